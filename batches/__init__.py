@@ -1,0 +1,1 @@
+"""The Anthropic client: submit, collect, reconcile, retry and cost."""

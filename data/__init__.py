@@ -1,0 +1,1 @@
+"""Built-in specs, prompts, language tables and the sample."""

@@ -1,0 +1,1 @@
+"""Specs, prompts, the rules engine and the proof."""

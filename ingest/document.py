@@ -1,0 +1,82 @@
+"""What reading a file gives: content and, apart from it, metadata."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+# Parts the cells of a table row. No mention crosses it, and an empty cell leaves two in a row.
+CELL = "\t"
+
+
+class Box(NamedTuple):
+    """Where `text[start:end]` is, in fractions of the displayed page from its top left."""
+
+    start: int
+    end: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A page, a sheet, or the whole of a format that has no pages."""
+
+    number: int
+    text: str
+    boxes: tuple[Box, ...] = ()
+    ocr: tuple[tuple[int, int], ...] = ()  # the spans of `text` that OCR read
+    sheet: str | None = None  # set when lines are rows, and cells are columns from A
+    rows: tuple[int, ...] = ()  # each line's row number in its sheet; 0 for a line that is none
+
+    def read_by_ocr(self, start: int, end: int) -> bool:
+        return any(low < end and start < high for low, high in self.ocr)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "text": self.text,
+            "boxes": [tuple(box) for box in self.boxes],
+            "ocr": self.ocr,
+            "sheet": self.sheet,
+            "rows": self.rows,
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Page":
+        return cls(
+            number=stored["number"],
+            text=stored["text"],
+            boxes=tuple(map(Box._make, stored["boxes"])),
+            ocr=tuple((low, high) for low, high in stored["ocr"]),
+            sheet=stored["sheet"],
+            rows=tuple(stored["rows"]),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One readable item. It depends on the bytes and the name's suffix, never on the path."""
+
+    sha256: str
+    size: int
+    format: str | None  # "pdf", "docx", …; None when unknown
+    pages: tuple[Page, ...] = ()
+    # What the file says of itself: title, author, created, modified, published, url, language,
+    # and a mail's subject, from, to, cc and date. Dates are ISO 8601.
+    metadata: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    partial: bool = False  # something that a person would see could not be read
+    error: str | None = None  # why it is unreadable
+    retryable: bool = False  # the fault is the machine's (no OCR, say), so read it again next run
+    container: bool = False  # an archive: only its members are documents
+    attachments: tuple["Attachment", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file inside another. Its name is unique among its siblings."""
+
+    name: str
+    data: bytes = field(repr=False)
+    document: Document

@@ -1,0 +1,1 @@
+"""The agent that answers open questions about one case."""

@@ -1,0 +1,1 @@
+"""The only state: tables, migrations, queries and the audit chain."""

@@ -1,0 +1,1 @@
+"""Settings, and a run's steps in order."""

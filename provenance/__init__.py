@@ -1,0 +1,1 @@
+"""Exports, conflicts, checks, reports, audit, diff and evaluation."""
