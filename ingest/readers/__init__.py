@@ -1,0 +1,30 @@
+"""What a reader gives. Each format's module has one function, `read(data) -> Reading`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sourcemark.ingest.document import Page
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One file as its reader sees it. The fields mean what they do in `Document`."""
+
+    pages: tuple[Page, ...] = ()
+    metadata: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    partial: bool = False
+    retryable: bool = False
+    container: bool = False
+    # The files inside, by name, each read in its turn. `Unreadable` may stand for the bytes of
+    # one that cannot be taken out.
+    files: Iterable[tuple[str, "bytes | Unreadable"]] = ()
+
+
+class Unreadable(Exception):
+    """The file gives no content. `retryable` says that the fault is the machine's."""
+
+    def __init__(self, reason: str, retryable: bool = False) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.retryable = retryable
