@@ -1,0 +1,44 @@
+"""A document's pages as engines and the proof see them, with their mentions found on demand."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from sourcemark.ingest.document import Page
+from sourcemark.normalize.conventions import Conventions, survey
+from sourcemark.normalize.mentions import scan
+from sourcemark.normalize.values import Mention
+
+
+class Content:
+    """One document under one locale. `partial` says that some of it could not be read."""
+
+    def __init__(
+        self,
+        pages: Sequence[Page],
+        metadata: Mapping[str, str],
+        locale: str | None,
+        *,
+        partial: bool = False,
+        warnings: Sequence[str] = (),
+    ) -> None:
+        self.pages = tuple(pages)
+        self.metadata = dict(metadata)
+        self.locale = locale
+        self.partial = partial
+        self.warnings = tuple(warnings)
+        self._by_number = {page.number: page for page in self.pages}
+        self._mentions: dict[int, list[Mention]] = {}
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        return survey([page.text for page in self.pages], self.locale)
+
+    def page(self, number: int) -> Page:
+        """The page with this number, or KeyError."""
+        return self._by_number[number]
+
+    def mentions(self, page_number: int) -> list[Mention]:
+        """The page's dates, amounts, quantities and bare numbers, in order."""
+        if page_number not in self._mentions:
+            self._mentions[page_number] = scan(self.page(page_number).text, self.conventions)
+        return self._mentions[page_number]

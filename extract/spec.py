@@ -1,0 +1,331 @@
+"""A spec: the fields wanted and the policy, loaded from TOML and checked before any work."""
+
+import hashlib
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from sourcemark.extract.section import Section, suggest
+from sourcemark.normalize.errors import ConfigError
+
+TYPES = ("text", "date", "money", "quantity", "number", "boolean", "choice", "table")
+SCOPES = ("document", "case")
+PREFERENCES = ("latest", "earliest")
+
+_SUMMABLE = ("money", "quantity", "number")
+# The wide export has a column for each of these, beside one for each field.
+_RESERVED = ("document", "case", "source_id")
+# No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
+_NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
+_COLUMN_KEYS = ("type", "description", "labels", "rivals", "unit", "choices")
+_FIELD_KEYS = (*_COLUMN_KEYS, "many", "scope", "prefer", "period", "sum_of", "columns", "fields")
+_CHECK_KEYS = ("id", "message", "expression", "sql", "expr", "scope")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One of a choice field's values, and the other ways that documents write it."""
+
+    name: str
+    spellings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One fact wanted from each document, or one column of a table."""
+
+    name: str
+    type: str
+    description: str = ""
+    labels: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()  # labels that speak against a value
+    scope: str = "document"
+    prefer: str | None = None
+    period: str | None = None  # the field that says which period the value is for
+    unit: str | None = None  # pint's canonical name
+    choices: tuple[Choice, ...] = ()
+    many: bool = False
+    columns: tuple["Field", ...] = ()
+    # Sums that should give the value. A term is `net`, `-discount`, or a column, `lines.amount`.
+    sum_of: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def leaves(self) -> tuple["Field", ...]:
+        """The fields that findings name: this one, or a table's columns as `table.column`."""
+        cells = (replace(column, name=f"{self.name}.{column.name}") for column in self.columns)
+        return tuple(cells) or (self,)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A SQL expression that should hold over a document's or a case's fields."""
+
+    id: str
+    message: str
+    expression: str
+    scope: str = "document"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A judgement asked about each case."""
+
+    question: str = "Does this case meet the policy?"
+    choices: tuple[str, ...] = ("pass", "fail", "refer")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Everything that a spec's file and its policy say, and nothing of where they are."""
+
+    name: str
+    fields: tuple[Field, ...]
+    policy: str = ""
+    checks: tuple[Check, ...] = ()
+    verdict: Verdict | None = None
+
+    @cached_property
+    def leaves(self) -> dict[str, Field]:
+        """Every field that a finding can name, in order, by that name."""
+        return {leaf.name: leaf for field in self.fields for leaf in field.leaves}
+
+    @cached_property
+    def version(self) -> str:
+        return _digest(self.to_json())
+
+    @cached_property
+    def fields_version(self) -> str:
+        """A hash of only what can change a prompt or a finding."""
+        fields = tuple(replace(f, scope="document", prefer=None, period=None) for f in self.fields)
+        return _digest(Spec("", fields, self.policy).to_json())
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Spec":
+        stored = json.loads(text, object_hook=lambda o: {k: _frozen(v) for k, v in o.items()})
+        return cls(
+            name=stored["name"],
+            fields=tuple(map(_stored_field, stored["fields"])),
+            policy=stored["policy"],
+            checks=tuple(Check(**check) for check in stored["checks"]),
+            verdict=stored["verdict"] and Verdict(**stored["verdict"]),
+        )
+
+
+def built_in_specs() -> dict[str, Path]:
+    folder = Path(str(files("sourcemark.data"))) / "specs"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
+    """Load a built-in spec by name, or any other by path. A fault raises ConfigError."""
+    given = os.fspath(name_or_path)
+    built_in = built_in_specs()
+    path = built_in.get(given.lower(), Path(given))
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        raise ConfigError(
+            f"{given}: no such spec. Give the path of a TOML file or, for a built-in one, "
+            + suggest(given, built_in)
+        )
+    try:
+        entries = tomllib.loads(_read(path, f"{given}: the spec"))
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{given}: the spec is not valid TOML: {error}") from None
+
+    top = Section(entries, f"{given}: the spec", ("name", "policy", "fields", "checks", "verdict"))
+    tables = entries.get("fields")
+    if not isinstance(tables, dict) or not tables:
+        raise top.error('has no fields; add one, as in [fields.total] with type = "money"')
+    _refuse_repeats(tables, top, "field")
+    policy = top.text("policy")
+    spec = Spec(
+        name=top.text("name") or path.stem,
+        fields=tuple(_field(name, table, given) for name, table in tables.items()),
+        policy=_read(path.parent / policy, f'{given}: the policy "{policy}"') if policy else "",
+        checks=_checks(top, given),
+        verdict=_verdict(entries["verdict"], given) if "verdict" in entries else None,
+    )
+    for field in spec.fields:
+        _check_references(field, spec, f'{given}: field "{field.name}"')
+    return spec
+
+
+def _read(path: Path, subject: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig").rstrip()
+    except OSError as error:
+        raise ConfigError(f"{subject} cannot be read at {path}: {error.strerror}") from None
+    except ValueError:
+        raise ConfigError(f"{subject} is not UTF-8 text; save it as UTF-8") from None
+
+
+def _field(name: str, entries: object, file: str, table: str | None = None) -> Field:
+    subject = f'{file}: field "{table}.{name}"' if table else f'{file}: field "{name}"'
+    section = Section(entries, subject, _COLUMN_KEYS if table else _FIELD_KEYS)
+    if not _NAME.fullmatch(name):
+        raise section.error('needs another name: up to 64 letters, digits, "_", "-" or spaces')
+    if not table and name.lower() in _RESERVED:
+        raise section.error(f'has the name of a column in exports; rename it, say to "{name}_ref"')
+    kind = section.one_of("type", [kind for kind in TYPES if not (table and kind == "table")])
+    if kind is None:
+        raise section.error(f"has no type; choose from {', '.join(TYPES)}")
+
+    single = [other for other in TYPES if other != "table"]
+    columns_key = section.spelling("columns", "fields")
+    for key, kinds in (
+        ("unit", ["quantity"]),
+        ("choices", ["choice"]),
+        (columns_key, ["table"]),
+        ("sum_of", _SUMMABLE),
+        ("prefer", single),
+        ("period", single),
+    ):
+        if key in section.entries and kind not in kinds:
+            raise section.error(f'has type "{kind}", but "{key}" is only for {", ".join(kinds)}')
+
+    field = Field(
+        name=name,
+        type=kind,
+        description=section.text("description") or "",
+        labels=section.words("labels"),
+        rivals=section.words("rivals"),
+        scope=section.one_of("scope", SCOPES) or "document",
+        prefer=section.one_of("prefer", PREFERENCES),
+        period=section.text("period"),
+        unit=_unit(section),
+        choices=_choices(section) if kind == "choice" else (),
+        many=section.flag("many") and kind != "table",
+        columns=_columns(section, columns_key, file, name) if kind == "table" else (),
+        sum_of=_sums(section),
+    )
+    both = {label.casefold() for label in field.labels} & {r.casefold() for r in field.rivals}
+    if both:
+        raise section.error(f'has "{min(both)}" in both its labels and its rivals; keep one')
+    return field
+
+
+def _unit(section: Section) -> str | None:
+    unit = section.text("unit")
+    if unit is None:
+        return None
+    from sourcemark.normalize.units import check_unit
+
+    try:
+        return check_unit(unit)
+    except ValueError:
+        raise section.error(f'has an unknown unit "{unit}"; use one such as kg, m or kWh') from None
+
+
+def _choices(section: Section) -> tuple[Choice, ...]:
+    given = section.entries.get("choices")
+    if not given:
+        raise section.error('has no choices; add some, as in choices = ["active", "closed"]')
+    if isinstance(given, dict):
+        names = section.as_words(list(given), "choices")
+        spellings = [section.as_words(words, f"choices.{name}") for name, words in given.items()]
+        choices = tuple(map(Choice, names, spellings))
+    else:
+        choices = tuple(map(Choice, section.words("choices")))
+    words = (word for c in choices for word in {w.casefold() for w in (c.name, *c.spellings)})
+    _refuse_repeats(words, section, "choice or spelling")
+    return choices
+
+
+def _columns(section: Section, key: str, file: str, table: str) -> tuple[Field, ...]:
+    given = section.entries.get(key)
+    if not isinstance(given, dict) or not given:
+        raise section.error(f"has no columns; add one, as in [fields.{table}.columns.amount]")
+    _refuse_repeats(given, section, "column")
+    return tuple(_field(name, entries, file, table) for name, entries in given.items())
+
+
+def _sums(section: Section) -> tuple[tuple[str, ...], ...]:
+    given = section.entries.get("sum_of", [])
+    if given == []:
+        return ()
+    several = isinstance(given, list) and all(isinstance(item, list) and item for item in given)
+    return tuple(section.as_words(terms, "sum_of") for terms in (given if several else [given]))
+
+
+def _check_references(field: Field, spec: Spec, subject: str) -> None:
+    periods = [f.name for f in spec.fields if f is not field and not (f.many or f.columns)]
+    if field.period and field.period not in periods:
+        advice = suggest(field.period, periods) if periods else "add that field"
+        raise ConfigError(
+            f'{subject} has period "{field.period}", which is not another field with one value; '
+            + advice
+        )
+    if field.sum_of and field.many:
+        raise ConfigError(f'{subject} has many values, so it cannot have "sum_of"')
+    alike = [n for n, leaf in spec.leaves.items() if leaf.type == field.type and n != field.name]
+    for term in (term.removeprefix("-") for terms in field.sum_of for term in terms):
+        if term not in alike:
+            advice = suggest(term, alike) if alike else "add that field"
+            raise ConfigError(
+                f'{subject} has "{term}" in sum_of, which is not another {field.type} field; '
+                + advice
+            )
+
+
+def _checks(top: Section, file: str) -> tuple[Check, ...]:
+    given = top.entries.get("checks", [])
+    if not isinstance(given, list):
+        raise top.error("needs double brackets around each check's heading: [[checks]]")
+    checks = []
+    for number, entries in enumerate(given, 1):
+        name = entries.get("id") if isinstance(entries, dict) else None
+        subject = f'{file}: check "{name}"' if name else f"{file}: check {number}"
+        section = Section(entries, subject, _CHECK_KEYS)
+        checks.append(
+            Check(
+                id=section.required("id"),
+                message=section.required("message"),
+                expression=section.required(section.spelling("expression", "sql", "expr")),
+                scope=section.one_of("scope", SCOPES) or "document",
+            )
+        )
+    _refuse_repeats((check.id for check in checks), top, "check")
+    return tuple(checks)
+
+
+def _verdict(entries: object, file: str) -> Verdict:
+    section = Section(entries, f"{file}: the verdict", ("question", "choices"))
+    usual = Verdict()
+    choices = section.words("choices") if "choices" in section.entries else usual.choices
+    if len(choices) < 2:
+        raise section.error('needs at least two choices, as in choices = ["pass", "fail"]')
+    _refuse_repeats(choices, section, "choice")
+    return Verdict(section.text("question") or usual.question, choices)
+
+
+def _refuse_repeats(names: Iterable[str], section: Section, what: str) -> None:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise section.error(f'has the {what} "{name}" twice, letter case aside; keep one')
+        seen.add(name.casefold())
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _stored_field(stored: dict[str, Any]) -> Field:
+    return replace(
+        Field(**stored),
+        choices=tuple(Choice(**choice) for choice in stored["choices"]),
+        columns=tuple(map(_stored_field, stored["columns"])),
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
