@@ -1,0 +1,187 @@
+"""An account's state, and the work it does: answering requests and keeping batches."""
+
+import hashlib
+import itertools
+import random
+import secrets
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import orjson
+
+from sourcemark.testing.answers import NOTICE, default_reply
+from sourcemark.testing.batches import Batch, Progress, Work
+from sourcemark.testing.cache import Cache, Prompt
+from sourcemark.testing.calls import Call, Canceled, Error, Expired, Json, Outcome, Reply
+from sourcemark.testing.faults import BatchFault
+from sourcemark.testing.history import History
+from sourcemark.testing.messages import deliver
+from sourcemark.testing.refusals import Limits, Refusal, check_batch, check_params, output_schema
+
+# How many replies start with an empty thinking block.
+THINKING_SHARE = 0.3
+
+
+class Account:
+    """Everything behind one key. `respond` runs outside `lock`, so it may block."""
+
+    def __init__(
+        self,
+        respond: Callable[[Call], Outcome | None],
+        *,
+        limits: Limits,
+        batch_seconds: float,
+        seed: int,
+        keep_params: bool,
+    ) -> None:
+        self.lock = threading.RLock()
+        self.limits = limits
+        self.batch_seconds = batch_seconds
+        self.hold: float | None = None
+        self.calls: list[Call] = []
+        self.batches: dict[str, Progress] = {}
+        self._respond = respond
+        self._keep_params = keep_params
+        self._random = random.Random(seed)
+        # Ids differ between servers, so that a restarted one does not reuse a stored batch id.
+        self._prefix = f"test{secrets.token_hex(4)}"
+        self._numbers = itertools.count(1)
+        self._creating = threading.Lock()
+        self._seen: Counter[bytes] = Counter()
+        self._schemas: set[bytes] = set()
+        self._history = History()
+        self._direct_cache, self._batch_cache = Cache(), Cache()
+
+    def answer(self, params: Json) -> Work:
+        """Take a direct request to its end."""
+        prompt = self._admit(params)
+        with self.lock:
+            call = self._call(None, params, None)
+            self.calls.append(call)
+        work = self._work(call, prompt, self._direct_cache)
+        if isinstance(work.outcome, Expired | Canceled):
+            work.outcome = Error("timeout_error", "The request was not answered in time.")
+        with self.lock:
+            if isinstance(work.outcome, Reply):
+                self._history.remember(params["messages"], work.outcome.content or [])
+            work.finish(self._direct_cache, time.time())
+        return work
+
+    def create(self, body: Json, size: int, faults: Sequence[BatchFault]) -> Progress:
+        """Accept a batch. Its outcomes are decided now, so that its params need not be kept."""
+        requests = check_batch(body, self.limits)
+        with self._creating:
+            self.advance()
+            with self.lock:
+                queued = sum(len(p.work) for p in self.batches.values() if p.ended is None)
+            if queued + len(requests) > self.limits.queued_requests:
+                raise Refusal(
+                    f"This batch would pass the limit of {self.limits.queued_requests} "
+                    "batch requests in the processing queue.",
+                    "rate_limit_error",
+                )
+            batch_id = f"msgbatch_{self._name()}"
+            work = [self._batch_work(request, batch_id) for request in requests]
+            with self.lock:
+                progress = self._open(batch_id, work, size, self.hold)
+                self.calls += progress.batch.calls
+                for fault in faults:
+                    progress.suffer(fault)
+        return progress
+
+    def add_foreign(self, custom_ids: Sequence[str], *, held: bool) -> Batch:
+        batch_id = f"msgbatch_{self._name()}"
+        reply = Reply(content=[{"type": "text", "text": NOTICE}])
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        work = [
+            Work(Call(custom_id, {}, 0, batch_id), reply, self._name(), "test-server", usage)
+            for custom_id in custom_ids
+        ]
+        with self.lock:
+            progress = self._open(batch_id, work, 0, 0.0 if held else self.hold)
+            progress.foreign = True
+        return progress.batch
+
+    def advance(self) -> None:
+        """End the batches whose time has come. Nothing moves between looks."""
+        with self.lock:
+            now = time.time()
+            for progress in self.batches.values():
+                progress.advance(now, self._batch_cache)
+
+    def age(self, seconds: float) -> None:
+        with self.lock:
+            for aging in (*self.batches.values(), self._direct_cache, self._batch_cache):
+                aging.age(seconds)
+
+    def find(self, batch_id: str) -> Progress:
+        progress = self.batches.get(batch_id)
+        if progress is None or progress.batch.deleted:
+            raise Refusal(f"There is no message batch {batch_id}", "not_found_error")
+        return progress
+
+    def _name(self) -> str:
+        return f"{self._prefix}{next(self._numbers):06}"
+
+    def _open(self, batch_id: str, work: list[Work], size: int, held: float | None) -> Progress:
+        shuffled = self._random.sample(work, len(work))
+        if all(a is b for a, b in zip(shuffled, work, strict=True)):
+            shuffled.reverse()
+        batch = Batch(batch_id, [each.call for each in work], size)
+        self.batches[batch_id] = Progress(batch, shuffled, time.time(), self.batch_seconds, held)
+        return self.batches[batch_id]
+
+    def _admit(self, params: Json) -> Prompt:
+        check_params(params)
+        prompt = Prompt(params)
+        if prompt.tokens > (most := self.limits.context_tokens):
+            raise Refusal(f"prompt is too long: {prompt.tokens} tokens > {most} maximum")
+        with self.lock:
+            self._history.check(params["messages"])
+            if self.limits.schemas is not None and (schema := output_schema(params)):
+                encoded = orjson.dumps(schema)
+                if encoded not in self._schemas and len(self._schemas) >= self.limits.schemas:
+                    raise Refusal("Grammar compilation rate limit exceeded: too many new schemas.")
+                self._schemas.add(encoded)
+        return prompt
+
+    def _call(self, custom_id: str | None, params: Json, batch_id: str | None) -> Call:
+        digest = hashlib.sha256(orjson.dumps(params, option=orjson.OPT_SORT_KEYS)).digest()
+        with self.lock:
+            self._seen[digest] += 1
+            return Call(custom_id, params, self._seen[digest] - 1, batch_id)
+
+    def _batch_work(self, request: Json, batch_id: str) -> Work:
+        call = self._call(request["custom_id"], request["params"], batch_id)
+        try:
+            if call.params.get("stream"):
+                raise Refusal("stream: a request in a batch cannot be streamed")
+            prompt = self._admit(call.params)
+        except Refusal as refusal:
+            if not self._keep_params:
+                call.params = {}
+            return Work(call, refusal.error)
+        return self._work(call, prompt, self._batch_cache)
+
+    def _work(self, call: Call, prompt: Prompt, cache: Cache) -> Work:
+        params = call.params
+        outcome = self._respond(call) or default_reply(call)
+        if not self._keep_params:
+            call.params = {}
+        if not isinstance(outcome, Reply):
+            return Work(call, outcome)
+        with self.lock:
+            name, think = self._name(), self._random.random() < THINKING_SHARE
+            usage, writes = cache.look_up(prompt, time.time())
+        reply, usage["output_tokens"] = deliver(
+            outcome,
+            name=name,
+            max_tokens=params["max_tokens"],
+            room=self.limits.context_tokens - prompt.tokens,
+            think=think and params.get("thinking") != {"type": "disabled"},
+        )
+        usage["service_tier"] = "batch" if call.batch_id else "standard"
+        return Work(call, reply, name, sys.intern(params["model"]), usage, writes)

@@ -1,0 +1,200 @@
+"""The default answer: a match of labels that knows only the request. It is not a model."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from sourcemark.testing.calls import Call, Json, Reply
+from sourcemark.testing.refusals import output_schema, resolve
+
+NOTICE = "This is Sourcemark's test server, not a model."
+# Before a colon, more words than this are a sentence.
+MAX_LABEL_WORDS = 8
+
+_WORD = re.compile(r"[^\W_]+")
+_PAGE = re.compile(r'<page number="(\d+)"[^>]*>')
+_COLON = re.compile(r":(?!\d\d\b|//)")
+_BOOLEANS = {"yes": "true", "no": "false", "true": "yes", "false": "no"}
+_FORMATS = {"date": "1970-01-01", "date-time": "1970-01-01T00:00:00Z", "time": "00:00:00Z"}
+_EXACT = 3
+
+_Pages = list[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class _Field:
+    """A list of pointers, with the schema of their `value`; or a table, with its columns."""
+
+    name: str
+    words: str
+    value: Json
+    columns: tuple["_Field", ...] = ()
+
+
+def default_reply(call: Call) -> Reply:
+    """What the server answers when `respond` returns None.
+
+    For an extraction, `.answer` points at the lines whose label has a field's name. For another
+    schema it is the least value that fits, and with no schema a notice.
+    """
+    schema = output_schema(call.params)
+    if schema is None:
+        return Reply(NOTICE)
+    fields = _extraction_fields(orjson.dumps(schema))
+    if not fields:
+        least = _least(schema, schema)
+        return Reply(least if isinstance(least, dict | list) else orjson.dumps(least).decode())
+    pages = _pages(call.text)
+    lines = [
+        (number, line, line.casefold())
+        for number, page in pages
+        for line in page
+        if ":" in line or "\t" in line
+    ]
+    names = {field.words for field in fields}
+    return Reply(
+        {f.name: _rows(f, pages) if f.columns else _pointers(f, lines, names) for f in fields}
+    )
+
+
+@lru_cache(maxsize=64)
+def _extraction_fields(encoded: bytes) -> tuple[_Field, ...]:
+    root = orjson.loads(encoded)
+    return _fields(root, root)
+
+
+def _fields(schema: Json, root: Json) -> tuple[_Field, ...]:
+    """The schema's fields; none unless every property is a list of pointers or of rows."""
+    fields = []
+    for name, member in resolve(schema, root).get("properties", {}).items():
+        item = resolve(resolve(member, root).get("items", {}), root)
+        if columns := _fields(item, root):
+            fields.append(_Field(name, _words(name), {}, columns))
+        elif item.get("properties", {}).keys() == {"page", "quote", "value"}:
+            fields.append(_Field(name, _words(name), resolve(item["properties"]["value"], root)))
+        else:
+            return ()
+    return tuple(fields)
+
+
+def _pages(text: str) -> _Pages:
+    data = text.partition("<client_data")[2].rpartition("</client_data>")[0]
+    pieces = _PAGE.split(data)
+    return [
+        (int(number), html.unescape(page.partition("</page>")[0]).split("\n"))
+        for number, page in zip(pieces[1::2], pieces[2::2], strict=True)
+    ]
+
+
+def _words(label: str) -> str:
+    return " ".join(_WORD.findall(label.casefold()))
+
+
+def _closeness(label: str, words: str) -> int:
+    """3 if the label is those words, 2 if it ends with them, 1 if it holds them, else 0."""
+    if label == words:
+        return _EXACT
+    if label.count(" ") >= MAX_LABEL_WORDS:
+        return 0
+    return 2 if label.endswith(f" {words}") else int(f" {words} " in f" {label} ")
+
+
+def _labelled(line: str) -> Iterator[tuple[str, str, str]]:
+    """Each label of a line, with its value and a quote of both."""
+    cells = line.split("\t")
+    for index, cell in enumerate(cells):
+        label, *rest = _COLON.split(cell, maxsplit=1)
+        if rest and rest[0].strip():
+            yield label, rest[0].strip(), cell.strip()
+        elif beside := next((i for i in range(index + 1, len(cells)) if cells[i].strip()), None):
+            yield label, cells[beside].strip(), "\t".join(cells[index : beside + 1]).strip()
+
+
+def _pointers(field: _Field, lines: list[tuple[int, str, str]], names: set[str]) -> list[Json]:
+    """Pointers at the lines whose label is closest to the field's name."""
+    best, pointers = 1, list[Json]()
+    clue = max(field.words.split(" "), key=len)
+    for number, line, _ in [entry for entry in lines if clue in entry[2]]:
+        for label, written, quote in _labelled(line):
+            words = _words(label)
+            closeness = _closeness(words, field.words)
+            if closeness < best or (closeness < _EXACT and words in names):
+                continue
+            if pointer := _pointer(field, number, quote, written):
+                if closeness > best:
+                    best, pointers = closeness, []
+                pointers.append(pointer)
+    return pointers
+
+
+def _pointer(field: _Field, page: int, quote: str, written: str) -> Json | None:
+    choices = [True, False] if field.value.get("type") == "boolean" else field.value.get("enum")
+    value: Any = written or None
+    if choices:
+        by_words = {_words(str(choice)): choice for choice in choices}
+        words = _words(written)
+        value = by_words.get(words, by_words.get(_BOOLEANS.get(words, words)))
+    return None if value is None else {"page": page, "quote": quote, "value": value}
+
+
+def _rows(table: _Field, pages: _Pages) -> list[Json]:
+    """The rows under each header line that names at least half of the table's columns."""
+    rows = []
+    for number, lines in pages:
+        places: dict[str, int] = {}
+        width = 0
+        for line in lines:
+            cells = line.split("\t")
+            if places and len(cells) == width:
+                row: Json = {column.name: [] for column in table.columns}
+                for column in table.columns:
+                    written = cells[places[column.name]].strip() if column.name in places else ""
+                    if pointer := _pointer(column, number, line.strip(), written):
+                        row[column.name].append(pointer)
+                if any(row.values()):
+                    rows.append(row)
+            else:
+                places, width = _header(table, cells), len(cells)
+    return rows
+
+
+def _header(table: _Field, cells: list[str]) -> dict[str, int]:
+    if len(cells) < 2:
+        return {}
+    labels = [_words(cell) for cell in cells]
+    places = {}
+    for column in table.columns:
+        closeness = [_closeness(label, column.words) for label in labels]
+        if any(closeness):
+            places[column.name] = closeness.index(max(closeness))
+    return places if 2 * len(places) >= len(table.columns) else {}
+
+
+def _least(schema: Json, root: Json) -> Any:
+    schema = resolve(schema, root)
+    if "const" in schema:
+        return schema["const"]
+    if schema.get("enum"):
+        return schema["enum"][0]
+    if options := schema.get("anyOf") or schema.get("allOf"):
+        return _least(options[0], root)
+    kind = schema.get("type", "object" if "properties" in schema else "null")
+    match kind[0] if isinstance(kind, list) else kind:
+        case "object":
+            members = schema.get("properties", {})
+            return {key: _least(members.get(key, {}), root) for key in schema.get("required", ())}
+        case "array":
+            return [_least(schema.get("items", {}), root)] * schema.get("minItems", 0)
+        case "string":
+            return _FORMATS.get(schema.get("format", ""), NOTICE)
+        case "integer" | "number":
+            return 0
+        case "boolean":
+            return False
+        case _:
+            return None
