@@ -1,0 +1,95 @@
+"""What a PDF holds beside its pages' own drawing: form fields, typed notes and attached files."""
+
+import io
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sourcemark.ingest.readers.pdf_calls import Four
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
+
+CHECKED, UNCHECKED = "[x]", "[ ]"
+
+_NOT_SHOWN = 0b100010  # the annotation flags Hidden and NoView
+_PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16  # field flags
+_MAX_FIELD_DEPTH = 32  # fields can name each other as parents
+
+
+class Extras:
+    """Parses the file with pypdf on first use, which most PDFs never need."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    @cached_property
+    def _reader(self) -> "PdfReader":
+        from pypdf import PdfReader
+
+        return PdfReader(io.BytesIO(self._data))
+
+    def entries(self, index: int) -> list[tuple[str, Four]]:
+        """What is filled in on a page, each with its left, top, right and bottom in PDF space."""
+        entries = []
+        for note in self._annotations(index):
+            if int(_inherited(note, "/F") or 0) & _NOT_SHOWN or "/Rect" not in note:
+                continue
+            x0, y0, x1, y1 = (float(number.get_object()) for number in note["/Rect"])
+            if x0 != x1 and y0 != y1 and (text := _shown(note).strip()):
+                entries.append((text, (min(x0, x1), max(y0, y1), max(x0, x1), min(y0, y1))))
+        return entries
+
+    def files(self, pinned_on: list[int]) -> list[tuple[str, bytes]]:
+        """The document's attachments, then the files pinned to the pages with these indices."""
+        files = [
+            (file.alternative_name or file.name, file.content)
+            for file in self._reader.attachment_list
+        ]
+        for index in pinned_on:
+            for note in self._annotations(index):
+                if note.get("/Subtype") == "/FileAttachment" and "/EF" in note["/FS"]:
+                    name = _text(_inherited(note["/FS"], "/UF") or _inherited(note["/FS"], "/F"))
+                    files.append((name, note["/FS"]["/EF"]["/F"].get_data()))
+        return list(dict.fromkeys(files))
+
+    def _annotations(self, index: int) -> Iterator[Any]:
+        notes = (note.get_object() for note in self._reader.pages[index].annotations or ())
+        return (note for note in notes if isinstance(note, dict))
+
+
+def _shown(note: Any) -> str:
+    if note.get("/Subtype") == "/FreeText" and "/AP" not in note:
+        return _text(_inherited(note, "/Contents"))
+    if note.get("/Subtype") != "/Widget":
+        return ""
+    kind, value = _inherited(note, "/FT"), _inherited(note, "/V")
+    flags = int(_inherited(note, "/Ff") or 0)
+    if kind == "/Btn" and not flags & _PUSH_BUTTON:
+        state = _inherited(note, "/AS") or value
+        return UNCHECKED if state in (None, "", "/", "/Off", "Off") else CHECKED
+    if kind == "/Ch":
+        options = (option.get_object() for option in _inherited(note, "/Opt") or ())
+        labels = {_text(pair[0]): _text(pair[-1]) for pair in options if isinstance(pair, list)}
+        chosen = map(_text, value if isinstance(value, list) else [value])
+        return ", ".join(labels.get(choice, choice) for choice in chosen)
+    return _text(value) if kind == "/Tx" and not flags & _PASSWORD else ""
+
+
+def _inherited(field: Any, key: str) -> Any:
+    for _ in range(_MAX_FIELD_DEPTH):
+        if key in field:
+            return field[key]
+        if "/Parent" not in field:
+            break
+        field = field["/Parent"]
+    return None
+
+
+def _text(value: Any) -> str:
+    from pypdf.generic import NullObject, StreamObject, create_string_object
+
+    value = None if value is None else value.get_object()
+    if isinstance(value, StreamObject):
+        value = create_string_object(value.get_data())
+    return "" if value is None or isinstance(value, NullObject) else str(value)

@@ -1,0 +1,165 @@
+"""What is painted on a PDF page: where its pictures are, and which text cannot be seen."""
+
+import ctypes
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import repeat
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from sourcemark.ingest.readers import pdf_calls as calls
+from sourcemark.ingest.readers.pdf_calls import Four
+
+# Brightness (0 to 255) by which text must differ from its background. Below the first it is
+# rendered to find out; below the second, once rendered, nobody can read it.
+_CLEAR_CONTRAST = 48
+_LEAST_CONTRAST = 12
+# A shape thinner than this, in points, is a rule, which hides nothing.
+_RULE = 3.0
+# Pixels along the page's longer side when text is rendered to see whether it shows.
+_CHECK_PIXELS = 1400
+
+_UNPAINTED = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
+
+# An object's place in the painting order, its address, and its left, bottom, right and top.
+_Placed = tuple[int, int, Four]
+
+
+@dataclass(slots=True)
+class Paint:
+    """A page's objects, by address. Places are in PDF space: left, bottom, right, top."""
+
+    pictures: list[Four] = field(default_factory=list)
+    paths: int = 0
+    unpainted: set[int] = field(default_factory=set)  # text that puts no ink on the page
+    doubtful: set[int] = field(default_factory=set)  # text that may be covered or too faint
+
+
+def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
+    """Sort a page's objects without rendering it. In a `layered` file any text may be off."""
+    count = raw.FPDFPage_CountObjects(page)
+    objects = list(map(calls.page_object, repeat(calls.address(page.raw)), range(count)))
+    texts: list[_Placed] = []
+    shapes: list[tuple[int, int, Four, float | None]] = []
+    paint = Paint()
+    for order, (handle, kind, box) in enumerate(_flatten(objects)):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            texts.append((order, handle, box))
+        elif kind == raw.FPDF_PAGEOBJ_PATH:
+            paint.paths += 1
+            if box[3] - box[1] > _RULE and box[2] - box[0] > _RULE and _is_filled(handle):
+                colour = calls.fills([handle])[0]
+                shapes.append(
+                    (order, handle, box, _brightness(colour) if colour[3] > 250 else None)
+                )
+        else:
+            shapes.append((order, handle, box, None))
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                paint.pictures.append(box)
+
+    handles = [handle for _, handle, _ in texts]
+    colours = calls.fills(handles)
+    inks = {colour: _brightness(colour) for colour in set(colours)}
+    modes = list(map(calls.render_mode, handles))
+    if not _UNPAINTED.isdisjoint(modes):
+        paint.unpainted = {h for h, mode in zip(handles, modes, strict=True) if mode in _UNPAINTED}
+    grounds, covered = _backgrounds(texts, shapes)
+    if grounds or any(ink > 255 - _CLEAR_CONTRAST for ink in inks.values()):
+        for handle, colour in zip(handles, colours, strict=True):
+            ground, ink = grounds.get(handle, 255.0), inks[colour]
+            # Dark text on a picture is a letterhead or a filled-in scan; pale text there may hide.
+            if ink > 128 if ground is None else abs(ink - ground) < _CLEAR_CONTRAST:
+                covered.add(handle)
+    paint.doubtful = set(handles) if layered else covered
+    paint.doubtful -= paint.unpainted
+    return paint
+
+
+def unseen(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, paint: Paint
+) -> set[int]:
+    """The indices of the characters that leave no mark on the page."""
+    if not (paint.unpainted or paint.doubtful):
+        return set()
+    handle = calls.address(text_page.raw)
+    owners = list(map(calls.char_object, repeat(handle), range(len(text))))
+    inked = [index for index, char in enumerate(text) if not char.isspace()]
+    hidden = {index for index in inked if owners[index] in paint.unpainted}
+    doubtful = [index for index in inked if owners[index] in paint.doubtful]
+    if doubtful:
+        hidden.update(_without_effect(page, text_page, doubtful, paint.doubtful))
+    return hidden
+
+
+def _without_effect(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, indices: list[int], objects: set[int]
+) -> Iterator[int]:
+    """The characters at whose place the page looks the same with and without their objects."""
+    from PIL import ImageChops
+
+    scale = _CHECK_PIXELS / max(page.get_size())
+    bitmap = page.render(scale=scale, draw_annots=False)
+    for handle in objects:
+        calls.set_active(handle, False)
+    without = page.render(scale=scale, draw_annots=False)
+    for handle in objects:
+        calls.set_active(handle, True)
+    change = ImageChops.difference(bitmap.to_pil(), without.to_pil()).convert("L")
+    marks = change.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
+    to_pixels = bitmap.get_posconv(page).to_bitmap
+    for index in indices:
+        left, bottom, right, top = text_page.get_charbox(index)
+        (x0, y0), (x1, y1) = to_pixels(left, top), to_pixels(right, bottom)
+        place = min(x0, x1), min(y0, y1) - 1, max(x0, x1) + 1, max(y0, y1) + 1
+        if marks.crop(place).getbbox() is None:
+            yield index
+
+
+def _flatten(objects: list[int]) -> Iterator[tuple[int, int, Four]]:
+    """Each object with its type and place, in painting order, with nested forms opened."""
+    for found in zip(objects, map(calls.object_type, objects), calls.bounds(objects), strict=True):
+        form, kind, _ = found
+        if kind != raw.FPDF_PAGEOBJ_FORM:
+            yield found
+            continue
+        numbers = (ctypes.c_float * 6)()
+        calls.object_matrix(form, ctypes.addressof(numbers))
+        matrix = pdfium.PdfMatrix(*numbers)
+        inner = [calls.form_object(form, index) for index in range(calls.form_size(form))]
+        for handle, its_kind, box in _flatten(inner):
+            yield handle, its_kind, matrix.on_rect(*box)
+
+
+def _is_filled(path: int) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    calls.draw_mode(path, ctypes.addressof(fill), ctypes.addressof(stroke))
+    return bool(fill.value)
+
+
+def _brightness(colour: Four) -> float:
+    """How bright a colour looks on white paper."""
+    red, green, blue, opacity = colour
+    return 255 - (255 - 0.299 * red - 0.587 * green - 0.114 * blue) * opacity / 255
+
+
+def _backgrounds(
+    texts: list[_Placed], shapes: list[tuple[int, int, Four, float | None]]
+) -> tuple[dict[int, float | None], set[int]]:
+    """The brightness behind each text on a shape (None if unknown), and the texts under one."""
+    grounds: dict[int, float | None] = {}
+    covered: set[int] = set()
+    if not shapes:
+        return grounds, covered
+    texts = sorted(texts, key=lambda text: text[2][1] + text[2][3])
+    middles = [(box[1] + box[3]) / 2 for _, _, box in texts]
+    for order, _, (left, bottom, right, top), brightness in shapes:
+        level = texts[bisect_left(middles, bottom) : bisect_left(middles, top)]
+        for its_order, handle, box in level:
+            if box[0] < right - _RULE and box[2] > left + _RULE:
+                if its_order < order:
+                    covered.add(handle)
+                else:
+                    grounds[handle] = brightness
+    return grounds, covered
