@@ -19,6 +19,8 @@ class Reading:
     # The files inside, by name, each read in its turn. `Unreadable` may stand for the bytes of
     # one that cannot be taken out.
     files: Iterable[tuple[str, "bytes | Unreadable"]] = ()
+    # Pictures set in the text. They are read like files, unless they are decoration.
+    pictures: Iterable[tuple[str, bytes]] = ()
 
 
 class Unreadable(Exception):

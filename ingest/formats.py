@@ -1,0 +1,159 @@
+"""Tell a file's format: by its content first, and by its suffix where content cannot say."""
+
+import io
+import re
+import zipfile
+
+from sourcemark.ingest.readers import Unreadable
+
+_SIGNATURES = {
+    "pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
+    "png": rb"\x89PNG",
+    "jpeg": rb"\xff\xd8\xff",
+    "tiff": rb"II[*+]\0|MM\0[*+]",
+    "gif": rb"GIF8[79]a",
+    "webp": rb"RIFF....WEBP",
+    "bmp": rb"BM....\0\0\0\0",
+    "rtf": rb"(\xef\xbb\xbf)?\s*\{\\rtf",
+    "zip": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
+    "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    "heic": rb"\0...ftyp(hei[cx]|mif1|avif)",
+    "archive": rb"7z\xbc\xaf|Rar!\x1a|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ|.{257}ustar[\0 ]",
+    "tnef": rb"\x78\x9f\x3e\x22",
+}
+_SIGNATURE = re.compile(
+    b"|".join(b"(?P<%b>%b)" % (name.encode(), form) for name, form in _SIGNATURES.items()),
+    re.DOTALL,
+)
+
+# Formats that are known and not read, each with what to do about it.
+_REFUSED = {
+    "doc": "Word 97-2003 files are not read; save it as DOCX or PDF",
+    "slides": "presentations and drawings are not read; save it as PDF",
+    "xlsb": "binary workbooks (XLSB) are not read; save it as XLSX",
+    "iwork": "Pages, Numbers and Keynote files are not read; export it as PDF",
+    "heic": "HEIC and AVIF pictures are not read; save it as JPEG",
+    "archive": "only ZIP archives are read; unpack it first",
+    "tnef": "Outlook's winmail.dat wrapper is not read; save the mail from Outlook as MSG",
+    "encrypted": "it is encrypted; save a copy without the password",
+    "ole": "its format is unknown",
+}
+
+_BINARY_SUFFIXES = {
+    *("pdf", "png", "jpg", "jpeg", "tif", "tiff", "zip", "msg", "rtf"),
+    *("doc", "docx", "docm", "odt", "xls", "xlsx", "xlsm", "ods"),
+}
+_TEXT_SUFFIXES = {
+    **dict.fromkeys(("csv", "tsv", "tab", "psv"), "csv"),
+    **dict.fromkeys(("json", "jsonl", "ndjson"), "json"),
+    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    **dict.fromkeys(("md", "markdown"), "markdown"),
+    "xml": "xml",
+    "eml": "eml",
+    "txt": "text",
+}
+
+_PROLOGUE = rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
+_HTML = re.compile(_PROLOGUE + rb"<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
+_HTML_FRAGMENT = re.compile(_PROLOGUE + rb"<(table|div|p|h[1-6]|meta|style)[\s>]", re.I | re.S)
+_HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+_TRANSPORT = re.compile(rb"^(mime-version|received|message-id|return-path):", re.I | re.M)
+_ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
+
+
+def identify(data: bytes, suffix: str) -> str:
+    """The format's name. `suffix` is in lower case, without its dot."""
+    if match := _SIGNATURE.match(data):
+        found = str(match.lastgroup)
+        if found == "zip":
+            found = _inside_zip(data, suffix)
+        elif found == "ole":
+            found = _inside_ole(data)
+        if found in _REFUSED:
+            raise Unreadable(_REFUSED[found])
+        return found
+    if b"%PDF-" in data[:1024] and (suffix == "pdf" or b"%%EOF" in data[-32:]):
+        return "pdf"
+    return _kind_of_text(data, suffix)
+
+
+def _inside_zip(data: bytes, suffix: str) -> str:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names = {name.lower().replace("\\", "/") for name in archive.namelist()}
+            declared = b""
+            if "mimetype" in names and not archive.infolist()[0].flag_bits & 1:
+                with archive.open("mimetype") as member:
+                    declared = member.read(100)
+    except zipfile.BadZipFile:
+        kind = suffix.upper() if suffix in _BINARY_SUFFIXES else "ZIP"
+        raise Unreadable(f"it is a corrupt or incomplete {kind} file") from None
+    if b"opendocument" in declared:
+        return "odt" if b".text" in declared else "ods" if b".spread" in declared else "slides"
+    if "xl/workbook.bin" in names:
+        return "xlsb"
+    if "xl/workbook.xml" in names:
+        return "xlsx"
+    if names & {"word/document.xml", "word/document2.xml"}:
+        return "docx"
+    if "index/document.iwa" in names:
+        return "iwork"
+    if "[content_types].xml" in names:
+        if suffix in ("docx", "xlsx"):
+            return suffix
+        return "slides" if "ppt/presentation.xml" in names else "ole"
+    return "zip"
+
+
+def _inside_ole(data: bytes) -> str:
+    import olefile
+
+    with olefile.OleFileIO(io.BytesIO(data)) as storage:
+        for stream, found in (
+            ("EncryptedPackage", "encrypted"),
+            ("__properties_version1.0", "msg"),
+            ("Workbook", "xls"),
+            ("Book", "xls"),
+            ("WordDocument", "doc"),
+            ("PowerPoint Document", "slides"),
+        ):
+            if storage.exists(stream):
+                return found
+    return "ole"
+
+
+def _kind_of_text(data: bytes, suffix: str) -> str:
+    # Markup is ASCII, so without NULs and a byte-order mark every usual encoding looks alike.
+    head = data[:16384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    named = _TEXT_SUFFIXES.get(suffix)
+    if headers := _HEADERS.match(head + b"\n"):
+        addressed = _ADDRESSED.search(headers[0])
+        if addressed and (named == "eml" or _TRANSPORT.search(headers[0])):
+            return "mbox" if head.startswith(b"From ") and suffix != "eml" else "eml"
+    if _HTML.match(head):
+        return "html"
+    if head.startswith(b"<?xml") and named != "html":
+        return "xml"
+    if named not in ("xml", "markdown") and _HTML_FRAGMENT.match(head):
+        return "html"
+    if named != "json" and head.startswith((b"{", b"[")) and _is_json(data):
+        return "json"
+    if named == "eml":
+        raise Unreadable("it is not a mail: it has no headers")
+    if named:
+        return named
+    if re.match(rb"<([\w:.-]+)[\s>]", head) and data.rstrip(b"\0 \t\r\n").endswith(b">"):
+        return "xml"
+    if suffix in _BINARY_SUFFIXES:
+        # Exports are often text under a grander name. A scrap of text is a failed download.
+        if len(head.strip().splitlines()) < 2 or re.search(rb"[\x01-\x08\x0e-\x19]", head):
+            raise Unreadable(f"it is corrupt: its content is not {suffix.upper()}")
+        if suffix.startswith(("xls", "ods")):
+            return "csv"
+    return "text"
+
+
+def _is_json(data: bytes) -> bool:
+    from sourcemark.ingest.readers import json
+
+    return json.is_json(data)

@@ -1,0 +1,108 @@
+"""Mail in MIME form: its headers, the body that a mail program would show, and attachments."""
+
+import base64
+import re
+from email import errors, message_from_bytes, policy
+from email.headerregistry import HeaderRegistry
+from email.message import Message
+from typing import cast
+
+from sourcemark.ingest.readers import Reading, Unreadable
+from sourcemark.ingest.readers.mail import ENCRYPTED, HEADERS, Mail
+from sourcemark.ingest.readers.text import decode
+
+# Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
+_POLICY = policy.default.clone(
+    header_factory=HeaderRegistry(use_default_map=False), refold_source="none"
+)
+_CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
+
+
+def read(data: bytes) -> Reading:
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
+    smime = str(message.get_param("smime-type", "")).lower()
+    if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
+        raise Unreadable(ENCRYPTED)
+    mail = Mail({name: _header(message, name) for name in (*HEADERS, "Message-ID")})
+    add_part(mail, message)
+    return mail.reading()
+
+
+def _header(message: Message, name: str) -> str:
+    written = ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
+    if not written.isascii():
+        written = decode(written.encode(errors="surrogateescape"))
+    return str(_POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
+
+
+def add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
+    kind = part.get_content_type()
+    name = part.get_filename("")
+    attached = part.get_content_disposition() == "attachment"
+    if kind in ("message/rfc822", "message/global"):
+        mail.files.append((_with_suffix(name or "message"), _enclosed(part)))
+    elif kind.startswith("message/") and part.is_multipart():  # a delivery report's fields
+        mail.add_text("".join(map(str, _children(part))))
+    elif kind == "multipart/alternative" and part.is_multipart():
+        _add_richest(mail, _children(part))
+    elif part.is_multipart():
+        for child in _children(part):
+            add_part(mail, child, related=kind == "multipart/related")
+    elif kind.startswith("multipart/"):
+        mail.lacks("its parts could not be told apart")
+    elif kind == "text/html" and not attached and not name:
+        from sourcemark.ingest.readers.html import read_markup
+
+        mail.add_reading(read_markup(_text(part)))
+    elif kind == "text/plain" and not attached and not name:
+        mail.add_text(_text(part))
+    else:
+        mail.add_file(name, kind, _bytes(part), inline=related or _is_inline(part))
+    if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
+        mail.lacks("the mail is cut short, so its end may be missing")
+
+
+def _is_inline(part: Message) -> bool:
+    disposition = part.get_content_disposition()
+    return disposition == "inline" or (disposition is None and "Content-ID" in part)
+
+
+def _add_richest(mail: Mail, alternatives: list[Message]) -> None:
+    """The last alternative that says anything is the one shown."""
+    before = len(mail.bodies)
+    for part in sorted(reversed(alternatives), key=lambda p: p.get_content_type() == "text/plain"):
+        is_body = part.is_multipart() or part.get_content_type() in ("text/plain", "text/html")
+        if not is_body or len(mail.bodies) == before:
+            add_part(mail, part)
+
+
+def _children(part: Message) -> list[Message]:
+    return cast("list[Message]", part.get_payload())
+
+
+def _bytes(part: Message) -> bytes:
+    return cast("bytes", part.get_payload(decode=True) or b"")
+
+
+def _with_suffix(name: str) -> str:
+    return name if name.lower().endswith(".eml") else f"{name}.eml"
+
+
+def _enclosed(part: Message) -> bytes:
+    data = _children(part)[0].as_bytes()
+    encoded = str(part.get("Content-Transfer-Encoding", "")).strip().lower() == "base64"
+    return base64.b64decode(data) if encoded and b":" not in data else data
+
+
+def _text(part: Message) -> str:
+    charset = part.get_content_charset() or "utf-8"
+    # Mail programs show Latin-1 as Windows-1252, which is where the euro sign is.
+    charset = {"iso-8859-1": "cp1252", "us-ascii": "utf-8"}.get(charset, charset)
+    try:
+        text = _bytes(part).decode(charset)
+    except (LookupError, ValueError):
+        text = decode(_bytes(part))
+    if str(part.get_param("format", "")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
+        text = re.sub(r"(?<!\n--) \r?\n(?=[^>\r\n])", joint, text)
+    return text
