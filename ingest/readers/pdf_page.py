@@ -10,8 +10,8 @@ import pypdfium2 as pdfium
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.readers import Unreadable, pdf_paint
 from sourcemark.ingest.readers import pdf_calls as calls
-from sourcemark.ingest.readers.layout import Flow, compose, fraction
-from sourcemark.ingest.readers.layout_runs import Rect, Run
+from sourcemark.ingest.readers.page_layout import Flow, compose, fraction
+from sourcemark.ingest.readers.page_runs import Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
 from sourcemark.ingest.readers.pdf_words import Text, characters, text_of, upright
 

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from sourcemark.ingest.readers import pdf_calls as calls
-from sourcemark.ingest.readers.layout_runs import SPACE, TOUCHING, WIDE_SPACE, Rect, Run
+from sourcemark.ingest.readers.page_runs import SPACE, TOUCHING, WIDE_SPACE, Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
 
 # The key of text that reads in none of the four directions, such as a watermark.

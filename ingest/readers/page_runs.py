@@ -11,7 +11,7 @@ SPACE = 0.42
 WIDE_SPACE = 0.7
 TOUCHING = 0.09
 
-_FIGURE = re.compile(r"\D{0,4}\d[\d\s.,'’/-]*\D{0,4}")
+_FIGURE = re.compile(r"\D{0,5}\d[\d\s.,'’/-]*\D{0,5}")
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from sourcemark.ingest.readers.layout_runs import Row, Run
+from sourcemark.ingest.readers.page_runs import Row, Run
 
 # After this many line heights of blank paper, a row must line up with a table to be part of it.
 _TABLE_GAP = 2.0
@@ -46,6 +46,10 @@ def columns_of(rows: list[Row]) -> Iterator[list[int]]:
             yield [0]
     if table:
         yield from table.indices()
+
+
+def _is_heading(row: Row) -> bool:
+    return len(row) > 2 and not any(run.is_figure for run in row)
 
 
 class _Table:
@@ -100,6 +104,9 @@ class _Table:
             return (heading or not far) and self.crossing_lines < _MAX_CROSSING_LINES
         self.crossing_lines = 0
         crowded = any(one[1] > other[0] for one, other in pairwise(reaches))
+        reshapes = crowded or any(stop - first != 1 for first, stop in reaches)
+        if reshapes and _is_heading(row) and (far or crowded or not _is_heading(self.rows[-1])):
+            return False
         if not (far or crowded):
             return True
         lined_up = sum(
