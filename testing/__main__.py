@@ -38,15 +38,15 @@ def main(port: int, error_rate: float, expire_rate: float, batch_seconds: float,
         port=port,
         keep_params=False,
     )
-    stopped = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopped.set())
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(server)
         except OSError as error:
             message = f"cannot listen on port {port}: {error.strerror}. Choose another --port."
             raise click.UsageError(message) from error
+        stopped = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stopped.set())
         for name, value in server.env.items():
             click.echo(f"export {name}={value}")
         stopped.wait()

@@ -114,8 +114,10 @@ class Account:
 
     def age(self, seconds: float) -> None:
         with self.lock:
-            for aging in (*self.batches.values(), self._direct_cache, self._batch_cache):
-                aging.age(seconds)
+            self._direct_cache.age(seconds)
+            self._batch_cache.age(seconds)
+            for progress in self.batches.values():
+                progress.age(seconds)
 
     def find(self, batch_id: str) -> Progress:
         progress = self.batches.get(batch_id)

@@ -18,7 +18,7 @@ MAX_LABEL_WORDS = 8
 
 _WORD = re.compile(r"[^\W_]+")
 _PAGE = re.compile(r'<page number="(\d+)"[^>]*>')
-_COLON = re.compile(r":(?!\d\d\b|//)")
+_COLON = re.compile(r"(?<!\d):(?!//)|:(?!\d)(?<=\d:)")  # not that of a time or a URL
 _BOOLEANS = {"yes": "true", "no": "false", "true": "yes", "false": "no"}
 _FORMATS = {"date": "1970-01-01", "date-time": "1970-01-01T00:00:00Z", "time": "00:00:00Z"}
 _EXACT = 3

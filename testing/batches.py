@@ -67,7 +67,7 @@ class Progress:
     created: float
     seconds: float
     held: float | None
-    """While the batch is held, the share of its requests that it has got through."""
+    """For a held batch, the share of its requests that it gets through before its release."""
     foreign: bool = False
     canceled: float | None = None
     ended: float | None = None
@@ -97,7 +97,7 @@ class Progress:
 
     def release(self, now: float) -> None:
         if self.held is not None:
-            self.held, self.overdue, self.released = None, None, now
+            self.overdue, self.released = None, now
 
     def age(self, seconds: float) -> None:
         self.created -= seconds
@@ -109,7 +109,7 @@ class Progress:
         """End the batch if its time has come."""
         if self.ended is not None or self.overdue is not None:
             return
-        due = math.inf if self.held is not None else self.released or self.created + self.seconds
+        due = self.created + self.seconds if self.held is None else self.released or math.inf
         end = min(due, self.canceled or math.inf, self.created + DAY)
         if end > now:
             return

@@ -29,7 +29,7 @@ class History:
         if len(messages) == 1:
             return
         for index, (blocks, digest) in enumerate(_turns(messages)):
-            for handle in map(_handle, blocks):
+            for handle in filter(None, map(_handle, blocks)):
                 if handle in self._bound and digest not in self._bound[handle]:
                     raise Refusal(
                         f"messages.{index}: a conversation is append-only, and this turn or an "
@@ -46,7 +46,7 @@ def _turns(messages: list[Json]) -> Iterator[tuple[list[Json], bytes]]:
     digest = hashlib.sha256()
     for message in messages:
         blocks = blocks_of(message["content"])
-        said = [_substance(block) for block in blocks if block["type"] != "thinking"]
+        said = [_substance(block) for block in blocks]
         digest.update(orjson.dumps([message["role"], said], option=orjson.OPT_SORT_KEYS))
         yield blocks, digest.digest()
 

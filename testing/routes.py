@@ -18,7 +18,7 @@ from sourcemark.testing.refusals import Refusal, check_params
 MAX_MESSAGE_BYTES = 32_000_000
 MAX_PAGE_SIZE = 1000
 
-_BATCH = "/v1/messages/batches/([^/]+)"
+_BATCH = "/v1/messages/batches/(?P<id>[^/]+)"
 _ROUTES = {
     "messages": re.compile("POST /v1/messages"),
     "count_tokens": re.compile("POST /v1/messages/count_tokens"),
@@ -57,7 +57,7 @@ class Response:
 def identify(method: str, path: str, headers: dict[str, str]) -> Exchange:
     for route, pattern in _ROUTES.items():
         if match := pattern.fullmatch(f"{method} {urlsplit(path).path}"):
-            return Exchange(route, method, path, headers, *match.groups())
+            return Exchange(route, method, path, headers, match.groupdict().get("id"))
     return Exchange("unknown", method, path, headers)
 
 

@@ -13,7 +13,7 @@ from sourcemark.testing.listener import Listener
 from sourcemark.testing.refusals import Limits, Refusal
 from sourcemark.testing.routes import Exchange, Response, error_response, serve
 
-_PASS = Response(0)
+_PASS = Response(0)  # no fault struck
 
 
 class Server:
