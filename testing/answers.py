@@ -23,7 +23,21 @@ _BOOLEANS = {"yes": "true", "no": "false", "true": "yes", "false": "no"}
 _FORMATS = {"date": "1970-01-01", "date-time": "1970-01-01T00:00:00Z", "time": "00:00:00Z"}
 _EXACT = 3
 
-_Pages = list[tuple[int, list[str]]]
+
+@dataclass(frozen=True)
+class _Page:
+    number: int
+    lines: list[str]
+    folded: str
+
+    def lines_with(self, word: str) -> Iterator[str]:
+        """Searches the page whole, which is far quicker than line by line."""
+        index = start = 0
+        while (found := self.folded.find(word, start)) >= 0:
+            index += self.folded.count("\n", start, found)
+            yield self.lines[index]
+            if (start := self.folded.find("\n", found)) < 0:
+                return
 
 
 @dataclass(frozen=True)
@@ -50,15 +64,9 @@ def default_reply(call: Call) -> Reply:
         least = _least(schema, schema)
         return Reply(least if isinstance(least, dict | list) else orjson.dumps(least).decode())
     pages = _pages(call.text)
-    lines = [
-        (number, line, line.casefold())
-        for number, page in pages
-        for line in page
-        if ":" in line or "\t" in line
-    ]
     names = {field.words for field in fields}
     return Reply(
-        {f.name: _rows(f, pages) if f.columns else _pointers(f, lines, names) for f in fields}
+        {f.name: _rows(f, pages) if f.columns else _pointers(f, pages, names) for f in fields}
     )
 
 
@@ -82,12 +90,13 @@ def _fields(schema: Json, root: Json) -> tuple[_Field, ...]:
     return tuple(fields)
 
 
-def _pages(text: str) -> _Pages:
+def _pages(text: str) -> list[_Page]:
     data = text.partition("<client_data")[2].rpartition("</client_data>")[0]
     pieces = _PAGE.split(data)
+    texts = [html.unescape(piece.partition("</page>")[0]) for piece in pieces[2::2]]
     return [
-        (int(number), html.unescape(page.partition("</page>")[0]).split("\n"))
-        for number, page in zip(pieces[1::2], pieces[2::2], strict=True)
+        _Page(int(number), page.split("\n"), page.casefold())
+        for number, page in zip(pieces[1::2], texts, strict=True)
     ]
 
 
@@ -115,11 +124,12 @@ def _labelled(line: str) -> Iterator[tuple[str, str, str]]:
             yield label, cells[beside].strip(), "\t".join(cells[index : beside + 1]).strip()
 
 
-def _pointers(field: _Field, lines: list[tuple[int, str, str]], names: set[str]) -> list[Json]:
+def _pointers(field: _Field, pages: list[_Page], names: set[str]) -> list[Json]:
     """Pointers at the lines whose label is closest to the field's name."""
     best, pointers = 1, list[Json]()
     clue = max(field.words.split(" "), key=len)
-    for number, line, _ in [entry for entry in lines if clue in entry[2]]:
+    lines = [(page.number, line) for page in pages if clue for line in page.lines_with(clue)]
+    for number, line in lines:
         for label, written, quote in _labelled(line):
             words = _words(label)
             closeness = _closeness(words, field.words)
@@ -142,19 +152,19 @@ def _pointer(field: _Field, page: int, quote: str, written: str) -> Json | None:
     return None if value is None else {"page": page, "quote": quote, "value": value}
 
 
-def _rows(table: _Field, pages: _Pages) -> list[Json]:
+def _rows(table: _Field, pages: list[_Page]) -> list[Json]:
     """The rows under each header line that names at least half of the table's columns."""
     rows = []
-    for number, lines in pages:
+    for page in pages:
         places: dict[str, int] = {}
         width = 0
-        for line in lines:
+        for line in page.lines:
             cells = line.split("\t")
             if places and len(cells) == width:
                 row: Json = {column.name: [] for column in table.columns}
                 for column in table.columns:
                     written = cells[places[column.name]].strip() if column.name in places else ""
-                    if pointer := _pointer(column, number, line.strip(), written):
+                    if pointer := _pointer(column, page.number, line.strip(), written):
                         row[column.name].append(pointer)
                 if any(row.values()):
                     rows.append(row)

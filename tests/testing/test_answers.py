@@ -51,6 +51,7 @@ def test_it_points_at_labelled_lines_on_their_pages(ask):
     ("page", "values"),
     [
         ("TOTAL : 5 €", ["5 €"]),
+        ("Straße, straße\n\nIn total, total\nTotal: 5", ["5"]),
         ("Total:5", ["5"]),
         ("Total:50.00", ["50.00"]),
         ("Total:\t\t5", ["5"]),
