@@ -1,12 +1,13 @@
 """What engines claim, and what the proof makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Status = Literal[
     "found", "not_stated", "ambiguous", "unverified", "unreadable", "failed", "pending"
 ]
 Confidence = Literal["established", "inferred", "to_verify"]
+CONFIDENCES: tuple[Confidence, ...] = ("established", "inferred", "to_verify")  # strongest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +56,13 @@ class Finding:
     custom_id: str | None = None
     written: str | None = None  # the value's own words, within the quote
     basis: str | None = None  # how those words became the value, as a short sentence
+
+
+def weaker(one: Confidence, other: Confidence) -> Confidence:
+    return max(one, other, key=CONFIDENCES.index)
+
+
+def doubted(finding: Finding, reason: str) -> Finding:
+    """The same value, for a person to check, with one more reason why."""
+    reasons = f"{finding.reason}; {reason}" if finding.reason else reason
+    return replace(finding, confidence="to_verify", reason=reasons)

@@ -93,7 +93,7 @@ class Spec:
 
     @cached_property
     def leaves(self) -> dict[str, Field]:
-        """Every field that a finding can name, in order, by that name."""
+        """Every field and column that holds a value, in order, by the name its findings have."""
         return {leaf.name: leaf for field in self.fields for leaf in field.leaves}
 
     @cached_property

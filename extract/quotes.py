@@ -1,0 +1,207 @@
+"""Finding an engine's words in a text, under the few folds that the proof allows."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+Span = tuple[int, int]
+
+# Indexing a text's words costs about as much as searching it this many times. Past that, an
+# index keeps a table of thousands of rows from costing rows times the page's length.
+_SEARCHES_BEFORE_INDEX = 200
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_ACCENTS = "\u0300-\u036f"
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_QUOTATION_MARKS = str.maketrans(dict.fromkeys("‘’‚‛ʼ‹›", "'") | dict.fromkeys("“”„‟«»", '"'))
+_SPACE = re.compile(r"[^\S ]")
+_WORD = re.compile(r"\w+")
+
+_BREAK = r" *\r?\n *"
+_HYPHEN_AT_LINE_END = re.compile(rf"[-‐]{_BREAK}")
+_UNEVEN = (
+    rf"(?P<gone>\u00ad{_BREAK})|(?P<gap>[\s{_INVISIBLE}]{{2,}}|[{_INVISIBLE}])"
+    rf"|[{''.join(_LIGATURES)}]|\w[{_ACCENTS}]+"
+)
+# A hyphen at a line's end is followed by a space, is part of the word, or only breaks it. The
+# last holds between letters alone, so that two numbers never become one.
+_FOLDS = (
+    re.compile(_UNEVEN),
+    re.compile(rf"(?P<joint>(?<=\w[-‐]){_BREAK}(?=\w))|{_UNEVEN}"),
+    re.compile(rf"(?P<joint>(?<=[^\W\d])[-‐]{_BREAK}(?=[^\W\d]))|{_UNEVEN}"),
+)
+
+# Chinese, Japanese and Thai put no spaces between words, and "º" ends the label in "nº42".
+_IN_WORD = rf"(?:[^\Wº\u0e00-\u0e7f\u2e80-\u9fff]|[{_ACCENTS}])"
+_INSIDE_TOKEN = re.compile(
+    "|".join(
+        [
+            rf"(?<={_IN_WORD})(?={_IN_WORD})",
+            *(
+                rf"(?<={left})(?={link}{right})|(?<={left}{link})(?={right})"
+                for left, link, right in (
+                    (_IN_WORD, f"[-‐‑/.@&{_INVISIBLE}]", _IN_WORD),
+                    (_IN_WORD, r"[-‐\u00ad]\n", _IN_WORD),
+                    (r"\d", "[,:'’–]", r"\d"),
+                    (r"\b[A-Z]", "['’]", "[A-Z]"),
+                )
+            ),
+            rf"(?<={_IN_WORD}[-‐])(?=\n{_IN_WORD})",
+        ]
+    )
+)
+_NUMBER_SIGN = re.compile(r"\b(?:n[or]?|n[uú]m|r[eé]f)\.\Z", re.IGNORECASE)
+
+
+def escape(text: str) -> str:
+    """Make text safe between the prompt's tags: it can neither open one nor close one."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _unescape(text: str) -> str:
+    # Not html.unescape, which would make a digit of "&#49;".
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def cuts_token(text: str, span: Span) -> bool:
+    """Whether the span starts or ends inside a word, a number or a reference like `INV-1042`."""
+    start, end = span
+    if _INSIDE_TOKEN.match(text, end):
+        return True
+    return bool(_INSIDE_TOKEN.match(text, start)) and not (
+        _NUMBER_SIGN.search(text, max(start - 4, 0), start)
+    )
+
+
+def whole_first(text: str, spans: list[Span]) -> list[Span]:
+    """The spans that cut no token, or all of them if each does."""
+    if len(spans) < 2:
+        return spans
+    return [span for span in spans if not cuts_token(text, span)] or spans
+
+
+def fold(text: str) -> str:
+    """The form in which two texts are compared."""
+    return _even(text, _FOLDS[0]).translate(_QUOTATION_MARKS)
+
+
+def tidy(written: str, like: str) -> str:
+    """The document's words on one line, with line-end hyphens taken as `like` takes them."""
+    forms = [_even(written, pattern) for pattern in _folds_for(written)]
+    wanted = fold(_unescape(like))
+    return next((form for form in forms[1:] if fold(form) == wanted), forms[0])
+
+
+def _even(text: str, pattern: re.Pattern[str]) -> str:
+    return _SPACE.sub(" ", pattern.sub(_replacement, text)).strip()
+
+
+def _folds_for(text: str) -> tuple[re.Pattern[str], ...]:
+    return _FOLDS if _HYPHEN_AT_LINE_END.search(text) else _FOLDS[:1]
+
+
+def _replacement(match: re.Match[str]) -> str:
+    if match.lastgroup == "gap":
+        return " " if match[0].strip(_INVISIBLE) else ""
+    if match.lastgroup:
+        return ""
+    return _LIGATURES.get(match[0]) or unicodedata.normalize("NFC", match[0])
+
+
+class Searchable:
+    """A text that is searched many times. It is folded and indexed only once that pays."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._searches = 0
+        self._folded: dict[re.Pattern[str], _Folded] = {}
+
+    def find(self, words: str) -> list[Span]:
+        """Where the words occur, in order. Some that cut a token may be left out."""
+        self._searches += 1
+        indexed = self._searches > _SEARCHES_BEFORE_INDEX
+        for spelling in dict.fromkeys((_unescape(words).strip(), words.strip())):
+            if not indexed and (span := self._sole_exact(spelling)):
+                return [span]
+            if not (wanted := fold(spelling)):
+                break
+            for pattern in self._folds:
+                if pattern not in self._folded:
+                    self._folded[pattern] = _Folded(self.text, pattern)
+                if spans := self._folded[pattern].find(wanted, indexed):
+                    return spans
+        return []
+
+    @cached_property
+    def _folds(self) -> tuple[re.Pattern[str], ...]:
+        return _folds_for(self.text)
+
+    def _sole_exact(self, words: str) -> Span | None:
+        """The usual case, with no folding: a word that occurs once rules out any repeat."""
+        start = self.text.find(words)
+        if start >= 0 and any(self.text.count(w) == 1 for w in _WORD.findall(words)[:8]):
+            return start, start + len(words)
+        return None
+
+
+class _Folded:
+    """A folded text, and the way back to the original's offsets."""
+
+    def __init__(self, original: str, pattern: re.Pattern[str]) -> None:
+        self._starts = [0]  # where each edit starts in the folded text
+        self._edits = [(0, 0, 0)]  # where it ends there, and its span in the original
+
+        def record(match: re.Match[str]) -> str:
+            replacement = _replacement(match)
+            folded_end, _, original_end = self._edits[-1]
+            start = folded_end + match.start() - original_end
+            self._starts.append(start)
+            self._edits.append((start + len(replacement), *match.span()))
+            return replacement
+
+        self.text = _SPACE.sub(" ", pattern.sub(record, original)).translate(_QUOTATION_MARKS)
+
+    def find(self, words: str, indexed: bool) -> list[Span]:
+        starts = self._look_up(words) if indexed else None
+        return [
+            (self._source(start)[0], self._source(start + len(words) - 1)[1])
+            for start in (self._search(words) if starts is None else starts)
+        ]
+
+    def _search(self, words: str) -> Iterator[int]:
+        start = self.text.find(words)
+        while start >= 0:
+            yield start
+            start = self.text.find(words, start + (len(words) + 1) // 2)
+
+    def _look_up(self, words: str) -> list[int] | None:
+        """The starts, through the rarest word. None when only a search can tell."""
+        tokens = list(_WORD.finditer(words))
+        inner = [token for token in tokens if token.start() > 0 and token.end() < len(words)]
+        # A word at either end may be cut short, and so be missing from the index.
+        for anchors in filter(None, (tokens, inner)):
+            rarest = min(anchors, key=lambda token: len(self._index.get(token[0], ())))
+            starts = (at - rarest.start() for at in self._index.get(rarest[0], ()))
+            found = [at for at in starts if at >= 0 and self.text.startswith(words, at)]
+            if anchors is inner or any(
+                not cuts_token(self.text, (at, at + len(words))) for at in found
+            ):
+                return found
+        return None
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for token in _WORD.finditer(self.text):
+            index[token[0]].append(token.start())
+        return index
+
+    def _source(self, at: int) -> Span:
+        """The original span that gave the folded character at this offset."""
+        folded_end, start, end = self._edits[bisect_right(self._starts, at) - 1]
+        if at < folded_end:
+            return start, end
+        return end + at - folded_end, end + at - folded_end + 1
