@@ -26,6 +26,7 @@ class Flow:
 
     runs: list[Run]
     place: Callable[[float, float, float, float], Rect]  # to fractions of the displayed page
+    upright: bool = True  # as the page is displayed
 
 
 def compose(number: int, flows: Iterable[Flow]) -> Page:

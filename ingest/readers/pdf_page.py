@@ -13,7 +13,7 @@ from sourcemark.ingest.readers import pdf_calls as calls
 from sourcemark.ingest.readers.page_layout import Flow, compose, fraction
 from sourcemark.ingest.readers.page_runs import Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
-from sourcemark.ingest.readers.pdf_words import Text, characters, text_of, upright
+from sourcemark.ingest.readers.pdf_words import SLANTED, Text, characters, text_of, upright
 
 # Pictures that together cover less of the page than this are logos and signatures.
 _PICTURE_SHARE = 0.12
@@ -40,6 +40,7 @@ class Remark(Enum):
     HIDDEN = "invisible text was left out"
     LAYER = "the text is the scan's own OCR layer"
     GARBLED = "the font gives no usable text, so OCR read the page"
+    PICTURE = "a picture beside the text holds nothing that OCR can read well"
     UNMAPPED = "some characters have no known meaning and are shown as \ufffd"
 
 
@@ -99,10 +100,15 @@ def read_page(
     scale = min(_OCR_SCALE, (_OCR_PIXELS / (width * height)) ** 0.5)
     image = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
     try:
-        flows = ocr.add_to(flows, image, must_hold_text=garbled)
+        flows, legible = ocr.read(image, flows)
     except Unreadable as failure:
         return PageReading(compose(number, flows), tuple(remarks), failure)
-    return PageReading(compose(number, flows), (*remarks, *[Remark.GARBLED] * garbled))
+    if garbled:
+        remarks.append(Remark.GARBLED)
+    if not legible and not garbled and len(words) > _STAMP_CHARACTERS:
+        return PageReading(compose(number, flows), (*remarks, Remark.PICTURE))
+    lost = None if legible else Unreadable(ocr.ILLEGIBLE)
+    return PageReading(compose(number, flows), tuple(remarks), lost)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +130,7 @@ class _Frame:
                 x0, y0, x1, y1 = 1 - y1, x0, 1 - y0, x1
             return fraction(x0), fraction(y0), fraction(x1), fraction(y1)
 
-        return Flow(runs, place)
+        return Flow(runs, place, upright=shown == 0 and turns != SLANTED)
 
     def flows(self, text: Text) -> list[Flow]:
         """The direction with the most text comes first."""

@@ -20,8 +20,9 @@ class Shortfall:
 
     def lose(self, number: int | None, failure: Unreadable) -> None:
         """Note that something a person would see was not read, on a page or in the whole file."""
-        self._failures.append(failure.with_traceback(None))
-        self._pages[f"not read: {failure}"] += [number] if number else []
+        # A copy, since the original's traceback holds the page's picture.
+        self._failures.append(Unreadable(failure.reason, failure.retryable))
+        self._pages[failure.reason] += [number] if number else []
 
     def reading(
         self, pages: list[Page], metadata: dict[str, str], files: Sequence[tuple[str, bytes]] = ()

@@ -1,0 +1,182 @@
+"""Prepares a scan for OCR: even paper, level lines, no rules, and letters of a suitable size."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from PIL import Image, ImageChops, ImageFilter, ImageOps
+
+from sourcemark.ingest.readers.page_layout import fraction
+from sourcemark.ingest.readers.page_runs import Rect
+
+# What is handed to Tesseract is never larger than an A3 page at 300 dots an inch.
+MAX_OCR_PIXELS = 18_000_000
+_MAX_SIDE = 32_000  # Tesseract refuses more
+_MAX_SKEW = 12  # degrees
+# Marks less dark than this, out of 255, are the paper's own grain.
+_LEAST_INK = 24
+
+_BOX, _SMOOTH = Image.Resampling.BOX, Image.Resampling.BILINEAR
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """An image for OCR, and the way back from it to the page."""
+
+    image: Image.Image
+    angle: float  # by which the page was turned, in degrees anticlockwise
+    page_size: tuple[float, float]  # before it was turned, in this image's pixels
+
+    def place(self, left: float, top: float, right: float, bottom: float) -> Rect:
+        """A box in the image, as fractions of the page."""
+        sin, cos = math.sin(math.radians(self.angle)), math.cos(math.radians(self.angle))
+        corners = [
+            (x - self.image.width / 2, y - self.image.height / 2)
+            for x in (left, right)
+            for y in (top, bottom)
+        ]
+        xs = [0.5 + (x * cos - y * sin) / self.page_size[0] for x, y in corners]
+        ys = [0.5 + (x * sin + y * cos) / self.page_size[1] for x, y in corners]
+        return fraction(min(xs)), fraction(min(ys)), fraction(max(xs)), fraction(max(ys))
+
+    def from_page(self, left: float, top: float, right: float, bottom: float) -> Rect:
+        """The inverse of `place`, for a box of text: its middle moves and its size is kept."""
+        sin, cos = math.sin(math.radians(self.angle)), math.cos(math.radians(self.angle))
+        width, height = self.page_size
+        x, y = (left + right - 1) / 2 * width, (top + bottom - 1) / 2 * height
+        x, y = self.image.width / 2 + x * cos + y * sin, self.image.height / 2 - x * sin + y * cos
+        across, down = (right - left) * width / 2, (bottom - top) * height / 2
+        return x - across, y - down, x + across, y + down
+
+
+@dataclass(frozen=True, slots=True)
+class Levelled:
+    """A page's ink, turned so that its lines are level."""
+
+    ink: Image.Image
+    angle: float
+    page_size: tuple[int, int]
+    line_height: int | None
+
+    def prepare(self, *, line: int, blur: float, bold: bool = False) -> Prepared:
+        """Black on white, with lines `line` pixels high. Blur joins a till printer's dots."""
+        scale = min(
+            max(0.3, min(line / (self.line_height or line), 4.0)),
+            math.sqrt(MAX_OCR_PIXELS / _area(self.ink)),
+            _MAX_SIDE / max(self.ink.size),
+        )
+        size = max(1, round(self.ink.width * scale)), max(1, round(self.ink.height * scale))
+        ink = _without_rules(self.ink.resize(size, Image.Resampling.BICUBIC), line)
+        image = ImageOps.invert(ink.filter(ImageFilter.GaussianBlur(blur)))
+        if bold:
+            image = image.point(lambda level: max(0, min(255, (level - 90) * 255 // 140)))
+        return Prepared(image, self.angle, (self.page_size[0] * scale, self.page_size[1] * scale))
+
+
+def ink_of(page: Image.Image) -> Image.Image | None:
+    """A grey page as light marks on black, without shadows or tints. None if it is blank."""
+    small = _reduced(page, 120)
+    paper = small.filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(3))
+    ink = _with_reversed_text(page, ImageChops.subtract(paper.resize(page.size, _SMOOTH), page))
+    marks = sum(ink.histogram()[_LEAST_INK:])
+    if marks < 30:
+        return None
+    darkest = _level_of_top(ink, marks / 5)
+    return ink.point(lambda level: min(255, level * 255 // darkest))
+
+
+def levelled(ink: Image.Image, quarter_turns: int) -> Levelled:
+    """The ink turned anticlockwise by so many quarters, and then by what is left of its skew."""
+    turned = ink.rotate(90 * quarter_turns, expand=True)
+    if skew := _skew(turned):
+        turned = turned.rotate(skew, Image.Resampling.BICUBIC, expand=True)
+    return Levelled(turned, 90 * quarter_turns + skew, ink.size, _line_height(turned))
+
+
+def _area(image: Image.Image) -> int:
+    return image.width * image.height
+
+
+def _reduced(image: Image.Image, side: int) -> Image.Image:
+    """The image with about the pixels of a square of that side."""
+    return image.reduce(max(1, round(math.sqrt(_area(image)) / side)))
+
+
+def _level_of_top(image: Image.Image, pixels: float) -> int:
+    """The level at or above which so many pixels lie."""
+    totals = accumulate(reversed(image.histogram()))
+    return 255 - next(index for index, total in enumerate(totals) if total >= pixels)
+
+
+def _above(image: Image.Image, least: float) -> Image.Image:
+    return image.point(lambda level: 255 * (level > least))
+
+
+def _spread(mask: Image.Image, across: int, down: int) -> Image.Image:
+    wide = _above(mask.filter(ImageFilter.BoxBlur((across, 0))), 0)
+    return _above(wide.filter(ImageFilter.BoxBlur((0, down))), 0)
+
+
+def _shrunk(mask: Image.Image, by: int) -> Image.Image:
+    return ImageOps.invert(_spread(ImageOps.invert(mask), by, by))
+
+
+def _with_reversed_text(page: Image.Image, ink: Image.Image) -> Image.Image:
+    """The ink, with light text on a dark band (a heading, or a total) in place of the band."""
+    cells = _reduced(page, 500)
+    dark = ImageOps.invert(_above(cells, 0.62 * _level_of_top(page, _area(page) / 500)))
+    cores = _above(dark.filter(ImageFilter.BoxBlur((14, 3))), 190)
+    if cores.getbbox() is None:
+        return ink
+    bands = ImageChops.darker(_spread(cores, 18, 5), _shrunk(_spread(dark, 3, 3), 3))
+    inside = _shrunk(bands, 1).resize(page.size, Image.Resampling.NEAREST)
+    ground = cells.filter(ImageFilter.MedianFilter(5)).resize(page.size, _SMOOTH)
+    lighter, darker = ImageChops.subtract(page, ground), ImageChops.subtract(ground, page)
+    if sum(lighter.histogram(inside)[50:]) <= 2 * sum(darker.histogram(inside)[50:]):
+        return ink  # a shadow, or the desk around the paper
+    ground = cells.filter(ImageFilter.MinFilter(5)).resize(page.size, _SMOOTH)
+    ink.paste(0, mask=_spread(bands, 1, 1).resize(page.size, Image.Resampling.NEAREST))
+    ink.paste(ImageChops.subtract(page, ground), mask=inside)
+    return ink
+
+
+def _skew(ink: Image.Image) -> float:
+    """The turn, in degrees, that gathers the ink into the sharpest rows."""
+    small = _reduced(ink, 600)
+    small = small.resize((max(1, small.width // 8), small.height), _BOX)
+    width, height = small.size
+
+    def sharpness(angle: float) -> int:
+        slope = 8 * math.tan(math.radians(angle))
+        shear = (1, 0, 0, slope, 1, -slope * width / 2)
+        sheared = small.transform(small.size, Image.Transform.AFFINE, shear)
+        return sum((a - b) ** 2 for a, b in pairwise(sheared.resize((1, height), _BOX).tobytes()))
+
+    # Sorted by size, so that a tie goes to the smaller turn.
+    rough = max(
+        sorted((n / 2 for n in range(-2 * _MAX_SKEW, 2 * _MAX_SKEW + 1)), key=abs), key=sharpness
+    )
+    best = max(sorted((rough + n / 10 for n in range(-4, 5)), key=abs), key=sharpness)
+    return best if abs(best) > 0.15 else 0.0
+
+
+def _line_height(ink: Image.Image) -> int | None:
+    """The usual height of a line's ink, measured in strips so that columns do not blur it."""
+    marks = _above(ink, 110)
+    uprights = _above(marks.filter(ImageFilter.BoxBlur((0, max(ink.size) // 40))), 250)
+    marks = ImageChops.subtract(marks, _spread(uprights, 2, max(ink.size) // 40))
+    strips = _above(marks.resize((12, ink.height), _BOX), 6)
+    rows = strips.transpose(Image.Transpose.TRANSPOSE).tobytes()
+    heights = sorted(len(line) for line in re.findall(rb"\xff{6,}", rows))
+    return heights[len(heights) * 6 // 10] if heights else None
+
+
+def _without_rules(ink: Image.Image, line: int) -> Image.Image:
+    """The ink less the table rules and frames, which OCR would read as 1, | or _."""
+    marks = _above(ink, 90)
+    for across, down in ((2 * line, 0), (0, round(1.4 * line))):
+        cores = _above(marks.filter(ImageFilter.BoxBlur((across, down))), 250)
+        if cores.getbbox():
+            ink = ImageChops.subtract(ink, _spread(cores, across + 1, down + 1))
+    return ink
