@@ -1,0 +1,81 @@
+"""Values that might answer a field, and the choice among them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from sourcemark.extract.findings import Pointer
+from sourcemark.extract.rules.layout import Layout, Span
+from sourcemark.extract.rules.targets import Role
+
+# Below this score a candidate is not worth giving.
+FLOOR = 4
+# Two values are equally good when their scores are closer than this.
+_TIE = 1
+# The best is established only when it leads every other value by this much.
+_LEAD = 2
+# More equally good values than this are a list of other things, not a disagreement.
+_MOST_TIED = 3
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """Words that might state a field's value, and how well the page supports them."""
+
+    layout: Layout
+    quote: Span
+    value: Span
+    key: Hashable  # equal for candidates that give the same value
+    score: float
+    role: Role = Role.FILLER  # of its label, if it has one
+    doubt: str | None = None  # why it is no more than inferred
+    prose: bool = False
+    judged: str | None = None  # a choice or a boolean, which is not the words themselves
+
+    @property
+    def position(self) -> int:
+        return self.layout.offset + self.value.start
+
+    @property
+    def amount(self) -> Decimal | None:
+        return self.key if isinstance(self.key, Decimal) else None
+
+    def pointer(self) -> Pointer:
+        page = self.layout.page
+        return Pointer(
+            page=page.number,
+            quote=page.text[self.quote.start : self.quote.end],
+            value=self.judged or page.text[self.value.start : self.value.end],
+            start=self.quote.start,
+            ceiling="inferred" if self.doubt else "established",
+            note=self.doubt,
+        )
+
+
+def ranked(candidates: list[Candidate]) -> list[Candidate]:
+    """The best candidate for each value, best first."""
+    best: dict[Hashable, Candidate] = {}
+    for candidate in sorted(candidates, key=lambda one: (-one.score, bool(one.doubt))):
+        if candidate.score >= FLOOR:
+            best.setdefault(candidate.key, candidate)
+    return list(best.values())
+
+
+def choose(candidates: list[Candidate]) -> list[Candidate]:
+    """The best value; or several, when nothing sets them apart; or none."""
+    values = ranked(candidates)
+    if not values:
+        return []
+    best = values[0]
+    tied = [one for one in values if best.score - one.score < _TIE]
+    if len(tied) > _MOST_TIED:
+        return []
+    if len(values) > 1 and best.score - values[1].score < _LEAD:
+        best.doubt = best.doubt or "another value has almost as good a label"
+    return tied
+
+
+def choose_many(candidates: list[Candidate]) -> list[Candidate]:
+    """Every value with a true label, in the document's order."""
+    values = [one for one in ranked(candidates) if one.role > Role.HINT]
+    return sorted(values, key=lambda one: one.position)

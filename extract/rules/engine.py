@@ -1,0 +1,126 @@
+"""The engine's steps in order: find labels, gather candidates, weigh them, choose."""
+
+from collections import defaultdict
+
+from sourcemark.extract.content import Content
+from sourcemark.extract.findings import Answer, Row
+from sourcemark.extract.rules.candidates import Candidate, choose, choose_many, ranked
+from sourcemark.extract.rules.dates import in_context, lone_date, stand_in
+from sourcemark.extract.rules.figures import figures, year_above
+from sourcemark.extract.rules.jurisdictions import jurisdictions
+from sourcemark.extract.rules.kinds import match_kind
+from sourcemark.extract.rules.layout import Layout, Span
+from sourcemark.extract.rules.names import letterhead
+from sourcemark.extract.rules.sums import confirm_sums, paid_amount, weigh_totals
+from sourcemark.extract.rules.tables import FIGURES, rows
+from sourcemark.extract.rules.targets import Plan, Role, Target, plan
+from sourcemark.extract.rules.texts import texts
+from sourcemark.extract.spec import Spec
+
+Found = dict[str, list[Candidate]]
+
+
+def point(content: Content, spec: Spec) -> Answer:
+    """Point at the words that state each field. A field that nothing supports gets no pointer."""
+    sought = plan(spec)
+    fields = [target for target in sought.targets if not target.columns]
+    found: Found = {target.field.name: [] for target in fields}
+    tables: dict[str, list[Row]] = {t.field.name: [] for t in sought.targets if t.columns}
+
+    layouts = _layouts(content)
+    kind = match_kind(spec.name, layouts[0]) if layouts else "other"
+    if kind != "other":
+        for layout in layouts:
+            _read_page(sought, layout, found, tables)
+        _weigh(fields, layouts, found)
+        if kind == "same" or _corroborated(found, len(fields)):
+            _guess(fields, layouts, found)
+        elif spec.name in ("invoice", "receipt", "contract"):
+            found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
+        for target in fields:
+            name = target.field.name
+            found[name] = (choose_many if target.field.many else choose)(found[name])
+        _borrow(fields, layouts, found)
+    pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
+    return Answer(pointers, tables, answered_by="rules")
+
+
+def _layouts(content: Content) -> list[Layout]:
+    layouts, offset = [], 0
+    for page in content.pages:
+        if page.text and not page.text.isspace():
+            layouts.append(Layout(content, page, offset))
+            offset += len(page.text)
+    return layouts
+
+
+def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, list[Row]]) -> None:
+    labels: dict[Target, list[Span]] = defaultdict(list)
+    for start, end, targets in sought.labels.find(layout.text, 0, len(layout.text)):
+        for target in targets:
+            labels[target].append(Span(start, end))
+    for target in sought.targets:
+        name = target.field.name
+        if target.columns:
+            tables[name] += rows(target, layout, labels)
+            continue
+        for label in labels[target]:
+            if target.field.type in FIGURES:
+                found[name] += figures(target, layout, label)
+            elif target.concept.shape == "jurisdiction" and target.field.type == "text":
+                found[name] += jurisdictions(target, layout, label)
+            else:
+                found[name] += texts(target, layout, label, sought.captions)
+
+
+def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+    for target in fields:
+        name = target.field.name
+        if target.field.many:
+            continue
+        if target.field.type == "date":
+            found[name] = in_context(target, found[name])
+        if target.concept.closes:
+            found[name] = weigh_totals(found[name])
+    for target in fields:
+        confirm_sums(target.field, found)
+
+
+def _plainly_named(candidate: Candidate) -> bool:
+    """Any letter has a "date" and a "from"; those words alone do not make it an invoice."""
+    if candidate.prose or candidate.role is Role.HINT:
+        return False
+    return candidate.role is Role.LABEL or candidate.amount is not None
+
+
+def _corroborated(found: Found, fields: int) -> bool:
+    """Whether labels show that a document with no title is what the spec is for."""
+    named = sum(any(map(_plainly_named, ranked(candidates))) for candidates in found.values())
+    return named >= 1 and fields > 1
+
+
+def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+    """Add the values that have no label, but stand where such values do."""
+    for target in fields:
+        candidates, concept = found[target.field.name], target.concept
+        best = ranked(candidates)[:1]
+        if concept.closes:
+            candidates += paid_amount(layouts[-1], candidates)
+        if concept.alone and not best:
+            candidates += lone_date(target, layouts)
+        if concept.head and not (best and best[0].role > Role.HINT):
+            candidates[:] = ranked(candidates + letterhead(target, layouts))[:1]
+
+
+def _borrow(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+    """Fill the fields that another field's value answers."""
+    by_concept = {target.concept.name: target.field.name for target in fields}
+    for target in fields:
+        name, period = target.field.name, target.field.period
+        if not found[name] and (other := by_concept.get(target.concept.otherwise or "?")):
+            found[name] = stand_in(target, found[other], layouts)
+        if period and not found[period] and len(found[name]) == 1:
+            layout = found[name][0].layout
+            if year := year_above(layout, found[name][0].value):
+                why = f"it heads the column that holds {name}"
+                found[period] = [Candidate(layout, year, year, None, 0, doubt=why)]

@@ -1,0 +1,329 @@
+"""The dates, amounts, quantities and numbers that stand by a label."""
+
+import re
+from collections.abc import Hashable, Iterator
+from itertools import islice
+
+from sourcemark.extract.rules.candidates import Candidate
+from sourcemark.extract.rules.captions import Caption, lead, weigh
+from sourcemark.extract.rules.layout import REACH, Layout, Span
+from sourcemark.extract.rules.targets import Role, Target
+from sourcemark.extract.rules.vocabulary import lexicon, names_of
+from sourcemark.extract.spec import Field
+from sourcemark.normalize.mentions import read_as
+from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity
+
+_TIME = re.compile(r"(?:T|,? +(?:[^\W\d]{1,3} |- )?)\d\d?(?::\d\d| ?h ?\d\d| ?[ap]\.?m\b).*", re.I)
+_DECIMALS = re.compile(r"[.,]\d\d\b")
+_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
+_PERCENT = re.compile(r" ?%")
+_TERM_OPENS = re.compile(r"\((?:[^()]{0,40}\" ?|[a-z]{2,4} )?\Z")
+_TERM_CLOSES = re.compile(r" ?\"? ?\)")
+_TWO_CAPTIONS = re.compile(r":[^:]*[A-Za-z]{3}[^:]*:")
+_LETTERS = re.compile(r"[A-Za-z]{4}")
+# How many unknown words may part a label from its value in a sentence.
+_MOST_STRAYS = 8
+# How far up a column its heading may be, in lines.
+_TABLE_HEIGHT = 60
+
+
+def key_of_mention(mention: Mention) -> Hashable:
+    match mention.value:
+        case Money(amount) | Number(amount):
+            return amount
+        case Date(iso):
+            return iso[:10]
+        case None:
+            return tuple(v.iso[:10] if isinstance(v, Date) else v for v in mention.candidates)
+        case other:
+            return other
+
+
+def words_of_mention(layout: Layout, mention: Mention) -> Span:
+    """The mention's words; for a date, without its time."""
+    time = mention.kind == "date" and _TIME.search(layout.text, mention.start, mention.end)
+    return Span(mention.start, time.start() if time else mention.end)
+
+
+def is_price(layout: Layout, mention: Mention) -> bool:
+    """Whether it is written as money is: with a currency, or with two decimals."""
+    if mention.kind != "number":
+        return mention.kind == "money"
+    text = layout.text
+    decimals = _DECIMALS.search(text, mention.start, mention.end)
+    return bool(decimals) and not _PERCENT.match(text, mention.end)
+
+
+def fits(field: Field, layout: Layout, mention: Mention, *, bare: bool) -> bool:
+    """Whether a field of this type can read the mention. `bare` lets any number through."""
+    if mention.kind == field.type:
+        if field.type == "number":
+            return bare or not _YEAR.fullmatch(layout.text, mention.start, mention.end)
+        return not isinstance(mention.value, Quantity) or _convertible(mention.value, field.unit)
+    if field.type == "number":
+        return bare and mention.kind != "date"
+    if mention.kind != "number" or _PERCENT.match(layout.text, mention.end):
+        return False
+    if field.type == "money":
+        return bare or is_price(layout, mention)
+    if not bare or field.type not in ("date", "quantity"):
+        return False
+    content, page = layout.content, layout.page
+    kind = "date" if field.type == "date" else "quantity"
+    mentions = content.mentions(page.number)
+    read = read_as(kind, page.text, mention.start, mention.end, content.conventions, mentions)  # type: ignore[arg-type]
+    return read is not None
+
+
+def _convertible(quantity: Quantity, unit: str | None) -> bool:
+    if unit is None or unit == quantity.unit:
+        return True
+    from sourcemark.normalize.units import convert
+
+    try:
+        convert(quantity, unit)
+    except ValueError:
+        return False
+    return True
+
+
+def figures(target: Target, layout: Layout, label: Span) -> list[Candidate]:
+    """The values that this label may name."""
+    if _defines_term(layout, label):
+        return _defined(target, layout, label)
+    start = lead(layout, label)
+    return (
+        _to_the_right(target, layout, start, label)
+        or _below(target, layout, start, label)
+        or _counted(target, layout, label)
+    )
+
+
+def _candidate(layout: Layout, start: int, mention: Mention, caption: Caption) -> Candidate:
+    value = words_of_mention(layout, mention)
+    key = key_of_mention(mention)
+    quote = Span(start, mention.end)
+    return Candidate(layout, quote, value, key, caption.score, caption.role, caption.doubt)
+
+
+def _defines_term(layout: Layout, label: Span) -> bool:
+    return bool(
+        _TERM_CLOSES.match(layout.text, label.end)
+        and _TERM_OPENS.search(layout.text, max(0, label.start - 44), label.start)
+        and (layout.is_prose(label.start) or '"' in layout.text[label.end : label.end + 2])
+    )
+
+
+def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
+    """`1 May 2026 (the "Effective Date")`: the last value before the bracket."""
+    caption = weigh(target, layout, label.start, label, label.end)
+    before = layout.mentions(layout.sentence(label.start).start, label.start)
+    values = [one for one in before if fits(target.field, layout, one, bare=False)]
+    if not values or not caption or caption.role is not Role.LABEL:
+        return []
+    found = _candidate(layout, values[-1].start, values[-1], caption)
+    found.quote = Span(found.value.start, layout.text.index(")", label.end) + 1)
+    bracket = layout.text.rfind("(", found.value.end, label.start)
+    if _LETTERS.search(layout.text, values[-1].end, bracket):
+        found.score -= 4
+        found.doubt = "other words stand between it and the term that names it"
+    else:
+        found.score += 3
+    return [found]
+
+
+def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> list[Candidate]:
+    text, field = layout.text, target.field
+    prose = layout.is_prose(label.start)
+    line_end = layout.line(layout.row(label.end - 1)).end
+    end = layout.sentence(label.end).end if prose else min(line_end, label.end + REACH)
+    mentions = layout.mentions(label.end, end)
+    for index, mention in enumerate(mentions):
+        if not fits(field, layout, mention, bare=True):
+            continue
+        gap = text[label.end : mention.start]
+        if _TWO_CAPTIONS.search(gap) and "\t" not in gap and len(gap) > 24:
+            break
+        if mention.start > line_end and not _runs_on(layout, line_end, mention.start):
+            break
+        caption = weigh(target, layout, start, label, mention.start)
+        if caption is None or caption.after > _MOST_STRAYS:
+            break
+        # A stray word in another cell is another caption, and the value is that one's.
+        if caption.after and not prose and _other_caption(target, layout, label, mention):
+            break
+        later = mentions[index + 1 :]
+        if not fits(field, layout, mention, bare=False):
+            better = any(fits(field, layout, one, bare=False) for one in later[:3])
+            if better or caption.after or not _stands_alone(layout, mention):
+                continue
+            if caption.role is Role.HINT or (prose and field.type == "money"):
+                continue
+        if prose and _is_movement(target, layout, label, mention):
+            continue
+        found = _candidate(layout, start, mention, caption)
+        found.prose = prose
+        if prose or field.type == "date" or field.many:
+            return [found, *_listed(target, layout, start, mention, later, caption)]
+        return _pick_in_row(target, layout, found, _rest_of_row(field, layout, mention, later))
+    return []
+
+
+def _runs_on(layout: Layout, line_end: int, value: int) -> bool:
+    """Whether a sentence goes on past the end of its line, as far as the value."""
+    rest = layout.text[line_end:value]
+    return "\t" not in rest and ":" not in rest and layout.text[line_end - 1] != "."
+
+
+def _other_caption(target: Target, layout: Layout, label: Span, mention: Mention) -> bool:
+    own_end = layout.cell(label.end - 1).end
+    colon = layout.text.find(":", label.end, mention.start)
+    edge = min(own_end, colon) if colon >= 0 else own_end
+    words = target.roles.read(layout.text, edge, max(edge, mention.start))
+    return any(
+        word.meaning in (None, Role.OTHER) and _LETTERS.match(layout.text, word.start)
+        for word in words
+    )
+
+
+def _stands_alone(layout: Layout, mention: Mention) -> bool:
+    """Whether a bare number is all that is left of its cell, as `30 days` is not."""
+    return not layout.text[mention.end : layout.cell(mention.start).end][:8].strip(" .,;-/*)")
+
+
+def _is_movement(target: Target, layout: Layout, label: Span, mention: Mention) -> bool:
+    words = target.roles.read(layout.text, label.end, mention.start)
+    words = [word for word in words if word.meaning is not Role.FILLER]
+    close = bool(words) and mention.start - words[-1].end < 8
+    return close and words[-1].meaning is Role.MOVEMENT
+
+
+def _listed(
+    target: Target, layout: Layout, start: int, first: Mention, later: list[Mention], by: Caption
+) -> Iterator[Candidate]:
+    """The rest of a list, for a field with many values."""
+    if target.field.many:
+        for mention in _rest_of_row(target.field, layout, first, later):
+            yield _candidate(layout, start, mention, by)
+
+
+def _rest_of_row(
+    field: Field, layout: Layout, first: Mention, later: list[Mention]
+) -> list[Mention]:
+    """The values that follow the first with no caption of their own."""
+    row, edge = [], first.end
+    for mention in later:
+        between = layout.text[edge : mention.start]
+        if _LETTERS.search(between) or re.search(r"[(:]|[A-Z]{3}\s|\n", between):
+            break
+        edge = mention.end
+        if fits(field, layout, mention, bare=not is_price(layout, first)):
+            row.append(mention)
+    return row
+
+
+def _pick_in_row(
+    target: Target, layout: Layout, first: Candidate, rest: list[Mention]
+) -> list[Candidate]:
+    """Which of a row's values is meant: the latest year's, the row's own total, or any of them."""
+    row = [first]
+    for mention in rest:
+        value, key = Span(mention.start, mention.end), key_of_mention(mention)
+        quote = Span(first.quote.start, mention.end)
+        row.append(Candidate(layout, quote, value, key, first.score, first.role, first.doubt))
+    if len({one.key for one in row}) == 1:
+        return [first]
+    years = {one: year for one in row if (year := year_above(layout, one.value))}
+    if len(years) > 1:
+        latest = max(years, key=lambda one: layout.of(years[one]))
+        latest.doubt = "its row has several years, and this is the latest"
+        return [latest]
+    if not target.concept.last:
+        return row
+    picked = max(row, key=lambda one: abs(one.amount or 0)) if target.concept.closes else row[-1]
+    picked.score -= 3.5
+    picked.doubt = "its row holds other amounts"
+    return [picked]
+
+
+def year_above(layout: Layout, value: Span) -> Span | None:
+    """The year that heads a value's column."""
+    for cell in islice(layout.column(layout.cell(value.start), -1), _TABLE_HEIGHT):
+        if cell.end - cell.start < 32 and (year := _YEAR.search(layout.text, *cell)):
+            return Span(*year.span())
+    return None
+
+
+def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Candidate]:
+    cell = layout.cell(label.start)
+    if cell.end - cell.start > 60 or layout.path(label.start):
+        return []
+    caption = weigh(target, layout, start, label, cell.end)
+    line = layout.line(layout.row(cell.start))
+    if caption is None or start > cell.start or caption.after > 1:
+        return []
+    beside = layout.after(cell.start)
+    if (
+        beside
+        and layout.text[beside.start].isdigit()
+        and _YEAR.fullmatch(layout.of(beside)) is None
+    ):
+        return []
+    if caption.role is Role.HINT and target.field.type == "date":
+        return []
+
+    found: list[Candidate] = []
+    for under in layout.column(cell):
+        mention = only_value(target.field, layout, under)
+        if mention is None:
+            break
+        near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
+        found.append(_candidate(layout, cell.start if near else under.start, mention, caption))
+        found[-1].score -= 1
+        if not target.field.many and (len(found) > 3 or layout.page.sheet is None):
+            break
+    heads_items = lexicon(*names_of("item_quantity"), *names_of("item_price"), "item.labels")
+    if found and not target.field.many and line.end - line.start < REACH:
+        # The "Total" of a table of items heads each item's own amount.
+        if target.field.type != "date" and any(heads_items.find(layout.text, *line)):
+            if layout.page.sheet is None or len({one.key for one in found}) > 1:
+                return []
+            found[0].doubt = "its column may hold one item's amount"
+            return found[:1]
+        following = list(islice(layout.column(cell), 1, 2))
+        again = following and only_value(target.field, layout, following[0])
+        if again and layout.page.sheet is None and key_of_mention(again) != found[0].key:
+            found[0].score -= 4
+            found[0].doubt = "its column holds other values"
+    return found
+
+
+def only_value(field: Field, layout: Layout, cell: Span) -> Mention | None:
+    """The value that a cell holds, if it holds no caption too."""
+    if cell.end - cell.start > REACH:
+        return None
+    for mention in layout.mentions(*cell):
+        if fits(field, layout, mention, bare=True):
+            before = layout.text[cell.start : mention.start]
+            typed = fits(field, layout, mention, bare=False)
+            if _LETTERS.search(before) or ":" in before:
+                return None
+            return mention if typed or _stands_alone(layout, mention) else None
+    return None
+
+
+def _counted(target: Target, layout: Layout, label: Span) -> list[Candidate]:
+    """`250 employees`: a number just before its label."""
+    if target.field.type != "number":
+        return []
+    before = layout.mentions(max(0, label.start - 24), label.start)
+    if not before or layout.text[before[-1].end : label.start] != " ":
+        return []
+    caption = weigh(target, layout, label.start, label, label.end)
+    if not caption or not fits(target.field, layout, before[-1], bare=False):
+        return []
+    found = _candidate(layout, before[-1].start, before[-1], caption)
+    found.quote = Span(before[-1].start, label.end)
+    found.score -= 3
+    found.doubt = "its label follows it in a sentence"
+    return [found]

@@ -1,0 +1,87 @@
+"""The place in a phrase such as `the laws of the State of Ohio` or `le droit français`."""
+
+import re
+
+from sourcemark.extract.rules.candidates import Candidate
+from sourcemark.extract.rules.captions import weigh
+from sourcemark.extract.rules.layout import Layout, Span
+from sourcemark.extract.rules.targets import Role, Target
+from sourcemark.extract.rules.vocabulary import lexicon, phrases
+from sourcemark.extract.rules.words import key_of
+
+_CAPITALISED = re.compile(r"\s*((?:(?:of|de|do) )?[A-Z][A-Za-z'-]+)")
+_CAPTION_END = re.compile(r" *(?::\s*|\t)")
+_NOT_PLACES = ("words.clause_words", "words.law", "words.polities", "words.filler")
+
+
+def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate]:
+    """The place whose law a label's sentence names."""
+    caption = weigh(target, layout, label.start, label, label.end)
+    if caption is None:
+        return []
+    text, sentence = layout.text, layout.sentence(label.end)
+    laws = list(lexicon("words.law_of", "words.law").find(text, *sentence))
+    # "The laws of Ohio govern": the place may come first.
+    for law in sorted(laws, key=lambda law: law.end <= label.start):
+        place = _after(layout, law.end, sentence.end, named=law.meaning == "words.law_of")
+        place = place or _before(layout, law.start)
+        near = target.roles.read(text, max(sentence.start, law.start - 40), law.start)
+        if place is None or any(word.meaning is Role.RIVAL for word in near):
+            continue
+        quote = Span(min(label.start, law.start, place.start), max(label.end, law.end, place.end))
+        found = Candidate(
+            layout,
+            quote,
+            place,
+            key_of(layout.of(place)),
+            caption.score,
+            caption.role,
+            caption.doubt,
+        )
+        subject = lexicon(f"{target.concept.name}.context").find(text, *sentence)
+        if not any(subject):
+            found.score -= 3
+            found.doubt = "its sentence may be about something other than this document"
+        return [found]
+    if separator := _CAPTION_END.match(text, label.end):
+        cell = layout.cell(min(separator.end(), len(text) - 1))
+        place = _after(layout, separator.end(), cell.end, named=True)
+        if place and cell.end - place.end < 24:
+            quote, key = Span(label.start, place.end), key_of(layout.of(place))
+            return [
+                Candidate(layout, quote, place, key, caption.score, caption.role, caption.doubt)
+            ]
+    return []
+
+
+def _after(layout: Layout, at: int, end: int, *, named: bool) -> Span | None:
+    """A place from the table; or, where the words call for a name, the capitalised ones."""
+    text = layout.text
+    end = max(at, min(end + 40, at + 120, len(text)))
+    for hit in lexicon("words.places", "words.polities").find(text, at, end):
+        if text[at : hit.start].strip(" \n'"):
+            break
+        if hit.meaning == "words.places":
+            return Span(hit.start, hit.end)
+        at = hit.end
+    words: list[Span] = []
+    while named and len(words) < 4 and (word := _CAPITALISED.match(text, at, end)):
+        if key_of(word[1].split()[-1]) in phrases(*_NOT_PLACES):
+            break
+        if words and "\n" in word[0] and not layout.is_prose(word.start(1)):
+            break
+        words.append(Span(*word.span(1)))
+        at = word.end()
+    return Span(words[0].start, words[-1].end) if words else None
+
+
+def _before(layout: Layout, law: int) -> Span | None:
+    """`English law`, or `New York law`."""
+    text, low = layout.text, max(0, law - 40)
+    places = list(lexicon("words.places").find(text, low, law))
+    if places and not text[places[-1].end : law].strip():
+        return Span(places[-1].start, places[-1].end)
+    found = re.compile(r"\b[a-z]+,?\s((?:[A-Z][a-z]+\s){1,3})\Z").search(text, low, law)
+    if found and text[law].islower() and key_of(found[1].split()[-1]) not in phrases(*_NOT_PLACES):
+        return Span(found.start(1), found.end(1) - 1)
+    return None

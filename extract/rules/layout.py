@@ -1,0 +1,172 @@
+"""A page as lines and cells, and what lies above and below each cell."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sourcemark.extract.content import Content
+from sourcemark.extract.rules.words import fold
+from sourcemark.ingest.document import CELL, Box, Page
+from sourcemark.normalize.values import Mention
+
+# Plain text parts its cells with a run of spaces or a bar.
+_CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
+_TABBED_CELL = re.compile(r"[^\s]+(?: +[^\s]+)*")
+_PATH = re.compile(r"[\w@\[][^\s:]*(?:\.|\[\d+\])[^\s:]+: ")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{4}|..\d\d|...[)\"])[.!?](?=\s+[A-Z\d(\"]|\s*\Z)|;")
+# A line this long is running text, which a line break does not end.
+_PROSE_WORDS = 7
+# No caption is further than this many characters from its value.
+REACH = 240
+# A column's next cell may be this many lines on, past rules and other columns' lines.
+_LINES_APART = 3
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Layout:
+    """One page. `text` is its folded text, which has the same offsets as the page's own."""
+
+    def __init__(self, content: Content, page: Page, offset: int) -> None:
+        self.content = content
+        self.page = page
+        self.offset = offset  # characters on the pages before it
+        self.text = fold(page.text)
+        self._cells: dict[int, list[Span]] = {}
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text)), len(self.text) + 1]
+
+    @property
+    def line_count(self) -> int:
+        return len(self._starts) - 1
+
+    def row(self, at: int) -> int:
+        """The index of the line that holds this offset."""
+        return bisect_right(self._starts, at) - 1
+
+    def line(self, row: int) -> Span:
+        return Span(self._starts[row], self._starts[row + 1] - 1)
+
+    def cells(self, row: int) -> list[Span]:
+        """The line's cells that hold something."""
+        if row not in self._cells:
+            pattern = _TABBED_CELL if self.page.sheet is not None else _CELL
+            found = pattern.finditer(self.text, *self.line(row))
+            self._cells[row] = [Span(*cell.span()) for cell in found]
+        return self._cells[row]
+
+    def cell(self, at: int) -> Span:
+        """The cell that holds this offset."""
+        cells = self.cells(self.row(at))
+        index = bisect_right(cells, at, key=lambda cell: cell.start) - 1
+        return cells[index] if index >= 0 else Span(at, at)
+
+    def after(self, at: int) -> Span | None:
+        """The first cell that starts past this offset, on its line."""
+        cells = self.cells(self.row(at))
+        index = bisect_right(cells, at, key=lambda cell: cell.start)
+        return cells[index] if index < len(cells) else None
+
+    def of(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def mentions(self, start: int, end: int) -> list[Mention]:
+        """The mentions that start in this span."""
+        mentions = self.content.mentions(self.page.number)
+        low = bisect_left(mentions, start, key=lambda mention: mention.start)
+        return mentions[low : bisect_left(mentions, end, low, key=lambda mention: mention.start)]
+
+    def path(self, at: int) -> Span | None:
+        """The `path.to.key` that holds this offset, in a line from JSON or XML."""
+        start, end = self.line(self.row(at))
+        found = _PATH.match(self.text, start, min(end, start + 2 * REACH))
+        return Span(start, found.end() - 2) if found and at < found.end() else None
+
+    def is_prose(self, at: int) -> bool:
+        start, end = self.line(self.row(at))
+        near = self.text[max(start, at - REACH) : min(end, at + REACH)]
+        if CELL in near:
+            near = self.of(self.cell(at))[:REACH]
+        words = [word for word in near.split() if word[0].isalpha()]
+        return len(words) >= _PROSE_WORDS and near.count(":") < 2
+
+    def sentence(self, at: int) -> Span:
+        """The sentence around this offset, as far as REACH each way."""
+        low, high = max(0, at - REACH), min(len(self.text), at + REACH)
+        for stop in _SENTENCE_END.finditer(self.text, low, min(len(self.text), high + 8)):
+            if stop.start() >= at:
+                return Span(low, stop.start())
+            low = stop.end()
+        return Span(low, high)
+
+    def column(self, cell: Span, step: int = 1) -> Iterator[Span]:
+        """The cells below this one, or above it with a step of -1, until the column breaks off."""
+        row, last, missed = self.row(cell.start), cell, 0
+        while missed < _LINES_APART and 0 <= (row := row + step) < self.line_count:
+            found = self.aligned(cell, row)
+            if found is None or not any(map(str.isalnum, self.of(found)[:REACH])):
+                missed += self.page.sheet is None
+                continue
+            if self._far_apart(last, found, step):
+                return
+            yield found
+            last, missed = found, 0
+
+    def aligned(self, cell: Span, row: int) -> Span | None:
+        """The cell of another line that stands in this cell's column."""
+        home = self.row(cell.start)
+        own, cells = self.cells(home), self.cells(row)
+        if not cells or max(len(own), len(cells)) > REACH:
+            return None
+        if self.page.boxes:
+            return self._most_overlapping(cell, cells)
+        (start, end), (other, other_end) = self.line(home), self.line(row)
+        if self.page.sheet is not None or self.text.find(CELL, start, end) >= 0:
+            index = self.text.count(CELL, start, cell.start)
+            pieces = self.text[other:other_end].split(CELL)
+            if index >= len(pieces) or (len(pieces) == 1 and len(own) > 1):
+                return None
+            low = other + sum(map(len, pieces[:index])) + index
+            inside = [one for one in cells if low <= one.start < low + len(pieces[index])]
+            return Span(inside[0].start, inside[-1].end) if inside else None
+        if len(own) == len(cells) and cell in own:
+            return cells[own.index(cell)]
+        return self._most_overlapping(cell, cells)
+
+    def box(self, span: Span) -> Box | None:
+        boxes = self.page.boxes
+        low = bisect_right(boxes, span.start, key=lambda box: box.end)
+        inside = boxes[low : bisect_left(boxes, span.end, low, key=lambda box: box.start)]
+        if not inside:
+            return None
+        first, last = inside[0], inside[-1]
+        return Box(*span, first.left, first.top, last.right, first.bottom)
+
+    def _across(self, cell: Span) -> tuple[float, float]:
+        if box := self.box(cell):
+            return box.left, box.right
+        start = self.line(self.row(cell.start)).start
+        return cell.start - start, cell.end - start
+
+    def _most_overlapping(self, cell: Span, cells: list[Span]) -> Span | None:
+        left, right = self._across(cell)
+
+        def overlap(other: Span) -> float:
+            low, high = self._across(other)
+            return min(right, high) - max(left, low)
+
+        best = max(cells, key=overlap)
+        return best if overlap(best) > 0 else None
+
+    def _far_apart(self, one: Span, other: Span, step: int) -> bool:
+        first, second = self.box(one), self.box(other)
+        if not (first and second):
+            return False
+        return not 0 < (second.top - first.top) * step < 5 * (first.bottom - first.top)

@@ -1,0 +1,158 @@
+"""Arithmetic that tells a total from the amounts around it."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from itertools import combinations, islice, product
+from typing import NamedTuple
+
+from sourcemark.extract.rules.candidates import FLOOR, Candidate, ranked
+from sourcemark.extract.rules.figures import is_price, key_of_mention
+from sourcemark.extract.rules.layout import REACH, Layout, Span
+from sourcemark.extract.rules.targets import Role
+from sourcemark.extract.rules.vocabulary import lexicon, names_of
+from sourcemark.extract.spec import Field
+
+# Tills round to the smallest coin.
+_ROUNDING = Decimal("0.05")
+# A block of totals is no taller than this, in lines.
+_BLOCK = 8
+# Only a document's last few totals are compared, which keeps the work linear.
+_MOST_TOTALS = 12
+_SAYS = ("change", "settled", "discount", "tendered", "subtotal", "tax")
+
+
+class _Entry(NamedTuple):
+    """A line that ends in an amount, and the concept that its words name."""
+
+    amount: Decimal
+    value: Span
+    line: Span
+    says: str | None
+
+
+def _entries(layout: Layout, first: int, last: int) -> Iterator[_Entry]:
+    concepts = lexicon(*(name for concept in _SAYS for name in names_of(concept)))
+    for row in range(max(0, first), min(last + 1, layout.line_count)):
+        line = layout.line(row)
+        if line.end - line.start > REACH:
+            continue
+        prices = [one for one in layout.mentions(*line) if is_price(layout, one)]
+        if prices and isinstance(amount := key_of_mention(prices[-1]), Decimal):
+            named = {hit.meaning.split(".")[0] for hit in concepts.find(layout.text, *line)}
+            says = next((concept for concept in _SAYS if concept in named), None)
+            yield _Entry(amount, Span(prices[-1].start, prices[-1].end), line, says)
+
+
+def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
+    """Raise the totals that arithmetic confirms, and drop those that are a step on the way."""
+    totals = sorted((one for one in candidates if one.amount is not None), key=lambda c: c.position)
+    totals = totals[-_MOST_TOTALS:]
+    dropped: set[Candidate] = set()
+    for total in totals:
+        amount, row = abs(total.amount or Decimal()), total.layout.row(total.value.start)
+        above = list(_entries(total.layout, row - _BLOCK, row - 1))
+        below = list(_entries(total.layout, row + 1, row + _BLOCK))
+        if total.role is Role.HINT and _is_balance(amount, above):
+            dropped.add(total)
+        elif amount in _paid(below):
+            total.score += 5
+            total.doubt = None
+        elif _adds_up(amount, above, below):
+            total.score += 2.5
+            total.doubt = None if total.score >= Role.SHORT - 1 else total.doubt
+        elif not amount:
+            total.score -= 3
+    credible = [one for one in totals if one.score >= FLOOR and one not in dropped]
+    steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
+    finals = {one.key for one in credible} - steps
+    return [one for one in candidates if one not in dropped and not (finals and one.key in steps)]
+
+
+def _is_balance(amount: Decimal, above: list[_Entry]) -> bool:
+    """Whether something already paid or owed has changed what is due."""
+    settled = [one for one in above[-4:] if one.says in ("settled", "tendered") and one.amount]
+    return bool(settled) and (not amount or all(abs(one.amount) != amount for one in settled))
+
+
+def _paid(below: list[_Entry]) -> set[Decimal]:
+    """What was handed over, less the change."""
+    return {
+        abs(given.amount) - abs(change.amount)
+        for index, change in enumerate(below)
+        if change.says == "change"
+        for given in below[max(0, index - 2) : index]
+        if abs(given.amount) > abs(change.amount) and (change.amount or given is below[index - 1])
+    }
+
+
+def _adds_up(amount: Decimal, above: list[_Entry], below: list[_Entry]) -> bool:
+    """Whether it is a subtotal and its additions, or two amounts of which one is a tax."""
+    for index, entry in enumerate(above):
+        rest = [one.amount for one in above[index + 1 :]]
+        if entry.says == "subtotal" and amount - abs(entry.amount) in _sums(rest) - {0}:
+            return True
+    near = [one for one in (*above, *below) if one.amount]
+    pairs = ((a, b) for a, b in combinations(near, 2) if "tax" in (a.says, b.says))
+    return any(abs(a.amount + b.amount) == amount for a, b in pairs)
+
+
+def _sums(amounts: list[Decimal]) -> set[Decimal]:
+    """All that the last few amounts can come to, each added, taken away or left out."""
+    sums = {Decimal()}
+    for amount in [amount for amount in amounts if amount][-5:]:
+        sums |= {known + sign * amount for known in sums for sign in (1, -1)}
+    return sums
+
+
+def _leads_to(earlier: Candidate, later: Candidate) -> bool:
+    """Whether the lines between two totals turn the first into the second."""
+    layout = earlier.layout
+    if later.layout is not layout or earlier.key == later.key or not later.amount:
+        return False
+    first, last = layout.row(earlier.value.start), layout.row(later.value.start)
+    if not 0 < last - first <= _BLOCK:
+        return False
+    step = abs(later.amount) - abs(earlier.amount or 0)
+    between = [one for one in _entries(layout, first + 1, last - 1) if one.amount]
+    if any(one.says in ("settled", "tendered", "change") for one in between):
+        return False
+    if abs(step) <= _ROUNDING:
+        return True
+    if step < 0 and not any(one.says == "discount" for one in between):
+        return False
+    return step in _sums([one.amount for one in between])
+
+
+def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
+    """An amount with no good label that is just what the customer paid."""
+    if layout.line_count > REACH:
+        return []
+    entries = list(_entries(layout, 0, layout.line_count))
+    tendered = next((i for i, one in enumerate(entries) if one.says == "tendered"), 0)
+    after = entries[tendered : tendered + 4]
+    paid = _paid(after)
+    best = ranked(labelled)[:1]
+    if not best and tendered and not any(one.says == "change" for one in after):
+        paid = {after[0].amount}
+    for entry in reversed(entries[max(0, tendered - 3) : tendered]):
+        rounds = not best or 0 < abs((best[0].amount or 0) - entry.amount) <= _ROUNDING
+        if entry.amount in paid and rounds:
+            quote = Span(layout.cells(layout.row(entry.line.start))[0].start, entry.value.end)
+            score = best[0].score + 2 if best else FLOOR
+            why = "it has no label, but it is what was paid"
+            return [Candidate(layout, quote, entry.value, entry.amount, score, doubt=why)]
+    return []
+
+
+def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
+    """Raise the candidates that make one of the field's `sum_of` come out."""
+    for terms in field.sum_of:
+        names = [field.name, *(term.removeprefix("-") for term in terms)]
+        signs = [-1, *(-1 if term.startswith("-") else 1 for term in terms)]
+        options = [[c for c in ranked(found.get(name, []))[:4] if c.amount] for name in names]
+        for picked in islice(product(*options), 256):
+            if sum(s * (c.amount or 0) for s, c in zip(signs, picked, strict=True)) == 0:
+                for candidate in picked:
+                    candidate.score += 3
+                    candidate.doubt = None if candidate.role > Role.HINT else candidate.doubt
+                return

@@ -1,0 +1,143 @@
+"""What to look for: a spec's fields, widened by the label tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import lru_cache
+
+from sourcemark.extract.rules.vocabulary import (
+    Concept,
+    concepts,
+    every_label,
+    names_of,
+    phrases,
+    words_used,
+)
+from sourcemark.extract.rules.words import Lexicon, key_of, words_of
+from sourcemark.extract.spec import Field, Spec
+
+
+class Role(IntEnum):
+    """What a phrase says about a value beside it. The last three are labels, and are scores."""
+
+    FILLER = 0
+    OTHER = 1  # another field's label
+    RIVAL = 2
+    INCLUDING = 3  # "incl.", after which a tax is no rival
+    MOVEMENT = 4  # "rose by", after which an amount is a difference
+    HINT = 6  # often stands by the value, but can mean something else
+    SHORT = 9  # a word such as "date", which any word beside it can change
+    LABEL = 11
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Target:
+    """A field or a column, with all that is known of how documents write it."""
+
+    field: Field
+    concept: Concept
+    roles: Lexicon[Role]
+    columns: tuple["Target", ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return [key for key, role in self.roles.meanings.items() if role >= Role.HINT]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A spec's targets, and one lexicon that finds the labels of them all in one pass."""
+
+    targets: tuple[Target, ...]
+    labels: Lexicon[tuple[Target, ...]]
+    captions: frozenset[str]  # keys of phrases that are some label, and so nobody's value
+
+
+@lru_cache(maxsize=16)
+def plan(spec: Spec) -> Plan:
+    targets = _targets(spec.fields, columns=False)
+    sought = [one for target in targets for one in target.columns or (target,)]
+    owners: dict[str, tuple[Target, ...]] = {}
+    for target in sought:
+        for key in target.labels:
+            owners[key] = (*owners.get(key, ()), target)
+    # A phrase hides the shorter ones inside it, which may be other fields' labels.
+    exact = Lexicon(dict(owners))
+    for key in owners:
+        inner = (key[a:b] for a in range(len(key)) for b in range(a + 2, len(key) + 1))
+        more = (target for part in inner for target in exact.meanings.get(part, ()))
+        owners[key] = tuple(dict.fromkeys((*owners[key], *more)))
+    rivals = {key_of(rival) for target in sought for rival in target.field.rivals}
+    return Plan(targets, Lexicon(owners), every_label() | owners.keys() | rivals)
+
+
+def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
+    found = [_concept(field, columns) for field in fields]
+    targets = []
+    for field, concept in zip(fields, found, strict=True):
+        others = {key for other in fields if other is not field for key in _own(other)}
+        shared = sum(other.name == concept.name for other in found) > 1
+        targets.append(_target(field, concept, others, shared))
+    return tuple(targets)
+
+
+def _own(field: Field) -> list[str]:
+    return [key for label in field.labels or (field.name,) if (key := key_of(label))]
+
+
+def _concept(field: Field, column: bool) -> Concept:
+    """The concept that the field's labels name most, its first label counting most."""
+    own, best, most = _own(field), Concept(), 0.0
+    for concept in concepts().values():
+        if field.type not in concept.types or (concept.column and not column):
+            continue
+        hints = [f"{concept.name}.hints"] if concept.column else []
+        names = phrases(*names_of(concept.name), *hints)
+        weight = sum(1 if rank else 2.5 for rank, key in enumerate(own) if key in names)
+        weight *= 2 if concept.column else 1
+        if weight > most:
+            best, most = concept, weight
+    return best
+
+
+def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> Target:
+    name, own = concept.name, _own(field)
+    labels, short, hints = (phrases(f"{name}.{tier}") for tier in ("labels", "short", "hints"))
+    tiers = {Role.HINT: hints, Role.SHORT: short, Role.LABEL: labels}
+    borrowed = dict(tiers)
+    # `passport_expiry` is not just any expiry, nor is `meeting_date` an invoice's date.
+    narrower = not set(words_of(field.name)) <= words_used(name) | phrases("words.filler")
+    if narrower or shared:
+        concept = replace(concept, alone=False, head=False, signed=False, otherwise=None)
+        del borrowed[Role.HINT]
+        if labels.isdisjoint(own) and not concept.column:
+            del borrowed[Role.LABEL]
+    if shared:
+        borrowed.clear()
+    if field.type == "text" and not concept.shape and _numbered(field):
+        concept = replace(concept, shape="identifier")
+
+    against = phrases(f"{name}.rivals", *(n for rival in concept.against for n in names_of(rival)))
+    layers = [
+        (Role.FILLER, words_of(field.description)),
+        (Role.OTHER, others),
+        (Role.FILLER, phrases("words.filler")),
+        (Role.FILLER, phrases("words.numbered") if field.type in ("text", "number") else ()),
+        (Role.MOVEMENT, phrases("words.movements") if field.type != "date" else ()),
+        (Role.RIVAL, against),
+        (Role.FILLER, (*phrases(f"{name}.fillers"), *words_of(field.name))),
+        (Role.INCLUDING, phrases("words.including") if concept.closes else ()),
+        *((role, keys - others if role > Role.HINT else keys) for role, keys in borrowed.items()),
+        (Role.LABEL, own),
+        *((role, keys.intersection(own)) for role, keys in tiers.items()),
+        (Role.RIVAL, map(key_of, field.rivals)),
+    ]
+    roles = {key: role for role, keys in layers for key in keys if key}
+    return Target(field, concept, Lexicon(roles), _targets(field.columns, columns=True))
+
+
+def _numbered(field: Field) -> bool:
+    """Whether its name or a label has a word such as "number", so that its value is a code."""
+    numbered = phrases("words.numbered")
+    ends = (words_of(label) for label in (field.name, *field.labels))
+    return any(words and (words[-1] in numbered or words[0] in numbered) for words in ends)
