@@ -3,8 +3,8 @@
 import base64
 import re
 from email import errors, message_from_bytes, policy
-from email.headerregistry import HeaderRegistry
-from email.message import Message
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
+from email.message import EmailMessage, Message
 from typing import cast
 
 from sourcemark.ingest.readers import Reading, Unreadable
@@ -12,30 +12,35 @@ from sourcemark.ingest.readers.mail import ENCRYPTED, HEADERS, Mail
 from sourcemark.ingest.readers.text import decode
 
 # Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
-_POLICY = policy.default.clone(
-    header_factory=HeaderRegistry(use_default_map=False), refold_source="none"
-)
+_HEADER_TYPES = HeaderRegistry()
+for _name in ("from", "to", "cc", "date", "message-id"):
+    _HEADER_TYPES.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+POLICY = policy.default.clone(header_factory=_HEADER_TYPES, refold_source="none")
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
 
 
 def read(data: bytes) -> Reading:
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
+    message = parse(data)
     smime = str(message.get_param("smime-type", "")).lower()
     if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
         raise Unreadable(ENCRYPTED)
     mail = Mail({name: _header(message, name) for name in (*HEADERS, "Message-ID")})
-    add_part(mail, message)
+    _add_part(mail, message)
     return mail.reading()
+
+
+def parse(data: bytes) -> EmailMessage:
+    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
 
 
 def _header(message: Message, name: str) -> str:
     written = ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
     if not written.isascii():
         written = decode(written.encode(errors="surrogateescape"))
-    return str(_POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
+    return str(POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
 
 
-def add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
+def _add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
     kind = part.get_content_type()
     name = part.get_filename("")
     attached = part.get_content_disposition() == "attachment"
@@ -47,7 +52,7 @@ def add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
         _add_richest(mail, _children(part))
     elif part.is_multipart():
         for child in _children(part):
-            add_part(mail, child, related=kind == "multipart/related")
+            _add_part(mail, child, related=kind == "multipart/related")
     elif kind.startswith("multipart/"):
         mail.lacks("its parts could not be told apart")
     elif kind == "text/html" and not attached and not name:
@@ -70,10 +75,10 @@ def _is_inline(part: Message) -> bool:
 def _add_richest(mail: Mail, alternatives: list[Message]) -> None:
     """The last alternative that says anything is the one shown."""
     before = len(mail.bodies)
-    for part in sorted(reversed(alternatives), key=lambda p: p.get_content_type() == "text/plain"):
+    for part in sorted(alternatives[::-1], key=lambda p: p.get_content_type() == "text/plain"):
         is_body = part.is_multipart() or part.get_content_type() in ("text/plain", "text/html")
         if not is_body or len(mail.bodies) == before:
-            add_part(mail, part)
+            _add_part(mail, part)
 
 
 def _children(part: Message) -> list[Message]:
@@ -95,13 +100,7 @@ def _enclosed(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    charset = part.get_content_charset() or "utf-8"
-    # Mail programs show Latin-1 as Windows-1252, which is where the euro sign is.
-    charset = {"iso-8859-1": "cp1252", "us-ascii": "utf-8"}.get(charset, charset)
-    try:
-        text = _bytes(part).decode(charset)
-    except (LookupError, ValueError):
-        text = decode(_bytes(part))
+    text = decode(_bytes(part), part.get_content_charset())
     if str(part.get_param("format", "")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \r?\n(?=[^>\r\n])", joint, text)

@@ -42,7 +42,8 @@ _DECLARED = {
 
 
 def read(data: bytes) -> Reading:
-    return read_markup(decode(data))
+    declared = re.search(rb"""(?i)<meta[^>]{,200}charset=["']?([\w-]+)""", data[:4096])
+    return read_markup(decode(data, declared[1].decode() if declared else None))
 
 
 def read_markup(markup: str) -> Reading:
@@ -185,7 +186,6 @@ class _Rendering:
 
     def _row(self, row: Element, number: int, spanning: dict[int, int], seen: bool) -> str:
         cells: list[str] = []
-        is_layout = False
         for cell in row:
             if cell.tag in _NEVER_SHOWN or self._is_removed(cell):
                 continue
@@ -196,15 +196,10 @@ class _Rendering:
                 covered = range(len(cells), len(cells) + across)
                 spanning.update(dict.fromkeys(covered, number + down - 1))
             text = _finished(self.element(cell, seen=seen))
-            # A cell that holds a table of its own is a page's layout, not a row of figures.
-            is_layout |= CELL in text and "\n" in text and cell.find(".//table") is not None
             cells += [text, *[""] * (across - 1)]
         self._padding += len(cells)
         check_characters(self._padding)
-        filled = [cell for cell in cells if cell.strip()]
-        if is_layout or (len(filled) == 1 and "\n" in filled[0] and filled[0] == cells[0]):
-            return "\n".join(filled)
-        return table_row(cells) if cells else ""
+        return table_row(cells, holds_table=row.find(".//table") is not None)
 
 
 def _span(cell: Element, name: str) -> int:

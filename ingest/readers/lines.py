@@ -27,8 +27,12 @@ def one_line(text: str) -> str:
     return "".join(joined)
 
 
-def table_row(cells: list[str]) -> str:
-    """A row as one line. A row of one cell is only a frame, so its text keeps its lines."""
+def table_row(cells: list[str], *, holds_table: bool = False) -> str:
+    """A row as one line, unless it is only a frame around a block of text or another table."""
+    if (cells and "\n" in cells[0] and not any(cells[1:])) or (
+        holds_table and any(CELL in cell and "\n" in cell for cell in cells)
+    ):
+        return "\n".join(filter(None, cells))
     return cells[0] if len(cells) == 1 else CELL.join(map(one_line, cells))
 
 

@@ -1,8 +1,11 @@
 """Parse XML, on its own or inside an Office file, without fetching or expanding anything."""
 
-from typing import TypeAlias
+from collections.abc import Iterator
+from typing import IO, TypeAlias
 
 from lxml import etree
+
+from sourcemark.ingest.readers.dates import iso_date
 
 Element: TypeAlias = etree._Element
 
@@ -35,3 +38,27 @@ def attributes(element: Element | None) -> dict[str, str]:
 
 def text_of(element: Element) -> str:
     return "".join(map(str, element.itertext()))
+
+
+def stream(source: IO[bytes], *tags: str) -> Iterator[Element]:
+    """Each element with one of these tags, forgotten once the next is asked for."""
+    events = etree.iterparse(
+        source, tag=tags, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    for _, element in events:
+        yield element
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
+
+
+def properties(root: Element) -> dict[str, str]:
+    """An office document's own account of itself, in either family's words."""
+    given = {name(element): element.text or "" for element in root.iter()}
+    return {
+        "title": given.get("title", ""),
+        "author": given.get("initial-creator") or given.get("creator", ""),
+        "created": iso_date(given.get("created") or given.get("creation-date", "")),
+        "modified": iso_date(given.get("modified") or given.get("date", "")),
+        "language": given.get("language", ""),
+    }

@@ -1,0 +1,140 @@
+"""What OpenDocument's texts and spreadsheets share: the package, and the text in an element."""
+
+import re
+from typing import IO
+
+from sourcemark.ingest.document import CELL, Page
+from sourcemark.ingest.readers import Reading, Unreadable
+from sourcemark.ingest.readers.figures import Figures
+from sourcemark.ingest.readers.lines import raised, table_row
+from sourcemark.ingest.readers.markup import Element, attributes, name, parse, properties
+from sourcemark.ingest.readers.zip import open_archive, unpack
+
+_UNSEEN = {"tracked-changes", "desc", "script", "creator", "date", "binary-data", "date-string"}
+_CENTIMETRES = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
+_WIDEST_TABLE = 1024
+
+
+class OpenDocument:
+    def __init__(self, data: bytes) -> None:
+        self._archive = open_archive(data)
+        self._parts = set(self._archive.namelist())
+        manifest = self.xml("META-INF/manifest.xml")
+        if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
+            raise Unreadable("it is encrypted; save a copy without the password")
+        self.figures = Figures()
+        self.notes: list[str] = []  # footnotes and comments, as they are met
+        self._looks: dict[str, dict[str, str]] = {}
+        self._controls: dict[str, str] = {}
+
+    def open(self, part: str) -> IO[bytes]:
+        return self._archive.open(part)
+
+    def xml(self, part: str) -> Element | None:
+        return parse(self._content(part)) if part in self._parts else None
+
+    def _content(self, part: str) -> bytes:
+        return unpack(self._archive, self._archive.getinfo(part))
+
+    def reading(self, pages: list[Page]) -> Reading:
+        meta = self.xml("meta.xml")
+        return self.figures.reading(pages, {} if meta is None else properties(meta))
+
+    def learn_styles(self, root: Element) -> None:
+        for style in root.iter("{*}style"):
+            given = attributes(style)
+            inherited = self._looks.get(given.get("parent-style-name", ""), {})
+            own = attributes(style.find("{*}text-properties"))
+            self._looks[given.get("name", "")] = inherited | own
+
+    def inside(self, element: Element) -> str:
+        holds_text = name(element) in ("p", "h") or any(
+            True for _ in element.iterancestors("{*}p", "{*}h")
+        )
+        if not holds_text:
+            return "".join(map(self.text, element))
+        pieces = [_collapsed(element.text)]
+        for child in element:
+            pieces += [self.text(child), _collapsed(child.tail)]
+        return "".join(pieces)
+
+    def text(self, element: Element) -> str:
+        given = attributes(element)
+        look = self._looks.get(given.get("style-name", "-"), {})
+        if "none" in (look.get("display"), given.get("display")) and name(element) != "sequence":
+            self.figures.remark("hidden text was left out")
+            return ""
+        if look.get("text-line-through-style", "none") != "none":
+            self.figures.remark("struck-out text was left out")
+            return " "
+        match tag := name(element):
+            case "p" | "h":
+                return self.inside(element) + "\n"
+            case "span" if re.match("super|[1-9]", look.get("text-position", "")):
+                return raised(self.inside(element))
+            case "s":
+                return " " * min(int(given.get("c", 1)), 100)
+            case "tab":
+                return CELL
+            case "line-break":
+                return "\n"
+            case "table-row":
+                return self._row(element)
+            case "note":
+                mark = f"[{element.findtext('{*}note-citation')}]"
+                body = "".join(map(self.inside, element.iterfind("{*}note-body")))
+                self.notes.append(f"{mark} {body.strip()}")
+                return mark
+            case "annotation":
+                body = "".join(map(self.text, element.iterfind("{*}p")))
+                self.notes.append(f"Comment: {body.strip()}")
+            case "text-box" | "custom-shape":
+                return "\n" + self.inside(element)
+            case "frame":
+                return self._frame(element)
+            case "forms":
+                self._learn_controls(element)
+            case "control":
+                return self._controls.get(given.get("control", ""), "")
+            case _ if tag not in _UNSEEN and not tag.endswith("-source"):
+                return self.inside(element)
+        return ""
+
+    def _row(self, row: Element) -> str:
+        cells: list[str] = []
+        for cell in row:
+            text = self.inside(cell).strip("\n") if name(cell) == "table-cell" else ""
+            repeats = int(attributes(cell).get("number-columns-repeated", 1))
+            cells += [text] * min(repeats, max(1, _WIDEST_TABLE - len(cells)))
+        return table_row(cells, holds_table=row.find(".//{*}table") is not None) + "\n"
+
+    def _frame(self, frame: Element) -> str:
+        if any(name(child).startswith("object") for child in frame):
+            self.figures.lacks("an embedded object was not read")
+        elif (image := frame.find("{*}image")) is not None:
+            part, size = attributes(image).get("href", ""), attributes(frame)
+            if part in self._parts:
+                area = _length(size.get("width", "")) * _length(size.get("height", ""))
+                self.figures.add_picture(part, self._content(part), area)
+        return "".join(map(self.text, frame.iterchildren("{*}text-box", "{*}table")))
+
+    def _learn_controls(self, forms: Element) -> None:
+        for control in forms.iter():
+            given = attributes(control)
+            text = given.get("current-value", "")
+            if name(control) in ("checkbox", "radio"):
+                on = (
+                    given.get("current-state") == "checked"
+                    or given.get("current-selected") == "true"
+                )
+                text = f"{'☒' if on else '☐'} {given.get('label', '')}"
+            self._controls[given.get("id", "-")] = text
+
+
+def _collapsed(text: str | None) -> str:
+    return re.sub(r"[ \t\r\n]+", " ", text) if text else ""
+
+
+def _length(written: str) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+)(cm|mm|in|pt)", written)
+    return float(match[1]) * _CENTIMETRES[match[2]] if match else 0

@@ -1,0 +1,187 @@
+"""Rich Text: the body with its tables, then headers, notes and text boxes.
+
+The libraries for this keep deleted and hidden text, and drop headers and footnotes.
+"""
+
+import codecs
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from sourcemark.ingest.document import CELL, Page
+from sourcemark.ingest.readers import Reading
+from sourcemark.ingest.readers.figures import Figures
+from sourcemark.ingest.readers.lines import raised, table_row, tidy
+
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2}[\r\n]*)+)"
+    rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)",
+    re.DOTALL,
+)
+_CHARACTERS = {
+    **dict.fromkeys(("par", "line", "sect", "page", "nestrow", "\n", "\r"), "\n"),
+    **{"tab": CELL, "nestcell": CELL, "emdash": "—", "endash": "–", "bullet": "•"},
+    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": " "},
+    **{"enspace": " ", "~": "\xa0", "_": "-", "\\": "\\", "{": "{", "}": "}"},
+}
+_UNSEEN = {"fonttbl", "colortbl", "stylesheet", "info", "fldinst", "sp", "nonshppict", "shprslt"}
+_ASIDES = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext|annotation|pict")
+_STARRED_YET_SEEN = {"shpinst", "shppict", "do"}
+_PROPERTIES = ("title", "author")
+_LEFT_OUT = {"v": "hidden", "deleted": "deleted", "strike": "struck-out"}
+_CHARSETS = {
+    **{77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253"},
+    **{162: "cp1254", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 238: "cp1250"},
+}
+_TWIPS_PER_CM = 567
+
+
+@dataclass
+class _Story:
+    """A run of text with a place of its own: the body, a header, a footnote."""
+
+    kind: str
+    done: list[str] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)  # the open paragraph or cell
+    cells: list[str] = field(default_factory=list)
+    in_table: bool = False
+    words: dict[str, int] = field(default_factory=dict)  # a picture's control words
+
+    def take(self) -> str:
+        text, self.pending = "".join(self.pending), []
+        return text
+
+    def text(self) -> str:
+        text = "".join([*self.done, *(cell + CELL for cell in self.cells), *self.pending])
+        # A character past U+FFFF is written as two halves.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+@dataclass
+class _Group:
+    """What holds until the closing brace."""
+
+    story: _Story | None
+    left_out: frozenset[str] = frozenset()
+    superscript: bool = False
+    font: int = 0
+    stand_ins: int = 1  # how many characters follow each Unicode one, for older programs
+
+
+def read(data: bytes) -> Reading:
+    return _Parser().reading(data)
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self._stories = [_Story("body")]
+        self._group = _Group(self._stories[0])
+        self._figures = Figures()
+        self._encoding = "cp1252"
+        self._fonts: dict[int, str] = {}
+        self._to_skip = 0
+        self._starred = False
+
+    def reading(self, data: bytes) -> Reading:
+        outer: list[_Group] = []
+        position = data.index(b"{")
+        while token := _TOKEN.search(data, position):
+            position = token.end()
+            if token["brace"] == b"{":
+                outer.append(self._group)
+                self._group, self._to_skip = replace(self._group), 0
+            elif token["brace"]:
+                self._group, self._to_skip = outer.pop(), 0
+                if not outer:
+                    break
+            elif token["word"] == b"bin":
+                position += max(0, int(token["number"] or 0))
+            elif word := token["word"] or token["symbol"]:
+                self._control(word.decode("latin-1"), int(token["number"] or 1))
+            elif self._group.story is not None:
+                raw = token["text"] or bytes.fromhex(token["hex"].replace(b"\\'", b"").decode())
+                raw, self._to_skip = raw[self._to_skip :], max(0, self._to_skip - len(raw))
+                self._add(raw.decode(self._fonts.get(self._group.font, self._encoding), "replace"))
+        if outer or re.search(rb"\\par\b", data[position:]):
+            self._figures.lacks("it is cut short or damaged, so its end may be missing")
+        return self._assembled()
+
+    def _control(self, word: str, number: int) -> None:
+        group, story = self._group, self._group.story
+        starred, self._starred = self._starred, word == "*"
+        if word in _PROPERTIES or (story is not None and _ASIDES.fullmatch(word)):
+            group.story = _Story(word)
+            self._stories.append(group.story)
+        elif word in _UNSEEN or (starred and word not in _STARRED_YET_SEEN):
+            group.story = None
+            if word == "objdata":
+                self._figures.lacks("an embedded object was not read")
+        elif word in _CHARACTERS:
+            self._add(_CHARACTERS[word])
+        elif word in _LEFT_OUT:
+            group.left_out = group.left_out | {word} if number else group.left_out - {word}
+        elif word == "u":
+            self._add(chr(number % 0x10000))
+            self._to_skip = group.stand_ins
+        elif word == "uc":
+            group.stand_ins = max(0, number)
+        elif word == "f":
+            group.font = number
+        elif word == "fcharset" and number in _CHARSETS:
+            self._fonts[group.font] = _CHARSETS[number]
+        elif word == "ansicpg":
+            with suppress(LookupError):
+                self._encoding = codecs.lookup(f"cp{number}").name
+        elif word in ("super", "nosupersub", "sub", "plain"):
+            group.superscript = word == "super"
+            group.left_out = frozenset() if word == "plain" else group.left_out
+        elif story is not None:
+            self._shape(story, word, number)
+
+    def _shape(self, story: _Story, word: str, number: int) -> None:
+        if word in ("trowd", "intbl", "pard"):
+            story.in_table = word != "pard"
+        elif word == "cell":
+            story.cells.append(story.take())
+        elif word == "row":
+            story.done.append(table_row(story.cells) + "\n")
+            story.cells, story.in_table = [], False
+        elif story.kind == "pict":
+            story.words[word] = number
+
+    def _add(self, text: str) -> None:
+        group = self._group
+        if group.story is None:
+            return
+        if group.left_out:
+            if text.strip():
+                self._figures.remark(f"{_LEFT_OUT[min(group.left_out)]} text was left out")
+            return
+        group.story.pending.append(raised(text) if group.superscript else text)
+        if text == "\n" and not group.story.in_table and not group.story.cells:
+            group.story.done.append(group.story.take())
+
+    def _assembled(self) -> Reading:
+        metadata: dict[str, str] = {}
+        blocks: list[tuple[int, str]] = []
+        for number, story in enumerate(self._stories):
+            if story.kind in _PROPERTIES:
+                metadata[story.kind] = story.text()
+            elif story.kind == "pict":
+                self._picture(story, number)
+            else:
+                order = {"header": 0, "body": 1, "footer": 3}.get(story.kind[:6], 2)
+                blocks.append((order, story.text()))
+        ordered = sorted(dict.fromkeys(blocks), key=lambda block: block[0])
+        text = tidy("\n\n".join(text for _, text in ordered))
+        return self._figures.reading([Page(1, text)], metadata)
+
+    def _picture(self, story: _Story, number: int) -> None:
+        words = story.words
+        suffix = "png" if "pngblip" in words else "jpg" if "jpegblip" in words else "wmf"
+        width = words.get("picwgoal", 0) * words.get("picscalex", 100) / 100 / _TWIPS_PER_CM
+        height = words.get("pichgoal", 0) * words.get("picscaley", 100) / 100 / _TWIPS_PER_CM
+        content = b""
+        with suppress(ValueError):
+            content = bytes.fromhex("".join(story.text().split()))
+        self._figures.add_picture(f"picture-{number}.{suffix}", content, width * height)
