@@ -12,6 +12,9 @@ Span = tuple[int, int]
 # Indexing a text's words costs about as much as searching it this many times. Past that, an
 # index keeps a table of thousands of rows from costing rows times the page's length.
 _SEARCHES_BEFORE_INDEX = 200
+# Only a search finds a quote that cuts a word. After this many that the index lacks, such quotes
+# are taken as absent, so that thousands of invented rows cost no more than real ones.
+_SEARCHES_AFTER_INDEX = 200
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _ACCENTS = "\u0300-\u036f"
@@ -151,6 +154,7 @@ class _Folded:
     """A folded text, and the way back to the original's offsets."""
 
     def __init__(self, original: str, pattern: re.Pattern[str]) -> None:
+        self._misses = 0
         self._starts = [0]  # where each edit starts in the folded text
         self._edits = [(0, 0, 0)]  # where it ends there, and its span in the original
 
@@ -180,17 +184,16 @@ class _Folded:
     def _look_up(self, words: str) -> list[int] | None:
         """The starts, through the rarest word. None when only a search can tell."""
         tokens = list(_WORD.finditer(words))
-        inner = [token for token in tokens if token.start() > 0 and token.end() < len(words)]
-        # A word at either end may be cut short, and so be missing from the index.
-        for anchors in filter(None, (tokens, inner)):
-            rarest = min(anchors, key=lambda token: len(self._index.get(token[0], ())))
+        found = []
+        if tokens:
+            rarest = min(tokens, key=lambda token: len(self._index.get(token[0], ())))
             starts = (at - rarest.start() for at in self._index.get(rarest[0], ()))
             found = [at for at in starts if at >= 0 and self.text.startswith(words, at)]
-            if anchors is inner or any(
-                not cuts_token(self.text, (at, at + len(words))) for at in found
-            ):
-                return found
-        return None
+        if any(not cuts_token(self.text, (at, at + len(words))) for at in found):
+            return found
+        # A word at either end may be cut short, and so be missing from the index.
+        self._misses += 1
+        return None if self._misses <= _SEARCHES_AFTER_INDEX else []
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:

@@ -12,14 +12,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from sourcemark.extract.fieldtypes import FIELD_TYPES
 from sourcemark.extract.section import Section, suggest
 from sourcemark.normalize.errors import ConfigError
+from sourcemark.normalize.units import check_unit
 
-TYPES = ("text", "date", "money", "quantity", "number", "boolean", "choice", "table")
+TYPES = (*FIELD_TYPES, "table")
 SCOPES = ("document", "case")
 PREFERENCES = ("latest", "earliest")
 
-_SUMMABLE = ("money", "quantity", "number")
 # The wide export has a column for each of these, beside one for each field.
 _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
@@ -175,19 +176,18 @@ def _field(name: str, entries: object, file: str, table: str | None = None) -> F
         raise section.error('needs another name: up to 64 letters, digits, "_", "-" or spaces')
     if not table and name.lower() in _RESERVED:
         raise section.error(f'has the name of a column in exports; rename it, say to "{name}_ref"')
-    kind = section.one_of("type", [kind for kind in TYPES if not (table and kind == "table")])
+    kind = section.one_of("type", FIELD_TYPES if table else TYPES)
     if kind is None:
         raise section.error(f"has no type; choose from {', '.join(TYPES)}")
 
-    single = [other for other in TYPES if other != "table"]
     columns_key = section.spelling("columns", "fields")
     for key, kinds in (
         ("unit", ["quantity"]),
         ("choices", ["choice"]),
         (columns_key, ["table"]),
-        ("sum_of", _SUMMABLE),
-        ("prefer", single),
-        ("period", single),
+        ("sum_of", [name for name, known in FIELD_TYPES.items() if known.summable]),
+        ("prefer", FIELD_TYPES),
+        ("period", FIELD_TYPES),
     ):
         if key in section.entries and kind not in kinds:
             raise section.error(f'has type "{kind}", but "{key}" is only for {", ".join(kinds)}')
@@ -217,8 +217,6 @@ def _unit(section: Section) -> str | None:
     unit = section.text("unit")
     if unit is None:
         return None
-    from sourcemark.normalize.units import check_unit
-
     try:
         return check_unit(unit)
     except ValueError:

@@ -1,0 +1,50 @@
+"""Small documents, specs and replies for tests of the proof."""
+
+import json
+
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof import prove
+from sourcemark.extract.reply import parse_reply
+from sourcemark.extract.spec import Field, Spec
+from sourcemark.ingest.document import Page
+
+
+def document(*pages, locale=None, metadata=None, **options):
+    numbered = [p if isinstance(p, Page) else Page(n, p) for n, p in enumerate(pages, 1)]
+    return Content(numbered, metadata or {}, locale, **options)
+
+
+def at(quote, value=None, page=1):
+    return {"page": page, "quote": quote, "value": quote if value is None else value}
+
+
+def answer(spec, custom_id="first", **fields):
+    """A model's reply, parsed. Fields that are not given are not stated."""
+    reply = {field.name: [] for field in spec.fields} | fields
+    return parse_reply(json.dumps(reply), spec, answered_by="model", custom_id=custom_id)
+
+
+def proved(content, spec, *answers, failure=None):
+    """The findings, after checking what holds for every finding whatever was claimed."""
+    findings = prove(content, spec, answers, failure=failure)
+    assert {f.field.partition(".")[0] for f in findings} == {f.name for f in spec.fields}
+    for finding in findings:
+        assert (finding.value is not None) == (finding.status == "found")
+        assert (finding.confidence is not None) == (finding.status == "found")
+        assert (len(finding.candidates) > 1) == (finding.status == "ambiguous")
+        if finding.quote is not None or finding.status == "found":
+            assert finding.quote == content.page(finding.page).text[finding.start : finding.end]
+            assert (finding.written or "") in finding.quote
+    return findings
+
+
+def finding(content, kind, *pointers, **options):
+    """The finding for a spec of one field."""
+    content = document(content) if isinstance(content, str) else content
+    spec = Spec("test", (Field("fact", kind, **options),))
+    (only,) = proved(content, spec, answer(spec, fact=list(pointers)))
+    return only
+
+
+def euros(amount):
+    return {"amount": amount, "currency": "EUR"}
