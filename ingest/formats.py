@@ -90,6 +90,8 @@ def _inside_zip(data: bytes, suffix: str) -> str:
         raise Unreadable(f"it is a corrupt or incomplete {kind} file") from None
     if b"opendocument" in declared:
         return "odt" if b".text" in declared else "ods" if b".spread" in declared else "slides"
+    if suffix in ("odt", "ods") and "content.xml" in names:
+        return suffix
     if "xl/workbook.bin" in names:
         return "xlsb"
     if "xl/workbook.xml" in names:
@@ -106,7 +108,7 @@ def _inside_zip(data: bytes, suffix: str) -> str:
 
 
 def _inside_ole(data: bytes) -> str:
-    import olefile
+    import olefile  # type: ignore[import-untyped]
 
     with olefile.OleFileIO(io.BytesIO(data)) as storage:
         for stream, found in (

@@ -33,6 +33,8 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _VISIBLE = re.compile("[^\\s\0\u200b-\u200f\u2060\ufeff]")
 # A picture set in a text with fewer pixels than this (500 by 160, say) is a logo or an icon.
 _DECORATION_PIXELS = 80_000
+# So is a larger one in which OCR finds no figure and no more words than this.
+_LOGO_WORDS = 4
 
 
 @dataclass
@@ -134,8 +136,8 @@ def _with_files(
         for name, data in reading.pictures:
             if _is_decoration(data):
                 warnings.append(f'the small picture "{name}" was taken for decoration, not read')
-            elif (picture := take(name, data)).document.error == _BLANK:
-                warnings.append(f'no text was found in the picture "{name}"')
+            elif _says_nothing((picture := take(name, data)).document):
+                warnings.append(f'the picture "{name}" holds no text, or no more than a logo does')
             else:
                 attachments.append(picture)
     except Unreadable as refusal:
@@ -166,6 +168,13 @@ def _is_decoration(picture: bytes) -> bool:
             return image.width * image.height < _DECORATION_PIXELS
     except Exception:
         return b"<svg" in picture[:1024]
+
+
+def _says_nothing(picture: Document) -> bool:
+    if picture.error:
+        return picture.error == _BLANK
+    text = " ".join(page.text for page in picture.pages)
+    return len(text.split()) <= _LOGO_WORDS and not any(map(str.isdigit, text))
 
 
 class _Names:

@@ -79,9 +79,7 @@ def _choose(sections: tuple[_Section, ...], value: float) -> _Section:
         return sections[1]
     elif value == 0 and len(sections) > 2:
         # An accountant's dash is a zero, and is written as one.
-        zero = sections[2]
-        if "0" in zero.whole or re.search(r"[^\W\d]", zero.before.replace(sections[0].before, "")):
-            return sections[0] if "-" in zero.before else zero
+        return sections[0] if re.search("[-–—]", sections[2].before) else sections[2]
     return sections[0]
 
 
@@ -159,6 +157,8 @@ def _section(tokens: list[str]) -> _Section:
         calendar += "["
     if places and not re.search("s.*s|h|[dy].*[dy]", calendar):  # 0.0m is millions
         calendar = ""
+    if places and "/" in bare:  # a fraction's fixed denominator
+        places += [i for i, token in enumerate(bare) if token.isdigit() and i > places[-1]]
     first, last = (places[0], places[-1] + 1) if places else (len(tokens), len(tokens))
     if places and first and tokens[first - 1] == ".":
         first -= 1

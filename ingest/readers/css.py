@@ -37,6 +37,7 @@ class Style:
         shifts = ("left", "top", "text-indent") if "position" in self.given else ("text-indent",)
         return (
             get("display") == "none"
+            or get("visibility") in ("hidden", "collapse")
             or self._is_zero("opacity")
             or (flat and get("overflow") == "hidden")
             or any(_FAR_OFF.fullmatch(get(name, "")) for name in shifts)
@@ -44,12 +45,11 @@ class Style:
 
     def shows_text(self, *, inherited: bool) -> bool:
         """Whether its own text is seen. An element inside it may say otherwise for itself."""
-        get = self.given.get
-        if get("visibility") in ("hidden", "collapse") or get("color") == "transparent":
+        if self.given.get("color") == "transparent":
             return False
         if "font-size" in self.given:
             return not self._is_zero("font-size")
-        return inherited or get("visibility") == "visible"
+        return inherited
 
     def is_block(self, *, by_default: bool) -> bool:
         display = self.given.get("display")
@@ -67,8 +67,8 @@ class Style:
     @property
     def is_spaced(self) -> bool:
         return self.given.get("display") == "inline-block" or any(
-            name.startswith(("margin", "padding")) and not self._is_zero(name)
-            for name in self.given
+            name.startswith(("margin", "padding")) and re.search("[1-9]", value)
+            for name, value in self.given.items()
         )
 
 

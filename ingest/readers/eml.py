@@ -36,7 +36,7 @@ def parse(data: bytes) -> EmailMessage:
 def _header(message: Message, name: str) -> str:
     written = ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
     if not written.isascii():
-        written = decode(written.encode(errors="surrogateescape"))
+        written = decode(written.encode(errors="surrogateescape"), "utf-8")
     return str(POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
 
 
@@ -75,7 +75,8 @@ def _is_inline(part: Message) -> bool:
 def _add_richest(mail: Mail, alternatives: list[Message]) -> None:
     """The last alternative that says anything is the one shown."""
     before = len(mail.bodies)
-    for part in sorted(alternatives[::-1], key=lambda p: p.get_content_type() == "text/plain"):
+    alternatives = sorted(alternatives, key=lambda part: part.get_content_type() != "text/plain")
+    for part in reversed(alternatives):
         is_body = part.is_multipart() or part.get_content_type() in ("text/plain", "text/html")
         if not is_body or len(mail.bodies) == before:
             _add_part(mail, part)
@@ -100,7 +101,7 @@ def _enclosed(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    text = decode(_bytes(part), part.get_content_charset())
+    text = decode(_bytes(part), part.get_content_charset("us-ascii"))
     if str(part.get_param("format", "")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \r?\n(?=[^>\r\n])", joint, text)

@@ -16,7 +16,6 @@ from sourcemark.ingest.readers.markup import Element, text_of
 from sourcemark.ingest.readers.text import decode
 
 _NEVER_SHOWN = {"script", "style", "template", "title", "datalist", "noembed", "xml", "rp"}
-_FRAMES = {"iframe", "frame", "object", "embed"}
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
     *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"),
@@ -25,8 +24,9 @@ _BLOCKS = {
 }
 _WIDEST_SPAN = 1000  # as in browsers
 _SPACE = re.compile(r"[ \t\n\r\f]+")
-# Private marks in the text as it is gathered: a block's edge, and an element's edge in a line.
-_EDGE, _SEAM = "\x1e", "\x1f"
+# Private marks in the text as it is gathered: a block's edge, a box's edge within a line, and a
+# space that must not close up.
+_EDGE, _SEAM, _KEPT_SPACE = "\x1e", "\x1f", "\x1d"
 
 # The names under which pages declare each fact, the most trusted first.
 _DECLARED = {
@@ -51,13 +51,13 @@ def read_markup(markup: str) -> Reading:
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
     # Browsers show what follows the closing tags, where mail gateways put their additions.
-    markup = re.sub(r"(?i)</(body|html)\s*>|[\x1e\x1f]", "", markup)
+    markup = re.sub(r"(?i)</(body|html)\s*>|[\x1d-\x1f]", "", markup)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if root is None:
         return Reading()
     page = _Rendering(Styles(root))
-    text = tidy(_finished(page.element(root)))
-    cut_short = any(entry.level_name == "FATAL" for entry in parser.error_log)  # type: ignore[attr-defined]
+    text = tidy(_finished(page.element(root)).replace(_KEPT_SPACE, " "))
+    cut_short = any(entry.level_name == "FATAL" for entry in parser.error_log)
     if cut_short:
         page.warnings["its markup could not be followed to the end"] = None
     return Reading(
@@ -71,7 +71,7 @@ def read_markup(markup: str) -> Reading:
 
 def _finished(gathered: str) -> str:
     # Figures in neighbouring elements are set apart by styles, and must not run together.
-    text = re.sub(rf"(?<=\d){_SEAM}{{2,}}(?=\d)", " | ", gathered).replace(_SEAM, "")
+    text = re.sub(rf"(?<=\d) *{_SEAM}[ {_SEAM}]*(?=\d)", " | ", gathered).replace(_SEAM, " ")
     text = re.sub(r" {2,}", " ", text)
     text = re.sub(rf" ?\n? ?{_EDGE}[ {_EDGE}]*", "\n", text)
     return text.replace("\n ", "\n").strip(" \n")
@@ -80,7 +80,7 @@ def _finished(gathered: str) -> str:
 class _Rendering:
     def __init__(self, styles: Styles) -> None:
         self._styles = styles
-        self._padding = 0
+        self._cells = 0
         self.warnings: dict[str, None] = {}
         self.pictures: list[tuple[str, bytes]] = []
 
@@ -114,13 +114,16 @@ class _Rendering:
             return _EDGE + text + _EDGE
         # XBRL tags and emphasis fall inside numbers; only boxes stand between them.
         boxed = tag in _BLOCKS or (tag in ("span", "a", "label") and style.is_spaced)
-        return f" {_SEAM * 2}{text}{_SEAM * 2} " if boxed else text
+        return _SEAM + text + _SEAM if boxed else text
 
     def _is_removed(self, element: Element) -> bool:
-        if element.tag != "del" and not self._styles.of(element).is_removed:
+        if element.tag in ("html", "body"):  # hidden only until a script has run
+            return False
+        struck = element.tag in ("del", "s", "strike")
+        if not struck and not self._styles.of(element).is_removed:
             return False
         if text_of(element).strip():
-            kind = "struck-out" if element.tag == "del" else "hidden"
+            kind = "struck-out" if struck else "hidden"
             self.warnings[f"{kind} text was left out"] = None
         return True
 
@@ -132,8 +135,7 @@ class _Rendering:
                 self.warnings["hidden text was left out"] = None
             return " "
         text = text.replace("\xad", "").replace("\u200b", "")
-        # Columns set with spaces would otherwise close up into one number.
-        return re.sub(r" {2,}", CELL, text) if keep_lines else _SPACE.sub(" ", text)
+        return text.replace(" ", _KEPT_SPACE) if keep_lines else _SPACE.sub(" ", text)
 
     def _control(self, element: Element) -> str | None:
         """What a form control, a picture or a frame shows; None for any other element."""
@@ -155,7 +157,7 @@ class _Rendering:
                     with suppress(ValueError):
                         self.pictures.append((name, base64.b64decode(inline[2])))
                 return ""
-            case tag if tag in _FRAMES and tag != "embed":
+            case "iframe" | "frame" | "object" as tag:
                 self.warnings["it shows other pages in frames, which are never fetched"] = None
                 return "" if tag == "iframe" else None
         return None
@@ -180,7 +182,7 @@ class _Rendering:
         parts: list[Element] = []
         for child in parent:
             if not self._is_removed(child):
-                grouping = child.tag in ("thead", "tbody", "tfoot")
+                grouping = child.tag not in ("tr", "table") and child.find("tr") is not None
                 parts += self._parts(child) if grouping else [child]
         return parts
 
@@ -197,8 +199,8 @@ class _Rendering:
                 spanning.update(dict.fromkeys(covered, number + down - 1))
             text = _finished(self.element(cell, seen=seen))
             cells += [text, *[""] * (across - 1)]
-        self._padding += len(cells)
-        check_characters(self._padding)
+        self._cells += len(cells)
+        check_characters(self._cells)
         return table_row(cells, holds_table=row.find(".//table") is not None)
 
 

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from email import message_from_string
 from email.message import EmailMessage
 from email.utils import format_datetime
+from typing import Any
 
-from olefile import OleFileIO
+from olefile import OleFileIO  # type: ignore[import-untyped]
 
 from sourcemark.ingest.readers import Reading, Unreadable, eml, rtf
 from sourcemark.ingest.readers.lines import one_line
@@ -40,10 +41,10 @@ class _Storage:
     """The properties of a mail, a recipient or an attachment."""
 
     def __init__(
-        self, file: OleFileIO, entry: object, path: list[str], start: int, charset: str | None
+        self, file: OleFileIO, entry: Any, path: list[str], start: int, charset: str | None
     ) -> None:
         self._file, self.path = file, path
-        self._entries = {kid.name.lower(): kid for kid in entry.kids}  # type: ignore[attr-defined]
+        self._entries = {kid.name.lower(): kid for kid in entry.kids}
         table = self._stream("__properties_version1.0")[start:]
         rows = struct.iter_unpack("<HH4xQ", table[: len(table) // 16 * 16])
         self.numbers = {
@@ -128,7 +129,7 @@ def _body(mail: _Storage) -> tuple[str, str]:
         return markup, "html"
     if (text := mail.text(_BODY)).strip() or not (packed := mail.binary(_RTF)):
         return text, "plain"
-    from compressed_rtf import decompress
+    from compressed_rtf import decompress  # type: ignore[import-untyped]
 
     return rtf.read(decompress(packed)).pages[0].text, "plain"
 

@@ -21,9 +21,9 @@ def read(data: bytes) -> Reading:
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text of a file, with each line ended by a line feed."""
     encoding = _stated(declared) or _guessed(data, _WESTERN if declared else _WESTERN + _EASTERN)
-    if encoding is None:
+    if encoding is None and not declared:
         raise Unreadable("its format is unknown")
-    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\0\x1a")
+    text = data.decode(encoding or "utf-8", "replace").lstrip("\ufeff").rstrip("\0\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
