@@ -1,0 +1,149 @@
+"""Opening the ledger, its transactions and its locks."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from sourcemark.ledger import migrations
+from sourcemark.ledger.encoding import digest
+from sourcemark.ledger.originals import Originals
+from sourcemark.normalize.errors import ConfigError
+
+# An open transaction. Other packages pass it along, and only this one uses it.
+Db = Connection
+DatabaseError = DBAPIError
+
+URL_VARIABLE = "SOURCEMARK_DATABASE_URL"
+# Writers take turns, and erasure's vacuum of a large file can hold the turn for minutes.
+BUSY_SECONDS = 600
+
+
+class Ledger:
+    """A workspace's database and original files. `create=False` refuses to start a new one."""
+
+    def __init__(self, workspace: Path, *, create: bool = True) -> None:
+        self.workspace = workspace.absolute()
+        self.originals = Originals(self.workspace / "originals")
+        url = os.environ.get(URL_VARIABLE)
+        file = self.workspace / "ledger.sqlite"
+        if not (url or create or file.exists()):
+            raise ConfigError(
+                f"{workspace} holds no runs; start one with `sourcemark run`, "
+                "or name another folder with --workspace"
+            )
+        try:
+            self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.workspace / "locks").mkdir(mode=0o700, exist_ok=True)
+            self.engine = _postgresql(url) if url else _sqlite(file)
+            self.postgresql = bool(url)
+            with self.reading() as db:
+                current = migrations.is_current(db)
+            if not current:
+                with self.writing() as db:
+                    migrations.upgrade(db)
+        except OSError as error:
+            raise ConfigError(f"cannot use the workspace {workspace}: {error.strerror}") from error
+        except DBAPIError as error:
+            place = f"the database at {URL_VARIABLE}" if url else file
+            raise ConfigError(f"cannot open {place}: {error.orig}") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    def case_folder(self, case: str) -> Path:
+        """Where files about one case go, so that erasure finds them all. It may not exist yet."""
+        return self.workspace / "cases" / digest("case", case)[:16]
+
+    @contextmanager
+    def reading(self) -> Iterator[Db]:
+        """A consistent view, which blocks no writer."""
+        with self.engine.connect() as db:
+            if self.postgresql:
+                db.execution_options(isolation_level="REPEATABLE READ")
+            else:
+                db.exec_driver_sql("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Db]:
+        """A transaction that no other writer overlaps, so that it may read and then write."""
+        with self.engine.begin() as db:
+            if self.postgresql:
+                db.execute(select(func.pg_advisory_xact_lock(_lock_number("write"))))
+            else:
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            yield db
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Wait for, then hold, a lock that its holder's death releases. It is not re-entrant."""
+        if not self.postgresql:
+            with filelock.FileLock(self.workspace / "locks" / digest(name)[:16], mode=0o600):
+                yield
+            return
+        number = _lock_number(name)
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            while not db.scalar(select(func.pg_try_advisory_lock(number))):
+                time.sleep(0.05)
+            try:
+                yield
+            finally:
+                db.execute(select(func.pg_advisory_unlock(number)))
+
+
+def _lock_number(name: str) -> int:
+    return int(digest("sourcemark", name)[:15], 16)
+
+
+def _sqlite(file: Path) -> Engine:
+    if not file.exists():
+        file.touch(mode=0o600)  # SQLite gives its journal the same mode
+    engine = create_engine(
+        URL.create("sqlite", database=str(file)),
+        connect_args={"timeout": BUSY_SECONDS},
+        hide_parameters=True,
+        max_overflow=-1,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        # The driver's own implicit transactions lose updates between two processes.
+        connection.isolation_level = None
+        # Turning WAL on fails at once, rather than waiting, when two processes try it together.
+        with filelock.FileLock(file.parent / "locks" / "open", mode=0o600):
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("PRAGMA wal_autocheckpoint = 10000")
+
+    return engine
+
+
+def _postgresql(address: str) -> Engine:
+    expected = f"{URL_VARIABLE} must look like postgresql://user:password@host/database"
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        raise ConfigError(expected) from None
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise ConfigError(expected)
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+            hide_parameters=True,
+            pool_pre_ping=True,
+            max_overflow=-1,
+        )
+    except ImportError:
+        raise ConfigError("PostgreSQL needs the `postgres` extra of sourcemark") from None

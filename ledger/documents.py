@@ -1,0 +1,69 @@
+"""Files, their readings, and the documents that place a reading in a case."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import orjson
+from sqlalchemy import Row, delete, select
+
+from sourcemark.ingest.document import Page
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.encoding import sha256
+from sourcemark.ledger.records import Reading
+from sourcemark.ledger.rows import chunks, insert, intern
+
+_NAMES = [field.name for field in fields(Reading)]
+READING = [t.readings.c[name] for name in _NAMES]
+
+
+def known_files(db: Db, locations: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Each location's last stamp and hash."""
+    rows = db.execute(select(t.files).where(t.files.c.location.in_(locations)))
+    return {location: (stamp, sha) for location, stamp, sha in rows}
+
+
+def note_files(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
+    for chunk in chunks(files):
+        db.execute(delete(t.files).where(t.files.c.location.in_(chunk)))
+    rows = [dict(location=key, stamp=stamp, sha256=sha) for key, (stamp, sha) in files.items()]
+    insert(db, t.files, rows)
+
+
+def readings_by_key(db: Db, keys: Iterable[str]) -> dict[str, tuple[int, Reading]]:
+    """The stored readings with these keys and all their attachments', each with its id."""
+    found: dict[str, tuple[int, Reading]] = {}
+    for chunk in chunks(keys):
+        query = select(t.readings.c.id, *READING).where(t.readings.c.key.in_(chunk))
+        found |= {row[1]: (row[0], Reading(*row[1:])) for row in db.execute(query)}
+    inner = [key for _, reading in found.values() for _, key in orjson.loads(reading.attachments)]
+    return found | readings_by_key(db, inner) if inner else found
+
+
+def add_readings(db: Db, readings: Sequence[tuple[Reading, str]]) -> None:
+    """Store readings, each with its pages as JSON. A stored reading never changes."""
+    pages = {reading.key: text for reading, text in readings}
+    rows = (
+        {name: getattr(reading, name) for name in _NAMES} | {"pages_sha256": sha256(text)}
+        for reading, text in readings
+    )
+    _, new = intern(db, t.readings, rows)
+    insert(db, t.contents, [dict(reading_id=row["id"], pages=pages[row["key"]]) for row in new])
+
+
+def add_documents(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:
+    return intern(db, t.documents, rows)[0]
+
+
+def get_document(db: Db, document_id: int) -> Row[*tuple[Any, ...]] | None:
+    return db.execute(select(t.documents).where(t.documents.c.id == document_id)).first()
+
+
+def get_reading(db: Db, reading_id: int) -> Reading:
+    return Reading(*db.execute(select(*READING).where(t.readings.c.id == reading_id)).one())
+
+
+def get_pages(db: Db, reading_id: int) -> tuple[Page, ...]:
+    stored = db.scalar(select(t.contents.c.pages).where(t.contents.c.reading_id == reading_id))
+    return tuple(map(Page.from_json, orjson.loads(stored or "[]")))

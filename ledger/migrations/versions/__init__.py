@@ -1,0 +1,1 @@
+"""One migration a file, named `vNNNN_what.py`."""

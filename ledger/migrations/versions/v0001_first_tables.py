@@ -1,0 +1,302 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "attempts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("custom_id", sa.Text(), nullable=False),
+        sa.Column("request_id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("batch_id", ID, nullable=True),
+        sa.Column("engine", sa.Text(), nullable=False),
+        sa.Column("retry", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.Column("worst_nanousd", sa.BigInteger(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attempts")),
+        sa.UniqueConstraint("custom_id", name=op.f("uq_attempts_custom_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_attempts_batch_id"), "attempts", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_attempts_request_id"), "attempts", ["request_id"], unique=False)
+    op.create_index(op.f("ix_attempts_run_id"), "attempts", ["run_id"], unique=False)
+    op.create_index(op.f("ix_attempts_state"), "attempts", ["state"], unique=False)
+    op.create_table(
+        "batches",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("endpoint", sa.Text(), nullable=False),
+        sa.Column("remote_id", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Text(), nullable=False),
+        sa.Column("ended_at", sa.Text(), nullable=True),
+        sa.Column("after_id", sa.Text(), nullable=True),
+        sa.Column("after_time", sa.Text(), nullable=True),
+        sa.Column("doubted_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_batches_run_id"), "batches", ["run_id"], unique=False)
+    op.create_index(op.f("ix_batches_state"), "batches", ["state"], unique=False)
+    op.create_table(
+        "contents",
+        sa.Column("reading_id", ID, autoincrement=False, nullable=False),
+        sa.Column("pages", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_contents")),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("source_id", sa.Text(), nullable=False),
+        sa.Column("copy", sa.Integer(), nullable=False),
+        sa.Column("reading_id", ID, nullable=False),
+        sa.Column("locale", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("published", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+        sa.UniqueConstraint("key", name=op.f("uq_documents_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_documents_case"), "documents", ["case"], unique=False)
+    op.create_index(op.f("ix_documents_reading_id"), "documents", ["reading_id"], unique=False)
+    op.create_index(op.f("ix_documents_source_id"), "documents", ["source_id"], unique=False)
+    op.create_table(
+        "envelopes",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("max_tokens", sa.Integer(), nullable=False),
+        sa.Column("params", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_envelopes")),
+        sa.UniqueConstraint("key", name=op.f("uq_envelopes_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "events",
+        sa.Column("seq", ID, autoincrement=False, nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("ref", ID, nullable=False),
+        sa.Column("salt", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("seq", name=op.f("pk_events")),
+    )
+    op.create_index(op.f("ix_events_kind_ref"), "events", ["kind", "ref"], unique=False)
+    op.create_table(
+        "files",
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("location", name=op.f("pk_files")),
+    )
+    op.create_table(
+        "findings",
+        sa.Column("proof_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Text(), nullable=True),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("quote", sa.Text(), nullable=True),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("start", sa.Integer(), nullable=True),
+        sa.Column("end", sa.Integer(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("candidates", sa.Text(), nullable=False),
+        sa.Column("answered_by", sa.Text(), nullable=True),
+        sa.Column("custom_id", sa.Text(), nullable=True),
+        sa.Column("written", sa.Text(), nullable=True),
+        sa.Column("basis", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_findings")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "job_requests",
+        sa.Column("job_id", ID, nullable=False),
+        sa.Column("request_id", ID, nullable=False),
+        sa.PrimaryKeyConstraint("job_id", "request_id", name=op.f("pk_job_requests")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        op.f("ix_job_requests_request_id"), "job_requests", ["request_id"], unique=False
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("reading_id", ID, nullable=False),
+        sa.Column("locale", sa.Text(), nullable=True),
+        sa.Column("proof_id", ID, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sa.UniqueConstraint("key", name=op.f("uq_jobs_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_jobs_reading_id"), "jobs", ["reading_id"], unique=False)
+    op.create_table(
+        "members",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("document_id", ID, nullable=False),
+        sa.Column("job_id", ID, nullable=False),
+        sa.Column("proof_id", ID, nullable=True),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("pk_members")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_members_document_id"), "members", ["document_id"], unique=False)
+    op.create_index(op.f("ix_members_job_id_run_id"), "members", ["job_id", "run_id"], unique=False)
+    op.create_table(
+        "messages",
+        sa.Column("request_id", ID, autoincrement=False, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("request_id", name=op.f("pk_messages")),
+    )
+    op.create_table(
+        "proofs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("job_id", ID, nullable=False),
+        sa.Column("normaliser", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("custom_ids", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("retryable", sa.Boolean(), nullable=False),
+        sa.Column("findings_sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_proofs")),
+        sa.UniqueConstraint("key", name=op.f("uq_proofs_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_proofs_job_id"), "proofs", ["job_id"], unique=False)
+    op.create_table(
+        "readings",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=True),
+        sa.Column("metadata", sa.Text(), nullable=False),
+        sa.Column("warnings", sa.Text(), nullable=False),
+        sa.Column("partial", sa.Boolean(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("retryable", sa.Boolean(), nullable=False),
+        sa.Column("container", sa.Boolean(), nullable=False),
+        sa.Column("attachments", sa.Text(), nullable=False),
+        sa.Column("pages_sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
+        sa.UniqueConstraint("key", name=op.f("uq_readings_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_readings_sha256"), "readings", ["sha256"], unique=False)
+    op.create_table(
+        "replies",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("attempt_id", ID, nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("retryable", sa.Boolean(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_read_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_write_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("nanousd", sa.BigInteger(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_replies")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_replies_attempt_id"), "replies", ["attempt_id"], unique=False)
+    op.create_table(
+        "requests",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("endpoint", sa.Text(), nullable=False),
+        sa.Column("envelope_id", ID, nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("repair", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_requests")),
+        sa.UniqueConstraint("key", name=op.f("uq_requests_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "revisions",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("spec_id", ID, nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("members_sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_revisions_run_id"), "revisions", ["run_id"], unique=False)
+    op.create_table(
+        "runs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("series", sa.Text(), nullable=False),
+        sa.Column("intent", sa.Text(), nullable=False),
+        sa.Column("spec_id", ID, nullable=False),
+        sa.Column("options", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("canceled", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+        sa.UniqueConstraint("name", name=op.f("uq_runs_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_runs_intent"), "runs", ["intent"], unique=False)
+    op.create_index(op.f("ix_runs_series"), "runs", ["series"], unique=False)
+    op.create_table(
+        "specs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_specs")),
+        sa.UniqueConstraint("key", name=op.f("uq_specs_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "wants",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("request_id", ID, nullable=False),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("engine", sa.Text(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("tried", sa.Integer(), nullable=False),
+        sa.Column("not_before", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "request_id", name=op.f("pk_wants")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_wants_request_id"), "wants", ["request_id"], unique=False)
+    op.create_index(
+        op.f("ix_wants_run_id_open_request_id"),
+        "wants",
+        ["run_id", "open", "request_id"],
+        unique=False,
+    )

@@ -1,0 +1,145 @@
+"""What workers and the ledger hand each other. Importing this loads no database library."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Category = Literal["transient", "validation", "business", "permission"]
+State = Literal["succeeded", "unreadable", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A document as stored, without its pages. `metadata` and `warnings` are JSON."""
+
+    key: str
+    sha256: str
+    size: int
+    reader: str
+    format: str | None
+    metadata: str
+    warnings: str
+    partial: bool
+    error: str | None
+    retryable: bool
+    container: bool
+    attachments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why something has no usable result. The reason holds no document text."""
+
+    category: Category
+    reason: str
+    retryable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A message that was paid for, usable or not."""
+
+    text: str
+    stop_reason: str | None
+
+    @classmethod
+    def of(cls, message: dict[str, Any]) -> "Reply":
+        # A thinking block may come first, so blocks are chosen by their type.
+        texts = (block["text"] for block in message["content"] if block["type"] == "text")
+        return cls("".join(texts), message.get("stop_reason"))
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Where a request stands, once a run has no more to do for it."""
+
+    result: Reply | Failure
+    custom_id: str | None
+    attempts: int
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """Every wire parameter but the messages. `params` is a JSON object."""
+
+    key: str
+    model: str
+    max_tokens: int
+    params: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One user message in one envelope, for one endpoint."""
+
+    key: str
+    envelope: Envelope
+    text: str
+    size: int
+    repair: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """All that a worker needs to prove a reading, or to say which requests it waits for."""
+
+    id: int
+    key: str
+    reading: Reading
+    pages: str
+    locale: str | None
+    outcomes: dict[str, Outcome]  # by request key
+
+
+class StoredFinding(NamedTuple):
+    """A finding as its table holds it: `value` and `candidates` are JSON."""
+
+    digest: str
+    field: str
+    row: int | None
+    status: str
+    confidence: str | None
+    value: str
+    quote: str | None
+    page: int | None
+    start: int | None
+    end: int | None
+    reason: str | None
+    candidates: str
+    answered_by: str | None
+    custom_id: str | None
+    written: str | None
+    basis: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """A job's findings, and the state in which they leave its documents."""
+
+    findings: list[StoredFinding]
+    normaliser: str
+    state: State = "succeeded"
+    failure: Failure | None = None
+    custom_ids: tuple[str, ...] = ()  # the attempts to rerun
+    attempts: int = 0
+    final: bool = True  # a later run could do no better
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What came of one attempt."""
+
+    outcome: Literal["succeeded", "errored", "expired", "canceled", "lost", "gone", "stuck"]
+    body: str | None = None
+    failure: Failure | None = None
+    usage: Usage = Usage()
+    nanousd: int | None = 0
+    excused: bool = False  # the account is at fault: the run pauses, and no try is used
+    retry_after: float = 0

@@ -1,0 +1,161 @@
+"""Runs, their documents and their revisions."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from sqlalchemy import ColumnElement, delete, func, select, update
+
+from sourcemark.extract.spec import Spec
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.encoding import dumps, now, software
+from sourcemark.ledger.rows import add, chunks, insert, intern
+from sourcemark.normalize.errors import ConfigError
+
+UNFINISHED = ("waiting", "paused")
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    name: str
+    series: str
+    intent: str
+    spec_id: int
+    options: dict[str, Any]
+    started_at: str
+    status: str
+    reason: str | None
+    revision: int
+    canceled: bool
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+def _last(db: Db, *conditions: ColumnElement[bool]) -> Run | None:
+    query = select(t.runs).where(*conditions).order_by(t.runs.c.id.desc()).limit(1)
+    row = db.execute(query).mappings().first()
+    return Run(**{**row, "options": orjson.loads(row["options"])}) if row else None
+
+
+def get(db: Db, run_id: int) -> Run:
+    run = _last(db, t.runs.c.id == run_id)
+    assert run is not None
+    return run
+
+
+def find(db: Db, name: str | None = None) -> Run:
+    """The run of that name, or the latest."""
+    latest = _last(db)
+    if latest is None:
+        raise ConfigError("this workspace holds no runs; start one with `sourcemark run`")
+    if name in (None, "latest"):
+        return latest
+    if run := _last(db, t.runs.c.name == name):
+        return run
+    raise ConfigError(f'there is no run "{name}" in this workspace; the latest is {latest.name}')
+
+
+def unfinished(db: Db, intent: str) -> Run | None:
+    """The run that the same command would carry on: the series' last, if it is of this work."""
+    run = _last(db, t.runs.c.intent == intent)
+    if run is None or run.finished or run.canceled:
+        return None
+    return None if _last(db, t.runs.c.series == run.series, t.runs.c.id > run.id) else run
+
+
+def previous(db: Db, run: Run) -> Run | None:
+    """The last finished run before this one, over the same paths under the same spec's name."""
+    earlier = (t.runs.c.series == run.series) & (t.runs.c.id < run.id)
+    return _last(db, earlier, t.runs.c.status.not_in(UNFINISHED))
+
+
+def last_with_request(db: Db, request_id: int) -> Run | None:
+    jobs = select(t.job_requests.c.job_id).where(t.job_requests.c.request_id == request_id)
+    number = db.scalar(select(func.max(t.members.c.run_id)).where(t.members.c.job_id.in_(jobs)))
+    return None if number is None else get(db, number)
+
+
+def spec_of(db: Db, run: Run) -> Spec:
+    return Spec.from_json(
+        db.scalars(select(t.specs.c.body).where(t.specs.c.id == run.spec_id)).one()
+    )
+
+
+def add_spec(db: Db, spec: Spec) -> int:
+    row = {"key": spec.version, "name": spec.name, "body": spec.to_json()}
+    return intern(db, t.specs, [row])[0][spec.version]
+
+
+def begin(db: Db, *, series: str, intent: str, spec_id: int, options: dict[str, Any]) -> int:
+    row: dict[str, Any] = {
+        "name": f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
+        "series": series,
+        "intent": intent,
+        "spec_id": spec_id,
+        "options": dumps(options),
+        "started_at": now(),
+        "status": "waiting",
+        "revision": 1,
+        "canceled": False,
+    }
+    add(db, t.runs, [row])
+    return int(row["id"])
+
+
+def change(db: Db, run_id: int, **values: object) -> None:
+    db.execute(update(t.runs).where(t.runs.c.id == run_id).values(**values))
+
+
+def set_members(db: Db, run_id: int, pairs: Sequence[tuple[int, int]]) -> None:
+    """Make these (document, job) pairs the run's, each with its job's final proof if it has one."""
+    db.execute(delete(t.members).where(t.members.c.run_id == run_id))
+    for chunk in chunks(enumerate(pairs)):
+        query = select(t.jobs.c.id, t.jobs.c.proof_id)
+        found = db.execute(query.where(t.jobs.c.id.in_([job for _, (_, job) in chunk])))
+        proofs = {job: proof for job, proof in found}
+        rows = [
+            dict(run_id=run_id, position=at, document_id=document, job_id=job, proof_id=proofs[job])
+            for at, (document, job) in chunk
+            if job in proofs
+        ]
+        insert(db, t.members, rows)
+
+
+def progress(db: Db, run_id: int) -> tuple[int, int]:
+    """How many of the run's documents have a proof, and how many there are."""
+    query = select(func.count(t.members.c.proof_id), func.count())
+    done, total = db.execute(query.where(t.members.c.run_id == run_id)).one()
+    return done, total
+
+
+def members_digest(db: Db, run_id: int) -> str:
+    query = select(t.members.c.document_id, t.members.c.proof_id)
+    total = hashlib.sha256()
+    for document, proof in db.execute(
+        query.where(t.members.c.run_id == run_id).order_by(t.members.c.position)
+    ):
+        total.update(f"{document}:{proof}\n".encode())
+    return total.hexdigest()
+
+
+def seal(db: Db, run: Run, summary: dict[str, Any]) -> None:
+    """End the run's current revision with this summary."""
+    change(db, run.id, status=summary["status"], reason=summary["reason"])
+    row = {
+        "run_id": run.id,
+        "number": run.revision,
+        "spec_id": run.spec_id,
+        "at": now(),
+        "software": software(),
+        "summary": dumps({key: value for key, value in summary.items() if key != "missing"}),
+        "members_sha256": members_digest(db, run.id),
+    }
+    add(db, t.revisions, [row])

@@ -1,0 +1,77 @@
+"""Documents and findings in the form that the ledger stores. Workers do this, so it is pure."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from sourcemark.extract.content import Content
+from sourcemark.extract.findings import Finding
+from sourcemark.ingest.document import Document, Page
+from sourcemark.ingest.reading import VERSION
+from sourcemark.ledger.encoding import digest, dumps
+from sourcemark.ledger.records import Reading, StoredFinding
+
+
+def reading_key(sha256: str, suffix: str) -> str:
+    return digest("reading", sha256, suffix.lower(), VERSION)
+
+
+def stored_readings(document: Document, key: str) -> list[tuple[Reading, str]]:
+    """The document and then its attachments, each with its pages as JSON."""
+    readings = list(_flatten(document, key))
+    if any(reading.retryable for reading, _ in readings):
+        # Stored under another key, so that the next run finds no reading and tries again.
+        outcome = [(each.error, each.warnings, pages) for each, pages in readings]
+        return list(_flatten(document, digest(key, outcome)))
+    return readings
+
+
+def _flatten(document: Document, key: str) -> Iterator[tuple[Reading, str]]:
+    inner = [(each.name, digest(key, each.name)) for each in document.attachments]
+    reading = Reading(
+        key=key,
+        sha256=document.sha256,
+        size=document.size,
+        reader=VERSION,
+        format=document.format,
+        metadata=dumps(document.metadata),
+        warnings=dumps(document.warnings),
+        partial=document.partial,
+        error=document.error,
+        retryable=document.retryable,
+        container=document.container,
+        attachments=dumps(inner),
+    )
+    yield reading, dumps([page.to_json() for page in document.pages])
+    for attachment, (_, inner_key) in zip(document.attachments, inner, strict=True):
+        yield from _flatten(attachment.document, inner_key)
+
+
+def content_of(reading: Reading, pages: str | tuple[Page, ...], locale: str | None) -> Content:
+    """What the proof works on, from a reading and its pages, parsed or as JSON."""
+    if isinstance(pages, str):
+        pages = tuple(map(Page.from_json, orjson.loads(pages)))
+    return Content(
+        pages,
+        orjson.loads(reading.metadata),
+        locale,
+        partial=reading.partial,
+        warnings=tuple(orjson.loads(reading.warnings)),
+    )
+
+
+def stored(finding: Finding) -> StoredFinding:
+    value, candidates = dumps(finding.value), dumps(finding.candidates)
+    what = (finding.field, finding.row, finding.status, finding.confidence, value)
+    where = (finding.quote, finding.page, finding.start, finding.end)
+    return StoredFinding(
+        digest(*what, *where, candidates)[:10],
+        *what,
+        *where,
+        finding.reason,
+        candidates,
+        finding.answered_by,
+        finding.custom_id,
+        finding.written,
+        finding.basis,
+    )

@@ -1,0 +1,119 @@
+"""A run's summary, counted from its rows."""
+
+from decimal import Decimal
+from typing import Any
+
+import orjson
+from sqlalchemy import Select, case, distinct, exists, func, select
+
+from sourcemark.ledger import runs
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.runs import Run
+
+TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+_MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
+
+
+def dollars(nanousd: int) -> str:
+    """Exact, with at least cents."""
+    amount = Decimal(nanousd).scaleb(-9).normalize()
+    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
+
+
+def summarise(db: Db, run: Run) -> dict[str, Any]:
+    """The run summary of the contract."""
+    documents = dict.fromkeys(("succeeded", "unreadable", "failed", "pending"), 0)
+    states = (
+        select(t.proofs.c.state, func.count())
+        .select_from(_MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run.id)
+        .group_by(t.proofs.c.state)
+    )
+    documents |= {state or "pending": count for state, count in db.execute(states)}
+    statuses = (
+        select(t.findings.c.status, func.count())
+        .select_from(_MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run.id)
+        .group_by(t.findings.c.status)
+        .order_by(t.findings.c.status)
+    )
+    findings = {status: count for status, count in db.execute(statuses)}
+    if documents["pending"]:
+        findings["pending"] = documents["pending"] * len(runs.spec_of(db, run).fields)
+    return {
+        "run": run.name,
+        "revision": run.revision,
+        "status": run.status,
+        "reason": run.reason,
+        "documents": {"total": sum(documents.values()), **documents},
+        "findings": findings,
+        "requests": _requests(db, run.id),
+        "cost": _cost(db, run.id),
+        "missing": _missing(db, run) if documents["unreadable"] + documents["failed"] else [],
+    }
+
+
+def _requests(db: Db, run_id: int) -> dict[str, int]:
+    mine = (t.attempts.c.run_id == run_id) & (t.attempts.c.state != "unsent")
+    sent, retried = db.execute(
+        select(func.count(), func.count().filter(t.attempts.c.retry)).where(mine)
+    ).one()
+    answered = exists().where(
+        t.replies.c.attempt_id == t.attempts.c.id, t.replies.c.outcome == "succeeded"
+    )
+    # Reused: answered for another run, and not sent by this one.
+    by_others_alone = (
+        select(func.min(case((t.attempts.c.run_id == run_id, 0), else_=1)))
+        .where(t.attempts.c.request_id == t.job_requests.c.request_id, answered)
+        .scalar_subquery()
+    )
+    reused = (
+        select(func.count(distinct(t.job_requests.c.request_id)))
+        .join_from(t.members, t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
+        .where(t.members.c.run_id == run_id, by_others_alone == 1)
+    )
+    return {"sent": sent, "reused": db.scalar(reused) or 0, "retried": retried}
+
+
+def _cost(db: Db, run_id: int) -> dict[str, Any]:
+    sums = (func.coalesce(func.sum(t.replies.c[name]), 0) for name in ("nanousd", *TOKENS))
+    query = (
+        select(func.count().filter(t.replies.c.nanousd.is_(None)), *sums)
+        .join_from(t.attempts, t.replies, t.replies.c.attempt_id == t.attempts.c.id)
+        .where(t.attempts.c.run_id == run_id)
+    )
+    unpriced, nanousd, *tokens = map(int, db.execute(query).one())
+    return {"usd": None if unpriced else dollars(nanousd), **dict(zip(TOKENS, tokens, strict=True))}
+
+
+def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:
+    return (
+        select(t.documents.c.path, t.proofs)
+        .select_from(_MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run_id, t.proofs.c.state != "succeeded")
+        .order_by(t.members.c.position)
+    )
+
+
+def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
+    before = runs.previous(db, run)
+    old = set(db.scalars(_unsuccessful(before.id))) if before else set()
+    return [
+        {
+            "source": row.path,
+            "custom_id": next(iter(orjson.loads(row.custom_ids)), None),
+            "category": row.category,
+            "reason": row.reason,
+            "attempts": row.attempts,
+            "retryable": row.retryable,
+            "new": row.path not in old,
+        }
+        for row in db.execute(_unsuccessful(run.id))
+    ]
+
+
+def failed_custom_ids(db: Db, run_id: int) -> list[str]:
+    """The last attempt of every request that left a document of this run missing."""
+    rows = db.execute(_unsuccessful(run_id))
+    return list(dict.fromkeys(name for row in rows for name in orjson.loads(row.custom_ids)))
