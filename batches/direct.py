@@ -1,0 +1,131 @@
+"""Sending due requests one by one, several at a time."""
+
+from collections import deque
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+
+from sourcemark.batches.budget import Budget
+from sourcemark.batches.client import CallFailed
+from sourcemark.batches.line import Line
+from sourcemark.batches.requests import wire
+from sourcemark.batches.results import Paused, excuse_alike, from_message, pause_reason
+from sourcemark.ledger import attempts, queue
+from sourcemark.ledger.attempts import Attempt
+from sourcemark.ledger.queue import Due
+from sourcemark.ledger.records import Failure, Result
+
+# A turn holds the sending lock, so it is this many calls for each one in flight, and no more.
+_CALLS_A_TURN = 10
+
+_LOST = Result("lost", failure=Failure("transient", "the process stopped during the call", True))
+_NO_MESSAGE = Result("lost", failure=Failure("transient", "the reply was not a message", True))
+
+
+def close_orphans(line: Line) -> None:
+    """With the sending lock held, a direct call that is still open has lost its process."""
+    with line.ledger.reading() as db:
+        orphans = attempts.open_direct(db)
+    line.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
+
+
+class Caller:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._width = 1  # the first call goes alone, to try the key and to write the cache
+
+    def send(self) -> bool:
+        """Take one turn at what is due. True if anything was sent."""
+        line = self._line
+        with line.ledger.reading() as db:
+            waiting = deque(
+                queue.due(db, line.run_id, "direct", line.terms.concurrency * _CALLS_A_TURN)
+            )
+        if not waiting:
+            return False
+        turn = _Turn(line)
+        with ThreadPoolExecutor(line.terms.concurrency) as pool:
+            try:
+                while True:
+                    while (
+                        waiting and len(turn.flying) < self._width and turn.start(pool, waiting[0])
+                    ):
+                        waiting.popleft()
+                    if not turn.flying:
+                        break
+                    turn.land()
+                    self._width = line.terms.concurrency
+            finally:  # on Ctrl-C too, since these calls are paid for
+                while turn.flying:
+                    turn.land()
+                reason = turn.store_failures()
+        if reason:
+            raise Paused(reason)
+        if turn.unreached:
+            line.failed("send a request", turn.unreached)
+        return turn.count > 0
+
+
+class _Turn:
+    def __init__(self, line: Line) -> None:
+        self._line, self._budget = line, Budget(line, batch=False)
+        self._failed: list[tuple[Attempt, Result]] = []
+        self._stopped = False
+        self.flying: dict[Future[Result], tuple[Attempt, int | None]] = {}
+        self.unreached: CallFailed | None = None
+        self.count = 0
+
+    def start(self, pool: ThreadPoolExecutor, due: Due) -> bool:
+        line = self._line
+        if self._stopped:
+            return False
+        with line.ledger.writing() as db:
+            envelope = queue.get_envelope(db, due.envelope_id)
+            text = queue.texts(db, [due.request_id]).get(due.request_id)
+            if text is None:  # erased since
+                return True
+            if not self._budget.reserve(worst := self._budget.worst(due, envelope)):
+                return False
+            [attempt] = attempts.begin(
+                db, line.run_id, [(due, worst)], model=envelope.model, batch_id=None
+            )
+        self.flying[pool.submit(self._call, wire(envelope, text), envelope.model)] = attempt, worst
+        return True
+
+    def _call(self, params: bytes, model: str) -> Result:
+        message = self._line.client.message(params)
+        try:
+            return from_message(message, model, self._line.prices, batch=False)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            return _NO_MESSAGE
+
+    def land(self) -> None:
+        """Wait for a call to end, and store its reply at once."""
+        line = self._line
+        for future in wait(self.flying, return_when=FIRST_COMPLETED).done:
+            attempt, worst = self.flying.pop(future)
+            try:
+                result = future.result()
+            except CallFailed as error:
+                result = error.result
+                if not error.reached:
+                    self._stopped, self.unreached = True, error
+                    self._budget.settle(worst, 0)
+                    with line.ledger.writing() as db:
+                        attempts.unsend(db, [attempt])
+                    continue
+                if result.excused or error.status in (429, 529) or result.retry_after:
+                    self._stopped = True
+                    line.hold_off(max(result.retry_after, line.terms.backoff))
+            line.worked("send a request")
+            self.count += 1
+            self._budget.settle(worst, worst if result.outcome == "lost" else result.nanousd)
+            if result.outcome == "errored":
+                self._failed.append((attempt, result))
+            else:
+                line.store([(attempt, result)])
+
+    def store_failures(self) -> str | None:
+        """Errors cost nothing, so they wait until it is known whether most failed alike."""
+        judged = excuse_alike([result for _, result in self._failed], self.count)
+        self._line.store([(a, result) for (a, _), result in zip(self._failed, judged, strict=True)])
+        return pause_reason(judged)

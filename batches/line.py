@@ -1,0 +1,67 @@
+"""One run's line to the endpoint: what sending and collecting share, and when to hold off."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from sourcemark.batches.client import CallFailed, Client
+from sourcemark.batches.prices import Prices
+from sourcemark.batches.results import Paused
+from sourcemark.batches.terms import Terms
+from sourcemark.ledger import attempts
+from sourcemark.ledger.attempts import MAX_BACKOFF, Attempt
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.records import Result
+
+# Failures in a row of one kind of call before the run pauses: about 20 minutes by default.
+MAX_FAILURES = 10
+# Fewer when nothing has ever answered at the address, which is then probably wrong.
+MAX_FAILURES_UNREACHED = 3
+
+
+@dataclass
+class Line:
+    ledger: Ledger
+    run_id: int
+    client: Client
+    terms: Terms
+    prices: Prices
+    warn: Callable[[str], None]
+    waiting_for: str | None = None  # why the run waits, when it is not simply for its batches
+    _not_before: float = 0
+    _failures: Counter[str] = field(default_factory=Counter)
+    _reached: bool = False
+
+    @property
+    def holding_off(self) -> bool:
+        return time.monotonic() < self._not_before
+
+    def hold_off(self, seconds: float) -> None:
+        self._not_before = max(self._not_before, time.monotonic() + seconds)
+
+    def worked(self, call: str) -> None:
+        self._reached = True
+        self._failures[call] = 0
+
+    def failed(self, call: str, error: CallFailed, *, patient: bool = False) -> None:
+        """Hold off after a call that is no document's fault, or pause if waiting cannot help."""
+        if error.result.excused:
+            raise Paused(str(error))
+        if not error.failure.retryable:
+            raise Paused(f"{self.client.endpoint} refused to {call}: {error}")
+        self._reached |= error.reached
+        self._failures[call] += 1
+        count = self._failures[call]
+        if count >= (MAX_FAILURES if self._reached else MAX_FAILURES_UNREACHED) and not patient:
+            raise Paused(f"{count} tries to {call} at {self.client.endpoint} failed: {error}")
+        wait = max(
+            self.terms.backoff * min(2 ** (count - 1), MAX_BACKOFF), error.result.retry_after
+        )
+        self.hold_off(wait)
+        self.waiting_for = f"could not {call}, and will try again: {error}"
+
+    def store(self, results: Sequence[tuple[Attempt, Result]]) -> None:
+        if results:
+            with self.ledger.writing() as db:
+                attempts.finish(db, results, backoff=self.terms.backoff)

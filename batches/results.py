@@ -1,0 +1,102 @@
+"""What a result or an error means: take it, retry it, give it up, or pause. Pure."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sourcemark.batches.prices import Prices
+from sourcemark.ledger.encoding import dumps
+from sourcemark.ledger.records import Failure, Reply, Result
+
+_ACCOUNT_KINDS = {
+    "authentication_error": "check ANTHROPIC_API_KEY",
+    "permission_error": "check what the key may use",
+    "billing_error": "check the account's credit",
+    "not_found_error": "check the model's name and ANTHROPIC_BASE_URL",
+}
+_ACCOUNT_CODES = re.compile(r"spend_limit|billing|organization|cmek_(key_disabled|not_approved)")
+_NO_CREDIT = re.compile(r"credit balance|usage limits?\b", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"too long|too large|request_too_large|context (window|limit)", re.IGNORECASE
+)
+_REFUSED_KINDS = ("invalid_request_error", "request_too_large")
+# Fewer requests than this can fail alike by chance.
+MIN_ALIKE = 3
+
+
+class Paused(Exception):
+    """The run cannot go on until a person acts. The message says why, and what to do."""
+
+
+def from_line(result: dict[str, Any], model: str, prices: Prices) -> Result:
+    """A batch's `result`. One of another shape raises KeyError, TypeError or the like."""
+    match result["type"]:
+        case "succeeded":
+            return from_message(result["message"], model, prices, batch=True)
+        case "errored":
+            return from_error(result["error"]["error"])
+        case "expired":
+            return Result("expired", failure=Failure("transient", "it expired in its batch", True))
+        case "canceled":
+            return Result("canceled", failure=Failure("transient", "its batch was canceled", True))
+    raise KeyError("type")
+
+
+def from_message(message: dict[str, Any], model: str, prices: Prices, *, batch: bool) -> Result:
+    Reply.of(message)  # raises now, rather than at every later reading, if it is no message
+    usage, nanousd = prices.of_usage(model, message["usage"], batch=batch)
+    return Result("succeeded", dumps(message), usage=usage, nanousd=nanousd)
+
+
+def from_error(error: dict[str, Any]) -> Result:
+    kind = str(error["type"])
+    details = error.get("details")
+    code = (details.get("error_code") if isinstance(details, dict) else None) or error.get(
+        "error_code"
+    )
+    said = "".join(c if c.isprintable() else " " for c in str(error.get("message") or "")[:300])
+    reason = f"{code or kind}: {said}".removesuffix(": ")
+    advice = _ACCOUNT_KINDS.get(kind)
+    if _ACCOUNT_CODES.search(str(code)) or _NO_CREDIT.search(said):
+        advice = "check the account's credit, limits and standing"
+    if advice:
+        failure = Failure("permission", f"{reason} ({advice})", True)
+    elif kind in _REFUSED_KINDS:
+        failure = Failure("validation", reason, False)
+    else:
+        failure = Failure("transient", reason, True)
+    return Result("errored", dumps(error), failure, excused=bool(advice))
+
+
+def too_long(failure: Failure) -> bool:
+    return failure.category == "validation" and bool(_TOO_LONG.search(failure.reason))
+
+
+def excuse_alike(failures: Sequence[Result], total: int) -> list[Result]:
+    """When most of `total` requests were refused in the same words, none of them is at fault."""
+
+    def words(result: Result) -> str | None:
+        failure = result.failure
+        if failure is None or failure.retryable or too_long(failure):
+            return None
+        return re.sub(r"\w*\d\w*", "", failure.reason)
+
+    counts = Counter(filter(None, map(words, failures)))
+    common, count = max(counts.items(), key=lambda pair: pair[1], default=(None, 0))
+    if count < MIN_ALIKE or count * 2 <= total:
+        return list(failures)
+    alike = f"{count} of {total} requests failed alike, so the documents are not at fault"
+    return [
+        replace(
+            each, excused=True, failure=Failure("business", f"{alike}: {each.failure.reason}", True)
+        )
+        if each.failure and words(each) == common
+        else each
+        for each in failures
+    ]
+
+
+def pause_reason(results: Sequence[Result]) -> str | None:
+    return next((each.failure.reason for each in results if each.excused and each.failure), None)
