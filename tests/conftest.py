@@ -1,8 +1,12 @@
-"""Keeps every test off the network and away from the developer's own settings."""
+"""Keeps tests off the network and away from the developer's settings, and gives them real parts."""
 
 import os
 
+import pytest
 from hypothesis import settings
+
+from support import postgres
+from support.desk import Desk
 
 for name in list(os.environ):
     if name.startswith(("ANTHROPIC_", "PREFECT_", "SOURCEMARK_")) and "_TEST_" not in name:
@@ -18,3 +22,35 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Desk(tmp_path)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """The test server, with the SDK's variables pointing at it."""
+    from sourcemark.testing import Server
+
+    with Server() as started:
+        for name, value in started.env.items():
+            monkeypatch.setenv(name, value)
+        yield started
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database():
+    with postgres.server() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, monkeypatch):
+    """Runs a test once on each database."""
+    if request.param == "postgresql":
+        url = request.getfixturevalue("new_postgres_database")()
+        monkeypatch.setenv("SOURCEMARK_DATABASE_URL", url)
+    return request.param

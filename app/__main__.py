@@ -1,0 +1,5 @@
+"""`python -m sourcemark`."""
+
+from sourcemark.cli import main
+
+main()

@@ -1,0 +1,100 @@
+"""The Python API. Keywords are the command line's options; None takes the workspace's setting."""
+
+import logging
+from collections.abc import Iterable
+from decimal import Decimal
+
+from sourcemark.ledger import runs
+from sourcemark.ledger.database import Ledger
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline import rerunning, running
+from sourcemark.pipeline.bench import Observer
+from sourcemark.pipeline.options import PathLike
+from sourcemark.pipeline.settings import workspace_folder
+from sourcemark.pipeline.summary import Summary, summary_of
+from sourcemark.provenance.export import check_destination
+
+__all__ = ["ConfigError", "Summary", "rerun", "run", "status"]
+
+_log = logging.getLogger("sourcemark")
+
+
+class _Logged(Observer):
+    def note(self, message: str) -> None:
+        _log.info("%s", message)
+
+    def warn(self, message: str) -> None:
+        _log.warning("%s", message)
+
+
+def run(
+    paths: PathLike | Iterable[PathLike],
+    spec: PathLike,
+    *,
+    workspace: PathLike | None = None,
+    engine: str | None = None,
+    model: str | None = None,
+    fallback_model: str | None = None,
+    locale: str | None = None,
+    case_pattern: str | None = None,
+    out: PathLike | None = None,
+    poll: float | None = None,
+    max_attempts: int | None = None,
+    max_cost: Decimal | float | str | None = None,
+    no_wait: bool = False,
+    workers: int | None = None,
+) -> Summary:
+    """Read the files, extract the spec's fields and prove them, or carry on where that stopped.
+
+    A bad document or a pause is in the summary. A bad spec, path or option raises `ConfigError`.
+    """
+    asked = running.order(
+        paths,
+        spec=spec,
+        workspace=workspace,
+        observer=_Logged(),
+        out=out,
+        engine=engine,
+        model=model,
+        fallback_model=fallback_model,
+        locale=locale,
+        case_pattern=case_pattern,
+        poll=poll,
+        max_attempts=max_attempts,
+        max_cost=max_cost,
+        workers=workers,
+    )
+    return running.run(asked, _Logged(), wait=not no_wait)
+
+
+def rerun(
+    custom_ids: str | Iterable[str] = (),
+    *,
+    failed: bool = False,
+    run: str | None = None,
+    workspace: PathLike | None = None,
+    engine: str | None = None,
+    out: PathLike | None = None,
+    poll: float | None = None,
+    max_cost: Decimal | float | str | None = None,
+    no_wait: bool = False,
+) -> Summary:
+    """Send those attempts' requests again, or all that `failed` in `run` (the latest)."""
+    with running.existing_bench(workspace, _Logged()) as bench:
+        return rerunning.rerun(
+            bench,
+            [custom_ids] if isinstance(custom_ids, str) else list(custom_ids),
+            failed=failed,
+            run=run,
+            engine=engine,
+            poll=poll,
+            max_cost=max_cost,
+            out=check_destination(out) if out else None,
+            wait=not no_wait,
+        )
+
+
+def status(run: str | None = None, *, workspace: PathLike | None = None) -> Summary:
+    """The summary of that run, or of the latest."""
+    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+        return summary_of(ledger, db, runs.find(db, run))

@@ -1,0 +1,129 @@
+"""A run's results for a person: the findings, what is missing and why, and what to run next."""
+
+import sys
+from itertools import islice
+from typing import Any, NoReturn
+
+from sourcemark.cli.terminal import command, plain, say, show_json, show_table
+from sourcemark.ledger import findings, runs
+from sourcemark.ledger.database import Ledger
+from sourcemark.pipeline.settings import workspace_folder
+from sourcemark.pipeline.summary import Summary
+from sourcemark.provenance.columns import value_text
+
+EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
+_STYLES = {"complete": "bold green", "waiting": "bold", "paused": "bold red"}
+_MOST_FINDINGS = 40
+_MOST_MISSING = 20
+_LONGEST_QUOTE = 60
+
+
+def finish(
+    summary: Summary,
+    workspace: str | None,
+    *,
+    as_json: bool,
+    out: str | None = None,
+    table: bool = False,
+) -> NoReturn:
+    """Show the summary, and exit with its status."""
+    if as_json:
+        show_json(summary)
+    else:
+        show(summary, workspace, out=out, table=table)
+    sys.exit(EXIT_STATUS[summary.status])
+
+
+def show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
+    if table:
+        _findings(summary, workspace)
+    revision = f", revision {summary.revision}" if summary.revision > 1 else ""
+    say(
+        f"Run {summary.run}{revision}: {summary.status}", _STYLES.get(summary.status, "bold yellow")
+    )
+    if summary.reason:
+        say(f"  {plain(summary.reason)}")
+    counts = {name: n for name, n in summary.documents.items() if name != "total"}
+    say(f"  Documents  {summary.documents['total']:,}: {_counted(counts)}")
+    say(f"  Findings   {_counted(summary['findings'])}")
+    if any(summary.requests.values()):
+        say(f"  Requests   {_counted(summary.requests)}")
+        say(f"  Cost       {_cost(summary.cost)}")
+    if summary.missing:
+        _missing(summary.missing)
+    say()
+    if out and summary.status != "waiting":
+        say(f"The findings are in {plain(out)}.")
+    for purpose, words in _next_steps(summary, exported=bool(out)):
+        say(f"{purpose}: {command(*words, workspace=workspace)}" if words else purpose)
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n) or "none"
+
+
+def _cost(cost: dict[str, Any]) -> str:
+    spent = "unknown, for want of a price" if cost["usd"] is None else f"${float(cost['usd']):,.4f}"
+    prompt = cost["input_tokens"] + cost["cache_read_tokens"] + cost["cache_write_tokens"]
+    if not prompt:
+        return spent
+    shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
+    hits = (
+        f"cache hit rate {cost['cache_read_tokens'] / shared:.0%}" if shared else "nothing cached"
+    )
+    return f"{spent}; {prompt:,} tokens in, {cost['output_tokens']:,} out; {hits}"
+
+
+def _findings(summary: Summary, workspace: str | None) -> None:
+    total = sum(
+        summary["findings"].get(status, 0) for status in ("found", "ambiguous", "unverified")
+    )
+    if not total:
+        return
+    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+        every = findings.of_run(db, runs.find(db, summary.run))
+        stated = (each for each in every if each["status"] in ("found", "ambiguous", "unverified"))
+        shown = list(islice(stated, _MOST_FINDINGS))
+    rows, before = [], None
+    for each in shown:
+        quote = plain(each["quote"] or each["reason"])
+        rows.append(
+            (
+                "" if each["document"] == before else each["document"],
+                each["field"] if each["row"] is None else f"{each['field']} {each['row']}",
+                value_text(each["value"])
+                or " or ".join(str(value_text(c)) for c in each["candidates"]),
+                (each["confidence"] or each["status"]).replace("_", " "),
+                quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 1]}…",
+            )
+        )
+        before = each["document"]
+    show_table(("Document", "Field", "Value", "Standing", "Quote"), rows, whole=["Standing"])
+    if total > len(shown):
+        say(f"… and {total - len(shown):,} more", "dim")
+    say()
+
+
+def _missing(missing: list[dict[str, Any]]) -> None:
+    say()
+    rows = [(each["source"], each["custom_id"], each["reason"]) for each in missing[:_MOST_MISSING]]
+    if any(custom_id for _, custom_id, _ in rows):
+        show_table(("Missing", "custom_id", "Why"), rows, whole=["custom_id"])
+    else:
+        show_table(("Missing", "Why"), [(source, reason) for source, _, reason in rows])
+    if len(missing) > len(rows):
+        say(f"… and {len(missing) - len(rows):,} more, which --json lists", "dim")
+
+
+def _next_steps(summary: Summary, *, exported: bool) -> list[tuple[str, tuple[str, ...]]]:
+    if summary.status == "waiting":
+        return [("Run the same command again to collect the results.", ())]
+    if summary.status == "paused":
+        return [("Mend that, then run the same command again; nothing is lost.", ())]
+    steps: list[tuple[str, tuple[str, ...]]] = []
+    if any(each["custom_id"] for each in summary.missing):
+        steps.append(("Send what failed again", ("rerun", "--failed")))
+    if not exported:
+        steps.append(("Export the findings", ("export", "--out", "findings.xlsx")))
+    steps.append(("See each value on its page", ("review",)))
+    return steps

@@ -1,0 +1,174 @@
+"""Finding the files under the paths given, each with its case and what its sidecar says."""
+
+import json
+import os
+import re
+import stat
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sourcemark.ingest.limits import is_litter
+from sourcemark.normalize import parse_date
+from sourcemark.normalize.conventions import check_locale
+from sourcemark.normalize.errors import ConfigError
+
+SIDECAR = ".meta.json"
+# A sidecar holds four short strings.
+MAX_SIDECAR_BYTES = 1024 * 1024
+_TOOL_FOLDERS = {".git", ".hg", ".svn", ".sourcemark"}
+_ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file to read, or a place where files may be that could not be looked into."""
+
+    location: str  # as the system names it
+    path: str  # relative to the path given
+    case: str
+    locale: str | None = None
+    url: str | None = None
+    published: str | None = None
+    problem: str | None = None  # why it cannot be read
+
+
+def printable(name: str) -> str:
+    """A file's name as text, whatever bytes it is made of."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def compile_case_pattern(pattern: str | None) -> re.Pattern[str] | None:
+    try:
+        return re.compile(pattern) if pattern else None
+    except re.error as error:
+        raise ConfigError(f"--case-pattern is not a regular expression: {error}") from None
+
+
+def discover(
+    paths: Sequence[str],
+    *,
+    locale: str | None = None,
+    case_pattern: str | None = None,
+    leave_out: Collection[str] = (),
+    warn: Callable[[str], None],
+) -> list[Source]:
+    """Every file under the absolute `paths`, once, in a steady order."""
+    pattern = compile_case_pattern(case_pattern)
+    found: dict[str, Source] = {}
+    for given in paths:
+        root = Path(given)
+        try:
+            mode = root.stat().st_mode
+        except OSError as error:
+            raise ConfigError(f"{printable(given)}: {error.strerror}") from None
+        if stat.S_ISDIR(mode):
+            home, entries = root.name, _walk(given, leave_out, warn)
+        elif given.endswith(SIDECAR) and Path(given.removesuffix(SIDECAR)).exists():
+            continue  # a shell's * brings sidecars along
+        else:
+            sidecar = given + SIDECAR if os.path.lexists(given + SIDECAR) else None
+            problem = None if stat.S_ISREG(mode) else "it is not a regular file"
+            home, entries = root.parent.name, iter([(given, root.name, sidecar, problem)])
+        for location, relative, sidecar, problem in entries:
+            path = printable(relative)
+            case = _case(path, printable(home) or "/", pattern)
+            source = Source(location, path, case, locale, problem=problem)
+            found.setdefault(location, _with_sidecar(source, sidecar) if sidecar else source)
+    sources = list(found.values())
+    return _told_apart(sources) if len(paths) > 1 else sources
+
+
+def _walk(
+    root: str, leave_out: Collection[str], warn: Callable[[str], None]
+) -> Iterator[tuple[str, str, str | None, str | None]]:
+    """Each file's location, relative path, sidecar and problem."""
+    folders: list[tuple[str, str, frozenset[tuple[int, int]]]] = [(root, "", frozenset())]
+    while folders:
+        folder, prefix, above = folders.pop()
+        try:
+            info = Path(folder).stat()
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            if not prefix:
+                raise ConfigError(f"{printable(root)}: {error.strerror}") from None
+            yield folder, prefix, None, f"the folder cannot be listed: {error.strerror}"
+            continue
+        if (identity := (info.st_dev, info.st_ino)) in above:
+            yield folder, prefix, None, "a symbolic link loops back to a folder above it"
+            continue
+        inner = []
+        for name, entry in sorted(entries.items()):
+            if is_litter(name) or name in _TOOL_FOLDERS or entry.path in leave_out:
+                continue
+            problem = None
+            try:
+                if entry.is_dir():
+                    inner.append((entry.path, f"{prefix}{name}/", above | {identity}))
+                    continue
+                if not entry.is_file():
+                    entry.stat()
+                    problem = "it is not a regular file"
+            except OSError as error:
+                problem = f"the symbolic link leads nowhere: {error.strerror}"
+            if not name.endswith(SIDECAR):
+                sidecar = entries.get(name + SIDECAR)
+                yield entry.path, prefix + name, sidecar and sidecar.path, problem
+            elif name.removesuffix(SIDECAR) not in entries:
+                warn(f"{printable(prefix + name)} is a sidecar with no file beside it")
+        folders += reversed(inner)
+
+
+def _case(path: str, home: str, pattern: re.Pattern[str] | None) -> str:
+    if pattern and (match := pattern.search(path)):
+        group: int | str = "case" if "case" in pattern.groupindex else min(pattern.groups, 1)
+        if case := match[group]:
+            return case
+    first, slash, _ = path.partition("/")
+    return first if slash else home
+
+
+def _with_sidecar(source: Source, location: str) -> Source:
+    """A bad sidecar makes its file unreadable: its case or locale would otherwise be a guess."""
+    try:
+        if not Path(location).is_file() or Path(location).stat().st_size > MAX_SIDECAR_BYTES:
+            raise ValueError("it is not a small file")
+        entries = json.loads(Path(location).read_bytes())
+        if not isinstance(entries, dict):
+            raise ValueError("it must be a JSON object")
+        said = {key.strip().lower(): value for key, value in entries.items()}
+        case, locale, published, url = (
+            _text(said.get(key), key) for key in ("case", "locale", "published", "url")
+        )
+        source = replace(source, case=case or source.case, url=url)
+        locale = check_locale(locale) if locale else source.locale
+        if published and not (len(published) == 4 and _ISO_DATE.fullmatch(published)):
+            published = parse_date(published, locale=locale).iso
+    except (OSError, ValueError, RecursionError) as error:
+        return replace(source, problem=f"its sidecar ({SIDECAR}) cannot be used: {error}")
+    return replace(source, locale=locale, published=published)
+
+
+def _text(value: object, key: str) -> str | None:
+    if value is None:
+        return None
+    if type(value) not in (str, int) or re.search(r"[\0\ud800-\udfff]", str(value)):
+        raise ValueError(f'"{key}" must be text')
+    return str(value).strip() or None
+
+
+def _told_apart(sources: list[Source]) -> list[Source]:
+    """Where two paths hold files of the same name, keep as many folders as tell them apart."""
+    while clashes := {path for path, n in Counter(s.path for s in sources).items() if n > 1}:
+        longer = [_one_folder_more(each) if each.path in clashes else each for each in sources]
+        if longer == sources:
+            break
+        sources = longer
+    return sources
+
+
+def _one_folder_more(source: Source) -> Source:
+    parts = printable(source.location).split(os.sep)  # noqa: PTH206
+    return replace(source, path="/".join(parts[-source.path.count("/") - 2 :]))

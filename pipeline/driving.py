@@ -1,0 +1,107 @@
+"""Taking an enrolled run to its end: collect, prove, send, and wait."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from sourcemark.batches.results import Paused
+from sourcemark.ledger import runs
+from sourcemark.ledger.runs import Run
+from sourcemark.ledger.summary import summarise
+from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.options import Options
+from sourcemark.pipeline.proving import prove_ready
+from sourcemark.pipeline.work import Plan
+
+if TYPE_CHECKING:
+    from sourcemark.batches.exchange import Exchange
+
+# Waits start here and grow to `poll`, so that a quick batch is not kept waiting for a slow clock.
+_FIRST_WAIT = 0.5
+_WAIT_GROWTH = 1.5
+
+
+def turn_lock(intent: str) -> str:
+    """Held for each turn at a run, so that two processes can share it."""
+    return f"run:{intent}"
+
+
+def drive(bench: Bench, run_id: int, options: Options, *, wait: bool = True) -> None:
+    """Go on until the run ends or pauses; or, if not `wait`, until it would have to sleep."""
+    with bench.ledger.reading() as db:
+        run = runs.get(db, run_id)
+        plan = options.plan(runs.spec_of(db, run))
+        bench.observer.progress("extract", *runs.progress(db, run_id))
+    pause = _FIRST_WAIT
+    with _exchange(bench, run_id, options, wait) as exchange:
+        while True:
+            with bench.ledger.lock(turn_lock(run.intent)):
+                try:
+                    changed = _turn(bench, run_id, plan, options, exchange)
+                except Paused as reason:
+                    _set_status(bench, run_id, "paused", str(reason))
+                    return
+            if changed is None or not (changed or wait):
+                return
+            if changed:
+                pause = _FIRST_WAIT
+            else:
+                time.sleep(min(pause, max(options.poll, 0.01)))
+                pause = min(pause * _WAIT_GROWTH, options.poll)
+
+
+@contextmanager
+def _exchange(
+    bench: Bench, run_id: int, options: Options, wait: bool
+) -> Iterator["Exchange | None"]:
+    if options.engine == "rules":
+        yield None
+        return
+    from sourcemark.batches.client import Client  # the SDK takes two seconds to import
+    from sourcemark.batches.exchange import Exchange
+    from sourcemark.batches.line import Line
+
+    terms, prices = options.terms(bench.settings, wait=wait), bench.settings.price_list()
+    client = Client(terms.timeout)
+    try:
+        yield Exchange(Line(bench.ledger, run_id, client, terms, prices, bench.observer.warn))
+    finally:
+        client.close()
+
+
+def _turn(
+    bench: Bench, run_id: int, plan: Plan, options: Options, exchange: "Exchange | None"
+) -> bool | None:
+    """One bounded piece of work. Says whether anything changed, or None once the run is over."""
+    with bench.ledger.reading() as db:
+        if runs.get(db, run_id).finished:
+            return None
+    changed = bool(exchange and exchange.collect())
+    changed |= prove_ready(bench, run_id, plan, options.engine)
+    with bench.ledger.writing() as db:
+        done, total = runs.progress(db, run_id)
+        if done == total:
+            run = runs.get(db, run_id)
+            runs.seal(db, run, _ending(run, summarise(db, run)))
+            return None
+    if exchange:
+        changed |= exchange.send()
+        _set_status(bench, run_id, "waiting", exchange.line.waiting_for)
+    return changed
+
+
+def _ending(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
+    status = "partial" if summary["missing"] else "complete"
+    reason = "the run was canceled" if run.canceled and summary["missing"] else None
+    return summary | {"status": status, "reason": reason}
+
+
+def _set_status(bench: Bench, run_id: int, status: str, reason: str | None) -> None:
+    with bench.ledger.writing() as db:
+        run = runs.get(db, run_id)
+        if (run.status, run.reason) == (status, reason):
+            return
+        runs.change(db, run_id, status=status, reason=reason)
+    if reason and status == "waiting":
+        bench.observer.note(reason)

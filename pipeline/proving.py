@@ -1,0 +1,83 @@
+"""Putting a run's ready jobs to the workers, and storing their proofs or queuing their requests."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sourcemark.ingest.workers import Lost
+from sourcemark.ledger import jobs, queue, runs
+from sourcemark.ledger.records import Job, Proof, Request
+from sourcemark.ledger.rows import chunks
+from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.buffer import Buffer
+from sourcemark.pipeline.work import Plan, settle, unproved
+
+# Jobs travel together, up to this many or this much text, so that the plan is sent less often.
+_PARCEL_JOBS = 25
+_PARCEL_CHARACTERS = 500_000
+
+Settled = tuple[int, Proof | list[Request]]
+
+
+def prove_ready(bench: Bench, run_id: int, plan: Plan, engine: str) -> bool:
+    """Go on until every pending job waits for a request. True if there was anything to do."""
+
+    def store(batch: Sequence[Settled]) -> None:
+        needs = [
+            (job, each) for job, result in batch if isinstance(result, list) for each in result
+        ]
+        with bench.ledger.writing() as db:
+            proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
+            jobs.add_proofs(db, run_id, proofs)
+            if needs and plan.endpoint:
+                ids = queue.add_requests(db, plan.endpoint, (each for _, each in needs))
+                jobs.link(db, ((job, ids[each.key]) for job, each in needs))
+                queue.want(db, run_id, ids.values(), engine, plan.max_attempts)
+            progress = runs.progress(db, run_id) if proofs else None
+        if progress:
+            bench.observer.progress("extract", *progress)
+
+    worked = False
+    while True:
+        with bench.ledger.reading() as db:
+            ready = jobs.ready(db, run_id)
+        if not ready:
+            return worked
+        worked = True
+        with Buffer(store) as buffer:
+            for job, result in settled(bench, run_id, plan, ready):
+                size = sum(each.size for each in result) if isinstance(result, list) else 0
+                buffer.add((job, result), size)
+
+
+def settled(
+    bench: Bench, run_id: int | None, plan: Plan, job_ids: Sequence[int], most: int = _PARCEL_JOBS
+) -> Iterator[Settled]:
+    """What the workers make of each job."""
+    suspects: list[int] = []
+    parcels = _parcels(bench, run_id, job_ids, most)
+    for parcel, results in bench.mapper.map(partial(settle, plan), parcels):
+        if not isinstance(results, Lost):
+            yield from zip((job.id for job in parcel), results, strict=True)
+        elif len(parcel) == 1:
+            yield parcel[0].id, unproved(plan, results.reason)
+        else:
+            suspects += (job.id for job in parcel)
+    if suspects:
+        yield from settled(bench, run_id, plan, suspects, most=1)
+
+
+def _parcels(
+    bench: Bench, run_id: int | None, job_ids: Sequence[int], most: int
+) -> Iterator[list[Job]]:
+    for chunk in chunks(job_ids, 8 * _PARCEL_JOBS):
+        parcel: list[Job] = []
+        size = 0
+        with bench.ledger.reading() as db:
+            for job in jobs.load(db, run_id, chunk):
+                parcel.append(job)
+                size += len(job.pages)
+                if len(parcel) >= most or size >= _PARCEL_CHARACTERS:
+                    yield parcel
+                    parcel, size = [], 0
+        if parcel:
+            yield parcel

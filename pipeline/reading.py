@@ -1,0 +1,178 @@
+"""The first step: read the files that the ledger has not read, and list the run's documents."""
+
+import hashlib
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import orjson
+
+from sourcemark.ingest.discovery import Source, printable
+from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
+from sourcemark.ingest.workers import Lost
+from sourcemark.ledger import documents, jobs
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.encoding import digest
+from sourcemark.ledger.records import Reading
+from sourcemark.ledger.rows import chunks, ids_by_key
+from sourcemark.ledger.storing import reading_key
+from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.buffer import Buffer
+from sourcemark.pipeline.work import read_file, unread
+
+# A file written this recently could change again without its times changing.
+_SETTLING_SECONDS = 2
+
+Readings = list[tuple[Reading, str]]
+
+
+def read(bench: Bench, sources: Sequence[Source]) -> list[str]:
+    """Make sure that each source has a stored reading, and give their keys."""
+
+    def store(batch: Sequence[Readings]) -> None:
+        with bench.ledger.writing() as db:
+            documents.add_readings(db, [pair for readings in batch for pair in readings])
+
+    keys: list[str] = []
+    unknown: dict[str, list[int]] = {}  # the places of the sources that have each unread key
+    hashes: dict[str, str] = {}
+    with Buffer(store) as buffer:
+        for chunk in chunks(sources):
+            named = list(_named(bench, chunk))
+            with bench.ledger.reading() as db:
+                known = ids_by_key(db, t.readings, (key for key, _, _ in named))
+            for key, sha256, failed in named:
+                if key not in known and failed:
+                    buffer.add(failed)
+                elif key not in known:
+                    unknown.setdefault(key, []).append(len(keys))
+                    hashes[key] = sha256
+                keys.append(key)
+
+        done = len(keys) - sum(map(len, unknown.values()))
+        bench.observer.progress("read", done, len(keys))
+        originals = bench.ledger.originals if bench.settings.storage.keep_originals else None
+        while unknown:
+            firsts = {sources[places[0]].location: key for key, places in unknown.items()}
+            for location, result in bench.mapper.map(partial(read_file, originals), firsts):
+                key = firsts[location]
+                if isinstance(result, Lost):
+                    result = unread(f"reading it failed: {result.reason}", sha256=hashes[key])
+                buffer.add(result, sum(len(pages) for _, pages in result))
+                reading, places = result[0][0], unknown.pop(key)
+                if reading.sha256 != hashes[key] and places[1:]:
+                    # It changed or vanished since it was hashed, so it cannot speak for its copies.
+                    places, unknown[key] = places[:1], places[1:]
+                for place in places:
+                    keys[place] = reading.key
+                done += len(places)
+                bench.observer.progress("read", done, len(keys))
+    return keys
+
+
+def _named(bench: Bench, sources: Sequence[Source]) -> Iterator[tuple[str, str, Readings | None]]:
+    """Each source's reading key and hash; and its reading, if it cannot even be hashed."""
+    with bench.ledger.reading() as db:
+        known = documents.known_files(db, [printable(source.location) for source in sources])
+    hashed: dict[str, tuple[str, str]] = {}
+    for source in sources:
+        failed = None
+        try:
+            if source.problem:
+                failed = unread(source.problem, retryable=False)
+            elif sha256 := _hash(source.location, known, hashed):
+                suffix = os.path.splitext(source.location)[1]  # noqa: PTH122 - ten times faster
+                yield reading_key(sha256, suffix), sha256, None
+            else:
+                limit = f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
+                failed = unread(limit, retryable=False)
+        except OSError as error:
+            failed = unread(f"it cannot be opened: {error.strerror}")
+        if failed:
+            yield failed[0][0].key, "", failed
+    if hashed:
+        with bench.ledger.writing() as db:
+            documents.note_files(db, hashed)
+
+
+def _hash(
+    location: str, known: Mapping[str, tuple[str, str]], hashed: dict[str, tuple[str, str]]
+) -> str | None:
+    info = os.stat(location)  # noqa: PTH116
+    if info.st_size > MAX_FILE_BYTES:
+        return None
+    # With ctime, which no program can set back, an edit cannot pass for an unchanged file.
+    stamp = f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_ino}"
+    before, sha256 = known.get(printable(location), (None, ""))
+    if stamp != before:
+        settled = time.time() - info.st_ctime > _SETTLING_SECONDS
+        with open(location, "rb") as file:  # noqa: PTH123
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        if settled:
+            hashed[printable(location)] = stamp, sha256
+    return sha256
+
+
+def register(
+    bench: Bench, sources: Sequence[Source], keys: Sequence[str], plan_key: str
+) -> list[tuple[int, int]]:
+    """The (document, job) of every source and of all that is attached to it, in order."""
+    pairs: list[tuple[int, int]] = []
+    copies: Counter[str] = Counter()
+    for chunk in chunks(zip(sources, keys, strict=True)):
+        with bench.ledger.writing() as db:
+            readings = documents.readings_by_key(db, {key for _, key in chunk})
+            placed = [
+                _document(source, path, *readings[inner], copies)
+                for source, key in chunk
+                for path, inner in _items(source.path, key, readings)
+            ]
+            wanted = [
+                {
+                    "key": digest(row["reading_id"], row["locale"], plan_key),
+                    "reading_id": row["reading_id"],
+                    "locale": row["locale"],
+                }
+                for row in placed
+            ]
+            document_ids, job_ids = documents.add_documents(db, placed), jobs.add_jobs(db, wanted)
+        pairs += (
+            (document_ids[document["key"]], job_ids[job["key"]])
+            for document, job in zip(placed, wanted, strict=True)
+        )
+    return pairs
+
+
+def _items(
+    path: str, key: str, readings: Mapping[str, tuple[int, Reading]]
+) -> Iterator[tuple[str, str]]:
+    reading = readings[key][1]
+    attachments = orjson.loads(reading.attachments)
+    # An archive is no document, unless something must be said of it.
+    if not reading.container or reading.error or reading.partial or not attachments:
+        yield path, key
+    for name, inner in attachments:
+        yield from _items(f"{path}/{name}", inner, readings)
+
+
+def _document(
+    source: Source, path: str, reading_id: int, reading: Reading, copies: Counter[str]
+) -> dict[str, Any]:
+    source_id = digest(source.case, reading.sha256 or path)[:20]
+    metadata = orjson.loads(reading.metadata)
+    row = {
+        "case": source.case,
+        "path": path,
+        "location": printable(source.location),
+        "source_id": source_id,
+        "copy": copies[source_id],
+        "reading_id": reading_id,
+        "locale": source.locale,
+        "url": source.url or metadata.get("url"),
+        "published": source.published or metadata.get("published"),
+    }
+    copies[source_id] += 1
+    return row | {"key": digest(row)}

@@ -1,0 +1,119 @@
+"""Sending some requests again, and canceling a run: changes to a run that is already there."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.ledger import attempts, jobs, queue, runs
+from sourcemark.ledger.records import Failure, Result
+from sourcemark.ledger.runs import Run
+from sourcemark.ledger.summary import failed_custom_ids
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.driving import drive, turn_lock
+from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.running import conclude
+from sourcemark.pipeline.settings import checked
+from sourcemark.pipeline.summary import Summary
+
+_ABANDONED = Result("lost", failure=Failure("transient", "its result was never returned", True))
+
+
+def rerun(
+    bench: Bench,
+    custom_ids: Sequence[str],
+    *,
+    failed: bool = False,
+    run: str | None = None,
+    engine: str | None = None,
+    poll: float | None = None,
+    max_cost: Decimal | float | str | None = None,
+    out: Path | None = None,
+    wait: bool = True,
+) -> Summary:
+    """Send those attempts' requests again, or all that `failed` in `run`, as a new revision."""
+    if bool(custom_ids) == failed:
+        raise ConfigError("give either one or more custom_ids, or --failed")
+    if engine == "rules":
+        raise ConfigError("a rerun sends a request, so its engine is batch or direct")
+    requests = _requests_by_run(bench, custom_ids, failed, run)
+    given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
+    plans = [(each, ids, _options(bench, each, given) if ids else None) for each, ids in requests]
+    summaries = []
+    for each, ids, options in plans:
+        if options:
+            _reopen(bench, each, ids, options)
+            drive(bench, each.id, options, wait=wait)
+        else:
+            bench.observer.warn(f"run {each.name} has no failed request to send again")
+        summaries.append(conclude(bench, each.id, out))
+    # Ids from several runs give one summary: the latest run's that is not complete, if any.
+    return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
+
+
+def _requests_by_run(
+    bench: Bench, custom_ids: Sequence[str], failed: bool, name: str | None
+) -> list[tuple[Run, set[int]]]:
+    by_run: dict[int, set[int]] = defaultdict(set)
+    with bench.ledger.reading() as db:
+        named = runs.find(db, name) if failed else None
+        if named:
+            custom_ids = failed_custom_ids(db, named.id)
+            by_run[named.id] = set()
+        for custom_id in custom_ids:
+            attempt = attempts.by_custom_id(db, custom_id.strip())
+            if attempt is None:
+                raise ConfigError(
+                    f'no attempt in this workspace has the custom_id "{custom_id}"; '
+                    "`sourcemark status` lists those that failed"
+                )
+            owner = named or runs.last_with_request(db, attempt.request_id)
+            by_run[owner.id if owner else attempt.run_id].add(attempt.request_id)
+        return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
+
+
+def _options(bench: Bench, run: Run, given: dict[str, object]) -> Options:
+    options = checked(Options, run.options | {k: v for k, v in given.items() if v is not None})
+    if options.endpoint is None:
+        return options
+    from sourcemark.batches.client import connect
+
+    connect(bench.settings.batches.timeout).close()
+    if options.endpoint != configured_endpoint():
+        raise ConfigError(
+            f"run {run.name} was sent to {options.endpoint}, and this would go to "
+            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
+        )
+    check_cap(options, bench.settings)
+    return options
+
+
+def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> None:
+    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+        run = runs.get(db, run.id)
+        revision = run.revision + run.finished
+        runs.change(db, run.id, status="waiting", reason=None, canceled=False, revision=revision)
+        if run.finished:
+            given_up = [(attempt, _ABANDONED) for attempt in attempts.unreturned(db, request_ids)]
+            attempts.finish(db, given_up, backoff=0)
+        queue.want_again(db, run.id, request_ids, options.engine, options.max_attempts)
+        jobs.reopen(db, run.id, request_ids)
+
+
+def cancel(
+    bench: Bench, name: str | None, *, poll: float | None = None, wait: bool = True
+) -> Summary:
+    """Send nothing more for a run, cancel its batches, and keep what they had answered."""
+    with bench.ledger.reading() as db:
+        run = runs.find(db, name)
+    if run.finished:
+        bench.observer.warn(f"run {run.name} has already ended, so there is nothing to cancel")
+        return conclude(bench, run.id, None)
+    options = _options(bench, run, {"poll": poll})
+    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+        runs.change(db, run.id, canceled=True)
+        queue.withdraw(db, run.id)
+    drive(bench, run.id, options, wait=wait)
+    return conclude(bench, run.id, None)

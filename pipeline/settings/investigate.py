@@ -1,0 +1,7 @@
+"""The `[investigate]` table."""
+
+from sourcemark.pipeline.settings.section import Section
+
+
+class InvestigateSettings(Section):
+    pass

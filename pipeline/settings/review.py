@@ -1,0 +1,7 @@
+"""The `[review]` table."""
+
+from sourcemark.pipeline.settings.section import Section
+
+
+class ReviewSettings(Section):
+    pass

@@ -1,0 +1,106 @@
+import pytest
+
+import sourcemark
+from sourcemark.testing import Canceled, Error, Expired, Reply
+
+
+def totals(desk):
+    found = (each for each in desk.findings() if each["field"] == "total")
+    return {each["document"]: each["value"] and each["value"]["amount"] for each in found}
+
+
+@pytest.mark.parametrize("engine", ["batch", "direct"])
+def test_each_document_gets_its_own_answer_whatever_the_order(desk, server, database, engine):
+    desk.bills(12)
+    summary = desk.run(engine=engine)
+    assert summary.status == "complete"
+    assert summary.requests == {"sent": 12, "reused": 0, "retried": 0}
+    assert totals(desk) == {f"acme/bill-{n:04}.txt": f"{100 + n}.50" for n in range(12)}
+    assert {call.params["model"] for call in server.calls} == {"claude-sonnet-5-5"}
+    assert len({str(call.params["system"]) for call in server.calls}) == 1
+    assert server.calls[0].params["system"][-1]["cache_control"]["ttl"] == "1h"
+
+
+@pytest.mark.parametrize("fault", [Error("overloaded_error"), Expired(), Canceled()])
+def test_only_what_failed_is_sent_again(desk, server, fault):
+    desk.bills(4)
+    server.respond = lambda call: fault if "INV-0002" in call.text and not call.seen else None
+    summary = desk.run(engine="batch")
+    assert summary.status == "complete"
+    assert [len(batch.calls) for batch in server.batches] == [4, 1]
+    assert summary.requests == {"sent": 5, "reused": 0, "retried": 1}
+    assert len({call.custom_id for call in server.calls}) == 5
+
+
+def test_what_still_fails_is_missing_and_any_of_its_ids_reruns_it(desk, server, database):
+    desk.bills(3)
+    server.respond = lambda call: Error("api_error") if "INV-0001" in call.text else None
+    summary = desk.run(engine="batch")
+    failed = [call for call in server.calls if not call.billed]
+    assert summary.status == "partial"
+    assert summary.documents == dict(total=3, succeeded=2, unreadable=0, failed=1, pending=0)
+    [missing] = summary.missing
+    assert missing | {"reason": None} == {
+        "source": "acme/bill-0001.txt",
+        "custom_id": failed[-1].custom_id,
+        "category": "transient",
+        "reason": None,
+        "attempts": 3,
+        "retryable": True,
+        "new": True,
+    }
+
+    server.respond = None
+    again = sourcemark.rerun(failed[0].custom_id)
+    assert (again.run, again.revision, again.status) == (summary.run, 2, "complete")
+    assert len(server.calls) == 6
+    assert server.calls[-1].params == failed[0].params
+    assert totals(desk)["acme/bill-0001.txt"] == "101.50"
+
+
+def test_an_invalid_request_is_not_retried_until_asked(desk, server):
+    desk.bills(3)
+    server.respond = lambda call: Error("invalid_request_error") if "0001" in call.text else None
+    [missing] = desk.run(engine="batch").missing
+    assert (missing["category"], missing["retryable"], missing["attempts"]) == (
+        "validation",
+        False,
+        1,
+    )
+    assert desk.run(engine="batch").missing[0]["new"] is False
+    assert len(server.calls) == 3
+
+    server.respond = None
+    assert sourcemark.rerun(failed=True, engine="direct").status == "complete"
+    assert server.calls[-1].custom_id is None
+
+
+def test_the_next_run_retries_a_transient_failure(desk, server):
+    desk.bills(2)
+    server.respond = lambda call: Expired() if "0001" in call.text and not call.seen else None
+    assert desk.run(engine="batch", max_attempts=1).status == "partial"
+    summary = desk.run(engine="batch", max_attempts=1)
+    assert (summary.status, summary.requests) == ("complete", dict(sent=1, reused=1, retried=1))
+
+
+def test_rerunning_an_answered_request_takes_the_new_answer(desk, server):
+    desk.bills(1)
+    server.respond = lambda call: None if call.seen else Reply({"invoice_number": [], "total": []})
+    assert desk.run(engine="batch")["findings"] == {"not_stated": 2}
+    assert sourcemark.rerun(server.calls[0].custom_id)["findings"] == {"found": 2}
+    assert desk.run(engine="batch")["findings"] == {"found": 2}
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        {"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"},
+        {"page": 1, "quote": "Total: EUR 100.50", "value": "EUR 999.00"},
+    ],
+)
+def test_a_value_that_the_document_does_not_state_is_never_exported(desk, server, pointer):
+    desk.bills(1)
+    server.respond = lambda call: Reply({"invoice_number": [], "total": [pointer]})
+    summary = desk.run(engine="batch")
+    assert (summary.status, summary.missing[0]["category"]) == ("partial", "validation")
+    assert (desk.findings()[1]["status"], desk.findings()[1]["value"]) == ("unverified", None)
