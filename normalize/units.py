@@ -1,0 +1,87 @@
+"""Check and convert units with pint, which is loaded on first use."""
+
+from decimal import Context, Decimal, localcontext
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from sourcemark.normalize.conventions import survey
+from sourcemark.normalize.folding import fold
+from sourcemark.normalize.measures import read_unit
+from sourcemark.normalize.numerals import times_ten_to
+from sourcemark.normalize.passage import ARITHMETIC, Passage
+from sourcemark.normalize.values import Quantity
+
+if TYPE_CHECKING:
+    from pint import UnitRegistry
+
+# Factors such as 5/9 and 1/12 leave noise in the last digits, which this rounds away.
+_RESULT = Context(prec=24)
+_SMALLEST = Decimal("1e-24")
+_LONGEST_NAME = 100
+
+
+@cache
+def _registry() -> "UnitRegistry[Any]":
+    from pint import UnitRegistry
+
+    with localcontext(ARITHMETIC):
+        return UnitRegistry(non_int_type=Decimal)
+
+
+@lru_cache(maxsize=1024)
+def check_unit(name: str) -> str:
+    """Pint's canonical name for a unit, such as "kilogram" for "kg". Raises ValueError."""
+    if canonical := _canonical(name) or _canonical(_as_in_documents(name)):
+        return canonical
+    raise ValueError(f"unknown unit {name!r}; use a name that pint reads, such as kg, m**2 or kWh")
+
+
+def _canonical(name: str) -> str | None:
+    if not name.strip() or len(name) > _LONGEST_NAME:
+        return None
+    try:
+        with localcontext(ARITHMETIC):
+            return str(_registry().parse_units(name))
+    except Exception:  # pint's parser lets many kinds of error through
+        return None
+
+
+def _as_in_documents(name: str) -> str:
+    """Pint's name for a spelling that it lacks, such as "m2" or "tonnes métriques"."""
+    passage = Passage(name, fold(name), survey([], None), "quantity", alone=True)
+    unit = read_unit(passage, 0)
+    return unit.name if unit and unit.end == len(name) else ""
+
+
+def convert(quantity: Quantity, unit: str) -> Quantity:
+    """The quantity in another unit. Raises ValueError if the two measure different things."""
+    from pint import PintError
+
+    source, target = check_unit(quantity.unit), check_unit(unit)
+    if source == target:
+        return Quantity(quantity.magnitude, target)
+    registry = _registry()
+    with localcontext(ARITHMETIC):
+        try:
+            if _dimension(source) != _dimension(target):
+                raise PintError
+            converted = Decimal(registry.Quantity(quantity.magnitude, source).to(target).magnitude)
+        except PintError:
+            raise ValueError(
+                f"{source} measures {_dimension(source)}, but {target} measures {_dimension(target)}"
+            ) from None
+        rounded = _RESULT.plus(converted) if abs(converted) > _SMALLEST else Decimal(0)
+        return Quantity(times_ten_to(rounded, 0), target)
+
+
+@lru_cache(maxsize=1024)
+def _dimension(unit: str) -> str:
+    registry = _registry()
+    if dimensions := registry.get_dimensionality(unit):
+        return " * ".join(
+            name.strip("[]") + (f" ** {power}" if power != 1 else "")
+            for name, power in sorted(dimensions.items())
+        )
+    # To pint, bytes, angles and percentages are all pure numbers, and convert into each other.
+    root = str(registry.get_root_units(unit)[1])
+    return {"bit": "information", "radian": "angle"}.get(root, "a ratio")
