@@ -7,7 +7,7 @@ from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.workers import heartbeat
 
-_BREAK = re.compile("[\t\n\r\v\f\x1c\x1e\x85\u2028\u2029]")
+_BREAK = re.compile("[\0\t\n\r\v\f\x1c\x1e\x85\u2028\u2029]")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _THOUSANDS_LOOKALIKE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 # Rows are filled out to the width of those above them, unless a stray cell lies far to the right.

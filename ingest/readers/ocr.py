@@ -1,12 +1,11 @@
 """Reads the text in a picture of a page: which way up, in what language, and twice if unsure."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import median
+from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
 from sourcemark.ingest.readers import ocr_tesseract as tesseract
+from sourcemark.ingest.readers.ocr_cells import SURE, Cell, cells_of, confidence, letters, surer
 from sourcemark.ingest.readers.ocr_image import Levelled, Prepared, ink_of, levelled
 from sourcemark.ingest.readers.ocr_tesseract import Line, Word
 from sourcemark.ingest.readers.page_layout import Flow
@@ -15,14 +14,15 @@ from sourcemark.normalize.conventions import survey
 
 ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
 
-# Tesseract's confidence, out of 100. A word at or above the first needs no second look. A page
-# below the second may be the wrong way up, and below the third it is not read to any purpose.
-_SURE = 80
+# Tesseract's confidence, out of 100. A page below the first may be the wrong way up, and below
+# the second it was not read to any purpose.
 _UPRIGHT = 62
 _LEGIBLE = 45
 # The height of a line in pixels, and the blur, for the first look and the second.
 _FIRST_LINE, _FIRST_BLUR = 24, 0.7
 _SECOND_LINE, _SECOND_BLUR = 32, 1.2
+# A till receipt is narrower than this many line heights, and a letter is wider.
+_WIDE_PAGE = 55
 # Enough lines of a page to tell which way up it is.
 _SAMPLE_LINES = 16
 
@@ -40,13 +40,15 @@ def read(page: Image.Image, known: Sequence[Flow] = ()) -> tuple[list[Flow], boo
     language = _language(lines)
     if language != "eng":
         lines = tesseract.recognise(prepared.image, language)
-    if any(map(_is_promising, lines)) and not all(map(_is_sure, lines)):
-        lines = _second_look(sheet, prepared, lines, language)
-    words = [word for line in lines for word in line if _letters(word)]
-    legible = len(words) < 5 or _confidence(words) >= _LEGIBLE
-    if not any(map(_is_promising, lines)):
+    cells = list(cells_of(lines))
+    has_text = any(w.confidence >= _UPRIGHT and letters(w) > 2 for line in lines for w in line)
+    if has_text and not all(cell.is_sure for cell in cells):
+        cells = surer(cells, _second_look(sheet, prepared, cells, language))
+    words = [word for cell in cells for word in cell.words]
+    legible = len(words) < 5 or confidence(words) >= _LEGIBLE
+    if not has_text and confidence(words) < SURE:
         return list(known), legible
-    runs = [run for line in lines for run in _runs(line)]
+    runs = [cell.run for cell in cells if not cell.is_junk]
     apart = []
     for flow in known:
         if flow.upright and abs(sheet.angle) < 45:
@@ -73,7 +75,7 @@ def _first_look(ink: Image.Image) -> tuple[Levelled, Prepared, list[Line]]:
     sheet = levelled(ink, 0)
     prepared = sheet.prepare(line=_FIRST_LINE, blur=_FIRST_BLUR)
     lines = tesseract.recognise(prepared.image, "eng")
-    if lines and _confidence([word for line in lines for word in line]) >= _UPRIGHT:
+    if confidence([word for line in lines for word in line]) >= _UPRIGHT:
         return sheet, prepared, lines
     best, most = None, _yield(tesseract.recognise(_sample(prepared.image), "eng"))
     for turns in (2, 1, 3):
@@ -102,81 +104,25 @@ def _language(lines: list[Line]) -> str:
     return name if name and name in tesseract.languages() else "eng"
 
 
-def _second_look(sheet: Levelled, first: Prepared, lines: list[Line], language: str) -> list[Line]:
-    """Read the doubtful lines again, larger and bolder, and keep the surer reading of each."""
-    second = sheet.prepare(line=_SECOND_LINE, blur=_SECOND_BLUR, bold=True)
-    scale = second.image.width / first.image.width
-    draw = ImageDraw.Draw(second.image)
-    for line in filter(_is_sure, lines):
-        for _, _, left, top, right, bottom in line:
-            corners = (left - 1, top - 1, right + 1, bottom + 1)
-            draw.rectangle([scale * edge for edge in corners], fill=255)
-    kept = list(lines)
-    middles = list(map(_middle, lines))
-    for found in tesseract.recognise(second.image, language):
-        line = [Word(word.text, word.confidence, *(e / scale for e in word[2:])) for word in found]
-        middle = _middle(line)
-        at = min(range(len(lines)), key=lambda index: abs(middles[index] - middle))
-        if abs(middles[at] - middle) > max(_height(line), _height(lines[at])) / 2:
-            if _is_promising(line):
-                kept.append(line)
-        elif not _is_sure(lines[at]) and _merit(line) > _merit(kept[at]):
-            kept[at] = line
-    return kept
-
-
-def _runs(line: Line) -> Iterator[Run]:
-    """A line's cells, all set at one height so that a warped line stays one row."""
-    words = [word for word in line if _letters(word) or not _is_speck(word)]
-    if not any(map(_letters, words)) or _confidence(words) < _LEGIBLE / 3:
-        return
-    middle, height = _middle(words), 0.6 * _height(words)
-    pitch = median((word.right - word.left) / len(word.text) for word in words if _letters(word))
-    cells = [[words[0]]]
-    for before, word in pairwise(words):
-        if word.left - before.right > 1.9 * pitch:
-            cells.append([])
-        cells[-1].append(word)
-    for cell in cells:
-        text = " ".join(word.text for word in cell)
-        yield Run(text, cell[0].left, middle - height, cell[-1].right, middle + height, ocr=True)
-
-
-def _is_speck(word: Word) -> bool:
-    """Whether marks with no letter or digit are dirt, or what is left of a rule."""
-    return not word.text.strip("|_~") or (word.confidence < _LEGIBLE and word.text not in "-$€£%")
-
-
-def _letters(word: Word) -> int:
-    return sum(map(str.isalnum, word.text))
-
-
-def _confidence(words: list[Word]) -> float:
-    return sum(w.confidence * len(w.text) for w in words) / sum(len(w.text) for w in words)
-
-
-def _merit(line: Line) -> float:
-    """More letters are better only while they are more likely right than not."""
-    return sum((word.confidence - 40) * _letters(word) for word in line)
+def _second_look(sheet: Levelled, first: Prepared, cells: list[Cell], language: str) -> list[Cell]:
+    """All but the sure cells read again, larger and bolder, and placed as in the first image."""
+    image = sheet.prepare(line=_SECOND_LINE, blur=_SECOND_BLUR, bold=True).image
+    scale = image.width / first.image.width
+    draw = ImageDraw.Draw(image)
+    for run in (cell.run for cell in cells if cell.is_sure):
+        corners = run.left - 2, run.top, run.right + 2, run.bottom
+        draw.rectangle([scale * edge for edge in corners], fill=255)
+    # Across a wide page, blocks side by side have lines at different heights.
+    lines = tesseract.recognise(image, language, sparse=image.width > _WIDE_PAGE * _SECOND_LINE)
+    return list(
+        cells_of(
+            [Word(word.text, word.confidence, *(edge / scale for edge in word[2:])) for word in line]
+            for line in lines
+        )
+    )
 
 
 def _yield(lines: list[Line]) -> int:
     """How many letters were read with confidence, in words long enough to be no accident."""
-    counts = (_letters(word) for line in lines for word in line if word.confidence >= _SURE)
+    counts = (letters(word) for line in lines for word in line if word.confidence >= SURE)
     return sum(count for count in counts if count > 2)
-
-
-def _is_sure(line: Line) -> bool:
-    return all(word.confidence >= _SURE for word in line if _letters(word))
-
-
-def _is_promising(line: Line) -> bool:
-    return any(word.confidence >= _UPRIGHT and _letters(word) > 2 for word in line)
-
-
-def _middle(line: Line) -> float:
-    return median((word.top + word.bottom) / 2 for word in line)
-
-
-def _height(line: Line) -> float:
-    return median([word.bottom - word.top for word in line if _letters(word)] or [_FIRST_LINE])

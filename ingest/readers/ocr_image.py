@@ -14,8 +14,10 @@ from sourcemark.ingest.readers.page_runs import Rect
 MAX_OCR_PIXELS = 18_000_000
 _MAX_SIDE = 32_000  # Tesseract refuses more
 _MAX_SKEW = 12  # degrees
-# Marks less dark than this, out of 255, are the paper's own grain.
+# Darkness, out of 255: below the first is the paper's grain, and the second is pale writing.
 _LEAST_INK = 24
+_GREY_INK = 100
+_LEAST_LINE = 12  # pixels
 
 _BOX, _SMOOTH = Image.Resampling.BOX, Image.Resampling.BILINEAR
 
@@ -67,7 +69,7 @@ class Levelled:
             _MAX_SIDE / max(self.ink.size),
         )
         size = max(1, round(self.ink.width * scale)), max(1, round(self.ink.height * scale))
-        ink = _without_rules(self.ink.resize(size, Image.Resampling.BICUBIC), line)
+        ink = self.ink.resize(size, Image.Resampling.BICUBIC)
         image = ImageOps.invert(ink.filter(ImageFilter.GaussianBlur(blur)))
         if bold:
             image = image.point(lambda level: max(0, min(255, (level - 90) * 255 // 140)))
@@ -79,11 +81,7 @@ def ink_of(page: Image.Image) -> Image.Image | None:
     small = _reduced(page, 120)
     paper = small.filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(3))
     ink = _with_reversed_text(page, ImageChops.subtract(paper.resize(page.size, _SMOOTH), page))
-    marks = sum(ink.histogram()[_LEAST_INK:])
-    if marks < 30:
-        return None
-    darkest = _level_of_top(ink, marks / 5)
-    return ink.point(lambda level: min(255, level * 255 // darkest))
+    return _deepened(ink, 0.01) if sum(ink.histogram()[_LEAST_INK:]) >= 30 else None
 
 
 def levelled(ink: Image.Image, quarter_turns: int) -> Levelled:
@@ -91,7 +89,12 @@ def levelled(ink: Image.Image, quarter_turns: int) -> Levelled:
     turned = ink.rotate(90 * quarter_turns, expand=True)
     if skew := _skew(turned):
         turned = turned.rotate(skew, Image.Resampling.BICUBIC, expand=True)
-    return Levelled(turned, 90 * quarter_turns + skew, ink.size, _line_height(turned))
+    height = _line_height(_deepened(turned, 0.2))
+    if height:
+        # A tinted band counts as one tall line, so the height is measured again without it.
+        turned = _without_rules(turned, max(height, _LEAST_LINE))
+    turned = _evened(_deepened(turned, 0.2), height or _LEAST_LINE)
+    return Levelled(turned, 90 * quarter_turns + skew, ink.size, _line_height(turned) or height)
 
 
 def _area(image: Image.Image) -> int:
@@ -107,6 +110,22 @@ def _level_of_top(image: Image.Image, pixels: float) -> int:
     """The level at or above which so many pixels lie."""
     totals = accumulate(reversed(image.histogram()))
     return 255 - next(index for index, total in enumerate(totals) if total >= pixels)
+
+
+def _deepened(ink: Image.Image, share: float) -> Image.Image:
+    """The ink scaled so that this share of its marks is fully dark."""
+    darkest = _level_of_top(ink, share * sum(ink.histogram()[_LEAST_INK:]))
+    return ink.point(lambda level: min(255, level * 255 // darkest))
+
+
+def _evened(ink: Image.Image, line: int) -> Image.Image:
+    """Grey writing made as dark as the rest, since Tesseract has one threshold for a page."""
+    strokes = ink.reduce(max(1, line // 12))
+    for across, down in ((1, 0), (3, 0), (9, 0), (0, 1), (0, 3), (0, 9)):
+        strokes = _widened(strokes, across, down)
+    gains = strokes.reduce(4).point(lambda level: 64 * 230 // min(max(level, _GREY_INK), 230))
+    quarter = ImageChops.multiply(ink, gains.resize(ink.size, _SMOOTH))
+    return quarter.point(lambda level: min(255, 4 * level))
 
 
 def _above(image: Image.Image, least: float) -> Image.Image:
@@ -173,10 +192,30 @@ def _line_height(ink: Image.Image) -> int | None:
 
 
 def _without_rules(ink: Image.Image, line: int) -> Image.Image:
-    """The ink less the table rules and frames, which OCR would read as 1, | or _."""
-    marks = _above(ink, 90)
-    for across, down in ((2 * line, 0), (0, round(1.4 * line))):
-        cores = _above(marks.filter(ImageFilter.BoxBlur((across, down))), 250)
-        if cores.getbbox():
-            ink = ImageChops.subtract(ink, _spread(cores, across + 1, down + 1))
+    """The ink less tinted bands, table rules and frames, which OCR would read as 1, | or _."""
+    ink = ImageChops.subtract(ink, _widened(_unbroken(ink, 4 * line, 0), 0, 1))
+    uprights = _unbroken(ink, 0, 3 * line)
+    # The stems of a large heading are as long as a rule, but thicker.
+    uprights = ImageChops.subtract(uprights, _unbroken(uprights, line // 4, 0))
+    return ImageChops.subtract(ink, _widened(uprights, 1, 0))
+
+
+def _unbroken(ink: Image.Image, across: int, down: int) -> Image.Image:
+    """The ink that runs on for this far across, or down: a morphological opening."""
+    length = across or down
+    steps = [min(2**power, length - 2**power) for power in range((length - 1).bit_length())]
+    for combine, sign in ((ImageChops.darker, 1), (ImageChops.lighter, -1)):
+        for step in steps:
+            ink = combine(ink, _shifted(ink, sign * step * bool(across), sign * step * bool(down)))
     return ink
+
+
+def _widened(ink: Image.Image, across: int, down: int) -> Image.Image:
+    sides = ImageChops.lighter(_shifted(ink, across, down), _shifted(ink, -across, -down))
+    return ImageChops.lighter(ink, sides)
+
+
+def _shifted(ink: Image.Image, across: int, down: int) -> Image.Image:
+    moved = Image.new("L", ink.size)
+    moved.paste(ink, (across, down))
+    return moved

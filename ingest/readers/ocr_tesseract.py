@@ -17,7 +17,6 @@ _INSTALL = "`apt-get install tesseract-ocr` or `brew install tesseract`"
 _WORD_LEVEL = "5"
 _OPTIONS = (
     *("--dpi", "300"),
-    *("--psm", "6"),  # one block: left to find columns itself, it drops a table's short cells
     *("-c", "tessedit_do_invert=0"),
     *("-c", "tessedit_create_tsv=1"),
 )
@@ -40,10 +39,13 @@ def languages() -> frozenset[str]:
     return _languages(_program(), os.environ.get("TESSDATA_PREFIX"))
 
 
-def recognise(image: Image.Image, language: str) -> list[Line]:
+def recognise(image: Image.Image, language: str, *, sparse: bool = False) -> list[Line]:
+    """Read the image as one block of lines or, if `sparse`, as scattered pieces of text."""
+    # Left to find columns itself, Tesseract drops the short cells of a table.
+    options = "-l", language, "--psm", "11" if sparse else "6", *_OPTIONS
     picture = io.BytesIO()
     image.save(picture, "PPM")
-    table = _run([_program(), "stdin", "stdout", "-l", language, *_OPTIONS], picture.getvalue())
+    table = _run([_program(), "stdin", "stdout", *options], picture.getvalue())
     heartbeat()
     rows = [row.split("\t") for row in table.splitlines()]
     words = [row for row in rows if row[0] == _WORD_LEVEL and row[-1].strip()]

@@ -94,7 +94,8 @@ def _lift_centred(above: Row, row: Row) -> None:
     for run in [run for run in row if run.is_figure]:
         height = run.bottom - run.top
         on_a_line = any(abs(o.bottom - run.bottom) < 0.1 * height for o in row if o is not run)
-        if not on_a_line and run.top < above[0].bottom and _is_beside(run, above):
+        reach = above[0].bottom + (0.2 * height if len(row) > 1 else -0.1 * height)
+        if not on_a_line and run.top < reach and _is_beside(run, above):
             row.remove(run)
             above.append(run)
 
@@ -163,8 +164,11 @@ def _is_prose(runs: list[Run]) -> bool:
         return False
     widths = sorted(run.right - run.left for run in lines)
     words = [word for run in lines for word in run.text.split()]
+    # A table's cells can be as wordy, but each starts afresh and they are ragged.
+    runs_on = sum(run.text[0].islower() or run.text[-1] == "." for run in lines) > len(lines) / 4
     return (
-        widths[len(widths) // 2] > 0.75 * widths[-1]
+        (runs_on or widths[len(widths) // 5] > 0.9 * widths[-1])
+        and widths[len(widths) // 2] > 0.75 * widths[-1]
         and sum(word[0].islower() for word in words) > 0.4 * len(words)
         and sum(run.text.endswith((":", "?")) for run in lines) < len(lines) / 2
     )

@@ -19,8 +19,8 @@ from sourcemark.ingest.readers.pdf_words import SLANTED, Text, characters, text_
 _PICTURE_SHARE = 0.12
 # A picture with more characters than this printed over it is a letterhead, not a stamped scan.
 _STAMP_CHARACTERS = 300
-# With this many paths and hardly any text, a page's words may have been drawn as outlines.
-_OUTLINE_PATHS = 200
+# With this many curves and hardly any text, a page's words may have been drawn as outlines.
+_OUTLINE_CURVES = 3000
 # Scans are rendered for OCR at 300 dots an inch, up to the pixels of an A3 page.
 _OCR_SCALE = 300 / 72
 _OCR_PIXELS = 18_000_000
@@ -88,9 +88,9 @@ def read_page(
         _fill_in(text, entries, frame)
     flows = frame.flows(text)
     if words:
-        drawn = paint.paths > _OUTLINE_PATHS and len(words) < paint.paths / 4
+        drawn = paint.curves > max(_OUTLINE_CURVES, 10 * len(words))
     else:
-        drawn = bool(paint.pictures or paint.paths)
+        drawn = bool(paint.pictures or paint.curves)
     if not (is_scan or garbled or drawn):
         return PageReading(compose(number, flows), tuple(remarks))
 

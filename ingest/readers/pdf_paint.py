@@ -18,6 +18,7 @@ _CLEAR_CONTRAST = 48
 _LEAST_CONTRAST = 12
 # A shape thinner than this, in points, is a rule, which hides nothing.
 _RULE = 3.0
+_BOX_SEGMENTS = 6
 # Pixels along the page's longer side when text is rendered to see whether it shows.
 _CHECK_PIXELS = 1400
 
@@ -32,7 +33,7 @@ class Paint:
     """A page's objects, by address. Places are in PDF space: left, bottom, right, top."""
 
     pictures: list[Four] = field(default_factory=list)
-    paths: int = 0
+    curves: int = 0  # the segments of every path that is more than a line or a box
     unpainted: set[int] = field(default_factory=set)  # text that puts no ink on the page
     doubtful: set[int] = field(default_factory=set)  # text that may be covered or too faint
 
@@ -48,7 +49,8 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             texts.append((order, handle, box))
         elif kind == raw.FPDF_PAGEOBJ_PATH:
-            paint.paths += 1
+            if (segments := calls.path_size(handle)) > _BOX_SEGMENTS:
+                paint.curves += segments
             if box[3] - box[1] > _RULE and box[2] - box[0] > _RULE and _is_filled(handle):
                 colour = calls.fills([handle])[0]
                 shapes.append(

@@ -147,9 +147,8 @@ def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
     """Words joined, in the order they were drawn, wherever only a space parts them."""
     runs: list[Run] = []
     run = Run("", math.inf, math.inf, math.inf, math.inf)
-    before = words[0]
     spaced = _letter_spaced(handle, text, words)
-    for word in words:
+    for index, word in enumerate(words):
         start, end, left, top, right, bottom = word
         height = bottom - top
         gap = (left - run.right) / height
@@ -160,7 +159,7 @@ def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
             elif TOUCHING < gap < 0.3:
                 joint = " "
             elif gap < _STRETCHED_SPACE:
-                joint = _joint(handle, text, before, word)
+                joint = _joint(handle, text, words, index)
         if joint is None:
             run = Run(text[start:end], left, top, right, bottom)
             runs.append(run)
@@ -170,20 +169,19 @@ def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
                 run.right = right
             elif left < run.left:
                 run.left = left
-        before = word
     return _rejoin_justified(runs)
 
 
-def _joint(handle: int, text: str, before: _Word, word: _Word) -> str | None:
-    """What stands between two words on a line: nothing, a space, or None between two cells."""
-    start, end, left, top, right, bottom = word
+def _joint(handle: int, text: str, words: list[_Word], index: int) -> str | None:
+    """What goes before a word on its line: nothing, a space, or None if it starts a cell."""
+    before = words[index - 1]
+    start, end, left, top, right, bottom = words[index]
     height = max(bottom - top, before[5] - before[3])
     gap = (left - before[4]) / height
     if gap < -SPACE:
         backwards = _RIGHT_TO_LEFT.search(text, before[0], end)
         return " " if backwards and abs(before[2] - right) < WIDE_SPACE * height else None
-    numbers = text[start - 1 if start == before[1] else before[1] - 1].isdigit()
-    numbers = numbers and text[start].isdigit()
+    numbers = text[before[1] - 1].isdigit() and text[start].isdigit()
     typed = start > before[1] and not calls.char_is_generated(handle, before[1])
     if gap <= TOUCHING:
         # A footnote's mark or raised cents must not become more digits of the number.
@@ -194,12 +192,22 @@ def _joint(handle: int, text: str, before: _Word, word: _Word) -> str | None:
     one_letter = abs(gap * height - (right - left) / (end - start)) < 0.02 * height
     if one_letter and gap < WIDE_SPACE:
         return " "  # fixed pitch
-    if typed and start == before[1] + 1:
-        # Word processors type a space for a tab, or at a cell's end; there the object ends too.
-        stretched = calls.char_object(handle, before[1] - 1) == calls.char_object(handle, start)
-        if stretched:
-            return " "
+    if typed and _is_stretched_space(handle, words, index):
+        return " "
     return " " if gap < WIDE_SPACE and not numbers else None
+
+
+def _is_stretched_space(handle: int, words: list[_Word], index: int) -> bool:
+    """Whether the typed blank before a word is one space, as wide as the others on its line."""
+    before, word = words[index - 1], words[index]
+    gap = word[2] - before[4]
+    left, top, right, bottom = calls.char_boxes(handle, [before[1]])[0]
+    # PDFium gives several spaces as one, so only their width tells. The text may be turned.
+    spaces = gap / (min(right - left, top - bottom) or gap)
+    if abs(spaces - round(spaces)) < 0.02:
+        return round(spaces) == 1
+    around = pairwise(words[max(0, index - 2) : index + 2])
+    return sum(abs(b[2] - a[4] - gap) < 0.05 * gap for a, b in around) > 1
 
 
 def _letter_spaced(handle: int, text: str, words: list[_Word]) -> dict[int, str]:

@@ -10,7 +10,7 @@ from lxml import etree
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.readers import Reading, Unreadable
-from sourcemark.ingest.readers.lines import decimal_point, one_line
+from sourcemark.ingest.readers.lines import one_line
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse
 
 _SCHEMA_HINTS = ("schemaLocation", "noNamespaceSchemaLocation")
@@ -57,10 +57,10 @@ def _lines(
         if "filename" in given and "mimeCode" in given:  # how e-invoices carry attachments
             files.append((given["filename"], _unpacked(element.text or "")))
         else:
-            yield f"{path}: {decimal_point(one_line(_prose(element)))}"
+            yield f"{path}: {one_line(_prose(element))}"
     for key, value in given.items():
         if key not in _SCHEMA_HINTS and value.strip():
-            yield f"{path}.@{key}: {decimal_point(one_line(value))}"
+            yield f"{path}.@{key}: {one_line(value)}"
     totals = Counter(map(name, children))
     seen: Counter[str] = Counter()
     for child in children:

@@ -1,0 +1,236 @@
+"""Scans are read by OCR whichever way they lie, and say so when they cannot be."""
+
+import io
+
+import pytest
+from PIL import Image, ImageChops, ImageOps
+from pypdf import PdfWriter
+from pypdf.generic import NameObject
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+
+from sourcemark.ingest.pictures import page_png
+from sourcemark.ingest.readers import image, ocr_tesseract
+from sourcemark.ingest.reading import read_bytes
+from support import needs
+from support.paper import lines, pasted, pdf, saved, scan, share_of_ink_in
+
+SMALL = (300, 150)
+TEXT = "Invoice number 20417\nDate of issue 12/03/2026\nTotal due 1 250.00"
+WRITING = lines(*TEXT.split("\n"), x=30, y=110, step=18)
+
+
+@pytest.fixture
+def tesseract():
+    needs.program("tesseract")
+
+
+@pytest.fixture
+def no_tesseract(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
+@pytest.fixture(scope="module")
+def sheet():
+    return scan(WRITING)
+
+
+def read_pdf(*pages):
+    return read_bytes(pdf(*pages, size=SMALL), "a.pdf")
+
+
+def garbled_pdf():
+    """A page whose embedded font does not say which letters it draws."""
+    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+    data = pdf(lambda canvas: (canvas.setFont("Vera", 10), WRITING(canvas)), size=SMALL)
+    writer, file = PdfWriter(clone_from=io.BytesIO(data)), io.BytesIO()
+    for font in writer.pages[0]["/Resources"]["/Font"].values():
+        if table := font.get_object().get(NameObject("/ToUnicode")):
+            table.get_object().set_data(table.get_object().get_data().replace(b"> <00", b"> <E0"))
+    writer.write(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("angle", [0, 4, -7, 90, 180, 273])
+def test_a_scan_is_read_and_boxed_whichever_way_it_lies(tesseract, sheet, angle):
+    data = saved(sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    page = read_bytes(data, "a.png").pages[0]
+    assert (page.text, page.ocr) == (TEXT, ((0, len(TEXT)),))
+    assert share_of_ink_in(page.boxes, page_png(data, 1, width=400)) > 0.97
+    assert all((box.right - box.left) * (box.bottom - box.top) < 0.1 for box in page.boxes)
+
+
+def test_a_photograph_is_turned_as_its_exif_says(tesseract, sheet):
+    exif = Image.Exif()
+    exif.update({0x0112: 6, 0x0132: "2026:03:12 09:30:00"})
+    data = saved(sheet.rotate(90, expand=True), "JPEG", exif=exif)
+    document = read_bytes(data, "a.jpg")
+    assert document.pages[0].text == TEXT
+    assert document.metadata["modified"] == "2026-03-12T09:30:00"
+    assert share_of_ink_in(document.pages[0].boxes, page_png(data, 1, width=400)) > 0.97
+
+
+def shadowed(sheet):
+    shade = Image.linear_gradient("L").resize(sheet.size).point(lambda level: 255 - level * 0.7)
+    return saved(ImageChops.multiply(sheet, shade))
+
+
+def see_through(sheet):
+    return saved(Image.merge("LA", [Image.new("L", sheet.size), ImageOps.invert(sheet)]))
+
+
+def sixteen_bits(sheet):
+    return saved(sheet.convert("I").point(lambda level: level * 200 + 9000).convert("I;16"))
+
+
+def faxed(sheet):
+    lines_halved = sheet.resize((sheet.width, sheet.height // 2)).point(lambda v: 255 * (v > 150))
+    return saved(lines_halved.convert("1"), "TIFF", dpi=(204, 98), compression="group4")
+
+
+def negative(sheet):
+    return saved(ImageOps.invert(sheet))
+
+
+def faint(sheet):
+    return saved(sheet.point(lambda level: 170 + level // 4))
+
+
+@pytest.mark.parametrize("spoil", [shadowed, see_through, sixteen_bits, faxed, negative, faint])
+def test_a_scan_is_read_however_it_was_made(tesseract, sheet, spoil):
+    assert read_bytes(spoil(sheet), "scan").pages[0].text == TEXT
+
+
+@pytest.mark.parametrize(("band", "ink"), [(0.7, 0), (0.2, 1)])
+def test_a_ruled_table_keeps_its_columns_and_its_tinted_total(tesseract, band, ink):
+    rows = [("Item", "Debit", "Credit"), ("Rent", "850.00", ""), ("Bonus", "", "2500.00")]
+    rows.append(("Total", "850.00", "2500.00"))
+
+    def draw(canvas):
+        canvas.grid([20, 110, 200, 280], [130, 110, 90, 70, 50])
+        canvas.setFillGray(band)
+        canvas.rect(20, 50, 260, 20, fill=1)
+        for y, row in zip((116, 96, 76, 56), rows, strict=True):
+            canvas.setFillGray(ink if y == 56 else 0)
+            for x, cell in zip((25, 115, 205), row, strict=True):
+                canvas.drawString(x, y, cell)
+
+    text = read_bytes(saved(scan(draw)), "a.png").pages[0].text
+    assert text == "\n".join("\t".join(row).rstrip() for row in rows)
+
+
+def test_grey_writing_beside_black_is_not_lost(tesseract):
+    def draw(canvas):
+        WRITING(canvas)
+        canvas.setFillGray(0.65)
+        canvas.drawString(30, 40, "Payable within thirty days")
+
+    text = read_bytes(saved(scan(draw)), "a.png").pages[0].text
+    assert text == f"{TEXT}\nPayable within thirty days"
+
+
+def test_a_scan_is_read_in_its_own_language(tesseract):
+    if "deu" not in ocr_tesseract.languages():
+        pytest.skip("Tesseract has no German")
+    german = ["Die Rechnung ist nach der Lieferung fällig", "und wird mit der Gebühr überwiesen."]
+    data = saved(scan(lines(*german, x=30, y=110)))
+    assert read_bytes(data, "a.png").pages[0].text == "\n".join(german)
+
+
+def test_every_page_of_a_tiff_is_read(tesseract, sheet):
+    more = [Image.new("L", sheet.size, 255), scan(lines("Second sheet", y=100))]
+    document = read_bytes(saved(sheet, "TIFF", save_all=True, append_images=more), "a.tif")
+    assert [page.text for page in document.pages] == [TEXT, "", "Second sheet"]
+    assert not document.partial
+
+
+def test_only_the_scanned_pages_of_a_pdf_are_marked_as_ocr(tesseract, sheet):
+    typed, scanned = read_pdf(WRITING, pasted(sheet)).pages
+    assert (typed.text, typed.ocr) == (TEXT, ())
+    assert (scanned.text, scanned.ocr) == (TEXT, ((0, len(TEXT)),))
+
+
+def test_text_typed_on_a_scan_joins_its_line_and_stays_exact(tesseract, sheet):
+    def draw(canvas):
+        pasted(sheet)(canvas)
+        canvas.drawString(200, 74, "Paid O0l1")
+
+    page = read_pdf(draw).pages[0]
+    assert page.text == f"{TEXT}\tPaid O0l1"
+    assert page.ocr == ((0, len(TEXT)),)
+
+
+def test_a_page_whose_font_gives_garbage_is_read_by_ocr(tesseract):
+    document = read_bytes(garbled_pdf(), "a.pdf")
+    assert document.pages[0].text == TEXT
+    assert document.pages[0].ocr
+    assert "font gives no usable text" in document.warnings[0]
+
+
+def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read(tesseract):
+    scribble = ImageOps.mirror(scan(lines(*[TEXT.replace("\n", " ")[::-1]] * 3, x=9, y=99), dpi=38))
+    document = read_pdf(WRITING, pasted(scribble))
+    assert (document.partial, document.retryable) == (True, False)
+    assert document.warnings[0].startswith("page 2: OCR could read little")
+
+
+@pytest.mark.parametrize("layer", ["invisible", "under the picture"])
+def test_a_scans_own_ocr_layer_is_used_as_ocr(no_tesseract, sheet, layer):
+    def draw(canvas):
+        for index, line in enumerate(TEXT.split("\n")):
+            canvas.drawString(30, 110 - 18 * index, line, mode=3 if layer == "invisible" else 0)
+        pasted(sheet)(canvas)
+
+    document = read_pdf(draw)
+    assert (document.pages[0].text, document.pages[0].ocr) == (TEXT, ((0, len(TEXT)),))
+    assert not document.partial
+
+
+def test_invisible_text_on_a_letterhead_is_no_ocr_layer(no_tesseract):
+    def draw(canvas):
+        pasted(Image.new("L", (8, 8), 240))(canvas)
+        WRITING(canvas)
+        canvas.drawString(30, 30, "Total due 9.00", mode=3)
+
+    document = read_pdf(draw)
+    assert document.pages[0].text == TEXT
+    assert document.warnings == ("page 1: invisible text was left out",)
+
+
+def test_without_tesseract_a_scan_is_unreadable_for_now(no_tesseract, sheet):
+    documents = read_bytes(saved(sheet), "a.png"), read_pdf(pasted(sheet))
+    for document in (*documents, read_bytes(garbled_pdf(), "a.pdf")):
+        assert "apt-get install tesseract-ocr" in document.error
+        assert document.retryable
+
+
+def test_without_tesseract_the_typed_pages_are_still_read(no_tesseract, sheet):
+    document = read_pdf(WRITING, pasted(sheet), pasted(sheet))
+    assert [page.text for page in document.pages] == [TEXT, "", ""]
+    assert (document.partial, document.retryable) == (True, True)
+    assert document.warnings[0].startswith("pages 2-3: a scan needs OCR")
+
+
+def test_a_blank_page_with_a_rule_or_a_logo_needs_no_ocr(no_tesseract, sheet):
+    def with_logo(canvas):
+        WRITING(canvas)
+        pasted(sheet, 230, 110, 60, 30)(canvas)
+
+    assert not read_pdf(with_logo, lambda canvas: canvas.line(20, 20, 280, 20)).partial
+
+
+def test_a_picture_cut_short_is_unreadable(sheet):
+    document = read_bytes(saved(sheet)[:900], "a.png")
+    assert "cut short" in document.error
+    assert not document.retryable
+
+
+def test_a_picture_past_the_limit_is_refused(sheet, monkeypatch):
+    monkeypatch.setattr(image, "MAX_PIXELS", 1000)
+    assert "over the limit" in read_bytes(saved(sheet), "a.png").error
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 4000), (4000, 3), (50, 50)])
+def test_a_picture_of_any_shape_with_no_writing_holds_no_text(tesseract, size):
+    data = saved(Image.radial_gradient("L").resize(size))
+    assert read_bytes(data, "a.png").error == "it holds no text"
