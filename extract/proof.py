@@ -82,6 +82,9 @@ def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
             pointer = replace(pointer, value=finding.value)
             other = settle(content, field, [examine(content, field, pointer, origin, places)])
             again = other if other.written == again.written else again
+    readings = again.candidates or (again.value,)
+    if finding.status == "ambiguous" and all(value in finding.candidates for value in readings):
+        return finding  # its other candidates come from places that it does not cite
     if again.confidence and again.confidence == finding.confidence:
         again = replace(again, reason=finding.reason or again.reason)
     return replace(

@@ -22,6 +22,7 @@ _SETTLED_BY = {
     "language": "as is usual in the document's language",
 }
 _DIGIT = re.compile(r"\d")
+_BROKEN_WORD = re.compile(r"[^\W\d][-\u00ad]\n[^\W\d]")
 _TIME = re.compile(
     r"\d{1,2}(?:[:h]\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|h\b|uhr|uur))|(?<=\dT)\d+", re.IGNORECASE
 )
@@ -35,15 +36,31 @@ def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
         (span, mention)
         for span in spans
         if (mention := read_as(kind, text, *span, content.conventions, mentions))
-        and (mention.value or mention.candidates)
-        # "€" or "March" alone points at no figure.
-        and (_DIGIT.search(text, *span) or not _DIGIT.search(text, mention.start, mention.end))
+        and _stated_by(text, span, mention)
     ]
     if not readings:
         raise Unproved(f"the value's words do not state one {_NOUNS[kind]}")
-    # "250 €" in "1 250 €, of which tax 250 €" means the mention that is just those words.
-    exact = [(span, mention) for span, mention in readings if span == (mention.start, mention.end)]
-    return [_statement(field, text, span, mention) for span, mention in exact or readings]
+    statements = [_statement(field, text, span, mention) for span, mention in readings]
+    # "250 €" in "1 250 €, of which tax 250 €" most likely means the mention that is just that.
+    exact = [s for s, (span, _) in zip(statements, readings, strict=True) if s.span == span]
+    if exact and any(other.values.keys() != exact[0].values.keys() for other in statements):
+        return [s.capped("to_verify", "its words are also in another value quoted") for s in exact]
+    return exact or statements
+
+
+def _stated_by(text: str, pointed: Span, mention: Mention) -> bool:
+    """Whether the words are about this mention's figure and no other, and it ends with a word."""
+    start, end = mention.start, mention.end
+    if not (mention.value or mention.candidates) or _digits_outside(text, pointed, (start, end)):
+        return False
+    if _BROKEN_WORD.search(text, max(end - 2, start), end + 3):  # "4 mil-\nlion" is not 4 mil
+        return False
+    # "€" or "March" alone points at no figure.
+    return bool(_DIGIT.search(text, *pointed)) or not _DIGIT.search(text, start, end)
+
+
+def _digits_outside(text: str, span: Span, other: Span) -> bool:
+    return bool(_DIGIT.search(text, span[0], other[0]) or _DIGIT.search(text, other[1], span[1]))
 
 
 def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> Statement:
@@ -70,9 +87,7 @@ def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> St
         statement = statement.capped("inferred", "only the document's language settles its reading")
     if mention.doubt:
         statement = statement.capped("to_verify", mention.doubt)
-    if _DIGIT.search(text, mention.start, pointed[0]) or _DIGIT.search(
-        text, pointed[1], mention.end
-    ):
+    if _digits_outside(text, (mention.start, mention.end), pointed):
         statement = statement.capped("to_verify", "only some of its digits were pointed at")
     return statement
 
@@ -80,17 +95,15 @@ def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> St
 def _without_time(text: str, pointed: Span, mention: Mention) -> Mention:
     """A date and time as the date alone, if the words pointed at leave the time out."""
     time = mention.kind == "date" and _TIME.search(text, mention.start, mention.end)
-    if not time:
+    if not time or pointed[1] > time.start():
         return mention
-    if pointed[1] <= time.start():
-        digits = _DIGIT.finditer(text, pointed[1], time.start())
-        mention = replace(mention, end=max((digit.end() for digit in digits), default=pointed[1]))
-    elif time.start() == mention.start and pointed[0] >= time.end():
-        mention = replace(mention, start=pointed[0])
-    else:
-        return mention
-    value = mention.value and _day(mention.value)
-    return replace(mention, value=value, candidates=tuple(map(_day, mention.candidates)))
+    digits = _DIGIT.finditer(text, pointed[1], time.start())
+    return replace(
+        mention,
+        end=max((digit.end() for digit in digits), default=pointed[1]),
+        value=mention.value and _day(mention.value),
+        candidates=tuple(map(_day, mention.candidates)),
+    )
 
 
 def _day(value: Value) -> Value:

@@ -30,6 +30,7 @@ class Candidate:
     role: Role = Role.FILLER  # of its label, if it has one
     doubt: str | None = None  # why it is no more than inferred
     prose: bool = False
+    label: Span | None = None
     judged: str | None = None  # a choice or a boolean, which is not the words themselves
 
     @property

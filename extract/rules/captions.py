@@ -9,6 +9,7 @@ from sourcemark.extract.rules.words import Hit
 
 # What ends the words that lead up to a label: another label's value, or a clause.
 _BREAK = re.compile(r".*(?:[:;!?•·]|\d(?![\d.,]*\s?%)\S*|\s[-–—/]\s|[a-z]{4}\.\s)", re.DOTALL)
+_IN_CODE = re.compile(r"[A-Z/_-]{0,12}\d")
 _LEAD_CHARACTERS = 48
 
 
@@ -21,6 +22,7 @@ class Caption:
     before: int  # unknown words ahead of the label
     after: int  # unknown words between the label and the value
     including: bool
+    scanned: bool  # OCR turns specks and leader dots into words
 
     @property
     def strays(self) -> int:
@@ -29,7 +31,7 @@ class Caption:
     @property
     def score(self) -> float:
         """A word such as "date" or "total" loses most by an unknown word beside it."""
-        first = 5.5 if self.role is Role.SHORT else 3
+        first = 5.5 if self.role is Role.SHORT and not (self.scanned and not self.before) else 3
         loss = first + 0.25 * (self.strays - 1) if self.strays else 0
         return self.role + 2 * self.including - loss
 
@@ -76,7 +78,9 @@ def weigh(target: Target, layout: Layout, start: int, label: Span, end: int) -> 
     including = False
     for word in words:
         if word.meaning is Role.INCLUDING:
-            including = word.start >= here[0].start or including
+            if word.end <= here[0].start:  # "VAT included in total"
+                return None
+            including = True
         elif including:
             continue
         elif word.meaning is Role.RIVAL:
@@ -86,10 +90,11 @@ def weigh(target: Target, layout: Layout, start: int, label: Span, end: int) -> 
             after += word.start >= here[0].end
     # "Total due" says less than "total" does: the longest label at this place sets the role.
     role = max(role for role, word in own if word.end > label.start)
-    return Caption(start, role, before, after, including)
+    return Caption(start, role, before, after, including, layout.page.read_by_ocr(*label))
 
 
 def _stray(word: Hit[Role | None], text: str) -> bool:
-    if word.meaning is None:
-        return word.end - word.start > 1 and not text[word.start].isdigit()
-    return word.meaning is Role.OTHER
+    """Whether a word could change a label's sense, as initials and the parts of a code cannot."""
+    if word.meaning is not None:
+        return word.meaning is Role.OTHER
+    return word.end - word.start > 2 and not _IN_CODE.match(text, word.start)

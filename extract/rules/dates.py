@@ -1,5 +1,6 @@
 """Dates that their place in a document explains, where no label settles the matter."""
 
+import re
 from dataclasses import replace
 
 from sourcemark.extract.rules.candidates import FLOOR, Candidate, ranked
@@ -12,6 +13,9 @@ from sourcemark.normalize.values import Date, Mention
 
 # A preamble, with any cover note before it, ends within this many characters.
 _OPENING = 2500
+# What stands before the date of a letter: nothing, or `Lille, le`.
+_PLACE = re.compile(r"(?:[A-Z][A-Za-z' -]{1,30}, (?:[A-Za-z]{1,3} )?)?")
+_CLOCK = re.compile(r"\d[:hH]\d\d")
 # Signatures on one document are no more than a few.
 _MOST_SIGNATURES = 6
 
@@ -36,7 +40,9 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
         kept.append(one)
     if target.concept.signed:
         signatures = [one for one in kept if one.role is Role.SHORT]
-        kept = [one for one in kept if one.role is not Role.SHORT] + _last_signed(signatures)
+        signed = _last_signed(signatures)
+        weak = (Role.SHORT, Role.HINT) if signed else (Role.SHORT,)
+        kept = [one for one in kept if one.role not in weak] + signed
     for role in (Role.LABEL, Role.HINT):
         stated = [one for one in kept if one.role is role and one.score >= FLOOR]
         if stated and target.concept.opens:
@@ -59,16 +65,32 @@ def lone_date(target: Target, layouts: list[Layout]) -> list[Candidate]:
     found: list[Candidate] = []
     for mention in layout.mentions(0, 4 * _OPENING):
         if mention.kind == "date" and _has_day(mention) and not _claimed(target, layout, mention):
-            value, key = words_of_mention(layout, mention), key_of_mention(mention)
-            timed = ":" in layout.text[max(0, value.start - 10) : value.end + 8].strip(": ")
-            quote = Span(mention.start, mention.end)
-            why = "it has no label, but no other date could be meant"
-            found.append(Candidate(layout, quote, value, key, FLOOR + timed, doubt=why))
+            value, cell = words_of_mention(layout, mention), layout.cell(mention.start)
+            line = layout.line(layout.row(cell.start))
+            around = (max(line.start, value.start - 12), min(line.end, value.end + 12))
+            headed = _PLACE.fullmatch(layout.text, cell.start, value.start)
+            score = FLOOR + bool(_CLOCK.search(layout.text, *around))
+            score += bool(headed and cell.end <= mention.end + 1 and (headed[0] or cell == line))
+            quote, key = Span(mention.start, mention.end), key_of_mention(mention)
+            why = "it has no label, but no other date is as likely to be meant"
+            found.append(Candidate(layout, quote, value, key, score, doubt=why))
     values = ranked(found)
-    if len(values) > 1 and values[0].score > values[1].score:
-        values[0].doubt = "it has no label, but it is the only date with a time"
-        return values[:1]
-    return values if len(values) == 1 else []
+    return values[:1] if len(values) < 2 or values[0].score > values[1].score else []
+
+
+def beside_rivals(target: Target, candidates: list[Candidate]) -> None:
+    """`Order no. 12, dated 3 May`: a bare "date" may belong to what comes before it."""
+    for one in candidates:
+        if one.role is not Role.SHORT:
+            continue
+        layout, label = one.layout, one.label or one.quote
+        line, cell = layout.line(layout.row(label.start)), layout.cell(label.start)
+        words = target.roles.find(layout.text, max(line.start, label.start - 48), label.start)
+        named = [word for word in words if word.meaning in (Role.RIVAL, Role.HINT, Role.LABEL)]
+        if named and named[-1].meaning is Role.RIVAL:
+            runs_on = named[-1].start >= cell.start and layout.text[label.start].islower()
+            one.score -= 6 if runs_on else 1.5
+            one.doubt = "it may be the date of what comes before it"
 
 
 def _has_day(mention: Mention) -> bool:
@@ -88,7 +110,8 @@ def _claimed(target: Target, layout: Layout, mention: Mention) -> bool:
         caption = Span(lead(layout, Span(end - 1, end)), end)
     elif not before or layout.cell(mention.start).start == mention.start:
         above = next(layout.column(layout.cell(mention.start), -1), None)
-        caption = above if above and above.end - above.start < 32 else caption
+        if above and above.end - above.start < 32 and not any(map(str.isdigit, layout.of(above))):
+            caption = above
     meanings = [word.meaning for word in target.roles.read(layout.text, *caption)]
     qualified = Role.SHORT in meanings and None in meanings
     return qualified or Role.RIVAL in meanings or Role.OTHER in meanings

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sourcemark.extract.content import Content
 from sourcemark.extract.findings import Answer, Row
 from sourcemark.extract.rules.candidates import Candidate, choose, choose_many, ranked
-from sourcemark.extract.rules.dates import in_context, lone_date, stand_in
+from sourcemark.extract.rules.dates import beside_rivals, in_context, lone_date, stand_in
 from sourcemark.extract.rules.figures import figures, year_above
 from sourcemark.extract.rules.jurisdictions import jurisdictions
 from sourcemark.extract.rules.kinds import match_kind
@@ -28,7 +28,7 @@ def point(content: Content, spec: Spec) -> Answer:
     tables: dict[str, list[Row]] = {t.field.name: [] for t in sought.targets if t.columns}
 
     layouts = _layouts(content)
-    kind = match_kind(spec.name, layouts[0]) if layouts else "other"
+    kind = match_kind(spec.name if spec.name in ("invoice", "receipt", "contract") else None, layouts[0]) if layouts else "other"
     if kind != "other":
         for layout in layouts:
             _read_page(sought, layout, found, tables)
@@ -80,6 +80,7 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             continue
         if target.field.type == "date":
             found[name] = in_context(target, found[name])
+            beside_rivals(target, found[name])
         if target.concept.closes:
             found[name] = weigh_totals(found[name])
     for target in fields:

@@ -92,11 +92,14 @@ def figures(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     if _defines_term(layout, label):
         return _defined(target, layout, label)
     start = lead(layout, label)
-    return (
+    found = (
         _to_the_right(target, layout, start, label)
         or _below(target, layout, start, label)
         or _counted(target, layout, label)
     )
+    for one in found:
+        one.label = label
+    return found
 
 
 def _candidate(layout: Layout, start: int, mention: Mention, caption: Caption) -> Candidate:
@@ -234,7 +237,8 @@ def _pick_in_row(
     if len({one.key for one in row}) == 1:
         return [first]
     years = {one: year for one in row if (year := year_above(layout, one.value))}
-    if len(years) > 1:
+    headings = {layout.row(year.start) for year in years.values()}
+    if len(headings) == 1 < len(set(map(layout.of, years.values()))):
         latest = max(years, key=lambda one: layout.of(years[one]))
         latest.doubt = "its row has several years, and this is the latest"
         return [latest]

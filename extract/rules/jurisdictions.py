@@ -1,6 +1,7 @@
 """The place in a phrase such as `the laws of the State of Ohio` or `le droit français`."""
 
 import re
+from collections.abc import Iterator
 
 from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import weigh
@@ -15,43 +16,50 @@ _NOT_PLACES = ("words.clause_words", "words.law", "words.polities", "words.fille
 
 
 def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate]:
-    """The place whose law a label's sentence names."""
+    """The place whose law a label's sentence names, or that a form gives after the label."""
     caption = weigh(target, layout, label.start, label, label.end)
     if caption is None:
         return []
     text, sentence = layout.text, layout.sentence(label.end)
-    laws = list(lexicon("words.law_of", "words.law").find(text, *sentence))
-    # "The laws of Ohio govern": the place may come first.
-    for law in sorted(laws, key=lambda law: law.end <= label.start):
-        place = _after(layout, law.end, sentence.end, named=law.meaning == "words.law_of")
-        place = place or _before(layout, law.start)
-        near = target.roles.read(text, max(sentence.start, law.start - 40), law.start)
-        if place is None or any(word.meaning is Role.RIVAL for word in near):
-            continue
-        quote = Span(min(label.start, law.start, place.start), max(label.end, law.end, place.end))
-        found = Candidate(
-            layout,
-            quote,
-            place,
-            key_of(layout.of(place)),
-            caption.score,
-            caption.role,
-            caption.doubt,
-        )
-        subject = lexicon(f"{target.concept.name}.context").find(text, *sentence)
-        if not any(subject):
-            found.score -= 3
-            found.doubt = "its sentence may be about something other than this document"
-        return [found]
+
+    def candidate(words: Span, place: Span) -> Candidate:
+        quote = Span(min(label.start, words.start), max(label.end, words.end))
+        key = key_of(layout.of(place))
+        return Candidate(layout, quote, place, key, caption.score, caption.role, caption.doubt)
+
     if separator := _CAPTION_END.match(text, label.end):
-        cell = layout.cell(min(separator.end(), len(text) - 1))
+        cell = layout.cell(separator.end())
         place = _after(layout, separator.end(), cell.end, named=True)
-        if place and cell.end - place.end < 24:
-            quote, key = Span(label.start, place.end), key_of(layout.of(place))
-            return [
-                Candidate(layout, quote, place, key, caption.score, caption.role, caption.doubt)
-            ]
-    return []
+        if place and cell.end - place.end < 24 and not any(_laws(target, layout, cell)):
+            return [candidate(place, place)]
+
+    # The label's own sentence decides, so all the labels in one sentence agree.
+    named = list(_laws(target, layout, sentence))
+    # "The laws of the United States and of Kentucky": federal law applies in any case.
+    local = [pair for pair in named if key_of(layout.of(pair[1])) not in phrases("words.federations")]
+    if not named:
+        return []
+    words, place = (local or named)[0]
+    found = candidate(words, place)
+    if len({key_of(layout.of(other)) for _, other in local}) > 1:
+        found.doubt = "its sentence names another law too"
+    if not any(lexicon(f"{target.concept.name}.context").find(text, *sentence)):
+        found.score -= 3
+        found.doubt = "its sentence may be about something other than this document"
+    # "Governed by" is the usual form of a choice of law, and "applies" is said of any law.
+    found.score -= 2 * (words.end <= label.start) + (not local)
+    return [found]
+
+
+def _laws(target: Target, layout: Layout, span: Span) -> Iterator[tuple[Span, Span]]:
+    """Each phrase that names a place's law, and the place in it."""
+    text = layout.text
+    for law in lexicon("words.law_of", "words.law").find(text, *span):
+        place = _after(layout, law.end, span.end, named=law.meaning == "words.law_of")
+        place = place or _before(layout, law.start)
+        near = target.roles.find(text, max(span.start, law.start - 40), law.start)
+        if place and not any(word.meaning is Role.RIVAL for word in near):
+            yield Span(min(law.start, place.start), max(law.end, place.end)), place
 
 
 def _after(layout: Layout, at: int, end: int, *, named: bool) -> Span | None:

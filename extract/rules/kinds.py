@@ -4,12 +4,13 @@ from itertools import islice
 from typing import Literal
 
 from sourcemark.extract.rules.layout import Layout
-from sourcemark.extract.rules.vocabulary import lexicon, phrases
+from sourcemark.extract.rules.vocabulary import lexicon
 
 Match = Literal["same", "other", "unknown"]
 
 # A title is a short cell within this many lines of the top.
 _TITLE_LINES = 30
+_TOP_LINES = 12
 _TITLE_LENGTH = 60
 # A document that says what it is does so within this many characters.
 _OPENING = 6000
@@ -18,24 +19,31 @@ _OPENING = 6000
 def match_kind(kind: str | None, layout: Layout) -> Match:
     """Judge by the first page's title or, where it has none, by the words that it uses."""
     own, others = f"kinds.{kind}.titles", f"kinds.{kind}.others"
-    if not phrases(own):
+    if kind is None:
         return "unknown"
-    text, titles = layout.text, lexicon(others, own)
-    verdict: Match = "unknown"
-    for row in islice(filter(layout.cells, range(layout.line_count)), _TITLE_LINES):
-        for cell in layout.cells(row)[:6]:
+    text, titles = layout.text, lexicon(others, own, "buyer.labels", "buyer.hints")
+    strength = {own: 0, others: 0}
+    rows = islice(filter(layout.cells, range(layout.line_count)), _TITLE_LINES)
+    for rank, row in enumerate(rows):
+        cells = layout.cells(row)
+        for cell in cells[:6]:
             if cell.end - cell.start > _TITLE_LENGTH:
                 continue
             for hit in titles.find(text, *cell):
-                if hit.meaning == own and (hit.start - cell.start < 12 or hit.end == cell.end):
-                    return "same"
+                before, rest = text[cell.start : hit.start], text[hit.end : cell.end].strip(" .*-=")
+                if hit.meaning not in strength or (rest and len(before) > 12):
+                    continue
                 # "Purchase order: 4471" is a reference, which any document may make.
-                rest = text[hit.end : cell.end]
-                alone = hit.start == cell.start and not rest
-                heading = row < 3 and ":" not in rest and (hit.start == cell.start or not rest)
-                if hit.meaning == others and (alone or heading):
-                    verdict = "other"
-    if verdict == "unknown":
-        signs = lexicon(own, f"kinds.{kind}.signs").find(text, 0, min(len(text), _OPENING))
-        return "same" if any(signs) else "unknown"
-    return verdict
+                if hit.meaning == others and (rank >= _TOP_LINES or ":" in before + rest):
+                    continue
+                alone = not rest and (len(cells) == 1 or text[hit.start : hit.end].isupper())
+                if alone and (len(before) < 4 or rank < 3):
+                    strength[hit.meaning] = 2
+                elif hit.meaning == own or (rank < 3 and not before and len(cells) == 1):
+                    strength[hit.meaning] = max(strength[hit.meaning], 1)
+        if strength[own] == 2:
+            break
+    if any(strength.values()):
+        return "other" if strength[others] > strength[own] else "same"
+    signs = lexicon(own, f"kinds.{kind}.signs").find(text, 0, min(len(text), _OPENING))
+    return "same" if any(signs) else "unknown"

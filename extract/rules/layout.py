@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sourcemark.extract.content import Content
+from sourcemark.extract.rules.misreadings import mend
 from sourcemark.extract.rules.words import fold
 from sourcemark.ingest.document import CELL, Box, Page
 from sourcemark.normalize.values import Mention
@@ -36,7 +37,7 @@ class Layout:
         self.content = content
         self.page = page
         self.offset = offset  # characters on the pages before it
-        self.text = fold(page.text)
+        self.text = mend(fold(page.text)) if page.ocr else fold(page.text)
         self._cells: dict[int, list[Span]] = {}
 
     @cached_property

@@ -12,7 +12,7 @@ from sourcemark.extract.rules.words import key_of
 _AFTER_NAME = re.compile(
     r" ?[(\[][^()]*\d|\s[-–—•·●|]\s|,\s(?![A-Z][\w.]{0,4}(?:,|\Z))|,\Z|\s\d{5}"
 )
-_NOT_A_NAME = re.compile(r"[@:]|\d{4}|\d[.,/]\d|\.(?:com|net|org)\b", re.I)
+_NOT_A_NAME = re.compile(r"[@:]|\d{4}|\d[.,/]\d|\.(?:com|net|org)\b(?! )", re.I)
 _LONGEST = 80
 # A letterhead is within this many lines of the top.
 _HEAD_LINES = 12
@@ -30,9 +30,10 @@ def _legal_form(layout: Layout, span: Span) -> int | None:
     for form in reversed(list(lexicon("words.legal_forms").find(layout.text, *span))):
         words = layout.text[form.start : form.end]
         whole = not layout.text[form.start - 1 : form.start].isalnum() or form.start == span.start
-        if whole and not layout.text[form.end : form.end + 1].isalnum() and not words.islower():
+        following = layout.text[form.end : form.end + 1]
+        if whole and not following.isalnum() and (following == "." or not words.islower()):
             if form.start > span.start:
-                return form.end + (layout.text[form.end : form.end + 1] == ".")
+                return form.end + (following == ".")
             if words.isupper() and len(words) > 2 and form.end < span.end:
                 return span.end
     return None
@@ -77,6 +78,9 @@ def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
 
 
 def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
+    beside = layout.after(cell.start)
+    if beside and key_of(layout.of(beside)[:20]) in phrases("words.legal_forms"):
+        cell = Span(cell.start, beside.end)
     span = trim_name(layout, cell)
     if not is_name(layout, span):
         return []
@@ -84,7 +88,9 @@ def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
     if form_end := _legal_form(layout, span):
         span = _with_lines_above(layout, Span(span.start, min(form_end, span.end)))
         score += 2
-    elif any(lexicon("words.trades").find(layout.text, *span)):
+    elif trades := list(lexicon("words.trades").find(layout.text, *span)):
+        if sum(hit.end - hit.start for hit in trades) == len(key_of(layout.of(span))):
+            return []
         score += 1
     return [_guess(layout, span, score, "it is the name at the head of the page")]
 
@@ -127,6 +133,8 @@ def _addressed(target: Target, layout: Layout, cell: Span) -> bool:
     cells = layout.cells(layout.row(cell.start))
     left = [one for one in cells if one.end < cell.start][-1:]
     above = list(islice(layout.column(cell, -1), 2))
+    if above and is_name(layout, above[0], formal=True):
+        del above[1:]
     for other in (*left, *above):
         if other.end - other.start > _LONGEST:
             continue

@@ -14,6 +14,8 @@ from sourcemark.extract.spec import Field
 
 # Tills round to the smallest coin.
 _ROUNDING = Decimal("0.05")
+# No tax is a larger share of the total that includes it.
+_HIGHEST_TAX = Decimal("0.25")
 # A block of totals is no taller than this, in lines.
 _BLOCK = 8
 # Only a document's last few totals are compared, which keeps the work linear.
@@ -62,6 +64,12 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
             total.doubt = None if total.score >= Role.SHORT - 1 else total.doubt
         elif not amount:
             total.score -= 3
+    # "Total includes VAT 1.09" gives the tax.
+    largest = max((abs(one.amount or 0) for one in totals if one.score >= FLOOR), default=0)
+    for one in totals:
+        including = lexicon("words.including").find(one.layout.text, *one.quote)
+        if abs(one.amount or 0) < largest * _HIGHEST_TAX and any(including):
+            dropped.add(one)
     credible = [one for one in totals if one.score >= FLOOR and one not in dropped]
     steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
     finals = {one.key for one in credible} - steps
@@ -124,24 +132,37 @@ def _leads_to(earlier: Candidate, later: Candidate) -> bool:
 
 
 def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
-    """An amount with no good label that is just what the customer paid."""
-    if layout.line_count > REACH:
+    """An amount with no good label that is the total rounded, or just what the customer paid."""
+    best = next((one for one in ranked(labelled) if one.amount), None)
+    if best and best.amount:
+        layout, row = best.layout, best.layout.row(best.value.start)
+        match list(_entries(layout, row + 1, row + 2)):
+            case [step, end] if (
+                0 < abs(step.amount) == abs(end.amount - best.amount) <= _ROUNDING
+                and end.says not in ("tendered", "change", "settled")
+            ):
+                return [_unlabelled(layout, end, best.score + 2, "it is the total after rounding")]
         return []
-    entries = list(_entries(layout, 0, layout.line_count))
-    tendered = next((i for i, one in enumerate(entries) if one.says == "tendered"), 0)
-    after = entries[tendered : tendered + 4]
-    paid = _paid(after)
-    best = ranked(labelled)[:1]
-    if not best and tendered and not any(one.says == "change" for one in after):
-        paid = {after[0].amount}
-    for entry in reversed(entries[max(0, tendered - 3) : tendered]):
-        rounds = not best or 0 < abs((best[0].amount or 0) - entry.amount) <= _ROUNDING
-        if entry.amount in paid and rounds:
-            quote = Span(layout.cells(layout.row(entry.line.start))[0].start, entry.value.end)
-            score = best[0].score + 2 if best else FLOOR
-            why = "it has no label, but it is what was paid"
-            return [Candidate(layout, quote, entry.value, entry.amount, score, doubt=why)]
+    entries = list(_entries(layout, layout.line_count - REACH // 2, layout.line_count))
+    says = [one.says for one in entries]
+    if "change" in says:
+        at = max(0, says.index("change") - 1)
+        paid = _paid(entries[max(0, at - 1) : at + 2])
+    elif "tendered" in says:
+        at = says.index("tendered")
+        paid = {entries[at].amount}
+    else:
+        return []
+    for entry in reversed(entries[max(0, at - 4) : at]):
+        if entry.amount in paid and entry.says != "tendered":
+            return [_unlabelled(layout, entry, Role.SHORT - 1, "it is what was paid")]
     return []
+
+
+def _unlabelled(layout: Layout, entry: _Entry, score: float, why: str) -> Candidate:
+    quote = Span(layout.cells(layout.row(entry.line.start))[0].start, entry.value.end)
+    doubt = f"it has no label of its own, but {why}"
+    return Candidate(layout, quote, entry.value, entry.amount, score, doubt=doubt)
 
 
 def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:

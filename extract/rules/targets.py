@@ -1,6 +1,6 @@
 """What to look for: a spec's fields, widened by the label tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -75,7 +75,8 @@ def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
     found = [_concept(field, columns) for field in fields]
     targets = []
     for field, concept in zip(fields, found, strict=True):
-        others = {key for other in fields if other is not field for key in _own(other)}
+        alike = (other for other in fields if other is not field and other.type == field.type)
+        others = {key for other in alike for key in _own(other)}
         shared = sum(other.name == concept.name for other in found) > 1
         targets.append(_target(field, concept, others, shared))
     return tuple(targets)
@@ -83,6 +84,14 @@ def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
 
 def _own(field: Field) -> list[str]:
     return [key for label in field.labels or (field.name,) if (key := key_of(label))]
+
+
+def _plurals(field: Field) -> Iterator[str]:
+    """The labels of a list, in the other number: `directors`, `bénéficiaires effectifs`."""
+    for words in map(words_of, field.labels or (field.name,)) if field.many else ():
+        yield "".join(words).removesuffix("s")
+        yield "".join(words) + "s"
+        yield "s".join(words) + "s"
 
 
 def _concept(field: Field, column: bool) -> Concept:
@@ -122,13 +131,15 @@ def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> T
         (Role.FILLER, words_of(field.description)),
         (Role.OTHER, others),
         (Role.FILLER, phrases("words.filler")),
-        (Role.FILLER, phrases("words.numbered") if field.type in ("text", "number") else ()),
+        (Role.FILLER, phrases("words.numbered") if field.type != "money" else ()),
+        (Role.RIVAL, phrases("words.elsewhere") - set(words_of(" ".join(field.labels)))),
+        (Role.RIVAL, phrases("words.not") if field.type in ("boolean", "choice") else ()),
         (Role.MOVEMENT, phrases("words.movements") if field.type != "date" else ()),
         (Role.RIVAL, against),
         (Role.FILLER, (*phrases(f"{name}.fillers"), *words_of(field.name))),
         (Role.INCLUDING, phrases("words.including") if concept.closes else ()),
         *((role, keys - others if role > Role.HINT else keys) for role, keys in borrowed.items()),
-        (Role.LABEL, own),
+        (Role.LABEL, (*own, *_plurals(field))),
         *((role, keys.intersection(own)) for role, keys in tiers.items()),
         (Role.RIVAL, map(key_of, field.rivals)),
     ]

@@ -13,7 +13,7 @@ from sourcemark.extract.rules.ticks import judge, ticked_label
 from sourcemark.extract.rules.vocabulary import lexicon, phrases
 from sourcemark.extract.rules.words import key_of
 
-_SEPARATOR = re.compile(r"[:=?](?=\s|\Z|\w)|\s[-–—]\s|\.{3,}|_{3,}")
+_SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
 _PADDING = re.compile(r"(?:[\s:=#*_]|\.{2,}|[-–—]\s)*")
 _NEXT_CAPTION = re.compile(r" (?:[A-Z][\w.]*(?: [a-z]+){0,2}) ?:(?:\s|\Z)")
 # A code has a digit. Its parts may be spaced: `FT 2026/14`, `552 100 554`, `FR76 3000 4000`.
@@ -24,6 +24,8 @@ _CODE = re.compile(
 _CODE_GROUP = re.compile(r" (?=[A-Z]{0,4}\d)[A-Z\d]{1,5}(?![\w/:%-]|[.,]\d)")
 _CODE_GAP = re.compile(r"(?:[\s:=#.°º)\"-]|\([^()]{1,20}\))*")
 _LIST_BREAK = re.compile(r" ?; ?|, (?![A-Z][\w.]{0,4}(?:[,;]|\Z))| (?:and|et|und) ")
+_REMARK = re.compile(r"\([^()]*\):?")
+_PROPER = re.compile(r"[A-Z][\w'-]*(?:\.?\s(?:& |(?:de|du|da|van|von|der|of) )*[A-Z][\w'-]*)*")
 _BULLET = re.compile(r"(?:[-–•*·]|\d{1,2}[.)])\s+")
 _ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] \d.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
 
@@ -49,7 +51,7 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     if caption is None or (not separator and layout.is_prose(label.start)):
         return []
     # The last words of a sentence are no caption, though they end their line.
-    if not separator and (caption.before or layout.text[cell.end - 1] == "."):
+    if not separator and (caption.before or layout.text[label.end + 1 : cell.end].endswith(".")):
         return _in_sentence(target, layout, start, label)
 
     found = []
@@ -136,15 +138,15 @@ def _places(
     at = _skip(_PADDING, text, at, line.end)
     if at < line.end:
         beside = Span(at, layout.cell(at).end)
-        if at < cell.end or not _heads_a_column(layout, cell, beside, captions):
+        uncoded = target.concept.shape == "identifier" and not _code_at(layout, *beside)
+        if at < cell.end or not (uncoded or _heads_a_column(layout, cell, beside, captions)):
             judged = target.field.type != "text"
             yield (Span(at, line.end) if judged else beside), True
             return
-    column = layout.column(cell)
-    if not target.field.many:
-        column = islice(column, 4 if layout.page.sheet is not None else 1)
+    column = (under for under in layout.column(cell) if not _REMARK.fullmatch(text, *under))
+    most = None if target.field.many else 1 if layout.page.sheet is None else 4
     previous, listed = layout.row(cell.start), False
-    for index, under in enumerate(column):
+    for index, under in enumerate(islice(column, most)):
         row, words = layout.row(under.start), layout.of(under)
         bullet = _BULLET.match(words)
         if layout.page.sheet is None:
@@ -190,6 +192,8 @@ def _heads_a_column(layout: Layout, cell: Span, beside: Span, captions: frozense
     opens_table = row == 0 or len(layout.cells(row - 1)) < 2
     alike = words.islower() and layout.of(cell).islower() and layout.page.sheet is not None
     plain = not any(map(str.isdigit, layout.of(layout.line(row))[:REACH]))
+    if plain and any(key_of(layout.of(one)) in captions for one in cells[1::2]):
+        return True
     return opens_table and plain and (len(cells) > 2 or alike or cell != cells[0])
 
 
@@ -259,6 +263,3 @@ def _in_sentence(target: Target, layout: Layout, start: int, label: Span) -> lis
         one.doubt, one.prose = "a sentence mentions it", True
         found.append(one)
     return found
-
-
-_PROPER = re.compile(r"[A-Z][\w'-]*(?:\.?\s(?:& |(?:de|du|da|van|von|der|of) )*[A-Z][\w'-]*)*")

@@ -13,7 +13,7 @@ from sourcemark.extract.rules.words import Lexicon, key_of
 from sourcemark.extract.spec import Field
 
 _BOX = re.compile(r"(?P<ticked>[☒☑✓✔✅■●◉]|\[[xX✓]\]|\([xX]\))|[☐□○◯]|\[ ?\]|\( \)")
-_ENDS_ANSWER = re.compile(r" ?(?:\Z|[\t.,;(–—-])|  ")
+_ENDS_ANSWER = re.compile(r" ?(?:\Z|[\t.,;|(–—-])|  ")
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from itertools import combinations
 
 import pytest
 
@@ -71,6 +72,44 @@ def test_a_figure_is_read_whole_and_quoted_whole(text, quote, value, amount):
     found = finding(text, "money", at(quote or text, value))
     assert Decimal(found.value["amount"]) == Decimal(amount)
     assert finding(found.quote, "money", at(found.quote, found.written)).value == found.value
+
+
+@pytest.mark.parametrize(
+    ("kind", "written"),
+    [
+        ("money", "-1 250,75 €"),
+        ("money", "($1,234.50)"),
+        ("money", "EUR 4.2 billion"),
+        ("money", "1.234,50-"),
+        ("money", "CHF 1'250.50"),
+        ("money", "two hundred euros"),
+        ("number", "-12,345.67"),
+        ("number", "3.5 million"),
+        ("quantity", "5 ft 2 in"),
+        ("quantity", "1 1/2 kg"),
+        ("date", "21st March 2026"),
+        ("date", "25/03/2026"),
+    ],
+)
+def test_no_piece_of_a_value_gives_another_value(kind, written):
+    content = document(f"X: {written}")
+    whole = finding(content, kind, at(written)).value
+    assert whole is not None
+    for start, end in combinations(range(len(written) + 1), 2):
+        assert finding(content, kind, at(written[start:end])).value in (whole, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "amount"),
+    [
+        ("EUR 4 mil-\nlion", "EUR 4 million", "4000000"),
+        ("EUR 4 mil-\nlion", "4", "4000000"),
+        ("v1.2.3", "1.2", "1.2"),
+    ],
+)
+def test_a_mention_that_is_not_what_was_pointed_at_gives_no_other_value(text, words, amount):
+    value = finding(text, "money", at(text, words)).value
+    assert value is None or value["amount"] == amount
 
 
 def test_dropped_digits_are_to_verify():
@@ -166,7 +205,8 @@ def test_a_repeat_inside_a_longer_token_is_no_repeat():
 
 def test_words_that_occur_twice_in_the_quote():
     text = "Total 1 250,00 € dont TVA 250,00 €"
-    assert finding(text, "money", at(text, "250,00 €")).value == euros("250.00")
+    likely = finding(text, "money", at(text, "250,00 €"))
+    assert (likely.value, likely.confidence) == (euros("250.00"), "to_verify")
     assert finding(text, "money", at(text, "250,00")).status == "ambiguous"
 
 
@@ -369,6 +409,7 @@ def test_parts_are_merged_and_each_finding_names_its_attempt():
     second = answer(SPEC, "second", total=[at("12.00 EUR", page=2)], seller=[at("Acme", page=2)])
     total, seller = proved(content, SPEC, first, second)
     assert (total.status, seller.custom_id) == ("ambiguous", "second")
+    assert reread(content, SPEC, total) == total
 
 
 def test_only_a_whole_and_answered_document_can_state_nothing():

@@ -1,0 +1,80 @@
+"""The built-in specs on documents of many layouts, in seven languages."""
+
+from pathlib import Path
+
+import pytest
+
+from sourcemark.extract.spec import load_spec
+from support.pointing import findings, stated
+
+SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract")}
+
+
+def documents(kind):
+    written = (Path(__file__).parent / "documents" / f"{kind}.txt").read_text("utf-8")
+    for entry in written.split("\n=== ")[1:]:
+        heading, truth, text = entry.split("\n", 2)
+        name, locale = heading.split(" | ")
+        expected = dict(pair.split("=") for pair in truth.split("; "))
+        yield pytest.param(kind, text.replace("→", "\t"), locale, expected, id=name)
+
+
+DOCUMENTS = [document for kind in SPECS for document in documents(kind)]
+
+
+@pytest.mark.parametrize(("kind", "text", "locale", "expected"), DOCUMENTS)
+def test_each_field_is_found(kind, text, locale, expected):
+    found = stated(text, SPECS[kind], locale=locale)
+    assert {field: found.get(field, "-") for field in expected} == expected
+
+
+@pytest.mark.parametrize("change", [str.upper, lambda text: text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(("kind", "text", "locale", "expected"), list(documents("invoice")))
+def test_letter_case_and_line_ends_change_nothing(kind, text, locale, expected, change):
+    found = stated(change(text), SPECS[kind], locale=locale)
+    for field in ("invoice_number", "issue_date", "total"):
+        assert found.get(field) == expected[field]
+
+
+@pytest.mark.parametrize(("kind", "text", "locale", "expected"), DOCUMENTS)
+def test_a_document_of_another_kind_yields_nothing(kind, text, locale, expected):
+    for other in ("invoice", "receipt") if kind == "contract" else ("contract",):
+        assert stated(text, SPECS[other], locale=locale) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme Ltd\nQUOTATION\nDate: 3 March 2026\nTotal incl. VAT: £120.00",
+        "Acme SAS\nDevis n° 12\nDate : 3 mars 2026\nTotal TTC : 120,00 €",
+        "PURCHASE ORDER\nDate: 3 March 2026\nTotal: £120.00\nInvoice to: Acme Ltd",
+        "Acme Ltd\nDate: 3 March 2026\nFrom: Jo Bloggs\nThe office is shut on Friday.",
+        "Minutes\n3 March 2026\nThe board heard that the total cost of the move may be £40,000.",
+    ],
+)
+def test_what_is_no_invoice_gives_no_invoice_fields(text):
+    assert stated(text, SPECS["invoice"]) == {}
+
+
+def test_two_equally_good_totals_are_ambiguous():
+    text = "Invoice 7\nTotal: £120.00\nThank you\nTotal: £480.00"
+    total = next(f for f in findings(text, SPECS["invoice"]) if f.field == "total")
+    assert total.status == "ambiguous"
+    assert {value["amount"] for value in total.candidates} == {"120.00", "480.00"}
+
+
+def test_a_balance_after_a_deposit_is_not_the_total():
+    text = "Invoice 7\nFitting  £500.00\nDeposit paid  £200.00\nBalance due  £300.00"
+    assert "total" not in stated(text, SPECS["invoice"])
+
+
+def test_only_a_labelled_value_is_established():
+    text = "Acme Ltd\nInvoice no: 7\n3 March 2026\nTotal: £120.00"
+    found = {f.field: f for f in findings(text, SPECS["invoice"]) if f.value}
+    assert {field: finding.confidence for field, finding in found.items()} == {
+        "invoice_number": "established",
+        "total": "established",
+        "issue_date": "inferred",
+        "seller": "inferred",
+    }
+    assert "no label" in found["issue_date"].reason

@@ -1,0 +1,33 @@
+"""Running the `rules` engine on a file's bytes, through the real reader and the real proof."""
+
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof import prove
+from sourcemark.extract.rules import point
+from sourcemark.ingest.reading import read_bytes
+
+
+def findings(data, spec, *, name="document.txt", locale=None):
+    document = read_bytes(data.encode() if isinstance(data, str) else data, name)
+    assert document.error is None
+    content = Content(document.pages, document.metadata, locale)
+    return prove(content, spec, [point(content, spec)])
+
+
+def plain(finding):
+    """A value as one string, an amount without its currency; or else the status."""
+    if finding.status != "found":
+        return finding.status
+    if isinstance(finding.value, dict):
+        return finding.value.get("amount") or finding.value["magnitude"]
+    return finding.value
+
+
+def stated(data, spec, **options):
+    """Each field that is anything but not stated. A field with rows gives a list."""
+    result = {}
+    for finding in findings(data, spec, **options):
+        if finding.row is not None:
+            result.setdefault(finding.field, []).append(plain(finding))
+        elif finding.status != "not_stated":
+            result[finding.field] = plain(finding)
+    return result
