@@ -25,6 +25,9 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attempts")),
         sa.UniqueConstraint("custom_id", name=op.f("uq_attempts_custom_id")),
+        info={
+            "sealed": ("custom_id", "request_id", "run_id", "batch_id", "engine", "at", "software")
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_attempts_batch_id"), "attempts", ["batch_id"], unique=False)
@@ -45,6 +48,7 @@ def upgrade() -> None:
         sa.Column("after_time", sa.Text(), nullable=True),
         sa.Column("doubted_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+        info={"sealed": ()},
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_batches_run_id"), "batches", ["run_id"], unique=False)
@@ -70,6 +74,18 @@ def upgrade() -> None:
         sa.Column("published", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
         sa.UniqueConstraint("key", name=op.f("uq_documents_key")),
+        info={
+            "sealed": (
+                "case",
+                "path",
+                "source_id",
+                "copy",
+                "reading_id",
+                "locale",
+                "url",
+                "published",
+            )
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_documents_case"), "documents", ["case"], unique=False)
@@ -84,6 +100,7 @@ def upgrade() -> None:
         sa.Column("params", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_envelopes")),
         sa.UniqueConstraint("key", name=op.f("uq_envelopes_key")),
+        info={"sealed": ("params",)},
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -147,6 +164,7 @@ def upgrade() -> None:
         sa.Column("proof_id", ID, nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
         sa.UniqueConstraint("key", name=op.f("uq_jobs_key")),
+        info={"sealed": ()},
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_jobs_reading_id"), "jobs", ["reading_id"], unique=False)
@@ -183,6 +201,7 @@ def upgrade() -> None:
         sa.Column("findings_sha256", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_proofs")),
         sa.UniqueConstraint("key", name=op.f("uq_proofs_key")),
+        info={"sealed": ("job_id", "normaliser", "state", "category", "reason", "findings_sha256")},
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_proofs_job_id"), "proofs", ["job_id"], unique=False)
@@ -204,6 +223,19 @@ def upgrade() -> None:
         sa.Column("pages_sha256", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
         sa.UniqueConstraint("key", name=op.f("uq_readings_key")),
+        info={
+            "sealed": (
+                "sha256",
+                "size",
+                "reader",
+                "format",
+                "metadata",
+                "warnings",
+                "partial",
+                "error",
+                "pages_sha256",
+            )
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_readings_sha256"), "readings", ["sha256"], unique=False)
@@ -223,6 +255,19 @@ def upgrade() -> None:
         sa.Column("nanousd", sa.BigInteger(), nullable=True),
         sa.Column("body", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_replies")),
+        info={
+            "sealed": (
+                "attempt_id",
+                "at",
+                "outcome",
+                "input_tokens",
+                "cache_read_tokens",
+                "cache_write_tokens",
+                "output_tokens",
+                "nanousd",
+                "body",
+            )
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_replies_attempt_id"), "replies", ["attempt_id"], unique=False)
@@ -236,6 +281,7 @@ def upgrade() -> None:
         sa.Column("repair", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_requests")),
         sa.UniqueConstraint("key", name=op.f("uq_requests_key")),
+        info={"sealed": ("key", "endpoint", "envelope_id")},
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -249,6 +295,9 @@ def upgrade() -> None:
         sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("members_sha256", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        info={
+            "sealed": ("run_id", "number", "spec_id", "at", "software", "summary", "members_sha256")
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_revisions_run_id"), "revisions", ["run_id"], unique=False)
@@ -267,6 +316,7 @@ def upgrade() -> None:
         sa.Column("canceled", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
         sa.UniqueConstraint("name", name=op.f("uq_runs_name")),
+        info={"sealed": ()},
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_runs_intent"), "runs", ["intent"], unique=False)
@@ -279,6 +329,7 @@ def upgrade() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_specs")),
         sa.UniqueConstraint("key", name=op.f("uq_specs_key")),
+        info={"sealed": ("key", "name", "body")},
         sqlite_autoincrement=True,
     )
     op.create_table(
