@@ -196,6 +196,20 @@ def committed(db: Db, run_id: int) -> tuple[int, int]:
     return int(sum(db.execute(spent.where(mine)).one())), int(flying or 0)
 
 
+def mean_output_tokens(db: Db, envelope_key: str, endpoint: str) -> int | None:
+    """Over the endpoint's replies in this envelope, if there are any."""
+    query = (
+        select(func.avg(t.replies.c.output_tokens))
+        .join_from(t.replies, t.attempts, t.attempts.c.id == t.replies.c.attempt_id)
+        .join(t.requests, t.requests.c.id == t.attempts.c.request_id)
+        .join(t.envelopes, t.envelopes.c.id == t.requests.c.envelope_id)
+        .where(t.envelopes.c.key == envelope_key, t.requests.c.endpoint == endpoint)
+        .where(t.replies.c.outcome == "succeeded")
+    )
+    mean = db.scalar(query)
+    return None if mean is None else round(mean)
+
+
 def warmth(db: Db, run_id: int, envelope_id: int) -> tuple[int, int, int]:
     """Of the run's batched attempts in this envelope: how many are open, failed and answered."""
     query = (

@@ -34,6 +34,16 @@ def ready(db: Db, run_id: int) -> Sequence[int]:
     return sorted(set(db.scalars(query)))
 
 
+def unproved(db: Db, job_ids: Iterable[int]) -> list[int]:
+    """Those of the jobs that have no final proof."""
+    query = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_(None))
+    return [
+        number
+        for chunk in chunks(sorted(set(job_ids)))
+        for number in db.scalars(query.where(t.jobs.c.id.in_(chunk)))
+    ]
+
+
 def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
     """Those jobs, with the outcome of each request that the run has no more to do for."""
     links = db.execute(select(t.job_requests).where(t.job_requests.c.job_id.in_(job_ids))).all()

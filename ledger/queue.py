@@ -11,7 +11,7 @@ from sqlalchemy import Row, delete, exists, func, select, update
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Envelope, Failure, Outcome, Reply, Request
-from sourcemark.ledger.rows import chunks, insert, intern
+from sourcemark.ledger.rows import chunks, ids_by_key, insert, intern
 
 _CANCELED = Failure("transient", "the run was canceled before this was answered", True)
 _UNRETURNED = Failure(
@@ -120,6 +120,16 @@ def due(db: Db, run_id: int, engine: str, limit: int | None = None) -> list[Due]
 
 def count_open(db: Db, run_id: int) -> int:
     return db.scalar(select(func.count()).where(t.wants.c.run_id == run_id, t.wants.c.open)) or 0
+
+
+def already_sent(db: Db, keys: Iterable[str]) -> set[str]:
+    """Of the requests with these keys, those that a new run would not send."""
+    ids = ids_by_key(db, t.requests, keys)
+    done = set(outcomes(db, None, ids.values()))
+    for chunk in chunks(ids.values()):
+        flying = t.attempts.c.request_id.in_(chunk) & (t.attempts.c.state + "" == "open")
+        done.update(db.scalars(select(t.attempts.c.request_id).where(flying)))
+    return {key for key, number in ids.items() if number in done}
 
 
 def get_envelope(db: Db, envelope_id: int) -> Envelope:

@@ -65,12 +65,16 @@ def order(
 
 def check_sending(asked: Order, observer: Observer) -> None:
     """Stop now if nothing could be sent, and warn of what would cost more than it need."""
-    options = asked.options
-    if options.engine == "rules":
+    if asked.options.engine == "rules":
         return
     from sourcemark.batches.client import connect
 
     connect(asked.settings.batches.timeout).close()
+    warn_of_cost(asked, observer)
+
+
+def warn_of_cost(asked: Order, observer: Observer) -> None:
+    options = asked.options
     tokens = prefix_tokens(envelope(options.plan(asked.spec), options.model, False))
     if tokens < (least := cache_minimum(options.model)):
         observer.warn(

@@ -4,11 +4,10 @@ import difflib
 import os
 import tomllib
 from collections.abc import Mapping
-from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from sourcemark.batches.prices import Prices, Rates
 from sourcemark.normalize.conventions import check_locale
@@ -68,7 +67,7 @@ class StorageSettings(Section):
 class Settings(Section):
     run: RunSettings = RunSettings()
     batches: BatchSettings = BatchSettings()
-    prices: dict[str, Price] = {}
+    prices: dict[str, Price] = Field(default_factory=dict)
     storage: StorageSettings = StorageSettings()
     nightly: NightlySettings = NightlySettings()
     prefect: PrefectSettings = PrefectSettings()

@@ -1,0 +1,75 @@
+"""What a run would send and cost. It reads the files, so the run that follows need not."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sourcemark.batches.estimate import Workload, scenarios
+from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, prefix_tokens
+from sourcemark.extract.spec import Spec
+from sourcemark.ledger import attempts, jobs, queue
+from sourcemark.ledger.records import Request
+from sourcemark.ledger.rows import chunks
+from sourcemark.pipeline import reading
+from sourcemark.pipeline.bench import Bench, Observer
+from sourcemark.pipeline.proving import settled
+from sourcemark.pipeline.running import Order, open_bench, warn_of_cost
+from sourcemark.pipeline.work import Plan, envelope
+
+# Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
+_POINTER_TOKENS = 40
+_ROWS = 5
+
+
+def estimate(asked: Order, observer: Observer) -> dict[str, Any]:
+    """The `estimate` command's JSON."""
+    model, plan = asked.options.model, asked.options.plan(asked.spec)
+    shared = envelope(plan, model, False)
+    warn_of_cost(asked, observer)
+    with open_bench(asked, observer) as bench:
+        keys = reading.read(bench, asked.sources)
+        pairs = reading.register(bench, asked.sources, keys, plan.key)
+        lengths = [len(each.text) for each in _unsent(bench, plan, [job for _, job in pairs])]
+        with bench.ledger.reading() as db:
+            seen = attempts.mean_output_tokens(db, shared.key, plan.endpoint or "")
+    work = Workload(
+        requests=len(lengths),
+        shared_tokens=prefix_tokens(shared),
+        input_tokens=round(sum(lengths) / CHARACTERS_PER_TOKEN),
+        output_tokens=len(lengths) * (seen or min(_guessed_output(asked.spec), shared.max_tokens)),
+    )
+    return {
+        "model": model,
+        "documents": len(pairs),
+        "requests": work.requests,
+        "tokens": {
+            "shared": work.shared_tokens,
+            "input": work.input_tokens,
+            "output": work.output_tokens,
+        },
+        "output_basis": "earlier replies" if seen else "the spec's fields",
+        "cost": scenarios(work, model, asked.settings.price_list()),
+    }
+
+
+def _unsent(bench: Bench, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
+    """Each request that the jobs need next and that is neither settled nor in flight, once."""
+    with bench.ledger.reading() as db:
+        pending = jobs.unproved(db, job_ids)
+    results = (result for _, result in settled(bench, None, plan, pending))
+    needs = (each for result in results if isinstance(result, list) for each in result)
+    counted: set[str] = set()
+    for chunk in chunks(needs, 200):
+        with bench.ledger.reading() as db:
+            counted |= queue.already_sent(db, (each.key for each in chunk))
+        for each in chunk:
+            if each.key not in counted:
+                counted.add(each.key)
+                yield each
+
+
+def _guessed_output(spec: Spec) -> int:
+    pointers = sum(
+        _ROWS * max(len(field.columns), 1) if field.many or field.columns else 1
+        for field in spec.fields
+    )
+    return pointers * _POINTER_TOKENS
