@@ -108,7 +108,7 @@ def _inside_zip(data: bytes, suffix: str) -> str:
 
 
 def _inside_ole(data: bytes) -> str:
-    import olefile  # type: ignore[import-untyped]
+    import olefile
 
     with olefile.OleFileIO(io.BytesIO(data)) as storage:
         for stream, found in (

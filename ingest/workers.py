@@ -247,7 +247,7 @@ def _ending(status: int) -> str:
 
 
 def _resident(pid: int, *, with_children: bool) -> int:
-    import psutil  # type: ignore[import-untyped]
+    import psutil
 
     held = 0
     with suppress(psutil.Error):

@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from typing import Any
 
-from olefile import OleFileIO  # type: ignore[import-untyped]
+from olefile import OleFileIO
 
 from sourcemark.ingest.readers import Reading, Unreadable, eml, rtf
 from sourcemark.ingest.readers.lines import one_line
@@ -129,7 +129,7 @@ def _body(mail: _Storage) -> tuple[str, str]:
         return markup, "html"
     if (text := mail.text(_BODY)).strip() or not (packed := mail.binary(_RTF)):
         return text, "plain"
-    from compressed_rtf import decompress  # type: ignore[import-untyped]
+    from compressed_rtf import decompress
 
     return rtf.read(decompress(packed)).pages[0].text, "plain"
 

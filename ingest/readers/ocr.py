@@ -116,7 +116,10 @@ def _second_look(sheet: Levelled, first: Prepared, cells: list[Cell], language: 
     lines = tesseract.recognise(image, language, sparse=image.width > _WIDE_PAGE * _SECOND_LINE)
     return list(
         cells_of(
-            [Word(word.text, word.confidence, *(edge / scale for edge in word[2:])) for word in line]
+            [
+                Word(word.text, word.confidence, *(edge / scale for edge in word[2:]))
+                for word in line
+            ]
             for line in lines
         )
     )

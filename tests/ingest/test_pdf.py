@@ -128,7 +128,9 @@ def test_text_that_shows_is_kept_whatever_its_colour(ground):
 
 
 def form(canvas):
-    lines("Name: ____________________", "Resident", "Politically exposed", "Country", step=30)(canvas)
+    lines("Name: ____________________", "Resident", "Politically exposed", "Country", step=30)(
+        canvas
+    )
     fields = canvas.acroForm
     fields.textfield(name="name", value="Zoé Martin", x=85, y=696, width=200, height=16)
     fields.checkbox(name="resident", checked=True, x=200, y=667, size=12)

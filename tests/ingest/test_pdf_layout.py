@@ -75,7 +75,9 @@ def test_random_statements_keep_every_cell_in_its_column():
             ("TOPPADDING", (0, 0), (-1, -1), chance.choice([0, 3, 10, 22])),
             ("ROWBACKGROUNDS", (0, 0), (-1, -1), ["#eeeeee", None]),
         ]
-        assert cells_of(table(rows, chance.choice(["LEFT", "CENTER", "RIGHT"]), style=style)) == rows
+        assert (
+            cells_of(table(rows, chance.choice(["LEFT", "CENTER", "RIGHT"]), style=style)) == rows
+        )
 
 
 def test_a_table_drawn_column_by_column_still_reads_row_by_row():
