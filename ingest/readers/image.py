@@ -74,8 +74,8 @@ def as_shown(picture: Image.Image, number: int, mode: str) -> Image.Image:
         page.paste(see_through.convert(mode), mask=see_through.getchannel("A"))
     page = page.convert(mode)
     # A fax has twice as many dots across as down.
-    across, down = picture.info.get("dpi", (1, 1))
-    stretch = float(across / down) if down and 1.5 < across / down < 2.5 else 1.0
+    across, down = map(float, picture.info.get("dpi", (1, 1)))
+    stretch = across / down if down and 1.5 < across / down < 2.5 else 1.0
     scale = min(1.0, math.sqrt(MAX_OCR_PIXELS / (page.width * page.height * stretch)))
     size = math.ceil(page.width * scale), math.ceil(page.height * scale * stretch)
     return page.resize(size, Image.Resampling.BICUBIC)

@@ -18,6 +18,9 @@ ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or 
 # the second it was not read to any purpose.
 _UPRIGHT = 62
 _LEGIBLE = 45
+# Read the wrong way up, hardly any letters are sure; a faint page read upright has this share,
+# which says nothing of a page with only a few.
+_UPRIGHT_SHARE, _LEAST_LETTERS = 0.2, 100
 # The height of a line in pixels, and the blur, for the first look and the second.
 _FIRST_LINE, _FIRST_BLUR = 24, 0.7
 _SECOND_LINE, _SECOND_BLUR = 32, 1.2
@@ -75,17 +78,26 @@ def _first_look(ink: Image.Image) -> tuple[Levelled, Prepared, list[Line]]:
     sheet = levelled(ink, 0)
     prepared = sheet.prepare(line=_FIRST_LINE, blur=_FIRST_BLUR)
     lines = tesseract.recognise(prepared.image, "eng")
-    if confidence([word for line in lines for word in line]) >= _UPRIGHT:
+    if _is_upright(lines):
         return sheet, prepared, lines
     best, most = None, _yield(tesseract.recognise(_sample(prepared.image), "eng"))
     for turns in (2, 1, 3):
         turned = levelled(ink, turns)
         candidate = turned.prepare(line=_FIRST_LINE, blur=_FIRST_BLUR)
-        if (found := _yield(tesseract.recognise(_sample(candidate.image), "eng"))) > most:
-            best, most = (turned, candidate), found
+        sample = tesseract.recognise(_sample(candidate.image), "eng")
+        if _yield(sample) > most:
+            best, most = (turned, candidate), _yield(sample)
+            if _is_upright(sample):
+                break
     if best and _yield(again := tesseract.recognise(best[1].image, "eng")) > _yield(lines):
         return *best, again
     return sheet, prepared, lines
+
+
+def _is_upright(lines: list[Line]) -> bool:
+    words = [word for line in lines for word in line]
+    sure_share = _yield(lines) / max(sum(map(letters, words)), _LEAST_LETTERS)
+    return confidence(words) >= _UPRIGHT or sure_share >= _UPRIGHT_SHARE
 
 
 def _sample(image: Image.Image) -> Image.Image:
