@@ -5,8 +5,20 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sourcemark.normalize.currencies import Currency
-from sourcemark.normalize.measures import Unit, add_half, add_smaller_units, read_unit, regional_names
-from sourcemark.normalize.numerals import Figure, add_scale_words, read_numeral, read_spelled, times_ten_to
+from sourcemark.normalize.measures import (
+    Unit,
+    add_half,
+    add_smaller_units,
+    read_unit,
+    regional_names,
+)
+from sourcemark.normalize.numerals import (
+    Figure,
+    add_scale_words,
+    read_numeral,
+    read_spelled,
+    times_ten_to,
+)
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.signs import apply_sign
 from sourcemark.normalize.values import Kind, Mention, Money, Number, Quantity, Value
@@ -50,16 +62,25 @@ def _is_glued_on(passage: Passage, position: int) -> bool:
     """Whether letters run into the digits, as in "A123" and "INV-10" but not "2x3"."""
     before = passage.at(position - 1)
     if before in "-/" and passage.at(position - 2).isalpha():
-        return passage.text[position - 2].isupper() or before == "/" or not _TWO_DECIMALS.search(passage.folded, position, position + 12)
+        return (
+            passage.text[position - 2].isupper()
+            or before == "/"
+            or not _TWO_DECIMALS.search(passage.folded, position, position + 12)
+        )
     if before == "x":
-        return passage.at(position - 2).isalpha() and not passage.behind(position - 1, 3).strip("cm")[-1:].isdigit()
+        return (
+            passage.at(position - 2).isalpha()
+            and not passage.behind(position - 1, 3).strip("cm")[-1:].isdigit()
+        )
     return before.isalpha() or before in "_#"
 
 
 def _mention(kind: Kind, figure: Figure, values: Iterable[Value]) -> Mention:
     readings = tuple(dict.fromkeys(values))
     value, candidates = (readings[0], ()) if len(readings) == 1 else (None, readings)
-    return Mention(kind, figure.start, figure.end, value, candidates, figure.basis, figure.note, figure.doubt)
+    return Mention(
+        kind, figure.start, figure.end, value, candidates, figure.basis, figure.note, figure.doubt
+    )
 
 
 def _is_currency(passage: Passage, marker: _Marker, figure: Figure) -> bool:
@@ -69,12 +90,21 @@ def _is_currency(passage: Passage, marker: _Marker, figure: Figure) -> bool:
         return True
     if currency.form == "code" and not (currency.any_case or written.isupper()):
         return False
-    if currency.form == "sign" and written.isalpha() and written.islower() and written not in ("kr", "zł", "lei"):
+    if (
+        currency.form == "sign"
+        and written.isalpha()
+        and written.islower()
+        and written not in ("kr", "zł", "lei")
+    ):
         return written == "rm" and passage.conventions.currency == "MYR"
     if not currency.wordlike:
         return True
     customs = passage.conventions.customs
-    if (customs and customs.currency in currency.members) or passage.wanted == "money" and currency.form == "name":
+    if (
+        (customs and customs.currency in currency.members)
+        or passage.wanted == "money"
+        and currency.form == "name"
+    ):
         return True
     if len(written) == 1 or (currency.form == "name" and marker.start < figure.start):
         return False
@@ -96,15 +126,23 @@ def _prefix(passage: Passage, figure: Figure, floor: int) -> tuple[_Marker | Non
     if not found:
         return None, False
     marker = _Marker(*found)
-    if not _is_currency(passage, marker, figure) or (passage.at(marker.start - 1).isdigit() and marker.start > floor):
+    if not _is_currency(passage, marker, figure) or (
+        passage.at(marker.start - 1).isdigit() and marker.start > floor
+    ):
         return None, False
     if marker.currency.form == "name":
         # A name comes first in "Euro 500", but not in "paid in dollars 30 days later".
         if figure.spelled and not passage.text[marker.start].isupper():
             return None, False
-        if signed or (not passage.alone and (read_unit(passage, figure.end) or _is_year(passage, figure))):
+        if signed or (
+            not passage.alone and (read_unit(passage, figure.end) or _is_year(passage, figure))
+        ):
             return None, False
-    elif figure.spelled and not passage.alone and (figure.values[0] < 10 or marker.end + 1 < position):
+    elif (
+        figure.spelled
+        and not passage.alone
+        and (figure.values[0] < 10 or marker.end + 1 < position)
+    ):
         return None, False
     elif marker.end < position and not passage.alone:
         if passage.folded[figure.end : figure.end + 2].lstrip().startswith("%"):
@@ -124,12 +162,18 @@ def _is_year(passage: Passage, figure: Figure) -> bool:
 def _suffix(passage: Passage, figure: Figure, position: int) -> _Marker | None:
     """The currency after a figure, unless it belongs to the next one."""
     folded = passage.folded
-    after = passage.lexicon.of.skip(folded, position) if figure.power or figure.spelled or passage.alone or position > figure.end else position
+    after = (
+        passage.lexicon.of.skip(folded, position)
+        if figure.power or figure.spelled or passage.alone or position > figure.end
+        else position
+    )
     found = passage.currencies.after(folded, after)
     if not found:
         return None
     marker = _Marker(*found)
-    if not _is_currency(passage, marker, figure) or (folded[after] == "-" and marker.currency.form != "name"):
+    if not _is_currency(passage, marker, figure) or (
+        folded[after] == "-" and marker.currency.form != "name"
+    ):
         return None
     gap = folded[after : marker.start]
     named = marker.currency.form == "name"
@@ -146,7 +190,12 @@ def _suffix(passage: Passage, figure: Figure, position: int) -> _Marker | None:
 def _belongs_to_next(passage: Passage, figure: Figure, gap: str, following: re.Match[str]) -> bool:
     """Whether the currency between two numbers is the second's, as in "2 RM 12.50"."""
     written, numeral = passage.folded[figure.start : figure.end], following[2].rstrip(".,")
-    if written.isdigit() and numeral.isdigit() and len(numeral) == 2 and len(gap) == len(following[1]):
+    if (
+        written.isdigit()
+        and numeral.isdigit()
+        and len(numeral) == 2
+        and len(gap) == len(following[1])
+    ):
         return False  # "15 USD 50", "3€50"
     if len(following[1]) != len(gap):
         return len(following[1]) < len(gap)
@@ -175,17 +224,28 @@ def _short_scale(passage: Passage, figure: Figure, position: int) -> tuple[int, 
             return None
         priced = _TWO_DECIMALS.fullmatch(passage.folded, max(0, position - 4), position)
         coded = passage.text[start].isupper() and priced and (gap or passage.text[start] in "TG")
-        if passage.folded[start] in "tg" and (marker := passage.currencies.after(passage.folded, start)):
+        if passage.folded[start] in "tg" and (
+            marker := passage.currencies.after(passage.folded, start)
+        ):
             return None if marker[0].power else (power, end)
-        if (coded or (passage.folded[start] in "tg" and (gap or passage.text[start].islower()))) and not passage.currencies.after(passage.folded, end):
+        if (
+            coded or (passage.folded[start] in "tg" and (gap or passage.text[start].islower()))
+        ) and not passage.currencies.after(passage.folded, end):
             return None  # a receipt's tax code, or a weight
-    elif passage.at(end) == "." and (passage.alone or passage.currencies.after(passage.folded, end + 1)):
+    elif passage.at(end) == "." and (
+        passage.alone or passage.currencies.after(passage.folded, end + 1)
+    ):
         end += 1
     return power, end
 
 
 def _money(
-    passage: Passage, figure: Figure, prefix: _Marker | None, previous: Mention | None, *, signed: bool
+    passage: Passage,
+    figure: Figure,
+    prefix: _Marker | None,
+    previous: Mention | None,
+    *,
+    signed: bool,
 ) -> Mention | None:
     scale = _short_scale(passage, figure, figure.end)
     suffix = _suffix(passage, figure, scale[1]) if scale else None
@@ -195,7 +255,9 @@ def _money(
         suffix = _suffix(passage, figure, figure.end)
     if prefix and suffix:
         shared = prefix.currency.members & suffix.currency.members
-        if not shared or (suffix.currency.form != "name" and _NEXT_NUMERAL.match(passage.folded, suffix.end)):
+        if not shared or (
+            suffix.currency.form != "name" and _NEXT_NUMERAL.match(passage.folded, suffix.end)
+        ):
             suffix = None
     elif suffix and _is_weight(passage, figure, suffix):
         return None
@@ -204,7 +266,12 @@ def _money(
         return None
     if suffix and not prefix and len(suffix.currency.members) > 1:  # "10 dollars CAD"
         code = passage.currencies.after(passage.folded, suffix.end)
-        if code and code[1] <= suffix.end + 1 and code[0].form == "code" and code[0].members < suffix.currency.members:
+        if (
+            code
+            and code[1] <= suffix.end + 1
+            and code[0].form == "code"
+            and code[0].members < suffix.currency.members
+        ):
             markers.append(_Marker(*code))
     digits = passage.folded[figure.start : figure.end]
     if prefix:
@@ -245,7 +312,11 @@ def _is_weight(passage: Passage, figure: Figure, marker: _Marker) -> bool:
     if passage.wanted in ("money", "quantity"):
         return passage.wanted == "quantity"
     figure.doubt = "pounds may be money or weight"
-    return not (figure.power > 3 or "GBP" in passage.conventions.named or passage.conventions.locale == "en_GB")
+    return not (
+        figure.power > 3
+        or "GBP" in passage.conventions.named
+        or passage.conventions.locale == "en_GB"
+    )
 
 
 def _add_minor_units(passage: Passage, figure: Figure, currency: Currency) -> None:
@@ -254,7 +325,9 @@ def _add_minor_units(passage: Passage, figure: Figure, currency: Currency) -> No
     if len(figure.values) > 1 or figure.values[0] != int(figure.values[0]):
         return
     for words in lexicon.numbers:
-        if (part := words.added_fraction(folded, figure.end)) and "/" in folded[figure.end : part[1]]:
+        if (part := words.added_fraction(folded, figure.end)) and "/" in folded[
+            figure.end : part[1]
+        ]:
             figure.values, figure.end = (figure.values[0] + part[0],), part[1]
             return
     with_ = lexicon.with_.skip(folded, figure.end)
@@ -270,12 +343,21 @@ def _add_minor_units(passage: Passage, figure: Figure, currency: Currency) -> No
         figure.values, figure.end = (total,), end
         return
     two_digits = cents.values[0] >= _ONE_DIGIT_CENTS if cents.spelled else cents.end - position == 2
-    if not two_digits or figure.power or joined > with_ or (currency.form == "sign" and position > figure.end):
+    if (
+        not two_digits
+        or figure.power
+        or joined > with_
+        or (currency.form == "sign" and position > figure.end)
+    ):
         return
     word = re.match(r"\.? ?([a-z]+)", folded[cents.end : cents.end + 12])
     if _CHAINED.match(folded, cents.end) or (word and word[1] in lexicon.months):
         return
-    if read_unit(passage, cents.end) or passage.currencies.after(folded, cents.end) or lexicon.scales.after(folded, cents.end):
+    if (
+        read_unit(passage, cents.end)
+        or passage.currencies.after(folded, cents.end)
+        or lexicon.scales.after(folded, cents.end)
+    ):
         return
     if with_ > figure.end or position == figure.end or _CLAUSE_ENDS.match(folded, cents.end):
         figure.values = (total,)
@@ -298,7 +380,9 @@ def _share_scale_of_range(passage: Passage, figure: Figure) -> None:
     upper = read_numeral(passage, position) if passage.at(position).isdigit() else None
     if upper is None or upper.values[0] <= figure.values[0]:
         return
-    scale = passage.lexicon.scales.after(folded, upper.end) or _short_scale(passage, upper, upper.end)
+    scale = passage.lexicon.scales.after(folded, upper.end) or _short_scale(
+        passage, upper, upper.end
+    )
     if scale:
         figure.values = (times_ten_to(figure.values[0], scale[0]), *figure.values)
         figure.note = "the scale at the end of the range may apply to this amount too"
@@ -306,17 +390,32 @@ def _share_scale_of_range(passage: Passage, figure: Figure) -> None:
 
 def _quantity(passage: Passage, figure: Figure, previous: Mention | None) -> Mention | None:
     folded, end = passage.folded, figure.end
-    if passage.at(end) == "k" and passage.at(end + 1) == " " and (unit := read_unit(passage, end + 1)) and not unit.symbol:
+    if (
+        passage.at(end) == "k"
+        and passage.at(end + 1) == " "
+        and (unit := read_unit(passage, end + 1))
+        and not unit.symbol
+    ):
         figure.scale(3, end + 1)  # "0.5k miles"
     else:
-        feet = passage.at(end) == "'" and re.match(r"'[ -]?\d[\d./ ]{0,6}(?:\"|'')", folded[end : end + 12])
+        feet = passage.at(end) == "'" and re.match(
+            r"'[ -]?\d[\d./ ]{0,6}(?:\"|'')", folded[end : end + 12]
+        )
         unit = read_unit(passage, end, asked=bool(feet))
-    if unit is None and (figure.power or figure.values[0] < 1) and (after := passage.lexicon.of.skip(folded, end)) > end:
+    if (
+        unit is None
+        and (figure.power or figure.values[0] < 1)
+        and (after := passage.lexicon.of.skip(folded, end)) > end
+    ):
         unit = read_unit(passage, after)
     if unit is None or (figure.spelled and not _suits_words(passage, figure, unit)):
         return None
     unit = add_half(passage, figure, add_smaller_units(passage, figure, unit))
-    if passage.at(unit.end).isdigit() or (passage.at(unit.end).isalpha() and passage.at(unit.end - 1).isalnum() and passage.at(unit.end) != "x"):
+    if passage.at(unit.end).isdigit() or (
+        passage.at(unit.end).isalpha()
+        and passage.at(unit.end - 1).isalnum()
+        and passage.at(unit.end) != "x"
+    ):
         return None
     figure.end = unit.end
     temperature = unit.name.startswith("degree_")
@@ -324,7 +423,9 @@ def _quantity(passage: Passage, figure: Figure, previous: Mention | None) -> Men
     names = regional_names(passage, unit.name)
     if len(names) > 1:
         figure.note = "the size of this unit depends on the country"
-    return _mention("quantity", figure, (Quantity(v, name) for v in figure.values for name in names))
+    return _mention(
+        "quantity", figure, (Quantity(v, name) for v in figure.values for name in names)
+    )
 
 
 def _suits_words(passage: Passage, figure: Figure, unit: Unit) -> bool:
@@ -333,7 +434,9 @@ def _suits_words(passage: Passage, figure: Figure, unit: Unit) -> bool:
         return True
     written = passage.folded[figure.end : unit.end].strip()
     if unit.symbol:
-        return written == "%" or (len(written) > 1 and written not in ("in", "ha", "mi", "min", "bar", "mo", "go"))
+        return written == "%" or (
+            len(written) > 1 and written not in ("in", "ha", "mi", "min", "bar", "mo", "go")
+        )
     return not (unit.name == "second" and (figure.values[0] == 1 or written == "-second"))
 
 
@@ -351,7 +454,11 @@ def _number(passage: Passage, figure: Figure, previous: Mention | None) -> Menti
     if _CHAINED.match(folded, figure.end) and digits.isdigit():
         return None
     apply_sign(passage, figure, "number", previous)
-    if figure.end < len(folded) and passage.at(figure.end - 1) in ")-" and (money := _signed_money(passage, figure)):
+    if (
+        figure.end < len(folded)
+        and passage.at(figure.end - 1) in ")-"
+        and (money := _signed_money(passage, figure))
+    ):
         return money
     return _mention("number", figure, map(Number, figure.values))
 

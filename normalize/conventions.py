@@ -27,7 +27,7 @@ _DECIMALS = re.compile(r"(?:\d+([.,])\d\d?|0([.,])\d{3,})")
 _MEASURED = re.compile(r" ?(?:[€$£%]|(?:eur|euros?|usd|gbp|chf|kg)\b)")
 _CLOCK = re.compile(r" ?(?:uhr|uur|h|[ap]\.?m)\b")
 _SIGN = re.compile(r"[$£¥₠-₿฿]")
-_KEY_LINE = re.compile(r'^[^\s:]+: ', re.MULTILINE)
+_KEY_LINE = re.compile(r"^[^\s:]+: ", re.MULTILINE)
 _PATH_LINE = re.compile(r"^(?=[^\s:]*+: )[^\s:]*\w[.\[_][\w@]", re.MULTILINE)
 _SAMPLE = 2000  # characters that show whether a page is a rendering of JSON or XML
 _LOOKS = 20  # places at which each currency word is examined, on each page
@@ -72,18 +72,24 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
     for page in pages:
         evidence.add(page, locale)
     language = _language(evidence.words, customs)
-    named = frozenset(c for sign in evidence.currencies if len(sign.members) == 1 for c in sign.members)
+    named = frozenset(
+        c for sign in evidence.currencies if len(sign.members) == 1 for c in sign.members
+    )
     meant = {_resolve(sign, named, customs)[0] for sign in evidence.currencies}
     currency = meant.pop() if len(meant) == 1 else None
     spoken = customs_of(language) if language in LANGUAGES and language else None
-    sure_of_marks = spoken and table(spoken.language).get("marks_need_currency", currency) == currency
+    sure_of_marks = (
+        spoken and table(spoken.language).get("marks_need_currency", currency) == currency
+    )
     marks = evidence.sure_marks or evidence.likely_marks
     if not evidence.sure_marks and customs and evidence.marks_in_numbering(customs.decimal):
         marks = Counter([customs.decimal])
     return Conventions(
         locale,
         language,
-        _settle("day order", evidence.orders, locale, customs and customs.order, spoken and spoken.order),
+        _settle(
+            "day order", evidence.orders, locale, customs and customs.order, spoken and spoken.order
+        ),
         _settle(
             "decimal mark",
             set(marks),
@@ -101,7 +107,13 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
 
 
 def _settle(
-    what: str, seen: set[T], locale: str | None, given: T | None, spoken: T | None, *, weak: bool = False
+    what: str,
+    seen: set[T],
+    locale: str | None,
+    given: T | None,
+    spoken: T | None,
+    *,
+    weak: bool = False,
 ) -> Settled[T]:
     if given == "YMD" and len(seen) == 1:
         given = None  # such a locale says nothing of a date that ends with its year
@@ -157,7 +169,11 @@ def _language(words: set[bytes], customs: Customs | None) -> str | None:
 def _currency_words() -> frozenset[bytes]:
     """The words that may be, or end, a currency's name."""
     data = table("currencies")
-    listed = [w for choices in (*data["signs"].values(), *data["names"].values()) for w in spellings(choices)]
+    listed = [
+        w
+        for choices in (*data["signs"].values(), *data["names"].values())
+        for w in spellings(choices)
+    ]
     listed += [name for name, _ in meanings(LANGUAGES, "money", "names")]
     listed += [code.lower() for code in codes()]
     listed += [prefix + code.lower() for prefix in "ktm" for code in data["major"].split()]
@@ -222,10 +238,13 @@ class _Evidence:
         first, second = int(date[1]), int(date[3])
         if not 0 < min(first, second) <= 12 < max(first, second) <= 31:
             return
-        if len(date[4]) == 2 and (
-            (date[2] == "." and len(date[0]) < 8)  # the clause 4.13.10
-            or folded[start - 1 : start].isalpha()
-            or lexicon_for(None).references.before(folded, start)
+        if (
+            len(date[4]) == 2
+            and (
+                (date[2] == "." and len(date[0]) < 8)  # the clause 4.13.10
+                or folded[start - 1 : start].isalpha()
+                or lexicon_for(None).references.before(folded, start)
+            )
         ):
             return
         self.orders.add("DMY" if first > 12 else "MDY")
@@ -251,7 +270,11 @@ def _currencies(
     page: str, folded: str, letters: bytes, words: set[bytes], locale: str | None
 ) -> Iterator[Currency]:
     """The currencies that a page names, leaving out words that only look like one."""
-    spans = [sign.span() for sign in _SIGN.finditer(folded)] if "$" in page or not page.isascii() else []
+    spans = (
+        [sign.span() for sign in _SIGN.finditer(folded)]
+        if "$" in page or not page.isascii()
+        else []
+    )
     wordlike = _wordlike_words() - {(locale and customs_of(locale).currency or "").lower().encode()}
     for word in (words & _currency_words()) - wordlike:
         start = -1

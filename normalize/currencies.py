@@ -70,7 +70,10 @@ def _signs() -> Iterator[tuple[str, Currency]]:
     dollars = data["families"]["dollar_sign"]["members"].split()
     for code, current in codes().items():
         meaning = _meaning(code, "code", code)
-        yield code, replace(meaning, any_case=code in major, wordlike=meaning.wordlike or not current)
+        yield (
+            code,
+            replace(meaning, any_case=code in major, wordlike=meaning.wordlike or not current),
+        )
         if code in dollars:
             for sign in (f"{code}$", f"${code}"):
                 yield sign, _meaning(code, "sign", sign)

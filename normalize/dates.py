@@ -123,10 +123,16 @@ def _looks_like_date(passage: Passage, found: re.Match[str]) -> bool:
     first, mark, second, other_mark, third = found.groups()
     start, end = found.span()
     year = first if len(first) == 4 else third
-    if len(first) == 3 or (len(first) == 4 == len(third)) or (len(year) == 4 and int(year) not in _YEARS):
+    if (
+        len(first) == 3
+        or (len(first) == 4 == len(third))
+        or (len(year) == 4 and int(year) not in _YEARS)
+    ):
         return False
     if _CONTINUES.match(passage.folded, end):  # but a range of two dates, or a row of a CSV file
-        if passage.at(end) not in "-," or (passage.at(end) == "-" and not _NUMERIC.match(passage.folded, end + 1)):
+        if passage.at(end) not in "-," or (
+            passage.at(end) == "-" and not _NUMERIC.match(passage.folded, end + 1)
+        ):
             return False
     if mark.strip() != other_mark.strip() and mark != "年":
         if other_mark.strip() != "," or mark not in "/-" or len(first) == 4:
@@ -144,7 +150,10 @@ def _looks_like_date(passage: Passage, found: re.Match[str]) -> bool:
     if mark == "/":
         return True
     if mark.strip() == "." and len(first + second) < 4:  # "4.1.10" is a clause in English
-        if passage.conventions.language not in ("de", "nl", "fr", "it") or not passage.behind(start).strip():
+        if (
+            passage.conventions.language not in ("de", "nl", "fr", "it")
+            or not passage.behind(start).strip()
+        ):
             return False
     return not passage.follows_reference(start)
 
@@ -154,7 +163,11 @@ def _year_and_month(passage: Passage, position: int) -> Mention | None:
     if not found:
         return None
     month, year = sorted((found[1], found[3]), key=len)
-    if len(year) != 4 or len(month) == 4 or not (1900 <= int(year) < 2100 and 1 <= int(month) <= 12):
+    if (
+        len(year) != 4
+        or len(month) == 4
+        or not (1900 <= int(year) < 2100 and 1 <= int(month) <= 12)
+    ):
         return None
     if passage.wanted != "date":
         fiscal = found[1] == year and len(month) == 2 and int(month) == (int(year) + 1) % 100
@@ -189,12 +202,20 @@ def _period(passage: Passage, position: int) -> Mention | Refused | None:
     written = found[3] or found[4]
     short = len(written) < 4
     french = "t" in found[0]
-    if passage.wanted != "date" and french and (short or passage.conventions.language in ("en", "de", "nl")):
+    if (
+        passage.wanted != "date"
+        and french
+        and (short or passage.conventions.language in ("en", "de", "nl"))
+    ):
         return None
     year = _century(int(written.lstrip("'"))) if short else int(written)
-    if year not in _YEARS or (short and " " in found[0] and "'" not in written and not passage.wanted):
+    if year not in _YEARS or (
+        short and " " in found[0] and "'" not in written and not passage.wanted
+    ):
         return None
-    return Mention("date", position, found.end(), Date(f"{year}-Q{found[1] or found[2] or found[5]}"))
+    return Mention(
+        "date", position, found.end(), Date(f"{year}-Q{found[1] or found[2] or found[5]}")
+    )
 
 
 def _week(year: int, week: int, day: str | None, start: int, end: int) -> Mention | Refused:
@@ -219,7 +240,9 @@ def _named_period(passage: Passage, position: int) -> Mention | Refused | None:
             quarter = lexicon.quarter.after(folded, number.end + (passage.at(number.end) == "."))
             for year in _following_years(passage, quarter[2]) if quarter else ():
                 if not year.marked:
-                    return Mention("date", position, year.end, Date(f"{year.value}-Q{number.value}"))
+                    return Mention(
+                        "date", position, year.end, Date(f"{year.value}-Q{number.value}")
+                    )
     return None
 
 
@@ -243,10 +266,14 @@ def _years(passage: Passage, position: int) -> list[_Part]:
         if found[2]:
             return [_Part(_century(int(found[2])), found.end(), True)]
         decimals = re.match(r"\.\d\d(?![\d.])", passage.folded[found.end() : found.end() + 4])
-        return [_Part(int(found[1]), found.end())] if int(found[1]) in _YEARS and not decimals else []
+        return (
+            [_Part(int(found[1]), found.end())] if int(found[1]) in _YEARS and not decimals else []
+        )
     if not passage.at(position).isalpha():
         return []
-    years = {year for words in passage.lexicon.numbers for year in words.years(passage.folded, position)}
+    years = {
+        year for words in passage.lexicon.numbers for year in words.years(passage.folded, position)
+    }
     return sorted((_Part(*year) for year in years), key=lambda year: -year.end)
 
 
@@ -282,11 +309,19 @@ def _following_years(passage: Passage, position: int) -> Iterator[_Part]:
 
 def _is_short_year(passage: Passage, between: str, end: int) -> bool:
     """Whether two digits are a year, and not what comes next: "on 12 March 26 people left"."""
-    if "\n" in between or "  " in between or between.strip() in ("-", ".") and between[-1] == " " and between[0] == " ":
+    if (
+        "\n" in between
+        or "  " in between
+        or between.strip() in ("-", ".")
+        and between[-1] == " "
+        and between[0] == " "
+    ):
         return passage.alone
     if passage.at(end).isalpha() or passage.currencies.after(passage.folded, end):
         return False
-    linked = not between.endswith(" ") or between.strip(" ,.").isalpha() or passage.at(end - 3) == "'"
+    linked = (
+        not between.endswith(" ") or between.strip(" ,.").isalpha() or passage.at(end - 3) == "'"
+    )
     return linked or passage.wanted == "date" or not _LOWER_WORD.match(passage.text, end)
 
 
@@ -316,7 +351,9 @@ def _day_first(passage: Passage, position: int) -> Mention | Refused | None:
                     return _dated(position, year.end, year, month[0], day)
             elif start == day.end + 1 and folded[day.end] in "-/":  # 23-2020-September
                 for year in _years(passage, start):
-                    if passage.at(year.end) == folded[day.end] and (month := _month(passage, year.end + 1)):
+                    if passage.at(year.end) == folded[day.end] and (
+                        month := _month(passage, year.end + 1)
+                    ):
                         return _dated(position, month[1], year, month[0], day)
     return None
 
@@ -324,18 +361,26 @@ def _day_first(passage: Passage, position: int) -> Mention | Refused | None:
 def _is_apart(passage: Passage, position: int, between: str) -> bool:
     """Whether a number belongs to what is before it, as in "Page 12" above "March 2026"."""
     if "\n" not in between:
-        return between.strip() in (",", "in") or (len(between) > 2 and between.strip() == "-" and passage.follows_reference(position))
+        return between.strip() in (",", "in") or (
+            len(between) > 2 and between.strip() == "-" and passage.follows_reference(position)
+        )
     word = passage.text[max(0, position - 20) : position].rpartition("\n")[2].split()[-1:]
-    return not (word and word[0].isalpha() and word[0].islower()) or passage.follows_reference(position)
+    return not (word and word[0].isalpha() and word[0].islower()) or passage.follows_reference(
+        position
+    )
 
 
-def _month_first(passage: Passage, position: int, month: Month, after: int) -> Mention | Refused | None:
+def _month_first(
+    passage: Passage, position: int, month: Month, after: int
+) -> Mention | Refused | None:
     folded = passage.folded
     for day in _following_days(passage, after):
         if passage.at(day.end).isalnum():
             continue
         for year in _following_years(passage, day.end):
-            if not (year.marked and folded[day.end] in "-/" and passage.at(after) == " "):  # March 12-15
+            if not (
+                year.marked and folded[day.end] in "-/" and passage.at(after) == " "
+            ):  # March 12-15
                 return _dated(position, year.end, year, month, day)
         time = read_time(passage, day.end)  # C's "Mar  3 10:00:00 2026"
         if time and (last := _ASCTIME_YEAR.match(folded, time[1])):

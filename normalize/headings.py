@@ -15,7 +15,9 @@ _HEADER_ROWS = 3
 _FIGURE = re.compile(r"[-+(]?\d[\d .,'/-]*\)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Every scale heading holds one of these, and looking for them is far quicker than the pattern.
-_CUES = re.compile(r"000|mil|mio|mrd|ml[nd]|thous|bil|tausend|tsd|duizend|migl|lakh|crore|[€$£]|eur|usd|gbp|chf")
+_CUES = re.compile(
+    r"000|mil|mio|mrd|ml[nd]|thous|bil|tausend|tsd|duizend|migl|lakh|crore|[€$£]|eur|usd|gbp|chf"
+)
 _COUNTED = re.compile(r"[\d][ .,]?$")
 
 
@@ -40,9 +42,13 @@ def _powers() -> dict[str, int]:
 
 @cache
 def _heading() -> re.Pattern[str]:
-    scales = "|".join(sorted({w for w, _ in meanings(LANGUAGES, "numbers", "scales")}, key=len)[::-1])
+    scales = "|".join(
+        sorted({w for w, _ in meanings(LANGUAGES, "numbers", "scales")}, key=len)[::-1]
+    )
     leads = "|".join(set(words(LANGUAGES, "money", "headings")))
-    money = rf"(?:(?:us ?|r)?[€$£]|euros?|rm|{'|'.join(table('currencies')['major'].lower().split())})"
+    money = (
+        rf"(?:(?:us ?|r)?[€$£]|euros?|rm|{'|'.join(table('currencies')['major'].lower().split())})"
+    )
     short = "tsd|mio|mrd|mln|mld|mds?|mn|mm|bn|k|m"
     zeros = r"(?:1[., ]?|' ?)?000(?:[.,']000)?(?:'?s)?"
     return re.compile(
@@ -87,7 +93,10 @@ def _states_amount(folded: str, heading: re.Match[str]) -> bool:
     """Whether the words are part of one amount, as in "5 million euros" or "k€ 500"."""
     before = folded[max(0, heading.start() - 24) : heading.start()]
     if heading[5] and heading[0][0] in "ixe":  # "paid in 1,000 instalments", "2 x 1000 ml"
-        return bool(re.search(r"\d ?$", before) or re.match(r" ?(?!eur|usd)[a-z%]", folded[heading.end() :][:5]))
+        return bool(
+            re.search(r"\d ?$", before)
+            or re.match(r" ?(?!eur|usd)[a-z%]", folded[heading.end() :][:5])
+        )
     if not (heading[3] or heading[4]):
         return False
     if _COUNTED.search(before) and not re.search(r"(?<![\d.,])(?:19|20)\d\d $", before):
@@ -164,9 +173,13 @@ def date_key(name: str, language: str | None) -> str | None:
     last = re.split(r"\.(?=[^\s.])", name.strip(" :=\"'"))[-1]
     tokens = re.findall("[a-z]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", last)))
     spaced = f" {' '.join(tokens)} "
-    if not 0 < len(tokens) <= 4 or any(f" {w} " in spaced for w in words(LANGUAGES, "dates", "not_keys")):
+    if not 0 < len(tokens) <= 4 or any(
+        f" {w} " in spaced for w in words(LANGUAGES, "dates", "not_keys")
+    ):
         return None
-    keys = set(words(LANGUAGES, "dates", "keys")) - (set() if language in ("it", "pt") else {"data"})
+    keys = set(words(LANGUAGES, "dates", "keys")) - (
+        set() if language in ("it", "pt") else {"data"}
+    )
     if keys.intersection(tokens):
         return "date"
     times = set(words(LANGUAGES, "dates", "time_keys")) - ({"at"} if " " in last else set())

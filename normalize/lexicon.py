@@ -42,7 +42,9 @@ class Lexicon:
         self.quarter = Phrases((word, True) for word in words(LANGUAGES, "dates", "quarter"))
         self.week = self._phrases("dates", "week")
         suffixes = sorted(set(words(LANGUAGES, "dates", "suffixes")), key=len, reverse=True)
-        self.day = re.compile(rf"(\d\d?)(?!\d)( ?(?:{'|'.join(map(re.escape, suffixes))})(?![a-z]))?")
+        self.day = re.compile(
+            rf"(\d\d?)(?!\d)( ?(?:{'|'.join(map(re.escape, suffixes))})(?![a-z]))?"
+        )
         self.references = Phrases(
             (word, True) for name in languages for word in spellings(table(name)["references"])
         )

@@ -9,7 +9,9 @@ from sourcemark.normalize.languages import table
 from sourcemark.normalize.numerals import Figure, read_numeral, read_spelled
 from sourcemark.normalize.passage import Passage
 
-_SYMBOL = re.compile(r"([ \xa0\u2009\u202f]{0,3}|-)(?:([\[{(])([^\W\d_]{1,4})[\]})]|(M[23²³]|[^\W\d_²³]{1,5}+|''|[%％‰\"″”'′’℃℉]))")
+_SYMBOL = re.compile(
+    r"([ \xa0\u2009\u202f]{0,3}|-)(?:([\[{(])([^\W\d_]{1,4})[\]})]|(M[23²³]|[^\W\d_²³]{1,5}+|''|[%％‰\"″”'′’℃℉]))"
+)
 _DEGREE_SIGN = re.compile(r" ?°")
 _SCALE_LETTER = re.compile(r" ?([cfk])(?![a-z0-9])")
 _POWER = re.compile(r"(?:\^|\*\*)?([23²³])(?!\d|[.,]\d)")
@@ -77,7 +79,9 @@ def _with_power(passage: Passage, position: int, *, asked: bool) -> Unit | None:
         if before:
             return Unit(f"{unit.name} ** {before[0]}", unit.end)
         if (raised := _POWER.match(folded, unit.end)) and passage.text[unit.end - 1].isalpha():
-            return Unit(f"{unit.name} ** {2 if raised[1] in '2²' else 3}", raised.end(), unit.symbol)
+            return Unit(
+                f"{unit.name} ** {2 if raised[1] in '2²' else 3}", raised.end(), unit.symbol
+            )
         if after := lexicon.power_after.after(folded, unit.end):
             return Unit(f"{unit.name} ** {after[0]}", after[2])
     return None if before else unit
@@ -133,14 +137,21 @@ def add_smaller_units(passage: Passage, figure: Figure, unit: Unit) -> Unit:
         if part is None or len(part.values) > 1:
             break
         smaller = _simple(passage, part.end, asked=True)
-        if last == "hour" and unit.symbol and part.end - part.start == 2 and position <= unit.end + 1:
+        if (
+            last == "hour"
+            and unit.symbol
+            and part.end - part.start == 2
+            and position <= unit.end + 1
+        ):
             if smaller is None or smaller.name == "meter":  # "1h30", "1h 30m"
                 smaller = Unit("minute", smaller.end if smaller else part.end)
         if smaller is None or not sizes.get(smaller.name, sizes[last]) < sizes[last]:
             break
         if part.values[0] * sizes[smaller.name] >= sizes[last]:
             break
-        figure.values = (figure.values[0] + part.values[0] * sizes[smaller.name] / sizes[unit.name],)
+        figure.values = (
+            figure.values[0] + part.values[0] * sizes[smaller.name] / sizes[unit.name],
+        )
         unit, last = unit._replace(end=smaller.end), smaller.name
     return unit
 

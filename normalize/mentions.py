@@ -12,7 +12,15 @@ from sourcemark.normalize.folding import fold_page, letters_of
 from sourcemark.normalize.identifiers import chain_end, identifier_end
 from sourcemark.normalize.numerals import VULGAR
 from sourcemark.normalize.passage import ARITHMETIC, Passage
-from sourcemark.normalize.tables import as_money, as_quantity, machine_date, magnitude, readings, under_heading, with_readings
+from sourcemark.normalize.tables import (
+    as_money,
+    as_quantity,
+    machine_date,
+    magnitude,
+    readings,
+    under_heading,
+    with_readings,
+)
 from sourcemark.normalize.values import Kind, Mention, Number
 
 _DIGITS = re.compile(f"[0-9{VULGAR}][0-9]*+")
@@ -37,17 +45,23 @@ def scan(text: str, conventions: Conventions) -> list[Mention]:
             mention, done = _read(passage, position, previous, done)
             if mention:
                 previous = mention
-                found.append(under_heading(passage, mention) if mention.kind == "money" else mention)
+                found.append(
+                    under_heading(passage, mention) if mention.kind == "money" else mention
+                )
     return found
 
 
 def _openings(passage: Passage) -> list[int]:
     """The offsets of digits, and of words that may start a value."""
     words = passage.lexicon.openers.finditer(letters_of(passage.folded))
-    return sorted(found.start() for finds in (words, _DIGITS.finditer(passage.folded)) for found in finds)
+    return sorted(
+        found.start() for finds in (words, _DIGITS.finditer(passage.folded)) for found in finds
+    )
 
 
-def _read(passage: Passage, position: int, previous: Mention | None, done: int) -> tuple[Mention | None, int]:
+def _read(
+    passage: Passage, position: int, previous: Mention | None, done: int
+) -> tuple[Mention | None, int]:
     """The mention at a position, if any, and how far the text has been dealt with."""
     in_digits = not passage.folded[position].isalpha()
     before = passage.at(position - 1) if position > done else " "
@@ -67,7 +81,11 @@ def _read(passage: Passage, position: int, previous: Mention | None, done: int) 
             return date, date.end
     start = position
     if in_digits and before in ".," and passage.at(position - 2) in " \t\n$€£(-":
-        start -= before == "." or passage.conventions.decimal.value == "," and passage.at(position - 2) != " "
+        start -= (
+            before == "."
+            or passage.conventions.decimal.value == ","
+            and passage.at(position - 2) != " "
+        )
     amount = read_amount(passage, start, previous)
     if amount and amount.kind == "number":
         amount = _keyed_date(passage, amount) or amount
@@ -123,7 +141,11 @@ def _as_date(passage: Passage, touched: list[Mention], start: int, end: int) -> 
         if len(touched) > 1:
             return None
         day = read_date(passage, first.start, timed=False)
-        if isinstance(day, Mention) and day.end < first.end and not passage.text[day.end : end].strip(" ,"):
+        if (
+            isinstance(day, Mention)
+            and day.end < first.end
+            and not passage.text[day.end : end].strip(" ,")
+        ):
             return day
         return first
     if any(mention.kind != "number" for mention in touched):
@@ -147,11 +169,18 @@ def _as_amount(passage: Passage, mention: Mention, previous: Mention | None) -> 
     # Asked for its kind, "5 pounds" or "12 A" may read otherwise than it did in running text.
     for position in _word_starts(passage, mention.start, mention.end):
         again = read_amount(passage, position, previous)
-        if again and again.kind == passage.wanted and again.start <= mention.start and again.end >= mention.end:
+        if (
+            again
+            and again.kind == passage.wanted
+            and again.start <= mention.start
+            and again.end >= mention.end
+        ):
             return under_heading(passage, again) if again.kind == "money" else again
     if mention.kind != "number":
         return None
-    return as_money(passage, mention) if passage.wanted == "money" else as_quantity(passage, mention)
+    return (
+        as_money(passage, mention) if passage.wanted == "money" else as_quantity(passage, mention)
+    )
 
 
 def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None) -> Mention | None:
@@ -174,7 +203,11 @@ def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None)
         if isinstance(found, Mention) and found.end > start and found.end >= chain:
             if any(char.isdigit() for char in passage.folded[found.end : end]):
                 return None
-            if in_digits and passage.at(position - 1) in "-/" and passage.at(position - 2).isalnum():
+            if (
+                in_digits
+                and passage.at(position - 1) in "-/"
+                and passage.at(position - 2).isalnum()
+            ):
                 return None
             return found if found.kind == "date" else _as_amount(passage, found, previous)
     return None

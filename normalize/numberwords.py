@@ -215,7 +215,9 @@ class NumberWords:
         self, folded: str, position: int, *, added: bool = False
     ) -> tuple[Decimal, int] | None:
         word, end = _next_word(folded, position)
-        role, numerator = ("small", 1) if word in self._articles else self._pieces.get(word, ("", 0))
+        role, numerator = (
+            ("small", 1) if word in self._articles else self._pieces.get(word, ("", 0))
+        )
         if role == "small":
             word, end = _next_word(folded, end)
         elif self._fractions.get(word) == 2 or added:

@@ -143,7 +143,9 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
         return Figure((Decimal(head),), start, start + len(head))
     if (spaces_usual or not point) and not crowded:
         return merged
-    if (spaces_usual and not conventions.groups - {" "} and " " in conventions.groups) or " " in tail:
+    if (
+        spaces_usual and not conventions.groups - {" "} and " " in conventions.groups
+    ) or " " in tail:
         merged.doubt = f"{written!r} may be more than one number"
         return merged
     if point and in_row and not spaces_usual and "." in written:
@@ -154,7 +156,9 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
 
 def read_spelled(passage: Passage, position: int) -> Figure | None:
     """The number whose words start at a position."""
-    found = [n for words in passage.lexicon.numbers if (n := words.number(passage.folded, position))]
+    found = [
+        n for words in passage.lexicon.numbers if (n := words.number(passage.folded, position))
+    ]
     if not found:
         return None
     value, end = max(found, key=lambda number: number[1])
@@ -180,7 +184,11 @@ def add_scale_words(passage: Passage, figure: Figure) -> None:
         power, start, end = scale
         if "\n" in folded[figure.end : start] and not passage.text[start].islower():
             break
-        if power == 9 and folded.startswith("billion", start) and folded.startswith((" d'", " de "), end):
+        if (
+            power == 9
+            and folded.startswith("billion", start)
+            and folded.startswith((" d'", " de "), end)
+        ):
             power = 12  # French, whatever the document's language seemed to be
         figure.scale(power, end)
     if figure.power == before or figure.spelled:

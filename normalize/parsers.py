@@ -91,7 +91,11 @@ def _amount(passage: Passage) -> Mention | None:
     with localcontext(ARITHMETIC):
         for opening in _OPENING.finditer(folded):
             found = read_amount(passage, opening.start(), None)
-            if found and _AROUND.fullmatch(folded, 0, found.start) and _AROUND.fullmatch(folded, found.end):
+            if (
+                found
+                and _AROUND.fullmatch(folded, 0, found.start)
+                and _AROUND.fullmatch(folded, found.end)
+            ):
                 return found
             if folded[opening.start()].isdigit():
                 break

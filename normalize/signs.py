@@ -37,13 +37,23 @@ def _leading(passage: Passage, figure: Figure, kind: str, previous: Mention | No
     if dash < floor or passage.at(dash) != "-" or passage.text[dash] == "—":
         word = passage.lexicon.minus.before(passage.folded, start, floor) if spaced else None
         # "Price minus 5%" subtracts, so the word counts only where it cannot.
-        if word and (passage.alone or kind == "temperature") and (word[1] == 0 or passage.at(word[1] - 1) == " "):
-            if passage.at(word[1] - 2) != "e" and not passage.behind(word[1]).endswith(("au ", "al ", "lo ", "pelo ")):
+        if (
+            word
+            and (passage.alone or kind == "temperature")
+            and (word[1] == 0 or passage.at(word[1] - 1) == " ")
+        ):
+            if passage.at(word[1] - 2) != "e" and not passage.behind(word[1]).endswith(
+                ("au ", "al ", "lo ", "pelo ")
+            ):
                 figure.start = word[1]
                 return True
         return False
     before = passage.behind(dash)
-    if passage.at(dash - 1) in "-/" or passage.at(dash - 1).isalnum() or (previous and dash == floor):
+    if (
+        passage.at(dash - 1) in "-/"
+        or passage.at(dash - 1).isalnum()
+        or (previous and dash == floor)
+    ):
         return False
     after_value = previous is not None and passage.folded[floor:dash] == " "
     if spaced and passage.text[dash] != "−":
@@ -52,10 +62,19 @@ def _leading(passage: Passage, figure: Figure, kind: str, previous: Mention | No
         opens_cell = before.endswith(("\t", "  ", ": ", ":", "(", "= ")) and bool(before.strip())
         fills_cell = not before.strip() and _ENDS_CELL.match(passage.folded, figure.end)
         if not (passage.alone or opens_cell or fills_cell or kind == "temperature"):
-            if before.strip() and kind != "quantity" and _ENDS_CELL.match(passage.folded, figure.end):
+            if (
+                before.strip()
+                and kind != "quantity"
+                and _ENDS_CELL.match(passage.folded, figure.end)
+            ):
                 figure.doubt = "the dash before it may be a minus sign"
             return False
-    elif after_value and previous and previous.kind == "number" and passage.folded[previous.start : floor].isdigit():
+    elif (
+        after_value
+        and previous
+        and previous.kind == "number"
+        and passage.folded[previous.start : floor].isdigit()
+    ):
         if passage.folded[figure.start : figure.start + 12].partition(" ")[0].isdigit():
             figure.doubt = "the dash before it may mark a range"
     figure.start = dash
@@ -82,7 +101,11 @@ def _bracketed(
                 return False
         if not in_table and _restates(passage, figure, opening, previous):
             return False
-        if not in_table and _PROSE.match(passage.folded, closing.end()) and not passage.currencies.after(passage.folded, closing.end()):
+        if (
+            not in_table
+            and _PROSE.match(passage.folded, closing.end())
+            and not passage.currencies.after(passage.folded, closing.end())
+        ):
             figure.values = (*figure.values, *(-value for value in figure.values))
             figure.note = "brackets in a sentence may or may not mark a negative amount"
             return False
@@ -92,14 +115,19 @@ def _bracketed(
 
 def _restates(passage: Passage, figure: Figure, opening: int, previous: Mention | None) -> bool:
     """Whether brackets repeat the amount before them, in digits or in another currency."""
-    if name := passage.currencies.before(passage.folded[max(0, opening - 60) : opening].replace("\n", " "), min(opening, 60)):
+    if name := passage.currencies.before(
+        passage.folded[max(0, opening - 60) : opening].replace("\n", " "), min(opening, 60)
+    ):
         if name[0].form == "name":
             return True
     if previous is None or passage.folded[previous.end : opening].strip() not in ("", "only"):
         return False
     if passage.at(previous.start).isalpha() and passage.at(previous.end - 1).isalpha():
         return True
-    marks = [re.sub(r"[\d\s.,()-]", "", passage.folded[span.start : span.end]) for span in (previous, figure)]
+    marks = [
+        re.sub(r"[\d\s.,()-]", "", passage.folded[span.start : span.end])
+        for span in (previous, figure)
+    ]
     return isinstance(previous.value, Money) and bool(marks[1]) and marks[0][:1] != marks[1][:1]
 
 
@@ -107,12 +135,18 @@ def _trailing(passage: Passage, figure: Figure, kind: str) -> bool:
     if figure.spelled:
         return False
     plain = passage.folded[figure.start : figure.end].isdigit() and not passage.alone
-    if (minus := _TRAILING_MINUS.match(passage.folded, figure.end)) and passage.text[minus.end() - 1] != "—":
+    if (minus := _TRAILING_MINUS.match(passage.folded, figure.end)) and passage.text[
+        minus.end() - 1
+    ] != "—":
         fills_cell = passage.at(figure.start - 1) == "\t" and passage.at(minus.end()) in "\t\n"
         if (minus[0] == "-" or passage.alone) and (not plain or fills_cell):
             figure.end = minus.end()
             return True
-    if not plain and (side := _CREDIT.match(passage.folded, figure.end)) and passage.text[side.start(1)].isupper():
+    if (
+        not plain
+        and (side := _CREDIT.match(passage.folded, figure.end))
+        and passage.text[side.start(1)].isupper()
+    ):
         figure.end = side.end(1)
         if side[1] == "cr":
             figure.note = "CR marks a credit, read as negative"

@@ -7,7 +7,14 @@ from decimal import Decimal
 
 from sourcemark.normalize.conventions import Conventions
 from sourcemark.normalize.folding import fold
-from sourcemark.normalize.headings import ScaleHeading, Surroundings, date_key, scale_headings, surroundings, table_at
+from sourcemark.normalize.headings import (
+    ScaleHeading,
+    Surroundings,
+    date_key,
+    scale_headings,
+    surroundings,
+    table_at,
+)
 from sourcemark.normalize.measures import read_unit, regional_names
 from sourcemark.normalize.numerals import times_ten_to
 from sourcemark.normalize.passage import Passage
@@ -16,7 +23,9 @@ from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity, 
 
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _MACHINE_DATE = re.compile(r"\d{5}(?:[.,]\d+)?|\d{8,13}(?:\.\d+)?")
-_CURRENCY_KEY = re.compile(r"currenc|devise|wahrung|waehrung|moneda|divisa|valuta|moeda|munt|ccy|\bcur")
+_CURRENCY_KEY = re.compile(
+    r"currenc|devise|wahrung|waehrung|moneda|divisa|valuta|moeda|munt|ccy|\bcur"
+)
 _UNIT_IN_HEADING = re.compile(r"[(\[_,]|\b(?:in|en|em)\b")
 _SENTENCE = re.compile(r"(?:[^\W\d]+,? ){12}")
 _TABLE_REACH = 6000  # characters below a heading within which its table is taken to lie
@@ -85,9 +94,14 @@ def _currencies_in(text: str, conventions: Conventions, *, whole: bool) -> set[s
             currency, start, end = found
             written = text[start:end]
             if whole:
-                sure = end == len(text) and (not currency.wordlike or len(written) == 3 and written.isupper())
+                sure = end == len(text) and (
+                    not currency.wordlike or len(written) == 3 and written.isupper()
+                )
             else:
-                priced = folded[end : end + 2].strip()[:1].isdigit() or folded[:start].rstrip()[-1:].isdigit()
+                priced = (
+                    folded[end : end + 2].strip()[:1].isdigit()
+                    or folded[:start].rstrip()[-1:].isdigit()
+                )
                 cased = currency.form != "code" or currency.any_case or written.isupper()
                 sure = cased and not currency.wordlike and not (priced and currency.form != "code")
             if sure:
@@ -107,7 +121,9 @@ def as_quantity(passage: Passage, mention: Mention) -> Mention | None:
         unit = read_unit(words, position, asked=True)
         if unit and not text[unit.end :].strip(" )]:.="):
             names = regional_names(words, unit.name)
-            return with_readings(mention, [Quantity(magnitude(v), n) for v in readings(mention) for n in names])
+            return with_readings(
+                mention, [Quantity(magnitude(v), n) for v in readings(mention) for n in names]
+            )
     return None
 
 
@@ -150,12 +166,21 @@ def _governs(passage: Passage, heading: ScaleHeading, mention: Mention) -> bool:
             return first_row and text.find("\n", heading.end, mention.start) >= 0
         between = text[heading.end : rows[0]] if rows[0] - heading.end < _TABLE_REACH else "\t"
         rest_of_line, _, below = between.partition("\n")
-        return "\t" not in between and below.count("\n") <= 3 and not _SENTENCE.search(rest_of_line + below)
+        return (
+            "\t" not in between
+            and below.count("\n") <= 3
+            and not _SENTENCE.search(rest_of_line + below)
+        )
     if mention.start - heading.end > _TABLE_REACH:
         return False
     between = text[heading.end : mention.start]
     ends_row = re.match(r"[ \d.,()%$€£-]*(?:\n|\Z)", text[mention.end : mention.end + 200])
-    return "\n" in between and bool(ends_row) and not _SENTENCE.search(between) and "\n\n\n" not in between
+    return (
+        "\n" in between
+        and bool(ends_row)
+        and not _SENTENCE.search(between)
+        and "\n\n\n" not in between
+    )
 
 
 def _scaled(mention: Mention, heading: ScaleHeading, *, sure: bool) -> Mention:

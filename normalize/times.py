@@ -13,7 +13,9 @@ _CLOCK = re.compile(
     r"(?: ?(?P<half>[ap])(?:m|\. ?m\.?)(?![a-z])|(?P<word> ?(?:uhr|uur)\b))?"
 )
 _COMPACT_CLOCK = re.compile(r"t([01]\d|2[0-3])([0-5]\d)([0-5]\d)(?!\d)")
-_OFFSET = re.compile(r"( ?(?:utc|gmt) ?| ?)([-+])(0\d|1[0-4]|\d(?!\d))(?::?([0-5]\d))?(?![\d:]|[.,]\d)")
+_OFFSET = re.compile(
+    r"( ?(?:utc|gmt) ?| ?)([-+])(0\d|1[0-4]|\d(?!\d))(?::?([0-5]\d))?(?![\d:]|[.,]\d)"
+)
 _ZONE = re.compile(r" ?\(?([a-z]{1,4})\b\)?")
 # Minutes east of Greenwich. CST, IST and BST each name several zones, so they are left out.
 _ZONES = {
@@ -96,4 +98,6 @@ def from_serial(written: str) -> str | None:
         return None
     day = (_SERIAL_EPOCH + timedelta(days=int(serial[1]))).isoformat()
     seconds = min(round(Decimal(f"0.{serial[2] or 0}") * 86_400), 86_399)
-    return f"{day}T{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}" if seconds else day
+    return (
+        f"{day}T{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}" if seconds else day
+    )
