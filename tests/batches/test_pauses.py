@@ -1,0 +1,70 @@
+"""A fault of the account or the service pauses the run, and costs no document an attempt."""
+
+import time
+
+import pytest
+
+from sourcemark.testing import Error, Hang
+
+ENGINES = pytest.mark.parametrize("engine", ["batch", "direct"])
+
+
+@ENGINES
+def test_a_wrong_key_pauses_the_run(desk, server, engine):
+    desk.bills(3)
+    server.api_key, right = "another", server.api_key
+    summary = desk.run(engine=engine, max_attempts=1)
+    assert (summary.status, summary.missing) == ("paused", [])
+    assert "ANTHROPIC_API_KEY" in summary.reason
+    assert desk.cli("status").exit_code == 1
+    server.api_key = right
+    again = desk.run(engine=engine, max_attempts=1)
+    assert (again.run, again.status) == (summary.run, "complete")
+
+
+@ENGINES
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (Error("invalid_request_error", "Your credit balance is too low"), "credit"),
+        (Error("rate_limit_error", error_code="enforced_spend_limit_reached"), "spend_limit"),
+        (Error("invalid_request_error", "Too many new schemas"), "failed alike"),
+    ],
+    ids=["no credit", "spend limit", "alike"],
+)
+def test_errors_that_are_not_the_documents_fault_pause_it(desk, server, engine, error, words):
+    desk.bills(5)
+    server.respond = lambda call: error
+    summary = desk.run(engine=engine, max_attempts=1)
+    assert (summary.status, summary.documents["pending"]) == ("paused", 5)
+    assert words in summary.reason
+    server.respond = None
+    assert desk.run(engine=engine, max_attempts=1).status == "complete"
+
+
+@pytest.mark.parametrize("kind", ["rate_limit_error", "overloaded_error"])
+@pytest.mark.parametrize(("engine", "route"), [("batch", "create"), ("direct", "messages")])
+def test_retry_after_is_respected(desk, server, engine, route, kind):
+    desk.bills(1)
+    times = []
+    server.before = lambda each: each.route == route and times.append(time.monotonic())
+    server.fail(route, Error(kind, retry_after=1))
+    assert desk.run(engine=engine).status == "complete"
+    assert times[1] - times[0] >= 1
+
+
+def test_a_direct_call_that_hangs_times_out_and_is_sent_again(desk, server):
+    desk.bills(1)
+    desk.settings("[batches]\ntimeout = 2")
+    server.fail("messages", Hang())
+    assert desk.run(engine="direct").requests == {"sent": 2, "reused": 0, "retried": 1}
+
+
+@ENGINES
+def test_an_endpoint_that_is_not_there_pauses_the_run(desk, server, monkeypatch, engine):
+    with type(server)() as gone:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", gone.url)
+    desk.bills(2)
+    summary = desk.run(engine=engine)
+    assert (summary.status, summary.requests["sent"]) == ("paused", 0)
+    assert gone.url in summary.reason

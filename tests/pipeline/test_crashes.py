@@ -1,0 +1,61 @@
+"""The command line, killed or run twice at once."""
+
+import json
+import signal
+import threading
+from collections import Counter
+
+import pytest
+
+RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.02, "--workers", 1, "--json")
+
+
+def essence(findings):
+    return [each | {"custom_id": None} for each in findings]
+
+
+@pytest.mark.parametrize(
+    ("moment", "route"), [("before", "create"), ("after", "create"), ("after", "results")]
+)
+def test_after_sigkill_the_findings_are_a_calm_runs(desk, server, database, moment, route):
+    desk.bills(5)
+    desk.settings("[batches]\nmax_requests = 2")
+    process = desk.start(*RUN, "--engine", "batch")
+    setattr(server, moment, lambda exchange: exchange.route == route and process.kill())
+    process.communicate()
+    assert process.returncode == -signal.SIGKILL
+
+    assert desk.run(engine="batch").status == "complete"
+    assert sorted(len(batch.calls) for batch in server.batches) == [1, 2, 2]
+    findings = desk.findings()
+    with pytest.MonkeyPatch.context() as elsewhere:
+        elsewhere.delenv("SOURCEMARK_DATABASE_URL", raising=False)
+        desk.run(engine="batch", workspace="calm")
+        assert essence(desk.findings("--workspace", "calm")) == essence(findings)
+
+
+def test_direct_loses_only_the_call_in_flight(desk, server):
+    desk.bills(5)
+    desk.settings("[batches]\nconcurrency = 1")
+    process = desk.start(*RUN, "--engine", "direct")
+    server.after = lambda _: len(server.calls) == 3 and process.kill()
+    process.communicate()
+    assert (desk.run(engine="direct", max_attempts=1).status, len(server.calls)) == ("complete", 6)
+
+
+@pytest.mark.parametrize("second", ["inbox", "inbox/acme"], ids=["the same run", "another run"])
+def test_two_runs_at_once_never_send_a_request_twice(desk, server, database, second):
+    desk.bills(12)
+    desk.settings("[batches]\nmax_requests = 2")
+    server.hold()
+    processes = [
+        desk.start(*RUN, "--engine", "batch"),
+        desk.start("run", second, *RUN[2:], "--engine", "batch"),
+    ]
+    # Held until both processes have been seen at work, so that they truly overlap.
+    for process in processes:
+        assert "Reading files" in process.stderr.readline()
+    threading.Timer(1, server.release).start()
+    for process in processes:
+        assert json.loads(process.communicate()[0])["findings"] == {"found": 24}
+    assert Counter(Counter(call.text for call in server.calls).values()) == {1: 12}
