@@ -35,6 +35,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_attempts_run_id"), "attempts", ["run_id"], unique=False)
     op.create_index(op.f("ix_attempts_state"), "attempts", ["state"], unique=False)
     op.create_table(
+        "bars",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("barred", sa.Boolean(), nullable=False),
+        sa.Column("erasure_id", ID, nullable=True),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bars")),
+        info={"sealed": ("fingerprint", "barred", "erasure_id", "by", "at")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_bars_fingerprint"), "bars", ["fingerprint"], unique=False)
+    op.create_table(
         "batches",
         sa.Column("id", ID, nullable=False),
         sa.Column("run_id", ID, nullable=False),
@@ -53,6 +66,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_batches_run_id"), "batches", ["run_id"], unique=False)
     op.create_index(op.f("ix_batches_state"), "batches", ["state"], unique=False)
+    op.create_table(
+        "bundles",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=True),
+        sa.Column("sums_sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bundles")),
+        info={
+            "sealed": ("at", "by", "software", "run", "revision", "status", "case", "sums_sha256")
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_bundles_case"), "bundles", ["case"], unique=False)
     op.create_table(
         "contents",
         sa.Column("reading_id", ID, autoincrement=False, nullable=False),
@@ -104,6 +135,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "erasures",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("cases", sa.Integer(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("runs", sa.Text(), nullable=False),
+        sa.Column("events", sa.Text(), nullable=False),
+        sa.Column("swept", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_erasures")),
+        info={"sealed": ("at", "by", "cause", "cases", "documents", "runs", "events")},
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "events",
         sa.Column("seq", ID, autoincrement=False, nullable=False),
         sa.Column("at", sa.Text(), nullable=False),
@@ -146,6 +192,19 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "holds",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_holds")),
+        info={"sealed": ("case", "held", "reason", "by", "at")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_holds_case"), "holds", ["case"], unique=False)
+    op.create_table(
         "job_requests",
         sa.Column("job_id", ID, nullable=False),
         sa.Column("request_id", ID, nullable=False),
@@ -185,6 +244,12 @@ def upgrade() -> None:
         sa.Column("request_id", ID, autoincrement=False, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("request_id", name=op.f("pk_messages")),
+    )
+    op.create_table(
+        "omissions",
+        sa.Column("run_id", ID, autoincrement=False, nullable=False),
+        sa.Column("files", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_omissions")),
     )
     op.create_table(
         "proofs",
@@ -301,6 +366,12 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_revisions_run_id"), "revisions", ["run_id"], unique=False)
+    op.create_table(
+        "rosters",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_rosters")),
+    )
     op.create_table(
         "runs",
         sa.Column("id", ID, nullable=False),
