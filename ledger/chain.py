@@ -21,8 +21,13 @@ def row_digest(salt: str, sealed: Sequence[object]) -> str:
     return digest(salt, *sealed)
 
 
-def event_hash(previous: str, seq: int, at: str, kind: str, ref: int, row: str) -> str:
-    return digest(previous, seq, at, kind, ref, row)
+def entry(seq: int, at: str, kind: str, ref: int, row: str) -> str:
+    """All that an event adds to the chain. It is all that a bundle shows of other cases' events."""
+    return digest(seq, at, kind, ref, row)
+
+
+def event_hash(previous: str, added: str) -> str:
+    return digest(previous, added)
 
 
 def head(db: Db) -> tuple[int, str]:
@@ -41,7 +46,7 @@ def seal(db: Db, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         seq += 1
         salt = secrets.token_hex(16)
         sealed = row_digest(salt, [row[name] for name in names])
-        previous = event_hash(previous, seq, at, kind, row["id"], sealed)
+        previous = event_hash(previous, entry(seq, at, kind, row["id"], sealed))
         added.append(
             dict(seq=seq, at=at, kind=kind, ref=row["id"], salt=salt, digest=sealed, hash=previous)
         )

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,7 +40,8 @@ class Ledger:
             )
         try:
             self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.workspace / "locks").mkdir(mode=0o700, exist_ok=True)
+            for name in ("locks", "cases"):
+                (self.workspace / name).mkdir(mode=0o700, exist_ok=True)
             self.engine = _postgresql(url) if url else _sqlite(file)
             self.postgresql = bool(url)
             with self.reading() as db:
@@ -91,14 +92,45 @@ class Ledger:
             with filelock.FileLock(self.workspace / "locks" / digest(name)[:16], mode=0o600):
                 yield
             return
-        number = _lock_number(name)
+        with self._advisory(_lock_number(name), shared=False):
+            yield
+
+    def delaying_erasure(self) -> AbstractContextManager[object]:
+        """No case is erased during this block. Any number of processes may be in one at once."""
+        return self._erasure_lock(shared=True)
+
+    def erasing(self) -> AbstractContextManager[object]:
+        """Wait until nothing delays erasure, and keep it so."""
+        return self._erasure_lock(shared=False)
+
+    @contextmanager
+    def _erasure_lock(self, *, shared: bool) -> Iterator[None]:
+        if self.postgresql:
+            with self._advisory(_lock_number("erasure"), shared=shared):
+                yield
+            return
+        file = self.workspace / "locks" / "erasure"
+        if not file.exists():
+            file.touch(mode=0o600)
+        with closing(filelock.ReadWriteLock(file, is_singleton=False)) as lock:
+            acquire = lock.acquire_read if shared else lock.acquire_write
+            while True:  # in short waits, since Ctrl-C cannot break into one
+                with suppress(filelock.Timeout):
+                    acquire(timeout=0.5)
+                    break
+            yield
+
+    @contextmanager
+    def _advisory(self, number: int, *, shared: bool) -> Iterator[None]:
+        take = func.pg_try_advisory_lock_shared if shared else func.pg_try_advisory_lock
+        release = func.pg_advisory_unlock_shared if shared else func.pg_advisory_unlock
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
-            while not db.scalar(select(func.pg_try_advisory_lock(number))):
+            while not db.scalar(select(take(number))):
                 time.sleep(0.05)
             try:
                 yield
             finally:
-                db.execute(select(func.pg_advisory_unlock(number)))
+                db.execute(select(release(number)))
 
 
 def _lock_number(name: str) -> int:

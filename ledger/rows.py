@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Table, select, text
 
-from sourcemark.ledger import chain
+from sourcemark.ledger import chain, custody
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.tables import documents
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -23,8 +24,14 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
 
 
 def insert(db: Db, table: Table, rows: Sequence[Record]) -> None:
-    if rows:
-        db.execute(table.insert(), rows)
+    """Raises `Erased` for a row about a case that is gone, so that late work cannot restore it."""
+    if not rows:
+        return
+    if "case" in table.c and table is not documents:
+        cases = {row["case"] for row in rows if row.get("case") is not None}
+        if custody.gone(db, cases):
+            raise custody.Erased("the case was erased, so nothing more is kept about it")
+    db.execute(table.insert(), rows)
 
 
 def add(db: Db, table: Table, rows: Sequence[Record]) -> None:
