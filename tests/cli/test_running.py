@@ -1,0 +1,130 @@
+"""`run`, `demo`, `rerun` and `status` as a user types them."""
+
+import hashlib
+import json
+import subprocess
+import sys
+
+import pytest
+
+from sourcemark.testing import Error, Expired
+from support.needs import shared
+
+RUN = ("run", "inbox", "--spec", "spec.toml", "--workers", 1)
+
+
+def test_the_demo_runs_from_anywhere_and_shows_values_with_their_quotes(desk):
+    result = desk.cli("demo")
+    assert result.exit_code == 0
+    for words in ("4200000000 EUR", "4,2 Md€", "ambiguous", "complete", "sourcemark review"):
+        assert words in result.stdout
+
+
+def test_with_json_standard_output_is_the_summary_alone(desk):
+    desk.bills(2)
+    result = desk.cli(*RUN, "--json")
+    summary = json.loads(result.stdout)
+    assert (result.exit_code, summary["findings"]) == (0, {"found": 4})
+    assert "Reading files" in result.stderr
+    assert desk.json("status") == desk.json("status", summary["run"]) == summary
+
+
+def test_bad_files_are_missing_with_their_reasons_and_the_rest_go_on(desk):
+    desk.bills(1)
+    desk.write("inbox/acme/corrupt.pdf", b"%PDF-1.7\nnothing more")
+    desk.write("inbox/acme/empty.txt", b"")
+    desk.write("inbox/acme/unknown.bin", bytes(range(256)) * 4)
+    result = desk.cli(*RUN, "--out", "out.jsonl")
+    assert result.exit_code == 3
+    summary = desk.json("status")
+    assert summary["findings"] == {"found": 2, "unreadable": 6}
+    assert len({each["reason"] for each in summary["missing"]}) == 3
+    assert all(each["source"] in result.stdout and each["new"] for each in summary["missing"])
+    assert len((desk.folder / "out.jsonl").read_text().splitlines()) == 8
+
+
+def test_a_failed_request_is_shown_with_the_command_that_sends_it_again(desk, server):
+    desk.bills(2)
+    server.respond = lambda call: Error("api_error") if "0001" in call.text else None
+    result = desk.cli(*RUN, "--engine", "batch", "--poll", 0, "--max-attempts", 2)
+    custom_id = server.calls[-1].custom_id
+    assert (result.exit_code, len(server.calls)) == (3, 3)
+    assert custom_id in result.stdout
+    assert "sourcemark rerun --failed" in result.stdout
+    server.respond = None
+    assert (desk.cli("rerun", custom_id).exit_code, len(server.calls)) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("run", "nowhere", "--spec", "invoice"), "nowhere"),
+        (("run", "inbox", "--spec", "invoce"), "invoice"),
+        (("run", "inbox", "--spec", "policy.md"), "policy.md"),
+        ((*RUN, "--locale", "xx_YY"), "xx_YY"),
+        ((*RUN, "--out", "findings.doc"), ".parquet"),
+        ((*RUN, "--out", "no/such/folder.csv"), "no folder"),
+        ((*RUN, "--max-attempts", 0), "max_attempts"),
+        ((*RUN, "--max-cost", "much"), "max_cost"),
+        ((*RUN, "--poll", "nan"), "poll"),
+        ((*RUN, "--case-pattern", "("), "--case-pattern"),
+        ((*RUN, "--engine", "batch"), "ANTHROPIC_API_KEY"),
+        ((*RUN, "--engine", "direct"), "ANTHROPIC_API_KEY"),
+        (("status",), "no runs"),
+        (("rerun", "sm-1"), "no runs"),
+        (("read", "inbox"), "folder"),
+    ],
+)
+def test_bad_usage_exits_2_with_the_cause_and_leaves_no_workspace(desk, words, cause):
+    desk.bills(1)
+    result = desk.cli(*words)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert not desk.workspace.exists()
+
+
+def test_a_misspelt_setting_is_named_with_the_right_one(desk):
+    desk.bills(1)
+    desk.settings("[batches]\nmax_request = 5")
+    result = desk.cli(*RUN)
+    assert result.exit_code == 2
+    assert 'did you mean "batches.max_requests"' in result.stderr
+
+
+def test_a_file_name_cannot_drive_the_terminal(desk):
+    desk.write("inbox/acme/\x1b[2J[bold]x.txt", b"")
+    shown = desk.cli(*RUN).stdout
+    assert "\x1b" not in shown
+    assert "[bold]x.txt" in shown
+
+
+@pytest.mark.parametrize("words", [["--help"], ["status"]])
+def test_help_and_status_import_neither_prefect_nor_the_sdk(desk, words):
+    desk.bills(1)
+    desk.run()
+    command = [sys.executable, "-X", "importtime", "-m", "sourcemark", *words]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "click" in imported
+    assert not imported & {"prefect", "anthropic"}
+
+
+@pytest.mark.parametrize("engine", ["rules", "batch"])
+def test_every_value_from_real_invoices_has_its_quote_in_its_document(desk, server, engine):
+    def respond(call):
+        draw = hashlib.sha256(f"{call.seen}{call.text}".encode()).digest()[0] / 256
+        return Error("overloaded_error") if draw < 0.1 else Expired() if draw < 0.2 else None
+
+    server.respond = respond
+    invoices = shared("corpus/invoices")
+    options = ("--engine", engine, "--poll", 0, "--max-attempts", 9, "--out", "findings.jsonl")
+    summary = desk.json("run", invoices, "--spec", "invoice", *options)
+    assert summary["documents"]["pending"] == 0
+    assert not any(each["retryable"] for each in summary["missing"] if each["custom_id"])
+    found = [each for each in desk.findings() if each["status"] == "found"]
+    assert len(found) > 4
+    assert desk.cli("verify").exit_code == 0
+    for each in found[:: len(found) // 4]:
+        if (invoices / each["document"]).is_file():
+            page = desk.json("read", invoices / each["document"])["pages"][each["page"] - 1]
+            assert page["text"][each["start"] : each["end"]] == each["quote"]

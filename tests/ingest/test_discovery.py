@@ -1,0 +1,87 @@
+"""Which files a run takes, and the case and locale of each."""
+
+import json
+import os
+
+import pytest
+
+import sourcemark
+from support.desk import bill
+
+DATED = 'name = "dated"\n[fields.issue_date]\ntype = "date"\ndescription = "When it was issued"'
+
+
+def cases(desk):
+    return {each["document"]: each["case"] for each in desk.findings()}
+
+
+def test_the_case_is_the_first_folder_unless_a_pattern_or_a_sidecar_says_otherwise(desk):
+    for name in ("acme/2026/a.txt", "loose.txt", "scans/K-17_b.txt", "scans/K-18_c.txt"):
+        desk.write(f"inbox/{name}", bill(1))
+    desk.write("inbox/scans/K-18_c.txt.meta.json", '{"case": "own"}')
+    desk.run(case_pattern=r"(K-\d+)_")
+    assert cases(desk) == {
+        "acme/2026/a.txt": "acme",
+        "loose.txt": "inbox",
+        "scans/K-17_b.txt": "K-17",
+        "scans/K-18_c.txt": "own",
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_sidecars_locale_comes_before_the_runs(desk, encoding):
+    desk.write("spec.toml", DATED)
+    for name in "ab":
+        desk.write(f"inbox/acme/{name}.txt", "Issue date: 03/04/2026")
+    said = {"Locale": "fr-FR", "published": "11 février 2026", "url": "https://example.org/a"}
+    desk.write("inbox/acme/a.txt.meta.json", json.dumps(said).encode(encoding))
+    assert desk.run(locale="en_US").documents["total"] == 2
+    assert [(each["value"], each["published"], each["url"]) for each in desk.findings()] == [
+        ("2026-04-03", "2026-02-11", "https://example.org/a"),
+        ("2026-03-04", None, None),
+    ]
+
+
+def test_a_sidecar_that_cannot_be_used_makes_its_file_missing(desk):
+    sidecars = ["{", "[]", '{"locale": "xx"}', '{"published": "03/04/2026"}', '{"case": []}']
+    for path, text in zip(desk.bills(5), sidecars, strict=True):
+        desk.write(f"{path}.meta.json", text)
+    assert ["sidecar" in each["reason"] for each in desk.run().missing] == [True] * 5
+
+
+def test_loops_dead_links_and_pipes_are_reported_and_litter_is_skipped(desk):
+    desk.bills(1)
+    for name in (".DS_Store", "~$report.docx", "Thumbs.db", ".git/config"):
+        desk.write(f"inbox/acme/{name}", "x")
+    (desk.inbox / "acme/loop").symlink_to(desk.inbox)
+    (desk.inbox / "acme/dead.pdf").symlink_to("nowhere")
+    os.mkfifo(desk.inbox / "acme/pipe.txt")
+    summary = desk.run()
+    assert summary.documents["succeeded"] == 1
+    assert [each["source"] for each in summary.missing] == [
+        "acme/dead.pdf",
+        "acme/pipe.txt",
+        "acme/loop/",
+    ]
+
+
+def test_any_file_name_can_be_sent(desk, server):
+    names = ["a b/é\n.txt", "a b/" + "x" * 240 + ".txt", os.fsdecode(b"a b/caf\xe9.txt")]
+    for number, name in enumerate(names):
+        desk.write(f"inbox/{name}", bill(number))
+    assert desk.run(engine="batch")["findings"] == {"found": 6}
+
+
+def test_files_of_one_name_under_two_paths_are_told_apart(desk):
+    paths = [desk.write(f"{year}/bill.txt", bill(year)) for year in (2025, 2026)]
+    sourcemark.run([*paths, paths[0]], "spec.toml", workers=1)
+    assert cases(desk) == {"2025/bill.txt": "2025", "2026/bill.txt": "2026"}
+
+
+def test_a_runs_own_files_are_not_its_input(desk):
+    desk.bills(1)
+    desk.write("spec.toml", DATED)
+    (desk.folder / "policy.md").unlink()
+    for _ in range(2):
+        summary = sourcemark.run(".", "spec.toml", out="findings.csv", workers=1)
+    assert (summary.documents["total"], cases(desk)) == (1, {"inbox/acme/bill-0000.txt": "inbox"})
