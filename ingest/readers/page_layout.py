@@ -38,7 +38,7 @@ def compose(number: int, flows: Iterable[Flow]) -> Page:
     for flow in flows:
         place = flow.place
         for block in _blocks(_rows(flow.runs)):
-            for row, columns in zip(block, columns_of(block), strict=True):
+            for row, columns in _placed(block):
                 previous = None
                 for run, column in zip(row, columns, strict=True):
                     if previous is None:
@@ -60,6 +60,18 @@ def compose(number: int, flows: Iterable[Flow]) -> Page:
 def fraction(value: float) -> float:
     """A share of the page, held within it, to four decimals."""
     return 0.0 if value <= 0 else 1.0 if value >= 1 else (value * 10_000 + 0.5) // 1 / 10_000
+
+
+def _placed(block: list[Row]) -> Iterator[tuple[Row, list[int]]]:
+    """Each row with its cells' columns. A clause's further lines are prose, not a table's cells."""
+    clause: Run | None = None
+    for row, columns in zip(block, columns_of(block), strict=True):
+        if len(row) > 1:
+            marked = all(_MARKER.fullmatch(run.text) for run in row[:-1])
+            clause = row[-1] if marked and _is_wordy(row[-1]) else None
+        elif clause and row[0].left < clause.left + clause.bottom - clause.top:
+            columns = [0]
+        yield row, columns
 
 
 def _rows(runs: Iterable[Run]) -> list[Row]:
@@ -90,7 +102,11 @@ def _is_beside(run: Run, row: Row) -> bool:
 
 
 def _lift_centred(above: Row, row: Row) -> None:
-    """Return to its row an amount that is centred beside cells of several lines."""
+    """Return to its row an amount that is set lower, as when centred beside taller cells."""
+    if len(row) == 1 and (last := row[0]).is_figure and any(run.is_figure for run in above):
+        close = last.top - above[0].bottom < 0.3 * (last.bottom - last.top)
+        if close and last.left > max(run.right for run in above):
+            above.append(row.pop())
     for run in [run for run in row if run.is_figure]:
         height = run.bottom - run.top
         on_a_line = any(abs(o.bottom - run.bottom) < 0.1 * height for o in row if o is not run)

@@ -23,6 +23,7 @@ _MICROSCOPIC = 2.5
 _STRETCHED_SPACE = 1.5
 
 _WORD = re.compile(r"[^\s\ufffe]+\ufffe?|\ufffe")
+_NARROW = re.compile("[.,:/il]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 # PDFium marks a hyphen at the end of a line with U+FFFE.
 _PLAIN = str.maketrans(
@@ -105,11 +106,15 @@ def _words(handle: int, text: str) -> dict[int, list[_Word]]:
     level = words[0]
     for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
         left, top, first_right, bottom = first
+        last_left, _, right, last_bottom = last
         height = top - bottom
-        if -0.1 * height < last[3] - bottom < 0.1 * height and left < last[
-            0
-        ] < first_right + 0.7 * height * (end - start - 1.7):
-            level.append((start, end, left, -top, last[2], -bottom))
+        # The room that a letter between the two ends may take, which fixed pitch makes wider.
+        room = 0.7 * height
+        if first_right - left > room < right - last_left:
+            room = 1.05 * (right - last_left)
+        on_its_line = -0.1 * height < last_bottom - bottom < 0.1 * height
+        if on_its_line and left < last_left < first_right + room * (end - start - 1.7):
+            level.append((start, end, left, -top, right, -bottom))
             continue
         quarters = calls.char_angle(handle, start) / (math.pi / 2)
         turns = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else SLANTED
@@ -156,7 +161,7 @@ def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
         if -0.3 * height < bottom - run.bottom < 0.3 * height:
             if start in spaced:
                 joint = spaced[start]
-            elif TOUCHING < gap < 0.3:
+            elif TOUCHING < gap < 0.3 or _is_one_letter_apart(handle, text, words[index - 1], word):
                 joint = " "
             elif gap < _STRETCHED_SPACE:
                 joint = _joint(handle, text, words, index)
@@ -170,6 +175,22 @@ def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
             elif left < run.left:
                 run.left = left
     return _rejoin_justified(runs)
+
+
+def _is_one_letter_apart(handle: int, text: str, before: _Word, word: _Word) -> bool:
+    """Whether two words in a font of fixed pitch have a single space between them."""
+    gap = word[2] - before[4]
+    pitch = (word[4] - word[2]) / (word[1] - word[0])
+    pitch_before = (before[4] - before[2]) / (before[1] - before[0])
+    if not (0.9 * gap < pitch < 1.1 * gap and 0.9 * gap < pitch_before < 1.1 * gap):
+        return False
+    if not (text[before[1] - 1].isdigit() and text[word[0]].isdigit()):
+        return True
+    # Digits are equally wide in any font, so only a narrow sign nearby can tell.
+    if narrow := _NARROW.search(text, max(0, word[0] - 20), word[0] + 40):
+        left, _, right, _ = calls.char_boxes(handle, [narrow.start()])[0]
+        return 0.9 * gap < right - left < 1.1 * gap
+    return False
 
 
 def _joint(handle: int, text: str, words: list[_Word], index: int) -> str | None:
@@ -189,9 +210,6 @@ def _joint(handle: int, text: str, words: list[_Word], index: int) -> str | None
         return " " if typed or (numbers and raised) else ""
     if gap < SPACE:
         return " "
-    one_letter = abs(gap * height - (right - left) / (end - start)) < 0.02 * height
-    if one_letter and gap < WIDE_SPACE:
-        return " "  # fixed pitch
     if typed and _is_stretched_space(handle, words, index):
         return " "
     return " " if gap < WIDE_SPACE and not numbers else None

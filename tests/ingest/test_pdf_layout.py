@@ -204,3 +204,31 @@ def test_a_real_invoices_item_row_is_one_line():
     data = needs.shared("corpus/invoices/invoice-018.pdf").read_bytes()
     text = read_bytes(data, "a.pdf").pages[1].text
     assert "1\tTB100A4\tTrennblätter A4\t9,9000\t20 Stk\t19 %\t198,00" in text.split("\n")
+
+
+@pytest.mark.parametrize("gap", [5.2, 5.56, 6])
+def test_whole_numbers_a_digits_width_apart_never_read_as_one(gap):
+    def draw(canvas):
+        canvas.drawString(50, 700, "Nails, boxed")
+        canvas.drawRightString(200, 700, "2")
+        canvas.drawString(200 + gap, 700, "150")
+
+    assert text_of(draw) == "Nails, boxed\t2\t150"
+
+
+def test_an_amount_set_a_little_lower_stays_in_its_row():
+    def draw(canvas):
+        for top, cells in ((700, ["Hire", "2", "86.55"]), (660, ["Cover", "2", "23.10"])):
+            for x, cell in zip((50, 200, 300), cells, strict=True):
+                canvas.drawString(x, top, cell)
+            canvas.drawString(400, top - 10, f"{2 * float(cells[2]):.2f}")
+
+    assert text_of(draw) == "Hire\t2\t86.55\t173.10\nCover\t2\t23.10\t46.20"
+
+
+def test_a_date_that_wraps_in_a_numbered_clause_has_no_cell_edge_in_it():
+    def draw(canvas):
+        canvas.drawString(50, 700, "(a)")
+        lines("This agreement takes effect on 12", "March 2026.", x=90)(canvas)
+
+    assert text_of(draw) == "(a)\tThis agreement takes effect on 12\nMarch 2026."
