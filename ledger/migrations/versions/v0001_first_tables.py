@@ -85,6 +85,40 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_bundles_case"), "bundles", ["case"], unique=False)
     op.create_table(
+        "compactions",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("stages", sa.Text(), nullable=False),
+        sa.Column("before", sa.Integer(), nullable=False),
+        sa.Column("after", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_compactions")),
+        info={
+            "sealed": (
+                "case",
+                "at",
+                "investigation_id",
+                "agent",
+                "round",
+                "cause",
+                "stages",
+                "before",
+                "after",
+                "summary",
+            )
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_compactions_case"), "compactions", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_compactions_investigation_id"), "compactions", ["investigation_id"], unique=False
+    )
+    op.create_table(
         "contents",
         sa.Column("reading_id", ID, autoincrement=False, nullable=False),
         sa.Column("pages", sa.Text(), nullable=False),
@@ -205,6 +239,44 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_holds_case"), "holds", ["case"], unique=False)
     op.create_table(
+        "investigation_reports",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_investigation_reports")),
+        info={"sealed": ("case", "at", "investigation_id", "status", "reason", "body")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_investigation_reports_case"), "investigation_reports", ["case"], unique=False
+    )
+    op.create_index(
+        op.f("ix_investigation_reports_investigation_id"),
+        "investigation_reports",
+        ["investigation_id"],
+        unique=False,
+    )
+    op.create_table(
+        "investigations",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("runs", sa.Text(), nullable=False),
+        sa.Column("options", sa.Text(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_investigations")),
+        sa.UniqueConstraint("name", name=op.f("uq_investigations_name")),
+        info={"sealed": ("case", "at", "name", "question", "runs", "options", "software")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_investigations_case"), "investigations", ["case"], unique=False)
+    op.create_table(
         "job_requests",
         sa.Column("job_id", ID, nullable=False),
         sa.Column("request_id", ID, nullable=False),
@@ -240,10 +312,115 @@ def upgrade() -> None:
     op.create_index(op.f("ix_members_document_id"), "members", ["document_id"], unique=False)
     op.create_index(op.f("ix_members_job_id_run_id"), "members", ["job_id", "run_id"], unique=False)
     op.create_table(
+        "memories",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Text(), nullable=False),
+        sa.Column("sources", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memories")),
+        info={"sealed": ("case", "at", "investigation_id", "text", "confidence", "sources")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_memories_case"), "memories", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_memories_investigation_id"), "memories", ["investigation_id"], unique=False
+    )
+    op.create_table(
         "messages",
         sa.Column("request_id", ID, autoincrement=False, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("request_id", name=op.f("pk_messages")),
+    )
+    op.create_table(
+        "model_calls",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("conversation", sa.Integer(), nullable=False),
+        sa.Column("endpoint", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("params", sa.Text(), nullable=True),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("messages", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("worst_nanousd", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_calls")),
+        info={
+            "sealed": (
+                "case",
+                "at",
+                "investigation_id",
+                "agent",
+                "round",
+                "purpose",
+                "conversation",
+                "endpoint",
+                "model",
+                "params",
+                "start",
+                "messages",
+                "sha256",
+                "worst_nanousd",
+            )
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_model_calls_case"), "model_calls", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_model_calls_investigation_id"), "model_calls", ["investigation_id"], unique=False
+    )
+    op.create_table(
+        "model_replies",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("model_call_id", ID, nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=True),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_read_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_write_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("nanousd", sa.BigInteger(), nullable=True),
+        sa.Column("context", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_replies")),
+        info={
+            "sealed": (
+                "case",
+                "at",
+                "investigation_id",
+                "model_call_id",
+                "outcome",
+                "reason",
+                "body",
+                "input_tokens",
+                "cache_read_tokens",
+                "cache_write_tokens",
+                "output_tokens",
+                "nanousd",
+                "context",
+            )
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_model_replies_case"), "model_replies", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_model_replies_investigation_id"),
+        "model_replies",
+        ["investigation_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_model_replies_model_call_id"), "model_replies", ["model_call_id"], unique=False
     )
     op.create_table(
         "omissions",
@@ -402,6 +579,64 @@ def upgrade() -> None:
         sa.UniqueConstraint("key", name=op.f("uq_specs_key")),
         info={"sealed": ("key", "name", "body")},
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "tool_calls",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("call_id", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("tool_use_id", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("arguments", sa.Text(), nullable=False),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("raw", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tool_calls")),
+        info={
+            "sealed": (
+                "case",
+                "at",
+                "investigation_id",
+                "call_id",
+                "agent",
+                "round",
+                "tool_use_id",
+                "tool",
+                "arguments",
+                "category",
+                "raw",
+            )
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_tool_calls_case"), "tool_calls", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_tool_calls_investigation_id"), "tool_calls", ["investigation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_tool_calls_investigation_id_call_id"),
+        "tool_calls",
+        ["investigation_id", "call_id"],
+        unique=True,
+    )
+    op.create_table(
+        "tool_views",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("call_id", sa.Text(), nullable=False),
+        sa.Column("shown", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tool_views")),
+        info={"sealed": ("case", "at", "investigation_id", "call_id", "shown")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_tool_views_case"), "tool_views", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_tool_views_investigation_id"), "tool_views", ["investigation_id"], unique=False
     )
     op.create_table(
         "wants",
