@@ -570,6 +570,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_runs_intent"), "runs", ["intent"], unique=False)
     op.create_index(op.f("ix_runs_series"), "runs", ["series"], unique=False)
     op.create_table(
+        "schedules",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("ended", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_schedules")),
+    )
+    op.create_table(
         "specs",
         sa.Column("id", ID, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
