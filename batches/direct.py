@@ -79,10 +79,10 @@ class _Turn:
         if self._stopped:
             return False
         with line.ledger.writing() as db:
-            envelope = queue.get_envelope(db, due.envelope_id)
             text = queue.texts(db, [due.request_id]).get(due.request_id)
             if text is None:  # erased since
                 return True
+            envelope = queue.get_envelope(db, due.envelope_id)
             if not self._budget.reserve(worst := self._budget.worst(due, envelope)):
                 return False
             [attempt] = attempts.begin(

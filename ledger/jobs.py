@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, exists, select, update
+from sqlalchemy import bindparam, exists, select, true, update
 
 from sourcemark.ledger import queue
 from sourcemark.ledger import tables as t
@@ -34,14 +34,14 @@ def ready(db: Db, run_id: int) -> Sequence[int]:
     return sorted(set(db.scalars(query)))
 
 
-def unproved(db: Db, job_ids: Iterable[int]) -> list[int]:
-    """Those of the jobs that have no final proof."""
-    query = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_(None))
-    return [
+def present(db: Db, job_ids: Iterable[int], *, unproved: bool = False) -> set[int]:
+    """Those of the jobs that are still there and, if `unproved`, have no final proof."""
+    query = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_(None) if unproved else true())
+    return {
         number
-        for chunk in chunks(sorted(set(job_ids)))
+        for chunk in chunks(job_ids)
         for number in db.scalars(query.where(t.jobs.c.id.in_(chunk)))
-    ]
+    }
 
 
 def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:

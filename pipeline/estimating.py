@@ -54,7 +54,7 @@ def estimate(asked: Order, observer: Observer) -> dict[str, Any]:
 def _unsent(bench: Bench, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
     """Each request that the jobs need next and that is neither settled nor in flight, once."""
     with bench.ledger.reading() as db:
-        pending = jobs.unproved(db, job_ids)
+        pending = sorted(jobs.present(db, job_ids, unproved=True))
     results = (result for _, result in settled(bench, None, plan, pending))
     needs = (each for result in results if isinstance(result, list) for each in result)
     counted: set[str] = set()

@@ -22,10 +22,13 @@ def prove_ready(bench: Bench, run_id: int, plan: Plan, engine: str) -> bool:
     """Go on until every pending job waits for a request. True if there was anything to do."""
 
     def store(batch: Sequence[Settled]) -> None:
-        needs = [
-            (job, each) for job, result in batch if isinstance(result, list) for each in result
-        ]
         with bench.ledger.writing() as db:
+            # A case that was erased meanwhile must not get its text back.
+            present = jobs.present(db, (job for job, _ in batch))
+            batch = [(job, result) for job, result in batch if job in present]
+            needs = [
+                (job, each) for job, result in batch if isinstance(result, list) for each in result
+            ]
             proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
             jobs.add_proofs(db, run_id, proofs)
             if needs and plan.endpoint:
