@@ -157,6 +157,8 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     )
     for field in spec.fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
+    for check in spec.checks:
+        _check_expression(check, spec, f'{given}: check "{check.id}"')
     return spec
 
 
@@ -293,6 +295,15 @@ def _checks(top: Section, file: str) -> tuple[Check, ...]:
         )
     _refuse_repeats((check.id for check in checks), top, "check")
     return tuple(checks)
+
+
+def _check_expression(check: Check, spec: Spec, subject: str) -> None:
+    from sourcemark.extract import expressions  # a SQL parser and polars: most specs need neither
+
+    try:
+        expressions.compile_check(check, spec)
+    except expressions.BadExpression as error:
+        raise ConfigError(f"{subject} {error}") from None
 
 
 def _verdict(entries: object, file: str) -> Verdict:
