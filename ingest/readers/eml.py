@@ -36,7 +36,7 @@ def parse(data: bytes) -> EmailMessage:
 def _header(message: Message, name: str) -> str:
     written = ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
     if not written.isascii():
-        written = decode(written.encode(errors="surrogateescape"), "utf-8")
+        written = decode(written.encode(errors="surrogateescape"))
     return str(POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
 
 
@@ -101,7 +101,7 @@ def _enclosed(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    text = decode(_bytes(part), part.get_content_charset("us-ascii"))
+    text = decode(_bytes(part), part.get_content_charset(""))
     if str(part.get_param("format", "")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \r?\n(?=[^>\r\n])", joint, text)

@@ -43,7 +43,7 @@ _DECLARED = {
 
 def read(data: bytes) -> Reading:
     declared = re.search(rb"""(?i)<meta[^>]{,200}charset=["']?([\w-]+)""", data[:4096])
-    return read_markup(decode(data, declared[1].decode() if declared else None))
+    return read_markup(decode(data, declared[1].decode() if declared else ""))
 
 
 def read_markup(markup: str) -> Reading:

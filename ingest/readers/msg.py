@@ -20,12 +20,12 @@ from sourcemark.ingest.readers.text import decode
 # Property ids, from [MS-OXPROPS].
 _CLASS, _SUBJECT, _SENT, _DELIVERED, _HEADERS = 0x001A, 0x0037, 0x0039, 0x0E06, 0x007D
 _SENDER_NAME, _SENDER_ADDRESSES, _MESSAGE_ID = 0x0C1A, (0x5D01, 0x0C1F), 0x1035
-_RECIPIENT_KIND, _NAME, _ADDRESSES, _DISPLAY_TO, _DISPLAY_CC = (
-    0x0C15, 0x3001, (0x39FE, 0x3003), 0x0E04, 0x0E03,
-)  # fmt: skip
+_RECIPIENT_KIND, _NAME, _ADDRESSES = 0x0C15, 0x3001, (0x39FE, 0x3003)
+_DISPLAY_TO, _DISPLAY_CC = 0x0E04, 0x0E03
 _BODY, _RTF, _HTML, _INTERNET_CODE_PAGE, _CODE_PAGE = 0x1000, 0x1009, 0x1013, 0x3FDE, 0x3FFD
 _DATA, _FILE_NAMES, _MIME_TYPE, _CONTENT_ID = 0x3701, (0x3707, 0x3704, _NAME), 0x370E, 0x3712
 _HIDDEN = 0x7FFE
+_CODE_PAGES = {0: "", 28592: "iso-8859-2", 28605: "iso-8859-15", 50220: "iso-2022-jp"}
 _ENCLOSED = "__substg1.0_3701000D"
 # Where the fixed-size properties start: in the file's own mail, an enclosed one, anything else.
 _TOP, _NESTED, _OTHER = 32, 24, 8
@@ -33,7 +33,7 @@ _TOP, _NESTED, _OTHER = 32, 24, 8
 
 def read(data: bytes) -> Reading:
     with OleFileIO(io.BytesIO(data)) as file:
-        top = _Storage(file, file.root, [], _TOP, None)
+        top = _Storage(file, file.root, [], _TOP, "")
         return eml.read(_message(top).as_bytes())
 
 
@@ -41,7 +41,7 @@ class _Storage:
     """The properties of a mail, a recipient or an attachment."""
 
     def __init__(
-        self, file: OleFileIO, entry: Any, path: list[str], start: int, charset: str | None
+        self, file: OleFileIO, entry: Any, path: list[str], start: int, charset: str
     ) -> None:
         self._file, self.path = file, path
         self._entries = {kid.name.lower(): kid for kid in entry.kids}
@@ -57,11 +57,9 @@ class _Storage:
         found = name.lower() in self._entries
         return bytes(self._file.openstream([*self.path, name]).read()) if found else b""
 
-    def charset(self, key: int) -> str | None:
-        page = self.numbers.get(key)
-        return {None: None, 28591: "cp1252", 28592: "iso-8859-2", 28605: "iso-8859-15"}.get(
-            page, f"cp{page}"
-        )
+    def charset(self, key: int) -> str:
+        page = self.numbers.get(key, 0)
+        return _CODE_PAGES.get(page, f"cp{page}")
 
     def binary(self, key: int) -> bytes:
         return self._stream(f"__substg1.0_{key:04X}0102")

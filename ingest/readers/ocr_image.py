@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
-from sourcemark.ingest.readers.page_layout import fraction
+from sourcemark.ingest.readers.page_layout import fractions
 from sourcemark.ingest.readers.page_runs import Rect
 
 # What is handed to Tesseract is never larger than an A3 page at 300 dots an inch.
@@ -40,7 +40,7 @@ class Prepared:
         ]
         xs = [0.5 + (x * cos - y * sin) / self.page_size[0] for x, y in corners]
         ys = [0.5 + (x * sin + y * cos) / self.page_size[1] for x, y in corners]
-        return fraction(min(xs)), fraction(min(ys)), fraction(max(xs)), fraction(max(ys))
+        return fractions(min(xs), min(ys), max(xs), max(ys))
 
     def from_page(self, left: float, top: float, right: float, bottom: float) -> Rect:
         """The inverse of `place`, for a box of text: its middle moves and its size is kept."""

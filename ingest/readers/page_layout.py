@@ -57,9 +57,16 @@ def compose(number: int, flows: Iterable[Flow]) -> Page:
     return Page(number, "".join(pieces), tuple(boxes), tuple(ocr))
 
 
-def fraction(value: float) -> float:
-    """A share of the page, held within it, to four decimals."""
-    return 0.0 if value <= 0 else 1.0 if value >= 1 else (value * 10_000 + 0.5) // 1 / 10_000
+def fractions(left: float, top: float, right: float, bottom: float) -> Rect:
+    """Shares of the page, held within it, to four decimals."""
+    if left < 0 or top < 0 or right > 1 or bottom > 1:
+        left, top, right, bottom = (min(max(edge, 0), 1) for edge in (left, top, right, bottom))
+    return (
+        (left * 1e4 + 0.5) // 1 / 1e4,
+        (top * 1e4 + 0.5) // 1 / 1e4,
+        (right * 1e4 + 0.5) // 1 / 1e4,
+        (bottom * 1e4 + 0.5) // 1 / 1e4,
+    )
 
 
 def _placed(block: list[Row]) -> Iterator[tuple[Row, list[int]]]:

@@ -31,12 +31,17 @@ object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
 set_active = _bind(raw.FPDFPageObj_SetIsActive, c_int, _P, c_int)
 render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
 path_size = _bind(raw.FPDFPath_CountSegments, c_int, _P)
-draw_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
+_draw_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
 char_object = _bind(raw.FPDFText_GetTextObject, _P, _P, c_int)
 char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
 char_angle = _bind(raw.FPDFText_GetCharAngle, c_float, _P, c_int)
 char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
 char_is_unmapped = _bind(raw.FPDFText_HasUnicodeMapError, c_int, _P, c_int)
+_clip_of = _bind(raw.FPDFPageObj_GetClipPath, _P, _P)
+_clip_size = _bind(raw.FPDFClipPath_CountPaths, c_int, _P)
+_clip_path_size = _bind(raw.FPDFClipPath_CountPathSegments, c_int, _P, c_int)
+_clip_segment = _bind(raw.FPDFClipPath_GetPathSegment, _P, _P, c_int, c_int)
+_segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
 _char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
 _bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 _fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
@@ -54,17 +59,45 @@ def char_boxes(text_page: int, indices: Sequence[int]) -> list[Four]:
 
 def bounds(objects: Sequence[int]) -> list[Four]:
     """Each object's left, bottom, right and top."""
-    return _four_each(_bounds, objects, "4f")
+    return _answers(_bounds, objects, "ffff")
 
 
 def fills(objects: Sequence[int]) -> list[Four]:
     """Each object's red, green, blue and opacity, from 0 to 255."""
-    return _four_each(_fill, objects, "4I")
+    return _answers(_fill, objects, "IIII")
 
 
-def _four_each(function: Callable[..., Any], objects: Sequence[int], layout: str) -> list[Four]:
-    out = ctypes.create_string_buffer(16 * len(objects))
+def are_filled(paths: Sequence[int]) -> list[bool]:
+    return [bool(fill) for fill, _ in _answers(_draw_mode, paths, "ii")]
+
+
+def clips(objects: Sequence[int]) -> dict[int, Four]:
+    """For each object that is clipped, a left, bottom, right and top outside which none shows."""
+    found: dict[int, Four] = {}
+    known: dict[int, Four] = {}  # by its last path's address, since objects share a clip
+    handles = list(map(_clip_of, objects))
+    for owner, clip, size in zip(objects, handles, map(_clip_size, handles), strict=True):
+        if size > 0 and (key := _clip_segment(clip, size - 1, 0)):
+            if key not in known:
+                lefts, bottoms, rights, tops = zip(
+                    *map(_outline, repeat(clip), range(size)), strict=True
+                )
+                known[key] = max(lefts), max(bottoms), min(rights), min(tops)
+            found[owner] = known[key]
+    return found
+
+
+def _outline(clip: int, path: int) -> Four:
+    segments = [_clip_segment(clip, path, index) for index in range(_clip_path_size(clip, path))]
+    xs, ys = zip(*_answers(_segment_point, segments, "ff") or [(0, 0)], strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _answers(function: Callable[..., Any], objects: Sequence[int], layout: str) -> list[Any]:
+    """What a function writes to its pointer arguments, each of four bytes, for each object."""
+    step = 4 * len(layout)
+    out = ctypes.create_string_buffer(step * len(objects))
     start = ctypes.addressof(out)
-    slots = (range(start + offset, start + len(out), 16) for offset in (0, 4, 8, 12))
+    slots = (range(start + offset, start + len(out), step) for offset in range(0, step, 4))
     deque(map(function, objects, *slots), 0)
     return list(struct.iter_unpack(layout, out))

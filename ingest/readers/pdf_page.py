@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.readers import Unreadable, pdf_paint
 from sourcemark.ingest.readers import pdf_calls as calls
-from sourcemark.ingest.readers.page_layout import Flow, compose, fraction
+from sourcemark.ingest.readers.page_layout import Flow, compose, fractions
 from sourcemark.ingest.readers.page_runs import Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
 from sourcemark.ingest.readers.pdf_words import SLANTED, Text, characters, text_of, upright
@@ -128,7 +128,7 @@ class _Frame:
             y0, y1 = (top - y) / height, (bottom - y) / height
             for _ in range(shown):
                 x0, y0, x1, y1 = 1 - y1, x0, 1 - y0, x1
-            return fraction(x0), fraction(y0), fraction(x1), fraction(y1)
+            return fractions(x0, y0, x1, y1)
 
         return Flow(runs, place, upright=shown == 0 and turns != SLANTED)
 

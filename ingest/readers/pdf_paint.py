@@ -1,10 +1,12 @@
 """What is painted on a PDF page: where its pictures are, and which text cannot be seen."""
 
 import ctypes
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
+from typing import cast
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -24,6 +26,8 @@ _CHECK_PIXELS = 1400
 
 _UNPAINTED = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
 
+# An object's address, its type, its place, and the window that it is clipped to.
+_Object = tuple[int, int, Four, Four | None]
 # An object's place in the painting order, its address, and its left, bottom, right and top.
 _Placed = tuple[int, int, Four]
 
@@ -33,9 +37,10 @@ class Paint:
     """A page's objects, by address. Places are in PDF space: left, bottom, right, top."""
 
     pictures: list[Four] = field(default_factory=list)
-    curves: int = 0  # the segments of every path that is more than a line or a box
+    curves: int = 0  # the segments of every path that is more than a rule or a box
     unpainted: set[int] = field(default_factory=set)  # text that puts no ink on the page
     doubtful: set[int] = field(default_factory=set)  # text that may be covered or too faint
+    clipped: dict[int, Four] = field(default_factory=dict)  # text, and the window that cuts it
 
 
 def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
@@ -43,23 +48,28 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
     count = raw.FPDFPage_CountObjects(page)
     objects = list(map(calls.page_object, repeat(calls.address(page.raw)), range(count)))
     texts: list[_Placed] = []
+    areas: list[_Placed] = []
     shapes: list[tuple[int, int, Four, float | None]] = []
     paint = Paint()
-    for order, (handle, kind, box) in enumerate(_flatten(objects)):
+    for order, (handle, kind, box, window) in enumerate(_flatten(objects)):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             texts.append((order, handle, box))
-        elif kind == raw.FPDF_PAGEOBJ_PATH:
-            if (segments := calls.path_size(handle)) > _BOX_SEGMENTS:
-                paint.curves += segments
-            if box[3] - box[1] > _RULE and box[2] - box[0] > _RULE and _is_filled(handle):
-                colour = calls.fills([handle])[0]
-                shapes.append(
-                    (order, handle, box, _brightness(colour) if colour[3] > 250 else None)
-                )
-        else:
+            if window and _overlap(box, window) != box:
+                paint.clipped[handle] = window
+        elif kind != raw.FPDF_PAGEOBJ_PATH:
             shapes.append((order, handle, box, None))
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 paint.pictures.append(box)
+        elif box[3] - box[1] > _RULE < box[2] - box[0]:
+            areas.append((order, handle, box))
+    if areas:
+        paths = [handle for _, handle, _ in areas]
+        paint.curves = sum(size for size in map(calls.path_size, paths) if size > _BOX_SEGMENTS)
+        painted = zip(areas, calls.are_filled(paths), calls.fills(paths), strict=True)
+        for area, filled, colour in painted:
+            if filled:
+                shapes.append((*area, _brightness(colour) if colour[3] > 250 else None))
+        shapes.sort()
 
     handles = [handle for _, handle, _ in texts]
     colours = calls.fills(handles)
@@ -83,16 +93,32 @@ def unseen(
     page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, paint: Paint
 ) -> set[int]:
     """The indices of the characters that leave no mark on the page."""
-    if not (paint.unpainted or paint.doubtful):
+    if not (paint.unpainted or paint.doubtful or paint.clipped):
         return set()
     handle = calls.address(text_page.raw)
     owners = list(map(calls.char_object, repeat(handle), range(len(text))))
     inked = [index for index, char in enumerate(text) if not char.isspace()]
     hidden = {index for index in inked if owners[index] in paint.unpainted}
     doubtful = [index for index in inked if owners[index] in paint.doubtful]
+    if paint.clipped:
+        hidden.update(_clipped_away(handle, text, list(map(paint.clipped.get, owners))))
     if doubtful:
         hidden.update(_without_effect(page, text_page, doubtful, paint.doubtful))
     return hidden
+
+
+def _clipped_away(text_page: int, text: str, windows: list[Four | None]) -> Iterator[int]:
+    """The words that lie outside their windows. One cut short stays whole, and so true."""
+    for word in re.finditer(r"\S+", text):
+        indices = range(*word.span())
+        cut = list(filter(None, windows[word.start() : word.end()]))
+        if len(cut) == len(indices):
+            places = zip(calls.char_boxes(text_page, indices), cut, strict=True)
+            if not any(
+                x0 < (left + right) / 2 < x1 and y0 < (top + bottom) / 2 < y1
+                for (left, top, right, bottom), (x0, y0, x1, y1) in places
+            ):
+                yield from indices
 
 
 def _without_effect(
@@ -119,25 +145,49 @@ def _without_effect(
             yield index
 
 
-def _flatten(objects: list[int]) -> Iterator[tuple[int, int, Four]]:
-    """Each object with its type and place, in painting order, with nested forms opened."""
-    for found in zip(objects, map(calls.object_type, objects), calls.bounds(objects), strict=True):
-        form, kind, _ = found
-        if kind != raw.FPDF_PAGEOBJ_FORM:
-            yield found
-            continue
-        numbers = (ctypes.c_float * 6)()
-        calls.object_matrix(form, ctypes.addressof(numbers))
-        matrix = pdfium.PdfMatrix(*numbers)
-        inner = [calls.form_object(form, index) for index in range(calls.form_size(form))]
-        for handle, its_kind, box in _flatten(inner):
-            yield handle, its_kind, matrix.on_rect(*box)
+def _flatten(objects: list[int]) -> list[_Object]:
+    """The objects in painting order, with nested forms opened."""
+    kinds = list(map(calls.object_type, objects))
+    windows = map(calls.clips(objects).get, objects)
+    found = list(zip(objects, kinds, calls.bounds(objects), windows, strict=True))
+    if raw.FPDF_PAGEOBJ_FORM not in kinds:
+        return found
+    flat: list[_Object] = []
+    for each in found:
+        flat += _opened(each) if each[1] == raw.FPDF_PAGEOBJ_FORM else [each]
+    return flat
 
 
-def _is_filled(path: int) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    calls.draw_mode(path, ctypes.addressof(fill), ctypes.addressof(stroke))
-    return bool(fill.value)
+def _opened(form: _Object) -> Iterator[_Object]:
+    address, _, _, outer = form
+    numbers = (ctypes.c_float * 6)()
+    calls.object_matrix(address, ctypes.addressof(numbers))
+    a, b, c, d, e, f = numbers
+
+    def moved(box: Four) -> Four:
+        left, bottom, right, top = box
+        if b == c == 0 and a > 0 < d:
+            return a * left + e, d * bottom + f, a * right + e, d * top + f
+        return cast("Four", pdfium.PdfMatrix(a, b, c, d, e, f).on_rect(*box))
+
+    inner = [calls.form_object(address, index) for index in range(calls.form_size(address))]
+    for handle, kind, box, own in _flatten(inner):
+        window = own and moved(own)
+        yield (
+            handle,
+            kind,
+            moved(box),
+            _overlap(window, outer) if window and outer else window or outer,
+        )
+
+
+def _overlap(one: Four, other: Four) -> Four:
+    return (
+        max(one[0], other[0]),
+        max(one[1], other[1]),
+        min(one[2], other[2]),
+        min(one[3], other[3]),
+    )
 
 
 def _brightness(colour: Four) -> float:

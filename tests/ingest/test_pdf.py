@@ -71,6 +71,26 @@ def under_a_picture(canvas):
     pasted(Image.new("L", (8, 8), 200), 40, 590, 200, 30)(canvas)
 
 
+def clip_to(canvas, *window):
+    path = canvas.beginPath()
+    path.rect(*window)
+    canvas.clipPath(path, stroke=0)
+
+
+def clipped_away(canvas):
+    clip_to(canvas, 300, 300, 50, 50)
+    canvas.drawString(50, 600, HIDDEN)
+
+
+def in_a_form_that_is_clipped_away(canvas):
+    canvas.beginForm("inner")
+    canvas.drawString(50, 600, HIDDEN)
+    canvas.endForm()
+    clip_to(canvas, 40, 590, 200, 30)
+    canvas.translate(20, -100)
+    canvas.doForm("inner")
+
+
 def white_in_a_nested_form(canvas):
     canvas.beginForm("inner")
     white(canvas)
@@ -84,6 +104,7 @@ def white_in_a_nested_form(canvas):
     [
         *(unpainted, white, transparent, off_the_page, cropped_away, microscopic),
         *(black_on_black, painted_over, under_a_picture, white_in_a_nested_form),
+        *(clipped_away, in_a_form_that_is_clipped_away),
     ],
 )
 def test_invisible_text_is_left_out_with_a_warning(hide):
@@ -98,6 +119,14 @@ def test_an_amount_painted_over_and_typed_again_reads_as_the_new_one():
         painted_over(canvas)
         canvas.setFillGray(0)
         canvas.drawString(50, 600, SHOWN)
+
+    assert read(draw).pages[0].text == SHOWN
+
+
+def test_a_number_cut_by_its_cells_edge_stays_whole():
+    def draw(canvas):
+        clip_to(canvas, 40, 690, 50, 30)
+        canvas.drawString(50, 700, "Total 120.00 and more")
 
     assert read(draw).pages[0].text == SHOWN
 

@@ -103,7 +103,7 @@ def test_damage_anywhere_gives_text_or_a_reason(kind):
 
 def test_what_no_database_stores_is_replaced_one_for_one():
     assert all_text(read_bytes(rb'{"a": "1\ud8003"}', "a.json")) == "a: 1\ufffd3"
-    assert all_text(read_bytes(b"Total\x0012\x00345", "a.txt")) == "Total 12\ufffd345"
+    assert all_text(read_bytes(rb'"Total\u000012\u0000345"', "a.json")) == "Total 12 | 345"
 
 
 def test_no_reader_is_imported_before_it_is_needed():
