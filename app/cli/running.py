@@ -1,10 +1,15 @@
 """The commands that start a run or change one."""
 
-from typing import Any
+import os
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from sourcemark.cli import options
+
+if TYPE_CHECKING:
+    from sourcemark.pipeline.bench import Observer
+    from sourcemark.pipeline.summary import Summary
 
 
 @click.command()
@@ -17,14 +22,22 @@ from sourcemark.cli import options
 def run(paths: tuple[str, ...], as_json: bool, no_wait: bool, **given: Any) -> None:
     """Read files, extract a spec's fields, and prove each value.
 
-    After any stop, the same command carries on. Unchanged files cost nothing.
+    After any stop, the same command carries on. Unchanged files cost nothing. With
+    PREFECT_API_URL set, it is a flow run in that server.
     """
     from sourcemark.cli import _progress, _results
     from sourcemark.pipeline import running
 
     with _progress.Shown() as shown:
-        asked = running.order(paths, observer=shown, **given)
-        summary = running.run(asked, shown, wait=not no_wait)
+        if os.environ.get("PREFECT_API_URL"):
+            from sourcemark.flows.commands import as_flow_run
+
+            summary = as_flow_run("run", shown, paths=paths, no_wait=no_wait, **given)
+        else:
+            asked = running.order(paths, observer=shown, **given)
+            if asked.settings.prefect.dask_scheduler:
+                shown.warn("Dask is not used, since that needs PREFECT_API_URL to be set")
+            summary = running.run(asked, shown, wait=not no_wait)
     _results.finish(summary, given["workspace"], as_json=as_json, out=given["out"], table=True)
 
 
@@ -52,23 +65,31 @@ def demo(context: click.Context, /, **given: Any) -> None:
 @options.out
 @options.no_wait
 @options.everywhere
-def rerun(
-    custom_ids: tuple[str, ...],
-    workspace: str | None,
-    as_json: bool,
-    no_wait: bool,
-    out: str | None,
-    **given: Any,
-) -> None:
+def rerun(as_json: bool, **given: Any) -> None:
     """Send just these requests again, under their run's settings."""
     from sourcemark.cli import _progress, _results
-    from sourcemark.pipeline import rerunning, running
+
+    with _progress.Shown() as shown:
+        if os.environ.get("PREFECT_API_URL"):
+            from sourcemark.flows.commands import as_flow_run
+
+            summary = as_flow_run("rerun", shown, **given)
+        else:
+            summary = _rerun(shown, **given)
+    _results.finish(summary, given["workspace"], as_json=as_json, out=given["out"])
+
+
+def _rerun(
+    shown: "Observer", *, workspace: str | None, no_wait: bool, out: str | None, **given: Any
+) -> "Summary":
+    from sourcemark.pipeline import publishing, rerunning, running
     from sourcemark.provenance.export import check_destination
 
     destination = check_destination(out) if out else None
-    with _progress.Shown() as shown, running.existing_bench(workspace, shown) as bench:
-        summary = rerunning.rerun(bench, custom_ids, out=destination, wait=not no_wait, **given)
-    _results.finish(summary, workspace, as_json=as_json, out=out)
+    with running.existing_bench(workspace, shown) as bench:
+        summary = rerunning.rerun(bench, out=destination, wait=not no_wait, **given)
+        publishing.republish(bench.ledger, bench.settings.nightly, summary.run)
+    return summary
 
 
 @click.command()

@@ -1,11 +1,62 @@
 """The `[nightly]` and `[prefect]` tables."""
 
-from sourcemark.pipeline.settings.section import Section
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from sourcemark.pipeline.settings.section import Dollars, Engine, Name, Section
+
+Format = Literal["jsonl", "csv", "parquet", "xlsx"]
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _cron(expression: str) -> str:
+    fields = expression.split()
+    try:
+        if len(fields) == 5 and next(CronSim(expression, datetime.now(UTC)), None):
+            return " ".join(fields)
+    except CronSimError:
+        pass
+    raise ValueError(
+        f'"{expression}" is not a schedule; give the minute, hour, day, month and weekday, '
+        'as in "0 2 * * *"'
+    )
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, OSError, ValueError):
+        raise ValueError(f'"{name}" is not a time zone; give one like "Europe/Paris"') from None
+    return name
+
+
+def _scheduler(address: str) -> str:
+    parts = urlsplit(address)
+    if parts.scheme not in ("tcp", "tls") or not parts.hostname or not parts.port:
+        raise ValueError('give the address that the scheduler prints, like "tcp://127.0.0.1:8786"')
+    return address
 
 
 class NightlySettings(Section):
-    pass
+    paths: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()  # with none, no schedule
+    spec: Name | None = None
+    engine: Engine | None = None  # this and `max_cost` take the place of those in `[run]`
+    max_cost: Dollars | None = None
+    cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
 
 
 class PrefectSettings(Section):
-    pass
+    # Starts each flow's name, which tells apart the workspaces that share a server.
+    name: str = Field(default="sourcemark", pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=60)
+    hide_paths: bool = False
+    dask_scheduler: Annotated[str, AfterValidator(_scheduler)] | None = None

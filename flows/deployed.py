@@ -1,0 +1,114 @@
+"""The flows that `sourcemark serve` deploys. Their docstrings are the UI's descriptions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from prefect import State, flow
+from prefect.artifacts import create_table_artifact
+from prefect.states import Completed, Failed
+
+from sourcemark.flows import outcome, recovery, steps
+from sourcemark.flows.stages import Relayed, failure, print_fault, stage
+from sourcemark.pipeline.settings.section import Engine
+
+
+@flow(name="sourcemark-nightly", persist_result=False)
+def nightly() -> State[Any]:
+    """Run what `[nightly]` in sourcemark.toml describes. Only what changed is read or sent."""
+    return _conduct(lambda heard: outcome.state_of(steps.night(heard), waiting="HandedOver"))
+
+
+@flow(name="sourcemark-run", persist_result=False)
+def manual(
+    paths: list[str],
+    spec: str,
+    engine: Engine | None = None,
+    model: str | None = None,
+    fallback_model: str | None = None,
+    locale: str | None = None,
+    case_pattern: str | None = None,
+    max_cost: float | None = None,
+    max_attempts: int | None = None,
+    poll: float | None = None,
+    workers: int | None = None,
+    out: str | None = None,
+    no_wait: bool = False,
+) -> State[Any]:
+    """Read files, extract a spec's fields, and prove each value.
+
+    Args:
+        paths: Files or folders on the machine that serves this, absolute or from the folder
+            where it was started.
+        spec: A spec's TOML file, or invoice, receipt, contract or kyc.
+        engine: What answers. rules needs no key, batch costs half, and direct is the quickest
+            model. This and the options below default to the workspace's settings.
+        model: The model for batch and direct.
+        fallback_model: Takes what the first model fails or leaves unverified.
+        locale: How dates and numbers are written, such as fr_FR.
+        case_pattern: A regular expression that finds the case in a document's path.
+        max_cost: Pause before the run could cost more than this many US dollars.
+        max_attempts: Tries for each request.
+        poll: The longest wait between looks at a batch, in seconds.
+        workers: How many processes read and prove.
+        out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export.
+        no_wait: Send, then stop. The same run started again collects the results.
+    """
+    # A field that was typed in and cleared arrives as empty text.
+    given = {name: None if value == "" else value for name, value in locals().items()}
+    given |= {"spec": spec, "workspace": None}
+    return _conduct(lambda heard: outcome.state_of(steps.run(heard, **given)))
+
+
+@flow(name="sourcemark-rerun", persist_result=False)
+def rerun(custom_id: str) -> State[Any]:
+    """Send one request again, under its run's settings.
+
+    Args:
+        custom_id: From the table of what is missing, in a run's artifacts.
+    """
+    return _conduct(lambda heard: outcome.state_of(steps.rerun(heard, custom_ids=[custom_id])))
+
+
+@flow(name="sourcemark-investigate", persist_result=False)
+def investigate(
+    case: str,
+    question: str | None = None,
+    resume: bool = False,
+    max_rounds: int | None = None,
+    context_budget: int | None = None,
+    max_cost: float | None = None,
+) -> State[Any]:
+    """Investigate a question about one case. The report is in `sourcemark review`, not here.
+
+    Args:
+        case: The case, as the exports name it.
+        question: What to find out. Prefect stores it in clear.
+        resume: Carry on the case's unfinished investigation.
+        max_rounds: The most rounds. This and the options below default to the workspace's settings.
+        context_budget: The most tokens in the model's context.
+        max_cost: Pause before it could cost more than this many US dollars.
+    """
+    given: dict[str, Any] = locals() | {"question": question or None}
+
+    def work(heard: Relayed) -> State[Any]:
+        from sourcemark.pipeline import investigating
+
+        result = stage("Investigate", lambda: investigating.investigate(observer=heard, **given))
+        title = f"Investigation {result['investigation']}"
+        create_table_artifact(outcome.cost_rows(result["cost"], {}), "cost", f"{title}: cost")
+        message = f"{title} is {result['status']} after {result['rounds']} rounds"
+        message += f": {result['reason']}" if result["reason"] else "."
+        if result["status"] == "complete":
+            return Completed(message=message)
+        return Failed(name="Partial" if result["status"] == "partial" else None, message=message)
+
+    return _conduct(work)
+
+
+def _conduct(work: Callable[[Relayed], State[Any]]) -> State[Any]:
+    try:
+        recovery.enlist()
+        return work(Relayed())
+    except Exception as error:
+        print_fault(error)
+        return failure(error)

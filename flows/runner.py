@@ -1,0 +1,106 @@
+"""Registering a workspace's deployments, mending what a stop left, and running them."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from prefect import Flow, get_client
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.client.schemas.responses import DeploymentResponse
+from prefect.exceptions import ObjectNotFound
+from prefect.runner import Runner
+from prefect.schedules import Cron
+from prefect.settings import get_current_settings
+from prefect.types.entrypoint import EntrypointType
+
+from sourcemark.flows import deployed, recovery, schedule
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.encoding import software
+from sourcemark.pipeline import nightly
+from sourcemark.pipeline.settings import Settings
+
+_DEPLOYMENTS: dict[str, Flow[..., Any]] = {
+    "nightly": deployed.nightly,
+    "manual": deployed.manual,
+    "rerun": deployed.rerun,
+    "investigate": deployed.investigate,
+}
+
+
+def run(workspace: Path, settings: Settings, ready: Callable[[dict[str, Any]], None]) -> None:
+    """Serve until SIGTERM or SIGINT. `ready` hears what is served, once it is."""
+    # Not paused on shutdown: only a person pauses a deployment, and a restart respects it.
+    runner = Runner(pause_on_shutdown=False)
+    with get_client(sync_client=True) as client:
+        ids = {name: _register(runner, client, name, workspace, settings) for name in _DEPLOYMENTS}
+        recovery.end_dead(client)
+        for deployment_id in ids.values():
+            recovery.end_abandoned(client, deployment_id)
+        night = client.read_deployment(ids["nightly"])
+        scheduled = not night.paused and any(each.active for each in night.schedules)
+        catching_up = _catch_up(client, night.id, workspace, settings, scheduled=scheduled)
+    next_night = nightly.next_time(settings.nightly, datetime.now(UTC)) if scheduled else None
+    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    ready(
+        {
+            "ui": get_current_settings().ui_url,
+            "api": get_current_settings().api.url,
+            "deployments": {name: str(number) for name, number in ids.items()},
+            "next_night": next_night and next_night.isoformat(),
+            "catching_up": catching_up,
+        }
+    )
+    asyncio.run(runner.start())
+
+
+def _register(
+    runner: Runner, client: SyncPrefectClient, name: str, workspace: Path, settings: Settings
+) -> UUID:
+    flow = _DEPLOYMENTS[name]
+    flow = flow.with_options(name=flow.name.replace("sourcemark", settings.prefect.name))
+    before = _existing(client, f"{flow.name}/{name}")
+    options: dict[str, Any] = {}
+    if name == "nightly":
+        wanted = settings.nightly
+        when = Cron(wanted.cron, timezone=wanted.timezone, slug="nightly")
+        options["schedules"] = [when] if wanted.paths else []
+        options["concurrency_limit"] = ConcurrencyLimitConfig(
+            limit=1, collision_strategy=ConcurrencyLimitStrategy.ENQUEUE
+        )
+    purpose = (flow.description or "").partition("\n")[0]
+    deployment_id = runner.add_flow(
+        flow,
+        name,
+        description=f"{purpose}\n\nWorkspace: `{workspace}`. Paths start from `{Path.cwd()}`.",
+        version=software(),
+        paused=bool(before and before.paused),
+        entrypoint_type=EntrypointType.MODULE_PATH,
+        **options,
+    )
+    assert isinstance(deployment_id, UUID)
+    return deployment_id
+
+
+def _existing(client: SyncPrefectClient, name: str) -> DeploymentResponse | None:
+    try:
+        return client.read_deployment_by_name(name)
+    except ObjectNotFound:
+        return None
+
+
+def _catch_up(
+    client: SyncPrefectClient, night: UUID, workspace: Path, settings: Settings, *, scheduled: bool
+) -> bool:
+    """Put one night in the place of all that were missed or broke off."""
+    now = datetime.now(UTC)
+    schedule.drop_missed(client, night, now)
+    with Ledger(workspace) as ledger:
+        owed = scheduled and nightly.owed(ledger, settings.nightly, now)
+    if owed and not schedule.due(client, night, now):
+        client.create_flow_run_from_deployment(night, name="catch-up")
+    return owed

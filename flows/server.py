@@ -1,0 +1,131 @@
+"""The Prefect server: one of the workspace's own on loopback, or the one at PREFECT_API_URL.
+
+Prefect reads its settings as it is imported, so this module imports it late.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sourcemark.normalize.errors import ConfigError
+
+_HOST = "127.0.0.1"
+_START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine
+_STOP_SECONDS = 10
+
+
+def check_reachable() -> None:
+    if fault := _health():
+        raise ConfigError(
+            f"the Prefect server at PREFECT_API_URL does not answer ({fault}); "
+            "start it, or unset that variable"
+        )
+
+
+def _health() -> str | None:
+    from prefect import get_client
+    from prefect.settings import temporary_settings
+
+    try:
+        with temporary_settings({"client.max_retries": 0}), get_client(sync_client=True) as client:
+            error = client.api_healthcheck()
+    except Exception as refusal:
+        error = refusal
+    return type(error).__name__ if error else None
+
+
+@contextmanager
+def own_server(workspace: Path, port: int) -> Iterator[None]:
+    """Run a server for the length of the block, with this process's environment pointing at it."""
+    with _bound(port) as listener:
+        _configure(workspace, listener.getsockname()[1])
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=sys.stderr.fileno(),
+            pass_fds=[listener.fileno()],
+            start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
+        )
+    stopping = threading.Event()
+    threading.Thread(target=_exit_with, args=(process, stopping), daemon=True).start()
+    with process:
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while _health():
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"Prefect's server did not start in {_START_SECONDS} s")
+                time.sleep(0.5)
+            yield
+        finally:
+            stopping.set()
+            process.terminate()
+            try:
+                process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def _bound(port: int) -> socket.socket:
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((_HOST, port))
+    except OSError as error:
+        listener.close()
+        raise ConfigError(
+            f"port {port} cannot be used ({error.strerror}); give another with --port, "
+            "or set PREFECT_API_URL to use a Prefect server that is already running"
+        ) from None
+    return listener
+
+
+def _configure(workspace: Path, port: int) -> None:
+    origin = f"http://{_HOST}:{port}"
+    home = Path(os.environ.setdefault("PREFECT_HOME", str(workspace / "prefect"))).expanduser()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.environ["PREFECT_API_URL"] = f"{origin}/api"
+    for name, value in {
+        # Relative, so that the UI also works through a tunnel to another port.
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        # By default the UI is unpacked into the installed package, which a service cannot write.
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        # By default any page open in the operator's browser could start runs.
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": origin,
+        "PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "15",
+    }.items():
+        os.environ.setdefault(name, value)
+
+
+def _exit_with(process: "subprocess.Popen[bytes]", stopping: threading.Event) -> None:
+    """A runner with no server does nothing, so exit and let a service manager start both again."""
+    status = process.wait()
+    if not stopping.is_set():
+        print(
+            f"sourcemark: Prefect's server stopped (status {status})", file=sys.stderr, flush=True
+        )
+        os._exit(1)
+
+
+def _die_with_parent() -> None:
+    while os.read(0, 1):
+        pass
+    os._exit(1)
+
+
+def _serve(descriptor: int) -> None:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    config = uvicorn.Config(create_app(final=True), log_level="warning")
+    uvicorn.Server(config).run([socket.socket(fileno=descriptor)])
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]))

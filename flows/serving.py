@@ -1,0 +1,43 @@
+"""`sourcemark serve`: a workspace's server and runner, started and stopped together."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from sourcemark.flows.server import check_reachable, own_server
+from sourcemark.ledger.database import Ledger
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.settings import load_settings
+
+DEFAULT_PORT = 4200
+
+
+def serve(folder: Path, port: int | None, ready: Callable[[dict[str, Any]], None]) -> None:
+    """Serve until SIGTERM or SIGINT. Prefect must not have been imported yet."""
+    settings, elsewhere = load_settings(folder), os.environ.get("PREFECT_API_URL")
+    if elsewhere and port is not None:
+        raise ConfigError("--port is for a server of its own; unset PREFECT_API_URL to start one")
+    with Ledger(folder) as ledger:
+        workspace = ledger.workspace
+    os.environ["SOURCEMARK_WORKSPACE"] = str(workspace)  # for the flow runs' processes
+    os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        try:
+            lock = filelock.FileLock(workspace / "locks" / "serve", timeout=2, mode=0o600)
+            stack.enter_context(lock)
+        except filelock.Timeout:
+            raise ConfigError(f"another `sourcemark serve` is serving {workspace}") from None
+        if elsewhere:
+            check_reachable()
+        else:
+            stack.enter_context(own_server(workspace, DEFAULT_PORT if port is None else port))
+        from sourcemark.flows import runner
+
+        runner.run(workspace, settings, ready)

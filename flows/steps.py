@@ -1,0 +1,110 @@
+"""The stages of a run, a night and a rerun, inside a flow run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from prefect import get_run_logger
+
+from sourcemark.flows import outcome, schedule
+from sourcemark.flows.stages import Local, Relayed, stage
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline import nightly, publishing, rerunning, running
+from sourcemark.pipeline.bench import Bench, Observer
+from sourcemark.pipeline.driving import drive
+from sourcemark.pipeline.forgetting import apply_retention
+from sourcemark.pipeline.running import Order
+from sourcemark.pipeline.settings import load_settings, workspace_folder
+from sourcemark.pipeline.summary import Summary
+from sourcemark.provenance.export import check_destination
+
+
+def run(
+    observer: Relayed, *, paths: Sequence[str], workspace: str | None, no_wait: bool, **given: Any
+) -> Summary:
+    def order(heard: Observer) -> Order:
+        return running.order(paths, workspace=workspace, observer=heard, **given)
+
+    asked = _check(observer, workspace_folder(workspace), order)
+    with _bench(running.open_bench(asked, observer), asked.options.paths) as bench:
+        run_id = stage("Read files", partial(running.enrol, bench, asked))
+        stage("Extract", partial(drive, bench, run_id, asked.options, wait=not no_wait))
+        summary = stage("Conclude", partial(running.conclude, bench, run_id, asked.out))
+        # From a terminal, only `--out` is written, as it is without Prefect.
+        _report(bench, summary, None if observer.terminal else publishing.publish)
+    return summary
+
+
+def night(observer: Relayed) -> Summary:
+    workspace = workspace_folder(None)
+    with nightly.alone(workspace) as tonight:
+        schedule.drop_covered_nights(tonight.began)
+        asked = _check(observer, workspace, tonight.order)
+        with _bench(running.open_bench(asked, observer), asked.options.paths) as bench:
+            run_id = stage("Read files", partial(running.enrol, bench, asked))
+            # A run changes hands once. Otherwise each night's new files could keep it from ending.
+            leave = None if tonight.joined(run_id) else schedule.next_night_waits
+            stage("Extract", partial(drive, bench, run_id, asked.options, leave=leave))
+            summary = stage("Conclude", partial(running.conclude, bench, run_id, None))
+            _report(bench, summary, publishing.publish)
+        if asked.settings.storage.retention_days:
+            erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
+            get_run_logger().info("Cases erased as past their retention period: %d", erased)
+        if summary.status in ("complete", "partial"):
+            tonight.end()
+    return summary
+
+
+def rerun(
+    observer: Relayed,
+    *,
+    custom_ids: Sequence[str],
+    workspace: str | None = None,
+    no_wait: bool = False,
+    out: str | None = None,
+    **given: Any,
+) -> Summary:
+    destination = check_destination(out) if out else None
+    with running.existing_bench(workspace, observer) as bench:
+        again = partial(rerunning.rerun, bench, custom_ids, out=destination, wait=not no_wait)
+        summary = stage("Send again", partial(again, **given))
+        _report(bench, summary, publishing.republish)
+    return summary
+
+
+def _check(observer: Relayed, workspace: Path, order: Callable[[Observer], Order]) -> Order:
+    def check() -> Order:
+        hidden = load_settings(workspace).prefect.hide_paths  # warnings here name files
+        asked = order((observer.terminal or Local()) if hidden else observer)
+        running.check_sending(asked, observer)
+        return asked
+
+    return stage("Find files", check)
+
+
+@contextmanager
+def _bench(local: AbstractContextManager[Bench], paths: Sequence[str]) -> Iterator[Bench]:
+    """The same bench, with Dask's workers in the place of this machine's if the settings ask."""
+    with local as bench:
+        if not (address := bench.settings.prefect.dask_scheduler):
+            yield bench
+            return
+        try:
+            from sourcemark.flows.cluster import connect
+        except ImportError:
+            raise ConfigError("dask_scheduler needs the `dask` extra of sourcemark") from None
+        with connect(address, bench, paths) as cluster:
+            yield replace(bench, mapper=cluster)
+
+
+def _report(bench: Bench, summary: Summary, publish: Callable[..., list[Path]] | None) -> None:
+    settings, exports = bench.settings, []
+    if publish:
+        exports = stage("Export", partial(publish, bench.ledger, settings.nightly, summary.run))
+    try:
+        outcome.show(summary, exports, hide_paths=settings.prefect.hide_paths)
+    except Exception as error:  # the ledger has the results, whatever became of the server
+        bench.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")
