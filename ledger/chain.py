@@ -5,10 +5,10 @@ hash, so erasing a row with its salt leaves the chain whole and the content past
 """
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Table, select
+from sqlalchemy import Row, Table, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import digest, now
@@ -51,3 +51,26 @@ def seal(db: Db, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
             dict(seq=seq, at=at, kind=kind, ref=row["id"], salt=salt, digest=sealed, hash=previous)
         )
     db.execute(events.insert(), added)
+
+
+def stream(db: Db) -> Iterator[Row[*tuple[Any, ...]]]:
+    """Every event, in order."""
+    yield from db.execute(select(events).order_by(events.c.seq).execution_options(yield_per=5000))
+
+
+def entry_at(db: Db, seq: int) -> str | None:
+    """An event's entry, if it holds its place between the events on either side of it."""
+    near = select(events).where(events.c.seq.between(seq - 1, seq + 1)).order_by(events.c.seq)
+    rows = {row.seq: row for row in db.execute(near)}
+    if seq not in rows or (seq > 1 and seq - 1 not in rows):
+        return None
+    previous = rows[seq - 1].hash if seq > 1 else GENESIS
+    for row in (rows[number] for number in (seq, seq + 1) if number in rows):
+        if event_hash(previous, entry_of(row)) != row.hash:
+            return None
+        previous = row.hash
+    return entry_of(rows[seq])
+
+
+def entry_of(event: Row[*tuple[Any, ...]]) -> str:
+    return entry(event.seq, event.at, event.kind, event.ref, event.digest)

@@ -11,6 +11,7 @@ from sourcemark.ingest.document import Page
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import sha256
+from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.rows import chunks, insert, intern
 
@@ -41,11 +42,24 @@ def readings_by_key(db: Db, keys: Iterable[str]) -> dict[str, tuple[int, Reading
     return found | readings_by_key(db, inner) if inner else found
 
 
-def add_readings(db: Db, readings: Sequence[tuple[Reading, str]]) -> None:
+def hashes(db: Db) -> set[str]:
+    """The hash of every file that was read."""
+    return set(db.scalars(select(t.readings.c.sha256)))
+
+
+def were_read(db: Db, files: Iterable[str]) -> set[str]:
+    """Those of the hashes that a reading has."""
+    stored = t.readings.c.sha256
+    queries = (select(stored).where(stored.in_(chunk)) for chunk in chunks(files))
+    return {each for query in queries for each in db.scalars(query)}
+
+
+def add_readings(db: Db, readings: Sequence[tuple[Reading, str]], originals: Originals) -> None:
     """Store readings, each with its pages as JSON. A stored reading never changes."""
     pages = {reading.key: text for reading, text in readings}
     rows = (
-        {name: getattr(reading, name) for name in _NAMES} | {"pages_sha256": sha256(text)}
+        {name: getattr(reading, name) for name in _NAMES}
+        | {"pages_sha256": sha256(text), "kept": originals.has(reading.sha256)}
         for reading, text in readings
     )
     _, new = intern(db, t.readings, rows)

@@ -5,6 +5,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ import orjson
 from sourcemark.ingest.discovery import Source, printable
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.workers import Lost
-from sourcemark.ledger import documents, jobs
+from sourcemark.ledger import documents, jobs, retention
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.encoding import digest
 from sourcemark.ledger.records import Reading
@@ -29,12 +30,31 @@ _SETTLING_SECONDS = 2
 Readings = list[tuple[Reading, str]]
 
 
+@contextmanager
+def admitted(bench: Bench, sources: Sequence[Source]) -> Iterator[list[Source]]:
+    """The sources but for those of barred cases. No case is erased until the block ends."""
+    with bench.ledger.delaying_erasure():
+        with bench.ledger.reading() as db:
+            barred = retention.barred(db, {source.case for source in sources})
+        allowed = [source for source in sources if source.case not in barred]
+        if barred:
+            # It names no case, since a warning can end up in a log.
+            files = len(sources) - len(allowed)
+            bench.observer.warn(
+                f"{files:,} file{'s' * (files > 1)} of {len(barred):,} erased "
+                f"case{'s' * (len(barred) > 1)} left out; remove what is erased from the input, "
+                "or let a case in again with `sourcemark admit CASE`"
+            )
+        yield allowed
+
+
 def read(bench: Bench, sources: Sequence[Source]) -> list[str]:
     """Make sure that each source has a stored reading, and give their keys."""
+    kept = bench.ledger.originals
 
     def store(batch: Sequence[Readings]) -> None:
         with bench.ledger.writing() as db:
-            documents.add_readings(db, [pair for readings in batch for pair in readings])
+            documents.add_readings(db, [pair for readings in batch for pair in readings], kept)
 
     keys: list[str] = []
     unknown: dict[str, list[int]] = {}  # the places of the sources that have each unread key
@@ -54,7 +74,7 @@ def read(bench: Bench, sources: Sequence[Source]) -> list[str]:
 
         done = len(keys) - sum(map(len, unknown.values()))
         bench.observer.progress("read", done, len(keys))
-        originals = bench.ledger.originals if bench.settings.storage.keep_originals else None
+        originals = kept if bench.settings.storage.keep_originals else None
         while unknown:
             firsts = {sources[places[0]].location: key for key, places in unknown.items()}
             for location, result in bench.mapper.map(partial(read_file, originals), firsts):
@@ -70,6 +90,8 @@ def read(bench: Bench, sources: Sequence[Source]) -> list[str]:
                     keys[place] = reading.key
                 done += len(places)
                 bench.observer.progress("read", done, len(keys))
+    with bench.ledger.reading() as db:
+        kept.settle(documents.were_read(db, kept.waiting()))
     return keys
 
 

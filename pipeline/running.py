@@ -1,15 +1,16 @@
 """A run from start to end. The CLI and the flows call these same steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sourcemark.batches.requests import cache_minimum, prefix_tokens
 from sourcemark.extract.spec import Spec, load_spec
-from sourcemark.ingest.discovery import Source, discover
+from sourcemark.ingest.discovery import Source, discover, printable
 from sourcemark.ingest.workers import Workers
-from sourcemark.ledger import queue, runs
+from sourcemark.ledger import erasure, queue, retention, runs
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import digest, dumps
 from sourcemark.normalize.errors import ConfigError
@@ -33,6 +34,15 @@ class Order:
     options: Options
     sources: list[Source]
     out: Path | None
+
+    @property
+    def series(self) -> str:
+        return series_of(self.options.paths, self.spec.name)
+
+
+def series_of(paths: Iterable[str], spec_name: str) -> str:
+    """What the runs over the same absolute paths, under a spec of the same name, have in common."""
+    return digest(sorted(paths), spec_name)
 
 
 def order(
@@ -110,13 +120,12 @@ def enrol(bench: Bench, asked: Order) -> int:
     """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
     options = asked.options
     plan_key = options.plan(asked.spec).key
-    series = digest(sorted(options.paths), asked.spec.name)
-    intent = digest(series, plan_key, options.engine, options.locale, options.case_pattern)
-    with bench.ledger.lock(turn_lock(intent)):
-        keys = reading.read(bench, asked.sources)
-        pairs = reading.register(bench, asked.sources, keys, plan_key)
+    intent = digest(asked.series, plan_key, options.engine, options.locale, options.case_pattern)
+    with bench.ledger.lock(turn_lock(intent)), reading.admitted(bench, asked.sources) as sources:
+        keys = reading.read(bench, sources)
+        pairs = reading.register(bench, sources, keys, plan_key)
         with bench.ledger.writing() as db:
-            spec_id, stored = runs.add_spec(db, asked.spec), options.model_dump(mode="json")
+            spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
             if run := runs.unfinished(db, intent):
                 run_id = run.id
                 runs.change(
@@ -129,11 +138,23 @@ def enrol(bench: Bench, asked: Order) -> int:
                 )
             else:
                 run_id = runs.begin(
-                    db, series=series, intent=intent, spec_id=spec_id, options=stored
+                    db, series=asked.series, intent=intent, spec_id=spec_id, options=stored
                 )
             runs.set_members(db, run_id, pairs)
             queue.drop_unneeded(db, run_id)
+            retention.note_left_out(db, run_id, len(asked.sources) - len(sources))
     return run_id
+
+
+def _stored_options(asked: Order, admitted: Sequence[Source]) -> dict[str, Any]:
+    """The options, less whatever would bring an erased case's name back into the ledger."""
+    options = asked.options.model_dump(mode="json")
+    if len(admitted) == len(asked.sources):
+        return options
+    barred = {each.case for each in asked.sources} - {each.case for each in admitted}
+    theirs = (printable(each.location) for each in asked.sources if each.case in barred)
+    others = (printable(each.location) for each in admitted)
+    return erasure.blanked(options, erasure.only_of(theirs, others), barred)
 
 
 def conclude(bench: Bench, run_id: int, out: Path | None) -> Summary:

@@ -1,0 +1,216 @@
+"""Deleting every row about some cases, and sealing a record of it.
+
+A deleted row's event stays in the chain without its salt. The erasure's own sealed row lists those
+events, so a salt that is missing for any other reason is tampering.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+from sqlalchemy import ColumnElement, Table, delete, except_, exists, select, update
+
+from sourcemark.ledger import custody, evidence
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.documents import were_read
+from sourcemark.ledger.encoding import dumps, now
+from sourcemark.ledger.rows import add, chunks
+
+# Stands in a run's options for a path or a pattern that named an erased case.
+BLANK = "(erased)"
+
+
+@dataclass
+class Erasure:
+    """What an erasure removed, and what it knows to be beyond its reach."""
+
+    documents: int = 0
+    shared: int = 0  # of those, the ones whose content another case holds too
+    requests: int = 0
+    in_flight: int = 0
+    runs: list[str] = field(default_factory=list)
+    locations: list[str] = field(default_factory=list)  # the user's own files
+    batches: list[str] = field(default_factory=list)  # not known to be deleted at Anthropic
+    direct: int = 0  # calls made outside any batch
+    bundles: int = 0
+
+
+def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> Erasure:
+    """Needs `Ledger.erasing()`: it also takes any reading that no document has yet claimed."""
+    eraser = _Eraser(db)
+    done = eraser.erase(cases)
+    record: dict[str, Any] = {
+        "at": now(),
+        "by": by,
+        "cause": cause,
+        "cases": len(cases),
+        "documents": done.documents,
+        "runs": dumps(done.runs),
+        "events": dumps(sorted(eraser.events)),
+        "swept": False,
+    }
+    add(db, custody.erasures, [record])
+    shared = {"barred": bar, "erasure_id": record["id"], "by": by, "at": record["at"]}
+    add(db, custody.bars, [dict(shared, fingerprint=f) for f in custody.fingerprints(db, cases)])
+    return done
+
+
+def unswept(db: Db) -> dict[int, list[str]]:
+    """The erasures whose files may still be there, each with the runs that it changed."""
+    query = select(custody.erasures.c.id, custody.erasures.c.runs).where(~custody.erasures.c.swept)
+    return {number: orjson.loads(names) for number, names in db.execute(query)}
+
+
+def mark_swept(db: Db, erasure_ids: Collection[int]) -> None:
+    done = update(custody.erasures).where(custody.erasures.c.id.in_(erasure_ids))
+    db.execute(done.values(swept=True))
+
+
+class _Eraser:
+    def __init__(self, db: Db) -> None:
+        self._db = db
+        self._done = Erasure()
+        self.events: list[int] = []
+
+    def erase(self, cases: Collection[str]) -> Erasure:
+        done = self._done
+        own = self._rows(t.documents.c.case, cases, t.documents)
+        ids, readings = [row.id for row in own], {row.reading_id for row in own}
+        hashes = dict(self._rows(t.readings.c.id, readings, t.readings.c.id, t.readings.c.sha256))
+        done.documents, done.locations = len(own), sorted({row.location for row in own})
+        run_ids = self._values(t.members.c.document_id, ids, t.members.c.run_id)
+        job_ids = self._values(t.jobs.c.reading_id, readings, t.jobs.c.id)
+        done.runs = sorted(self._values(t.runs.c.id, run_ids, t.runs.c.name))
+        done.bundles = self._count_bundles(cases)
+
+        named: set[int] = set()
+        for table in evidence.case_tables():
+            if "request_id" in table.c:
+                named |= self._values(table.c.case, cases, table.c.request_id)
+            self._delete(table, "case", cases)
+        self._delete(t.members, "document_id", ids)
+        self._delete(t.documents, "id", ids)
+        extractions = self._erase_jobs(job_ids)
+        self._erase_requests(extractions | named)
+        self._erase_readings()
+        self._erase_paths(cases)
+        kept = were_read(self._db, filter(None, hashes.values()))
+        done.shared = sum(hashes.get(row.reading_id) in kept for row in own)
+        return done
+
+    def _count_bundles(self, cases: Collection[str]) -> int:
+        c = custody.bundles.c
+        whole = self._rows(c.run, self._done.runs, c.case)
+        return len(self._rows(c.case, cases, c.id)) + sum(row.case is None for row in whole)
+
+    def _erase_jobs(self, candidates: set[int]) -> set[int]:
+        """Delete the jobs that no other document has, and give the requests that they made."""
+        shares = exists().where(
+            t.documents.c.reading_id == t.jobs.c.reading_id,
+            t.documents.c.locale.is_not_distinct_from(t.jobs.c.locale),
+        )
+        jobs = self._values(t.jobs.c.id, candidates, t.jobs.c.id, ~shares)
+        requests = self._values(t.job_requests.c.job_id, jobs, t.job_requests.c.request_id)
+        proofs = self._values(t.proofs.c.job_id, jobs, t.proofs.c.id)
+        self._delete(t.findings, "proof_id", proofs)
+        self._delete(t.proofs, "id", proofs)
+        self._delete(t.job_requests, "job_id", jobs)
+        self._delete(t.jobs, "id", jobs)
+        return requests
+
+    def _erase_requests(self, requests: set[int]) -> None:
+        for table in (t.job_requests, *evidence.case_tables()):
+            if "request_id" in table.c:
+                requests -= self._values(table.c.request_id, requests, table.c.request_id)
+        c, done = t.attempts.c, self._done
+        attempts = self._rows(c.request_id, requests, c.id, c.batch_id, c.state)
+        sent = [each for each in attempts if each.state != "unsent"]
+        done.requests = len(requests)
+        done.in_flight = sum(each.state == "open" for each in sent)
+        done.direct = sum(each.batch_id is None for each in sent)
+        batches, there = {each.batch_id for each in sent}, t.batches.c.state != "deleted"
+        done.batches = sorted(self._values(t.batches.c.id, batches, t.batches.c.remote_id, there))
+
+        envelopes = self._values(t.requests.c.id, requests, t.requests.c.envelope_id)
+        self._delete(t.replies, "attempt_id", [each.id for each in attempts])
+        for table in (t.attempts, t.wants, t.messages):
+            self._delete(table, "request_id", requests)
+        self._delete(t.requests, "id", requests)
+        # An envelope that served these cases alone may speak of them.
+        envelopes -= self._values(t.requests.c.envelope_id, envelopes, t.requests.c.envelope_id)
+        self._delete(t.envelopes, "id", envelopes)
+
+    def _erase_readings(self) -> None:
+        """Delete every reading that is no document, unless it is an archive that holds one."""
+        c = t.readings.c
+        placed = exists().where(t.documents.c.reading_id == c.id)
+        rows = self._db.execute(select(c.id, c.key, c.attachments).where(~placed))
+        loose = {key: (number, orjson.loads(attachments)) for number, key, attachments in rows}
+
+        def holds_a_document(key: str) -> bool:
+            return key not in loose or any(holds_a_document(inner) for _, inner in loose[key][1])
+
+        ids = [number for key, (number, _) in loose.items() if not holds_a_document(key)]
+        self._delete(t.contents, "reading_id", ids)
+        self._delete(t.readings, "id", ids)
+
+    def _erase_paths(self, cases: Collection[str]) -> None:
+        """A file's name and its folder's can name a person as surely as its text."""
+        db = self._db
+        unused = except_(select(t.files.c.location), select(t.documents.c.location))
+        self._delete(t.files, "location", db.scalars(unused).all())
+        private = only_of(self._done.locations, db.scalars(select(t.documents.c.location)))
+        for number, stored in db.execute(select(t.runs.c.id, t.runs.c.options)).all():
+            options = blanked(orjson.loads(stored), private, cases)
+            if dumps(options) != stored:
+                db.execute(update(t.runs).where(t.runs.c.id == number), {"options": dumps(options)})
+
+    def _rows(self, key: ColumnElement[Any], keys: Iterable[Any], *columns: Any) -> list[Any]:
+        queries = (select(*columns).where(key.in_(chunk)) for chunk in chunks(keys))
+        return [row for query in queries for row in self._db.execute(query)]
+
+    def _values(
+        self,
+        key: ColumnElement[Any],
+        keys: Iterable[Any],
+        value: ColumnElement[Any],
+        *conditions: ColumnElement[bool],
+    ) -> set[Any]:
+        query = select(value).distinct().where(value.is_not(None), *conditions)
+        found = (self._db.scalars(query.where(key.in_(chunk))) for chunk in chunks(keys))
+        return {each for values in found for each in values}
+
+    def _delete(self, table: Table, column: str, values: Iterable[Any]) -> None:
+        for chunk in chunks(values):
+            chosen = table.c[column].in_(chunk)
+            if table.info.get("sealed"):
+                ids = select(table.c.id).where(chosen)
+                seals = (t.events.c.kind == table.name) & t.events.c.ref.in_(ids)
+                self.events += self._db.scalars(select(t.events.c.seq).where(seals))
+                self._db.execute(update(t.events).where(seals).values(salt=None))
+            self._db.execute(delete(table).where(chosen))
+
+
+def only_of(locations: Iterable[str], others: Iterable[str]) -> set[str]:
+    """Those locations and the folders above them, less any that is or holds one of the others."""
+    return set(_with_folders(locations)).difference(_with_folders(others))
+
+
+def _with_folders(locations: Iterable[str]) -> Iterator[str]:
+    for location in locations:
+        while location:
+            yield location
+            location = location.rpartition(os.sep)[0]
+
+
+def blanked(
+    options: dict[str, Any], paths: Collection[str], cases: Iterable[str]
+) -> dict[str, Any]:
+    """A run's options, without those paths, or a pattern that spells out one of the cases."""
+    options = options | {"paths": [BLANK if path in paths else path for path in options["paths"]]}
+    if (pattern := options.get("case_pattern")) and any(case in pattern for case in cases):
+        options["case_pattern"] = BLANK
+    return options

@@ -1,0 +1,89 @@
+"""Which cases must be kept, which must be kept out, and which have expired."""
+
+import difflib
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import delete, exists, func, select
+
+from sourcemark.ledger import custody, evidence, runs
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.custody import holds
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.encoding import now
+from sourcemark.ledger.rows import Record, add
+from sourcemark.ledger.runs import Run
+from sourcemark.normalize.errors import ConfigError
+
+
+def names(db: Db) -> list[str]:
+    return sorted(db.scalars(select(t.documents.c.case).distinct()))
+
+
+def count_documents(db: Db, case: str) -> int:
+    return db.scalar(select(func.count()).where(t.documents.c.case == case)) or 0
+
+
+def require(db: Db, case: str) -> None:
+    """A misspelt name must not pass for a case that is now held or erased."""
+    if custody.has_documents(db, case):
+        return
+    if custody.erased(db, [case]):
+        raise ConfigError(f'the case "{case}" was erased')
+    by_folded = {name.casefold(): name for name in names(db)}
+    near = difflib.get_close_matches(case.casefold(), by_folded, 1)
+    hint = f'; did you mean "{by_folded[near[0]]}"?' if near else ""
+    raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
+
+
+def last_run(db: Db, case: str) -> Run | None:
+    own = select(t.documents.c.id).where(t.documents.c.case == case)
+    query = select(func.max(t.members.c.run_id)).where(t.members.c.document_id.in_(own))
+    number = db.scalar(query)
+    return runs.get(db, number) if number else None
+
+
+def held(db: Db) -> dict[str, Record]:
+    """Each case under a hold, with who placed it, when and why."""
+    last = {row.case: row for row in db.execute(select(holds).order_by(holds.c.id))}
+    return {
+        case: {"case": case, "reason": row.reason, "by": row.by, "at": row.at}
+        for case, row in sorted(last.items())
+        if row.held
+    }
+
+
+def set_hold(db: Db, case: str, *, is_held: bool, reason: str | None, by: str) -> None:
+    add(db, holds, [dict(case=case, held=is_held, reason=reason, by=by, at=now())])
+
+
+def barred(db: Db, cases: Collection[str]) -> set[str]:
+    return {case for case, is_barred in custody.erased(db, cases).items() if is_barred}
+
+
+def admit(db: Db, case: str, by: str) -> None:
+    [fingerprint] = custody.fingerprints(db, [case])
+    row = dict(fingerprint=fingerprint, barred=False, erasure_id=None, by=by, at=now())
+    add(db, custody.bars, [row])
+
+
+def note_left_out(db: Db, run_id: int, files: int) -> None:
+    db.execute(delete(custody.omissions).where(custody.omissions.c.run_id == run_id))
+    if files:
+        db.execute(custody.omissions.insert(), {"run_id": run_id, "files": files})
+
+
+def untouched_since(db: Db, moment: str) -> list[str]:
+    """The cases that no run has held since then, and about which nothing has been recorded."""
+    ended_since = select(t.revisions.c.run_id).where(t.revisions.c.at >= moment)
+    recent = (t.runs.c.started_at >= moment) | t.runs.c.id.in_(ended_since)
+    in_a_recent_run = exists().where(
+        t.members.c.document_id == t.documents.c.id,
+        t.members.c.run_id.in_(select(t.runs.c.id).where(recent)),
+    )
+    touched: list[Any] = [select(t.documents.c.case).where(in_a_recent_run)]
+    for table in (t.documents, *evidence.work_tables()):
+        if table.info.get("sealed"):
+            own = (t.events.c.kind == table.name) & (t.events.c.ref == table.c.id)
+            touched.append(select(table.c.case).join(t.events, own).where(t.events.c.at >= moment))
+    return sorted(set(names(db)).difference(*(db.scalars(each.distinct()) for each in touched)))

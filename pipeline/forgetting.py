@@ -1,0 +1,177 @@
+"""Erasing cases on request or when their retention ends, and the holds that prevent both."""
+
+import filecmp
+import getpass
+import shutil
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from sourcemark.ledger import custody, documents, erasure, retention, runs
+from sourcemark.ledger.compacting import compact
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.erasure import Erasure
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.settings import FILE, Settings
+from sourcemark.provenance.export import export_run, replacing
+
+
+class Held(ConfigError):
+    """The case is under a hold."""
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+def hold(ledger: Ledger, case: str, reason: str | None) -> None:
+    with ledger.writing() as db:
+        retention.require(db, case)
+        retention.set_hold(db, case, is_held=True, reason=reason, by=user())
+
+
+def release(ledger: Ledger, case: str, reason: str | None) -> None:
+    with ledger.writing() as db:
+        retention.require(db, case)
+        if case not in retention.held(db):
+            raise ConfigError(f'the case "{case}" is under no hold')
+        retention.set_hold(db, case, is_held=False, reason=reason, by=user())
+
+
+def admit(ledger: Ledger, case: str) -> None:
+    """Let runs read an erased case's files again."""
+    with ledger.writing() as db:
+        if not retention.barred(db, [case]):
+            raise ConfigError(f'runs do not leave out any case "{case}"; give its exact name')
+        retention.admit(db, case, user())
+
+
+def erasable(db: Db, case: str) -> int:
+    """How many documents `forget` would erase: none if it has done so already."""
+    if custody.gone(db, [case]):
+        return 0
+    retention.require(db, case)
+    if placed := retention.held(db).get(case):
+        why = f" ({placed['reason']})" if placed["reason"] else ""
+        raise Held(
+            f'"{case}" is under a hold that {placed["by"]} placed on {placed["at"][:10]}{why}; '
+            "nothing was erased. `sourcemark hold --release` lifts it"
+        )
+    return retention.count_documents(db, case)
+
+
+def forget(ledger: Ledger, case: str) -> dict[str, Any]:
+    """The `forget` command's JSON. For a case already erased, it finishes what was interrupted."""
+
+    def choose(db: Db) -> list[str]:
+        return [case] if erasable(db, case) or not retention.barred(db, [case]) else []
+
+    return _erase(ledger, choose, "request")
+
+
+def expired(db: Db, settings: Settings) -> list[str]:
+    """The cases past their retention, but for those under a hold."""
+    if (days := settings.storage.retention_days) is None:
+        raise ConfigError(f"no retention is set; give retention_days under [storage] in {FILE}")
+    today = datetime.now(UTC)
+    moment = today - timedelta(min(days, today.toordinal() - 1))
+    untouched = retention.untouched_since(db, moment.isoformat(timespec="milliseconds"))
+    return sorted(set(untouched) - retention.held(db).keys())
+
+
+def forget_expired(ledger: Ledger, settings: Settings, among: Collection[str]) -> dict[str, Any]:
+    """Erase those of the cases that are still expired once no run can be reading."""
+    return _erase(ledger, lambda db: sorted(set(expired(db, settings)) & set(among)), "retention")
+
+
+def apply_retention(ledger: Ledger, settings: Settings) -> int:
+    """Erase what has expired, if a retention is set, and say how many cases that was."""
+    if settings.storage.retention_days is None:
+        return 0
+    with ledger.reading() as db:
+        due, interrupted = expired(db, settings), erasure.unswept(db)
+    return len(forget_expired(ledger, settings, due)["erased"]) if due or interrupted else 0
+
+
+def _erase(ledger: Ledger, choose: Callable[[Db], list[str]], cause: str) -> dict[str, Any]:
+    with ledger.erasing():
+        with ledger.writing() as db:
+            done = Erasure()
+            if chosen := choose(db):
+                # No run has met an expired case for the whole period, so new files are a new matter.
+                done = erasure.erase(db, chosen, cause=cause, by=user(), bar=cause == "request")
+            unswept = erasure.unswept(db)
+        changed = {name for names in unswept.values() for name in names}
+        exports = _sweep_exports(ledger, changed) if unswept else {"rewritten": [], "removed": []}
+        if unswept:
+            _sweep_files(ledger)
+    if unswept:
+        if not compact(ledger):
+            raise OSError("another process keeps the ledger open, so its free pages are not wiped")
+        with ledger.writing() as db:
+            erasure.mark_swept(db, unswept)
+    return {
+        "erased": chosen,
+        "documents": done.documents,
+        "shared": done.shared,
+        "requests": done.requests,
+        "in_flight": done.in_flight,
+        "runs": done.runs,
+        "exports": exports,
+        "beyond_reach": {
+            "files": done.locations,
+            "batches": done.batches,
+            "direct_calls": done.direct,
+            "bundles": done.bundles,
+        },
+    }
+
+
+def _sweep_files(ledger: Ledger) -> None:
+    """Remove each original and case folder that nothing in the ledger names any more."""
+    with ledger.reading() as db:
+        hashes = documents.hashes(db)
+        folders = set(map(ledger.case_folder, retention.names(db)))
+    for path in list(ledger.originals.files()):
+        if path.name not in hashes:
+            path.unlink()
+    for path in (ledger.workspace / "cases").iterdir():
+        if path not in folders:
+            _remove(path)
+
+
+def _sweep_exports(ledger: Ledger, changed: Collection[str]) -> dict[str, list[str]]:
+    """Remove those runs' exports; but write `latest` again, since other systems read it."""
+    folder = ledger.workspace / "exports"
+    named = {path: path.stem.rpartition("-r")[0] for path in sorted(folder.glob("*-r*.*"))}
+    stale = {path for path, name in named.items() if name in changed}
+    rewritten = []
+    with ledger.reading() as db:
+        for latest in sorted(folder.glob("latest.*")):
+            alike = (path for path in reversed(named) if path.suffix == latest.suffix)
+            twin = next((path for path in alike if filecmp.cmp(path, latest, shallow=False)), None)
+            if twin and twin not in stale:
+                continue
+            run = twin and runs.find(db, named[twin])
+            if twin and run and run.finished and twin.stem == f"{run.name}-r{run.revision}":
+                export_run(db, run, twin)
+                with replacing(latest) as draft:
+                    shutil.copyfile(twin, draft)
+                rewritten += [twin, latest]
+            else:
+                stale.add(latest)
+    removed = sorted(stale.difference(rewritten))
+    for path in (*removed, *folder.glob(".~lock.*")):  # those are drafts of a killed export
+        _remove(path)
+    return {"rewritten": [p.name for p in rewritten], "removed": [p.name for p in removed]}
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
