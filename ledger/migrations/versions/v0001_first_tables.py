@@ -11,6 +11,14 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "assessments",
+        sa.Column("run_id", ID, autoincrement=False, nullable=False),
+        sa.Column("basis", sa.Text(), nullable=True),
+        sa.Column("counts", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_assessments")),
+    )
+    op.create_index(op.f("ix_assessments_basis"), "assessments", ["basis"], unique=False)
+    op.create_table(
         "attempts",
         sa.Column("id", ID, nullable=False),
         sa.Column("custom_id", sa.Text(), nullable=False),
@@ -84,6 +92,22 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_bundles_case"), "bundles", ["case"], unique=False)
+    op.create_table(
+        "case_requests",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("request_id", ID, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_case_requests")),
+        sa.UniqueConstraint("key", name=op.f("uq_case_requests_key")),
+        info={"sealed": ("key", "case", "purpose", "request_id")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_case_requests_case"), "case_requests", ["case"], unique=False)
+    op.create_index(
+        op.f("ix_case_requests_request_id"), "case_requests", ["request_id"], unique=False
+    )
     op.create_table(
         "compactions",
         sa.Column("id", ID, nullable=False),
@@ -225,6 +249,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_findings")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "flags",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_flags")),
+        sa.UniqueConstraint("key", name=op.f("uq_flags_key")),
+        info={"sealed": ("key", "case", "body")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_flags_case"), "flags", ["case"], unique=False)
     op.create_table(
         "holds",
         sa.Column("id", ID, nullable=False),
@@ -550,6 +586,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sha256", name=op.f("pk_rosters")),
     )
     op.create_table(
+        "run_flags",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("flag_id", ID, nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "outcome", "case", "flag_id", name=op.f("pk_run_flags")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "run_verdicts",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("request_id", ID, nullable=True),
+        sa.Column("verdict_id", ID, nullable=True),
+        sa.PrimaryKeyConstraint("run_id", "case", name=op.f("pk_run_verdicts")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        op.f("ix_run_verdicts_request_id"), "run_verdicts", ["request_id"], unique=False
+    )
+    op.create_table(
         "runs",
         sa.Column("id", ID, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -587,6 +644,20 @@ def upgrade() -> None:
         info={"sealed": ("key", "name", "body")},
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "syntheses",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("dossier_sha256", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_syntheses")),
+        sa.UniqueConstraint("key", name=op.f("uq_syntheses_key")),
+        info={"sealed": ("key", "case", "run_id", "dossier_sha256", "body")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_syntheses_case"), "syntheses", ["case"], unique=False)
     op.create_table(
         "tool_calls",
         sa.Column("id", ID, nullable=False),
@@ -645,6 +716,20 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_tool_views_investigation_id"), "tool_views", ["investigation_id"], unique=False
     )
+    op.create_table(
+        "verdicts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("dossier_sha256", sa.Text(), nullable=False),
+        sa.Column("choice", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_verdicts")),
+        sa.UniqueConstraint("key", name=op.f("uq_verdicts_key")),
+        info={"sealed": ("key", "case", "dossier_sha256", "choice", "body")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_verdicts_case"), "verdicts", ["case"], unique=False)
     op.create_table(
         "wants",
         sa.Column("run_id", ID, nullable=False),
