@@ -366,7 +366,9 @@ def _interval(node: Any) -> _Term:
             return _Term(str(int(count) * days), "number")
         if months := {"MONTH": 1, "YEAR": 12}.get(unit):
             return _Term(f"INTERVAL '{int(count) * months} months'", "period")
-    raise BadExpression(f"has {_shown(node)}; give one whole number of days, weeks, months or years")
+    raise BadExpression(
+        f"has {_shown(node)}; give one whole number of days, weeks, months or years"
+    )
 
 
 def _negated(term: _Term, node: Any) -> _Term:

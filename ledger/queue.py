@@ -97,7 +97,9 @@ def drop_unneeded(db: Db, run_id: int) -> None:
         t.members.c.job_id == t.job_requests.c.job_id, t.members.c.run_id == run_id
     )
     needed = exists().where(t.job_requests.c.request_id == t.wants.c.request_id, member)
-    db.execute(delete(t.wants).where(t.wants.c.run_id == run_id, t.wants.c.open, ~needed))
+    of_a_file = exists().where(t.job_requests.c.request_id == t.wants.c.request_id)
+    mine = (t.wants.c.run_id == run_id) & t.wants.c.open
+    db.execute(delete(t.wants).where(mine, of_a_file, ~needed))
 
 
 def withdraw(db: Db, run_id: int) -> None:

@@ -1,6 +1,5 @@
 """Runs, their documents and their revisions."""
 
-import hashlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import orjson
 from sqlalchemy import ColumnElement, delete, func, select, update
 
 from sourcemark.extract.spec import Spec
+from sourcemark.ledger import rosters
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import dumps, now, software
@@ -136,16 +136,6 @@ def progress(db: Db, run_id: int) -> tuple[int, int]:
     return done, total
 
 
-def members_digest(db: Db, run_id: int) -> str:
-    query = select(t.members.c.document_id, t.members.c.proof_id)
-    total = hashlib.sha256()
-    for document, proof in db.execute(
-        query.where(t.members.c.run_id == run_id).order_by(t.members.c.position)
-    ):
-        total.update(f"{document}:{proof}\n".encode())
-    return total.hexdigest()
-
-
 def seal(db: Db, run: Run, summary: dict[str, Any]) -> None:
     """End the run's current revision with this summary."""
     change(db, run.id, status=summary["status"], reason=summary["reason"])
@@ -156,6 +146,6 @@ def seal(db: Db, run: Run, summary: dict[str, Any]) -> None:
         "at": now(),
         "software": software(),
         "summary": dumps({key: value for key, value in summary.items() if key != "missing"}),
-        "members_sha256": members_digest(db, run.id),
+        "members_sha256": rosters.keep(db, run.id),
     }
     add(db, t.revisions, [row])

@@ -1,17 +1,19 @@
 """A run's summary, counted from its rows."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
-from sourcemark.ledger import runs
+from sourcemark.ledger import custody, flags, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.runs import Run
 
 TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
 _MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 
 
@@ -39,8 +41,16 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         .order_by(t.findings.c.status)
     )
     findings = {status: count for status, count in db.execute(statuses)}
+    spec = runs.spec_of(db, run)
     if documents["pending"]:
-        findings["pending"] = documents["pending"] * len(runs.spec_of(db, run).fields)
+        findings["pending"] = documents["pending"] * len(spec.fields)
+    missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
+    extras: dict[str, Any] = {} if documents["pending"] else flags.counts(db, run)
+    if spec.verdict:
+        extras["verdicts"] = _verdicts(db, run, spec.verdict.choices, due=not documents["pending"])
+        missing += _missing_verdicts(db, run) if extras["verdicts"]["failed"] else []
+    if left_out := custody.left_out(db, run.id):
+        extras["left_out"] = left_out
     return {
         "run": run.name,
         "revision": run.revision,
@@ -50,7 +60,22 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         "findings": findings,
         "requests": _requests(db, run.id),
         "cost": _cost(db, run.id),
-        "missing": _missing(db, run) if documents["unreadable"] + documents["failed"] else [],
+        "missing": missing,
+        **extras,
+    }
+
+
+def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[str, Any]:
+    """Until the documents are done, every case is pending, whatever it was given before."""
+    asked = run.options["engine"] != "rules"
+    counted = verdicts.by_choice(db, run.id) if due else {}
+    cases = select(func.count(distinct(t.documents.c.case))).select_from(_MEMBERS)
+    total = (db.scalar(cases.where(t.members.c.run_id == run.id)) or 0) if asked else 0
+    return {
+        "given": {choice: counted.get(choice, 0) for choice in choices},
+        "failed": counted.get(None, 0),
+        "pending": total - sum(counted.values()),
+        "reason": None if asked else NO_VERDICTS,
     }
 
 
@@ -63,17 +88,17 @@ def _requests(db: Db, run_id: int) -> dict[str, int]:
         t.replies.c.attempt_id == t.attempts.c.id, t.replies.c.outcome == "succeeded"
     )
     # Reused: answered for another run, and not sent by this one.
-    by_others_alone = (
-        select(func.min(case((t.attempts.c.run_id == run_id, 0), else_=1)))
-        .where(t.attempts.c.request_id == t.job_requests.c.request_id, answered)
-        .scalar_subquery()
-    )
-    reused = (
-        select(func.count(distinct(t.job_requests.c.request_id)))
-        .join_from(t.members, t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
-        .where(t.members.c.run_id == run_id, by_others_alone == 1)
-    )
-    return {"sent": sent, "reused": db.scalar(reused) or 0, "retried": retried}
+    none_ours = func.min(case((t.attempts.c.run_id == run_id, 0), else_=1))
+    of_documents = t.members.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
+    reused = 0
+    for rows, run, request in (
+        (of_documents, t.members.c.run_id, t.job_requests.c.request_id),
+        (verdicts.run_verdicts, verdicts.run_verdicts.c.run_id, verdicts.run_verdicts.c.request_id),
+    ):
+        by_others = select(none_ours).where(t.attempts.c.request_id == request, answered)
+        query = select(func.count(distinct(request))).select_from(rows)
+        reused += db.scalar(query.where(run == run_id, by_others.scalar_subquery() == 1)) or 0
+    return {"sent": sent, "reused": reused, "retried": retried}
 
 
 def _cost(db: Db, run_id: int) -> dict[str, Any]:
@@ -113,7 +138,27 @@ def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
     ]
 
 
+def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:
+    before = runs.previous(db, run)
+    old = {each["case"] for each in verdicts.listed(db, before, failed=True)} if before else set()
+    return [
+        {
+            "source": each["case"],
+            "custom_id": each["custom_id"],
+            "category": each["category"],
+            "reason": f"it has no verdict: {each['reason']}",
+            "attempts": each["attempts"],
+            "retryable": each["retryable"],
+            "new": each["case"] not in old,
+            "verdict": True,
+        }
+        for each in verdicts.listed(db, run, failed=True)
+    ]
+
+
 def failed_custom_ids(db: Db, run_id: int) -> list[str]:
-    """The last attempt of every request that left a document of this run missing."""
+    """The last attempt of every request that left a document or a verdict of this run missing."""
     rows = db.execute(_unsuccessful(run_id))
-    return list(dict.fromkeys(name for row in rows for name in orjson.loads(row.custom_ids)))
+    names = [name for row in rows for name in orjson.loads(row.custom_ids)]
+    names += [each["custom_id"] for each in verdicts.listed(db, runs.get(db, run_id), failed=True)]
+    return list(dict.fromkeys(filter(None, names)))

@@ -1,18 +1,20 @@
-"""Taking an enrolled run to its end: collect, prove, send, and wait."""
+"""Taking an enrolled run to its end: collect, prove, assess, judge, send, and wait."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sourcemark.batches.results import Paused
-from sourcemark.ledger import runs
+from sourcemark.ledger import queue, runs, verdicts
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.summary import summarise
 from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.judging import judge
 from sourcemark.pipeline.options import Options
 from sourcemark.pipeline.proving import prove_ready
 from sourcemark.pipeline.work import Plan
+from sourcemark.provenance.assessment import assess
 
 if TYPE_CHECKING:
     from sourcemark.batches.exchange import Exchange
@@ -27,14 +29,21 @@ def turn_lock(intent: str) -> str:
     return f"run:{intent}"
 
 
-def drive(bench: Bench, run_id: int, options: Options, *, wait: bool = True) -> None:
-    """Go on until the run ends or pauses; or, if not `wait`, until it would have to sleep."""
+def drive(
+    bench: Bench,
+    run_id: int,
+    options: Options,
+    *,
+    wait: bool = True,
+    leave: Callable[[], bool] | None = None,
+) -> None:
+    """Go on until the run ends or pauses; or until it must sleep, if not `wait` or if `leave()`."""
     with bench.ledger.reading() as db:
         run = runs.get(db, run_id)
         plan = options.plan(runs.spec_of(db, run))
         bench.observer.progress("extract", *runs.progress(db, run_id))
     pause = _FIRST_WAIT
-    with _exchange(bench, run_id, options, wait) as exchange:
+    with exchange_for(bench, run_id, options, wait=wait) as exchange:
         while True:
             with bench.ledger.lock(turn_lock(run.intent)):
                 try:
@@ -46,14 +55,16 @@ def drive(bench: Bench, run_id: int, options: Options, *, wait: bool = True) -> 
                 return
             if changed:
                 pause = _FIRST_WAIT
+            elif leave and leave():
+                return
             else:
                 time.sleep(min(pause, max(options.poll, 0.01)))
                 pause = min(pause * _WAIT_GROWTH, options.poll)
 
 
 @contextmanager
-def _exchange(
-    bench: Bench, run_id: int, options: Options, wait: bool
+def exchange_for(
+    bench: Bench, run_id: int, options: Options, *, wait: bool
 ) -> Iterator["Exchange | None"]:
     if options.engine == "rules":
         yield None
@@ -81,10 +92,17 @@ def _turn(
     changed |= prove_ready(bench, run_id, plan, options.engine)
     with bench.ledger.writing() as db:
         done, total = runs.progress(db, run_id)
+        judged = None
         if done == total:
             run = runs.get(db, run_id)
-            runs.seal(db, run, _ending(run, summarise(db, run)))
-            return None
+            if judge(db, run, plan, options.engine, afresh=assess(db, run)):
+                changed, judged = True, verdicts.progress(db, run_id)
+            # Whatever is still wanted now is about a case: a verdict, or a synthesis sent again.
+            if not queue.count_open(db, run_id):
+                runs.seal(db, run, _ending(run, summarise(db, run)))
+                return None
+    if judged:
+        bench.observer.progress("verdicts", *judged)
     if exchange:
         changed |= exchange.send()
         _set_status(bench, run_id, "waiting", exchange.line.waiting_for)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from sourcemark.batches.endpoint import configured_endpoint
-from sourcemark.ledger import attempts, jobs, queue, runs
+from sourcemark.ledger import attempts, flags, jobs, queue, runs, verdicts
 from sourcemark.ledger.records import Failure, Result
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.summary import failed_custom_ids
@@ -70,7 +70,8 @@ def _requests_by_run(
                     "`sourcemark status` lists those that failed"
                 )
             owner = named or runs.last_with_request(db, attempt.request_id)
-            by_run[owner.id if owner else attempt.run_id].add(attempt.request_id)
+            number = owner.id if owner else verdicts.last_run_with(db, attempt.request_id)
+            by_run[number or attempt.run_id].add(attempt.request_id)
         return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
 
 
@@ -100,6 +101,7 @@ def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> 
             attempts.finish(db, given_up, backoff=0)
         queue.want_again(db, run.id, request_ids, options.engine, options.max_attempts)
         jobs.reopen(db, run.id, request_ids)
+        flags.clear(db, run.id)  # so that the new revision draws up its own, and its verdicts
 
 
 def cancel(

@@ -1,0 +1,147 @@
+"""A run's documents case by case, each with its findings as they stand after people's decisions."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any
+
+import orjson
+from sqlalchemy import Select, select
+
+from sourcemark.extract.section import suggest
+from sourcemark.ledger import runs
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.findings import finding_id
+from sourcemark.ledger.runs import Run
+from sourcemark.normalize.errors import ConfigError
+
+_MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
+_SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
+_FACT = ("digest", "field", "row", "status", "confidence", "value", "candidates", "quote", "page")
+_MOST_SUGGESTED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A document of the run. `state` and `reason` are those of the run's summary."""
+
+    document_id: int
+    case: str
+    path: str
+    source_id: str
+    copy: int
+    published: str | None
+    url: str | None
+    state: str
+    reason: str | None
+    facts: list["Fact"]
+
+    def about(self, name: str) -> list["Fact"]:
+        """A field's facts. A table's are its cells, and a column's include the table's own."""
+        table = name.partition(".")[0]
+        return [
+            fact
+            for fact in self.facts
+            if fact.field in (name, table) or fact.field.startswith(f"{name}.")
+        ]
+
+
+@dataclass(slots=True)
+class Fact:
+    """A finding, with a person's decision applied: a value they rejected has that status."""
+
+    id: str
+    field: str
+    row: int | None
+    status: str
+    confidence: str | None = None
+    value: Any = None
+    candidates: Any = ()
+    quote: str | None = None
+    page: int | None = None
+    reason: str | None = None
+    decision: dict[str, Any] | None = None
+
+    def decide(self, decision: dict[str, Any]) -> None:
+        self.decision, self.value, self.candidates = decision, decision["value"], ()
+        if self.value is None:
+            self.status, self.confidence, self.reason = "rejected", None, decision["reason"]
+            return
+        self.status, self.confidence, self.reason = "found", "established", None
+        if decision["quote"]:
+            self.quote, self.page = decision["quote"], decision["page"]
+
+
+def sources(
+    db: Db,
+    run: Run,
+    *,
+    case: str | list[str] | None = None,
+    fields: Collection[str] | None = None,
+) -> Iterator[Source]:
+    """Stream the run's documents, or only some cases', in the order of their cases."""
+    decided: dict[str, Any] = {}
+    asked = runs.spec_of(db, run).fields
+    rows = db.execute(_select(run.id, case, fields).execution_options(yield_per=2000))
+    for _, group in groupby(rows, itemgetter(0)):
+        own = list(group)
+        *place, state, reason = own[0][: len(_SOURCE) + 2]
+        source = Source(*place, state=state or "pending", reason=reason, facts=[])  # type: ignore[misc]
+        if state is None:
+            source.facts.extend(Fact("", each.name, None, "pending") for each in asked)
+        for row in own:
+            if fact := _fact(source, row[len(_SOURCE) + 2 :]):
+                source.facts.append(fact)
+                if fact.id in decided:
+                    fact.decide(decided[fact.id])
+        yield source
+
+
+def by_case(every: Iterator[Source]) -> Iterator[tuple[str, list[Source]]]:
+    return ((case, list(group)) for case, group in groupby(every, attrgetter("case")))
+
+
+def _select(
+    run_id: int, case: str | list[str] | None, fields: Collection[str] | None
+) -> Select[*tuple[Any, ...]]:
+    wanted = t.findings.c.proof_id == t.members.c.proof_id
+    if fields is not None:
+        wanted &= t.findings.c.field.in_(fields)
+    query = (
+        select(*(t.documents.c[name] for name in _SOURCE), t.proofs.c.state, t.proofs.c.reason)
+        .add_columns(*(t.findings.c[name] for name in _FACT), t.findings.c.reason)
+        .select_from(_MEMBERS)
+        .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
+        .outerjoin(t.findings, wanted)
+        .order_by(t.documents.c.case, t.members.c.position, t.findings.c.position)
+    )
+    if case is None:
+        return query.where(t.members.c.run_id == run_id)
+    # `+ 0` keeps a planner from walking the whole run to find one case.
+    chosen = [case] if isinstance(case, str) else case
+    return query.where(t.documents.c.case.in_(chosen), t.members.c.run_id + 0 == run_id)
+
+
+def _fact(source: Source, row: tuple[Any, ...]) -> Fact | None:
+    digest, field, number, status, confidence, value, candidates, quote, page, reason = row
+    if digest is None:
+        return None
+    name = finding_id(source.source_id, digest, source.copy)
+    value, candidates = orjson.loads(value), orjson.loads(candidates)
+    return Fact(name, field, number, status, confidence, value, candidates, quote, page, reason)
+
+
+def names(db: Db, run_id: int) -> list[str]:
+    query = select(t.documents.c.case).select_from(_MEMBERS).where(t.members.c.run_id == run_id)
+    return sorted(db.scalars(query.distinct()))
+
+
+def unknown(db: Db, run: Run, case: str) -> ConfigError:
+    """The error for a case that is not in the run."""
+    known = names(db, run.id)
+    advice = suggest(case, known) if known else "it has no documents"
+    if len(known) > _MOST_SUGGESTED:
+        advice = f"{advice.partition(' from ')[0]} from its {len(known):,} cases"
+    return ConfigError(f'run {run.name} has no case "{case}"; {advice}')

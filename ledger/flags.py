@@ -1,0 +1,132 @@
+"""A run's conflicts, and its checks that did not pass, kept so that they can be listed at once.
+
+A flag is named by its content, so runs share it and an unchanged night adds only links.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, NamedTuple
+
+import orjson
+from sqlalchemy import Table, delete, literal, select
+
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.encoding import digest, dumps
+from sourcemark.ledger.rows import chunks, insert, intern
+from sourcemark.ledger.runs import Run
+from sourcemark.ledger.tables import Id, column, numbered
+
+Counts = dict[str, dict[str, int]]
+
+OUTCOMES = {"conflict": ("open", "not_comparable", "settled"), "check": ("fail", "unknown")}
+
+flags = numbered(
+    "flags",
+    column("key", unique=True),
+    column("case", index=True),
+    column("body"),  # the conflict or the check's result, as a report gives it
+    sealed=("key", "case", "body"),
+)
+
+run_flags = Table(
+    "run_flags",
+    t.metadata,
+    column("run_id", Id, primary_key=True),
+    column("outcome", primary_key=True),
+    column("case", primary_key=True),
+    column("flag_id", Id, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# A run has a row once its flags are stored.
+assessments = Table(
+    "assessments",
+    t.metadata,
+    column("run_id", Id, primary_key=True, autoincrement=False),
+    column("basis", nullable=True, index=True),  # a hash of all that they were drawn from
+    column("counts"),
+)
+
+
+class Flag(NamedTuple):
+    case: str
+    outcome: str
+    body: dict[str, Any]
+
+
+def add(db: Db, run_id: int, found: Iterable[Flag]) -> None:
+    for chunk in chunks(found):
+        rows = [{"case": flag.case, "body": dumps(flag.body)} for flag in chunk]
+        keyed = [row | {"key": digest(row)} for row in rows]
+        ids, _ = intern(db, flags, keyed)
+        links = [
+            dict(run_id=run_id, outcome=flag.outcome, case=flag.case, flag_id=ids[row["key"]])
+            for flag, row in zip(chunk, keyed, strict=True)
+        ]
+        insert(db, run_flags, links)
+
+
+def clear(db: Db, run_id: int) -> None:
+    for table in (run_flags, assessments):
+        db.execute(delete(table).where(table.c.run_id == run_id))
+
+
+def clear_case(db: Db, run_id: int, case: str) -> Counter[str]:
+    """Unlink one case's flags, and say how many it had of each outcome."""
+    c = run_flags.c
+    every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]
+    its = (c.run_id == run_id) & c.outcome.in_(every) & (c.case == case)
+    return Counter(db.scalars(delete(run_flags).where(its).returning(c.outcome)))
+
+
+def note(db: Db, run_id: int, basis: str | None, counts: Counts) -> None:
+    db.execute(delete(assessments).where(assessments.c.run_id == run_id))
+    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts=dumps(counts))])
+
+
+def basis_of(db: Db, run_id: int) -> str | None:
+    return db.scalar(select(assessments.c.basis).where(assessments.c.run_id == run_id))
+
+
+def borrow(db: Db, run_id: int, basis: str) -> bool:
+    """Give the run the flags of another that had this basis, if there is one."""
+    other = db.execute(select(assessments).where(assessments.c.basis == basis).limit(1)).first()
+    if other is None:
+        return False
+    c = run_flags.c
+    links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == other.run_id)
+    db.execute(run_flags.insert().from_select(c.keys(), links))
+    note(db, run_id, basis, orjson.loads(other.counts))
+    return True
+
+
+def counts(db: Db, run: Run) -> Counts:
+    """`conflicts` and `checks` by outcome. Each is there once assessed, if the spec has any."""
+    stored = db.scalar(select(assessments.c.counts).where(assessments.c.run_id == run.id))
+    return dict(orjson.loads(stored or "{}"))
+
+
+def listed(
+    db: Db,
+    run: Run,
+    kind: Literal["conflict", "check"],
+    *,
+    outcomes: Collection[str] | None = None,
+    case: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[dict[str, Any]]:
+    """Flags in a report's shape, each with its `case`: by outcome, then by case."""
+    c = run_flags.c
+    query = (
+        select(c.case, flags.c.body)
+        .join_from(run_flags, flags, flags.c.id == c.flag_id)
+        .where(c.run_id == run.id, c.outcome.in_(outcomes or OUTCOMES[kind]))
+        .order_by(c.outcome, c.case, c.flag_id)
+        .limit(limit)
+        .offset(offset)
+    )
+    if case is not None:
+        query = query.where(c.case == case)
+    return [{"case": name, **orjson.loads(body)} for name, body in db.execute(query)]

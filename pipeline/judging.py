@@ -1,0 +1,50 @@
+"""A run's second round: a verdict on each case, once its documents are done."""
+
+from typing import Any
+
+from sourcemark.ledger import cases, runs, verdicts
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import Failure
+from sourcemark.ledger.rows import chunks
+from sourcemark.ledger.runs import Run
+from sourcemark.pipeline.questioning import Ending, advance
+from sourcemark.pipeline.work import Plan
+from sourcemark.provenance import dossier, questions
+
+_CASES_AT_ONCE = 200
+
+
+def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
+    """Settle or queue the verdicts that wait for no reply; all of them if the findings are new.
+
+    True if there was anything to do.
+    """
+    spec = runs.spec_of(db, run)
+    if afresh or spec.verdict is None:
+        verdicts.clear(db, run.id)
+    if spec.verdict is None or plan.endpoint is None:
+        verdicts.drop_unneeded(db, run.id)  # the spec may have asked for them when the run began
+        return False
+    due = cases.names(db, run.id) if afresh else verdicts.ready(db, run.id)
+    question = questions.verdicts(spec, spec.verdict)
+    for chunk in chunks(due, _CASES_AT_ONCE):
+        every = cases.by_case(cases.sources(db, run, case=chunk))
+        asked = {case: question(dossier.of_case(spec, sources)) for case, sources in every}
+        reached = advance(db, run.id, plan, engine, "verdict", asked)
+        standings = [
+            verdicts.Standing(case, asked[case].dossier.sha256, number, ending and _body(ending))
+            for case, (number, ending) in reached.items()
+        ]
+        verdicts.store(db, run.id, standings)
+    if afresh:
+        verdicts.drop_unneeded(db, run.id)
+    return bool(due)
+
+
+def _body(ending: Ending) -> dict[str, Any]:
+    envelope = {"model": ending.model, "custom_id": ending.custom_id, "attempts": ending.attempts}
+    if not isinstance(ending.result, Failure):
+        return {"status": "given", **ending.result, "reason": None, **envelope}
+    failure = ending.result
+    why = {"reason": failure.reason, "category": failure.category, "retryable": failure.retryable}
+    return {"status": "failed", "verdict": None, "reasons": [], **why, **envelope}

@@ -1,0 +1,107 @@
+"""A case's report, with a model's synthesis asked for through the queue if there is none yet."""
+
+import time
+from typing import Any
+
+from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches.results import Paused
+from sourcemark.ledger import queue, runs, verdicts
+from sourcemark.ledger.records import Failure
+from sourcemark.ledger.runs import Run
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.bench import Bench
+from sourcemark.pipeline.driving import exchange_for, turn_lock
+from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.questioning import Ending, advance
+from sourcemark.pipeline.settings import checked
+from sourcemark.provenance import dossier, questions, report
+
+# Someone is waiting at the terminal, so the night's long waits between tries are cut to this.
+_LONGEST_POLL = 6
+
+
+def case_report(
+    bench: Bench, case: str, name: str | None, *, engine: str | None, model: str | None
+) -> dict[str, Any]:
+    """If no synthesis can be had, the report says why, and its claims are the findings."""
+    with bench.ledger.reading() as db:
+        run = runs.find(db, name)
+    options = _options(run, engine, model)
+    problem = None if options.engine == "rules" else _synthesise(bench, run, case, options)
+    with bench.ledger.reading() as db:
+        made = report.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
+    if problem:
+        made["synthesis"] = {
+            "status": "failed",
+            "model": options.model,
+            "custom_id": None,
+        } | problem
+    return made
+
+
+def _options(run: Run, engine: str | None, model: str | None) -> Options:
+    engine = engine or ("rules" if run.options["engine"] == "rules" else "direct")
+    if engine == "rules" and model:
+        raise ConfigError("the rules engine uses no model; add --engine direct")
+    given = {"engine": engine, "model": model or run.options["model"]}
+    if engine != "rules":
+        given["endpoint"] = run.options["endpoint"] or configured_endpoint()
+    if engine == "direct":
+        given["poll"] = min(run.options["poll"], _LONGEST_POLL)
+    return checked(Options, run.options | given)
+
+
+def _synthesise(bench: Bench, run: Run, case: str, options: Options) -> dict[str, Any] | None:
+    """Store the case's synthesis, or say why there is none."""
+    if not run.finished:
+        return {"reason": f"the run is {run.status}"}
+    with bench.ledger.lock(turn_lock(run.intent)):
+        number, ending = _advance(bench, run, case, options)
+        if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
+            with bench.ledger.writing() as db:
+                queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
+            ending = None
+        try:
+            if ending is None:
+                ending = _await(bench, run, case, options)
+        except (Paused, ConfigError) as error:
+            return {"reason": str(error)}
+        finally:
+            with bench.ledger.writing() as db:
+                queue.withdraw(db, run.id)  # so that nothing else sends it later
+    if isinstance(ending.result, Failure):
+        return {"custom_id": ending.custom_id, "reason": ending.result.reason}
+    return None
+
+
+def _await(bench: Bench, run: Run, case: str, options: Options) -> Ending:
+    if options.endpoint != configured_endpoint():
+        raise ConfigError(
+            f"the run was sent to {options.endpoint}, and this would go to "
+            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
+        )
+    check_cap(options, bench.settings)
+    with exchange_for(bench, run.id, options, wait=True) as exchange:
+        assert exchange
+        while True:
+            changed = exchange.collect() | exchange.send()
+            if ending := _advance(bench, run, case, options)[1]:
+                return ending
+            if not changed:
+                time.sleep(exchange.line.terms.backoff)
+
+
+def _advance(
+    bench: Bench, run: Run, case: str, options: Options
+) -> tuple[int | None, Ending | None]:
+    with bench.ledger.writing() as db:
+        spec = runs.spec_of(db, run)
+        shown = dossier.of_case(spec, report.sources_of(db, run, case), short_names=False)
+        if not any(entry.kind == "finding" for entry in shown.entries.values()):
+            return None, Ending(Failure("business", "the case has no findings", False), "")
+        plan, asked = options.plan(spec), {case: questions.synthesis(shown)}
+        number, ending = advance(db, run.id, plan, options.engine, "synthesis", asked)[case]
+        if ending and not isinstance(ending.result, Failure):
+            body = ending.result | {"model": ending.model, "custom_id": ending.custom_id}
+            verdicts.add_synthesis(db, run.id, case, shown.sha256, body)
+        return number, ending

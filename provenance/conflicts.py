@@ -1,0 +1,172 @@
+"""Where a case's documents disagree about a field, and whether the spec's `prefer` settles it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sourcemark.extract.spec import Field, Spec
+from sourcemark.ledger.cases import Fact, Source
+from sourcemark.provenance import values
+
+SETTLED = ("found", "not_stated")
+
+
+class Statement(NamedTuple):
+    """What one document says of a field: a value, or the whole of a list or table."""
+
+    source: Source
+    value: Any
+    facts: list[Fact]
+    period: Fact | None
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The statements that should agree: those of one field for one period."""
+
+    field: Field
+    period: Any
+    statements: list[Statement]
+    sides: list[int]  # for each statement, the place of the most exact one that agrees with it
+
+    @property
+    def agreed(self) -> bool:
+        return len(set(self.sides)) == 1
+
+    @property
+    def incomparable(self) -> list[str]:
+        """The currencies or units, if there are several."""
+        measures = values.measures(self.field, [each.value for each in self.statements])
+        return measures if len(measures) > 1 else []
+
+    def settle(self) -> tuple[Statement | None, str]:
+        """Of statements that disagree, the one that `prefer` picks, if any, and the reason."""
+        rule = self.field.prefer
+        if measures := self.incomparable:
+            return None, f"the values are in {' and '.join(measures)}, so they are not comparable"
+        if self.period is None and any(each.period for each in self.statements):
+            return None, f"a source gives no {self.field.period}, and its value fits no other's"
+        if rule is None:
+            return None, "the spec has no rule to settle it"
+        spans = _spans([each.source.published for each in self.statements])
+        if spans is None:
+            return None, f'prefer = "{rule}" settles nothing, because a source has no date'
+        # The best is sure to be at least this good, so any that could be as good ties with it.
+        places = range(len(spans))
+        if rule == "latest":
+            best = max(places, key=lambda place: spans[place][0])
+            level = [place for place in places if spans[place][1] >= spans[best][0]]
+        else:
+            best = min(places, key=lambda place: spans[place][1])
+            level = [place for place in places if spans[place][0] <= spans[best][1]]
+        if len({self.sides[place] for place in level}) > 1:
+            return None, f'prefer = "{rule}" settles nothing, because the sources\' dates tie'
+        winner = self.statements[best]
+        return winner, f'prefer = "{rule}" takes the source of {winner.source.published}'
+
+
+def of_case(spec: Spec, sources: Sequence[Source]) -> list[dict[str, Any]]:
+    """The contract's conflicts, in the order of the spec's fields."""
+    return [_shaped(topic) for topic in disputed(spec, sources)]
+
+
+def disputed(spec: Spec, sources: Sequence[Source]) -> list[Topic]:
+    compared = (field for field in spec.fields if field.scope == "case")
+    every = (topic for field in compared for topic in topics(spec, field, sources))
+    return [topic for topic in every if not topic.agreed]
+
+
+def topics(spec: Spec, field: Field, sources: Sequence[Source]) -> list[Topic]:
+    """What the documents say of a field, by period, earliest first."""
+    said = [each for source in sources if (each := _statement(field, source))]
+    dated = [each for each in said if each.period]
+    if not (field.period and dated):
+        return [_topic(field, None, said)] if said else []
+    by_period = _by_period(spec.leaves[field.period], dated)
+    found = [_topic(field, period, group) for period, group in by_period]
+    # A value with no period may be any period's, so it must agree with one of them.
+    sides = values.sides(field, [each.value for each in said])
+    known = {side for side, each in zip(sides, said, strict=True) if each.period}
+    if strays := [each for side, each in zip(sides, said, strict=True) if side not in known]:
+        found.append(_topic(field, None, strays + dated))
+    return found
+
+
+def _topic(field: Field, period: Any, statements: list[Statement]) -> Topic:
+    stated = [each.value for each in statements]
+    alike = stated.count(stated[0]) == len(stated)
+    sides = [0] * len(stated) if alike else values.sides(field, stated)
+    return Topic(field, period, statements, sides)
+
+
+def _statement(field: Field, source: Source) -> Statement | None:
+    facts = source.about(field.name)
+    found = [fact for fact in facts if fact.status == "found"]
+    # A list with a hole in it would differ from every other; it is a gap and no conflict.
+    if not found or any(fact.status not in (*SETTLED, "rejected") for fact in facts):
+        return None
+    periods = source.about(field.period) if field.period else []
+    period = next((fact for fact in periods if fact.status == "found"), None)
+    if field.columns:
+        rows: dict[int | None, dict[str, Any]] = defaultdict(dict)
+        for fact in found:
+            rows[fact.row][fact.field.partition(".")[2]] = fact.value
+        return Statement(source, list(rows.values()), found, period)
+    value = [fact.value for fact in found] if field.many else found[0].value
+    return Statement(source, value, found, period)
+
+
+def _by_period(field: Field, dated: list[Statement]) -> list[tuple[Any, list[Statement]]]:
+    """A year and a day in it are taken for one period."""
+    periods = [each.period.value for each in dated if each.period]
+    if field.type == "date":
+        stated = set(periods)
+        periods = [next((w for w in values.wider(each) if w in stated), each) for each in periods]
+    groups: dict[Any, tuple[Any, list[Statement]]] = {}
+    for period, statement in zip(periods, dated, strict=True):
+        groups.setdefault(values.key(field, period), (period, []))[1].append(statement)
+    order = values.key if field.type == "number" else lambda _, period: values.shown(period)
+    return sorted(groups.values(), key=lambda group: order(field, group[0]))  # type: ignore[arg-type,return-value]
+
+
+def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
+    """The earliest and latest that each date could be. Times count only if all have a zone."""
+    dates = [each or "" for each in published]
+    try:
+        if all("T" in each for each in dates):
+            moments = [datetime.fromisoformat(each) for each in dates]
+            if all(moment.tzinfo for moment in moments):
+                return [(moment, moment) for moment in moments]
+        return [values.days(each) for each in dates]
+    except ValueError:
+        return None
+
+
+def _shaped(topic: Topic) -> dict[str, Any]:
+    winner, reason = topic.settle()
+    return {
+        "topic": topic.field.name,
+        "period": topic.period,
+        "status": "settled" if winner else "not_comparable" if topic.incomparable else "open",
+        "values": [_value(each) for each in topic.statements],
+        "preferred": winner.source.source_id if winner else None,
+        "rule": topic.field.prefer if winner else None,
+        "reason": reason,
+    }
+
+
+def _value(statement: Statement) -> dict[str, Any]:
+    source, first = statement.source, statement.facts[0]
+    return {
+        "value": statement.value,
+        "source_id": source.source_id,
+        "published": source.published,
+        "document": source.path,
+        "period": statement.period.value if statement.period else None,
+        "quote": first.quote,
+        "page": first.page,
+        "finding_ids": [fact.id for fact in statement.facts],
+        "decided": any(fact.decision for fact in statement.facts),
+    }
