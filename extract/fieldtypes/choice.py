@@ -26,9 +26,14 @@ def names(field: "Field") -> list[str]:
     return [choice.name for choice in field.choices] or ["true", "false"]
 
 
+def meaning(field: "Field", words: str) -> str | bool | None:
+    """The choice or truth that these words are a spelling of."""
+    return _meanings(field).get(_key(words))
+
+
 def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
     meanings = _meanings(field)
-    chosen = meanings.get(_key(claim.words))
+    chosen = meaning(field, claim.words)
     if chosen is None:
         allowed = "one of the field's choices" if field.choices else "true or false"
         raise Unproved(f"the value is not {allowed}")
