@@ -149,6 +149,46 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_contents")),
     )
     op.create_table(
+        "decisions",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("quote", sa.Text(), nullable=True),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("start", sa.Integer(), nullable=True),
+        sa.Column("end", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+        info={
+            "sealed": (
+                "case",
+                "kind",
+                "subject",
+                "topic",
+                "about",
+                "action",
+                "by",
+                "at",
+                "reason",
+                "value",
+                "quote",
+                "page",
+                "start",
+                "end",
+            )
+        },
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_decisions_case"), "decisions", ["case"], unique=False)
+    op.create_index(op.f("ix_decisions_subject"), "decisions", ["subject"], unique=False)
+    op.create_table(
         "documents",
         sa.Column("id", ID, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
