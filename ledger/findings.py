@@ -1,37 +1,31 @@
 """A run's findings, joined to their documents, in the contract's shape."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import orjson
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from sourcemark.extract.proof import blank
-from sourcemark.ledger import runs
+from sourcemark.extract.spec import Spec
+from sourcemark.ledger import decisions, runs
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.decisions import Decision
 from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.rows import chunks
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.storing import stored
 
-_DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
+DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
+_DOCUMENTS_AT_ONCE = 200
 
 
 def finding_id(source_id: str, digest: str, copy: int) -> str:
     """It survives a rename, and differs between duplicates within a case."""
     return f"{source_id}-{digest}-{copy}" if copy else f"{source_id}-{digest}"
-
-
-def select_findings(run_id: int) -> Select[*tuple[Any, ...]]:
-    """Rows for `shaped`, in the run's order. A pending document gives one row with no finding."""
-    return (
-        select(*(t.documents.c[name] for name in _DOCUMENT))
-        .add_columns(*(t.findings.c[name] for name in StoredFinding._fields))
-        .join_from(t.members, t.documents, t.documents.c.id == t.members.c.document_id)
-        .outerjoin(t.findings, t.findings.c.proof_id == t.members.c.proof_id)
-        .where(t.members.c.run_id == run_id)
-        .order_by(t.members.c.position, t.findings.c.position)
-    )
 
 
 def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
@@ -66,15 +60,94 @@ def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
 
 
 def of_run(
-    db: Db, run: Run, *, case: str | None = None, detail: bool = False
+    db: Db,
+    run: Run,
+    *,
+    case: str | None = None,
+    documents: Sequence[int] | None = None,
+    detail: bool = False,
 ) -> Iterator[dict[str, Any]]:
-    """Stream the findings of a run, or of one of its cases."""
-    query = select_findings(run.id)
+    """Stream a run's findings, or one case's, or some documents', with people's decisions."""
+    spec = runs.spec_of(db, run)
+    pending = [stored(each) for each in blank(spec, "pending", "not answered yet")]
+    for chunk in _documents(db, run.id, case, documents):
+        made = decisions.on(db, {rows[0].source_id for rows in chunk})
+        for rows in chunk:
+            if rows[0].digest is None:
+                rows = [(*rows[0][:7], *finding) for finding in pending]
+            records = [shaped(row, detail=detail) for row in rows]
+            if own := made.get(records[0]["source_id"]):
+                placed = history(db, spec, [shaped(row, detail=True) for row in rows], own)
+                for record in records:
+                    if record["id"] in placed:
+                        record["decision"] = placed[record["id"]][-1].shown()
+            yield from records
+
+
+def history(
+    db: Db, spec: Spec, findings: Sequence[dict[str, Any]], made: Sequence[Decision]
+) -> dict[str, list[Decision]]:
+    """A document's decisions by finding id, oldest first. It takes all its findings, in detail."""
+    of_rows = any(decision.about["anchor"] for decision in made)
+    text = text_sha256(db, findings[0]["document_id"]) if of_rows else ""
+    return decisions.by_finding(spec, findings, text, made)
+
+
+def text_sha256(db: Db, document_id: int) -> str:
+    query = select(t.readings.c.pages_sha256).join_from(
+        t.documents, t.readings, t.readings.c.id == t.documents.c.reading_id
+    )
+    return str(db.scalar(query.where(t.documents.c.id == document_id)))
+
+
+def standing(db: Db, run: Run, cases: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
+    """The decision that stands on each decided finding of the run, or of some cases, by its id."""
+    documents = documents_of(db, decisions.subjects(db, cases))
+    found = of_run(db, run, documents=documents) if documents else ()
+    return {finding["id"]: finding["decision"] for finding in found if finding["decision"]}
+
+
+def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:
+    """Every document that has had one of these contents, under any name and in any run."""
+    return [
+        number
+        for chunk in chunks(source_ids)
+        for number in db.scalars(select(t.documents.c.id).where(t.documents.c.source_id.in_(chunk)))
+    ]
+
+
+def _documents(
+    db: Db, run_id: int, case: str | None, documents: Sequence[int] | None
+) -> Iterator[list[list[Any]]]:
+    """Each document's rows for `shaped`, in the run's order. A pending one has a row of nulls."""
+    query = (
+        select(*(t.documents.c[name] for name in DOCUMENT))
+        .add_columns(*(t.findings.c[name] for name in StoredFinding._fields))
+        .join_from(t.members, t.documents, t.documents.c.id == t.members.c.document_id)
+        .outerjoin(t.findings, t.findings.c.proof_id == t.members.c.proof_id)
+        .where(t.members.c.run_id == run_id)
+        .order_by(t.members.c.position, t.findings.c.position)
+    )
+    queries = [query]
+    if case is not None or documents is not None:
+        places = chunks(_positions(db, run_id, case, documents))
+        queries = [query.where(t.members.c.position.in_(chunk)) for chunk in places]
+    for each in queries:
+        rows = db.execute(each.execution_options(yield_per=2000))
+        grouped = (list(group) for _, group in groupby(rows, itemgetter(0)))
+        yield from chunks(grouped, _DOCUMENTS_AT_ONCE)
+
+
+def _positions(db: Db, run_id: int, case: str | None, documents: Sequence[int] | None) -> list[int]:
+    # `+ 0` keeps a planner from walking the whole run to find a few documents.
+    query = (
+        select(t.members.c.position)
+        .join_from(t.documents, t.members, t.members.c.document_id == t.documents.c.id)
+        .where(t.members.c.run_id + 0 == run_id)
+    )
     if case is not None:
         query = query.where(t.documents.c.case == case)
-    pending = [stored(each) for each in blank(runs.spec_of(db, run), "pending", "not answered yet")]
-    for row in db.execute(query.execution_options(yield_per=2000)):
-        if row[7] is not None:
-            yield shaped(row, detail=detail)
-        else:
-            yield from (shaped((*row[:7], *finding), detail=detail) for finding in pending)
+    if documents is None:
+        return sorted(db.scalars(query))
+    some = (query.where(t.documents.c.id.in_(chunk)) for chunk in chunks(set(documents)))
+    return sorted(position for each in some for position in db.scalars(each))

@@ -17,6 +17,8 @@ _TYPED: dict[str, Kind] = {
     **{"date": "date", "amount": "decimal", "currency": "text", "magnitude": "decimal"},
     **{"unit": "text", "number": "decimal", "boolean": "boolean"},
 }
+# A person's decision, in a few words. It stands beside the machine's answer, never in its place.
+_DECIDED = ("decision_action", "decision_value", "decision_by")
 LONG: dict[str, Kind] = {
     **dict.fromkeys(("id", "document", "source_id", "case", "custom_id", "field"), "text"),
     "row": "integer",
@@ -24,7 +26,7 @@ LONG: dict[str, Kind] = {
     **_TYPED,
     "quote": "text",
     **dict.fromkeys(("page", "start", "end"), "integer"),
-    **dict.fromkeys(("url", "published", "reason", "candidates", "decision"), "text"),
+    **dict.fromkeys(("url", "published", "reason", "candidates", "decision", *_DECIDED), "text"),
 }
 _DOCUMENT = ("document", "case", "source_id")
 # For each type: the typed column that holds its value, and any that goes with it.
@@ -73,6 +75,9 @@ def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
             "value": value_text(value),
             "candidates": dumps(candidates) if candidates else None,
             "decision": decision and dumps(decision),
+            "decision_action": decision and decision["action"],
+            "decision_value": decision and value_text(decision["value"]),
+            "decision_by": decision and decision["by"],
         }
 
 
@@ -88,7 +93,23 @@ def wide_records(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
             record[field.name] = _listed(field, own) if _is_list(field) else own[0]["value"]
             record[f"{field.name}.status"] = _least(own, "status", _STATUSES)
             record[f"{field.name}.confidence"] = _least(own, "confidence", _CONFIDENCES)
+            decided = zip(_DECIDED, _decided(field, own), strict=True)
+            record |= {f"{field.name}.{name}": cell for name, cell in decided}
         yield record
+
+
+def _decided(field: Field, findings: list[Record]) -> tuple[Any, Any, Any]:
+    """What was done, the field's value after it, and by whom. A list may have had several."""
+    made = [finding["decision"] for finding in findings if finding["decision"]]
+    if not made:
+        return None, None, None
+    action, by = (", ".join(dict.fromkeys(each[key] for each in made)) for key in ("action", "by"))
+    if not _is_list(field):
+        return action, made[0]["value"], by
+    after = [each | {"value": (each["decision"] or each)["value"]} for each in findings]
+    if field.columns:
+        return action, _listed(field, after), by
+    return action, [each["value"] for each in after if each["value"] is not None] or None, by
 
 
 # A list stands no higher than its weakest member. An empty cell weakens nothing.
@@ -119,7 +140,7 @@ def wide_columns(spec: Spec) -> dict[str, Kind]:
     for field in spec.fields:
         main, beside = _spread(field)
         columns[field.name] = _TYPED[main] if main else "text"
-        for suffix in filter(None, (beside, "status", "confidence")):
+        for suffix in filter(None, (beside, "status", "confidence", *_DECIDED)):
             columns[f"{field.name}.{suffix}"] = "text"
     return columns
 
@@ -131,6 +152,8 @@ def _spread(field: Field) -> tuple[str | None, str | None]:
 def wide_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
     for record in wide_records(spec, findings):
         for field in spec.fields:
+            decided = f"{field.name}.decision_value"
+            record[decided] = value_text(record[decided])
             value, (main, beside) = record[field.name], _spread(field)
             if main is None:
                 record[field.name] = value_text(value)
