@@ -4,7 +4,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -57,3 +57,13 @@ def show_json(value: object) -> None:
 def command(*words: str, workspace: str | None) -> str:
     """A command for the user to paste."""
     return shlex.join(["sourcemark", *words, *(["--workspace", workspace] if workspace else [])])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def fail(message: str) -> NoReturn:
+    """End a command that was well formed, but that a check or a refusal stopped."""
+    print(f"sourcemark: {plain(message)}", file=sys.stderr)
+    sys.exit(1)
