@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from sourcemark.normalize.errors import ConfigError
 # An open transaction. Other packages pass it along, and only this one uses it.
 Db = Connection
 DatabaseError = DBAPIError
+Waiting = Callable[[], None] | None
 
 URL_VARIABLE = "SOURCEMARK_DATABASE_URL"
 # Writers take turns, and erasure's vacuum of a large file can hold the turn for minutes.
@@ -92,45 +93,55 @@ class Ledger:
             with filelock.FileLock(self.workspace / "locks" / digest(name)[:16], mode=0o600):
                 yield
             return
-        with self._advisory(_lock_number(name), shared=False):
+        with self._advisory(name, shared=False, waiting=None):
             yield
 
-    def delaying_erasure(self) -> AbstractContextManager[object]:
+    def delaying_erasure(self) -> AbstractContextManager[None]:
         """No case is erased during this block. Any number of processes may be in one at once."""
-        return self._erasure_lock(shared=True)
+        take = self._advisory if self.postgresql else self._in_file
+        return take("erasure", shared=True, waiting=None)
 
-    def erasing(self) -> AbstractContextManager[object]:
-        """Wait until nothing delays erasure, and keep it so."""
-        return self._erasure_lock(shared=False)
+    def erasing(self, waiting: Waiting) -> AbstractContextManager[None]:
+        """Wait until nothing delays erasure, and keep it so. `waiting` is told if it must wait."""
+        take = self._advisory if self.postgresql else self._in_file
+        return take("erasure", shared=False, waiting=waiting)
 
     @contextmanager
-    def _erasure_lock(self, *, shared: bool) -> Iterator[None]:
-        if self.postgresql:
-            with self._advisory(_lock_number("erasure"), shared=shared):
-                yield
-            return
-        file = self.workspace / "locks" / "erasure"
+    def _in_file(self, name: str, *, shared: bool, waiting: Waiting) -> Iterator[None]:
+        file = self.workspace / "locks" / name
         if not file.exists():
             file.touch(mode=0o600)
+
+        def taken() -> bool:
+            try:  # in short waits, since Ctrl-C cannot break into one
+                (lock.acquire_read if shared else lock.acquire_write)(timeout=0.5)
+            except filelock.Timeout:
+                return False
+            return True
+
         with closing(filelock.ReadWriteLock(file, is_singleton=False)) as lock:
-            acquire = lock.acquire_read if shared else lock.acquire_write
-            while True:  # in short waits, since Ctrl-C cannot break into one
-                with suppress(filelock.Timeout):
-                    acquire(timeout=0.5)
-                    break
+            _wait_until(taken, waiting)
             yield
 
     @contextmanager
-    def _advisory(self, number: int, *, shared: bool) -> Iterator[None]:
+    def _advisory(self, name: str, *, shared: bool, waiting: Waiting) -> Iterator[None]:
         take = func.pg_try_advisory_lock_shared if shared else func.pg_try_advisory_lock
         release = func.pg_advisory_unlock_shared if shared else func.pg_advisory_unlock
+        number = _lock_number(name)
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
-            while not db.scalar(select(take(number))):
-                time.sleep(0.05)
+            _wait_until(lambda: db.scalar(select(take(number))), waiting)
             try:
                 yield
             finally:
                 db.execute(select(release(number)))
+
+
+def _wait_until(taken: Callable[[], object], waiting: Waiting) -> None:
+    while not taken():
+        if waiting:
+            waiting()
+            waiting = None
+        time.sleep(0.05)
 
 
 def _lock_number(name: str) -> int:

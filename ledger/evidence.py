@@ -18,6 +18,7 @@ from sourcemark.ledger.schema import whole_schema
 
 # Pages and prompts are wide, so they are fetched this many at a time.
 AT_ONCE = 200
+SEAL = ("seq", "at", "salt", "digest")
 
 
 class Member(NamedTuple):
@@ -78,19 +79,19 @@ def work_tables() -> list[Table]:
 
 
 def records(db: Db, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Record]:
-    """Rows in order. One of a sealed table has a `seal`: its event's `seq`, `at` and `salt`."""
+    """Rows in order. One of a sealed table has a `seal`: its event, or None if it has none."""
     names = [str(name) for name in source.c.keys()]  # noqa: SIM118 - it iterates over columns
     query = select(source).where(*conditions).order_by(*source.primary_key)
     sealed = source.info.get("sealed")
     if sealed:
         own = (t.events.c.kind == source.name) & (t.events.c.ref == source.c.id)
-        query = query.add_columns(t.events.c.seq, t.events.c.at, t.events.c.salt)
+        query = query.add_columns(*(t.events.c[name] for name in SEAL))
         query = query.outerjoin(t.events, own)
     for row in db.execute(query.execution_options(yield_per=AT_ONCE)):
         record: Record = dict(zip(names, row, strict=False))
         if sealed:
-            seq, at, salt = row[-3:]
-            record["seal"] = None if seq is None else {"seq": seq, "at": at, "salt": salt}
+            seal = dict(zip(SEAL, row[len(names) :], strict=True))
+            record["seal"] = None if seal["seq"] is None else seal
         yield record
 
 

@@ -10,11 +10,17 @@ from typing import Any
 
 from sourcemark.ledger import custody, documents, erasure, retention, runs
 from sourcemark.ledger.compacting import compact
-from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.database import Db, Ledger, Waiting
 from sourcemark.ledger.erasure import Erasure
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.settings import FILE, Settings
 from sourcemark.provenance.export import export_run, replacing
+
+_ELSEWHERE = (
+    "exports and reports that you wrote elsewhere, and backups",
+    "any path or case name in Prefect's history of runs",
+)
+_AT_THE_SERVER = "PostgreSQL's write-ahead log, replicas and backups"
 
 
 class Held(ConfigError):
@@ -64,13 +70,13 @@ def erasable(db: Db, case: str) -> int:
     return retention.count_documents(db, case)
 
 
-def forget(ledger: Ledger, case: str) -> dict[str, Any]:
+def forget(ledger: Ledger, case: str, waiting: Waiting = None) -> dict[str, Any]:
     """The `forget` command's JSON. For a case already erased, it finishes what was interrupted."""
 
     def choose(db: Db) -> list[str]:
         return [case] if erasable(db, case) or not retention.barred(db, [case]) else []
 
-    return _erase(ledger, choose, "request")
+    return _erase(ledger, choose, "request", waiting)
 
 
 def expired(db: Db, settings: Settings) -> list[str]:
@@ -83,9 +89,15 @@ def expired(db: Db, settings: Settings) -> list[str]:
     return sorted(set(untouched) - retention.held(db).keys())
 
 
-def forget_expired(ledger: Ledger, settings: Settings, among: Collection[str]) -> dict[str, Any]:
+def forget_expired(
+    ledger: Ledger, settings: Settings, among: Collection[str], waiting: Waiting = None
+) -> dict[str, Any]:
     """Erase those of the cases that are still expired once no run can be reading."""
-    return _erase(ledger, lambda db: sorted(set(expired(db, settings)) & set(among)), "retention")
+
+    def choose(db: Db) -> list[str]:
+        return sorted(set(expired(db, settings)).intersection(among))
+
+    return _erase(ledger, choose, "retention", waiting)
 
 
 def apply_retention(ledger: Ledger, settings: Settings) -> int:
@@ -97,8 +109,10 @@ def apply_retention(ledger: Ledger, settings: Settings) -> int:
     return len(forget_expired(ledger, settings, due)["erased"]) if due or interrupted else 0
 
 
-def _erase(ledger: Ledger, choose: Callable[[Db], list[str]], cause: str) -> dict[str, Any]:
-    with ledger.erasing():
+def _erase(
+    ledger: Ledger, choose: Callable[[Db], list[str]], cause: str, waiting: Waiting
+) -> dict[str, Any]:
+    with ledger.erasing(waiting):
         with ledger.writing() as db:
             done = Erasure()
             if chosen := choose(db):
@@ -127,6 +141,7 @@ def _erase(ledger: Ledger, choose: Callable[[Db], list[str]], cause: str) -> dic
             "batches": done.batches,
             "direct_calls": done.direct,
             "bundles": done.bundles,
+            "other": [*_ELSEWHERE, *[_AT_THE_SERVER] * ledger.postgresql],
         },
     }
 
