@@ -85,8 +85,8 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         # A parser's message may quote the document, and reasons reach logs, so only its kind goes.
         kind = f"not valid {document.format.upper()}" if document.format else "of no known format"
         reason, retryable = f"it is corrupt: {kind} ({type(error).__name__})", False
-    return replace(document, pages=(), attachments=(), container=False, partial=False,
-                   error=_clean(reason), retryable=retryable)  # fmt: skip
+    refused = Document(document.sha256, document.size, document.format, metadata=document.metadata)
+    return replace(refused, warnings=document.warnings, error=_clean(reason), retryable=retryable)
 
 
 def _with_content(document: Document, reading: Reading) -> Document:

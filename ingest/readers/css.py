@@ -1,19 +1,24 @@
 """As much of a page's styles as decides whether text is seen, and on which line."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any
+
+import cssselect2
+import tinycss2
 
 from sourcemark.ingest.readers.markup import Element
 
-_DECLARATION = re.compile(
-    r"(?<![\w-])(display|visibility|opacity|font-size|color|white-space|overflow|(?:max-)?height"
-    r"|position|left|top|text-indent|flex-direction|(?:margin|padding)(?:-left|-right)?)"
-    r"\s*:\s*([^;!]*)(!\s*important)?"
+_PROPERTY = re.compile(
+    r"display|visibility|opacity|font-size|color|background.*|white-space|overflow|(max-)?height"
+    r"|position|float|left|top|text-indent|text-decoration(-line)?|flex-direction"
+    r"|grid-template-columns|(margin|padding)(-left|-right)?"
 )
-_COMPOUND = re.compile(r"(?:[a-zA-Z][\w-]*|\*)?(?:[.#][\w-]+)*")
+_ON_A_DESKTOP = re.compile(r"(only\s+)?(screen|all)?\s*(and\s*)?(\(\s*min-width[^)]*\))?")
+_WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,? ?255,? ?255\)")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _FAR_OFF = re.compile(r"-\d{4,}.*|-999\D.*")
 
@@ -60,103 +65,111 @@ class Style:
         return self.given.get("white-space", "").startswith("pre")
 
     @property
-    def sets_side_by_side(self) -> bool:
-        stacked = self.given.get("flex-direction", "").startswith("column")
-        return self.given.get("display") in ("flex", "table-row") and not stacked
+    def is_struck(self) -> bool:
+        lines = self.given.get("text-decoration-line") or self.given.get("text-decoration", "")
+        return "line-through" in lines
+
+    @property
+    def holds_boxes(self) -> bool:
+        """Whether each element inside it is a box of its own, whatever its tag."""
+        return self.given.get("display", "").endswith(("flex", "grid", "table-row"))
+
+    def boxes_across(self, count: int) -> int:
+        """How many of the `count` boxes that it holds stand side by side."""
+        if not self.given.get("display", "").endswith("grid"):
+            return 1 if self.given.get("flex-direction", "").startswith("column") else count
+        tracks = self.given.get("grid-template-columns", "")
+        if repeated := re.fullmatch(r"repeat\(\s*([1-9]\d?)\s*,.*", tracks):
+            return int(repeated[1])
+        return len(re.sub(r"\(.*?\)|\[.*?\]", "", tracks).split()) or 1
 
     @property
     def is_spaced(self) -> bool:
-        return self.given.get("display") == "inline-block" or any(
-            name.startswith(("margin", "padding")) and re.search("[1-9]", value)
-            for name, value in self.given.items()
+        get = self.given.get
+        return (
+            get("display", "").startswith("inline-")
+            or get("float", "none") != "none"
+            or get("position") in ("absolute", "fixed")
+            or any(
+                name.startswith(("margin", "padding")) and re.search("[1-9]", value)
+                for name, value in self.given.items()
+            )
         )
 
 
-class _Rule(NamedTuple):
-    rank: tuple[int, ...]  # specificity, then order
-    steps: list[tuple[bool, set[str]]]  # (must be a direct child, tag and marks), outermost first
-    declarations: list[tuple[str, str, str]]
+_Declaration = tuple[str, str, bool]  # a property, its value, and whether it is important
+_UNSTYLED = Style({})
 
 
 class Styles:
-    """A page's own style sheets. Selectors of tags, classes, ids and descent are understood."""
+    """What a page's own style sheets and attributes set on each element."""
 
     def __init__(self, root: Element) -> None:
-        self._rules: defaultdict[str, list[_Rule]] = defaultdict(list)
-        self._last: tuple[Element, Style] | None = None
-        sheets = [s.text or "" for s in root.iter("style") if s.get("media", "").lower() != "print"]
-        for order, (selectors, body) in enumerate(_rule_sets("\n".join(sheets))):
-            if declarations := _DECLARATION.findall(body.lower()):
-                for steps in filter(None, map(_steps, selectors.split(","))):
-                    marks = [mark for _, step in steps for mark in step]
-                    counts = [sum(mark[0] == sign for mark in marks) for sign in "#."]
-                    rule = _Rule((*counts, len(marks), order), steps, declarations)
-                    self._rules[min(steps[-1][1], default="*")].append(rule)
+        # With styles kept elsewhere, any element that has a class may be a box or have a colour.
+        self.incomplete = bool(root.xpath("//link[@rel='stylesheet'] | //script[@src]"))
+        from_sheets = _from_sheets(root)
+        parsed = cache(_declarations)  # exported pages repeat a few styles on every cell
+        self._styles: dict[Element, Style] = {}
+        for element in root.iter("*"):
+            declarations = from_sheets.get(element, [])
+            if element.get("bgcolor") or element.get("background"):
+                declarations.insert(0, ("background", element.get("bgcolor", "url"), False))
+            if element.get("hidden") is not None:
+                declarations.append(("display", "none", False))
+            if inline := element.get("style"):
+                declarations += parsed(inline)
+            if declarations:
+                declarations.sort(key=lambda declaration: declaration[2])
+                self._styles[element] = Style({name: value for name, value, _ in declarations})
 
     def of(self, element: Element) -> Style:
-        if self._last is not None and self._last[0] is element:
-            return self._last[1]
-        declarations = [("display", "none", "")] if element.get("hidden") is not None else []
-        if self._rules:
-            rules = [rule for mark in (*_marks(element), "*") for rule in self._rules.get(mark, ())]
-            for rule in sorted(rules, key=lambda rule: rule.rank):
-                if _matches(element, rule.steps) and element.get("hidden") is None:
-                    declarations += rule.declarations
-        if inline := element.get("style"):
-            declarations += _DECLARATION.findall(inline.lower())
-        declarations.sort(key=lambda declaration: bool(declaration[2]))
-        style = Style({name: value.strip() for name, value, _ in declarations})
-        self._last = element, style
-        return style
+        return self._styles.get(element, _UNSTYLED)
 
-
-def _rule_sets(sheet: str) -> Iterator[tuple[str, str]]:
-    """The selectors and body of each rule that holds on a desktop's screen."""
-    sheet = re.sub(r"(?s)/\*.*?(\*/|$)|<!--|-->", "", sheet)
-    opened: list[str] = []
-    start = 0
-    for brace in re.finditer(r"[{}]", sheet):
-        before, start = sheet[start : brace.start()], brace.end()
-        if brace[0] == "{":
-            opened.append(before.rpartition(";")[2].strip())
-        elif opened:
-            selectors = opened.pop()
-            if len(opened) < 4 and all(map(_holds_on_desktop, opened)):
-                yield selectors, before
-
-
-def _holds_on_desktop(condition: str) -> bool:
-    query = r"@media\s+(only\s+)?(screen|all)?\s*(and\s*)?(\(\s*min-width[^)]*\))?"
-    return bool(re.fullmatch(query, condition, re.IGNORECASE))
-
-
-def _steps(selector: str) -> list[tuple[bool, set[str]]]:
-    steps, direct = [], False
-    for word in selector.replace(">", " > ").split():
-        if word != ">":
-            if not _COMPOUND.fullmatch(word):
-                return []
-            marks = re.findall(r"[.#]?[\w-]+", word)
-            steps.append((direct, {mark if mark[0] in ".#" else mark.lower() for mark in marks}))
-        direct = word == ">"
-    return steps
-
-
-def _marks(element: Element) -> set[str]:
-    classes = (f".{name}" for name in element.get("class", "").split())
-    return {element.tag, f"#{element.get('id', '')}", *classes}
-
-
-def _matches(element: Element, steps: list[tuple[bool, set[str]]]) -> bool:
-    if not steps[-1][1] <= _marks(element):
-        return False
-    ancestors = element.iterancestors()
-    for (direct, _), (_, wanted) in zip(steps[:0:-1], steps[-2::-1], strict=True):
-        for ancestor in ancestors:
-            if wanted <= _marks(ancestor):
-                break
-            if direct:
-                return False
-        else:
+    def is_white_on_white(self, element: Element) -> bool:
+        """Whether an element of plain text is white, with nothing that may lie behind it."""
+        if len(element) or self.incomplete:
             return False
-    return True
+        return bool(_WHITE.fullmatch(self.of(element).given.get("color", ""))) and not any(
+            name == "position" or (name.startswith("background") and not _WHITE.fullmatch(value))
+            for each in (element, *element.iterancestors())
+            for name, value in self.of(each).given.items()
+        )
+
+
+def _from_sheets(root: Element) -> dict[Element, list[_Declaration]]:
+    """Each element's declarations, from the weakest to the strongest."""
+    matcher = cssselect2.Matcher()
+    for sheet in root.iter("style"):
+        if sheet.get("media", "").lower() != "print":
+            for rule in _on_a_desktop(tinycss2.parse_stylesheet(sheet.text or "")):
+                if declarations := _declarations(rule.content):
+                    with suppress(cssselect2.SelectorError):  # a browser skips the rule too
+                        for selector in cssselect2.compile_selector_list(rule.prelude):
+                            if not selector.pseudo_element:
+                                matcher.add_selector(selector, declarations)
+    if not matcher.order:
+        return {}
+    return {
+        node.etree_element: [each for *_, declarations in matches for each in declarations]
+        for node in cssselect2.ElementWrapper.from_html_root(root).iter_subtree()
+        if (matches := matcher.match(node))
+    }
+
+
+def _on_a_desktop(rules: list[Any]) -> Iterator[Any]:
+    for rule in rules:
+        if rule.type == "qualified-rule":
+            yield rule
+        elif rule.type == "at-rule" and rule.content:
+            condition = tinycss2.serialize(rule.prelude).strip().lower()
+            kind = rule.lower_at_keyword
+            if kind == "layer" or (kind == "media" and _ON_A_DESKTOP.fullmatch(condition)):
+                yield from _on_a_desktop(tinycss2.parse_rule_list(rule.content))
+
+
+def _declarations(block: Any) -> list[_Declaration]:
+    return [
+        (each.lower_name, tinycss2.serialize(each.value).strip().lower(), each.important)
+        for each in tinycss2.parse_blocks_contents(block)
+        if each.type == "declaration" and _PROPERTY.fullmatch(each.lower_name)
+    ]

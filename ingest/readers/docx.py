@@ -1,12 +1,14 @@
 """Word documents as they read with every tracked change accepted."""
 
+from collections.abc import Iterator
+
 from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading
 from sourcemark.ingest.readers.docx_styles import Styles, is_on, value_of
 from sourcemark.ingest.readers.figures import Figures
 from sourcemark.ingest.readers.lines import raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, attributes, name
-from sourcemark.ingest.readers.ooxml import Link, Package
+from sourcemark.ingest.readers.ooxml import Link, Package, area_of
 
 _CHARACTERS = {"tab": CELL, "ptab": CELL, "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "tblPr", "trPr", "tcPr", "rt"}
@@ -16,7 +18,7 @@ _SYMBOLS = {
     "Wingdings 2": {0xA3: "☐", 0x52: "☒", 0x53: "☒", 0x54: "☒", 0x50: "✓"},
     "Symbol": {0x2D: "-", 0xA0: "€", 0xB0: "°", 0xB1: "±", 0xB4: "×", 0xA3: "≤", 0xB3: "≥"},
 }
-_EMU_PER_CM = 360_000
+_STRIKES = ("strike", "dstrike")
 _WIDEST_TABLE = 63
 
 
@@ -33,6 +35,11 @@ class _Document:
         self._links: dict[str, Link] = {}  # those of the part being read
         self._notes: dict[tuple[str, str], int] = {}  # the notes referred to, with their marks
         self._floating: list[str] = []  # text boxes, which follow the paragraph that holds them
+        self._plain_paper = False  # nothing can lie behind white text
+
+    def _headers(self) -> Iterator[Element]:
+        parts = filter(self._package.has, self._package.linked(self._main, "header"))
+        return map(self._package.xml, parts)
 
     def _root(self, kind: str) -> Element | None:
         parts = list(filter(self._package.has, self._package.linked(self._main, kind)))
@@ -41,6 +48,7 @@ class _Document:
     def reading(self) -> Reading:
         root = self._package.xml(self._main)
         self._links = self._package.links(self._main)
+        self._plain_paper = not any(map(_has_backdrop, [root, *self._headers()]))
         body = self._inside(root)
         blocks = [*self._margins(root, "header"), body, *self._note_texts()]
         text = tidy("\n\n".join([*blocks, *self._margins(root, "footer")]))
@@ -101,6 +109,8 @@ class _Document:
                     self._notes[key] = 0
                     return ""
                 return f"[{self._notes.setdefault(key, len(self._notes) + 1)}]"
+            case "textpath":  # a watermark
+                return element.get("string", "")
             case "ffData":
                 return _form_field(element)
             case "sym":
@@ -116,14 +126,14 @@ class _Document:
         return ""
 
     def _run(self, run: Element) -> str:
-        if self._styles.hides(run):
+        if self._styles.hides(run) or (self._plain_paper and self._styles.is_white(run)):
             if run.find("{*}t") is not None:
                 self._figures.remark("hidden text was left out")
             return ""
         text = self._inside(run)
-        if text.strip() and is_on(run.find("{*}rPr/{*}strike")):
+        if text.strip() and any(is_on(run.find(f"{{*}}rPr/{{*}}{line}")) for line in _STRIKES):
             self._figures.remark("struck-out text was left out")
-            return " "
+            return ""
         return raised(text) if value_of(run, "{*}rPr/{*}vertAlign") == "superscript" else text
 
     def _paragraph(self, paragraph: Element) -> str:
@@ -151,7 +161,7 @@ class _Document:
         match link.kind:
             case "image":
                 content = self._package.content(link.part)
-                self._figures.add_picture(link.part, content, _area(element))
+                self._figures.add_picture(link.part, content, area_of(element))
             case "package" | "aFChunk":
                 self._figures.files[link.part.rpartition("/")[2]] = self._package.content(link.part)
             case "diagramData":
@@ -160,6 +170,10 @@ class _Document:
                 self._figures.lacks("an embedded object was not read")
             case _:
                 self._figures.remark("charts were not read")
+
+
+def _has_backdrop(root: Element) -> bool:
+    return next(root.iter("{*}background", "{*}anchor", "{*}pict"), None) is not None
 
 
 def _cells(parent: Element) -> list[Element]:
@@ -172,13 +186,6 @@ def _cells(parent: Element) -> list[Element]:
 
 def _count(element: Element, path: str, default: int) -> int:
     return min(int(value_of(element, path) or default), _WIDEST_TABLE)
-
-
-def _area(picture: Element) -> float:
-    for frame in picture.iterancestors("{*}inline", "{*}anchor"):
-        extent = attributes(frame.find("{*}extent"))
-        return float(extent.get("cx", 0)) * float(extent.get("cy", 0)) / _EMU_PER_CM**2
-    return 0
 
 
 def _form_field(field: Element) -> str:

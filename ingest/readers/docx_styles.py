@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sourcemark.ingest.readers.markup import Element, attributes
 
@@ -52,6 +53,19 @@ class Styles:
             sources += self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle"))
         switches = (source.find("{*}rPr/{*}vanish") for source in sources)
         return is_on(next((switch for switch in switches if switch is not None), None))
+
+    def is_white(self, run: Element) -> bool:
+        """Whether a run is white, with no shading of its own, its paragraph's or a table's."""
+        if (value_of(run, "{*}rPr/{*}color") or "").upper() != "FFFFFF":
+            return False
+        paragraph = next(run.iterancestors("{*}p"), run)
+        sources = [
+            paragraph,
+            *self._ancestry(value_of(run, "{*}rPr/{*}rStyle")),
+            *self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle")),
+        ]
+        shades = (shade for source in sources for shade in source.iter("{*}shd", "{*}highlight"))
+        return next(chain(shades, run.iterancestors("{*}tc")), None) is None
 
     def list_label(self, paragraph: Element) -> str:
         """The number or bullet before a paragraph. Call it once for each, in order."""

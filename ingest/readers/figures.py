@@ -1,13 +1,20 @@
 """The pictures, charts and objects set in an office document: which are read, which reported."""
 
+import re
 from dataclasses import dataclass, field
 
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.readers import Reading
 
-# In square centimetres, a quarter of an A4 page. Above it a picture is likely a pasted scan.
-_SCAN_AREA = 155
+# In square centimetres, an eighth of an A4 page. Above it a picture may be a pasted scan.
+_SCAN_AREA = 75
 _DRAWN = (".emf", ".wmf", ".svg", ".svm")
+_CENTIMETRES = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
+
+
+def centimetres(written: str) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+)(cm|mm|in|pt)", written.strip())
+    return float(match[1]) * _CENTIMETRES[match[2]] if match else 0
 
 
 @dataclass
@@ -18,7 +25,7 @@ class Figures:
     _pictures: dict[str, tuple[bytes, float]] = field(default_factory=dict)
     _warnings: dict[str, bool] = field(default_factory=dict)
 
-    def add_picture(self, name: str, data: bytes, area: float = 0) -> None:
+    def add_picture(self, name: str, data: bytes, area: float) -> None:
         self._pictures[name.rpartition("/")[2]] = data, area
 
     def remark(self, warning: str) -> None:

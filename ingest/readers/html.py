@@ -9,7 +9,7 @@ from lxml import etree
 from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.readers import Reading
-from sourcemark.ingest.readers.css import Styles
+from sourcemark.ingest.readers.css import Style, Styles
 from sourcemark.ingest.readers.dates import iso_date
 from sourcemark.ingest.readers.lines import one_line, raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, text_of
@@ -24,9 +24,9 @@ _BLOCKS = {
 }
 _WIDEST_SPAN = 1000  # as in browsers
 _SPACE = re.compile(r"[ \t\n\r\f]+")
-# Private marks in the text as it is gathered: a block's edge, a box's edge within a line, and a
-# space that must not close up.
-_EDGE, _SEAM, _KEPT_SPACE = "\x1e", "\x1f", "\x1d"
+# Private marks in the text as it is gathered: a block's edge, a box's edge within a line, what
+# may be one, and a space that must not close up.
+_EDGE, _SEAM, _MAYBE_SEAM, _KEPT_SPACE = "\x1e", "\x1f", "\x1c", "\x1d"
 
 # The names under which pages declare each fact, the most trusted first.
 _DECLARED = {
@@ -51,7 +51,7 @@ def read_markup(markup: str) -> Reading:
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
     # Browsers show what follows the closing tags, where mail gateways put their additions.
-    markup = re.sub(r"(?i)</(body|html)\s*>|[\x1d-\x1f]", "", markup)
+    markup = re.sub(r"(?i)</(body|html)\s*>|[\x1c-\x1f]", "", markup)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if root is None:
         return Reading()
@@ -71,10 +71,22 @@ def read_markup(markup: str) -> Reading:
 
 def _finished(gathered: str) -> str:
     # Figures in neighbouring elements are set apart by styles, and must not run together.
-    text = re.sub(rf"(?<=\d) *{_SEAM}[ {_SEAM}]*(?=\d)", " | ", gathered).replace(_SEAM, " ")
+    text = re.sub(rf"(?<=\d){_MAYBE_SEAM}{{2,}}(?=\d)", _SEAM, gathered).replace(_MAYBE_SEAM, "")
+    text = re.sub(rf"(?<=\d) *{_SEAM}[ {_SEAM}]*(?=\d)", " | ", text).replace(_SEAM, " ")
     text = re.sub(r" {2,}", " ", text)
     text = re.sub(rf" ?\n? ?{_EDGE}[ {_EDGE}]*", "\n", text)
     return text.replace("\n ", "\n").strip(" \n")
+
+
+def _side_by_side(pieces: list[str], style: Style) -> str:
+    """The boxes of a flex row or a grid as cells, after any text that stands before them."""
+    boxes = list(map(_finished, pieces if pieces[0].strip() else pieces[1:]))
+    across = style.boxes_across(len(boxes)) or 1
+    rows = (boxes[start : start + across] for start in range(0, len(boxes), across))
+    return "\n".join(
+        "\n".join(filter(None, row)) if any("\n" in box for box in row) else CELL.join(row)
+        for row in rows
+    )
 
 
 class _Rendering:
@@ -99,28 +111,33 @@ class _Rendering:
         if tag == "table":
             return _EDGE + self._table(element, seen) + _EDGE
         keep_lines = keep_lines or tag == "pre" or style.keeps_lines
+        seen = seen and not self._styles.is_white_on_white(element)
         pieces = [self._text(element.text, keep_lines, seen)]
         for child in element:
             inner = self.element(child, keep_lines=keep_lines, seen=seen)
-            if style.sets_side_by_side and len(element) > 1 and "\n" not in _finished(inner):
-                inner = _finished(inner) + (CELL if child.getnext() is not None else "")
-            pieces += [inner, self._text(child.tail, keep_lines, seen)]
-        text = "".join(pieces)
-        if style.sets_side_by_side:
-            text = re.sub(f" ?{CELL} ?", CELL, text)
+            if inner or not style.holds_boxes or not self._is_removed(child):
+                pieces.append(inner)
+            if (tail := self._text(child.tail, keep_lines, seen)).strip() or not style.holds_boxes:
+                pieces.append(tail)
+        text = _side_by_side(pieces, style) if style.holds_boxes else "".join(pieces)
         if tag == "sup":
             return raised(text)
         if style.is_block(by_default=tag in _BLOCKS):
             return _EDGE + text + _EDGE
         # XBRL tags and emphasis fall inside numbers; only boxes stand between them.
-        boxed = tag in _BLOCKS or (tag in ("span", "a", "label") and style.is_spaced)
-        return _SEAM + text + _SEAM if boxed else text
+        if tag in _BLOCKS or (":" not in tag and style.is_spaced):
+            return _SEAM + text + _SEAM
+        if self._styles.incomplete and element.get("class"):
+            return _MAYBE_SEAM + text + _MAYBE_SEAM
+        return text
 
     def _is_removed(self, element: Element) -> bool:
         if element.tag in ("html", "body"):  # hidden only until a script has run
             return False
-        struck = element.tag in ("del", "s", "strike")
-        if not struck and not self._styles.of(element).is_removed:
+        style = self._styles.of(element)
+        struck = element.tag in ("del", "s", "strike") or style.is_struck
+        closed = element.tag == "dialog" and element.get("open") is None
+        if not (struck or closed or style.is_removed):
             return False
         if text_of(element).strip():
             kind = "struck-out" if struck else "hidden"

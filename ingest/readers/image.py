@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from datetime import datetime
+from typing import cast
 
 from PIL import ExifTags, Image, ImageOps
 
@@ -66,7 +67,7 @@ def as_shown(picture: Image.Image, number: int, mode: str) -> Image.Image:
         raise Unreadable("the picture is corrupt or cut short; get a new copy") from error
     if page.mode.startswith(("I", "F")):
         page = page.convert("F")
-        _, brightest = page.getextrema()
+        brightest = cast("float", page.getextrema()[1])
         page = page.point(lambda level: level * (255 / (brightest or 1)))
     if page.has_transparency_data:
         see_through = page.convert("RGBA")

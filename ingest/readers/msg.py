@@ -41,7 +41,7 @@ class _Storage:
     """The properties of a mail, a recipient or an attachment."""
 
     def __init__(
-        self, file: OleFileIO, entry: Any, path: list[str], start: int, charset: str
+        self, file: "OleFileIO[str]", entry: Any, path: list[str], start: int, charset: str
     ) -> None:
         self._file, self.path = file, path
         self._entries = {kid.name.lower(): kid for kid in entry.kids}

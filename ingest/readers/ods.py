@@ -66,7 +66,7 @@ def _cells(document: OpenDocument, row: Element, sheet: int) -> list[str]:
 def _text(displayed: str, given: dict[str, str]) -> str:
     """A cell as the file says it was displayed, unless that has two readings."""
     if "date-value" in given:
-        return given["date-value"].removesuffix("T00:00:00").replace("T", " ")
+        return _date(displayed, given["date-value"].removesuffix("T00:00:00").replace("T", " "))
     if not given.get("value") or given.get("value-type") in ("string", "error"):
         return displayed or given.get("string-value") or given.get("boolean-value", "")
     value, is_percentage = float(given["value"]), given.get("value-type") == "percentage"
@@ -77,3 +77,10 @@ def _text(displayed: str, given: dict[str, str]) -> str:
         parts_thousands = abs(value) * (100 if is_percentage else 1) >= 999.5
         displayed = match.expand(r"\1\3\4" if parts_thousands else r"\1\2\g<3>0\4")
     return f"-{displayed}" if value < 0 and not re.search("[-−(]", displayed) else displayed
+
+
+def _date(displayed: str, iso: str) -> str:
+    """The date in ISO 8601, less its day where the cell shows only a month and a year."""
+    parts = re.findall(r"\d+|[^\W\d]+", displayed)
+    year_shown = iso[:4] in parts or (iso[2:4] in parts and iso[2:4] != iso[8:10])
+    return iso[:7] if len(parts) == 2 and year_shown else iso

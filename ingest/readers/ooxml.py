@@ -1,12 +1,28 @@
 """The package around a Word or Excel file: its parts, their links, and its properties."""
 
 import posixpath
+import re
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
 from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers.figures import centimetres
 from sourcemark.ingest.readers.markup import Element, name, parse, properties
 from sourcemark.ingest.readers.zip import open_archive, unpack
+
+_EMU_PER_CM = 360_000
+
+
+def area_of(picture: Element) -> float:
+    """How many square centimetres a picture covers; 0 if the file does not say."""
+    for frame in picture.iterancestors("{*}inline", "{*}anchor", "{*}pic", "{*}shape"):
+        for size in frame.iter("{*}extent", "{*}ext"):
+            if size.get("cx"):
+                return float(size.get("cx", 0)) * float(size.get("cy", 0)) / _EMU_PER_CM**2
+        sides = re.findall(r"(?:^|;)\s*(?:width|height):([^;]*)", frame.get("style", ""))
+        if len(sides) == 2:
+            return centimetres(sides[0]) * centimetres(sides[1])
+    return 0
 
 
 class Link(NamedTuple):

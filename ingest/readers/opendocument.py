@@ -5,13 +5,12 @@ from typing import IO
 
 from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading, Unreadable
-from sourcemark.ingest.readers.figures import Figures
+from sourcemark.ingest.readers.figures import Figures, centimetres
 from sourcemark.ingest.readers.lines import raised, table_row
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse, properties
 from sourcemark.ingest.readers.zip import open_archive, unpack
 
 _UNSEEN = {"tracked-changes", "desc", "script", "creator", "date", "binary-data", "date-string"}
-_CENTIMETRES = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 _WIDEST_TABLE = 1024
 
 
@@ -66,7 +65,7 @@ class OpenDocument:
             return ""
         if look.get("text-line-through-style", "none") != "none":
             self.figures.remark("struck-out text was left out")
-            return " "
+            return ""
         match tag := name(element):
             case "p" | "h":
                 return self.inside(element) + "\n"
@@ -114,7 +113,7 @@ class OpenDocument:
         elif (image := frame.find("{*}image")) is not None:
             part, size = attributes(image).get("href", ""), attributes(frame)
             if part in self._parts:
-                area = _length(size.get("width", "")) * _length(size.get("height", ""))
+                area = centimetres(size.get("width", "")) * centimetres(size.get("height", ""))
                 self.figures.add_picture(part, self._content(part), area)
         return "".join(map(self.text, frame.iterchildren("{*}text-box", "{*}table")))
 
@@ -133,8 +132,3 @@ class OpenDocument:
 
 def _collapsed(text: str | None) -> str:
     return re.sub(r"[ \t\r\n]+", " ", text) if text else ""
-
-
-def _length(written: str) -> float:
-    match = re.fullmatch(r"(\d*\.?\d+)(cm|mm|in|pt)", written)
-    return float(match[1]) * _CENTIMETRES[match[2]] if match else 0

@@ -11,6 +11,8 @@ SPACE = 0.42
 WIDE_SPACE = 0.7
 TOUCHING = 0.09
 
+_CURRENCY_SIGNS = {"$", "£", "€", "¥"}
+_AMOUNT = re.compile(r"[-(]?\d[\d ]*[.,][\d.,]+\)?")
 _FIGURE = re.compile(r"\D{0,5}\d[\d\s.,'’/-]*\D{0,5}")
 
 
@@ -24,6 +26,7 @@ class Run:
     right: float
     bottom: float
     ocr: bool = False
+    walled: bool = False  # a table's rule stands just left of it
 
     @property
     def is_figure(self) -> bool:
@@ -46,7 +49,10 @@ def join_neighbours(row: Row) -> Row:
         last = cells[-1]
         gap = run.left - last.right
         height = last.bottom - last.top
-        if gap > WIDE_SPACE * height:
+        if last.text in _CURRENCY_SIGNS and not run.walled and _AMOUNT.fullmatch(run.text):
+            last.extend(" ", run)  # accountants set the sign at the far side of its cell
+            continue
+        if gap > WIDE_SPACE * height or run.walled:
             cells.append(run)
             continue
         its_height = run.bottom - run.top

@@ -1,5 +1,6 @@
 """Reads a PDF: its pages, what it says of itself, and the files attached to it."""
 
+import ctypes
 import re
 from contextlib import closing
 from datetime import datetime
@@ -11,7 +12,7 @@ from sourcemark.ingest.document import Page
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import Reading, Unreadable
 from sourcemark.ingest.readers.pdf_forms import Extras
-from sourcemark.ingest.readers.pdf_page import PageReading, read_page
+from sourcemark.ingest.readers.pdf_page import PageReading, Remark, read_page
 from sourcemark.ingest.readers.shortfall import Shortfall
 from sourcemark.ingest.workers import heartbeat
 
@@ -26,6 +27,7 @@ _DRAWN = {
     raw.FPDF_ANNOT_SQUARE,
     raw.FPDF_ANNOT_WATERMARK,
 }
+_COMMENTS = {raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_CARET}
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{4}(?:\d\d)?)?(Z|[+-]\d\d(?:'?\d\d)?)?")
 
 
@@ -77,6 +79,8 @@ def _pages(
                     shortfall.remark(index + 1, remark.value)
                 if reading.failure:
                     shortfall.lose(index + 1, reading.failure)
+                if not _COMMENTS.isdisjoint(kinds):
+                    shortfall.remark(index + 1, Remark.COMMENTS.value)
                 if raw.FPDF_ANNOT_FILEATTACHMENT in kinds:
                     pinned_on.append(index)
                 heartbeat()
@@ -112,6 +116,11 @@ def _page(
 def _kind(page: pdfium.PdfPage, index: int) -> int:
     annotation = raw.FPDFPage_GetAnnot(page, index)
     kind: int = raw.FPDFAnnot_GetSubtype(annotation)
+    if kind == raw.FPDF_ANNOT_WIDGET:
+        name = (ctypes.c_ushort * 4)()
+        raw.FPDFAnnot_GetStringValue(annotation, b"FT", name, ctypes.sizeof(name))
+        if bytes(name).decode("utf-16-le") == "Sig\0":  # its drawing says who signed, and when
+            kind = raw.FPDF_ANNOT_STAMP
     raw.FPDFPage_CloseAnnot(annotation)
     return kind
 

@@ -13,11 +13,13 @@ from sourcemark.ingest.readers import pdf_calls as calls
 from sourcemark.ingest.readers.page_layout import Flow, compose, fractions
 from sourcemark.ingest.readers.page_runs import Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
-from sourcemark.ingest.readers.pdf_words import SLANTED, Text, characters, text_of, upright
+from sourcemark.ingest.readers.pdf_words import SLANTED, STRUCK, Text, characters, text_of, upright
 
 # Pictures that together cover less of the page than this are logos and signatures.
 _PICTURE_SHARE = 0.12
-# A picture with more characters than this printed over it is a letterhead, not a stamped scan.
+# One that covers more than this is too large to pass over without a word.
+_NOTABLE_SHARE = 0.05
+# A picture with more characters than this printed over it may be a letterhead, and not a scan.
 _STAMP_CHARACTERS = 300
 # With this many curves and hardly any text, a page's words may have been drawn as outlines.
 _OUTLINE_CURVES = 3000
@@ -38,6 +40,9 @@ class Remark(Enum):
     """What a reader of the document should know about some of its pages."""
 
     HIDDEN = "invisible text was left out"
+    STRUCK = "struck-out text was left out"
+    DECORATION = "a picture was taken for a letterhead or a logo, and not read"
+    COMMENTS = "comments in the margin were not read"
     LAYER = "the text is the scan's own OCR layer"
     GARBLED = "the font gives no usable text, so OCR read the page"
     PICTURE = "a picture beside the text holds nothing that OCR can read well"
@@ -58,26 +63,21 @@ def read_page(
     frame = _Frame((left, top, right, bottom), page.get_rotation() // 90)
     paint = pdf_paint.survey(page, layered=layered)
     pictures = [frame.place(0, *upright((x0, y1, x1, y0), 0)) for x0, y0, x1, y1 in paint.pictures]
-    if sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in pictures) < _PICTURE_SHARE:
+    shares = [(x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in pictures]
+    if sum(shares) < _PICTURE_SHARE:
         pictures = []
-    remarks = []
 
     text_page = page.get_textpage()
     everything = characters(text_page)
-    unseen = pdf_paint.unseen(page, text_page, everything, paint)
-    text = text_of(text_page, _blanked(everything, unseen, keep=False), frame.crop)
-    printed = frame.count_within(text, pictures)
-    is_scan = bool(pictures) and printed <= _STAMP_CHARACTERS
-    hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
-    if is_scan and unseen:
-        layer = text_of(text_page, _blanked(everything, unseen, keep=True), frame.crop)
-        if frame.count_within(layer, pictures) > printed:
-            hidden = text.hidden + layer.hidden + _adopt(layer, text, frame, pictures)
-            remarks.append(Remark.LAYER)
-            is_scan = False
-    if hidden:
-        remarks.append(Remark.HIDDEN)
-
+    text, remarks = _seen(page, text_page, everything, frame, paint, pictures)
+    is_scan = (
+        bool(pictures)
+        and Remark.LAYER not in remarks
+        and (
+            frame.count_within(text, pictures) <= _STAMP_CHARACTERS
+            or not pdf_paint.is_letterhead(page)
+        )
+    )
     words = " ".join([run.text for runs in text.runs.values() for run in runs])
     garbled = _is_garbled(words, everything, calls.address(text_page.raw))
     if garbled:
@@ -92,6 +92,8 @@ def read_page(
     else:
         drawn = bool(paint.pictures or paint.curves)
     if not (is_scan or garbled or drawn):
+        if Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
+            remarks.append(Remark.DECORATION)
         return PageReading(compose(number, flows), tuple(remarks))
 
     from sourcemark.ingest.readers import ocr
@@ -153,6 +155,34 @@ class _Frame:
             for run in runs
             if self.is_within(run, turns, pictures)
         )
+
+
+def _seen(
+    page: pdfium.PdfPage,
+    text_page: pdfium.PdfTextPage,
+    everything: str,
+    frame: _Frame,
+    paint: pdf_paint.Paint,
+    pictures: list[Rect],
+) -> tuple[Text, list[Remark]]:
+    """The text that shows on the page, with a scan's own OCR layer if it has one."""
+    unseen = pdf_paint.unseen(page, text_page, everything, paint)
+    struck = pdf_paint.struck_out(text_page, everything, paint) - unseen
+    remarks = [Remark.STRUCK] if struck else []
+    shown = _blanked(everything, unseen, keep=False)
+    if struck:
+        shown = "".join(STRUCK if at in struck else char for at, char in enumerate(shown))
+    text = text_of(text_page, shown, frame.crop, paint.walls)
+    hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
+    if pictures and unseen:
+        layer = text_of(text_page, _blanked(everything, unseen, keep=True), frame.crop, [])
+        printed = frame.count_within(text, pictures)
+        if frame.count_within(layer, pictures) > printed and not (
+            printed > _STAMP_CHARACTERS and pdf_paint.is_letterhead(page)
+        ):
+            hidden = text.hidden + layer.hidden + _adopt(layer, text, frame, pictures)
+            remarks.append(Remark.LAYER)
+    return text, remarks + [Remark.HIDDEN] * bool(hidden)
 
 
 def _blanked(text: str, indices: set[int], *, keep: bool) -> str:

@@ -3,7 +3,8 @@
 import ctypes
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import cast
@@ -23,6 +24,8 @@ _RULE = 3.0
 _BOX_SEGMENTS = 6
 # Pixels along the page's longer side when text is rendered to see whether it shows.
 _CHECK_PIXELS = 1400
+# And when a picture is rendered to see whether it holds writing: sharp edges on this share of it.
+_GLANCE_PIXELS, _WRITING_SHARE = 800, 0.001
 
 _UNPAINTED = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
 
@@ -41,6 +44,8 @@ class Paint:
     unpainted: set[int] = field(default_factory=set)  # text that puts no ink on the page
     doubtful: set[int] = field(default_factory=set)  # text that may be covered or too faint
     clipped: dict[int, Four] = field(default_factory=dict)  # text, and the window that cuts it
+    struck: dict[int, list[Four]] = field(default_factory=dict)  # text, and the lines through it
+    walls: list[Four] = field(default_factory=list)  # upright rules, from left to right
 
 
 def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
@@ -49,6 +54,7 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
     objects = list(map(calls.page_object, repeat(calls.address(page.raw)), range(count)))
     texts: list[_Placed] = []
     areas: list[_Placed] = []
+    rules: list[Four] = []
     shapes: list[tuple[int, int, Four, float | None]] = []
     paint = Paint()
     for order, (handle, kind, box, window) in enumerate(_flatten(objects)):
@@ -60,16 +66,28 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
             shapes.append((order, handle, box, None))
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 paint.pictures.append(box)
-        elif box[3] - box[1] > _RULE < box[2] - box[0]:
+        elif box[2] - box[0] <= _RULE:
+            paint.walls.append(box)
+        elif box[3] - box[1] <= _RULE:
+            rules.append(box)
+        else:
             areas.append((order, handle, box))
     if areas:
         paths = [handle for _, handle, _ in areas]
         paint.curves = sum(size for size in map(calls.path_size, paths) if size > _BOX_SEGMENTS)
         painted = zip(areas, calls.are_filled(paths), calls.fills(paths), strict=True)
-        for area, filled, colour in painted:
+        for (order, handle, box), filled, colour in painted:
             if filled:
-                shapes.append((*area, _brightness(colour) if colour[3] > 250 else None))
+                shapes.append(
+                    (order, handle, box, _brightness(colour) if colour[3] > 250 else None)
+                )
+            else:  # a frame
+                paint.walls += [(x, box[1], x, box[3]) for x in (box[0], box[2])]
         shapes.sort()
+    paint.walls.sort()
+    texts.sort(key=lambda text: text[2][1] + text[2][3])
+    middles = [(box[1] + box[3]) / 2 for _, _, box in texts]
+    paint.struck = _struck(texts, middles, rules)
 
     handles = [handle for _, handle, _ in texts]
     colours = calls.fills(handles)
@@ -77,7 +95,7 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
     modes = list(map(calls.render_mode, handles))
     if not _UNPAINTED.isdisjoint(modes):
         paint.unpainted = {h for h, mode in zip(handles, modes, strict=True) if mode in _UNPAINTED}
-    grounds, covered = _backgrounds(texts, shapes)
+    grounds, covered = _backgrounds(texts, middles, shapes)
     if grounds or any(ink > 255 - _CLEAR_CONTRAST for ink in inks.values()):
         for handle, colour in zip(handles, colours, strict=True):
             ground, ink = grounds.get(handle, 255.0), inks[colour]
@@ -107,6 +125,47 @@ def unseen(
     return hidden
 
 
+def struck_out(text_page: pdfium.PdfTextPage, text: str, paint: Paint) -> set[int]:
+    """The indices of the characters with a line through them, as in a printed redline."""
+    if not paint.struck:
+        return set()
+    handle = calls.address(text_page.raw)
+    lines = list(map(paint.struck.get, map(calls.char_object, repeat(handle), range(len(text)))))
+    indices = [index for index, char in enumerate(text) if lines[index] and not char.isspace()]
+    return {
+        index
+        for index, (left, _, right, _) in zip(
+            indices, calls.char_boxes(handle, indices), strict=True
+        )
+        if any(line[0] < (left + right) / 2 < line[2] for line in lines[index] or ())
+    }
+
+
+def is_letterhead(page: pdfium.PdfPage) -> bool:
+    """Whether the page's pictures, without what is drawn over them, leave its middle blank."""
+    from PIL import ImageFilter
+
+    drawn = page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH])
+    with _hiding([calls.address(each.raw) for each in drawn]):
+        scale = _GLANCE_PIXELS / max(page.get_size())
+        picture = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
+    width, height = picture.size
+    edges = picture.convert("L").filter(ImageFilter.FIND_EDGES)
+    middle = edges.crop((width // 10, height // 5, width * 9 // 10, height * 4 // 5))
+    return bool(sum(middle.histogram()[128:]) < _WRITING_SHARE * middle.width * middle.height)
+
+
+@contextmanager
+def _hiding(objects: Collection[int]) -> Iterator[None]:
+    for handle in objects:
+        calls.set_active(handle, False)
+    try:
+        yield
+    finally:
+        for handle in objects:
+            calls.set_active(handle, True)
+
+
 def _clipped_away(text_page: int, text: str, windows: list[Four | None]) -> Iterator[int]:
     """The words that lie outside their windows. One cut short stays whole, and so true."""
     for word in re.finditer(r"\S+", text):
@@ -129,11 +188,8 @@ def _without_effect(
 
     scale = _CHECK_PIXELS / max(page.get_size())
     bitmap = page.render(scale=scale, draw_annots=False)
-    for handle in objects:
-        calls.set_active(handle, False)
-    without = page.render(scale=scale, draw_annots=False)
-    for handle in objects:
-        calls.set_active(handle, True)
+    with _hiding(objects):
+        without = page.render(scale=scale, draw_annots=False)
     change = ImageChops.difference(bitmap.to_pil(), without.to_pil()).convert("L")
     marks = change.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
     to_pixels = bitmap.get_posconv(page).to_bitmap
@@ -196,16 +252,33 @@ def _brightness(colour: Four) -> float:
     return 255 - (255 - 0.299 * red - 0.587 * green - 0.114 * blue) * opacity / 255
 
 
+def _struck(texts: list[_Placed], middles: list[float], rules: list[Four]) -> dict[int, list[Four]]:
+    """Rules that run through the middle of text and no further, unlike a line to write on."""
+    struck: dict[int, list[Four]] = {}
+    for rule in rules:
+        left, y, right = rule[0], (rule[1] + rule[3]) / 2, rule[2]
+        level = texts[bisect_left(middles, y - 4) : bisect_left(middles, y + 4)]
+        if not level:
+            continue
+        crossed = [
+            (handle, box)
+            for _, handle, box in level
+            if box[0] < right - 1 and box[2] > left + 1
+            if box[3] - box[1] > _RULE and 0.28 < (y - box[1]) / (box[3] - box[1]) < 0.75
+        ]
+        inked = sum(min(box[2], right) - max(box[0], left) for _, box in crossed)
+        if inked > 0.7 * (right - left):
+            for handle, _ in crossed:
+                struck.setdefault(handle, []).append(rule)
+    return struck
+
+
 def _backgrounds(
-    texts: list[_Placed], shapes: list[tuple[int, int, Four, float | None]]
+    texts: list[_Placed], middles: list[float], shapes: list[tuple[int, int, Four, float | None]]
 ) -> tuple[dict[int, float | None], set[int]]:
     """The brightness behind each text on a shape (None if unknown), and the texts under one."""
     grounds: dict[int, float | None] = {}
     covered: set[int] = set()
-    if not shapes:
-        return grounds, covered
-    texts = sorted(texts, key=lambda text: text[2][1] + text[2][3])
-    middles = [(box[1] + box[3]) / 2 for _, _, box in texts]
     for order, _, (left, bottom, right, top), brightness in shapes:
         level = texts[bisect_left(middles, bottom) : bisect_left(middles, top)]
         for its_order, handle, box in level:

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,27 +13,23 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from sourcemark.ingest.readers import pdf_calls as calls
-from sourcemark.ingest.readers.page_runs import SPACE, TOUCHING, WIDE_SPACE, Rect, Run
+from sourcemark.ingest.readers.page_runs import SPACE, Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
+from sourcemark.ingest.readers.pdf_joints import Word, runs_of
 
 # The key of text that reads in none of the four directions, such as a watermark.
 SLANTED = 4
+# Stands for a struck-out character until lines are set, so that it leaves no gap behind.
+STRUCK = "\uffff"
 # Text whose line is lower than this, in points, is too small to read.
 _MICROSCOPIC = 2.5
-# A typed space is a space up to this many line heights, which justified text can reach.
-_STRETCHED_SPACE = 1.5
 
 _WORD = re.compile(r"[^\s\ufffe]+\ufffe?|\ufffe")
-_NARROW = re.compile("[.,:/il]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 # PDFium marks a hyphen at the end of a line with U+FFFE.
 _PLAIN = str.maketrans(
     {"\ufffe": "-", "\xad": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
     | dict.fromkeys(map(chr, [*range(32), *range(0x7F, 0xA0)]), "\ufffd")
 )
-
-# A word's start and end in the page's text, then its left, top, right and bottom.
-_Word = tuple[int, int, float, float, float, float]
 
 
 @dataclass(slots=True)
@@ -69,7 +66,7 @@ def characters(text_page: pdfium.PdfTextPage) -> str:
     return "".join("\ufffe" if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
 
 
-def text_of(text_page: pdfium.PdfTextPage, text: str, crop: Four) -> Text:
+def text_of(text_page: pdfium.PdfTextPage, text: str, crop: Four, walls: list[Four]) -> Text:
     """The runs of `text`: the page's characters, with blanks for any that are not wanted."""
     handle = calls.address(text_page.raw)
     found = Text()
@@ -85,24 +82,26 @@ def text_of(text_page: pdfium.PdfTextPage, text: str, crop: Four) -> Text:
         if len(shown) < len(words):
             dropped = (text[word[0] : word[1]] for word in set(words) - set(shown))
             found.hidden += sum(map(str.isalnum, "".join(dropped)))
-        if shown:
-            found.runs[turns] = (
-                _slanted(text, shown) if turns == SLANTED else _runs(handle, text, shown)
-            )
+        if shown and turns == SLANTED:
+            found.runs[turns] = _slanted(text, shown)
+        elif shown:
+            walled = _walled(shown, walls) if walls and not turns else set()
+            found.runs[turns] = runs_of(handle, text, shown, walled)
     for runs in found.runs.values():
         for run in runs:
             if not run.text.isascii() or not run.text.isprintable():
                 whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                run.text = whole.translate(_PLAIN)
+                run.text = " ".join(whole.replace(STRUCK, "").translate(_PLAIN).split())
+        runs[:] = [run for run in runs if run.text]
     return found
 
 
-def _words(handle: int, text: str) -> dict[int, list[_Word]]:
+def _words(handle: int, text: str) -> dict[int, list[Word]]:
     """Words by direction. Most are placed by their two ends alone, which is the fast part."""
     spans = [match.span() for match in _WORD.finditer(text)]
     firsts = calls.char_boxes(handle, [start for start, _ in spans])
     lasts = calls.char_boxes(handle, [end - 1 for _, end in spans])
-    words: defaultdict[int, list[_Word]] = defaultdict(list)
+    words: defaultdict[int, list[Word]] = defaultdict(list)
     level = words[0]
     for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
         left, top, first_right, bottom = first
@@ -125,7 +124,7 @@ def _words(handle: int, text: str) -> dict[int, list[_Word]]:
     return words
 
 
-def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[_Word]:
+def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[Word]:
     """A word looked at letter by letter, and cut where it jumps or leaves its line."""
     boxes = [upright(box, turns) for box in calls.char_boxes(handle, range(start, end))]
     gaps = [max(b[0] - a[2], a[0] - b[2]) for a, b in pairwise(boxes)]
@@ -141,140 +140,22 @@ def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[_Word]:
         yield start + low, start + high, min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def _slanted(text: str, words: list[_Word]) -> list[Run]:
-    run, *others = (Run(text[start:end], *box) for start, end, *box in words)
+def _slanted(text: str, words: list[Word]) -> list[Run]:
+    run, *others = (Run(text[word[0] : word[1]], *word[2:]) for word in words)
     for other in others:
         run.extend(" ", other)
     return [run]
 
 
-def _runs(handle: int, text: str, words: list[_Word]) -> list[Run]:
-    """Words joined, in the order they were drawn, wherever only a space parts them."""
-    runs: list[Run] = []
-    run = Run("", math.inf, math.inf, math.inf, math.inf)
-    spaced = _letter_spaced(handle, text, words)
-    for index, word in enumerate(words):
-        start, end, left, top, right, bottom = word
-        height = bottom - top
-        gap = (left - run.right) / height
-        joint = None
-        if -0.3 * height < bottom - run.bottom < 0.3 * height:
-            if start in spaced:
-                joint = spaced[start]
-            elif TOUCHING < gap < 0.3 or _is_one_letter_apart(handle, text, words[index - 1], word):
-                joint = " "
-            elif gap < _STRETCHED_SPACE:
-                joint = _joint(handle, text, words, index)
-        if joint is None:
-            run = Run(text[start:end], left, top, right, bottom)
-            runs.append(run)
-        else:
-            run.text += joint + text[start:end]
-            if right > run.right:
-                run.right = right
-            elif left < run.left:
-                run.left = left
-    return _rejoin_justified(runs)
-
-
-def _is_one_letter_apart(handle: int, text: str, before: _Word, word: _Word) -> bool:
-    """Whether two words in a font of fixed pitch have a single space between them."""
-    gap = word[2] - before[4]
-    pitch = (word[4] - word[2]) / (word[1] - word[0])
-    pitch_before = (before[4] - before[2]) / (before[1] - before[0])
-    if not (0.9 * gap < pitch < 1.1 * gap and 0.9 * gap < pitch_before < 1.1 * gap):
-        return False
-    if not (text[before[1] - 1].isdigit() and text[word[0]].isdigit()):
-        return True
-    # Digits are equally wide in any font, so only a narrow sign nearby can tell.
-    if narrow := _NARROW.search(text, max(0, word[0] - 20), word[0] + 40):
-        left, _, right, _ = calls.char_boxes(handle, [narrow.start()])[0]
-        return 0.9 * gap < right - left < 1.1 * gap
-    return False
-
-
-def _joint(handle: int, text: str, words: list[_Word], index: int) -> str | None:
-    """What goes before a word on its line: nothing, a space, or None if it starts a cell."""
-    before = words[index - 1]
-    start, end, left, top, right, bottom = words[index]
-    height = max(bottom - top, before[5] - before[3])
-    gap = (left - before[4]) / height
-    if gap < -SPACE:
-        backwards = _RIGHT_TO_LEFT.search(text, before[0], end)
-        return " " if backwards and abs(before[2] - right) < WIDE_SPACE * height else None
-    numbers = text[before[1] - 1].isdigit() and text[start].isdigit()
-    typed = start > before[1] and not calls.char_is_generated(handle, before[1])
-    if gap <= TOUCHING:
-        # A footnote's mark or raised cents must not become more digits of the number.
-        raised = abs(bottom - before[5]) > 0.1 * height
-        return " " if typed or (numbers and raised) else ""
-    if gap < SPACE:
-        return " "
-    if typed and _is_stretched_space(handle, words, index):
-        return " "
-    return " " if gap < WIDE_SPACE and not numbers else None
-
-
-def _is_stretched_space(handle: int, words: list[_Word], index: int) -> bool:
-    """Whether the typed blank before a word is one space, as wide as the others on its line."""
-    before, word = words[index - 1], words[index]
-    gap = word[2] - before[4]
-    left, top, right, bottom = calls.char_boxes(handle, [before[1]])[0]
-    # PDFium gives several spaces as one, so only their width tells. The text may be turned.
-    spaces = gap / (min(right - left, top - bottom) or gap)
-    if abs(spaces - round(spaces)) < 0.02:
-        return round(spaces) == 1
-    around = pairwise(words[max(0, index - 2) : index + 2])
-    return sum(abs(b[2] - a[4] - gap) < 0.05 * gap for a, b in around) > 1
-
-
-def _letter_spaced(handle: int, text: str, words: list[_Word]) -> dict[int, str]:
-    """For each letter that continues a letter-spaced stretch, by index, what goes before it."""
-    joints: dict[int, str] = {}
-    letters = [word for word in words if word[1] - word[0] == 1]
-    stretches: list[list[_Word]] = []
-    for a, b in pairwise(letters):
-        if (
-            b[0] - a[1] <= 3
-            and not text[a[1] : b[0]].strip(" ")
-            and 0 < b[2] - a[4] < 2 * (b[5] - b[3])
-        ):
-            if not stretches or stretches[-1][-1] is not a:
-                stretches.append([a])
-            stretches[-1].append(b)
-    for stretch in stretches:
-        gaps = [(b[2] - a[4]) / (b[5] - b[3]) for a, b in pairwise(stretch)]
-        tracking = min(gaps)
-        spelt = {text[word[0]] for word in stretch}
-        is_word = sum(map(str.isalpha, spelt)) > 2
-        if len(stretch) > 2 and tracking < (1.0 if is_word else SPACE):
-            for word, gap in zip(stretch[1:], gaps, strict=True):
-                typed = not calls.char_is_generated(handle, word[0] - 1)
-                if is_word or gap < tracking + SPACE:
-                    joints[word[0]] = " " if typed or gap > tracking + 0.2 else ""
-    return joints
-
-
-def _rejoin_justified(runs: list[Run]) -> list[Run]:
-    """Mend lines of prose that justification spread into single words at equal distances."""
-    mended: list[Run] = []
-    index = 0
-    while index < len(runs):
-        first, stop = runs[index], index + 1
-        if " " not in first.text and stop + 2 < len(runs):
-            gap = runs[stop].left - first.right
-            while (
-                stop < len(runs)
-                and 0 < gap < 3 * (first.bottom - first.top)
-                and abs(runs[stop].left - runs[stop - 1].right - gap) < 0.05 * gap
-            ):
-                stop += 1
-            line = runs[index:stop]
-            if len(line) > 3 and sum(run.text[0].islower() for run in line) >= len(line) / 2:
-                for run in line[1:]:
-                    first.extend(" ", run)
-            else:
-                stop = index + 1
-        mended.append(first)
-        index = stop
-    return mended
+def _walled(words: list[Word], walls: list[Four]) -> set[int]:
+    """The starts of the words that a table's upright rule parts from what is on their left."""
+    xs = [wall[0] for wall in walls]
+    walled = set()
+    for before, (start, end, left, top, _, bottom) in pairwise(words):
+        if (stop := bisect(xs, left)) and xs[stop - 1] > (reach := left - (bottom - top)):
+            reach = max(reach, before[4] - 1) if before[4] < left else reach
+            in_boxes = end - start == before[1] - before[0] == 1  # a letter in each, on a form
+            near = walls[bisect(xs, reach) : stop]
+            if not in_boxes and any(wall[1] < -(top + bottom) / 2 < wall[3] for wall in near):
+                walled.add(start)
+    return walled

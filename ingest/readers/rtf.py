@@ -7,9 +7,11 @@ import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading
+from sourcemark.ingest.readers.dates import iso_date
 from sourcemark.ingest.readers.figures import Figures
 from sourcemark.ingest.readers.lines import raised, table_row, tidy
 
@@ -28,12 +30,15 @@ _UNSEEN = {"fonttbl", "colortbl", "stylesheet", "info", "fldinst", "sp", "nonshp
 _ASIDES = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext|annotation|pict")
 _STARRED_YET_SEEN = {"shpinst", "shppict", "do"}
 _PROPERTIES = ("title", "author")
-_LEFT_OUT = {"v": "hidden", "deleted": "deleted", "strike": "struck-out"}
+_DATES = {"creatim": "created", "revtim": "modified"}
+_LEFT_OUT = {"v": "hidden", "deleted": "deleted", "strike": "struck-out", "striked": "struck-out"}
 _CHARSETS = {
     **{77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253"},
     **{162: "cp1254", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 238: "cp1250"},
 }
 _TWIPS_PER_CM = 567
+_SLACK = 40  # twips by which the edges of one column may differ
+_UNSET = 25  # a form field's result, when it is left at its default
 
 
 @dataclass
@@ -45,11 +50,25 @@ class _Story:
     pending: list[str] = field(default_factory=list)  # the open paragraph or cell
     cells: list[str] = field(default_factory=list)
     in_table: bool = False
-    words: dict[str, int] = field(default_factory=dict)  # a picture's control words
+    edges: list[int] = field(default_factory=list)  # where the open row's cells end
+    grid: list[int] = field(default_factory=list)  # and those of the table's fullest row so far
+    words: dict[str, int] = field(default_factory=dict)  # a picture's or a date's control words
 
     def take(self) -> str:
         text, self.pending = "".join(self.pending), []
         return text
+
+    def end_row(self) -> None:
+        """Close the row, with empty cells where one of its own spans several columns."""
+        self.grid = max(self.edges, self.grid, key=len)
+        cells = self.cells
+        if len(cells) == len(self.edges) < len(self.grid):
+            cells = []
+            for text, (left, right) in zip(self.cells, pairwise([0, *self.edges]), strict=True):
+                spanned = sum(left + _SLACK < edge < right - _SLACK for edge in self.grid)
+                cells += [text, *[""] * spanned]
+        self.done.append(table_row(cells) + "\n")
+        self.cells, self.in_table = [], False
 
     def text(self) -> str:
         text = "".join([*self.done, *(cell + CELL for cell in self.cells), *self.pending])
@@ -81,6 +100,8 @@ class _Parser:
         self._fonts: dict[int, str] = {}
         self._to_skip = 0
         self._starred = False
+        self._field: dict[str, int] = {}  # the open form field's settings
+        self._choices: list[_Story] = []
 
     def reading(self, data: bytes) -> Reading:
         outer: list[_Group] = []
@@ -109,9 +130,16 @@ class _Parser:
     def _control(self, word: str, number: int) -> None:
         group, story = self._group, self._group.story
         starred, self._starred = self._starred, word == "*"
-        if word in _PROPERTIES or (story is not None and _ASIDES.fullmatch(word)):
+        if word in (*_PROPERTIES, *_DATES) or (story is not None and _ASIDES.fullmatch(word)):
             group.story = _Story(word)
             self._stories.append(group.story)
+        elif word in ("fftype", "ffres", "ffdefres"):
+            self._field[word] = number
+        elif word == "ffl":
+            group.story = _Story(word)
+            self._choices.append(group.story)
+        elif word == "fldrslt":
+            self._add(self._answer())
         elif word in _UNSEEN or (starred and word not in _STARRED_YET_SEEN):
             group.story = None
             if word == "objdata":
@@ -138,15 +166,26 @@ class _Parser:
         elif story is not None:
             self._shape(story, word, number)
 
+    def _answer(self) -> str:
+        """The state of a check box or a drop-down list, which no text spells out."""
+        settings, choices, self._field, self._choices = self._field, self._choices, {}, []
+        if (result := settings.get("ffres", _UNSET)) == _UNSET:
+            result = settings.get("ffdefres", 0)
+        if settings.get("fftype") == 1:
+            return "☒" if result else "☐"
+        return choices[result].text() if 0 <= result < len(choices) else ""
+
     def _shape(self, story: _Story, word: str, number: int) -> None:
         if word in ("trowd", "intbl", "pard"):
             story.in_table = word != "pard"
+            story.edges = [] if word == "trowd" else story.edges
         elif word == "cell":
             story.cells.append(story.take())
         elif word == "row":
-            story.done.append(table_row(story.cells) + "\n")
-            story.cells, story.in_table = [], False
-        elif story.kind == "pict":
+            story.end_row()
+        elif word == "cellx":
+            story.edges.append(number)
+        elif story.kind != "body":
             story.words[word] = number
 
     def _add(self, text: str) -> None:
@@ -160,6 +199,7 @@ class _Parser:
         group.story.pending.append(raised(text) if group.superscript else text)
         if text == "\n" and not group.story.in_table and not group.story.cells:
             group.story.done.append(group.story.take())
+            group.story.grid = []
 
     def _assembled(self) -> Reading:
         metadata: dict[str, str] = {}
@@ -167,6 +207,9 @@ class _Parser:
         for number, story in enumerate(self._stories):
             if story.kind in _PROPERTIES:
                 metadata[story.kind] = story.text()
+            elif story.kind in _DATES:
+                year, month, day = (story.words.get(part, 0) for part in ("yr", "mo", "dy"))
+                metadata[_DATES[story.kind]] = iso_date(f"{year:04}-{month:02}-{day:02}")
             elif story.kind == "pict":
                 self._picture(story, number)
             else:

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import xlrd
+from olefile import OleFileIO
 
 from sourcemark.ingest.readers import Reading, Unreadable
 from sourcemark.ingest.readers.cell_formats import BUILT_IN, shown
 from sourcemark.ingest.readers.figures import Figures
 from sourcemark.ingest.readers.lines import sheet_page
+
+_UTF_8 = 65001 - 2**16  # its code page, which is kept as a signed number
 
 
 def read(data: bytes) -> Reading:
@@ -32,7 +35,20 @@ def read(data: bytes) -> Reading:
             figures.remark(f"sheet {number} is hidden, and was read")
         if any(line.hidden for line in (*sheet.rowinfo_map.values(), *sheet.colinfo_map.values())):
             figures.remark(f"sheet {number} has hidden rows or columns, which were read")
-    return figures.reading(pages, {"author": book.user_name})
+    return figures.reading(pages, _metadata(data))
+
+
+def _metadata(data: bytes) -> dict[str, str]:
+    with OleFileIO(io.BytesIO(data)) as file:
+        given: Any = file.get_metadata()
+    found = {}
+    for key, words in (("title", given.title), ("author", given.author)):
+        if isinstance(words, bytes):
+            found[key] = words.decode("utf-8" if given.codepage == _UTF_8 else "cp1252", "replace")
+    for key, moment in (("created", given.create_time), ("modified", given.last_saved_time)):
+        if moment and moment.year > 1601:  # the year of a date that was never set
+            found[key] = f"{moment.isoformat()}+00:00"
+    return found
 
 
 def _rows(sheet: Any, codes: list[str], from_1904: bool) -> Iterator[tuple[int, list[str]]]:

@@ -11,7 +11,7 @@ from sourcemark.ingest.readers.cell_formats import BUILT_IN, shown
 from sourcemark.ingest.readers.figures import Figures
 from sourcemark.ingest.readers.lines import sheet_page
 from sourcemark.ingest.readers.markup import Element, attributes, name, stream
-from sourcemark.ingest.readers.ooxml import Package
+from sourcemark.ingest.readers.ooxml import Package, area_of
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _YES = ("1", "true")
@@ -120,14 +120,21 @@ class _Workbook:
                     yield 0, [f"Note on {comment.get('ref')}: {' '.join(map(_string, comment))}"]
             elif kind == "drawing":
                 yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
-                for picture in filter(package.has, package.linked(linked, "image")):
-                    self._figures.add_picture(picture, package.content(picture))
+                self._add_pictures(linked)
                 if package.linked(linked, "chart"):
                     self._figures.remark("charts were not read")
             elif kind == "package":
                 self._figures.files[linked.rpartition("/")[2]] = package.content(linked)
             elif kind == "oleObject":
                 self._figures.lacks("an embedded object was not read")
+
+    def _add_pictures(self, drawing: str) -> None:
+        links = self._package.links(drawing)
+        for picture in self._package.xml(drawing).iter("{*}blip"):
+            link = links.get(attributes(picture).get("embed", ""))
+            if link and self._package.has(link.part):
+                content = self._package.content(link.part)
+                self._figures.add_picture(link.part, content, area_of(picture))
 
 
 def _string(item: Element) -> str:

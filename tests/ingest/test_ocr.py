@@ -234,3 +234,13 @@ def test_a_picture_past_the_limit_is_refused(sheet, monkeypatch):
 def test_a_picture_of_any_shape_with_no_writing_holds_no_text(tesseract, size):
     data = saved(Image.radial_gradient("L").resize(size))
     assert read_bytes(data, "a.png").error == "it holds no text"
+
+
+@pytest.mark.parametrize("written_on", [True, False])
+def test_a_scan_under_much_typed_text_is_told_from_a_letterhead(no_tesseract, sheet, written_on):
+    picture = sheet if written_on else scan(lambda canvas: canvas.rect(0, 135, 300, 15, fill=1))
+    stamps = (f"Copy {n} was certified by the registry as a true one." for n in range(7))
+    legend = lines(*stamps, x=9, y=70, step=11)
+    document = read_pdf(lambda canvas: (pasted(picture)(canvas), legend(canvas)))
+    assert document.partial == written_on
+    assert ("needs OCR" if written_on else "letterhead") in document.warnings[0]

@@ -5,9 +5,10 @@ import io
 import pytest
 from PIL import Image
 from pypdf import PdfWriter
-from pypdf.annotations import FreeText
+from pypdf.annotations import FreeText, Text
 from pypdf.generic import NameObject, NumberObject, TextStringObject
 from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.platypus import Paragraph
 
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.reading import read_bytes
@@ -249,3 +250,37 @@ def test_too_many_pages_are_refused_unread():
         b"3 0 obj<</Type/Page/Parent 2 0 R>>endobj\ntrailer<</Root 1 0 R>>\n"
     ) % (MAX_PAGES + 1, kids)
     assert f"the limit is {MAX_PAGES:,}" in read_bytes(data, "a.pdf").error
+
+
+def test_a_redline_reads_as_it_would_once_accepted():
+    def draw(canvas):
+        text = "Pay $1,<strike>000</strike><u>500</u> in <strike>30</strike><u>60</u> days"
+        paragraph = Paragraph(text)
+        paragraph.wrapOn(canvas, 400, 50)
+        paragraph.drawOn(canvas, 50, 700)
+
+    document = read(draw)
+    assert document.pages[0].text == "Pay $1,500 in 60 days"
+    assert document.warnings == ("page 1: struck-out text was left out",)
+
+
+def test_an_answer_typed_across_its_line_is_not_struck_out():
+    document = read(lambda canvas: (lines(SHOWN)(canvas), canvas.line(40, 703, 300, 703)))
+    assert (document.pages[0].text, document.warnings) == (SHOWN, ())
+
+
+def test_what_a_signature_field_shows_is_content():
+    def sign(writer):
+        writer.pages[0]["/Annots"][0].get_object()[NameObject("/FT")] = NameObject("/Sig")
+
+    def draw(canvas):
+        canvas.acroForm.textfield(name="signature", value="Signed 2026-03-12", x=200, y=500)
+
+    assert edited(pdf(draw), sign).pages[0].text == "Signed 2026-03-12"
+
+
+def test_a_comment_is_reported_and_is_not_content():
+    note = Text(text="Should be 999.00", rect=(200, 695, 220, 711))
+    document = edited(pdf(lines(SHOWN)), lambda writer: writer.add_annotation(0, note))
+    assert document.pages[0].text == SHOWN
+    assert document.warnings == ("page 1: comments in the margin were not read",)

@@ -141,8 +141,7 @@ def test_letter_spaced_words_stay_words(spacing, letter_by_letter):
 
 def test_a_footnote_mark_adds_no_digit_to_an_amount():
     text = text_of(lambda canvas: paragraph(canvas, "Revenue 250<super>1</super>", 50, 700, 300))
-    assert text.split() == ["Revenue", "250", "1"]
-    assert "\n" not in text
+    assert text == "Revenue 250¹"
 
 
 def test_text_drawn_twice_to_look_bold_is_read_once():
@@ -232,3 +231,20 @@ def test_a_date_that_wraps_in_a_numbered_clause_has_no_cell_edge_in_it():
         lines("This agreement takes effect on 12", "March 2026.", x=90)(canvas)
 
     assert text_of(draw) == "(a)\tThis agreement takes effect on 12\nMarch 2026."
+
+
+def test_a_rule_parts_cells_that_are_only_a_space_apart():
+    def draw(canvas):
+        canvas.drawRightString(200, 700, "2")
+        canvas.line(201.5, 690, 201.5, 715)
+        canvas.drawString(203, 700, "150,00")
+
+    assert text_of(draw) == "2\t150,00"
+
+
+def test_a_currency_sign_at_the_far_side_of_its_cell_stays_with_its_amount():
+    def draw(canvas):
+        for x, cell in ((50, "Rent"), (200, "$"), (260, "1,250.00")):
+            canvas.drawString(x, 700, cell)
+
+    assert text_of(draw) == "Rent\t$ 1,250.00"

@@ -6,7 +6,7 @@ import pytest
 import xlwt
 
 from sourcemark.ingest.reading import read_bytes
-from support.office import opendocument, xlsx
+from support.office import blank_picture, opendocument, xlsx
 
 SHOWN = [
     (0.1 + 0.2, "General", "0.3"),
@@ -132,6 +132,7 @@ def test_an_opendocument_sheet_reads_as_shown_without_expanding_its_blanks():
 
     cells = [
         cell("date", "2026-03-12", "12/03/26"),
+        cell("date", "2026-03-12", "Mar 26"),
         '<table:table-cell table:number-columns-repeated="2"/>',
         cell("currency", 1250.5, "1 250,50 €"),
         cell("percentage", 0.125, "12,5 %"),
@@ -143,5 +144,18 @@ def test_an_opendocument_sheet_reads_as_shown_without_expanding_its_blanks():
     rows = f"{blank}<table:table-row>{''.join(cells)}</table:table-row>"
     tables = "".join(f'<table:table table:name="{name}">{rows}</table:table>' for name in "AB")
     first, second = read_bytes(opendocument("spreadsheet", tables), "a.ods").pages
-    assert first.text == "[A]\n2026-03-12\t\t\t1 250,50 €\t12,5 %\t1,2340\t1234"
+    assert first.text == "[A]\n2026-03-12\t2026-03\t\t\t1 250,50 €\t12,5 %\t1,2340\t1234"
     assert (second.sheet, second.rows) == ("B", (0, 1_000_001))
+
+
+@pytest.mark.parametrize(("pixels", "attachments"), [(100, []), (600, ["image1.png"])])
+def test_a_receipt_pasted_on_a_sheet_is_read_and_a_logo_reported(pixels, attachments):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Expenses")
+        torn = blank_picture(pixels, pixels)[:100]
+        sheet.insert_image("A3", "receipt.png", {"image_data": io.BytesIO(torn)})
+
+    document = read_bytes(xlsx(fill), "a.xlsx")
+    assert [attachment.name for attachment in document.attachments] == attachments
+    assert bool(document.warnings) != bool(attachments)

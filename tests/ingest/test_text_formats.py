@@ -4,6 +4,7 @@ import pytest
 
 from sourcemark.ingest.reading import read_bytes
 
+GRID = "display:grid; grid-template-columns: 1fr minmax(1px, 2fr) auto"
 FRENCH = "Société Générale\nTotal : 1 250,00 €"
 
 
@@ -133,6 +134,10 @@ def test_entities_that_multiply_are_refused():
         "<table><tr hidden><td>9</td></tr></table>",
         "<table><tbody style='visibility:hidden'><tr><td>9</td></tr></tbody></table>",
         "<del>9</del>",
+        "<p style='text-decoration: line-through'>9</p>",
+        "<p style='color:#FFF'>9</p>",
+        "<dialog>9</dialog>",
+        "<style>[data-off], b + i {display:none}</style><p data-off>9</p><b></b><i>9</i>",
     ],
 )
 def test_hidden_html_is_left_out_with_a_warning(hidden):
@@ -154,18 +159,30 @@ def test_hidden_html_is_left_out_with_a_warning(hidden):
         ("1,000<sup>2</sup>", "1,000²"),
         ("<span style='margin-right:9px'>12</span><span>345</span>", "12 | 345"),
         ("<div style='display:flex'><div>Total</div> <div>12</div></div>", "Total\t12"),
-        ("<input value=Ann><input type=checkbox checked><select><option>a<option selected>b",
-         "Ann ☒ b"),
+        ("<p>Qty 2<b style='float:right'>150.00</b>", "Qty 2 | 150.00"),
+        ("<link rel=stylesheet href=a.css><i class=a>2</i><i class=b>150</i>.00", "2 | 150.00"),
+        ("<p style='display:flex;flex-direction:column'><b>2</b><b>150</b>", "2\n150"),
+        (
+            f"<p style='{GRID}'><b>a</b> <b></b> <b>1</b> <b>c</b><b>2</b><b>3</b>",
+            "a\t\t1\nc\t2\t3",
+        ),
+        ("<table><tr bgcolor=navy><td style='color:white'>a</table>", "a"),
+        ("<input value=Ann><input type=checkbox checked>", "Ann ☒"),
+        ("<select><option>a<option selected>b", "b"),
         ("<table><tr><td>a<td><td><p>b</p><p>c</p></table>", "a\t\tb c"),
-        ("<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e<td>f</table>",
-         "a\tb\t\tc\n\td\te\tf"),
-        ("<table><tr><td>x<td><table><tr><td>a<td>b<tr><td>c<td>d</table></table>",
-         "x\na\tb\nc\td"),
+        (
+            "<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e<td>f</table>",
+            "a\tb\t\tc\n\td\te\tf",
+        ),
+        (
+            "<table><tr><td>x<td><table><tr><td>a<td>b<tr><td>c<td>d</table></table>",
+            "x\na\tb\nc\td",
+        ),
         ("<table><form><tr><td>a<td>b</tr></form></table>", "a\tb"),
         ("<font>" * 600 + "deep", "deep"),
     ],
     ids=lambda value: value[:30],
-)  # fmt: skip
+)
 def test_html_reads_as_a_browser_shows_it(markup, expected):
     assert text(markup, "a.html") == expected
 

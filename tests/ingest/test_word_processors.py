@@ -75,6 +75,14 @@ def test_hidden_text_and_field_codes_are_left_out():
     assert read_bytes(data, "a.docx").warnings == ("hidden text was left out",)
 
 
+@pytest.mark.parametrize(
+    ("ground", "expected"), [("", "Fee"), ('<w:shd w:fill="000080"/>', "Fee 9")]
+)
+def test_white_text_is_content_only_on_a_coloured_ground(ground, expected):
+    white = run(" 9", '<w:color w:val="FFFFFF"/>')
+    assert text(docx(f"<w:p><w:pPr>{ground}</w:pPr>{run('Fee')}{white}</w:p>")) == expected
+
+
 def test_old_style_form_fields_show_their_state():
     box = "<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>"
     choice = (
@@ -138,18 +146,30 @@ def test_an_opendocument_text_reads_as_shown():
         (rb"\u-10179?\u-8704?\{\\\}", "😀{\\}"),
         (rb"Fee {\deleted 100}{\revised 200}{\v 9}", "Fee 200"),
         (rb"{\field{\*\fldinst HYPERLINK x}{\fldrslt Acme}}", "Acme"),
-        (rb"{\footer Bottom}{\header Top}100{\super 1}{\footnote Net}",
-         "Top\n\n100¹\n\nNet\n\nBottom"),
+        (
+            rb"{\footer Bottom}{\header Top}100{\super 1}{\footnote Net}",
+            "Top\n\n100¹\n\nNet\n\nBottom",
+        ),
         (rb"T\par\trowd\pard\intbl a\par b\cell\cell c\cell\row\pard d", "T\na b\t\tc\nd"),
         (rb"A{\shp{\*\shpinst{\sp{\sn x}}{\shptxt Boxed}}{\shprslt Boxed}}", "A\n\nBoxed"),
         (rb"A{\*\blob\bin2 }}}B", "AB"),
+        (
+            rb"{\field{\*\fldinst {\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt}} PEP",
+            "☒ PEP",
+        ),
+        (rb"{\field{\*\fldinst {\*\formfield{\ffres1{\*\ffl A}{\*\ffl B}}}}{\fldrslt}}", "B"),
+        (
+            rb"\trowd\cellx900\cellx1800\cellx2700 Item\cell Debit\cell Credit\cell\row"
+            rb"\trowd\cellx1800\cellx2700 Total\cell 5\cell\row",
+            "Item\tDebit\tCredit\nTotal\t\t5",
+        ),
     ],
-)  # fmt: skip
+)
 def test_rich_text_reads_as_shown(body, expected):
     assert text(rb"{\rtf1\ansi\ansicpg1252 " + body + b"}") == expected
 
 
 def test_rich_text_that_is_cut_short_is_partial():
-    document = read_bytes(rb"{\rtf1{\info{\title Lease}}Total 12", "a.rtf")
+    document = read_bytes(rb"{\rtf1{\info{\title Lease}{\creatim\yr2026\mo3\dy4}}Total 12", "a.rtf")
     assert (document.pages[0].text, document.partial) == ("Total 12", True)
-    assert document.metadata == {"title": "Lease"}
+    assert document.metadata == {"title": "Lease", "created": "2026-03-04"}
