@@ -97,6 +97,11 @@ class Spec:
         """Every field and column that holds a value, in order, by the name its findings have."""
         return {leaf.name: leaf for field in self.fields for leaf in field.leaves}
 
+    @property
+    def compares(self) -> bool:
+        """Whether a case's documents can conflict."""
+        return any(field.scope == "case" for field in self.fields)
+
     @cached_property
     def version(self) -> str:
         return _digest(self.to_json())

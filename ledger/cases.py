@@ -1,29 +1,30 @@
 """A run's documents case by case, each with its findings as they stand after people's decisions."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
 
 import orjson
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 
 from sourcemark.extract.section import suggest
 from sourcemark.ledger import runs
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.findings import finding_id
+from sourcemark.ledger.findings import finding_id, standing
 from sourcemark.ledger.runs import Run
 from sourcemark.normalize.errors import ConfigError
 
 _MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
 _FACT = ("digest", "field", "row", "status", "confidence", "value", "candidates", "quote", "page")
+_FACT_AT = len(_SOURCE) + 2  # after a row's source come its state and reason
 _MOST_SUGGESTED = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Source:
     """A document of the run. `state` and `reason` are those of the run's summary."""
 
@@ -36,7 +37,7 @@ class Source:
     url: str | None
     state: str
     reason: str | None
-    facts: list["Fact"]
+    facts: list["Fact"] = field(default_factory=list)
 
     def about(self, name: str) -> list["Fact"]:
         """A field's facts. A table's are its cells, and a column's include the table's own."""
@@ -82,17 +83,17 @@ def sources(
     fields: Collection[str] | None = None,
 ) -> Iterator[Source]:
     """Stream the run's documents, or only some cases', in the order of their cases."""
-    decided: dict[str, Any] = {}
+    chosen = [case] if isinstance(case, str) else case
+    decided = standing(db, run, chosen)
     asked = runs.spec_of(db, run).fields
-    rows = db.execute(_select(run.id, case, fields).execution_options(yield_per=2000))
+    rows = db.execute(_select(run.id, chosen, fields).execution_options(yield_per=2000))
     for _, group in groupby(rows, itemgetter(0)):
         own = list(group)
-        *place, state, reason = own[0][: len(_SOURCE) + 2]
-        source = Source(*place, state=state or "pending", reason=reason, facts=[])  # type: ignore[misc]
-        if state is None:
+        source = Source(*own[0][:_FACT_AT])
+        if source.state == "pending":
             source.facts.extend(Fact("", each.name, None, "pending") for each in asked)
         for row in own:
-            if fact := _fact(source, row[len(_SOURCE) + 2 :]):
+            if fact := _fact(source, row[_FACT_AT:]):
                 source.facts.append(fact)
                 if fact.id in decided:
                     fact.decide(decided[fact.id])
@@ -104,38 +105,45 @@ def by_case(every: Iterator[Source]) -> Iterator[tuple[str, list[Source]]]:
 
 
 def _select(
-    run_id: int, case: str | list[str] | None, fields: Collection[str] | None
+    run_id: int, chosen: list[str] | None, fields: Collection[str] | None
 ) -> Select[*tuple[Any, ...]]:
     wanted = t.findings.c.proof_id == t.members.c.proof_id
     if fields is not None:
         wanted &= t.findings.c.field.in_(fields)
     query = (
-        select(*(t.documents.c[name] for name in _SOURCE), t.proofs.c.state, t.proofs.c.reason)
+        select(*(t.documents.c[name] for name in _SOURCE))
+        .add_columns(func.coalesce(t.proofs.c.state, "pending"), t.proofs.c.reason)
         .add_columns(*(t.findings.c[name] for name in _FACT), t.findings.c.reason)
         .select_from(_MEMBERS)
         .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
         .outerjoin(t.findings, wanted)
         .order_by(t.documents.c.case, t.members.c.position, t.findings.c.position)
     )
-    if case is None:
+    if chosen is None:
         return query.where(t.members.c.run_id == run_id)
     # `+ 0` keeps a planner from walking the whole run to find one case.
-    chosen = [case] if isinstance(case, str) else case
     return query.where(t.documents.c.case.in_(chosen), t.members.c.run_id + 0 == run_id)
 
 
 def _fact(source: Source, row: tuple[Any, ...]) -> Fact | None:
-    digest, field, number, status, confidence, value, candidates, quote, page, reason = row
+    digest, name, number, status, confidence, value, candidates, quote, page, reason = row
     if digest is None:
         return None
-    name = finding_id(source.source_id, digest, source.copy)
+    key = finding_id(source.source_id, digest, source.copy)
     value, candidates = orjson.loads(value), orjson.loads(candidates)
-    return Fact(name, field, number, status, confidence, value, candidates, quote, page, reason)
+    return Fact(key, name, number, status, confidence, value, candidates, quote, page, reason)
 
 
 def names(db: Db, run_id: int) -> list[str]:
     query = select(t.documents.c.case).select_from(_MEMBERS).where(t.members.c.run_id == run_id)
     return sorted(db.scalars(query.distinct()))
+
+
+def sizes(db: Db, run_id: int) -> dict[str, int]:
+    """How many documents and cases the run has, by a check's scope."""
+    query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(_MEMBERS)
+    documents, cases = db.execute(query.where(t.members.c.run_id == run_id)).one()
+    return {"document": documents, "case": cases}
 
 
 def unknown(db: Db, run: Run, case: str) -> ConfigError:

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import Table, delete, literal, select
+from sqlalchemy import Table, Update, delete, func, literal, select, update
 
+from sourcemark.ledger import cases, runs
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import digest, dumps
@@ -72,21 +73,41 @@ def clear(db: Db, run_id: int) -> None:
         db.execute(delete(table).where(table.c.run_id == run_id))
 
 
-def clear_case(db: Db, run_id: int, case: str) -> Counter[str]:
-    """Unlink one case's flags, and say how many it had of each outcome."""
+def clear_case(db: Db, run_id: int, case: str) -> None:
     c = run_flags.c
     every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]
-    its = (c.run_id == run_id) & c.outcome.in_(every) & (c.case == case)
-    return Counter(db.scalars(delete(run_flags).where(its).returning(c.outcome)))
+    db.execute(delete(run_flags).where(c.run_id == run_id, c.outcome.in_(every), c.case == case))
 
 
-def note(db: Db, run_id: int, basis: str | None, counts: Counts) -> None:
-    db.execute(delete(assessments).where(assessments.c.run_id == run_id))
-    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts=dumps(counts))])
+def close(db: Db, run_id: int, basis: str) -> None:
+    """Record that the run's flags are all there."""
+    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts="{}")])
+    db.execute(_counting(db, run_id))
 
 
-def basis_of(db: Db, run_id: int) -> str | None:
-    return db.scalar(select(assessments.c.basis).where(assessments.c.run_id == run_id))
+def recount(db: Db, run_id: int) -> None:
+    """Count again after a case's flags changed or were erased. No other run may borrow them now."""
+    db.execute(_counting(db, run_id).values(basis=None))
+
+
+def _counting(db: Db, run_id: int) -> Update:
+    spec, c = runs.spec_of(db, runs.get(db, run_id)), run_flags.c
+    query = select(c.outcome, func.count()).where(c.run_id == run_id).group_by(c.outcome)
+    found = Counter({outcome: count for outcome, count in db.execute(query)})
+    counted: Counts = {}
+    if spec.compares:
+        counted["conflicts"] = {outcome: found[outcome] for outcome in OUTCOMES["conflict"]}
+    if spec.checks:
+        unpassed = {outcome: found[outcome] for outcome in OUTCOMES["check"]}
+        sizes = cases.sizes(db, run_id)
+        passed = sum(sizes[check.scope] for check in spec.checks) - sum(unpassed.values())
+        counted["checks"] = {"pass": passed, **unpassed}
+    return update(assessments).where(assessments.c.run_id == run_id).values(counts=dumps(counted))
+
+
+def rest_on(db: Db, run_id: int, basis: str) -> bool:
+    stored = db.scalar(select(assessments.c.basis).where(assessments.c.run_id == run_id))
+    return bool(stored == basis)
 
 
 def borrow(db: Db, run_id: int, basis: str) -> bool:
@@ -97,7 +118,7 @@ def borrow(db: Db, run_id: int, basis: str) -> bool:
     c = run_flags.c
     links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == other.run_id)
     db.execute(run_flags.insert().from_select(c.keys(), links))
-    note(db, run_id, basis, orjson.loads(other.counts))
+    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts=other.counts)])
     return True
 
 

@@ -18,6 +18,10 @@ from sourcemark.ledger.rows import add, chunks, insert, intern
 from sourcemark.normalize.errors import ConfigError
 
 UNFINISHED = ("waiting", "paused")
+# How the name of a run that `eval` made starts. Such a run is not what a user means by the latest.
+EVALUATION = "eval-"
+
+_ORDINARY = ~t.runs.c.name.startswith(EVALUATION)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,7 @@ def get(db: Db, run_id: int) -> Run:
 
 def find(db: Db, name: str | None = None) -> Run:
     """The run of that name, or the latest."""
-    latest = _last(db)
+    latest = _last(db, _ORDINARY) or _last(db)
     if latest is None:
         raise ConfigError("this workspace holds no runs; start one with `sourcemark run`")
     if name in (None, "latest"):
@@ -75,6 +79,19 @@ def previous(db: Db, run: Run) -> Run | None:
     """The last finished run before this one, over the same paths under the same spec's name."""
     earlier = (t.runs.c.series == run.series) & (t.runs.c.id < run.id)
     return _last(db, earlier, t.runs.c.status.not_in(UNFINISHED))
+
+
+def before(db: Db, run: Run) -> Run:
+    """The run to compare this one with: the previous of its series, or else any just before it."""
+    if earlier := previous(db, run) or _last(db, t.runs.c.id < run.id, _ORDINARY):
+        return earlier
+    raise ConfigError(f"run {run.name} is the first in this workspace, so there is none to compare")
+
+
+def last_with_case(db: Db, case: str) -> Run | None:
+    its = select(t.documents.c.id).where(t.documents.c.case == case)
+    having = select(t.members.c.run_id).where(t.members.c.document_id.in_(its))
+    return _last(db, t.runs.c.id.in_(having), _ORDINARY)
 
 
 def last_with_request(db: Db, request_id: int) -> Run | None:

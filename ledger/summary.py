@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
-from sourcemark.ledger import custody, flags, runs, verdicts
+from sourcemark.ledger import cases, custody, flags, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.runs import Run
@@ -69,8 +69,7 @@ def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[st
     """Until the documents are done, every case is pending, whatever it was given before."""
     asked = run.options["engine"] != "rules"
     counted = verdicts.by_choice(db, run.id) if due else {}
-    cases = select(func.count(distinct(t.documents.c.case))).select_from(_MEMBERS)
-    total = (db.scalar(cases.where(t.members.c.run_id == run.id)) or 0) if asked else 0
+    total = cases.sizes(db, run.id)["case"] if asked else 0
     return {
         "given": {choice: counted.get(choice, 0) for choice in choices},
         "failed": counted.get(None, 0),

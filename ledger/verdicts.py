@@ -80,7 +80,7 @@ def about(db: Db, request_id: int) -> tuple[str, str] | None:
 
 def last_run_with(db: Db, request_id: int) -> int | None:
     c = run_verdicts.c
-    return db.scalar(select(func.max(c.run_id)).where(c.request_id == request_id))
+    return max(db.scalars(select(c.run_id).where(c.request_id == request_id)), default=None)
 
 
 def store(db: Db, run_id: int, standings: Sequence[Standing]) -> None:

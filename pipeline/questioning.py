@@ -95,8 +95,9 @@ def _ask(
         again = step > 1 or model != plan.model
         text = question.message(complaints)
         request = requests.request(plan.endpoint or "", shared, text, repair=again)
-        if (outcome := outcomes.get(request.key)) is None:
+        if request.key not in outcomes:
             return request
+        outcome = outcomes[request.key]
         attempts += outcome.attempts
         result = _read(question, outcome)
         if result is _STOPS["max_tokens"] and not roomy:

@@ -20,17 +20,23 @@ from sourcemark.provenance import dossier, questions, report
 _LONGEST_POLL = 6
 
 
+def run_report(bench: Bench, name: str | None) -> dict[str, Any]:
+    with bench.ledger.reading() as db:
+        return report.of_run(db, runs.find(db, name))
+
+
 def case_report(
     bench: Bench, case: str, name: str | None, *, engine: str | None, model: str | None
 ) -> dict[str, Any]:
     """If no synthesis can be had, the report says why, and its claims are the findings."""
     with bench.ledger.reading() as db:
-        run = runs.find(db, name)
+        run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
     options = _options(run, engine, model)
     problem = None if options.engine == "rules" else _synthesise(bench, run, case, options)
     with bench.ledger.reading() as db:
         made = report.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
     if problem:
+        bench.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
         made["synthesis"] = {
             "status": "failed",
             "model": options.model,

@@ -45,7 +45,7 @@ class Result:
         document = self.sources[0] if self.check.scope == "document" else None
         used = {fact.id: (source, fact) for source, fact in self.used}.values()
         confidences = [fact.confidence for _, fact in used if fact.confidence]
-        weakest = max(confidences, key=CONFIDENCES.index, default=None)  # type: ignore[arg-type]
+        weakest = max(confidences, key=CONFIDENCES.index, default=None)
         return {
             "id": self.check.id,
             "message": self.check.message,

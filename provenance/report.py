@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sourcemark.extract.spec import Spec
-from sourcemark.ledger import cases, flags, runs, verdicts
+from sourcemark.ledger import cases, decisions, flags, runs, verdicts
 from sourcemark.ledger.cases import Source
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.runs import Run
@@ -34,10 +34,10 @@ def of_case(db: Db, run: Run, case: str, *, synthesis: bool = True) -> dict[str,
         "claims": held or claims.from_findings(spec, sources),
         "rejected": rejected,
         "synthesis": _synthesis(written, held=bool(held)),
-        "conflicts": conflicts.of_case(spec, sources),
+        "conflicts": _decided(db, conflicts.of_case(spec, sources), case),
         "gaps": gaps.of_case(spec, sources),
         "coverage": gaps.coverage(spec, sources),
-        "checks": _checks(spec, sources, run),
+        "checks": _decided(db, _checks(spec, sources, run), case),
         "verdict": _verdict(db, run, spec, sources),
         "sources": [_source(source) for source in sources],
         "findings": _findings(sources),
@@ -51,10 +51,20 @@ def of_run(db: Db, run: Run) -> dict[str, Any]:
     return {
         **_heading(run, runs.spec_of(db, run)),
         "counts": {k: summary[k] for k in ("conflicts", "checks", "verdicts") if k in summary},
-        "conflicts": flags.listed(db, run, "conflict") if assessed else [],
-        "checks": flags.listed(db, run, "check") if assessed else [],
+        "conflicts": _decided(db, flags.listed(db, run, "conflict")) if assessed else [],
+        "checks": _decided(db, flags.listed(db, run, "check")) if assessed else [],
         "verdicts": verdicts.listed(db, run) if assessed else [],
     }
+
+
+def _decided(db: Db, listed: list[dict[str, Any]], case: str = "") -> list[dict[str, Any]]:
+    """Conflicts or checks, each with a person's last decision on it as a whole, if any."""
+    subjects = [decisions.subject_of(each.get("case", case), each) for each in listed]
+    made = decisions.on(db, subjects)
+    return [
+        each | {"decision": made[subject][-1].shown() if subject in made else None}
+        for each, subject in zip(listed, subjects, strict=True)
+    ]
 
 
 def _heading(run: Run, spec: Spec) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import orjson
@@ -30,12 +31,12 @@ class _Page:
     lines: list[str]
     folded: str
 
-    def lines_with(self, word: str) -> Iterator[str]:
-        """Searches the page whole, which is far quicker than line by line."""
+    def lines_with(self, word: str) -> Iterator[list[str]]:
+        """Each with the line below. It searches the page whole, which is far quicker."""
         index = start = 0
         while (found := self.folded.find(word, start)) >= 0:
             index += self.folded.count("\n", start, found)
-            yield self.lines[index]
+            yield self.lines[index : index + 2]
             if (start := self.folded.find("\n", found)) < 0:
                 return
 
@@ -53,12 +54,18 @@ class _Field:
 def default_reply(call: Call) -> Reply:
     """What the server answers when `respond` returns None.
 
-    For an extraction, `.answer` points at the lines whose label has a field's name. For another
-    schema it is the least value that fits, and with no schema a notice.
+    For an extraction, `.answer` points at the lines whose label has a field's name. A verdict or a
+    synthesis restates what it is shown. For another schema it is the least value that fits, and
+    with no schema a notice.
     """
     schema = output_schema(call.params)
     if schema is None:
         return Reply(NOTICE)
+    asked = schema.get("properties", {})
+    if asked.keys() == {"reasons", "verdict"} and "enum" in asked["verdict"]:
+        return Reply(_verdict(call, asked["verdict"]["enum"]))
+    if asked.keys() == {"claims"}:
+        return Reply({"claims": _claims(call)})
     fields = _extraction_fields(orjson.dumps(schema))
     if not fields:
         least = _least(schema, schema)
@@ -113,9 +120,13 @@ def _closeness(label: str, words: str) -> int:
     return 2 if label.endswith(f" {words}") else int(f" {words} " in f" {label} ")
 
 
-def _labelled(line: str) -> Iterator[tuple[str, str, str]]:
-    """Each label of a line, with its value and a quote of both."""
+def _labelled(names: set[str], line: str, below: str = "") -> Iterator[tuple[str, str, str]]:
+    """Each label of a line, with its value and a quote. Under a header, the value is below."""
     cells = line.split("\t")
+    if any(_words(a) in names and _words(b) in names for a, b in pairwise(cells)):
+        under = zip(cells, below.split("\t"), strict=False)
+        yield from ((label, value.strip(), below.strip()) for label, value in under)
+        return
     for index, cell in enumerate(cells):
         label, *rest = _COLON.split(cell, maxsplit=1)
         if rest and rest[0].strip():
@@ -130,7 +141,7 @@ def _pointers(field: _Field, pages: list[_Page], names: set[str]) -> list[Json]:
     clue = max(field.words.split(" "), key=len)
     lines = [(page.number, line) for page in pages if clue for line in page.lines_with(clue)]
     for number, line in lines:
-        for label, written, quote in _labelled(line):
+        for label, written, quote in _labelled(names, *line):
             words = _words(label)
             closeness = _closeness(words, field.words)
             if closeness < best or (closeness < _EXACT and words in names):
@@ -183,6 +194,42 @@ def _header(table: _Field, cells: list[str]) -> dict[str, int]:
         if any(closeness):
             places[column.name] = closeness.index(max(closeness))
     return places if 2 * len(places) >= len(table.columns) else {}
+
+
+def _listed(call: Call, tag: str) -> list[Json]:
+    """A case's findings, conflicts or gaps."""
+    lines = call.text.partition(f"<{tag}>\n")[2].partition(f"</{tag}>")[0].split("\n")
+    return [orjson.loads(html.unescape(line)) for line in lines if line.startswith("{")]
+
+
+def _verdict(call: Call, choices: list[str]) -> Json:
+    """The last choice if a document is missing, or a field that the policy names has a conflict or
+    a gap. Otherwise the first."""
+    system = "".join(block["text"] for block in call.params["system"])
+    policy = _words(system.rpartition("<system_context>\n")[2].partition("</system_context>")[0])
+    faults = [
+        (each, f"{each.get('field', 'a document')} is {each.get('status', 'in conflict')}")
+        for each in _listed(call, "conflicts") + _listed(call, "gaps")
+        if "field" not in each or f" {_words(each['field'])} " in f" {policy} "
+    ]
+    reasons = [{"text": _sentence(words), "source_ids": [each["id"]]} for each, words in faults]
+    if reasons:
+        return {"reasons": reasons, "verdict": choices[-1]}
+    cited = [each["id"] for each in _listed(call, "findings") or _listed(call, "gaps")]
+    reason = {"text": "No field that the policy names is in doubt.", "source_ids": cited}
+    return {"reasons": [reason], "verdict": choices[0]}
+
+
+def _claims(call: Call) -> list[Json]:
+    sources: dict[str, list[str]] = {}
+    for each in _listed(call, "findings"):
+        text = f"{_sentence(each['field'])[:-1]} is {each['value']}."
+        sources.setdefault(text, []).append(each["source"])
+    return [{"text": text, "source_ids": ids} for text, ids in sources.items()]
+
+
+def _sentence(words: str) -> str:
+    return f"{words.replace('_', ' ').capitalize()}."
 
 
 def _least(schema: Json, root: Json) -> Any:

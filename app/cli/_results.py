@@ -4,18 +4,24 @@ import sys
 from itertools import islice
 from typing import Any, NoReturn
 
+from sourcemark.cli import _reports
 from sourcemark.cli.terminal import command, plain, say, show_json, show_table
-from sourcemark.ledger import findings, runs
+from sourcemark.ledger import findings, flags, runs, verdicts
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
+from sourcemark.provenance import outline
 from sourcemark.provenance.columns import value_text
+from sourcemark.provenance.outline import counted
 
 EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
 _STYLES = {"complete": "bold green", "waiting": "bold", "paused": "bold red"}
 _MOST_FINDINGS = 40
 _MOST_MISSING = 20
+_MOST_FLAGS = 5
+_MOST_CANDIDATES = 3
 _LONGEST_QUOTE = 60
+_UNSETTLED = ("open", "not_comparable")
 
 
 def finish(
@@ -44,22 +50,53 @@ def show(summary: Summary, workspace: str | None, *, out: str | None, table: boo
     if summary.reason:
         say(f"  {plain(summary.reason)}")
     counts = {name: n for name, n in summary.documents.items() if name != "total"}
-    say(f"  Documents  {summary.documents['total']:,}: {_counted(counts)}")
-    say(f"  Findings   {_counted(summary['findings'])}")
+    say(f"  Documents  {summary.documents['total']:,}: {counted(counts)}")
+    say(f"  Findings   {counted(summary['findings'])}")
+    if left_out := summary.get("left_out"):
+        say(f"  Left out   {left_out:,}: files of cases that were erased")
+    _assessed(summary)
     if any(summary.requests.values()):
-        say(f"  Requests   {_counted(summary.requests)}")
+        say(f"  Requests   {counted(summary.requests)}")
         say(f"  Cost       {_cost(summary.cost)}")
+    case = _flags(summary, workspace)
     if summary.missing:
         _missing(summary.missing)
     say()
     if out and summary.status != "waiting":
         say(f"The findings are in {plain(out)}.")
-    for purpose, words in _next_steps(summary, exported=bool(out)):
+    for purpose, words in _next_steps(summary, case, exported=bool(out)):
         say(f"{purpose}: {command(*words, workspace=workspace)}" if words else purpose)
 
 
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n) or "none"
+def _assessed(summary: Summary) -> None:
+    for key in ("conflicts", "checks"):
+        if key in summary:
+            say(f"  {key.capitalize():<10} {counted(summary[key])}")
+    if judged := summary.get("verdicts"):
+        given = plain(counted(outline.verdict_counts(judged)))
+        say(f"  Verdicts   {given}" + (f": {judged['reason']}" if judged["reason"] else ""))
+
+
+def _flags(summary: Summary, workspace: str | None) -> str | None:
+    """Show the first few conflicts, unpassed checks and verdicts. Gives a case worth a report."""
+    if summary.documents["pending"] or not summary.keys() & {"conflicts", "checks", "verdicts"}:
+        return None
+    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+        run, limit = runs.find(db, summary.run), _MOST_FLAGS + 1
+        conflicts = flags.listed(db, run, "conflict", outcomes=_UNSETTLED, limit=limit)
+        checks = flags.listed(db, run, "check", limit=limit)
+        judged = verdicts.listed(db, run, limit=limit)
+    for listed, tables in (
+        (conflicts, outline.conflicts_table),
+        (checks, outline.checks_table),
+        (judged, outline.verdicts_table),
+    ):
+        for table in tables(listed[:_MOST_FLAGS]):
+            say()
+            _reports.table(table)
+        if len(listed) > _MOST_FLAGS:
+            say(f"… and more, which `{command('report', workspace=workspace)}` lists", "dim")
+    return next((each["case"] for each in conflicts + checks + judged), None)
 
 
 def _cost(cost: dict[str, Any]) -> str:
@@ -91,8 +128,7 @@ def _findings(summary: Summary, workspace: str | None) -> None:
             (
                 "" if each["document"] == before else each["document"],
                 each["field"] if each["row"] is None else f"{each['field']} {each['row']}",
-                value_text(each["value"])
-                or " or ".join(str(value_text(c)) for c in each["candidates"]),
+                value_text(each["value"]) or _either(each["candidates"]),
                 (each["confidence"] or each["status"]).replace("_", " "),
                 quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 1]}…",
             )
@@ -102,6 +138,12 @@ def _findings(summary: Summary, workspace: str | None) -> None:
     if total > len(shown):
         say(f"… and {total - len(shown):,} more", "dim")
     say()
+
+
+def _either(candidates: list[Any]) -> str:
+    more = len(candidates) - _MOST_CANDIDATES
+    named = " or ".join(str(value_text(each)) for each in candidates[:_MOST_CANDIDATES])
+    return f"{named} … {more:,} more" if more > 0 else named
 
 
 def _missing(missing: list[dict[str, Any]]) -> None:
@@ -115,7 +157,9 @@ def _missing(missing: list[dict[str, Any]]) -> None:
         say(f"… and {len(missing) - len(rows):,} more, which --json lists", "dim")
 
 
-def _next_steps(summary: Summary, *, exported: bool) -> list[tuple[str, tuple[str, ...]]]:
+def _next_steps(
+    summary: Summary, case: str | None, *, exported: bool
+) -> list[tuple[str, tuple[str, ...]]]:
     if summary.status == "waiting":
         return [("Run the same command again to collect the results.", ())]
     if summary.status == "paused":
@@ -123,6 +167,8 @@ def _next_steps(summary: Summary, *, exported: bool) -> list[tuple[str, tuple[st
     steps: list[tuple[str, tuple[str, ...]]] = []
     if any(each["custom_id"] for each in summary.missing):
         steps.append(("Send what failed again", ("rerun", "--failed")))
+    if case and not case.startswith("-"):
+        steps.append(("Read a case's report", ("report", case)))
     if not exported:
         steps.append(("Export the findings", ("export", "--out", "findings.xlsx")))
     steps.append(("See each value on its page", ("review",)))

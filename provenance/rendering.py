@@ -1,0 +1,84 @@
+"""Writing a report as JSON, Markdown or one HTML page, in which documents' text stays text."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.provenance.export import replacing
+from sourcemark.provenance.outline import Badge, Section, Table, as_text
+
+SUFFIXES = (".md", ".html", ".json")
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def check_destination(out: str) -> Path:
+    path = Path(out).expanduser()
+    if path.suffix.lower() not in SUFFIXES:
+        raise ConfigError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ConfigError(f"{out}: there is no folder {path.parent} that can be written to")
+    return path
+
+
+def write(report: dict[str, Any], sections: Sequence[Section], out: Path) -> None:
+    """Write the report whole or not at all, in the format that the name's ending says."""
+    match out.suffix.lower():
+        case ".json":
+            text = orjson.dumps(report, option=orjson.OPT_INDENT_2).decode() + "\n"
+        case ".html":
+            text = html(sections)
+        case _:
+            text = markdown(sections)
+    with replacing(out) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    return "\n\n".join(_markdown_blocks(sections)) + "\n"
+
+
+def _markdown_blocks(sections: Sequence[Section]) -> Iterator[str]:
+    for number, section in enumerate(sections):
+        yield f"{'##' if number else '#'} {_inert(section.heading)}"
+        for block in section.blocks:
+            if isinstance(block, str):
+                yield _inert(block)
+                continue
+            lines = [block.headings, ["---"] * len(block.headings)]
+            lines += ([_inert(as_text(cell)) for cell in row] for row in block.rows)
+            yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _inert(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text)).translate(_ENTITIES)
+
+
+def _one_line(text: object) -> str:
+    """Text that cannot end its line, or reorder what is around it."""
+    return _CONTROL.sub("\ufffd", " ".join(str(text).split()))
+
+
+def html(sections: Sequence[Section]) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_one_line,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.tests["badge"] = lambda cell: isinstance(cell, Badge)
+    template = files("sourcemark.provenance") / "templates" / "report.html"
+    return environment.from_string(template.read_text("utf-8")).render(sections=sections)
