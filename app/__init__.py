@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sourcemark._api import Summary, rerun, run, status
+    from sourcemark._api import Summary, rerun, run, run_investigation, status
     from sourcemark.normalize.errors import ConfigError
 
-__all__ = ["ConfigError", "Summary", "rerun", "run", "status"]
+__all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,9 @@
 """The Python API. Keywords are the command line's options; None takes the workspace's setting."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from typing import Any
 
 from sourcemark.ledger import runs
 from sourcemark.ledger.database import Ledger
@@ -14,7 +15,7 @@ from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary, summary_of
 from sourcemark.provenance.export import check_destination
 
-__all__ = ["ConfigError", "Summary", "rerun", "run", "status"]
+__all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
 
 _log = logging.getLogger("sourcemark")
 
@@ -98,3 +99,39 @@ def status(run: str | None = None, *, workspace: PathLike | None = None) -> Summ
     """The summary of that run, or of the latest."""
     with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
         return summary_of(ledger, db, runs.find(db, run))
+
+
+def run_investigation(
+    case: str,
+    question: str | None = None,
+    *,
+    workspace: PathLike | None = None,
+    resume: bool = False,
+    model: str | None = None,
+    strategy: str | None = None,
+    max_rounds: int | None = None,
+    context_budget: int | None = None,
+    max_cost: Decimal | float | str | None = None,
+    references: PathLike | Iterable[PathLike] = (),
+    tools: Iterable[Callable[..., object]] = (),
+) -> dict[str, Any]:
+    """Have Claude answer a question about one case, and give the `investigate` command's JSON.
+
+    `tools` are functions of your own for it to call; see `sourcemark.investigate.tool`.
+    """
+    from sourcemark.pipeline import investigating
+
+    return investigating.investigate(
+        case,
+        question,
+        workspace=workspace,
+        observer=_Logged(),
+        resume=resume,
+        model=model,
+        strategy=strategy,
+        max_rounds=max_rounds,
+        context_budget=context_budget,
+        max_cost=max_cost,
+        references=references,
+        tools=tools,
+    )

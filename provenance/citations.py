@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sourcemark.extract.findings import Confidence, weaker
+from sourcemark.extract.findings import CONFIDENCES, Confidence, weaker
 from sourcemark.provenance import figures
-from sourcemark.provenance.figures import Figure, amount_of
+from sourcemark.provenance.figures import Ceiling, Figure, amount_of
 
 Json = dict[str, Any]
+
+_SURE: Ceiling = ("established", "")
 
 
 class Call(NamedTuple):
@@ -55,11 +57,11 @@ def check(claim: Mapping[str, Any], log: Log) -> Json:
         raise Rejected("it has no source")
     cited = [resolve(source, log) for source in claim["sources"]]
     confidence: Confidence = claim["confidence"]
-    limits = [tuple(each.record["ceiling"]) for each in cited if "ceiling" in each.record]
-    limits += [("to_verify", doubt) for doubt in check_figures(claim["text"], cited)]
-    notes = [why for ceiling, why in limits if weaker(confidence, ceiling) != confidence]
-    for ceiling, _ in limits:
-        confidence = weaker(confidence, ceiling)
+    ceilings = [each.record.get("ceiling", _SURE) for each in cited]
+    ceilings += check_figures(claim["text"], cited)
+    notes = [why for most, why in ceilings if weaker(confidence, most) != confidence]
+    for most, _ in ceilings:
+        confidence = weaker(confidence, most)
     return {
         "text": claim["text"],
         "confidence": confidence,
@@ -82,19 +84,18 @@ def resolve(source: Mapping[str, Any], log: Log) -> Cited:
     raise Rejected(f"call {call_id} returned no record {record_id}")
 
 
-def check_figures(text: str, cited: Sequence[Cited]) -> list[str]:
-    """Raise unless the records hold each figure of the text. Gives the doubts that remain."""
+def check_figures(text: str, cited: Sequence[Cited]) -> list[Ceiling]:
+    """Raise unless the records hold each figure of the text. Gives how surely they hold each."""
     held = _Held(cited)
     text = _without_references(text, cited)
     mentions = figures.in_prose(text)
-    doubts, missing = [], []
+    ceilings, missing = [], []
     for mention in mentions:
         figure = figures.figure_of(text, mention)
-        grade = held.grade(figure)
-        if grade is None:
+        if matches := list(held.matches(figure)):
+            ceilings.append(min(matches, key=lambda each: CONFIDENCES.index(each[0])))
+        else:
             missing.append(figure["written"])
-        elif grade:
-            doubts.append(grade)
     rest = text
     for mention in reversed(mentions):
         rest = f"{rest[: mention.start]} | {rest[mention.end :]}"
@@ -102,7 +103,7 @@ def check_figures(text: str, cited: Sequence[Cited]) -> list[str]:
     if missing:
         said = ", ".join(f'"{each}"' for each in dict.fromkeys(missing))
         raise Rejected(f"{said} is in none of the records that it cites")
-    return doubts
+    return ceilings
 
 
 def _without_references(text: str, cited: Sequence[Cited]) -> str:
@@ -126,15 +127,15 @@ class _Held:
     """The figures of some records."""
 
     def __init__(self, cited: Sequence[Cited]) -> None:
-        self._values: list[tuple[str, bool, str]] = []  # each with: is it sure, its record's text
+        self._values: list[tuple[str, Ceiling, str]] = []  # each with its record's text
         self._written: set[str] = set()
         for each in cited:
             leaves = list(figures.leaves(each.record["fields"]))
             text = "\n".join(figures.canonical(value) for _, value in leaves)
             labelled = " ".join([text, *(name.upper() for name, _ in leaves)])
             for figure in each.figures:
-                sure = len(figure["values"]) == 1
-                self._values += [(value, sure, labelled) for value in figure["values"]]
+                ceiling = figure.get("ceiling", _SURE)
+                self._values += [(value, ceiling, labelled) for value in figure["values"]]
             written = [figure["written"] for figure in each.figures]
             for words in figures.identifiers(figures.without(text, written)):
                 written += ["".join(words), *words]
@@ -146,30 +147,26 @@ class _Held:
             _squeezed(word) in self._written for word in words
         )
 
-    def grade(self, figure: Figure) -> str | None:
-        """None if it is not there. Otherwise the doubt about it, which is empty at best."""
+    def matches(self, figure: Figure) -> Iterator[Ceiling]:
+        """One for each way in which the figure is there: as written, or by its value."""
         if _squeezed(figure["written"]) in self._written:
-            return ""
-        if len(figure["values"]) != 1:
-            return None
-        return min(self._doubts(figure["values"][0]), key=len, default=None)
-
-    def _doubts(self, claimed: str) -> Iterator[str]:
-        for value, sure, text in self._values:
-            doubt = _compare(claimed, value, text)
-            if doubt is not None:
-                yield doubt or ("" if sure else f"{claimed} is one reading of an ambiguous value")
+            yield _SURE
+        if len(figure["values"]) == 1:
+            for value, ceiling, text in self._values:
+                if match := _compare(figure["values"][0], value, text):
+                    yield ceiling if match is _SURE else match
 
 
-def _compare(claimed: str, held: str, record: str) -> str | None:
+def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
     ours, theirs = amount_of(claimed), amount_of(held)
     if not (ours and theirs):  # a date may be given less precisely than the record has it
-        return "" if held == claimed or held.startswith((f"{claimed}-", f"{claimed}T")) else None
+        same = held == claimed or held.startswith((f"{claimed}-", f"{claimed}T"))
+        return _SURE if same else None
     (amount, unit), (held_amount, held_unit) = ours, theirs
-    if abs(amount) != abs(held_amount) or (unit and held_unit and unit != held_unit):
+    if amount.copy_abs() != held_amount.copy_abs() or (unit and held_unit and unit != held_unit):
         return None
     if amount != held_amount:
-        return f"the record has {held}, with the other sign"
+        return "to_verify", f"the record has {held}, with the other sign"
     if unit and not held_unit and not re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
-        return f"the record does not say that {held} is in {unit}"
-    return ""
+        return "to_verify", f"the record does not say that {held} is in {unit}"
+    return _SURE

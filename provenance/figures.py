@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from sourcemark.extract.findings import Confidence
 from sourcemark.normalize.conventions import Conventions, Settled, survey
 from sourcemark.normalize.mentions import scan
 from sourcemark.normalize.values import Mention
@@ -14,12 +15,15 @@ _WORD = re.compile(r"\w+(?:[-/.,:]\w+)*")
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: (.+))?")
 
+Ceiling = tuple[Confidence, str]  # the most that a claim on some evidence may be, and why
+
 
 class Figure(TypedDict):
     """A value as it is written, and its canonical form; several forms if it is ambiguous."""
 
     written: str
     values: list[str]
+    ceiling: NotRequired[Ceiling]
 
 
 def canonical(value: Any) -> str:
@@ -37,10 +41,15 @@ def amount_of(value: str) -> tuple[Decimal, str | None] | None:
 
 def figure_of(text: str, mention: Mention) -> Figure:
     values = [mention.value] if mention.value else mention.candidates
-    return {
-        "written": text[mention.start : mention.end],
-        "values": [canonical(value.to_json()) for value in values],
-    }
+    written = text[mention.start : mention.end]
+    figure: Figure = {"written": written, "values": [canonical(v.to_json()) for v in values]}
+    if mention.value is None:
+        figure["ceiling"] = ("to_verify", f"{written} is ambiguous")
+    elif mention.doubt:
+        figure["ceiling"] = ("to_verify", mention.doubt)
+    elif mention.basis == "language":
+        figure["ceiling"] = ("inferred", f"only the language says how to read {written}")
+    return figure
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -83,6 +92,10 @@ def in_prose(text: str) -> list[Mention]:
     if conventions.decimal.value is None or conventions.decimal.basis == "language":
         conventions = replace(conventions, decimal=Settled(".", "locale", ""))
     return scan(text, replace(conventions, order=unsettled))
+
+
+def of_prose(text: str) -> list[Figure]:
+    return [figure_of(text, mention) for mention in in_prose(text)]
 
 
 def identifiers(text: str) -> list[list[str]]:

@@ -29,7 +29,8 @@ def events(
     """An ambiguous date has no `date`, and stands at the earliest of its `candidates`."""
     by_document: dict[str, list[dict[str, Any]]] = {}
     for finding in findings:
-        by_document.setdefault(finding["source_id"], []).append(finding)
+        if (finding["decision"] or {}).get("action") != "reject":
+            by_document.setdefault(finding["source_id"], []).append(finding)
     found = [
         event
         for document, content in contents

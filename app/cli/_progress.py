@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeE
 from sourcemark.cli.terminal import console, plain
 from sourcemark.pipeline.bench import Observer
 
-_STAGES = {"read": "Reading files", "extract": "Extracting"}
+_STAGES = {"read": "Reading files", "extract": "Extracting", "investigate": "Round"}
 _SECONDS_BETWEEN_LINES = 30
 
 

@@ -1,0 +1,74 @@
+"""An investigation's files: each agent's state, the manifest, the scratchpad and the report."""
+
+from pathlib import Path
+
+import orjson
+from pydantic import ValidationError
+
+from sourcemark.investigate.state import COORDINATOR, State
+from sourcemark.investigate.tools import Json
+from sourcemark.ledger import custody
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.investigations import Investigation
+from sourcemark.normalize.errors import ConfigError
+from sourcemark.provenance import investigations
+from sourcemark.provenance.export import replacing
+
+
+class Folder:
+    """Every file is replaced whole, so a kill leaves each as it was or as it was to be."""
+
+    def __init__(self, ledger: Ledger, investigation: Investigation) -> None:
+        self.path = investigations.folder(ledger, investigation.case, investigation.name)
+        self._ledger, self._investigation = ledger, investigation
+        self._agents = self.path / "agents"
+        self.states = {each.name: each for each in map(_read, sorted(self._agents.glob("*.json")))}
+        self._manifest: Json = {}
+
+    def state(self, name: str, task: str) -> State:
+        """The agent's state as it was left, or a new one."""
+        if name not in self.states:
+            self.states[name] = State(name=name, task=task)
+        return self.states[name]
+
+    def save(self, state: State) -> None:
+        self._write(self._agents / f"{state.name}.json", state.model_dump_json().encode())
+        agents = [
+            {"name": name, "status": each.status, "task": each.task, "state": f"agents/{name}.json"}
+            for name, each in self.states.items()
+        ]
+        manifest = {
+            "investigation": self._investigation.name,
+            "case": self._investigation.case,
+            "status": self.states[COORDINATOR].status,
+            "agents": agents,
+        }
+        if manifest != self._manifest:
+            self.write_json("manifest.json", manifest)
+            self._manifest = manifest
+
+    def write_scratchpad(self, text: str) -> None:
+        self._write(self.path / investigations.SCRATCHPAD, text.encode())
+
+    def write_json(self, name: str, value: Json) -> None:
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        self._write(self.path / name, orjson.dumps(value, option=options))
+
+    def _write(self, path: Path, content: bytes) -> None:
+        with self._ledger.delaying_erasure():
+            with self._ledger.reading() as db:
+                if custody.gone(db, [self._investigation.case]):
+                    raise custody.Erased("the case was erased during the investigation")
+            for folder in reversed(path.relative_to(self._ledger.workspace).parents):
+                (self._ledger.workspace / folder).mkdir(mode=0o700, exist_ok=True)
+            with replacing(path) as draft:
+                draft.write_bytes(content)
+
+
+def _read(path: Path) -> State:
+    try:
+        return State.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise ConfigError(
+            f"{path} is not an agent's state; restore it, or start again without --resume"
+        ) from None
