@@ -14,12 +14,13 @@ from sourcemark.ingest.readers.markup import Element
 
 _PROPERTY = re.compile(
     r"display|visibility|opacity|font-size|color|background.*|white-space|overflow|(max-)?height"
-    r"|position|float|left|top|text-indent|text-decoration(-line)?|flex-direction"
+    r"|position|clip|float|left|top|text-indent|text-decoration(-line)?|flex-direction"
     r"|grid-template-columns|(margin|padding)(-left|-right)?"
 )
 _ON_A_DESKTOP = re.compile(r"(only\s+)?(screen|all)?\s*(and\s*)?(\(\s*min-width[^)]*\))?")
 _WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,? ?255,? ?255\)")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
+_PINHOLE = re.compile(r"rect\(([01](px)?[ ,]*){4}\)")
 _FAR_OFF = re.compile(r"-\d{4,}.*|-999\D.*")
 
 
@@ -44,6 +45,7 @@ class Style:
             get("display") == "none"
             or get("visibility") in ("hidden", "collapse")
             or self._is_zero("opacity")
+            or bool(_PINHOLE.fullmatch(get("clip", "")))
             or (flat and get("overflow") == "hidden")
             or any(_FAR_OFF.fullmatch(get(name, "")) for name in shifts)
         )

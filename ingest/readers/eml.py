@@ -55,16 +55,26 @@ def _add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
             _add_part(mail, child, related=kind == "multipart/related")
     elif kind.startswith("multipart/"):
         mail.lacks("its parts could not be told apart")
-    elif kind == "text/html" and not attached and not name:
-        from sourcemark.ingest.readers.html import read_markup
-
-        mail.add_reading(read_markup(_text(part)))
-    elif kind == "text/plain" and not attached and not name:
-        mail.add_text(_text(part))
+    elif kind in ("text/html", "text/plain") and not attached and not name:
+        _add_body(mail, part)
     else:
         mail.add_file(name, kind, _bytes(part), inline=related or _is_inline(part))
     if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
         mail.lacks("the mail is cut short, so its end may be missing")
+
+
+def _add_body(mail: Mail, part: Message) -> None:
+    try:
+        text = _text(part)
+    except Unreadable:
+        mail.lacks("its body is not text")
+        return
+    if part.get_content_subtype() == "html":
+        from sourcemark.ingest.readers.html import read_markup
+
+        mail.add_reading(read_markup(text))
+    else:
+        mail.add_text(text)
 
 
 def _is_inline(part: Message) -> bool:

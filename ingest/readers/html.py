@@ -15,7 +15,18 @@ from sourcemark.ingest.readers.lines import one_line, raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, text_of
 from sourcemark.ingest.readers.text import decode
 
-_NEVER_SHOWN = {"script", "style", "template", "title", "datalist", "noembed", "xml", "rp"}
+_NEVER_SHOWN = {
+    "script",
+    "style",
+    "template",
+    "title",
+    "datalist",
+    "noembed",
+    "noscript",
+    "xml",
+    "rp",
+}
+_BOXES = {"button", "textarea", "text"}  # the last is a drawing's
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
     *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"),
@@ -125,7 +136,7 @@ class _Rendering:
         if style.is_block(by_default=tag in _BLOCKS):
             return _EDGE + text + _EDGE
         # XBRL tags and emphasis fall inside numbers; only boxes stand between them.
-        if tag in _BLOCKS or (":" not in tag and style.is_spaced):
+        if tag in _BLOCKS or tag in _BOXES or (":" not in tag and style.is_spaced):
             return _SEAM + text + _SEAM
         if self._styles.incomplete and element.get("class"):
             return _MAYBE_SEAM + text + _MAYBE_SEAM

@@ -72,7 +72,9 @@ def _values(text: str) -> Iterator[object]:
 
 
 def _lines(value: object, path: str) -> Iterator[str]:
-    if isinstance(value, tuple):
+    if path and value in ((), []):  # an empty list of sanctions is an answer
+        yield f"{path}: {'{}' if value == () else '[]'}"
+    elif isinstance(value, tuple):
         for key, member in value:
             yield from _lines(member, f"{path}.{one_line(key)}" if path else one_line(key))
     elif isinstance(value, list):

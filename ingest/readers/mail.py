@@ -27,17 +27,15 @@ class Mail:
     warnings: list[str] = field(default_factory=list)
     partial: bool = False
 
-    def add_text(self, text: str) -> bool:
-        """Add to the body, and say whether there was anything to add."""
+    def add_text(self, text: str) -> None:
         if text.strip():
             self.bodies.append(text.replace("\r\n", "\n").replace("\r", "\n").strip("\n"))
-        return bool(text.strip())
 
-    def add_reading(self, reading: Reading) -> bool:
+    def add_reading(self, reading: Reading) -> None:
         self.warnings += reading.warnings
         self.pictures += reading.pictures
         self.partial |= reading.partial
-        return self.add_text("\n".join(page.text for page in reading.pages))
+        self.add_text("\n".join(page.text for page in reading.pages))
 
     def add_file(self, name: str, kind: str, data: bytes, *, inline: bool) -> None:
         name = name or f"attachment{mimetypes.guess_extension(kind) or ''}"

@@ -10,10 +10,11 @@ from sourcemark.ingest.readers.dates import iso_date
 Element: TypeAlias = etree._Element
 
 
-def parse(data: bytes, *, own_entities: bool = False) -> Element:
+def parse(data: bytes, *, encoding: str | None = None, own_entities: bool = False) -> Element:
     """The root element. `own_entities` expands those that the file spells out itself."""
     parser = etree.XMLParser(
         resolve_entities="internal" if own_entities else False,  # type: ignore[arg-type]
+        encoding=encoding,
         no_network=True,
         load_dtd=False,
         huge_tree=True,

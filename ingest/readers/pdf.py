@@ -94,6 +94,8 @@ def _page(
     page = document[index]
     try:
         kinds = [_kind(page, at) for at in range(raw.FPDFPage_GetAnnotCount(page))]
+        if raw.FPDFPage_CountObjects(page) == 0 and extras.is_damaged(index):
+            shortfall.lose(index + 1, Unreadable("it is damaged"))
         entries = []
         if not _ENTRIES.isdisjoint(kinds):
             try:

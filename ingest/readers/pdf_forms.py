@@ -1,6 +1,7 @@
 """What a PDF holds beside its pages' own drawing: form fields, typed notes and attached files."""
 
 import io
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,22 @@ class Extras:
                     name = _text(_inherited(note["/FS"], "/UF") or _inherited(note["/FS"], "/F"))
                     files.append((name, note["/FS"]["/EF"]["/F"].get_data()))
         return list(dict.fromkeys(files))
+
+    def is_damaged(self, index: int) -> bool:
+        """Whether a page on which nothing is drawn holds a drawing that cannot be unpacked."""
+        from pypdf.generic import StreamObject
+
+        try:
+            contents = self._reader.pages[index].get("/Contents")
+            contents = [] if contents is None else contents.get_object()
+            for part in contents if isinstance(contents, list) else [contents]:
+                stream = part.get_object()
+                packed, drawing = StreamObject.get_data(stream), stream.get_data()
+                if len(drawing) < len(packed) / 2 - 20 or re.search(rb"[\x80-\xff]", drawing):
+                    return True
+        except Exception:  # pypdf raises many kinds on a damaged file
+            return True
+        return False
 
     def _annotations(self, index: int) -> Iterator[Any]:
         notes = (note.get_object() for note in self._reader.pages[index].annotations or ())

@@ -1,5 +1,7 @@
 """Plain text and Markdown, as they were typed."""
 
+import re
+
 import chardet
 from chardet.registry import lookup_encoding
 
@@ -20,7 +22,9 @@ def decode(data: bytes, declared: str = "") -> str:
     """The text, with each line ended by a line feed. A mail or a page may declare a code page."""
     named = lookup_encoding(declared)
     among = (*_UNICODE, named) if named and named not in (*_UNICODE, "iso8859-1") else _USUAL
-    encoding = chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1)["encoding"]
+    # To chardet, "BMW" opens a bitmap and "OTTO" a font, so it is not shown the first letters.
+    sample = re.sub(rb"\A\w\w", b"  ", data)
+    encoding = chardet.detect(sample, include_encodings=among, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise Unreadable("its format is unknown: it is neither text nor a document")
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,15 +10,19 @@ from lxml import etree
 
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.limits import check_characters
-from sourcemark.ingest.readers import Reading, Unreadable
+from sourcemark.ingest.readers import Reading, Unreadable, xml_workbook
 from sourcemark.ingest.readers.lines import one_line
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse
+from sourcemark.ingest.readers.text import decode
 
 _SCHEMA_HINTS = ("schemaLocation", "noNamespaceSchemaLocation")
 
 
 def read(data: bytes) -> Reading:
-    root = _root(data.lstrip())
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data[:200])
+    root = _root(decode(data, declared[1].decode() if declared else "").lstrip().encode())
+    if root.tag == xml_workbook.ROOT:
+        return xml_workbook.read_root(root)
     files: list[tuple[str, bytes | Unreadable]] = []
     lines, characters = [], 0
     for line in _lines(root, name(root), files):
@@ -34,14 +39,14 @@ def read(data: bytes) -> Reading:
 
 def _root(data: bytes) -> Element:
     try:
-        root = parse(data)
+        root = parse(data, encoding="utf-8")
     except etree.XMLSyntaxError as error:
         fault = error.error_log.last_error.type_name  # type: ignore[attr-defined]
         kind = fault.removeprefix("ERR_").replace("_", " ").lower()
         raise Unreadable(f"it is not valid XML: {kind} at line {error.lineno}") from None
     if next(root.iter(etree.Entity), None) is not None:
         try:
-            return parse(data, own_entities=True)
+            return parse(data, encoding="utf-8", own_entities=True)
         except etree.XMLSyntaxError:
             pass  # some are external
     return root
@@ -58,6 +63,8 @@ def _lines(
             files.append((given["filename"], _unpacked(element.text or "")))
         else:
             yield f"{path}: {one_line(_prose(element))}"
+    elif not (children or given) and element.getparent() is not None:
+        yield f"{path}:"
     for key, value in given.items():
         if key not in _SCHEMA_HINTS and value.strip():
             yield f"{path}.@{key}: {one_line(value)}"

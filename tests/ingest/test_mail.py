@@ -137,3 +137,12 @@ def test_an_outlook_file_reads_as_the_same_mail_would():
 def test_an_outlook_body_kept_only_as_rich_text_is_read():
     data = compound(outlook({0x1009: compressed_rtf.compress(rb"{\rtf1 Total 12}")}))
     assert read_bytes(data, "a.msg").pages[0].text == "Total 12"
+
+
+def test_a_body_that_is_not_text_costs_only_itself():
+    message = mail()
+    message.set_content("\x01\x02\x03\x04")
+    message.add_attachment("Total 12", filename="a.txt")
+    document = read_bytes(bytes(message), "a.eml")
+    assert (document.partial, document.warnings) == (True, ("its body is not text",))
+    assert document.attachments[0].document.pages[0].text == "Total 12"

@@ -284,3 +284,15 @@ def test_a_comment_is_reported_and_is_not_content():
     document = edited(pdf(lines(SHOWN)), lambda writer: writer.add_annotation(0, note))
     assert document.pages[0].text == SHOWN
     assert document.warnings == ("page 1: comments in the margin were not read",)
+
+
+def test_a_damaged_page_is_not_taken_for_a_blank_one():
+    data = pdf(lines(SHOWN), lines(HIDDEN), pageCompression=1)
+    start = data.rindex(b">>\nstream\n") + 15
+    document = read_bytes(data[:start] + b"!" * 25 + data[start + 25 :], "a.pdf")
+    assert (document.partial, document.warnings) == (True, ("page 2: it is damaged",))
+
+
+def test_a_page_with_no_drawing_at_all_is_blank():
+    document = edited(pdf(lines(SHOWN)), lambda writer: writer.add_blank_page())
+    assert (len(document.pages), document.warnings) == (2, ())

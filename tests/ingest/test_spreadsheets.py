@@ -159,3 +159,15 @@ def test_a_receipt_pasted_on_a_sheet_is_read_and_a_logo_reported(pixels, attachm
     document = read_bytes(xlsx(fill), "a.xlsx")
     assert [attachment.name for attachment in document.attachments] == attachments
     assert bool(document.warnings) != bool(attachments)
+
+
+def test_an_xml_workbook_under_the_name_of_xls_reads_as_a_sheet():
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    written = f"""<?xml version="1.0"?><Workbook xmlns="{space}" xmlns:ss="{space}">
+    <Styles><Style ss:ID="p"><NumberFormat ss:Format="Percent"/></Style></Styles>
+    <Worksheet ss:Name="Rates"><Table><Row ss:Index="4">
+    <Cell><Data ss:Type="DateTime">2026-03-12T00:00:00.000</Data></Cell>
+    <Cell ss:Index="3" ss:StyleID="p"><Data ss:Type="Number">0.125</Data></Cell>
+    </Row></Table></Worksheet></Workbook>"""
+    [page] = read_bytes(written.encode(), "export.xls").pages
+    assert (page.text, page.rows) == ("[Rates]\n2026-03-12\t\t12.50%", (0, 4))

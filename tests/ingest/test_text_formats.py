@@ -34,6 +34,11 @@ def test_a_short_legacy_file_keeps_its_signs(written, encoding):
     assert text(written.encode(encoding), "a.txt") == written
 
 
+@pytest.mark.parametrize("name", ["BMW AG", "OTTO GmbH", "MZ Holdings"])
+def test_text_that_opens_like_a_binary_format_is_text(name):
+    assert text(f"{name}\nTotal 12 €".encode("cp1252"), "a.txt") == f"{name}\nTotal 12 €"
+
+
 def test_a_form_feed_starts_a_page():
     pages = read_bytes(b"one\ftwo\n\f", "a.txt").pages
     assert [(page.number, page.text) for page in pages] == [(1, "one"), (2, "two")]
@@ -96,6 +101,20 @@ def test_xml_keeps_each_value_beside_its_path():
     assert text(written, "a.xml") == "i.sum: 9.00\ni.sum.@unit: EUR\ni.l[0]: a\ni.l[1]: b"
 
 
+@pytest.mark.parametrize(
+    ("declared", "encoding"),
+    [("utf-16", "utf-8"), ("ISO-8859-1", "cp1252"), ("ISO-8859-15", "iso8859-15")],
+)
+def test_xml_is_read_in_the_encoding_it_really_has(declared, encoding):
+    written = f'\n<?xml version="1.0" encoding="{declared}"?><a>Payé 5 €</a>'
+    assert text(written.encode(encoding), "a.xml") == "a: Payé 5 €"
+
+
+def test_an_empty_list_or_element_is_an_answer():
+    assert text('{"sanctions": []}', "a.json") == "sanctions: []"
+    assert text("<kyc><resident/></kyc>", "a.xml") == "kyc.resident:"
+
+
 def test_a_sentence_with_elements_in_it_stays_whole():
     assert "p: Pay 12 EUR today\n" in text("<p>Pay <b>12 EUR</b> today</p>", "a.xml")
 
@@ -137,6 +156,7 @@ def test_entities_that_multiply_are_refused():
         "<p style='text-decoration: line-through'>9</p>",
         "<p style='color:#FFF'>9</p>",
         "<dialog>9</dialog>",
+        "<p style='position:absolute;clip:rect(0, 0, 0, 0)'>9</p>",
         "<style>[data-off], b + i {display:none}</style><p data-off>9</p><b></b><i>9</i>",
     ],
 )
@@ -149,7 +169,7 @@ def test_hidden_html_is_left_out_with_a_warning(hidden):
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
-        ("<script>9</script><!-- 9 --><input type=hidden value=9>a", "a"),
+        ("<script>9</script><noscript>9</noscript><!-- 9 --><input type=hidden value=9>a", "a"),
         ("<style>@media print {p {display:none}}</style><p>a</p>", "a"),
         ("<style>p {display:none} p.on {display:block}</style><p class=on>a</p>", "a"),
         ("<div style='font-size:0'><p style='font-size:9px'>a</p></div>", "a"),
