@@ -25,6 +25,8 @@ MAX_RECORDS = 100
 
 Skip = Annotated[int, Field(ge=0)]
 
+_NUMBER_OR_DATE = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d(-\d\d(T.*)?)?")
+
 
 class CaseTools:
     def __init__(self, case: Case) -> None:
@@ -87,8 +89,7 @@ class CaseTools:
             if field in (None, each["field"], each["field"].partition(".")[0])
             and (each["status"] == status if status else field or each["status"] != "not_stated")
         )
-        keep = ("field", "status", "value", "candidates", "confidence", "reason", "decision")
-        return self._result(map(self._finding, chosen), skip, "no finding matches", keep=keep)
+        return self._result(map(self._finding, chosen), skip, "no finding matches")
 
     def conflicts(self) -> Result:
         """The fields on which the case's documents disagree, with each side."""
@@ -135,7 +136,6 @@ class CaseTools:
         searched: Sequence[Filed] | None = None,
         *,
         notes: Sequence[str] = (),
-        keep: Sequence[str] = (),
     ) -> Result:
         found, said = list(islice(records, skip, skip + MAX_RECORDS + 1)), list(notes)
         if len(found) > MAX_RECORDS:
@@ -145,7 +145,7 @@ class CaseTools:
         if not found and skip:
             raise ToolError(f"there are no more than {skip} records", category="validation")
         depends = [each.source_id for each in searched] if searched else [self._case.source_id]
-        return Result(found[:MAX_RECORDS] or [nothing(otherwise, depends)], said, keep=keep)
+        return Result(found[:MAX_RECORDS] or [nothing(otherwise, depends)], said)
 
     def _listed(self, filed: Filed) -> Json:
         metadata = orjson.loads(filed.reading.metadata)
@@ -235,8 +235,8 @@ def _stated(values: Iterable[Any]) -> Iterator[Figure]:
             yield from _stated(value)
         elif isinstance(value, dict) and not value.keys() & {"amount", "magnitude"}:
             yield from _stated(value.values())
-        elif re.fullmatch(r"-?\d[\d.:+TQHW-]*(?: [\w */]+)?", text := canonical(value)):
-            yield {"written": text, "values": [text]}
+        elif isinstance(value, dict) or _NUMBER_OR_DATE.fullmatch(canonical(value)):
+            yield {"written": canonical(value), "values": [canonical(value)]}
 
 
 def _conflict(conflict: Json, number: int) -> Json:
@@ -256,6 +256,7 @@ def _conflict(conflict: Json, number: int) -> Json:
             "side": said,
         },
         "figures": list(_stated(each for each in stated if each is not None)),
+        "documents": [side["document"] for side in sides],
         "source_ids": [side["source_id"] for side in sides],
     }
 

@@ -54,6 +54,7 @@ def _finding(number: int, claim: Json) -> Json:
         "figures": figures.of_prose(claim["text"]),
         "document": sources[0]["document"],
         "page": sources[0]["page"],
+        "documents": [each["document"] for each in sources],
         "source_ids": list(dict.fromkeys(name for each in sources for name in each["source_ids"])),
         "ceiling": (
             claim["confidence"],

@@ -65,7 +65,7 @@ class Reporter:
         return accepted, rejected
 
     def _unsupported(self, answer: str, claims: Sequence[Json]) -> str | None:
-        """The answer may repeat the figures of the claims and of the question, and no others."""
+        """The answer's figures must be in the claims' records, or in the question."""
         cited = [citations.resolve(s, self._log) for each in claims for s in each["sources"]]
         asked = {"id": "question", "fields": {"text": self._question}}
         cited.append(citations.Cited("", "", asked, figures.of_prose(self._question)))

@@ -55,7 +55,8 @@ class Result:
     """A raw result, as it is logged.
 
     A record has an `id` and its `fields`, which are the evidence. It may also have the `document`
-    and `page` that it is from, the `source_ids` that it depends on, its `figures`, a `ceiling` on
+    and `page` that it is from (or several
+    `documents`), the `source_ids` that it depends on, its `figures`, a `ceiling` on
     the confidence of claims that cite it, and labels `about` it that are no evidence.
     """
 

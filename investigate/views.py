@@ -49,9 +49,11 @@ def view(raw: Json, most: int, *, call_id: str, tool: str) -> View:
             cuts.append(f"That record goes on: {again}, {rest}.")
             break
     if (done := part["skip"] + len(shown)) < part["total"]:
-        cuts.append(f"{part['total'] - done} more records: {again}, skip={done}).")
+        cuts.append(
+            f"Records left out: {part['total'] - done}. See them with {again}, skip={done})."
+        )
     if left_out:
-        cuts.append(f"{len(left_out)} fields left out; {again}, record_id=…) shows all.")
+        cuts.append(f"Fields left out: {len(left_out)}. See all with {again}, record_id=…).")
     if cuts:
         lines.append(tag("cut", *cuts))
     return View(tag("result", *lines, call_id=call_id, tool=tool), shown)

@@ -35,6 +35,7 @@ class Cited:
     call_id: str
     record: Json
     figures: list[Figure]
+    documents: frozenset[str] = frozenset()  # every one that the call's result names
 
     def to_json(self) -> Json:
         return {
@@ -77,10 +78,12 @@ def resolve(source: Mapping[str, Any], log: Log) -> Cited:
         raise Rejected(f"there was no call {call_id}")
     if source["tool"] != call.tool:
         raise Rejected(f"call {call_id} was to {call.tool}, not to {source['tool']}")
-    for record in call.raw.get("records", ()):
+    records = call.raw["records"]
+    paths = {path for r in records for path in r.get("documents", [r.get("document")]) if path}
+    for record in records:
         if record["id"] == record_id:
             found = figures.of_record(record, call.raw.get("locale"))
-            return Cited(call.tool, call_id, record, found)
+            return Cited(call.tool, call_id, record, found, frozenset(paths))
     raise Rejected(f"call {call_id} returned no record {record_id}")
 
 
@@ -110,13 +113,11 @@ def _without_references(text: str, cited: Sequence[Cited]) -> str:
     """A claim may name its own sources, whose digits are no figures."""
     names = []
     for each in cited:
-        path, page = each.record.get("document", ""), each.record.get("page")
-        names += [each.call_id, path, path.rpartition("/")[2]]
-        if not amount_of(each.record["id"]):
-            names.append(each.record["id"])
-        if page:
+        files = (path.rpartition("/")[2] for path in each.documents)
+        names += [each.call_id, each.record["id"], *each.documents, *files]
+        if page := each.record.get("page"):
             names += [f"{word} {page}" for word in ("page", "Page", "p.")]
-    return figures.without(text, names)
+    return figures.without(text, [name for name in names if not amount_of(name)])
 
 
 def _squeezed(text: str) -> str:

@@ -12,6 +12,7 @@ from sourcemark.normalize.mentions import scan
 from sourcemark.normalize.values import Mention
 
 _WORD = re.compile(r"\w+(?:[-/.,:]\w+)*")
+_BRACKETS = str.maketrans("()", "||")  # in prose they mark an aside, not a debit
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: (.+))?")
 
@@ -87,6 +88,7 @@ def of_record(record: Mapping[str, Any], locale: str | None) -> list[Figure]:
 
 def in_prose(text: str) -> list[Mention]:
     """The values in what a model wrote. It is asked for a decimal point, so that is assumed."""
+    text = text.translate(_BRACKETS)
     conventions = survey([text], None)
     unsettled: Settled[Any] = Settled(None, "form", "it has no locale")
     if conventions.decimal.value is None or conventions.decimal.basis == "language":
