@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby, pairwise
 from typing import Any
 
 import cssselect2
@@ -18,6 +19,8 @@ _PROPERTY = re.compile(
     r"|grid-template-columns|(margin|padding)(-left|-right)?"
 )
 _ON_A_DESKTOP = re.compile(r"(only\s+)?(screen|all)?\s*(and\s*)?(\(\s*min-width[^)]*\))?")
+# Selectors that look through all of an element's siblings, and the most for which they are tried.
+_AMONG_SIBLINGS, _MOST_SIBLINGS = re.compile(r"~(?!=)|-of-type|:has\("), 300
 _WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,? ?255,? ?255\)")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _PINHOLE = re.compile(r"rect\(([01](px)?[ ,]*){4}\)")
@@ -141,14 +144,15 @@ class Styles:
 def _from_sheets(root: Element) -> dict[Element, list[_Declaration]]:
     """Each element's declarations, from the weakest to the strongest."""
     matcher = cssselect2.Matcher()
+    classes = {name for element in root.iter("*") for name in element.get("class", "").split()}
+    crowded = any(len(element) > _MOST_SIBLINGS for element in root.iter("*"))
     for sheet in root.iter("style"):
         if sheet.get("media", "").lower() != "print":
             for rule in _on_a_desktop(tinycss2.parse_stylesheet(sheet.text or "")):
-                if declarations := _declarations(rule.content):
-                    with suppress(cssselect2.SelectorError):  # a browser skips the rule too
-                        for selector in cssselect2.compile_selector_list(rule.prelude):
-                            if not selector.pseudo_element:
-                                matcher.add_selector(selector, declarations)
+                selectors = list(_selectors(rule.prelude, classes, crowded))
+                if selectors and (declarations := _declarations(rule.content)):
+                    for selector in selectors:
+                        matcher.add_selector(selector, declarations)
     if not matcher.order:
         return {}
     return {
@@ -156,6 +160,19 @@ def _from_sheets(root: Element) -> dict[Element, list[_Declaration]]:
         for node in cssselect2.ElementWrapper.from_html_root(root).iter_subtree()
         if (matches := matcher.match(node))
     }
+
+
+def _selectors(prelude: list[Any], classes: set[str], crowded: bool) -> Iterator[Any]:
+    """A rule's selectors, less those that cannot match or would take too long to."""
+    for is_comma, group in groupby(prelude, lambda token: token == ","):
+        tokens = list(group)
+        named = {b.value for a, b in pairwise(tokens) if a == "." and b.type == "ident"}
+        if is_comma or not named <= classes:
+            continue
+        if not (crowded and _AMONG_SIBLINGS.search(tinycss2.serialize(tokens))):
+            with suppress(cssselect2.SelectorError):  # a browser skips it too
+                compiled = cssselect2.compile_selector_list(tokens)
+                yield from (selector for selector in compiled if not selector.pseudo_element)
 
 
 def _on_a_desktop(rules: list[Any]) -> Iterator[Any]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 from sourcemark.ingest.readers.ocr_tesseract import Line, Word
@@ -37,10 +37,17 @@ class Cell:
         return confidence(self.words) < JUNK and not _DIGITS.search(self.run.text)
 
     def overlaps(self, other: "Cell") -> bool:
-        a, b = self.run, other.run
-        shared = min(a.bottom, b.bottom) - max(a.top, b.top)
-        lower = min(a.bottom - a.top, b.bottom - b.top)
-        return shared > 0.4 * lower and a.left < b.right and b.left < a.right
+        if self.run.left >= other.run.right or other.run.left >= self.run.right:
+            return False
+        # A run stands at its whole line's height, which may not be where its own words are.
+        pairs = [(self.run, other.run), *product(self.words, other.words)]
+        return any(_overlap(a, b) for a, b in pairs)
+
+
+def _overlap(a: Run | Word, b: Run | Word) -> bool:
+    shared = min(a.bottom, b.bottom) - max(a.top, b.top)
+    lower = min(a.bottom - a.top, b.bottom - b.top)
+    return shared > 0.4 * lower and a.left < b.right and b.left < a.right
 
 
 def letters(word: Word) -> int:

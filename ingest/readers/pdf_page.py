@@ -172,10 +172,12 @@ def _seen(
     shown = _blanked(everything, unseen, keep=False)
     if struck:
         shown = "".join(STRUCK if at in struck else char for at, char in enumerate(shown))
-    text = text_of(text_page, shown, frame.crop, paint.walls)
+    text = text_of(text_page, shown, frame.crop, walls=paint.walls)
     hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
     if pictures and unseen:
-        layer = text_of(text_page, _blanked(everything, unseen, keep=True), frame.crop, [])
+        layer = text_of(
+            text_page, _blanked(everything, unseen, keep=True), frame.crop, is_layer=True
+        )
         printed = frame.count_within(text, pictures)
         if frame.count_within(layer, pictures) > printed and not (
             printed > _STAMP_CHARACTERS and pdf_paint.is_letterhead(page)

@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
 
@@ -66,7 +66,14 @@ def characters(text_page: pdfium.PdfTextPage) -> str:
     return "".join("\ufffe" if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
 
 
-def text_of(text_page: pdfium.PdfTextPage, text: str, crop: Four, walls: list[Four]) -> Text:
+def text_of(
+    text_page: pdfium.PdfTextPage,
+    text: str,
+    crop: Four,
+    *,
+    walls: Sequence[Four] = (),
+    is_layer: bool = False,
+) -> Text:
     """The runs of `text`: the page's characters, with blanks for any that are not wanted."""
     handle = calls.address(text_page.raw)
     found = Text()
@@ -84,6 +91,10 @@ def text_of(text_page: pdfium.PdfTextPage, text: str, crop: Four, walls: list[Fo
             found.hidden += sum(map(str.isalnum, "".join(dropped)))
         if shown and turns == SLANTED:
             found.runs[turns] = _slanted(text, shown)
+        elif shown and is_layer:
+            from sourcemark.ingest.readers import pdf_layer
+
+            found.runs[turns] = pdf_layer.runs_of(handle, text, shown)
         elif shown:
             walled = _walled(shown, walls) if walls and not turns else set()
             found.runs[turns] = runs_of(handle, text, shown, walled)
@@ -147,7 +158,7 @@ def _slanted(text: str, words: list[Word]) -> list[Run]:
     return [run]
 
 
-def _walled(words: list[Word], walls: list[Four]) -> set[int]:
+def _walled(words: list[Word], walls: Sequence[Four]) -> set[int]:
     """The starts of the words that a table's upright rule parts from what is on their left."""
     xs = [wall[0] for wall in walls]
     walled = set()

@@ -1,6 +1,8 @@
 """Scans are read by OCR whichever way they lie, and say so when they cannot be."""
 
 import io
+import os
+import subprocess
 
 import pytest
 from PIL import Image, ImageChops, ImageOps
@@ -244,3 +246,12 @@ def test_a_scan_under_much_typed_text_is_told_from_a_letterhead(no_tesseract, sh
     document = read_pdf(lambda canvas: (pasted(picture)(canvas), legend(canvas)))
     assert document.partial == written_on
     assert ("needs OCR" if written_on else "letterhead") in document.warnings[0]
+
+
+def test_the_layer_that_tesseract_writes_on_a_skewed_scan_keeps_its_lines(tesseract, sheet):
+    skewed = saved(sheet.rotate(1, Image.Resampling.BICUBIC, fillcolor=255), dpi=(200, 200))
+    command = ["tesseract", "stdin", "stdout", "pdf"]
+    one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    document = read_bytes(subprocess.check_output(command, input=skewed, env=one_thread), "a.pdf")
+    assert document.pages[0].text == TEXT
+    assert document.warnings == ("page 1: the text is the scan's own OCR layer",)
