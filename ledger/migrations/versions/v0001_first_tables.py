@@ -302,6 +302,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_flags_case"), "flags", ["case"], unique=False)
     op.create_table(
+        "folder_seals",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("case", sa.Text(), nullable=False),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("files", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_folder_seals")),
+        info={"sealed": ("case", "folder", "files")},
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_folder_seals_case"), "folder_seals", ["case"], unique=False)
+    op.create_table(
         "holds",
         sa.Column("id", ID, nullable=False),
         sa.Column("case", sa.Text(), nullable=False),
