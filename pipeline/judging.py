@@ -32,7 +32,7 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
         asked = {case: question(dossier.of_case(spec, sources)) for case, sources in every}
         reached = advance(db, run.id, plan, engine, "verdict", asked)
         standings = [
-            verdicts.Standing(case, asked[case].dossier.sha256, number, _body(ending))
+            verdicts.Standing(case, asked[case].dossier.sha256, number, _body(ending, plan))
             for case, (number, ending) in reached.items()
         ]
         verdicts.store(db, run.id, standings)
@@ -41,10 +41,11 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
     return bool(due)
 
 
-def _body(ending: Ending | None) -> dict[str, Any] | None:
+def _body(ending: Ending | None, plan: Plan) -> dict[str, Any] | None:
     if ending is None:
         return None
-    envelope = {"model": ending.model, "custom_id": ending.custom_id, "attempts": ending.attempts}
+    envelope: dict[str, Any] = {"model": ending.model, "endpoint": plan.endpoint}
+    envelope |= {"custom_id": ending.custom_id, "attempts": ending.attempts}
     if not isinstance(ending.result, Failure):
         return {"status": "given", **ending.result, "reason": None, **envelope}
     failure = ending.result

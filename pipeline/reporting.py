@@ -37,11 +37,8 @@ def case_report(
         made = report.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
     if problem:
         bench.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
-        made["synthesis"] = {
-            "status": "failed",
-            "model": options.model,
-            "custom_id": None,
-        } | problem
+        asked = {"model": options.model, "endpoint": options.endpoint, "custom_id": None}
+        made["synthesis"] = {"status": "failed", **asked, **problem}
     return made
 
 
@@ -108,6 +105,7 @@ def _advance(
         plan, asked = options.plan(spec), {case: questions.synthesis(shown)}
         number, ending = advance(db, run.id, plan, options.engine, "synthesis", asked)[case]
         if ending and not isinstance(ending.result, Failure):
-            body = ending.result | {"model": ending.model, "custom_id": ending.custom_id}
+            author = {"model": ending.model, "endpoint": plan.endpoint}
+            body = ending.result | author | {"custom_id": ending.custom_id}
             verdicts.add_synthesis(db, run.id, case, shown.sha256, body)
         return number, ending

@@ -170,6 +170,11 @@ def _why(check: Json) -> str:
     return "; ".join(filter(None, notes))
 
 
+def _author(written: Json) -> str:
+    """With the endpoint, so that a rehearsal's answer is not taken for Claude's."""
+    return f"{written['model']} at {written['endpoint']} ({written['custom_id']})"
+
+
 def _decided(decision: Json | None) -> str:
     if decision is None:
         return ""
@@ -219,7 +224,7 @@ class _Case:
             *([f"This verdict is out of date: {verdict['reason']}."] if verdict["reason"] else []),
             *_table(("Question", "Verdict"), answer),
             *_table(("Reason", "Sources"), rows),
-            f"Judged by {verdict['model']} ({verdict['custom_id']}). Code has checked the "
+            f"Judged by {_author(verdict)}. Code has checked the "
             "citations and figures, but not the judgement.",
         ]
 
@@ -266,7 +271,7 @@ class _Case:
         synthesis, lead = self._report["synthesis"], "These are the findings; no model wrote them."
         if synthesis and synthesis["status"] == "written":
             lead = (
-                f"Written by {synthesis['model']} ({synthesis['custom_id']}). Code has checked "
+                f"Written by {_author(synthesis)}. Code has checked "
                 "each source, figure and date, but not the wording."
             )
         elif synthesis:

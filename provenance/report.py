@@ -83,6 +83,7 @@ def _synthesis(written: dict[str, Any] | None, *, held: bool) -> dict[str, Any] 
     return {
         "status": "written" if held else "failed",
         "model": written["model"],
+        "endpoint": written["endpoint"],
         "custom_id": written["custom_id"],
         "reason": None if held else "none of the model's claims holds",
     }

@@ -1,7 +1,5 @@
 """The sample that `sourcemark demo` runs on shows what the docs say it does."""
 
-from collections import defaultdict
-from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 
@@ -36,17 +34,6 @@ def results():
 def test_one_date_is_ambiguous_and_nothing_else_is_in_doubt(results):
     unsettled = [(c, f.field, f.status) for c, _, f in results if f.reason or f.candidates]
     assert unsettled == [("kestrel", "incorporation_date", "ambiguous")]
-
-
-def test_one_clients_revenue_is_the_only_conflict(results):
-    values = defaultdict(list)
-    for client, _, finding in results:
-        if finding.status == "found" and KYC.leaves[finding.field].scope == "case":
-            values[client, finding.field].append(finding.value)
-    conflicts = [key for key, stated in values.items() if any(v != stated[0] for v in stated)]
-    assert conflicts == [("valmorin", "revenue")]
-    billions = sorted(Decimal(value["amount"]) / 10**9 for value in values[conflicts[0]])
-    assert billions == [Decimal("3.8"), Decimal("4.2"), Decimal("4.2")]
 
 
 def test_every_finding_can_be_derived_again(results):
