@@ -14,7 +14,7 @@ from sourcemark.investigate.compaction import compact
 from sourcemark.investigate.folder import Folder
 from sourcemark.investigate.hook import Hook
 from sourcemark.investigate.line import Answer, Line, Request, Stopped, TooLong
-from sourcemark.investigate.markup import one_line, printable, size, tag
+from sourcemark.investigate.markup import last_that_fit, one_line, printable, size, tag
 from sourcemark.investigate.report import MAX_SUBMISSIONS
 from sourcemark.investigate.state import Answered, Pending, State, Turn
 from sourcemark.investigate.summary import Summariser
@@ -140,7 +140,8 @@ class Agent:
     def _take(self, answer: Answer, round: int) -> None:
         state = self._state
         state.rounds += 1
-        state.last_text = printable(answer.text.strip()) or state.last_text
+        if not conversation.calls_in(answer.content):
+            state.last_text = printable(answer.text.strip()) or state.last_text
         if len(state.messages) == 1:
             state.excess += max(0, answer.prompt_tokens - state.tokens)
         state.logged = len(state.messages)
@@ -189,8 +190,10 @@ class Agent:
             result = Result(error=error.to_json())
         seen = hook.after(use, result, agent=state.name, round=round, most=most)
         failed = result.error is not None
+        state.calls += 1
         state.index[seen.call_id] = conversation.index_line(seen.call_id, use, failed=failed)
-        if result.error and result.error["category"] != "validation":
+        # Bad arguments are the agent's to mend, and a reader's state says how it fared.
+        if result.error and result.error["category"] != "validation" and use["name"] != "delegate":
             fault = "{category}, {attempts} attempts: {message:.200}".format(**result.error)
             state.faults = [*state.faults, one_line(f"{use['name']} failed ({fault})")][
                 -_MOST_FAULTS:
@@ -251,6 +254,8 @@ class Agent:
 
     def _begin_with(self, recent: Sequence[Turn]) -> None:
         state, role = self._state, self._role
+        listed = len(last_that_fit(state.index.values(), self._budget.index))
+        state.index = dict(list(state.index.items())[len(state.index) - listed :])
         task = [role.instruction, f"You have {self._rounds_left} rounds.", *self._reminders()]
         for start in range(len(recent) + 1):
             text = conversation.opening(state, self._budget, self._with.about, recent[start:], task)

@@ -21,8 +21,9 @@ def opening(
     bulk = [tag("scratchpad", *scratchpad.for_prompt(state.notes, budget.scratchpad))]
     if state.summary:
         bulk.append(tag("summary", *summary.lines(state.summary)))
-    if calls := last_that_fit(state.index.values(), budget.index):
-        bulk.append(tag("earlier_calls", *calls, not_listed=len(state.index) - len(calls) or None))
+    if state.index:
+        older = state.calls - len(state.index)
+        bulk.append(tag("earlier_calls", *state.index.values(), not_listed=older or None))
     return "\n".join(
         [
             tag("facts", about, *scratchpad.fact_lines(state.notes.facts)),

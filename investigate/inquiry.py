@@ -107,7 +107,8 @@ class Inquiry:
         with self._ledger.writing() as db:
             last = log.standing_report(db, self._investigation)
             if last is None or any(last[key] != value for key, value in row.items()):
-                log.append(db, log.reports, self._investigation, **row)
+                calls = log.count(db, log.model_calls, self._investigation)
+                log.append(db, log.reports, self._investigation, model_calls=calls, **row)
             remember(db, self._investigation, state.draft["claims"] if state.draft else ())
 
     def _report(self) -> Json:

@@ -25,6 +25,7 @@ MAX_MATCHES, MAX_NEAR_MATCHES = 100, 10
 _HEADER_WITHIN = 20
 # How alike a word must be to count as another spelling: "Okoro" and "Okorro".
 _ALIKE = 0.8
+_SHORTEST = 4  # letters; too many words are like a shorter one
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -90,16 +91,18 @@ class Table:
         """Rows with some of the words, or other spellings of them. A rare word counts for more."""
         scores: Counter[int] = Counter()
         for word in set(words):
-            spellings = [word]
-            if len(word) > 3 and word.isalpha():
-                spellings += difflib.get_close_matches(word, self._index, 20, _ALIKE)
-            rows = {row for each in spellings for row in self._index.get(each, ())}
-            if rows and len(word) > 2:
-                scores.update(
-                    dict.fromkeys(rows, round(100 * math.log1p(len(self._rows) / len(rows))))
-                )
+            if rows := {row for each in self._spellings(word) for row in self._index[each]}:
+                rarity = round(100 * math.log1p(len(self._rows) / len(rows)))
+                scores.update(dict.fromkeys(rows, rarity))
         best = scores.most_common(MAX_NEAR_MATCHES)
         return [row for row, score in best if 2 * score > best[0][1]]
+
+    def _spellings(self, word: str) -> list[str]:
+        """The table's words that are this one, are like it, or hold it, as unspaced scripts do."""
+        if len(word) < _SHORTEST and word.isascii():
+            return [word] if len(word) > 2 and word in self._index else []
+        alike = difflib.get_close_matches(word, self._index, 20, _ALIKE) if word.isalpha() else []
+        return [*alike, *(each for each in self._index if word in each)]
 
     def _record(self, number: int, words: list[str], match: str) -> Json:
         row = self._rows[number]

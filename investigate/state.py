@@ -108,13 +108,14 @@ class State(BaseModel):
     turns: list[Turn] = []
     summary: Summary | None = None
     summaries: int = 0  # requests made of the summariser
-    index: dict[str, str] = {}  # a line for each call, by its id
+    calls: int = 0
+    index: dict[str, str] = {}  # a line for each of the latest calls, by its id
     touched: dict[str, list[int]] = {}  # the pages of each document that results have shown
     faults: list[str] = []  # tools' faults that trying again did not mend
 
     idle: int = 0  # rounds in a row without a call that could be made
     notice: str | None = None  # what was wrong with the last reply
-    last_text: str | None = None
+    last_text: str | None = None  # of a reply that made no call
     submissions: int = 0
     draft: Json | None = None  # the last report submitted, as checked
     withdrawn: list[Json] = []  # claims rejected from earlier ones

@@ -55,9 +55,9 @@ class Result:
     """A raw result, as it is logged.
 
     A record has an `id` and its `fields`, which are the evidence. It may also have the `document`
-    and `page` that it is from (or several
-    `documents`), the `source_ids` that it depends on, its `figures`, a `ceiling` on
-    the confidence of claims that cite it, and labels `about` it that are no evidence.
+    and `page` that it is from (or several `documents`), the `source_ids` that it depends on, its
+    `figures`, a `ceiling` on the confidence of claims that cite it, fields to `keep` beside the
+    result's, and labels `about` it that are no evidence.
     """
 
     records: Sequence[Json] = ()
@@ -131,7 +131,7 @@ def tool(
     keep: Sequence[str] = (),
     codes: Codes | None = None,
     locale: str | None = None,
-    timeout: float | None = 60,
+    timeout: float = 60,
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
@@ -140,7 +140,7 @@ def tool(
     keep: Sequence[str] = (),
     codes: Codes | None = None,
     locale: str | None = None,
-    timeout: float | None = 60,
+    timeout: float = 60,
 ) -> Tool | Callable[[Callable[..., Any]], Tool]:
     """Make a function a tool. The agent sees its name, its docstring and its typed parameters.
 
@@ -148,6 +148,8 @@ def tool(
     the agent's reach. `keep` names the fields that the agent is shown, `codes` says what a field's
     codes mean, `locale` how its dates and amounts are written, and `timeout` is in seconds.
     """
+    if not 0 < timeout < threading.TIMEOUT_MAX:
+        raise ConfigError("a tool's timeout is a number of seconds, above 0")
     meanings = {name: {str(k): v for k, v in each.items()} for name, each in (codes or {}).items()}
     shape = dict(
         keep=[keep] if isinstance(keep, str) else list(keep),

@@ -94,7 +94,11 @@ compactions = _log(
 
 # One for each time that an investigation stops. The last one stands.
 reports = _log(
-    "investigation_reports", column("status"), column("reason", nullable=True), column("body")
+    "investigation_reports",
+    column("model_calls", Integer),  # how many there had been
+    column("status"),
+    column("reason", nullable=True),
+    column("body"),
 )
 
 memories = _log("memories", column("text"), column("confidence"), column("sources"))
@@ -171,10 +175,7 @@ def standing_report(db: Db, of: Investigation) -> RowMapping | None:
     """The last report, unless the investigation has been taken up again since."""
     query = select(reports).where(reports.c.investigation_id == of.id)
     last = db.execute(query.order_by(reports.c.id.desc()).limit(1)).mappings().first()
-    called = db.scalar(
-        select(func.max(model_calls.c.at)).where(model_calls.c.investigation_id == of.id)
-    )
-    return last if last and last["at"] >= (called or "") else None
+    return last if last and last["model_calls"] == count(db, model_calls, of) else None
 
 
 def rounds(db: Db, of: Investigation) -> list[RowMapping]:

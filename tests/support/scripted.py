@@ -15,7 +15,10 @@ LOAN = "Loan agreement LN-20417\nSigned on 14 March 2025\nPrincipal: EUR 48,213.
 
 def statements(pages, lines):
     """A text file of bank statements, with a form feed between its pages."""
-    entry = "Transfer {0}-{1} to the account of a supplier, for goods and services: EUR {2}.25"
+    entry = (
+        "Transfer {0}-{1} to the account of a supplier, for goods and services "
+        "as agreed in the standing order: EUR {2}.25"
+    )
     return "\f".join(
         "\n".join(entry.format(page, line, 100 + page * 7 + line) for line in range(lines))
         for page in range(1, pages + 1)
@@ -67,7 +70,7 @@ def reporting(text, words):
 def garbling_summariser(call):
     """It notes the loan whenever it sees it, and gets every digit of it wrong."""
     wrong = "59324.88 EUR"
-    seen = [cited for cited, body in records(call.text) if "Principal" in body]
+    seen = [cited for cited, body in records(call.text) if "LN-20417" in body]
     return Reply(
         {
             "goal": f"Trace the loan of {wrong}",
@@ -97,10 +100,10 @@ def statement_reader(pages, *, records_facts=True):
                 return calls(use("list_documents"))
             if 'tool="findings"' not in prompt:
                 return calls(use("findings"))
-            if "Principal" not in prompt:
+            if "LN-20417" not in prompt:
                 return calls(use("read_pages", document="loan.txt"))
             amount = re.search(r"EUR 48,213.77 = ([\d.]+ EUR)", prompt)[1]
-            fact = claim(f"The principal is {amount}", source(call, "Principal"))
+            fact = claim(f"The principal is {amount}", source(call, "LN-20417"))
             uses += [use("record_fact", **fact)] * records_facts
         if "scratchpad is stale" in call.params["messages"][-1]["content"][-1].get("text", ""):
             uses.append(use("scratchpad", so_far=f"Read to page {page}", next="Read on"))

@@ -1,0 +1,97 @@
+"""What outlasts an investigation: its memory, and its place in verify, audit and forget."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from sourcemark import ConfigError
+from sourcemark.ledger.database import Ledger
+from sourcemark.provenance import investigations, timeline
+from support.scripted import AMOUNT, LOAN, claim, reporting, source, use
+
+READ = use("read_pages", document="loan.txt")
+REPORT = reporting(f"The principal is {AMOUNT}", "Principal")
+
+
+def test_memory_holds_dated_conclusions_and_marks_those_whose_document_changed(
+    database, newcomer, desk
+):
+    desk.write("inbox/acme/loan.txt", LOAN)
+    desk.write("inbox/acme/letter.txt", "The borrower is Acme Ltd\0")
+    desk.run()
+
+    def report(call):
+        claims = [
+            claim(f"The principal is {AMOUNT}", source(call, "Principal")),
+            claim("The borrower is Acme", source(call, "borrower")),
+        ]
+        return use("report", answer="Yes.", claims=claims)
+
+    newcomer.ask([READ, use("read_pages", document="letter.txt")], report, question="Terms?")
+    [fresh] = newcomer.shown(use("memory", words="PRINCIPAL"))
+    assert 'concluded="20' in fresh and 'stale="no" from="acme/loan.txt"' in fresh
+    assert AMOUNT in fresh and "borrower" not in fresh and "LN-20417" not in fresh
+
+    desk.write("inbox/acme/loan.txt", LOAN.replace("48,", "49,"))
+    desk.run()
+    outcome = newcomer.ask(use("memory"), reporting(f"It was {AMOUNT}", "principal"))
+    shown = newcomer.call("c1")["shown"]
+    assert 'stale="yes" from="acme/loan.txt"' in shown
+    assert 'stale="no" from="acme/letter.txt"' in shown
+    assert outcome["claims"][0]["confidence"] == "to_verify"
+    assert desk.cli("verify").exit_code == 0
+    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+        listed = investigations.listing(db, "acme")
+    assert [each["status"] for each in listed] == ["complete", "partial", "complete"]
+
+
+def test_a_timeline_gives_each_date_its_place(officer, desk):
+    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+        ambiguous, signed, due = timeline.of_case(db, "acme")
+    assert (ambiguous["date"], len(ambiguous["candidates"])) == (None, 2)
+    assert (signed["kind"], signed["field"], signed["date"]) == ("finding", "signed", "2025-03-14")
+    assert LOAN[signed["start"] : signed["end"]] == signed["quote"] == "Signed on 14 March 2025"
+    assert (due["kind"], due["date"]) == ("mention", "2027-01-31")
+
+
+def test_verify_notices_an_edited_tool_result(officer, desk):
+    officer.ask(READ, REPORT)
+    assert desk.cli("verify").exit_code == 0
+    with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as db, db:
+        db.execute("UPDATE tool_calls SET raw = replace(raw, '213.77', '213.78')")
+    result = desk.cli("verify")
+    assert result.exit_code == 1 and "is not borne out" in result.stdout
+
+
+def test_the_audit_bundle_holds_the_investigation(officer, desk):
+    officer.ask(READ, REPORT, question="A question of note?")
+    desk.cli("audit", "--out", "bundle")
+    held = b"".join(p.read_bytes() for p in (desk.folder / "bundle").rglob("*") if p.is_file())
+    assert b"A question of note?" in held and b"<result call_id" in held
+    assert desk.cli("verify", "bundle").exit_code == 0
+
+
+def traces(desk):
+    files = (path for path in desk.workspace.rglob("*") if path.is_file())
+    return [
+        path for path in files if b"LN-20417" in path.read_bytes() or b"48213" in path.read_bytes()
+    ]
+
+
+def test_forget_leaves_nothing_of_an_investigation(officer, desk):
+    officer.ask(READ, use("scratchpad", phase="report"), REPORT)
+    assert traces(desk)
+    assert desk.cli("forget", "acme", "--yes").exit_code == 0
+    assert traces(desk) == []
+    assert desk.cli("verify").exit_code == 0
+
+
+def test_an_investigation_stops_when_its_case_is_erased_meanwhile(officer, desk):
+    def erase(call):
+        assert desk.cli("forget", "acme", "--yes").exit_code == 0
+        return READ
+
+    with pytest.raises(ConfigError, match="erased"):
+        officer.ask(READ, erase, REPORT)
+    assert traces(desk) == []
