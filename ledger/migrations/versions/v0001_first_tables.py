@@ -331,11 +331,14 @@ def upgrade() -> None:
         sa.Column("case", sa.Text(), nullable=False),
         sa.Column("at", sa.Text(), nullable=False),
         sa.Column("investigation_id", ID, nullable=False),
+        sa.Column("model_calls", sa.Integer(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_investigation_reports")),
-        info={"sealed": ("case", "at", "investigation_id", "status", "reason", "body")},
+        info={
+            "sealed": ("case", "at", "investigation_id", "model_calls", "status", "reason", "body")
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(
