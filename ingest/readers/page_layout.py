@@ -74,8 +74,8 @@ def _placed(block: list[Row]) -> Iterator[tuple[Row, list[int]]]:
     clause: Run | None = None
     for row, columns in zip(block, columns_of(block), strict=True):
         if len(row) > 1:
-            marked = all(_MARKER.fullmatch(run.text) for run in row[:-1])
-            clause = row[-1] if marked and _is_wordy(row[-1]) else None
+            marked = _is_wordy(row[-1]) and all(_MARKER.fullmatch(run.text) for run in row[:-1])
+            clause = row[-1] if marked else None
         elif clause and row[0].left < clause.left + clause.bottom - clause.top:
             columns = [0]
         yield row, columns

@@ -5,6 +5,7 @@ pypdfium2's own bindings check and wrap each pointer, which costs more than the 
 
 import ctypes
 import struct
+from array import array
 from collections import deque
 from collections.abc import Callable, Sequence
 from ctypes import c_float, c_int, c_uint, c_void_p
@@ -42,6 +43,7 @@ _clip_size = _bind(raw.FPDFClipPath_CountPaths, c_int, _P)
 _clip_path_size = _bind(raw.FPDFClipPath_CountPathSegments, c_int, _P, c_int)
 _clip_segment = _bind(raw.FPDFClipPath_GetPathSegment, _P, _P, c_int, c_int)
 _segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
+_text = _bind(raw.FPDFText_GetText, c_int, _P, c_int, c_int, _P)
 _char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
 _bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 _fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
@@ -49,11 +51,17 @@ _fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 Four = tuple[float, float, float, float]
 
 
+def page_text(text_page: int, count: int) -> str:
+    """The text of a page's `count` characters."""
+    out, start, _ = _room(4 * count + 2)
+    written = _text(text_page, 0, count, start) - 1
+    return out[: 2 * written].tobytes().decode("utf-16-le", "replace")
+
+
 def char_boxes(text_page: int, indices: Sequence[int]) -> list[Four]:
     """Each character's left, top, right and bottom, at its font's full height."""
-    out = ctypes.create_string_buffer(16 * len(indices))
-    start = ctypes.addressof(out)
-    deque(map(_char_box, repeat(text_page), indices, range(start, start + len(out), 16)), 0)
+    out, start, end = _room(16 * len(indices))
+    deque(map(_char_box, repeat(text_page), indices, range(start, end, 16)), 0)
     return list(struct.iter_unpack("4f", out))
 
 
@@ -96,8 +104,14 @@ def _outline(clip: int, path: int) -> Four:
 def _answers(function: Callable[..., Any], objects: Sequence[int], layout: str) -> list[Any]:
     """What a function writes to its pointer arguments, each of four bytes, for each object."""
     step = 4 * len(layout)
-    out = ctypes.create_string_buffer(step * len(objects))
-    start = ctypes.addressof(out)
-    slots = (range(start + offset, start + len(out), step) for offset in range(0, step, 4))
+    out, start, end = _room(step * len(objects))
+    slots = [range(first, end, step) for first in range(start, start + step, 4)]
     deque(map(function, objects, *slots), 0)
     return list(struct.iter_unpack(layout, out))
+
+
+def _room(size: int) -> tuple["array[int]", int, int]:
+    """Zeroed bytes, and where they start and end. ctypes would make a class for each size."""
+    out = array("B", bytes(size))
+    start, _ = out.buffer_info()
+    return out, start, start + size

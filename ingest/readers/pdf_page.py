@@ -217,7 +217,7 @@ def _is_garbled(words: str, everything: str, text_page: int) -> bool:
             for found in _UNMAPPED_WORD.finditer(words)
         ):
             return True
-    sample = range(0, len(everything), len(everything) // 24 + 1)
+    sample = range(0, len(everything), len(everything) // 12 + 1)
     if sum(calls.char_is_unmapped(text_page, at) == 1 for at in sample) > len(sample) / 2:
         return True
     latin = set(_LATIN_WORD.findall(words, 0, 400))

@@ -27,12 +27,15 @@ _CHECK_PIXELS = 1400
 # And when a picture is rendered to see whether it holds writing: sharp edges on this share of it.
 _GLANCE_PIXELS, _WRITING_SHARE = 800, 0.001
 
+_TEXT_OR_FORM = {raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM}
 _UNPAINTED = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
 
 # An object's address, its type, its place, and the window that it is clipped to.
 _Object = tuple[int, int, Four, Four | None]
 # An object's place in the painting order, its address, and its left, bottom, right and top.
 _Placed = tuple[int, int, Four]
+# A shape's place in the painting order and on the page, and its brightness if that is known.
+_Shape = tuple[int, Four, float | None]
 
 
 @dataclass(slots=True)
@@ -52,39 +55,8 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
     """Sort a page's objects without rendering it. In a `layered` file any text may be off."""
     count = raw.FPDFPage_CountObjects(page)
     objects = list(map(calls.page_object, repeat(calls.address(page.raw)), range(count)))
-    texts: list[_Placed] = []
-    areas: list[_Placed] = []
-    rules: list[Four] = []
-    shapes: list[tuple[int, int, Four, float | None]] = []
     paint = Paint()
-    for order, (handle, kind, box, window) in enumerate(_flatten(objects)):
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            texts.append((order, handle, box))
-            if window and _overlap(box, window) != box:
-                paint.clipped[handle] = window
-        elif kind != raw.FPDF_PAGEOBJ_PATH:
-            shapes.append((order, handle, box, None))
-            if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                paint.pictures.append(box)
-        elif box[2] - box[0] <= _RULE:
-            paint.walls.append(box)
-        elif box[3] - box[1] <= _RULE:
-            rules.append(box)
-        else:
-            areas.append((order, handle, box))
-    if areas:
-        paths = [handle for _, handle, _ in areas]
-        paint.curves = sum(size for size in map(calls.path_size, paths) if size > _BOX_SEGMENTS)
-        painted = zip(areas, calls.are_filled(paths), calls.fills(paths), strict=True)
-        for (order, handle, box), filled, colour in painted:
-            if filled:
-                shapes.append(
-                    (order, handle, box, _brightness(colour) if colour[3] > 250 else None)
-                )
-            else:  # a frame
-                paint.walls += [(x, box[1], x, box[3]) for x in (box[0], box[2])]
-        shapes.sort()
-    paint.walls.sort()
+    texts, rules, shapes = _sorted_out(_flatten(objects), paint)
     texts.sort(key=lambda text: text[2][1] + text[2][3])
     middles = [(box[1] + box[3]) / 2 for _, _, box in texts]
     paint.struck = _struck(texts, middles, rules)
@@ -105,6 +77,41 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
     paint.doubtful = set(handles) if layered else covered
     paint.doubtful -= paint.unpainted
     return paint
+
+
+def _sorted_out(
+    objects: list[_Object], paint: Paint
+) -> tuple[list[_Placed], list[Four], list[_Shape]]:
+    """The texts, the level rules and the shapes that may hide a text. The rest goes in `paint`."""
+    texts: list[_Placed] = []
+    areas: list[_Placed] = []
+    rules: list[Four] = []
+    shapes: list[_Shape] = []
+    for order, (handle, kind, box, window) in enumerate(objects):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            texts.append((order, handle, box))
+            if window and _overlap(box, window) != box:
+                paint.clipped[handle] = window
+        elif kind != raw.FPDF_PAGEOBJ_PATH:
+            shapes.append((order, box, None))
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                paint.pictures.append(box)
+        elif box[2] - box[0] <= _RULE:
+            paint.walls.append(box)
+        elif box[3] - box[1] <= _RULE:
+            rules.append(box)
+        else:
+            areas.append((order, handle, box))
+    if paths := [handle for _, handle, _ in areas]:
+        paint.curves = sum(size for size in map(calls.path_size, paths) if size > _BOX_SEGMENTS)
+        painted = zip(areas, calls.are_filled(paths), calls.fills(paths), strict=True)
+        for (order, _, box), filled, colour in painted:
+            if filled:
+                shapes.append((order, box, _brightness(colour) if colour[3] > 250 else None))
+            else:  # a frame
+                paint.walls += [(x, box[1], x, box[3]) for x in (box[0], box[2])]
+    paint.walls.sort()
+    return texts, rules, sorted(shapes)
 
 
 def unseen(
@@ -204,7 +211,8 @@ def _without_effect(
 def _flatten(objects: list[int]) -> list[_Object]:
     """The objects in painting order, with nested forms opened."""
     kinds = list(map(calls.object_type, objects))
-    windows = map(calls.clips(objects).get, objects)
+    clippable = [one for one, kind in zip(objects, kinds, strict=True) if kind in _TEXT_OR_FORM]
+    windows = map(calls.clips(clippable).get, objects)
     found = list(zip(objects, kinds, calls.bounds(objects), windows, strict=True))
     if raw.FPDF_PAGEOBJ_FORM not in kinds:
         return found
@@ -274,12 +282,12 @@ def _struck(texts: list[_Placed], middles: list[float], rules: list[Four]) -> di
 
 
 def _backgrounds(
-    texts: list[_Placed], middles: list[float], shapes: list[tuple[int, int, Four, float | None]]
+    texts: list[_Placed], middles: list[float], shapes: list[_Shape]
 ) -> tuple[dict[int, float | None], set[int]]:
     """The brightness behind each text on a shape (None if unknown), and the texts under one."""
     grounds: dict[int, float | None] = {}
     covered: set[int] = set()
-    for order, _, (left, bottom, right, top), brightness in shapes:
+    for order, (left, bottom, right, top), brightness in shapes:
         level = texts[bisect_left(middles, bottom) : bisect_left(middles, top)]
         for its_order, handle, box in level:
             if box[0] < right - _RULE and box[2] > left + _RULE:

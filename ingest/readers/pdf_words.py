@@ -1,6 +1,5 @@
 """A PDF page's characters → runs of text with their places, by the direction they read in."""
 
-import ctypes
 import math
 import re
 from bisect import bisect
@@ -25,6 +24,7 @@ STRUCK = "\uffff"
 _MICROSCOPIC = 2.5
 
 _WORD = re.compile(r"[^\s\ufffe]+\ufffe?|\ufffe")
+_ODD = re.compile("[\0-\t\v\f\x0e-\x1f\x7f-\x9f\xad\ud800-\udfffﬀ-ﬄ\ufffe\uffff]")
 # PDFium marks a hyphen at the end of a line with U+FFFE.
 _PLAIN = str.maketrans(
     {"\ufffe": "-", "\xad": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
@@ -57,12 +57,11 @@ def characters(text_page: pdfium.PdfTextPage) -> str:
     count = raw.FPDFText_CountChars(text_page)
     if count <= 0:
         return ""
-    buffer = (ctypes.c_ushort * (2 * count + 1))()
-    written = raw.FPDFText_GetText(text_page, 0, count, buffer) - 1
-    text = bytes(buffer)[: 2 * written].decode("utf-16-le", "replace")
+    handle = calls.address(text_page.raw)
+    text = calls.page_text(handle, count)
     if len(text) == count:
         return text
-    codes = map(calls.char_code, repeat(calls.address(text_page.raw)), range(count))
+    codes = map(calls.char_code, repeat(handle), range(count))
     return "".join("\ufffe" if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
 
 
@@ -98,18 +97,23 @@ def text_of(
         elif shown:
             walled = _walled(shown, walls) if walls and not turns else set()
             found.runs[turns] = runs_of(handle, text, shown, walled)
-    for runs in found.runs.values():
-        for run in runs:
-            if not run.text.isascii() or not run.text.isprintable():
-                whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                run.text = " ".join(whole.replace(STRUCK, "").translate(_PLAIN).split())
-        runs[:] = [run for run in runs if run.text]
+    if _ODD.search(text):
+        for runs in found.runs.values():
+            runs[:] = filter(_made_plain, runs)
     return found
+
+
+def _made_plain(run: Run) -> bool:
+    """Spell the run with ordinary characters, and say whether any are left."""
+    if _ODD.search(run.text):
+        whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        run.text = " ".join(whole.replace(STRUCK, "").translate(_PLAIN).split())
+    return bool(run.text)
 
 
 def _words(handle: int, text: str) -> dict[int, list[Word]]:
     """Words by direction. Most are placed by their two ends alone, which is the fast part."""
-    spans = [match.span() for match in _WORD.finditer(text)]
+    spans = list(map(re.Match.span, _WORD.finditer(text)))
     firsts = calls.char_boxes(handle, [start for start, _ in spans])
     lasts = calls.char_boxes(handle, [end - 1 for _, end in spans])
     words: defaultdict[int, list[Word]] = defaultdict(list)
