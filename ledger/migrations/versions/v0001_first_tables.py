@@ -34,7 +34,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attempts")),
         sa.UniqueConstraint("custom_id", name=op.f("uq_attempts_custom_id")),
         info={
-            "sealed": ("custom_id", "request_id", "run_id", "batch_id", "engine", "at", "software")
+            "sealed": (
+                "custom_id",
+                "request_id",
+                "run_id",
+                "batch_id",
+                "engine",
+                "retry",
+                "at",
+                "software",
+            )
         },
         sqlite_autoincrement=True,
     )
@@ -205,6 +214,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("key", name=op.f("uq_documents_key")),
         info={
             "sealed": (
+                "key",
                 "case",
                 "path",
                 "source_id",
@@ -229,7 +239,7 @@ def upgrade() -> None:
         sa.Column("params", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_envelopes")),
         sa.UniqueConstraint("key", name=op.f("uq_envelopes_key")),
-        info={"sealed": ("params",)},
+        info={"sealed": ("model", "max_tokens", "params")},
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -533,7 +543,19 @@ def upgrade() -> None:
         sa.Column("findings_sha256", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_proofs")),
         sa.UniqueConstraint("key", name=op.f("uq_proofs_key")),
-        info={"sealed": ("job_id", "normaliser", "state", "category", "reason", "findings_sha256")},
+        info={
+            "sealed": (
+                "job_id",
+                "normaliser",
+                "state",
+                "category",
+                "reason",
+                "custom_ids",
+                "attempts",
+                "retryable",
+                "findings_sha256",
+            )
+        },
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_proofs_job_id"), "proofs", ["job_id"], unique=False)
@@ -553,6 +575,7 @@ def upgrade() -> None:
         sa.Column("container", sa.Boolean(), nullable=False),
         sa.Column("attachments", sa.Text(), nullable=False),
         sa.Column("pages_sha256", sa.Text(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
         sa.UniqueConstraint("key", name=op.f("uq_readings_key")),
         info={
@@ -566,6 +589,11 @@ def upgrade() -> None:
                 "partial",
                 "error",
                 "pages_sha256",
+                "key",
+                "retryable",
+                "container",
+                "attachments",
+                "kept",
             )
         },
         sqlite_autoincrement=True,
@@ -592,6 +620,9 @@ def upgrade() -> None:
                 "attempt_id",
                 "at",
                 "outcome",
+                "category",
+                "reason",
+                "retryable",
                 "input_tokens",
                 "cache_read_tokens",
                 "cache_write_tokens",
