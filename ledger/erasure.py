@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 from sqlalchemy import ColumnElement, Table, delete, except_, exists, select, update
 
-from sourcemark.ledger import custody, evidence
+from sourcemark.ledger import custody, evidence, flags
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.documents import were_read
@@ -93,6 +93,8 @@ class _Eraser:
             self._delete(table, "case", cases)
         self._delete(t.members, "document_id", ids)
         self._delete(t.documents, "id", ids)
+        for run_id in run_ids:
+            flags.recount(self._db, run_id)
         extractions = self._erase_jobs(job_ids)
         self._erase_requests(extractions | named)
         self._erase_readings()

@@ -6,13 +6,12 @@ from typing import Any
 
 from sqlalchemy import delete, exists, func, select
 
-from sourcemark.ledger import custody, evidence, runs
+from sourcemark.ledger import custody, evidence
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.custody import holds
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import now
 from sourcemark.ledger.rows import Record, add
-from sourcemark.ledger.runs import Run
 from sourcemark.normalize.errors import ConfigError
 
 
@@ -34,13 +33,6 @@ def require(db: Db, case: str) -> None:
     near = difflib.get_close_matches(case.casefold(), by_folded, 1)
     hint = f'; did you mean "{by_folded[near[0]]}"?' if near else ""
     raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
-
-
-def last_run(db: Db, case: str) -> Run | None:
-    own = select(t.documents.c.id).where(t.documents.c.case == case)
-    query = select(func.max(t.members.c.run_id)).where(t.members.c.document_id.in_(own))
-    number = db.scalar(query)
-    return runs.get(db, number) if number else None
 
 
 def held(db: Db) -> dict[str, Record]:

@@ -22,6 +22,10 @@ class Roster(NamedTuple):
     members: list[Pair]
     verdicts: list[int]
 
+    def ids(self) -> dict[str, list[int]]:
+        """By table."""
+        return {"documents": [document for document, _ in self.members], "verdicts": self.verdicts}
+
 
 def members(db: Db, run_id: int) -> list[Pair]:
     query = select(t.members.c.document_id, t.members.c.proof_id)

@@ -74,9 +74,10 @@ readings = numbered(
     column("container", Boolean),
     column("attachments"),  # [[name, key of its reading], …]
     column("pages_sha256"),
+    column("kept", Boolean),  # the original is in the workspace
     sealed=(
         *("sha256", "size", "reader", "format", "metadata", "warnings", "partial", "error"),
-        "pages_sha256",
+        *("pages_sha256", "key", "retryable", "container", "attachments", "kept"),
     ),
 )
 
@@ -99,7 +100,7 @@ documents = numbered(
     column("locale", nullable=True),
     column("url", nullable=True),
     column("published", nullable=True),
-    sealed=("case", "path", "source_id", "copy", "reading_id", "locale", "url", "published"),
+    sealed=("key", "case", "path", "source_id", "copy", "reading_id", "locale", "url", "published"),
 )
 
 specs = numbered(
@@ -139,7 +140,10 @@ proofs = numbered(
     column("attempts", Integer),
     column("retryable", Boolean),
     column("findings_sha256"),
-    sealed=("job_id", "normaliser", "state", "category", "reason", "findings_sha256"),
+    sealed=(
+        *("job_id", "normaliser", "state", "category", "reason", "custom_ids", "attempts"),
+        *("retryable", "findings_sha256"),
+    ),
 )
 
 findings = Table(
@@ -211,7 +215,7 @@ envelopes = numbered(
     column("model"),
     column("max_tokens", Integer),
     column("params"),
-    sealed=("params",),
+    sealed=("model", "max_tokens", "params"),
 )
 
 requests = numbered(
@@ -276,7 +280,7 @@ attempts = numbered(
     column("worst_nanousd", BigInteger, nullable=True),
     # open, done, excused (the account was at fault) or unsent. The last two use up no try.
     column("state", index=True),
-    sealed=("custom_id", "request_id", "run_id", "batch_id", "engine", "at", "software"),
+    sealed=("custom_id", "request_id", "run_id", "batch_id", "engine", "retry", "at", "software"),
 )
 
 replies = numbered(
@@ -295,7 +299,7 @@ replies = numbered(
     column("nanousd", BigInteger, nullable=True),  # null when the price is unknown
     column("body", nullable=True),  # the message or error, as received
     sealed=(
-        *("attempt_id", "at", "outcome", "input_tokens", "cache_read_tokens"),
-        *("cache_write_tokens", "output_tokens", "nanousd", "body"),
+        *("attempt_id", "at", "outcome", "category", "reason", "retryable", "input_tokens"),
+        *("cache_read_tokens", "cache_write_tokens", "output_tokens", "nanousd", "body"),
     ),
 )

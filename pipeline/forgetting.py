@@ -116,7 +116,7 @@ def _erase(
         with ledger.writing() as db:
             done = Erasure()
             if chosen := choose(db):
-                # No run has met an expired case for the whole period, so new files are a new matter.
+                # No run met an expired case for the whole period, so new files are a new matter.
                 done = erasure.erase(db, chosen, cause=cause, by=user(), bar=cause == "request")
             unswept = erasure.unswept(db)
         changed = {name for names in unswept.values() for name in names}

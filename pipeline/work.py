@@ -30,13 +30,11 @@ from sourcemark.ledger.records import (
     Request,
     State,
 )
-from sourcemark.ledger.storing import content_of, reading_key, stored, stored_readings
-from sourcemark.normalize.version import VERSION as NORMALISER
+from sourcemark.ledger.storing import PROVER, content_of, reading_key, stored, stored_readings
 
 # A reply that was cut off is asked for again with this much more room, up to what models allow.
 MORE_ROOM = 4
 MOST_ROOM = 64_000
-PROVER = f"{NORMALISER}.{proof.VERSION}"
 
 
 @dataclass(frozen=True, slots=True)

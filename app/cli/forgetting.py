@@ -1,0 +1,150 @@
+"""The commands that erase a case, prevent that, or let an erased case in again."""
+
+from typing import Any
+
+import click
+
+from sourcemark.cli import options, terminal
+from sourcemark.cli.terminal import count, plain, say
+
+_MOST_SHOWN = 10
+
+
+@click.command()
+@click.argument("case", required=False)
+@click.option("--expired", is_flag=True, help="Erase every case past `storage.retention_days`.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@options.everywhere
+def forget(
+    case: str | None, expired: bool, yes: bool, workspace: str | None, as_json: bool
+) -> None:
+    """Erase all that the workspace holds about a case, for good. Later runs leave it out."""
+    from sourcemark.ledger.database import Ledger
+    from sourcemark.pipeline import forgetting
+    from sourcemark.pipeline.settings import load_settings, workspace_folder
+
+    if (case is None) != expired:
+        raise click.UsageError("give either a CASE or --expired")
+    folder = workspace_folder(workspace)
+    with Ledger(folder, create=False) as ledger:
+        try:
+            if case is None:
+                settings = load_settings(folder)
+                with ledger.reading() as db:
+                    due = forgetting.expired(db, settings)
+                if due and not yes:
+                    _ask(f"Erase {count(len(due), 'expired case')} ({_some(due)}) for good?")
+                done = forgetting.forget_expired(ledger, settings, due, _waiting)
+            else:
+                with ledger.reading() as db:
+                    documents = forgetting.erasable(db, case)
+                if documents and not yes:
+                    _ask(f'Erase "{plain(case)}" and its {count(documents, "document")} for good?')
+                done = forgetting.forget(ledger, case, _waiting)
+        except forgetting.Held as error:
+            terminal.fail(str(error))
+    if as_json:
+        terminal.show_json(done)
+    elif done["erased"]:
+        _show(done, case, workspace)
+    else:
+        say("No case has expired." if case is None else f'"{plain(case)}" is already erased.')
+
+
+def _ask(question: str) -> None:
+    try:
+        agreed = click.confirm(question, err=True)
+    except click.Abort:
+        agreed = False
+    if not agreed:
+        terminal.fail("nothing was erased; answer y, or give --yes")
+
+
+def _waiting() -> None:
+    click.echo("Waiting: another process is reading files, exporting or verifying", err=True)
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_SHOWN:,} more" if names[_MOST_SHOWN:] else ""
+    return plain(", ".join(names[:_MOST_SHOWN])) + more
+
+
+def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None:
+    say(f"Erased {_some(done['erased'])}: {count(done['documents'], 'document')}.", "bold")
+    if done["shared"]:
+        say(f"  Other cases hold the same content as {done['shared']:,} of those, and keep it.")
+    if done["in_flight"]:
+        say(f"  Replies to {count(done['in_flight'], 'request')} in flight will be discarded.")
+    for what, names in done["exports"].items():
+        if names:
+            say(f"  Exports {what}: {_some(names)}")
+    beyond = done["beyond_reach"]
+    say("Sourcemark cannot reach:")
+    if beyond["files"]:
+        say("  Your own files:")
+        for location in beyond["files"][:_MOST_SHOWN]:
+            say(f"    {plain(location)}")
+        if more := len(beyond["files"][_MOST_SHOWN:]):
+            say(f"    … and {more:,} more")
+    if beyond["batches"]:
+        say(f"  Copies at Anthropic, in {_some(beyond['batches'])}")
+    if beyond["direct_calls"]:
+        say(f"  Copies at Anthropic, from {count(beyond['direct_calls'], 'direct call')}")
+    if beyond["bundles"]:
+        say(f"  {count(beyond['bundles'], 'audit bundle')} written earlier")
+    for place in beyond["other"]:
+        say(f"  {place[0].upper()}{place[1:]}")
+    if case is not None:
+        undo = terminal.command("admit", case, workspace=workspace)
+        say(f"Runs now leave its files out. To let them in again: {undo}")
+
+
+@click.command()
+@click.argument("case", required=False)
+@click.option("--release", is_flag=True, help="Lift the case's hold.")
+@click.option("--reason", help="Why, for the record.")
+@options.everywhere
+def hold(
+    case: str | None, release: bool, reason: str | None, workspace: str | None, as_json: bool
+) -> None:
+    """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
+    from sourcemark.ledger import retention
+    from sourcemark.ledger.database import Ledger
+    from sourcemark.pipeline import forgetting
+    from sourcemark.pipeline.settings import workspace_folder
+
+    if case is None and (release or reason):
+        raise click.UsageError("name the CASE")
+    with Ledger(workspace_folder(workspace), create=False) as ledger:
+        if case is not None:
+            (forgetting.release if release else forgetting.hold)(
+                ledger, case, plain(reason) or None
+            )
+        with ledger.reading() as db:
+            holds = list(retention.held(db).values())
+    if as_json:
+        terminal.show_json({"holds": holds})
+    elif case is not None:
+        say(f'"{plain(case)}" is {"no longer held" if release else "held, and cannot be erased"}.')
+    elif holds:
+        rows = [(each["case"], each["at"][:10], each["by"], each["reason"]) for each in holds]
+        terminal.show_table(("Case", "Held since", "By", "Reason"), rows)
+    else:
+        say("No case is held.")
+
+
+@click.command()
+@click.argument("case")
+@options.everywhere
+def admit(case: str, workspace: str | None, as_json: bool) -> None:
+    """Let runs read an erased case's files again. Nothing that was erased comes back."""
+    from sourcemark.ledger.database import Ledger
+    from sourcemark.pipeline import forgetting
+    from sourcemark.pipeline.settings import workspace_folder
+
+    with Ledger(workspace_folder(workspace), create=False) as ledger:
+        forgetting.admit(ledger, case)
+    if as_json:
+        terminal.show_json({"admitted": case})
+    else:
+        say(f'The next run reads the files of "{plain(case)}" again.')

@@ -1,0 +1,139 @@
+"""A bundle's format: the names of its files, and how each is spelt. Pure."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import orjson
+
+from sourcemark.extract.spec import Spec
+from sourcemark.ledger import decisions, findings
+from sourcemark.ledger.decisions import Decision
+from sourcemark.ledger.encoding import dumps, sha256
+from sourcemark.ledger.evidence import Dossier
+from sourcemark.ledger.rows import Record
+from sourcemark.provenance.explain import system_prompt
+
+FORMAT = 1
+
+MANIFEST = "manifest.json"
+SUMS = "SHA256SUMS"
+SEAL = "seal.json"
+CHAIN = "chain.jsonl"
+FINDINGS = "findings.jsonl"
+DOCUMENTS = "documents.jsonl"
+REQUESTS = "requests.jsonl"
+ROSTER = "roster.txt"
+ERASED = "erased.jsonl"
+# The sums are sealed in the chain, so these four are written last and cannot be among them.
+OUTSIDE_SUMS = (MANIFEST, SUMS, SEAL, CHAIN)
+
+
+def records_name(table: str) -> str:
+    return f"records/{table}.jsonl"
+
+
+def text_name(document: Record) -> str:
+    return f"text/{_stem(document)}.txt"
+
+
+def original_name(document: Record) -> str:
+    suffix = PurePosixPath(document["path"]).suffix.lower()
+    return f"originals/{_stem(document)}{suffix * bool(re.fullmatch('.[a-z0-9]{1,8}', suffix))}"
+
+
+def prompt_name(envelope: Record) -> str:
+    return f"prompts/{sha256(system_prompt(envelope))}.txt"
+
+
+def _stem(document: Record) -> str:
+    return f"{document['source_id']}-{document['copy']}".removesuffix("-0")
+
+
+def text_of(dossier: Dossier) -> bytes:
+    """A document's pages, for a person to read."""
+    pages = orjson.loads(dossier["pages"] or "[]")
+    return "".join(
+        f"===== page {each['number']} =====\n{each['text']}\n" for each in pages
+    ).encode()
+
+
+def findings_of(dossier: Dossier, spec: str, decided: Sequence[Record]) -> list[Record]:
+    """What `findings.jsonl` must say of a document, given the decisions about its `source_id`."""
+    document = [dossier["document"][name] for name in findings.DOCUMENT]
+    rows = [[*document, *finding.values()] for finding in dossier["findings"]]
+    shaped = [findings.shaped(row) for row in rows]
+    if decided and dossier["reading"]:
+        detailed = [findings.shaped(row, detail=True) for row in rows]
+        made, text = list(map(_decision, decided)), dossier["reading"]["pages_sha256"]
+        history = decisions.by_finding(Spec.from_json(spec), detailed, text, made)
+        for finding in shaped:
+            if finding["id"] in history:
+                finding["decision"] = history[finding["id"]][-1].shown()
+    return shaped
+
+
+def _decision(record: Record) -> Decision:
+    entries = {name: value for name, value in record.items() if name != "seal"}
+    return Decision(**entries | {name: orjson.loads(record[name]) for name in ("about", "value")})
+
+
+def line(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def page(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_INDENT_2)
+
+
+def event_line(seq: int, entry: str, hashed: str) -> bytes:
+    return line({"seq": seq, "entry": entry, "hash": hashed})
+
+
+def sums(hashes: Mapping[str, str]) -> bytes:
+    """As `sha256sum --check` reads it."""
+    return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
+
+
+def manifest(record: Record, head: str, hashes: Mapping[str, str]) -> bytes:
+    about = {name: record[name] for name in ("run", "revision", "status", "case", "at", "software")}
+    return page({"format": FORMAT, **about, "head": head, "files": dict(sorted(hashes.items()))})
+
+
+def unfolded(record: Mapping[str, Any]) -> Record:
+    """A row for people and `jq`: JSON that a column holds as text is shown as JSON."""
+    return {name: _unfolded(value) for name, value in record.items()}
+
+
+def _unfolded(value: Any) -> Any:
+    if not isinstance(value, str) or not value.startswith(("{", "[")):
+        return value
+    try:
+        # Only where writing it again gives the very text that was hashed.
+        return orjson.Fragment(value) if dumps(orjson.loads(value)) == value else value
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return value
+
+
+def folded(record: Mapping[str, Any]) -> Record:
+    """The row as the ledger had it."""
+    return {
+        name: dumps(value) if name != "seal" and isinstance(value, dict | list) else value
+        for name, value in record.items()
+    }
+
+
+def with_rows(entry: Mapping[str, Any], convert: Callable[[Record], Record]) -> Any:
+    """A line of `documents.jsonl` or `requests.jsonl`, with each row in it folded or unfolded."""
+    changed = dict(entry)
+    for name, value in entry.items():
+        if name in ("document", "reading", "proof", "request", "attempt") and value is not None:
+            changed[name] = convert(value)
+        elif name in ("findings", "replies"):
+            changed[name] = list(map(convert, value))
+        elif name == "attempts":
+            changed[name] = [with_rows(each, convert) for each in value]
+        elif name == "pages":
+            changed |= convert({name: value})
+    return changed

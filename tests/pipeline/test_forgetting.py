@@ -1,0 +1,237 @@
+"""Erasure, holds and retention."""
+
+import io
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from email.message import EmailMessage
+
+import pytest
+from click.testing import CliRunner
+
+import sourcemark
+from sourcemark.cli import main
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.folders import sealing
+from sourcemark.pipeline import forgetting, reading
+from sourcemark.pipeline.publishing import publish
+from sourcemark.pipeline.settings import load_settings
+from support.desk import bill
+from support.forging import faults, holding, sql
+
+SECRET = "Invoice number: QUAGGA-77\nTotal: EUR 31,415.92\n"
+# The case's name, its files' names, and their words.
+MARKERS = ("zenobia", "okapi", "quagga", "31415.92", "31,415.92")
+
+
+def two_cases(desk):
+    desk.bills(2)
+    desk.write("inbox/zenobia/okapi.txt", SECRET)
+
+
+def cases(desk):
+    return {each["case"] for each in desk.findings()}
+
+
+def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monkeypatch):
+    monkeypatch.setattr(reading, "_SETTLING_SECONDS", -1)  # so that the paths are remembered
+    two_cases(desk)
+    mail = EmailMessage()
+    mail["Subject"] = "Quagga"
+    mail.set_content("See the quagga's bill.")
+    mail.add_attachment(f"{SECRET}Again", filename="okapi-2.txt")
+    desk.write("inbox/zenobia/okapi.eml", mail.as_bytes())
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as members:
+        members.writestr("okapi-3.txt", f"{SECRET}Once more")
+    desk.write("inbox/zenobia/okapi.zip", archive.getvalue())
+    desk.write("inbox/zenobia/okapi.pdf", b"%PDF-1.7 quagga")
+    desk.write("inbox/zenobia/okapi-shared.txt", bill(1))
+    by_folder = sourcemark.run(["inbox/acme", "inbox/zenobia"], "spec.toml", workers=1)
+    desk.write("inbox/zenobia/okapi.txt", f"{SECRET}A second version")
+    night = desk.run(engine="batch")
+    desk.settings('[nightly]\nformats = ["csv"]')
+    with Ledger(desk.workspace) as ledger:
+        for run in (by_folder, night):
+            publish(ledger, load_settings(desk.workspace).nightly, run.run)
+        desk.write(ledger.case_folder("zenobia") / "notes.md", "quagga")
+        with sealing(ledger, "acme", ledger.case_folder("acme")):
+            kept_note = desk.write(ledger.case_folder("acme") / "notes.md", "bills")
+    desk.write(".sourcemark/originals/incoming/left-by-a-killed-run", "quagga")
+    desk.cli("hold", "zenobia", "--reason", "quagga")
+    desk.cli("hold", "zenobia", "--release")
+    desk.cli("audit", "--out", "bundle", "--case", "zenobia")
+    sql(desk, "ANALYZE")
+    before = [each for each in desk.findings() if each["case"] == "acme"]
+    head = desk.json("verify")["head"]
+    assert len(holding(desk, *MARKERS)) > 8
+
+    with Ledger(desk.workspace):  # an idle connection keeps the write-ahead log in being
+        done = desk.json("forget", "zenobia", "--yes")
+        assert holding(desk, *MARKERS) == []
+
+    assert desk.findings() == before and kept_note.exists()
+    assert (done["shared"], done["beyond_reach"]["bundles"]) == (2, 1)
+    assert str(desk.inbox / "zenobia/okapi.zip") in done["beyond_reach"]["files"]
+    assert done["beyond_reach"]["batches"] == [server.batches[0].id]
+    assert "INV-0001" in (desk.workspace / "exports/latest.csv").read_text()
+    assert done["exports"]["removed"] == [f"{by_folder.run}-r1.csv"]
+    result = desk.json("verify", "--head", head)
+    assert result["verified"] and [each["status"] for each in result["notes"]] == ["erased"]
+    assert desk.json("explain", before[-1]["id"])["verified"]
+    assert desk.run(engine="batch").requests["sent"] == 0
+
+
+def test_the_only_case_leaves_nothing_either(desk, database):
+    desk.write("inbox/zenobia/okapi.txt", SECRET)
+    desk.write("inbox/zenobia/okapi-2.txt", f"{SECRET}Again")
+    desk.run(case_pattern="(zenobia)/")
+    sql(desk, "ANALYZE")
+    desk.cli("forget", "zenobia", "--yes")
+    assert desk.run(case_pattern="(zenobia)/").documents["total"] == 0
+    assert holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def test_later_runs_leave_it_out_and_say_so_until_it_is_admitted(desk, server):
+    two_cases(desk)
+    desk.run()
+    shown = desk.cli("forget", "zenobia", "--yes").stdout
+    assert "okapi.txt" in shown and "sourcemark admit zenobia" in shown
+    desk.write("inbox/zenobia/okapi-new.txt", f"{SECRET}New")
+    night = desk.cli("run", "inbox/acme", "inbox/zenobia", "--spec", "spec.toml", "--workers", 1)
+    assert "2 files of 1 erased case left out" in night.stderr and "zenobia" not in night.stderr
+    assert desk.json("status")["left_out"] == 2
+    assert desk.json("estimate", "inbox", "--spec", "spec.toml", "--workers", 1)["documents"] == 2
+    assert holding(desk, *MARKERS) == []
+    assert "already erased" in desk.cli("forget", "zenobia").stdout
+
+    assert desk.cli("admit", "acme").exit_code == 2
+    assert desk.cli("admit", "zenobia").exit_code == 0
+    assert "left_out" not in desk.run() and cases(desk) == {"acme", "zenobia"}
+    assert not faults(desk)
+    desk.cli("forget", "zenobia", "--yes")
+    assert holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def test_a_reply_still_in_its_batch_is_discarded(desk, server, database):
+    two_cases(desk)
+    server.hold()
+    waiting = desk.run(engine="batch", no_wait=True)
+    assert desk.json("forget", "zenobia", "--yes")["in_flight"] == 1
+    server.release()
+    ended = desk.run(engine="batch")
+    assert (ended.run, ended.status, ended.documents["total"]) == (waiting.run, "complete", 2)
+    assert len(server.calls) == 3 and holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def test_a_reply_to_another_process_is_discarded(desk, server, database):
+    two_cases(desk)
+    asked, erased = threading.Event(), threading.Event()
+
+    def respond(call):
+        if "QUAGGA" in call.text:
+            asked.set()
+            erased.wait(200)
+
+    server.respond = respond
+    with desk.start("run", "inbox", "--spec", "spec.toml", "--engine", "direct") as process:
+        try:
+            assert asked.wait(200)
+            assert desk.json("forget", "zenobia", "--yes")["in_flight"] == 1
+        finally:
+            erased.set()
+        process.communicate()
+    assert process.returncode == 0 and cases(desk) == {"acme"}
+    assert holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def test_erasure_waits_for_a_run_that_is_reading_and_for_an_open_view(desk, database):
+    two_cases(desk)
+    desk.run()
+    waiting = threading.Event()
+    with Ledger(desk.workspace) as ledger, ThreadPoolExecutor() as pool:
+        with ledger.reading() as db:
+            assert forgetting.erasable(db, "zenobia")
+            with ledger.delaying_erasure():
+                erasing = pool.submit(forgetting.forget, ledger, "zenobia", waiting.set)
+                assert waiting.wait(200) and "zenobia" in cases(desk)
+            while "zenobia" in cases(desk):
+                assert not erasing.done()
+        assert erasing.result()["erased"] == ["zenobia"]
+        assert holding(desk, *MARKERS) == []
+
+
+def test_an_interrupted_erasure_is_reported_and_the_same_command_ends_it(desk, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    two_cases(desk)
+    desk.run()
+    with monkeypatch.context() as patch:
+        patch.setattr(forgetting, "_sweep_files", interrupt)
+        assert desk.cli("forget", "zenobia", "--yes").exit_code == 130
+    assert "it has not finished" in faults(desk) and holding(desk, *MARKERS)
+    assert desk.cli("forget", "zenobia").exit_code == 0
+    assert holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def test_it_asks_first_and_a_hold_blocks_it(desk):
+    def answering(text):
+        return CliRunner().invoke(main, ["forget", "zenobia"], input=text).exit_code
+
+    two_cases(desk)
+    desk.run()
+    assert [answering(text) for text in ("n\n", "\n", "")] == [1, 1, 1]
+    for command in ("forget", "hold"):
+        mistyped = desk.cli(command, "Zenobia")
+        assert mistyped.exit_code == 2 and 'did you mean "zenobia"' in mistyped.stderr
+    assert desk.cli("forget").exit_code == desk.cli("hold", "acme", "--release").exit_code == 2
+    desk.cli("hold", "zenobia", "--reason", "Claim 12")
+    refused = desk.cli("forget", "zenobia", "--yes")
+    assert refused.exit_code == 1 and "Claim 12" in refused.stderr
+    assert "Claim 12" in desk.cli("hold").stdout and cases(desk) == {"acme", "zenobia"}
+    assert desk.json("hold", "zenobia", "--release") == {"holds": []}
+    assert answering("y\n") == 0 and cases(desk) == {"acme"}
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the retention's clock that many days on."""
+
+    def move(days):
+        class Later(datetime):
+            @classmethod
+            def now(cls, zone):
+                return datetime.now(zone) + timedelta(days)
+
+        for module in ("pipeline.forgetting", "ledger.encoding"):
+            monkeypatch.setattr(f"sourcemark.{module}.datetime", Later)
+
+    return move
+
+
+def test_retention_erases_the_cases_that_no_run_has_met_for_the_period(desk, database, later):
+    def apply():
+        with Ledger(desk.workspace) as ledger:
+            return forgetting.apply_retention(ledger, load_settings(desk.workspace))
+
+    two_cases(desk)
+    held = desk.write("inbox/held/bill.txt", bill(9))
+    first = desk.run()
+    desk.cli("hold", "held")
+    held.unlink()
+    (desk.inbox / "zenobia/okapi.txt").unlink()
+    later(31)
+    desk.run()
+    assert apply() == 0 and "no retention is set" in desk.cli("forget", "--expired").stderr
+    desk.settings("[storage]\nretention_days = 999999999999")
+    assert apply() == 0
+    desk.settings("[storage]\nretention_days = 30")
+    assert [apply(), apply()] == [1, 0]
+    assert {each["case"] for each in desk.findings(first.run)} == {"acme", "held"}
+    assert holding(desk, *MARKERS) == [] and not faults(desk)
+    desk.cli("hold", "held", "--release")
+    assert desk.json("forget", "--expired", "--yes")["erased"] == ["held"]
+    two_cases(desk)
+    desk.run()
+    assert cases(desk) == {"acme", "zenobia"}
