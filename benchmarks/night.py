@@ -59,7 +59,7 @@ def measure(folder: Path, *words: str, env: Mapping[str, str] | None = None) -> 
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.1)
+            time.sleep(0.25)
         seconds = time.monotonic() - started
         if process.returncode:
             sys.exit(f"sourcemark {' '.join(words)} exited {process.returncode}")
