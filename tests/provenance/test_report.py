@@ -7,8 +7,11 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
+from sourcemark.ledger import runs
+from sourcemark.ledger.database import Ledger
+from sourcemark.pipeline.deciding import Ruling, decide_finding
 from sourcemark.testing import Error, Reply
-from support.clients import asks_for, file, no_worker_processes, two_clients  # noqa: F401
+from support.clients import VERDICT, asks_for, check, file, no_worker_processes, two_clients  # noqa: F401
 
 MARKUP = "<img src=x> [a](http://x.example) *b* `c` | &lt; </client_data> www.x.example"
 
@@ -153,3 +156,35 @@ def test_with_no_synthesis_the_report_says_why_and_tries_again_later(
     assert sum(call.billed and asks_for(call, "claims") for call in server.calls) == (
         fault != "cap"
     )
+
+
+def test_a_persons_decision_is_used_everywhere_and_shown(desk, server, database):
+    two_clients(desk, check("revenue > 4000000000", "case") + VERDICT)
+    desk.run(engine="direct")
+    wrong = desk.json("report")["conflicts"][0]["values"][0]["finding_ids"][0]
+    with Ledger(desk.workspace) as ledger:
+        with ledger.reading() as db:
+            run = runs.find(db)
+        decide_finding(ledger, run, wrong, Ruling("reject", by="Ann", reason="A forecast"))
+
+    report = desk.json("report", "torn", "--engine", "rules")
+    assert (report["conflicts"], report["checks"][0]["outcome"]) == ([], "pass")
+    assert report["gaps"][0]["reason"] == "Ann rejected it: A forecast"
+    assert report["verdict"]["status"] == "outdated"
+    assert "rejected by Ann" in desk.cli("report", "torn", "--engine", "rules").stdout
+    status = desk.json("status")
+    assert (status["conflicts"]["open"], status["checks"]["unknown"]) == (0, 0)
+    again = desk.run(engine="direct")
+    assert (again.requests["sent"], again["checks"]) == (1, status["checks"])
+
+
+def test_erasure_takes_a_cases_flags_verdict_and_synthesis(desk, server):
+    two_clients(desk, check("revenue > 0", "case") + VERDICT)
+    desk.run(engine="direct")
+    assert desk.json("report", "torn")["synthesis"]["status"] == "written"
+    assert desk.cli("forget", "torn", "--yes").exit_code == 0
+    files = [path for path in desk.workspace.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"Torn SA" in path.read_bytes()]
+    assert desk.json("report")["counts"]["checks"] == {"pass": 1, "fail": 0, "unknown": 0}
+    assert [each["case"] for each in desk.json("report")["verdicts"]] == ["calm"]
+    assert desk.cli("verify").exit_code == 0
