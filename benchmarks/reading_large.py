@@ -58,7 +58,8 @@ def write_pdf(path: Path, count: int, corpus: str) -> None:
     for source in map(pypdfium2.PdfDocument, cycle(sorted(Path(corpus).glob("*/*.pdf")))):
         bundle.import_pages(source, list(range(min(len(source), count - len(bundle)))))
         if len(bundle) == count:
-            return bundle.save(path)
+            break
+    bundle.save(path)
 
 
 def with_sourcemark(path: Path) -> int:

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from sourcemark.ingest.document import CELL, Box, Page
 from sourcemark.ingest.readers.page_runs import Rect, Row, Run, join_neighbours
-from sourcemark.ingest.readers.page_tables import columns_of
+from sourcemark.ingest.readers.page_tables import Grid, columns_of
 
 # A column of prose has at least this many lines, most with at least this many words.
 _PROSE_LINES = 3
@@ -29,7 +29,7 @@ class Flow:
     upright: bool = True  # as the page is displayed
 
 
-def compose(number: int, flows: Iterable[Flow]) -> Page:
+def compose(number: int, flows: Iterable[Flow], grid: Grid | None = None) -> Page:
     """A page with one line a row, a tab between cells, and a box for every run."""
     pieces: list[str] = []
     boxes: list[Box] = []
@@ -38,7 +38,7 @@ def compose(number: int, flows: Iterable[Flow]) -> Page:
     for flow in flows:
         place = flow.place
         for block in _blocks(_rows(flow.runs)):
-            for row, columns in _placed(block):
+            for row, columns in _placed(block, grid or Grid()):
                 previous = None
                 for run, column in zip(row, columns, strict=True):
                     if previous is None:
@@ -69,10 +69,10 @@ def fractions(left: float, top: float, right: float, bottom: float) -> Rect:
     )
 
 
-def _placed(block: list[Row]) -> Iterator[tuple[Row, list[int]]]:
+def _placed(block: list[Row], grid: Grid) -> Iterator[tuple[Row, list[int]]]:
     """Each row with its cells' columns. A clause's further lines are prose, not a table's cells."""
     clause: Run | None = None
-    for row, columns in zip(block, columns_of(block), strict=True):
+    for row, columns in zip(block, columns_of(block, grid), strict=True):
         if len(row) > 1:
             marked = _is_wordy(row[-1]) and all(_MARKER.fullmatch(run.text) for run in row[:-1])
             clause = row[-1] if marked else None

@@ -11,8 +11,9 @@ SPACE = 0.42
 WIDE_SPACE = 0.7
 TOUCHING = 0.09
 
-_CURRENCY_SIGNS = {"$", "£", "€", "¥"}
-_AMOUNT = re.compile(r"[-(]?\d[\d ]*[.,][\d.,]+\)?")
+_SIGNS = {minus + sign for minus in ("", "-") for sign in "$£€¥"}
+# A euro sign may belong to the figure before it, so it takes no whole number for its own.
+_SIGNED = re.compile(r"-?(?:[$£¥] |€ (?=.*[.,]))[-(]?\d[\d .,]*\)?")
 _FIGURE = re.compile(r"\D{0,5}\d[\d\s.,'’/-]*\D{0,5}")
 
 
@@ -49,7 +50,7 @@ def join_neighbours(row: Row) -> Row:
         last = cells[-1]
         gap = run.left - last.right
         height = last.bottom - last.top
-        if last.text in _CURRENCY_SIGNS and not run.walled and _AMOUNT.fullmatch(run.text):
+        if last.text in _SIGNS and not run.walled and _SIGNED.fullmatch(f"{last.text} {run.text}"):
             last.extend(" ", run)  # accountants set the sign at the far side of its cell
             continue
         if gap > WIDE_SPACE * height or run.walled:

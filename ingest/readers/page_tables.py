@@ -2,8 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import count, pairwise
 from operator import attrgetter
 
 from sourcemark.ingest.readers.page_runs import Row, Run
@@ -33,19 +33,38 @@ class _Column:
         return self.index if self.merged_into is None else self.merged_into.final_index()
 
 
-def columns_of(rows: list[Row]) -> Iterator[list[int]]:
+@dataclass(slots=True)
+class Grid:
+    """The columns of the latest table with a heading, which may go on overleaf without one."""
+
+    spans: list[tuple[float, float]] = field(default_factory=list)
+
+    def places_of(self, columns: list[_Column]) -> list[int] | None:
+        """Where these columns stand in it, if each stands under one of its own."""
+        places = []
+        for column in columns:
+            under = [
+                i for i, (x0, x1) in enumerate(self.spans) if x0 < column.right and column.left < x1
+            ]
+            if len(under) != 1 or under[0] in places:
+                return None
+            places += under
+        return places
+
+
+def columns_of(rows: list[Row], grid: Grid) -> Iterator[list[int]]:
     """For each row, the column of each of its cells."""
     table: _Table | None = None
     for row in rows:
         if table and table.take(row):
             continue
         if table:
-            yield from table.indices()
+            yield from table.indices(grid)
         table = _Table(row) if len(row) > 1 else None
         if table is None:
             yield [0]
     if table:
-        yield from table.indices()
+        yield from table.indices(grid)
 
 
 def _is_heading(row: Row) -> bool:
@@ -143,9 +162,15 @@ class _Table:
             return min(free, key=lambda column: abs(column.right - run.right))
         return home
 
-    def indices(self) -> Iterator[list[int]]:
+    def indices(self, grid: Grid) -> Iterator[list[int]]:
         self._join_headings()
-        for index, column in enumerate(self.columns):
+        places = None
+        if len(self.columns) > 2:
+            if len(self.rows) > 1 and any(map(_is_heading, self.rows)):
+                grid.spans = [(column.left, column.right) for column in self.columns]
+            elif len(self.columns) < len(grid.spans):
+                places = grid.places_of(self.columns)
+        for index, column in zip(places or count(), self.columns, strict=False):
             column.index = index
         for homes in self.homes:
             yield [home.final_index() if home.merged_into else home.index for home in homes]

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 
@@ -11,7 +12,8 @@ import pypdfium2.raw as raw
 from sourcemark.ingest.document import Page
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import Reading, Unreadable
-from sourcemark.ingest.readers.pdf_forms import Extras
+from sourcemark.ingest.readers.page_tables import Grid
+from sourcemark.ingest.readers.pdf_forms import Entry, Extras
 from sourcemark.ingest.readers.pdf_page import PageReading, Remark, read_page
 from sourcemark.ingest.readers.shortfall import Shortfall
 from sourcemark.ingest.workers import heartbeat
@@ -28,12 +30,11 @@ _DRAWN = {
     raw.FPDF_ANNOT_WATERMARK,
 }
 _COMMENTS = {raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_CARET}
+_DAMAGED = "it is damaged"
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{4}(?:\d\d)?)?(Z|[+-]\d\d(?:'?\d\d)?)?")
 
 
 def read(data: bytes) -> Reading:
-    extras = Extras(data)
-    shortfall = Shortfall()
     with closing(_open(data)) as document:
         count, metadata = len(document), _metadata(document)
         has_files = document.count_attachments() > 0
@@ -41,14 +42,15 @@ def read(data: bytes) -> Reading:
             raise Unreadable("it is a dynamic XFA form; print it to PDF from Adobe Reader")
         if count > MAX_PAGES:
             raise Unreadable(f"it has {count:,} pages, and the limit is {MAX_PAGES:,}; split it")
-        pages, pinned_on = _pages(data, document, extras, shortfall)
+        leafing = _Leafing(data)
+        pages = list(leafing.pages(document))
     files = []
-    if has_files or pinned_on:
+    if has_files or leafing.pinned_on:
         try:
-            files = extras.files(pinned_on)
+            files = leafing.extras.files(leafing.pinned_on)
         except Exception:  # pypdf raises many kinds on a damaged file
-            shortfall.lose(None, Unreadable("the attached files are damaged"))
-    return shortfall.reading(pages, metadata, files)
+            leafing.shortfall.lose(None, Unreadable("the attached files are damaged"))
+    return leafing.shortfall.reading(pages, metadata, files)
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -60,59 +62,63 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise Unreadable("the PDF is damaged or cut short; get a new copy") from error
 
 
-def _pages(
-    data: bytes, first: pdfium.PdfDocument, extras: Extras, shortfall: Shortfall
-) -> tuple[list[Page], list[int]]:
-    """Every page, and the indices of those with a file pinned to them."""
-    pages, pinned_on = [], []
-    count, layered = len(first), b"/OCProperties" in data
-    for start in range(0, count, _PAGES_PER_OPENING):
-        with closing(_open(data) if start else first) as document:
-            for index in range(start, min(count, start + _PAGES_PER_OPENING)):
-                try:
-                    reading, kinds = _page(document, index, extras, shortfall, layered=layered)
-                except pdfium.PdfiumError:
-                    reading = PageReading(Page(index + 1, ""), failure=Unreadable("it is damaged"))
-                    kinds = []
-                pages.append(reading.page)
-                for remark in reading.remarks:
-                    shortfall.remark(index + 1, remark.value)
-                if reading.failure:
-                    shortfall.lose(index + 1, reading.failure)
-                if not _COMMENTS.isdisjoint(kinds):
-                    shortfall.remark(index + 1, Remark.COMMENTS.value)
-                if raw.FPDF_ANNOT_FILEATTACHMENT in kinds:
-                    pinned_on.append(index)
-                heartbeat()
-    return pages, pinned_on
+class _Leafing:
+    """Reads the pages in turn, and holds what is learnt on the way."""
 
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._layered = b"/OCProperties" in data
+        self._grid = Grid()
+        self.extras = Extras(data)
+        self.shortfall = Shortfall()
+        self.pinned_on: list[int] = []  # the indices of the pages with a file pinned to them
 
-def _page(
-    document: pdfium.PdfDocument, index: int, extras: Extras, shortfall: Shortfall, *, layered: bool
-) -> tuple[PageReading, list[int]]:
-    """A page, and the kinds of annotation on it."""
-    page = document[index]
-    try:
-        kinds = [_kind(page, at) for at in range(raw.FPDFPage_GetAnnotCount(page))]
-        if raw.FPDFPage_CountObjects(page) == 0 and extras.is_damaged(index):
-            shortfall.lose(index + 1, Unreadable("it is damaged"))
-        entries = []
-        if not _ENTRIES.isdisjoint(kinds):
-            try:
-                entries = extras.entries(index)
-            except Exception:  # pypdf raises many kinds on a damaged file
-                shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
-        if not _DRAWN.isdisjoint(kinds):
-            # Flattening, in memory, makes stamps and typed notes part of the page's own drawing.
-            for at in reversed(range(len(kinds))):
-                if kinds[at] not in _DRAWN:
-                    raw.FPDFPage_RemoveAnnot(page, at)
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    def pages(self, first: pdfium.PdfDocument) -> Iterator[Page]:
+        count = len(first)
+        for start in range(0, count, _PAGES_PER_OPENING):
+            with closing(_open(self._data) if start else first) as document:
+                for index in range(start, min(count, start + _PAGES_PER_OPENING)):
+                    try:
+                        reading = self._page(document, index)
+                    except pdfium.PdfiumError:
+                        reading = PageReading(Page(index + 1, ""), failure=Unreadable(_DAMAGED))
+                    for remark in reading.remarks:
+                        self.shortfall.remark(index + 1, remark.value)
+                    if reading.failure:
+                        self.shortfall.lose(index + 1, reading.failure)
+                    heartbeat()
+                    yield reading.page
+
+    def _page(self, document: pdfium.PdfDocument, index: int) -> PageReading:
+        page = document[index]
+        try:
+            if raw.FPDFPage_CountObjects(page) == 0 and self.extras.is_damaged(index):
+                self.shortfall.lose(index + 1, Unreadable(_DAMAGED))
+            kinds = [_kind(page, at) for at in range(raw.FPDFPage_GetAnnotCount(page))]
+            entries = self._entries(index, kinds) if kinds else []
+            if not _DRAWN.isdisjoint(kinds):
+                # Flattening, in memory, makes stamps and typed notes part of the page's drawing.
+                for at in reversed(range(len(kinds))):
+                    if kinds[at] not in _DRAWN:
+                        raw.FPDFPage_RemoveAnnot(page, at)
+                raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+                page.close()
+                page = document[index]
+            return read_page(page, index + 1, entries, self._grid, layered=self._layered)
+        finally:
             page.close()
-            page = document[index]
-        return read_page(page, index + 1, entries, layered=layered), kinds
-    finally:
-        page.close()
+
+    def _entries(self, index: int, kinds: list[int]) -> list[Entry]:
+        """What is filled in on a page that has these kinds of annotation. Others are noted."""
+        if not _COMMENTS.isdisjoint(kinds):
+            self.shortfall.remark(index + 1, Remark.COMMENTS.value)
+        if raw.FPDF_ANNOT_FILEATTACHMENT in kinds:
+            self.pinned_on.append(index)
+        try:
+            return [] if _ENTRIES.isdisjoint(kinds) else self.extras.entries(index)
+        except Exception:  # pypdf raises many kinds on a damaged file
+            self.shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
+            return []
 
 
 def _kind(page: pdfium.PdfPage, index: int) -> int:

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sourcemark.ingest.readers.pdf_calls import Four
 
@@ -14,8 +14,14 @@ if TYPE_CHECKING:
 CHECKED, UNCHECKED = "[x]", "[ ]"
 
 _NOT_SHOWN = 0b100010  # the annotation flags Hidden and NoView
-_PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16  # field flags
+_MULTILINE, _PASSWORD, _PUSH_BUTTON = 1 << 12, 1 << 13, 1 << 16  # field flags
 _MAX_FIELD_DEPTH = 32  # fields can name each other as parents
+
+
+class Entry(NamedTuple):
+    text: str
+    box: Four  # left, top, right and bottom, in PDF space
+    from_top: bool  # the text starts at the box's top, and is not centred in it
 
 
 class Extras:
@@ -30,15 +36,17 @@ class Extras:
 
         return PdfReader(io.BytesIO(self._data))
 
-    def entries(self, index: int) -> list[tuple[str, Four]]:
-        """What is filled in on a page, each with its left, top, right and bottom in PDF space."""
+    def entries(self, index: int) -> list[Entry]:
+        """What is filled in on a page."""
         entries = []
         for note in self._annotations(index):
             if int(_inherited(note, "/F") or 0) & _NOT_SHOWN or "/Rect" not in note:
                 continue
             x0, y0, x1, y1 = (float(number.get_object()) for number in note["/Rect"])
             if x0 != x1 and y0 != y1 and (text := _shown(note).strip()):
-                entries.append((text, (min(x0, x1), max(y0, y1), max(x0, x1), min(y0, y1))))
+                box = min(x0, x1), max(y0, y1), max(x0, x1), min(y0, y1)
+                multiline = int(_inherited(note, "/Ff") or 0) & _MULTILINE
+                entries.append(Entry(text, box, bool(multiline) or note["/Subtype"] != "/Widget"))
         return entries
 
     def files(self, pinned_on: list[int]) -> list[tuple[str, bytes]]:

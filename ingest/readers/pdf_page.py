@@ -12,7 +12,9 @@ from sourcemark.ingest.readers import Unreadable, pdf_paint
 from sourcemark.ingest.readers import pdf_calls as calls
 from sourcemark.ingest.readers.page_layout import Flow, compose, fractions
 from sourcemark.ingest.readers.page_runs import Rect, Run
+from sourcemark.ingest.readers.page_tables import Grid
 from sourcemark.ingest.readers.pdf_calls import Four
+from sourcemark.ingest.readers.pdf_forms import Entry
 from sourcemark.ingest.readers.pdf_words import SLANTED, STRUCK, Text, characters, text_of, upright
 
 # Pictures that together cover less of the page than this are logos and signatures.
@@ -26,8 +28,8 @@ _OUTLINE_CURVES = 3000
 # Scans are rendered for OCR at 300 dots an inch, up to the pixels of an A3 page.
 _OCR_SCALE = 300 / 72
 _OCR_PIXELS = 18_000_000
-# The height of a line typed in a form field, in points.
-_FIELD_LINE = 12.0
+# The height of a line typed in a form field, and the margin beside it, in points.
+_FIELD_LINE, _FIELD_MARGIN = 12.0, 2.0
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 _UNMAPPED_WORD = re.compile(r"([\ufffd\ue000-\uf8ff])(?:\S?[\ufffd\ue000-\uf8ff]){2}")
@@ -57,7 +59,7 @@ class PageReading:
 
 
 def read_page(
-    page: pdfium.PdfPage, number: int, entries: list[tuple[str, Four]], *, layered: bool
+    page: pdfium.PdfPage, number: int, entries: list[Entry], grid: Grid, *, layered: bool
 ) -> PageReading:
     left, bottom, right, top = page.get_bbox()
     frame = _Frame((left, top, right, bottom), page.get_rotation() // 90)
@@ -94,7 +96,7 @@ def read_page(
     if not (is_scan or garbled or drawn):
         if Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
             remarks.append(Remark.DECORATION)
-        return PageReading(compose(number, flows), tuple(remarks))
+        return PageReading(compose(number, flows, grid), tuple(remarks))
 
     from sourcemark.ingest.readers import ocr
 
@@ -224,15 +226,16 @@ def _is_garbled(words: str, everything: str, text_page: int) -> bool:
     return len(latin) > 7 and sum(map(bool, map(_NO_VOWELS.search, latin))) > 0.5 * len(latin)
 
 
-def _fill_in(text: Text, entries: list[tuple[str, Four]], frame: _Frame) -> None:
+def _fill_in(text: Text, entries: list[Entry], frame: _Frame) -> None:
     """Put each field's value where the page shows it, in place of the line to write it on."""
     turns = -frame.rotation % 4
     runs = text.runs[turns] = [piece for run in text.runs[turns] for piece in _unruled(run)]
-    for value, box in entries:
+    for value, box, from_top in entries:
         left, top, right, bottom = upright(box, turns)
+        left, right = left + _FIELD_MARGIN, max(right - _FIELD_MARGIN, left + _FIELD_MARGIN + 1)
         lines = [" ".join(line.split()) for line in value.splitlines() if line.strip()]
         step = min((bottom - top) / len(lines), _FIELD_LINE)
-        if bottom - top < 3 * _FIELD_LINE:
+        if not from_top or bottom - top < 3 * _FIELD_LINE:
             top = (top + bottom - step * len(lines)) / 2
         for index, line in enumerate(lines):
             end = min(right, left + step * len(line))

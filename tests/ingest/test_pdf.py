@@ -179,6 +179,15 @@ def test_form_fields_and_check_boxes_stand_beside_their_labels():
     ]
 
 
+def test_figures_in_neighbouring_fields_stay_apart():
+    def draw(canvas):
+        canvas.drawString(50, 715, "Nails")
+        canvas.acroForm.textfield(name="count", value="2", x=100, y=700, width=12)
+        canvas.acroForm.textfield(name="price", value="150,00", x=112, y=700)
+
+    assert read(draw).pages[0].text == "Nails\t2\t150,00"
+
+
 def test_a_hidden_field_is_not_content():
     def hide(writer):
         writer.pages[0]["/Annots"][0].get_object()[NameObject("/F")] = NumberObject(2)

@@ -248,3 +248,9 @@ def test_a_currency_sign_at_the_far_side_of_its_cell_stays_with_its_amount():
             canvas.drawString(x, 700, cell)
 
     assert text_of(draw) == "Rent\t$ 1,250.00"
+
+
+def test_a_table_that_goes_on_overleaf_keeps_the_columns_of_its_heading():
+    credits_only = [STATEMENT[2], STATEMENT[2]]
+    overleaf = read_bytes(pdf(table(STATEMENT), table(credits_only)), "a.pdf").pages[1]
+    assert [line.split("\t") for line in overleaf.text.split("\n")] == credits_only
