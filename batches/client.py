@@ -70,7 +70,7 @@ def connect(timeout: float) -> anthropic.Anthropic:
     key = sdk.api_key or sdk.auth_token
     if not (key or sdk.credentials):
         raise ConfigError(
-            "this needs a key: set ANTHROPIC_API_KEY. To extract without one, use --engine rules"
+            "this needs a key: set ANTHROPIC_API_KEY. Only the rules engine works without one"
         )
     if key and not (key.isascii() and key.isprintable() and key == key.strip()):
         raise ConfigError("ANTHROPIC_API_KEY holds a space, a line end or another stray character")

@@ -25,9 +25,9 @@ def estimate(asked: Order, observer: Observer) -> dict[str, Any]:
     model, plan = asked.options.model, asked.options.plan(asked.spec)
     shared = envelope(plan, model, False)
     warn_of_cost(asked, observer)
-    with open_bench(asked, observer) as bench:
-        keys = reading.read(bench, asked.sources)
-        pairs = reading.register(bench, asked.sources, keys, plan.key)
+    with open_bench(asked, observer) as bench, reading.admitted(bench, asked.sources) as sources:
+        keys = reading.read(bench, sources)
+        pairs = reading.register(bench, sources, keys, plan.key)
         lengths = [len(each.text) for each in _unsent(bench, plan, [job for _, job in pairs])]
         with bench.ledger.reading() as db:
             seen = attempts.mean_output_tokens(db, shared.key, plan.endpoint or "")
@@ -41,6 +41,8 @@ def estimate(asked: Order, observer: Observer) -> dict[str, Any]:
         "model": model,
         "documents": len(pairs),
         "requests": work.requests,
+        # What a verdict is shown depends on the findings, so it cannot be priced beforehand.
+        "verdicts": len({source.case for source in sources}) if asked.spec.verdict else 0,
         "tokens": {
             "shared": work.shared_tokens,
             "input": work.input_tokens,

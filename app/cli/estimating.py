@@ -38,6 +38,8 @@ def _show(result: dict[str, Any]) -> None:
     say(f"Estimate for {result['model']}", "bold")
     say(f"  Documents  {result['documents']:,}")
     say(f"  Requests   {result['requests']:,} still to send")
+    if result["verdicts"]:
+        say(f"  Verdicts   up to {result['verdicts']:,} more requests, which are not priced here")
     if not result["requests"]:
         return
     say(f"  Input      about {tokens['input']:,} tokens, and {tokens['shared']:,} shared by each")
@@ -49,4 +51,4 @@ def _show(result: dict[str, Any]) -> None:
     ]
     terminal.show_table(("Engine", "Cache hits", "No cache", "Cache misses"), rows)
     say()
-    say("Thinking, repairs and verdicts come on top. --max-cost sets a hard cap on a run.", "dim")
+    say("Thinking and repairs come on top. --max-cost sets a hard cap on a run.", "dim")
