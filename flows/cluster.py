@@ -30,13 +30,14 @@ _AHEAD = 2
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 5
 
-_chunk_task = task(work_on, name="Chunk", cache_policy=NO_CACHE, persist_result=False)
+_chunk_task = task(name="Chunk", cache_policy=NO_CACHE, persist_result=False)(work_on)
 
 
 @contextmanager
 def open_client(address: str) -> Iterator[Any]:
+    untyped: Any = PrefectDaskClient
     try:
-        client = PrefectDaskClient(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = untyped(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise ConfigError(
             f"no Dask scheduler answers at {address}; start it, or take dask_scheduler out of "
@@ -109,7 +110,7 @@ class Cluster:
     def _threads(self) -> int:
         return sum(self._client.nthreads().values())
 
-    def _next(self, ended: "SimpleQueue[Future[Any]]") -> "Future[Any]":
+    def _next(self, ended: "SimpleQueue[Future[Any]]") -> Any:
         told = False
         while True:
             try:

@@ -40,9 +40,10 @@ def as_flow_run(command: Literal["run", "rerun"], terminal: Observer, **given: A
     _keep_off_the_terminal()
     check_reachable()
     _work.set(work)
+    shown_flow = flow(name=f"{name}-{command}", persist_result=False)(_command)
     shown = {key: _shown(value) for key, value in given.items() if value is not None}
     try:
-        flow(_command, name=f"{name}-{command}", persist_result=False)(shown, return_state=True)
+        shown_flow(shown, return_state=True)
     except Exception as error:
         fault = f"the Prefect server at PREFECT_API_URL failed ({type(error).__name__})"
         if not result.done():
@@ -67,3 +68,4 @@ def _keep_off_the_terminal() -> None:
     log = logging.getLogger("prefect")
     log.addHandler(logging.NullHandler())
     log.propagate = False
+    logging.getLogger("prefect._internal").setLevel(logging.ERROR)  # it has a handler of its own

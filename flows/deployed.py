@@ -23,15 +23,15 @@ def manual(
     paths: list[str],
     spec: str,
     engine: Engine | None = None,
-    model: str | None = None,
-    fallback_model: str | None = None,
-    locale: str | None = None,
-    case_pattern: str | None = None,
+    model: str = "",
+    fallback_model: str = "",
+    locale: str = "",
+    case_pattern: str = "",
     max_cost: float | None = None,
     max_attempts: int | None = None,
     poll: float | None = None,
     workers: int | None = None,
-    out: str | None = None,
+    out: str = "",
     no_wait: bool = False,
 ) -> State[Any]:
     """Read files, extract a spec's fields, and prove each value.
@@ -40,8 +40,8 @@ def manual(
         paths: Files or folders on the machine that serves this, absolute or from the folder
             where it was started.
         spec: A spec's TOML file, or invoice, receipt, contract or kyc.
-        engine: What answers. rules needs no key, batch costs half, and direct is the quickest
-            model. This and the options below default to the workspace's settings.
+        engine: What answers: rules needs no key, and batch costs half as much as direct. This and
+            the options below take the workspace's setting when they are None or empty.
         model: The model for batch and direct.
         fallback_model: Takes what the first model fails or leaves unverified.
         locale: How dates and numbers are written, such as fr_FR.
@@ -53,9 +53,8 @@ def manual(
         out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export.
         no_wait: Send, then stop. The same run started again collects the results.
     """
-    # A field that was typed in and cleared arrives as empty text.
-    given = {name: None if value == "" else value for name, value in locals().items()}
-    given |= {"spec": spec, "workspace": None}
+    given = _filled(locals())
+    given |= {"paths": [path.strip() for path in paths], "spec": spec.strip(), "workspace": None}
     return _conduct(lambda heard: outcome.state_of(steps.run(heard, **given)))
 
 
@@ -72,7 +71,7 @@ def rerun(custom_id: str) -> State[Any]:
 @flow(name="sourcemark-investigate", persist_result=False)
 def investigate(
     case: str,
-    question: str | None = None,
+    question: str = "",
     resume: bool = False,
     max_rounds: int | None = None,
     context_budget: int | None = None,
@@ -88,7 +87,7 @@ def investigate(
         context_budget: The most tokens in the model's context.
         max_cost: Pause before it could cost more than this many US dollars.
     """
-    given: dict[str, Any] = locals() | {"question": question or None}
+    given = _filled(locals()) | {"case": case.strip()}
 
     def work(heard: Relayed) -> State[Any]:
         from sourcemark.pipeline import investigating
@@ -103,6 +102,14 @@ def investigate(
         return Failed(name="Partial" if result["status"] == "partial" else None, message=message)
 
     return _conduct(work)
+
+
+def _filled(form: dict[str, Any]) -> dict[str, Any]:
+    """An empty box means the default. A box takes a stray line end, which nobody means."""
+    return {
+        name: (value.strip() or None) if isinstance(value, str) else value
+        for name, value in form.items()
+    }
 
 
 def _conduct(work: Callable[[Relayed], State[Any]]) -> State[Any]:

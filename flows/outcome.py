@@ -82,13 +82,20 @@ def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
     lines = [f"# {summary.status.capitalize()}", "", f"{title}.", ""]
     if summary.reason:
         lines += _verbatim([summary.reason])
-    for heading in ("documents", "findings", "requests", "conflicts", "checks", "verdicts"):
-        counts = [(name, n) for name, n in summary.get(heading, {}).items() if n]
-        if told := ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts):
-            lines.append(f"- **{heading.capitalize()}:** {told}")
+    for heading in ("documents", "findings", "requests", "conflicts", "checks"):
+        lines += _counted(heading, summary.get(heading, {}))
+    if verdicts := summary.get("verdicts"):
+        unsettled = {key: verdicts[key] for key in ("failed", "pending")}
+        lines += _counted("verdicts", {"given": sum(verdicts["given"].values()), **unsettled})
+    lines += _counted("left out", {"files of erased cases": summary.get("left_out", 0)})
     if exports:
         lines += ["", "Exported to:", "", *_verbatim([str(path) for path in exports])]
     return "\n".join(lines)
+
+
+def _counted(heading: str, counts: Mapping[str, int]) -> list[str]:
+    told = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
+    return [f"- **{heading.capitalize()}:** {told}"] if told else []
 
 
 def _verbatim(texts: Sequence[str]) -> list[str]:

@@ -11,6 +11,8 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext
 from prefect.states import Cancelled
 
+_COVERED = "Another night covers this one."
+
 
 def due(client: SyncPrefectClient, deployment_id: UUID, by: datetime) -> list[FlowRun]:
     """The deployment's runs that should have started by then, and have not."""
@@ -24,10 +26,11 @@ def due(client: SyncPrefectClient, deployment_id: UUID, by: datetime) -> list[Fl
 
 def drop_missed(client: SyncPrefectClient, deployment_id: UUID, by: datetime) -> None:
     """Cancel the schedule's overdue runs, since one night does the work of all before it."""
-    covered = Cancelled(name="Skipped", message="Another night covers this one.")
     while missed := [run for run in due(client, deployment_id, by) if run.auto_scheduled]:
         for run in missed:
-            client.set_flow_run_state(run.id, covered.fresh_copy(), force=True)
+            client.set_flow_run_state(
+                run.id, Cancelled(name="Skipped", message=_COVERED), force=True
+            )
 
 
 def drop_covered_nights(began: datetime) -> None:

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from prefect import State, get_run_logger, task
@@ -83,7 +83,7 @@ class Relayed(Observer):
             if bar:
                 update_progress_artifact(bar, share, description)
             else:
-                bar = create_progress_artifact(share, f"progress-{stage}", description)
+                bar = cast(UUID, create_progress_artifact(share, f"progress-{stage}", description))
             self._bars[stage] = bar, done, time.monotonic()
 
     def note(self, message: str) -> None:

@@ -1,0 +1,217 @@
+"""The three uses, driven through Prefect's API and its UI."""
+
+import json
+from datetime import datetime
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import sourcemark
+from sourcemark.testing import Error
+from support.desk import bill
+from support.needs import program
+from support.scripted import LOAN, in_turn, reporting, use
+from support.served import Served, alive, until
+
+pytestmark = pytest.mark.xdist_group("prefect")
+
+MARKER = "Zanzibar-Quokka"
+
+
+def fill(served, *numbers):
+    for number in numbers:
+        text = f"{bill(number)}Note: {MARKER}\n"
+        served.desk.write(served.inbox / f"acme/bill-{number}.txt", text)
+
+
+def sendings(served, number):
+    return [call for call in served.model.calls if f"INV-{number:04}" in call.text]
+
+
+def exported(served, name="latest.jsonl"):
+    lines = (served.desk.workspace / "exports" / name).read_text().splitlines()
+    findings = map(json.loads, lines)
+    return {
+        each["document"]: each["value"] for each in findings if each["field"] == "invoice_number"
+    }
+
+
+def test_the_deployments_have_a_schedule_and_described_forms(served):
+    found = {each["name"]: each for each in served.post("/deployments/filter")}
+    assert found.keys() >= {"nightly", "manual", "rerun", "investigate"}
+    [when] = [each["schedule"] for each in found["nightly"]["schedules"]]
+    assert (when["cron"], when["timezone"]) == ("30 2 29 2 *", "America/New_York")
+    assert served.said["next_night"].endswith("-02-29T02:30:00-05:00")
+    assert list(found["rerun"]["parameter_openapi_schema"]["properties"]) == ["custom_id"]
+    form = found["manual"]["parameter_openapi_schema"]
+    assert form["required"] == ["paths", "spec"]
+    assert all(field["description"] for field in form["properties"].values())
+    wrong = {"parameters": {"paths": ["inbox"], "spec": "kyc", "engine": "guess"}}
+    route = f"/deployments/{found['manual']['id']}/create_flow_run"
+    assert served.api.post(route, json=wrong).status_code == 409
+
+
+def test_other_web_pages_may_not_call_the_server(served):
+    asked = {"Origin": "http://127.0.0.1:1", "Access-Control-Request-Method": "POST"}
+    reply = served.api.options("/deployments/filter", headers=asked)
+    assert "access-control-allow-origin" not in reply.headers
+
+
+def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
+    fill(served, 1, 2, 3)
+    echo = Error(message=f"could not handle {MARKER}")
+    served.model.respond = lambda call: echo if "INV-0002" in call.text else None
+
+    night = served.trigger("nightly")
+    state = served.ending(night)
+
+    assert (state["name"], state["type"]) == ("Partial", "FAILED")
+    assert state["message"] == "2 of 3 documents succeeded, 1 missing (1 new)."
+    stages = ["Find files", "Read files", "Extract", "Conclude", "Export"]
+    until(lambda: [task["name"] for task in served.tasks(night)] == stages)
+    artifacts = served.artifacts(night)
+    assert artifacts["progress-read"] == artifacts["progress-extract"] == 100
+    assert "3 total, 2 succeeded, 1 failed" in artifacts["summary"]
+    cost = {row["measure"]: row["value"] for row in artifacts["cost"]}
+    assert float(cost["cost (USD)"]) > 0
+    assert "cache hit rate" in cost
+    [missing] = artifacts["missing"]
+    assert (missing["source"], missing["reason"]) == ("acme/bill-2.txt", "api_error")
+    event = served.event("sourcemark.documents.missing", night)["payload"]
+    assert (event["count"], event["missing"]) == (1, [missing])
+    assert exported(served) == exported(served, f"{event['run']}-r1.jsonl")
+    assert exported(served)["acme/bill-2.txt"] is None
+
+    served.model.respond, before = None, len(served.model.calls)
+    rerun = served.trigger("rerun", custom_id=f" {missing['custom_id']}\n")
+
+    assert served.ending(rerun)["name"] == "Completed"
+    assert served.model.calls[before:] == sendings(served, 2)[-1:]
+    assert served.artifacts(rerun)["missing"] == []
+    assert exported(served) == exported(served, f"{event['run']}-r2.jsonl")
+    assert exported(served)["acme/bill-2.txt"] == "INV-0002"
+    assert served.stores("acme/bill-2.txt")
+    assert not any(map(served.stores, (MARKER, "INV-000", served.model.api_key)))
+
+
+def test_a_night_without_its_input_fails_and_says_why(served):
+    state = served.ending(served.trigger("nightly"))
+    assert state["name"] == "Failed"
+    assert state["message"] == f"{served.inbox}: No such file or directory"
+
+
+def test_the_next_night_joins_the_work_in_flight_and_the_two_never_overlap(served):
+    fill(served, 11)
+    served.model.hold()
+    first = served.trigger("nightly")
+    until(lambda: sendings(served, 11))
+
+    fill(served, 12)
+    second = served.trigger("nightly")
+    until(lambda: sendings(served, 12))
+    served.model.release()
+
+    assert [served.ending(run)["name"] for run in (first, second)] == ["HandedOver", "Completed"]
+    ended, began = served.flow_run(first)["end_time"], served.flow_run(second)["start_time"]
+    assert datetime.fromisoformat(ended) <= datetime.fromisoformat(began)
+    assert len(sendings(served, 11)) == len(sendings(served, 12)) == 1
+    assert list(exported(served).values()) == ["INV-0011", "INV-0012"]
+
+
+def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
+    fill(served, 21)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.set_default_timeout(90_000)
+        page.goto(served.said["ui"])
+        page.get_by_role("link", name="Deployments").first.click()
+        page.get_by_role("link", name="manual", exact=True).click()
+        page.get_by_role("button", name="Run", exact=True).click()
+        page.get_by_role("menuitem", name="Custom run").click()
+        form = page.get_by_role("tabpanel", name="Form")
+        form.get_by_role("button", name="Add item").click()
+        form.get_by_role("textbox").first.fill(served.inbox.name)
+        form.get_by_role("textbox", name="spec").fill("spec.toml")
+        page.get_by_role("button", name="Submit").click()
+        address = page.get_by_role("link", name="View run").get_attribute("href")
+        page.goto("about:blank")  # an open page keeps the server busy
+
+        assert served.ending(address.rpartition("/")[2])["name"] == "Completed"
+        page.goto(f"{served.said['ui']}{address}?tab=Artifacts")
+        expect(page.get_by_text("nothing is missing").first).to_be_visible(timeout=90_000)
+    assert exported(served) == {"acme/bill-21.txt": "INV-0021"}
+
+
+def test_an_investigation_is_a_flow_run_that_keeps_its_answer_from_prefect(served):
+    served.desk.write(served.inbox / "lender/loan.txt", LOAN)
+    options = {"workspace": served.desk.workspace, "workers": 1}
+    sourcemark.run(served.inbox, served.desk.folder / "spec.toml", **options)
+    served.model.respond = in_turn(
+        use("read_pages", document="loan.txt"), reporting("It is 48213.77 EUR", "Principal")
+    )
+
+    run = served.trigger("investigate", case="lender", question="What is the principal?")
+
+    assert served.ending(run)["name"] == "Completed"
+    assert "cost" in served.artifacts(run)
+    assert not served.stores("48213")
+
+
+def test_a_second_serve_of_the_same_workspace_is_refused(served, desk):
+    second = desk.start("serve", "--port", 0, "--workspace", served.desk.workspace)
+    assert "another `sourcemark serve` is serving" in second.communicate()[1]
+    assert second.returncode == 2
+
+
+def test_a_port_in_use_is_named(served, desk):
+    port = served.api.base_url.port
+    second = desk.start("serve", "--port", port)
+    assert f"port {port} cannot be used" in second.communicate()[1]
+    assert second.returncode == 2
+
+
+def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, desk):
+    desk.settings('[prefect]\nname = "other"')
+    other = Served(desk, env={"PREFECT_API_URL": served.said["api"]})
+    try:
+        other.start()
+        assert other.said["ui"] == served.said["ui"]
+        assert other.said["next_night"] is None
+        assert served.api.get("/deployments/name/other-run/manual").is_success
+        assert other.said["deployments"]["manual"] != served.said["deployments"]["manual"]
+    finally:
+        other.stop()
+        for number in other.said["deployments"].values():
+            served.api.delete(f"/deployments/{number}")
+    assert not (desk.workspace / "prefect").exists()
+
+
+def test_after_a_kill_the_next_start_carries_on_once_and_a_stop_leaves_nothing(served):
+    fill(served, 31, 32)
+    served.model.hold()
+    killed = served.trigger("nightly")
+    until(lambda: sendings(served, 31))
+    until(lambda: "Extract" in [task["name"] for task in served.tasks(killed)])
+    family = served.process.children(recursive=True)
+
+    served.process.kill()
+    served.process.wait()
+    until(lambda: not any(map(alive, family)))
+    served.model.release()
+    served.start()
+
+    assert served.said["catching_up"]
+    assert served.flow_run(killed)["state_name"] == "Crashed"
+    assert served.tasks(killed)[-1]["state_name"] == "Crashed"
+    [again] = served.post("/flow_runs/filter", flow_runs={"name": {"any_": ["catch-up"]}})
+    assert served.ending(again["id"])["name"] == "Completed"
+    assert len(sendings(served, 31)) == len(sendings(served, 32)) == 1
+    assert list(exported(served).values()) == ["INV-0031", "INV-0032"]
+
+    fill(served, 33)
+    served.model.hold()
+    served.trigger("nightly")
+    until(lambda: sendings(served, 33))
+    family = served.process.children(recursive=True)
+    assert served.stop() == 0
+    until(lambda: not any(map(alive, family)), seconds=30)

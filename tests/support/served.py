@@ -1,0 +1,113 @@
+"""`sourcemark serve` in a process of its own, with Prefect's HTTP API as a user would call it."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+import httpx
+import psutil
+
+from support.desk import COMMAND
+
+ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+
+
+def until(condition, seconds=120):
+    """Wait for something to be true, and give it."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.3)
+    return result
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Served:
+    def __init__(self, desk, *words, env=()):
+        self.desk, self._words, self.env = desk, words, os.environ | dict(env)
+        self.process = None
+
+    def start(self):
+        with (self.desk.folder / "serve.log").open("a") as log:
+            self.process = psutil.Popen(
+                [*COMMAND, "serve", "--json", *map(str, self._words)],
+                cwd=self.desk.folder,
+                env=self.env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"},
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        lines = []
+        while lines[-1:] != [b"}\n"]:
+            lines.append(self.process.stdout.readline())
+            assert lines[-1], (self.desk.folder / "serve.log").read_text()
+        self.said = json.loads(b"".join(lines))
+        self.api = httpx.Client(base_url=self.said["api"], timeout=60, trust_env=False)
+
+    @property
+    def running(self):
+        return self.process is not None and self.process.poll() is None
+
+    def stop(self):
+        if self.running:
+            self.process.terminate()
+        return self.process and self.process.wait(90)
+
+    def post(self, route, **body):
+        return self._call("POST", route, body)
+
+    def _call(self, method, route, body=None):
+        # The server says 503 when its SQLite database is busy, and Prefect's own client retries.
+        while (reply := self.api.request(method, route, json=body)).status_code == 503:
+            time.sleep(0.3)
+        return reply.raise_for_status().json()
+
+    def trigger(self, deployment, **parameters):
+        route = f"/deployments/{self.said['deployments'][deployment]}/create_flow_run"
+        return self.post(route, parameters=parameters, state={"type": "SCHEDULED"})["id"]
+
+    def flow_run(self, run):
+        return self._call("GET", f"/flow_runs/{run}")
+
+    def ending(self, run):
+        """The flow run's last state, once it has one."""
+        until(lambda: self.flow_run(run)["state_type"] in ENDED)
+        return self.flow_run(run)["state"]
+
+    def latest(self):
+        """The flow run that started last."""
+        started = {"start_time": {"is_null_": False}}
+        return self.post("/flow_runs/filter", flow_runs=started, sort="START_TIME_DESC")[0]
+
+    def tasks(self, run):
+        wanted = {"flow_runs": {"id": {"any_": [run]}}, "sort": "EXPECTED_START_TIME_ASC"}
+        return self.post("/task_runs/filter", **wanted)
+
+    def artifacts(self, run):
+        found = self.post("/artifacts/filter", artifacts={"flow_run_id": {"any_": [run]}})
+        return {
+            each["key"]: json.loads(each["data"]) if each["type"] == "table" else each["data"]
+            for each in found
+        }
+
+    def event(self, name, run):
+        """The event of that name about the flow run, once it is stored."""
+        wanted = {"event": {"name": [name]}, "related": {"id": [f"prefect.flow-run.{run}"]}}
+        return until(lambda: self.post("/events/filter", filter=wanted)["events"])[0]
+
+    def stores(self, text):
+        """Whether the text is anywhere in Prefect's folder: its database, its journal or a file."""
+        files = (self.desk.workspace / "prefect").rglob("*")
+        return any(text.encode() in file.read_bytes() for file in files if file.is_file())
