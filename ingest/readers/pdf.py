@@ -67,9 +67,9 @@ class _Leafing:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._layered = b"/OCProperties" in data
         self._grid = Grid()
         self.extras = Extras(data)
+        self._layered = self.extras.has_layers()
         self.shortfall = Shortfall()
         self.pinned_on: list[int] = []  # the indices of the pages with a file pinned to them
 

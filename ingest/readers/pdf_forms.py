@@ -62,6 +62,15 @@ class Extras:
                     files.append((name, note["/FS"]["/EF"]["/F"].get_data()))
         return list(dict.fromkeys(files))
 
+    def has_layers(self) -> bool:
+        """Whether some of what is drawn may be switched off."""
+        if b"/Catalog" in self._data:  # it is not compressed, so there is no need to parse
+            return b"/OCProperties" in self._data
+        try:
+            return "/OCProperties" in self._reader.root_object
+        except Exception:  # pypdf raises many kinds on a damaged file
+            return True
+
     def is_damaged(self, index: int) -> bool:
         """Whether a page on which nothing is drawn holds a drawing that cannot be unpacked."""
         from pypdf.generic import StreamObject

@@ -305,3 +305,18 @@ def test_a_damaged_page_is_not_taken_for_a_blank_one():
 def test_a_page_with_no_drawing_at_all_is_blank():
     document = edited(pdf(lines(SHOWN)), lambda writer: writer.add_blank_page())
     assert (len(document.pages), document.warnings) == (2, ())
+
+
+def test_a_layer_that_is_switched_off_is_not_content():
+    drawing = b"BT /F 10 Tf 50 700 Td (%b) Tj /OC /L BDC 0 -20 Td (%b) Tj EMC ET"
+    drawing %= SHOWN.encode(), HIDDEN.encode()
+    data = (
+        b"%%PDF-1.5\n1 0 obj<</Type/Catalog/Pages 2 0 R"
+        b"/OCProperties<</OCGs[5 0 R]/D<</OFF[5 0 R]>>>>>>endobj\n"
+        b"2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources"
+        b"<</Properties<</L 5 0 R>>/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+        b">>endobj\n4 0 obj<</Length %d>>stream\n%b\nendstream endobj\n"
+        b"5 0 obj<</Type/OCG/Name(Draft)>>endobj\ntrailer<</Root 1 0 R>>\n"
+    ) % (len(drawing), drawing)
+    assert read_bytes(data, "a.pdf").pages[0].text == SHOWN
