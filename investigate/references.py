@@ -56,6 +56,8 @@ class Table:
         self._rows = [row for page in self._pages for row in _rows(page, len(self._pages) > 1)]
         headers = dict.fromkeys(tuple(row.columns) for row in self._rows)
         self.columns = list(dict.fromkeys(column for header in headers for column in header))
+        if not self.columns and (keep or codes or CELL in self._rows[0].line):
+            raise ConfigError(f"the reference table {path} has no rows under its header")
         known = {column.casefold() for column in self.columns}
         if unknown := [each for each in [*keep, *codes] if each.casefold() not in known]:
             hint = suggest(unknown[0], self.columns)

@@ -262,3 +262,6 @@ def test_a_column_that_the_table_lacks_is_refused(officer, desk):
     officer.settings('[investigate.references.clients]\npath = "clients.csv"\nfields = ["Stat"]')
     with pytest.raises(ConfigError, match='has no column "Stat"'):
         officer.ask()
+    desk.write("clients.csv", ",".join(REGISTER[0]))
+    with pytest.raises(ConfigError, match="no rows under its header"):
+        officer.ask()

@@ -137,8 +137,11 @@ def in_turn(*steps, reader=()):
     return respond
 
 
+def prompt_tokens(call):
+    counted = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    return sum(call.usage[name] for name in counted)
+
+
 def context_used(call):
     """The tokens that the server counted in a request, and the most that its reply could add."""
-    usage = call.usage
-    counted = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    return sum(usage[name] for name in counted) + call.params["max_tokens"]
+    return prompt_tokens(call) + call.params["max_tokens"]
