@@ -123,7 +123,8 @@ class Input(NamedTuple):
 class Expression:
     sql: str
     inputs: tuple[Input, ...]
-    sees_absence: bool  # it can turn a missing input into false, as IS NULL and CASE can
+    tests_absence: bool  # it says what to make of a missing input, with IS NULL or coalesce
+    hides_absence: bool  # it passes over one, as CASE and greatest do
     equates_dates: bool  # so a month or a year cannot be judged by its first and last days
 
     def evaluate(self, rows: Sequence[Sequence[Any]]) -> list[bool | None]:
@@ -156,7 +157,11 @@ def compile_check(check: Check, spec: Spec) -> Expression:
         raise BadExpression(f"gives {_NAMES[whole.kind]}, not true or false; add a comparison")
     if not any(each.field for each in writer.inputs):
         raise BadExpression("uses no field, so it could not tell one document from another")
-    made = Expression(whole.sql, tuple(writer.inputs), writer.sees_absence, writer.equates_dates)
+    sql, flags = whole.sql, (writer.tests_absence, writer.hides_absence)
+    if writer.divisors and any(flags):  # or a division by zero would count as an absence
+        zero = " OR ".join(f"{divisor} = 0" for divisor in writer.divisors)
+        sql = f"CASE WHEN {zero} THEN NULL ELSE {sql} END"
+    made = Expression(sql, tuple(writer.inputs), *flags, writer.equates_dates)
     try:
         made._evaluate([[_SAMPLES[each.kind] for each in made.inputs]])
     except pl.exceptions.PolarsError as error:
@@ -188,7 +193,8 @@ class _Writer:
         self._spec = spec
         self._names = {name.casefold(): leaf for name, leaf in spec.leaves.items()}
         self.inputs: list[Input] = []
-        self.sees_absence = self.equates_dates = False
+        self.divisors: list[str] = []
+        self.tests_absence = self.hides_absence = self.equates_dates = False
 
     def term(self, node: Any) -> _Term:
         match node:
@@ -215,7 +221,8 @@ class _Writer:
             case _ if type(node) in _AGGREGATES:
                 return self._aggregate(node)
             case _ if type(node) in _ALIKE:
-                self.sees_absence = True
+                self.tests_absence |= isinstance(node, exp.Coalesce)
+                self.hides_absence |= not isinstance(node, exp.Coalesce)
                 terms = self._alike(node, [node.this, *node.expressions])
                 listed = ", ".join(each.sql for each in terms)
                 return _Term(f"{_ALIKE[type(node)]}({listed})", terms[0].kind)
@@ -233,6 +240,7 @@ class _Writer:
         kind, template = form
         sql = [each.sql for each in terms]
         if isinstance(node, exp.Div | exp.Mod):
+            self.divisors.append(sql[1])
             sql[1] = f"NULLIF({sql[1]}, 0)"
         return _Term(f"({template.format(*sql)})", kind)
 
@@ -248,7 +256,7 @@ class _Writer:
         if isinstance(node, exp.Is) and isinstance(node.expression, exp.Boolean):
             return self._compare(node, "=", node.this, node.expression)
         if isinstance(node, exp.Is) and isinstance(node.expression, exp.Null):
-            self.sees_absence = True
+            self.tests_absence = True
             return _Term(f"({self.term(node.this).sql} IS NULL)", "boolean")
         raise _unsupported(node)
 
@@ -275,7 +283,7 @@ class _Writer:
         return terms
 
     def _case(self, node: Any) -> _Term:
-        self.sees_absence = True
+        self.hides_absence = True
         branches = node.args["ifs"] if isinstance(node, exp.Case) else [node]
         otherwise = node.args.get("default") or node.args.get("false")
         if otherwise is None:

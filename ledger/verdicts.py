@@ -78,6 +78,11 @@ def about(db: Db, request_id: int) -> tuple[str, str] | None:
     return (row.case, row.purpose) if row else None
 
 
+def requests_about(db: Db, case: str, purpose: Purpose) -> Sequence[int]:
+    c = case_requests.c
+    return db.scalars(select(c.request_id).where(c.case == case, c.purpose == purpose)).all()
+
+
 def last_run_with(db: Db, request_id: int) -> int | None:
     c = run_verdicts.c
     return max(db.scalars(select(c.run_id).where(c.request_id == request_id)), default=None)

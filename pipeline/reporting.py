@@ -10,7 +10,7 @@ from sourcemark.ledger.records import Failure
 from sourcemark.ledger.runs import Run
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.bench import Bench
-from sourcemark.pipeline.driving import exchange_for, turn_lock
+from sourcemark.pipeline.driving import exchange_for
 from sourcemark.pipeline.options import Options, check_cap
 from sourcemark.pipeline.questioning import Ending, advance
 from sourcemark.pipeline.settings import checked
@@ -58,20 +58,19 @@ def _synthesise(bench: Bench, run: Run, case: str, options: Options) -> dict[str
     """Store the case's synthesis, or say why there is none."""
     if not run.finished:
         return {"reason": f"the run is {run.status}"}
-    with bench.ledger.lock(turn_lock(run.intent)):
-        number, ending = _advance(bench, run, case, options)
-        if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
-            with bench.ledger.writing() as db:
-                queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
-            ending = None
+    number, ending = _advance(bench, run, case, options)
+    if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
+        with bench.ledger.writing() as db:
+            queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
+        ending = None
+    if ending is None:
         try:
-            if ending is None:
-                ending = _await(bench, run, case, options)
+            ending = _await(bench, run, case, options)
         except (Paused, ConfigError) as error:
             return {"reason": str(error)}
         finally:
-            with bench.ledger.writing() as db:
-                queue.withdraw(db, run.id)  # so that nothing else sends it later
+            with bench.ledger.writing() as db:  # so that nothing else sends it later
+                queue.give_up(db, run.id, verdicts.requests_about(db, case, "synthesis"))
     if isinstance(ending.result, Failure):
         return {"custom_id": ending.custom_id, "reason": ending.result.reason}
     return None

@@ -39,6 +39,9 @@ def rerun(
     if engine == "rules":
         raise ConfigError("a rerun sends a request, so its engine is batch or direct")
     requests = _requests_by_run(bench, custom_ids, failed, run)
+    for each, ids in requests:
+        if ids and each.options["engine"] == "rules":  # then it is a report's synthesis
+            raise ConfigError(f"run {each.name} used the rules engine, so it can send nothing")
     given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
     plans = [(each, ids, _options(bench, each, given) if ids else None) for each, ids in requests]
     summaries = []

@@ -99,8 +99,9 @@ def _judge(expression: Expression, inputs: _Inputs, results: set[Any]) -> tuple[
         return "unknown", "a date names no day, and the outcome depends on which it is"
     lacking = [*(f"{name} is not stated" for name in inputs.absent), *inputs.doubts]
     reason = "; ".join(dict.fromkeys(lacking + inputs.notes)) or None
-    # False whatever a missing value is, unless the check itself turned its absence into false.
-    if results == {False} and not (inputs.doubts and expression.sees_absence):
+    # False whatever a missing value is; or because the check forbids that it be not stated.
+    unsure = (lacking and expression.hides_absence) or (inputs.doubts and expression.tests_absence)
+    if results == {False} and not unsure:
         return "fail", reason
     if lacking:
         return "unknown", reason

@@ -9,7 +9,7 @@ from sourcemark.extract.spec import Field, Spec
 from sourcemark.ledger.cases import Fact, Source
 from sourcemark.provenance import conflicts, gaps, values
 from sourcemark.provenance.dossier import Cited
-from sourcemark.provenance.support import unsupported
+from sourcemark.provenance.support import repeated, unsupported
 
 Claim = dict[str, Any]
 
@@ -52,7 +52,7 @@ def _of_topics(topics: list[conflicts.Topic]) -> Iterator[Claim]:
             value = values.shown(topic.statements[side].value)
             cited = [(each.source, each.facts[0]) for each in statements]
             # Of documents that agree, the surest is enough.
-            surest = min((_rank(fact) for _, fact in cited), default=0)
+            surest = min(_rank(fact) for _, fact in cited)
             claim = _claim(f"{values.title(topic.field.name)}{period}: {value}", cited)
             claim["confidence"] = CONFIDENCES[surest]
             if winner and any(each is winner for each in statements):
@@ -64,7 +64,7 @@ def _of_topics(topics: list[conflicts.Topic]) -> Iterator[Claim]:
 
 
 def _rank(fact: Fact) -> int:
-    return [*CONFIDENCES].index(fact.confidence)  # type: ignore[arg-type]
+    return CONFIDENCES.index(fact.confidence)
 
 
 def _claim(text: str, cited: Cited) -> Claim:
@@ -107,13 +107,7 @@ def from_synthesis(
 def _weighed(spec: Spec, claim: Claim, cited: Cited, disputed: list[conflicts.Topic]) -> Claim:
     """Its figures are proved but its wording is not, so it is `inferred` at best."""
     text = claim["text"]
-    bare = unsupported(text, spec, [])
-    used = [
-        (source, fact)
-        for source, fact in cited
-        if values.shown(fact.value).casefold() in text.casefold()
-        or (bare and _supplies(spec, text, source, fact))
-    ]
+    used = repeated(text, spec, cited)
     weighed = _claim(text, used or cited) | {"source_ids": claim["source_ids"]}
     if weighed["confidence"] == "established":
         weighed["confidence"] = "inferred"
@@ -125,10 +119,3 @@ def _weighed(spec: Spec, claim: Claim, cited: Cited, disputed: list[conflicts.To
             note = f"sources disagree about {topic.field.name}"
             weighed |= {"confidence": "to_verify", "note": note}
     return weighed
-
-
-def _supplies(spec: Spec, text: str, source: Source, fact: Fact) -> bool:
-    """Whether the finding accounts for a figure in the text that its document's date does not."""
-    blank = Fact(fact.id, fact.field, fact.row, "not_stated")
-    without = unsupported(text, spec, [(source, blank)])
-    return len(unsupported(text, spec, [(source, fact)])) < len(without)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sourcemark.extract.spec import Field, Spec
@@ -119,16 +120,25 @@ def _statement(field: Field, source: Source) -> Statement | None:
 
 
 def _by_period(field: Field, dated: list[Statement]) -> list[tuple[Any, list[Statement]]]:
-    """A year and a day in it are taken for one period."""
+    """A year and a day or month in it, on which it may end, are taken for one period."""
     periods = [each.period.value for each in dated if each.period]
     if field.type == "date":
         stated = set(periods)
-        periods = [next((w for w in values.wider(each) if w in stated), each) for each in periods]
+        periods = [_widest(each, stated) for each in periods]
     groups: dict[Any, tuple[Any, list[Statement]]] = {}
     for period, statement in zip(periods, dated, strict=True):
         groups.setdefault(values.key(field, period), (period, []))[1].append(statement)
-    order = values.key if field.type == "number" else lambda _, period: values.shown(period)
-    return sorted(groups.values(), key=lambda group: order(field, group[0]))  # type: ignore[arg-type,return-value]
+    if field.type == "number":
+        return sorted(groups.values(), key=lambda group: Decimal(group[0]))
+    if field.type == "date":  # by their ends; of two that end together, the longer comes last
+        return sorted(groups.values(), key=lambda group: (values.days(group[0])[1], -len(group[0])))
+    return sorted(groups.values(), key=lambda group: values.shown(group[0]))
+
+
+def _widest(period: str, stated: set[str]) -> str:
+    if "Q" in period or "W" in period:
+        return period
+    return next((each for each in values.wider(period) if each in stated), period)
 
 
 def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:

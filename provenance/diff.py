@@ -115,8 +115,7 @@ def _saying(spec: Spec, finding: Stated | None) -> object:
     if finding is None or finding.status == "not_stated":
         return None
     leaf = spec.leaves.get(finding.field)
-    exact = leaf is None or leaf.type == "text"
-    value = finding.value if exact else values.key(leaf, finding.value)  # type: ignore[arg-type]
+    value = values.key(leaf, finding.value) if leaf and leaf.type != "text" else finding.value
     return finding.status, value, finding.candidates
 
 

@@ -29,19 +29,15 @@ def unsupported(
     policy: str = "",
 ) -> list[str]:
     """The figures in the text that are no cited finding's, nor the policy's. `names` are ids."""
-    known: set[Hashable] = set()
+    known: set[Hashable] = set(_stated_in(policy))
     phrases = set(names)
     for source, fact in cited:
-        for value in [fact.value, *fact.candidates]:
-            if typed := value and fact.field in spec.leaves and _typed(spec, fact, value):
-                known.update(_forms(typed))
-            elif isinstance(value, str):
-                phrases.add(fold(value))
+        known.update(_stated(spec, fact))
+        phrases.update(_words(spec, fact))
         if source.published:
             known.update(_forms(Date(source.published)))
     # The digits of a name or a reference are no figure, so what is cited whole is set aside.
     rest = without(fold(text), filter(_UNREAD.search, phrases))
-    known |= _stated_in(policy)
     return [
         written
         for written, readings in _figures(rest)
@@ -49,8 +45,33 @@ def unsupported(
     ]
 
 
-def _typed(spec: Spec, fact: Fact, value: Any) -> Value | None:
-    match spec.leaves[fact.field].type:
+def repeated(
+    text: str, spec: Spec, cited: Iterable[tuple[Source, Fact]]
+) -> list[tuple[Source, Fact]]:
+    """Those of the findings whose value the text gives."""
+    readings = {each for _, own in _figures(text) for each in own}
+    folded = fold(text).casefold()
+    return [
+        (source, fact)
+        for source, fact in cited
+        if readings.intersection(_stated(spec, fact))
+        or any(words.casefold() in folded for words in _words(spec, fact))
+    ]
+
+
+def _stated(spec: Spec, fact: Fact) -> list[Value]:
+    kind = spec.leaves[fact.field].type if fact.field in spec.leaves else "table"
+    typed = (_typed(kind, each) for each in (fact.value, *fact.candidates) if each)
+    return [form for value in typed if value for form in _forms(value)]
+
+
+def _words(spec: Spec, fact: Fact) -> list[str]:
+    worded = fact.field in spec.leaves and spec.leaves[fact.field].type in ("text", "choice")
+    return [fold(each) for each in (fact.value, *fact.candidates) if each and worded]
+
+
+def _typed(kind: str, value: Any) -> Value | None:
+    match kind:
         case "date":
             return Date(value)
         case "money":

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
@@ -15,7 +15,6 @@ from sourcemark.normalize.values import Quantity
 
 # Spacing, and stops and commas other than a number's, do not make two names differ.
 _INESSENTIAL = re.compile(r"\s+|[.,](?!\d)|(?<!\d)[.,]")
-_DATE_PART = re.compile(r"-|T")
 
 
 def key(field: Field, value: Any) -> Hashable:
@@ -51,22 +50,25 @@ def sides(field: Field, values: Sequence[Any]) -> list[int]:
         first.setdefault(each, place)
     if len(first) > 1 and not field.many:
         finer: dict[Hashable, int] = {}
-        for each in sorted(first, key=lambda each: -len(str(each))):
+        for each in sorted(first, key=lambda each: -len(_vaguer(field, each))):
             for vaguer in _vaguer(field, each):
                 finer.setdefault(vaguer, first[each])
         first |= finer
     return [first[each] for each in keys]
 
 
-def _vaguer(field: Field, exact: Any) -> Iterable[Hashable]:
+def _vaguer(field: Field, exact: Any) -> Sequence[Hashable]:
     if field.type == "date":
         return wider(exact)
     return [(exact[0], None)] if field.type == "money" and exact[1] else []
 
 
 def wider(iso: str) -> list[str]:
-    """The year, the month and the day that hold this date, as far as they are wider than it."""
-    return [iso[: part.start()] for part in _DATE_PART.finditer(iso[:11])]
+    """The year, quarter, month and day that hold this date and are wider than it, widest first."""
+    first, last = days(iso)
+    day = first.isoformat()
+    holding = (day[:4], f"{day[:4]}-Q{(first.month + 2) // 3}", day[:7], day)
+    return [each for each in holding if each != iso and days(each)[1] >= last]
 
 
 def _converted(value: dict[str, str], unit: str) -> dict[str, str]:
@@ -86,14 +88,16 @@ def measures(field: Field, values: Sequence[Any]) -> list[str]:
 
 
 def days(iso: str) -> tuple[date, date]:
-    """The first and last day of a year, month, week or day. Raises ValueError for anything else."""
-    if len(iso) == 4:
-        return date(int(iso), 1, 1), date(int(iso), 12, 31)
-    if len(iso) == 7:
-        first = date.fromisoformat(f"{iso}-01")
-        return first, first.replace(day=calendar.monthrange(first.year, first.month)[1])
-    first = date.fromisoformat(iso[:10])
-    return first, first + timedelta(6 if len(iso) == 8 and "W" in iso else 0)
+    """The first and last day of a year, quarter, month, week or day."""
+    year, part = int(iso[:4]), iso[5:]
+    if len(iso) > 7:
+        day = date.fromisoformat(iso[:10])
+        return day, day + timedelta(6 if part.startswith("W") else 0)
+    if part.startswith("Q"):
+        first, last = 3 * int(part[1]) - 2, 3 * int(part[1])
+    else:
+        first, last = int(part or 1), int(part or 12)
+    return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])
 
 
 def shown(value: Any, field: Field | None = None) -> str:

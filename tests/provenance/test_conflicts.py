@@ -45,6 +45,8 @@ def conflicts(desk, *documents):
         ("Revenue: 4,2 Md€", "Revenue: EUR 4,200,000,000", "Revenue: 4,200,000,000.00"),
         ("Company: Acme Ltd.", "Company: ACME LTD"),
         ("Founded: March 2019", "Founded: 4 March 2019"),
+        ("Founded: Q1 2019", "Founded: March 2019", "Founded: 2019"),
+        ("Financial year: Q1 2025\nRevenue: EUR 10", "Financial year: 2025\nRevenue: EUR 42"),
         ("Weight: 1.5 t", "Weight: 1500 kg"),
         ("Owner: Ann Lee\nOwner: Bo Chan", "Owner: Bo Chan\nOwner: Ann Lee"),
         ("Reference: A-1", "Reference: A-2"),
