@@ -52,7 +52,8 @@ def keep(db: Db, run_id: int) -> str:
 
 
 def get(db: Db, name: str) -> str | None:
-    return db.scalar(select(rosters.c.text).where(rosters.c.sha256 == name))
+    text: str | None = db.scalar(select(rosters.c.text).where(rosters.c.sha256 == name))
+    return text
 
 
 def parse(text: str) -> Roster:

@@ -69,7 +69,7 @@ def _of_document(
     own = t.members.c.document_id.in_(select(t.documents.c.id).where(named))
     if digest is None:
         run, members = _latest(db, own, asked)
-        return run and Trace("document", run, members, list(_findings(db, run, members)))
+        return Trace("document", run, members, list(_findings(db, run, members))) if run else None
 
     name = findings.finding_id(source_id, digest, copy)
     proved = select(t.findings.c.digest).where(t.findings.c.proof_id == t.members.c.proof_id)

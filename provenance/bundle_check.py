@@ -235,7 +235,7 @@ class _Check:
 
     def _document(self, place: str, dossier: Dossier) -> None:
         document, reading, proof = dossier["document"], dossier["reading"], dossier["proof"]
-        self._members.append((document["id"], proof and proof["id"]))
+        self._members.append((document["id"], proof["id"] if proof else None))
         self._add(place, *links.seals_of(dossier, self._entry))
         # A citation holds only if the attempt itself is in the bundle.
         dossier["custom_ids"] = [name for each in dossier["requests"] for name in self._sent[each]]

@@ -71,7 +71,7 @@ def _links(
         if reading := dossier["reading"]:
             found = file_sha256(ledger.originals.path(reading["sha256"]))
             yield links.original(reading, found, dossier["document"]["path"])
-        yield from links.of_dossier(dossier, spec and spec["body"], trace.digest)
+        yield from links.of_dossier(dossier, spec["body"] if spec else None, trace.digest)
         yield from links.seals_of(dossier, entries)
         yield from _decisions(db, trace, dossier)
     for each in sent:

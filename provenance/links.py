@@ -193,7 +193,8 @@ def _of_dossier(dossier: Dossier, spec: str | None, only: str | None, place: str
             yield judged("citation", where, cited, f"it comes from {finding.custom_id}", fault)
         if finding.quote is not None or finding.status == "found":
             yield (quoted := _quote(pages, finding._asdict(), where))
-            if quoted.status == "verified" and finding.status != "unverified":
+            # An ambiguous finding gives no value, and its candidates come from places not cited.
+            if quoted.status == "verified" and finding.status == "found":
                 yield _value(content, spec, finding, proof["normaliser"], where)
 
 

@@ -153,6 +153,15 @@ def test_a_value_that_an_older_normaliser_read_otherwise_is_not_tampering(copy):
     assert "10150" in note["detail"] and "101.50" in note["detail"]
 
 
+def test_a_model_that_contradicts_itself_is_no_sign_of_tampering(desk, server):
+    desk.write("spec.toml", 'name = "paid"\n[fields.paid]\ntype = "boolean"')
+    desk.bills(1)
+    pointers = [{"page": 1, "quote": "Total", "value": each} for each in ("true", "false")]
+    server.respond = lambda call: Reply({"paid": pointers})
+    assert desk.run(engine="batch")["findings"] == {"ambiguous": 1}
+    assert not faults(desk)
+
+
 def test_a_waiting_rerun_verifies_and_says_that_it_is_not_sealed(desk, server):
     desk.bills(2)
     server.respond = lambda call: Error("api_error") if "INV-0001" in call.text else None
