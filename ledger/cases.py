@@ -10,10 +10,11 @@ import orjson
 from sqlalchemy import Select, func, select
 
 from sourcemark.extract.section import suggest
-from sourcemark.ledger import runs
+from sourcemark.ledger import decisions, rosters, runs
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.findings import finding_id, standing
+from sourcemark.ledger.rows import chunks
 from sourcemark.ledger.runs import Run
 from sourcemark.normalize.errors import ConfigError
 
@@ -119,10 +120,16 @@ def _select(
         .outerjoin(t.findings, wanted)
         .order_by(t.documents.c.case, t.members.c.position, t.findings.c.position)
     )
-    if chosen is None:
-        return query.where(t.members.c.run_id == run_id)
-    # `+ 0` keeps a planner from walking the whole run to find one case.
-    return query.where(t.documents.c.case.in_(chosen), t.members.c.run_id + 0 == run_id)
+    if chosen is not None:
+        # Two look-ups by key: given a join, a planner may walk the whole run to find one case.
+        own = t.members.alias()
+        place = select(own.c.position).where(
+            own.c.document_id == t.documents.c.id, own.c.run_id == run_id
+        )
+        places = select(place.correlate(t.documents).scalar_subquery()).select_from(t.documents)
+        places = places.where(t.documents.c.case.in_(chosen)).correlate(None)
+        query = query.where(t.members.c.position.in_(places))
+    return query.where(t.members.c.run_id == run_id)
 
 
 def _fact(source: Source, row: tuple[Any, ...]) -> Fact | None:
@@ -137,6 +144,15 @@ def _fact(source: Source, row: tuple[Any, ...]) -> Fact | None:
 def names(db: Db, run_id: int) -> list[str]:
     query = select(t.documents.c.case).select_from(_MEMBERS).where(t.members.c.run_id == run_id)
     return sorted(db.scalars(query.distinct()))
+
+
+def changed(db: Db, before: Run, run: Run) -> set[str]:
+    """The cases that may stand otherwise than in that run: by a document, a proof or a decision."""
+    pairs = set(rosters.members(db, before.id)) ^ set(rosters.members(db, run.id))
+    found = set(decisions.subjects(db).values())
+    for chunk in chunks({document for document, _ in pairs}):
+        found.update(db.scalars(select(t.documents.c.case).where(t.documents.c.id.in_(chunk))))
+    return found
 
 
 def sizes(db: Db, run_id: int) -> dict[str, int]:

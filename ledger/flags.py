@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import Table, Update, delete, func, literal, select, update
+from sqlalchemy import Table, delete, func, literal, select, update
 
 from sourcemark.ledger import cases, runs
 from sourcemark.ledger import tables as t
@@ -45,7 +45,7 @@ assessments = Table(
     "assessments",
     t.metadata,
     column("run_id", Id, primary_key=True, autoincrement=False),
-    column("basis", nullable=True, index=True),  # a hash of all that they were drawn from
+    column("basis"),  # a hash of all that they were drawn from
     column("counts"),
 )
 
@@ -73,24 +73,28 @@ def clear(db: Db, run_id: int) -> None:
         db.execute(delete(table).where(table.c.run_id == run_id))
 
 
-def clear_case(db: Db, run_id: int, case: str) -> None:
+def clear_cases(db: Db, run_id: int, names: Iterable[str]) -> None:
     c = run_flags.c
     every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]
-    db.execute(delete(run_flags).where(c.run_id == run_id, c.outcome.in_(every), c.case == case))
+    for chunk in chunks(names):
+        theirs = c.outcome.in_(every) & c.case.in_(chunk)
+        db.execute(delete(run_flags).where(c.run_id == run_id, theirs))
+
+
+def copy(db: Db, from_run_id: int, run_id: int) -> None:
+    c = run_flags.c
+    links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == from_run_id)
+    db.execute(run_flags.insert().from_select(c.keys(), links))
 
 
 def close(db: Db, run_id: int, basis: str) -> None:
     """Record that the run's flags are all there."""
     insert(db, assessments, [dict(run_id=run_id, basis=basis, counts="{}")])
-    db.execute(_counting(db, run_id))
+    recount(db, run_id)
 
 
 def recount(db: Db, run_id: int) -> None:
-    """Count again after a case's flags changed or were erased. No other run may borrow them now."""
-    db.execute(_counting(db, run_id).values(basis=None))
-
-
-def _counting(db: Db, run_id: int) -> Update:
+    """Count the run's outcomes again, as after a case's flags changed or were erased."""
     spec, c = runs.spec_of(db, runs.get(db, run_id)), run_flags.c
     query = select(c.outcome, func.count()).where(c.run_id == run_id).group_by(c.outcome)
     found = Counter({outcome: count for outcome, count in db.execute(query)})
@@ -102,24 +106,13 @@ def _counting(db: Db, run_id: int) -> Update:
         sizes = cases.sizes(db, run_id)
         passed = sum(sizes[check.scope] for check in spec.checks) - sum(unpassed.values())
         counted["checks"] = {"pass": passed, **unpassed}
-    return update(assessments).where(assessments.c.run_id == run_id).values(counts=dumps(counted))
+    its = assessments.c.run_id == run_id
+    db.execute(update(assessments).where(its).values(counts=dumps(counted)))
 
 
 def rest_on(db: Db, run_id: int, basis: str) -> bool:
     stored = db.scalar(select(assessments.c.basis).where(assessments.c.run_id == run_id))
     return bool(stored == basis)
-
-
-def borrow(db: Db, run_id: int, basis: str) -> bool:
-    """Give the run the flags of another that had this basis, if there is one."""
-    other = db.execute(select(assessments).where(assessments.c.basis == basis).limit(1)).first()
-    if other is None:
-        return False
-    c = run_flags.c
-    links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == other.run_id)
-    db.execute(run_flags.insert().from_select(c.keys(), links))
-    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts=other.counts)])
-    return True
 
 
 def counts(db: Db, run: Run) -> Counts:

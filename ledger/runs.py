@@ -81,6 +81,15 @@ def previous(db: Db, run: Run) -> Run | None:
     return _last(db, earlier, t.runs.c.status.not_in(UNFINISHED))
 
 
+def precedent(db: Db, run: Run) -> Run | None:
+    """The previous run, if this version of Sourcemark ended it, so that its results can be kept."""
+    earlier = previous(db, run)
+    if earlier is None:
+        return None
+    its = (t.revisions.c.run_id == earlier.id) & (t.revisions.c.number == earlier.revision)
+    return earlier if db.scalar(select(t.revisions.c.software).where(its)) == software() else None
+
+
 def before(db: Db, run: Run) -> Run:
     """The run to compare this one with: the previous of its series, or else any just before it."""
     if earlier := previous(db, run) or _last(db, t.runs.c.id < run.id, _ORDINARY):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import Select, Table, delete, exists, func, select
+from sqlalchemy import Select, Table, delete, exists, func, literal, select
 
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
@@ -92,9 +92,7 @@ def store(db: Db, run_id: int, standings: Sequence[Standing]) -> None:
     """Put these in the place of whatever the run held for their cases."""
     rows = {each.case: _row(each, each.body) for each in standings if each.body}
     ids, _ = intern(db, verdicts, rows.values())
-    for chunk in chunks(each.case for each in standings):
-        mine = (run_verdicts.c.run_id == run_id) & run_verdicts.c.case.in_(chunk)
-        db.execute(delete(run_verdicts).where(mine))
+    _unlink(db, run_id, (each.case for each in standings))
     links = [
         {
             "run_id": run_id,
@@ -115,6 +113,23 @@ def _row(standing: Standing, body: dict[str, Any]) -> dict[str, Any]:
 
 def clear(db: Db, run_id: int) -> None:
     db.execute(delete(run_verdicts).where(run_verdicts.c.run_id == run_id))
+
+
+def keep(db: Db, from_run_id: int, run_id: int, *, but: Iterable[str]) -> set[str]:
+    """Give the run another's verdicts, less any that it sends again. Says which cases got one."""
+    c = run_verdicts.c
+    again = exists().where(t.wants.c.run_id == run_id, t.wants.c.request_id == c.request_id)
+    given = _of_run(from_run_id, literal(run_id), c.case, c.request_id, c.verdict_id)
+    given = given.where(verdicts.c.choice.is_not(None), ~again)
+    db.execute(run_verdicts.insert().from_select(c.keys(), given))
+    _unlink(db, run_id, but)
+    return set(db.scalars(select(c.case).where(c.run_id == run_id)))
+
+
+def _unlink(db: Db, run_id: int, cases: Iterable[str]) -> None:
+    for chunk in chunks(cases):
+        mine = (run_verdicts.c.run_id == run_id) & run_verdicts.c.case.in_(chunk)
+        db.execute(delete(run_verdicts).where(mine))
 
 
 def drop_unneeded(db: Db, run_id: int) -> None:

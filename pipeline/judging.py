@@ -1,7 +1,9 @@
 """A run's second round: a verdict on each case, once its documents are done."""
 
+from dataclasses import replace
 from typing import Any
 
+from sourcemark.extract.spec import Spec
 from sourcemark.ledger import cases, runs, verdicts
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Failure
@@ -12,6 +14,8 @@ from sourcemark.pipeline.work import Plan
 from sourcemark.provenance import dossier, questions
 
 _CASES_AT_ONCE = 200
+# The options on which a verdict depends.
+_ASKING = ("endpoint", "model", "fallback_model", "max_tokens", "effort", "max_request_characters")
 
 
 def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
@@ -25,7 +29,7 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
     if spec.verdict is None or plan.endpoint is None:
         verdicts.drop_unneeded(db, run.id)  # the spec may have asked for them when the run began
         return False
-    due = cases.names(db, run.id) if afresh else verdicts.ready(db, run.id)
+    due = _not_kept(db, run, spec) if afresh else verdicts.ready(db, run.id)
     question = questions.verdicts(spec, spec.verdict)
     for chunk in chunks(due, _CASES_AT_ONCE):
         every = cases.by_case(cases.sources(db, run, case=chunk))
@@ -38,7 +42,20 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
         verdicts.store(db, run.id, standings)
     if afresh:
         verdicts.drop_unneeded(db, run.id)
-    return bool(due)
+    return afresh or bool(due)
+
+
+def _not_kept(db: Db, run: Run, spec: Spec) -> list[str]:
+    """Keep the previous run's verdicts on cases that stand as they did, and give the other cases.
+
+    The queue would answer those from the ledger anyway; this saves building and checking them.
+    """
+    kept: set[str] = set()
+    if earlier := runs.precedent(db, run):
+        asked_alike = all(earlier.options[name] == run.options[name] for name in _ASKING)
+        if asked_alike and replace(runs.spec_of(db, earlier), checks=spec.checks) == spec:
+            kept = verdicts.keep(db, earlier.id, run.id, but=cases.changed(db, earlier, run))
+    return [case for case in cases.names(db, run.id) if case not in kept]
 
 
 def _body(ending: Ending | None, plan: Plan) -> dict[str, Any] | None:

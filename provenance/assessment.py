@@ -17,6 +17,7 @@ from sourcemark.provenance import conflicts
 
 # Whole cases are gathered up to about this many documents, and checked as one frame.
 _DOCUMENTS_AT_ONCE = 2000
+_CASES_AT_ONCE = 500
 
 
 def run_date(run: Run) -> date:
@@ -25,33 +26,46 @@ def run_date(run: Run) -> date:
 
 
 def assess(db: Db, run: Run) -> bool:
-    """Store the run's flags, unless those stored are of its findings as they stand; then False."""
+    """Store the run's flags, unless those stored are of its findings as they stand; then False.
+
+    Where the previous run had the same spec, only the cases that have changed are looked at.
+    """
     spec = runs.spec_of(db, run)
     if not (spec.checks or spec.verdict or spec.compares):
         flags.clear(db, run.id)  # the spec may have had some when the run began
         return False
-    inputs = _inputs(spec)
-    day = run_date(run) if "" in inputs else None
-    members = rosters.members(db, run.id)
-    basis = digest(software(), spec.version, day, decisions.mark(db), members)
+    basis = digest(software(), spec.version, decisions.mark(db), rosters.members(db, run.id))
     if flags.rest_on(db, run.id, basis):
         return False
     flags.clear(db, run.id)
-    if not flags.borrow(db, run.id, basis):
-        if inputs:
-            every = cases.sources(db, run, fields=inputs)
-            flags.add(db, run.id, _flags(spec, every, run_date(run)))
-        flags.close(db, run.id, basis)
+    inputs = _inputs(spec)
+    earlier = runs.precedent(db, run)
+    if (
+        earlier
+        and earlier.spec_id == run.spec_id
+        and flags.counts(db, earlier)
+        and ("" not in inputs or run_date(earlier) == run_date(run))
+    ):
+        flags.copy(db, earlier.id, run.id)
+        _redo(db, run, spec, sorted(cases.changed(db, earlier, run)))
+    elif inputs:
+        flags.add(db, run.id, _flags(spec, cases.sources(db, run, fields=inputs), run_date(run)))
+    flags.close(db, run.id, basis)
     return True
 
 
 def refresh(db: Db, run: Run, case: str) -> None:
     """Draw up one case's flags again, after a person's decision."""
     if flags.counts(db, run):
-        flags.clear_case(db, run.id, case)
-        every = cases.sources(db, run, case=case)
-        flags.add(db, run.id, _flags(runs.spec_of(db, run), every, run_date(run)))
+        _redo(db, run, runs.spec_of(db, run), [case])
         flags.recount(db, run.id)
+
+
+def _redo(db: Db, run: Run, spec: Spec, names: list[str]) -> None:
+    flags.clear_cases(db, run.id, names)
+    for chunk in chunks(names, _CASES_AT_ONCE):
+        every = cases.sources(db, run, case=chunk, fields=_inputs(spec))
+        flags.add(db, run.id, _flags(spec, every, run_date(run)))
 
 
 def _inputs(spec: Spec) -> set[str]:

@@ -177,3 +177,15 @@ def test_neither_a_kill_nor_a_lost_reply_pays_for_a_verdict_twice(desk, server):
     assert process.returncode == -signal.SIGKILL
     assert desk.run(engine="batch").status == "complete"
     assert list(Counter(call.text for call in asked(server)).values()) == [1, 1]
+
+
+def test_a_verdict_kept_from_the_night_before_can_be_sent_again(desk, server, database):
+    desk.run(engine="batch")
+    second = desk.run(engine="batch")
+    server.respond = about_torn(judged("It is explained.", "C1", verdict="accept"))
+    again = desk.json("rerun", desk.json("report")["verdicts"][1]["custom_id"])
+    assert (again["run"], again["requests"]["sent"]) == (second.run, 1)
+    assert [each["causes"] for each in desk.json("diff")["changes"]] == [["model"]]
+    (desk.inbox / "calm/report.txt").unlink()
+    assert desk.run(engine="batch").requests["sent"] == 0
+    assert given(desk) == {"torn": "accept"}

@@ -191,3 +191,7 @@ def test_runs_share_their_flags_and_a_spec_without_any_stores_none(desk):
     file(desk, "new/report", "Revenue: EUR 50,000.00")
     assert desk.run()["checks"] == first["checks"] | {"pass": 3}
     assert (rows("flags"), len(desk.json("report")["checks"])) == (stored, 2)
+    (desk.inbox / "calm/report.txt").unlink()
+    file(desk, "torn/briefing", "Revenue: EUR 4.2 billion")
+    last = desk.run()
+    assert (last["checks"]["fail"], last["conflicts"]["open"]) == (0, 0)
