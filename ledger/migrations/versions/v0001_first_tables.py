@@ -13,11 +13,10 @@ def upgrade() -> None:
     op.create_table(
         "assessments",
         sa.Column("run_id", ID, autoincrement=False, nullable=False),
-        sa.Column("basis", sa.Text(), nullable=True),
+        sa.Column("basis", sa.Text(), nullable=False),
         sa.Column("counts", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_assessments")),
     )
-    op.create_index(op.f("ix_assessments_basis"), "assessments", ["basis"], unique=False)
     op.create_table(
         "attempts",
         sa.Column("id", ID, nullable=False),
