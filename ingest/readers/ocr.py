@@ -39,6 +39,7 @@ def read(page: Image.Image, known: Sequence[Flow] = ()) -> tuple[list[Flow], boo
         ink = _without(ink, known)
     if ink is None:
         return list(known), True
+    tesseract.program()  # without it, there is no point in preparing the page
     sheet, prepared, lines = _first_look(ink)
     language = _language(lines)
     if language != "eng":

@@ -40,8 +40,9 @@ class Cell:
         if self.run.left >= other.run.right or other.run.left >= self.run.right:
             return False
         # A run stands at its whole line's height, which may not be where its own words are.
-        pairs = [(self.run, other.run), *product(self.words, other.words)]
-        return any(_overlap(a, b) for a, b in pairs)
+        return _overlap(self.run, other.run) or any(
+            _overlap(ours, theirs) for ours, theirs in product(self.words, other.words)
+        )
 
 
 def _overlap(a: Run | Word, b: Run | Word) -> bool:

@@ -36,7 +36,7 @@ Line = list[Word]
 
 def languages() -> frozenset[str]:
     """The languages installed, by Tesseract's names for them."""
-    return _languages(_program(), os.environ.get("TESSDATA_PREFIX"))
+    return _languages(program(), os.environ.get("TESSDATA_PREFIX"))
 
 
 def recognise(image: Image.Image, language: str, *, sparse: bool = False) -> list[Line]:
@@ -45,7 +45,7 @@ def recognise(image: Image.Image, language: str, *, sparse: bool = False) -> lis
     options = "-l", language, "--psm", "11" if sparse else "6", *_OPTIONS
     picture = io.BytesIO()
     image.save(picture, "PPM")
-    table = _run([_program(), "stdin", "stdout", *options], picture.getvalue())
+    table = _run([program(), "stdin", "stdout", *options], picture.getvalue())
     heartbeat()
     rows = [row.split("\t") for row in table.splitlines()]
     words = [row for row in rows if row[0] == _WORD_LEVEL and row[-1].strip()]
@@ -57,15 +57,15 @@ def _word(row: list[str]) -> Word:
     return Word(row[11].strip(), confidence, left, top, left + width, top + height)
 
 
-def _program() -> str:
-    if program := shutil.which("tesseract"):
-        return program
+def program() -> str:
+    if path := shutil.which("tesseract"):
+        return path
     raise Unreadable(f"a scan needs OCR; install Tesseract with {_INSTALL}", retryable=True)
 
 
 @cache
-def _languages(program: str, _data_folder: str | None) -> frozenset[str]:
-    return frozenset(_run([program, "--list-langs"], b"").splitlines()[1:])
+def _languages(path: str, _data_folder: str | None) -> frozenset[str]:
+    return frozenset(_run([path, "--list-langs"], b"").splitlines()[1:])
 
 
 def _run(command: list[str], given: bytes) -> str:

@@ -101,10 +101,10 @@ def compound(tree):
     table = _padded(struct.pack(f"<{len(small_chain)}I", *small_chain), 512, b"\xff")
     table_start = store(table)
     directory = store(b"".join(map(_directory_entry, entries)))
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
-        "<16x5H10x9I", 62, 3, 0xFFFE, 9, 6,
-        1, directory, 0, 4096, table_start, len(table) // 512, _END, 0, 0,
-    )  # fmt: skip
+    versions_and_sizes = 62, 3, 0xFFFE, 9, 6
+    places = 1, directory, 0, 4096, table_start, len(table) // 512, _END, 0, 0
+    signature = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+    header = signature + struct.pack("<16x5H10x9I", *versions_and_sizes, *places)
     allocation = struct.pack(f"<{len(chain)}I", *chain)
     return _padded(header, 512, b"\xff") + _padded(allocation, 512, b"\xff") + sectors
 
