@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.provenance.values import shown, title
@@ -41,7 +41,8 @@ class Table:
 @dataclass(frozen=True)
 class Section:
     heading: str
-    blocks: list[str | Table] = field(default_factory=list)
+    blocks: list[str | Table]
+    appendix: bool = False  # what the rest refers to, too wide for a terminal
 
 
 def as_text(cell: Cell) -> str:
@@ -61,8 +62,8 @@ def of_case(report: Json) -> list[Section]:
         Section("Claims", page.claims()),
         Section("Rejected claims", page.rejected()),
         Section("Gaps", page.gaps()),
-        Section("Findings", page.findings()),
-        Section("Documents", page.documents()),
+        Section("Findings", page.findings(), appendix=True),
+        Section("Documents", page.documents(), appendix=True),
     ]
     return [section for section in sections if section.blocks]
 

@@ -20,7 +20,7 @@ def show(sections: Sequence[outline.Section]) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(rendering.markdown(sections).encode())
         return
-    for section in sections:
+    for section in (each for each in sections if not each.appendix):
         say(plain(section.heading), "bold")
         for block in section.blocks:
             if isinstance(block, str):
@@ -28,6 +28,8 @@ def show(sections: Sequence[outline.Section]) -> None:
             else:
                 table(block)
         say()
+    if any(section.appendix for section in sections):
+        say("For each finding's quote and id too, add --out report.html", "dim")
 
 
 def table(block: outline.Table) -> None:
