@@ -35,7 +35,7 @@ def investigate(workspace: Path, pages: int, strategy: str, budget: int) -> str:
             workspace=workspace,
             strategy=strategy,
             context_budget=budget,
-            max_rounds=pages + ROUNDS_WITHOUT_A_PAGE,
+            max_rounds=2 * (pages + ROUNDS_WITHOUT_A_PAGE),
         )
     cost, peak = outcome["cost"], outcome["context"]["peak"]
     tokens = cost["input_tokens"] + cost["cache_read_tokens"] + cost["cache_write_tokens"]

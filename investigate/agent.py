@@ -29,10 +29,11 @@ from sourcemark.ledger.investigations import Investigation
 MAX_IDLE = 3
 # Calls answered from one reply, and the least room that the result of each needs.
 MAX_CALLS, LEAST_RESULT = 16, 650
-# The agent is told to report when this many rounds are left.
+# The agent is warned when this many rounds are left.
 LAST_ROUNDS = 3
 _NEARLY_FULL = 0.8
 _MOST_FAULTS = 10
+_CAP = "the cost cap was nearly reached"
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed")
 
 
@@ -208,10 +209,12 @@ class Agent:
         state, left = self._state, self._rounds_left
         said = [state.notice] if state.notice else []
         tokens = min(state.tokens + growth, self._budget.limit)
-        if left <= 1 or self._with.line.nearly_spent(self._role.params, tokens):
+        spent = self._with.line.nearly_spent(self._role.params, tokens + MOST_RESULT)
+        state.hurried = "the rounds ran out" if left <= 1 else _CAP if spent else None
+        if state.hurried:
             return [*said, "This is your last round. Call report now, and name the gaps."]
         if left <= LAST_ROUNDS:
-            said.append(f"You have {left} rounds left, the last of which is for your report.")
+            said.append(f"You have {left} rounds left, your report's included.")
         if growth and not state.warned and tokens > self._budget.limit * _NEARLY_FULL:
             state.warned = True
             said.append("This conversation will soon be compacted. Record the facts that you need.")

@@ -86,14 +86,15 @@ class Line:
         self._ledger, self._investigation = ledger, investigation
         self._client, self._terms, self._prices = client, terms, prices
         self._cap = None if terms.max_cost is None else int(terms.max_cost.scaleb(9))
+        self._last = 0  # what the last round cost
         with ledger.reading() as db:
             self._spent = log.committed(db, investigation)
             self.rounds = len(log.rounds(db, investigation))
 
     def nearly_spent(self, params: Json, tokens: int) -> bool:
-        """Whether the cap might allow a request of that size, and no other after it."""
+        """Whether, after one more round like the last, the cap may refuse one of that size."""
         worst = self._worst(params, tokens) or 0
-        return self._cap is not None and self._spent + worst * 3 // 2 > self._cap
+        return self._cap is not None and self._spent + 2 * self._last + worst > self._cap
 
     def ask(self, request: Request, *, attempts: int, deadline: float | None = None) -> Answer:
         """`deadline` is on the monotonic clock."""
@@ -150,6 +151,7 @@ class Line:
             return result
         context = None
         if request.purpose == "round":
+            self._last = result.nanousd or 0
             context = by_part(request.params, request.messages, result.usage)
             context |= {"reserve": request.budget.reserve, "budget": request.budget.total}
         self._log_reply(number, result, context, outcome=result.outcome)

@@ -24,9 +24,11 @@ class Reporter:
         fact_ids: list[str] | None = None,
         claims: Annotated[list[Claim], Field(max_length=200)] | None = None,
         gaps: list[str] | None = None,
+        finished: bool = True,
     ) -> Result:
-        """End your work. Give a short answer; what it rests on, as the ids of recorded facts and
-        as further claims; and what you could not find out. Every citation is checked."""
+        """End your work. Give a short answer in plain prose; what it rests on, as the ids of
+        recorded facts and as further claims; what you could not find out; and finished=false if
+        you had to stop short. Every citation and figure is checked."""
         state = self._state
         accepted, rejected = self._checked(fact_ids or [], claims or [])
         answer = printable(answer.strip())
@@ -46,7 +48,9 @@ class Reporter:
         if not (accepted or faults):
             faults = ["It holds no claim, so nothing in it can be checked."]
         if not faults:
-            state.status = "complete"
+            short = state.hurried or (None if finished else "the agent said it had not finished")
+            state.status = "partial" if short else "complete"
+            state.fault = ToolError(short).to_json() if short else None
             return Result(notes=["Accepted."])
         raise ToolError(
             " ".join(["Mend the report and submit it whole again.", *faults]), category="validation"

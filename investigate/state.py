@@ -114,6 +114,7 @@ class State(BaseModel):
     faults: list[str] = []  # tools' faults that trying again did not mend
 
     idle: int = 0  # rounds in a row without a call that could be made
+    hurried: str | None = None  # the limit for which it was told to report now
     notice: str | None = None  # what was wrong with the last reply
     last_text: str | None = None  # of a reply that made no call
     submissions: int = 0

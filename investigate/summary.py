@@ -11,7 +11,7 @@ from sourcemark.investigate.line import Line, Request, Stopped
 from sourcemark.investigate.markup import data, head, one_line, prompt, size, tag
 from sourcemark.investigate.scratchpad import Scratchpad, cite
 from sourcemark.investigate.state import State, Summary, Turn
-from sourcemark.investigate.tools import Json, lean
+from sourcemark.investigate.tools import NOTHING, Json, lean
 from sourcemark.provenance import citations, figures
 
 MASK = "[figure]"
@@ -158,7 +158,8 @@ class Summariser:
         except citations.Rejected:
             return None
         words = figures.masked(head(one_line(fact.text), _ITEM_BYTES), (), MASK)
-        kept = self._keep(fact.text, source, cited)
+        # The record of an empty result says nothing without its call.
+        kept = None if fact.record_id == NOTHING else self._keep(fact.text, source, cited)
         return f"{words} ({f'see {kept}; ' if kept else ''}source: {cite(source)})"
 
     def _keep(self, pointer: str, source: Json, cited: citations.Cited) -> str | None:

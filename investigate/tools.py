@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 # Every raw result is logged, so one call must not be able to fill the ledger.
 MAX_RAW_BYTES = 16_000_000
+NOTHING = "none"  # the id of an empty result's record
 
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
@@ -173,7 +174,7 @@ def tool(
 def nothing(outcome: str, source_ids: Sequence[str] = ()) -> Json:
     """The record of an empty result, so that an absence can be cited."""
     return {
-        "id": "none",
+        "id": NOTHING,
         "fields": {"outcome": outcome},
         "figures": [],
         "source_ids": list(source_ids),

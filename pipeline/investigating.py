@@ -17,6 +17,7 @@ from sourcemark.investigate.tools import Tool, tool
 from sourcemark.ledger import casefile
 from sourcemark.ledger import investigations as log
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.folders import sealing
 from sourcemark.ledger.investigations import Investigation
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.bench import Observer
@@ -29,6 +30,7 @@ Json = dict[str, Any]
 
 # A question is in every request. Anything longer is a document, and belongs in the case.
 MAX_QUESTION = 10_000
+REPORT = "report.json"
 
 
 def investigate(
@@ -80,16 +82,21 @@ def investigate(
         _check_prices(options, settings, told)
         with closing(Client(settings.batches.timeout)) as client:
             investigation = earlier or _begin(ledger, case, question, run_ids, options)
-            with ledger.lock(f"investigate:{investigation.name}"):
-                Inquiry(
+            files = investigations.folder(ledger, case, investigation.name)
+            with ledger.lock(f"investigate:{investigation.name}"), sealing(ledger, case, files):
+                inquiry = Inquiry(
                     ledger,
                     investigation,
                     kit,
                     client,
                     settings.price_list(),
                     lambda rounds: told.progress("investigate", rounds, options.max_rounds),
-                ).run()
-                return _outcome(ledger, investigation)
+                )
+                (files / REPORT).unlink(missing_ok=True)  # of an earlier stop
+                inquiry.run()
+                outcome = _outcome(ledger, investigation)
+                Folder(ledger, investigation).write_json(REPORT, outcome)
+                return outcome
 
 
 def _question(question: str | None, *, resume: bool) -> str:
@@ -112,9 +119,11 @@ def _to_resume(ledger: Ledger, case: str, question: str) -> Investigation:
 
 
 def _is_complete(ledger: Ledger, investigation: Investigation) -> bool:
+    """Whether nothing is left to do. A kill can come between the report and its file."""
     with ledger.reading() as db:
         report = log.standing_report(db, investigation)
-    return report is not None and report["status"] == "complete"
+    written = investigations.folder(ledger, investigation.case, investigation.name) / REPORT
+    return report is not None and report["status"] == "complete" and written.exists()
 
 
 def _options(
@@ -179,20 +188,18 @@ def _begin(
 
 
 def _outcome(ledger: Ledger, investigation: Investigation) -> Json:
-    """The command's JSON, which is kept as `report.json` too."""
+    """The command's JSON."""
     with ledger.reading() as db:
         loaded = investigations.load(db, investigation.name)
-    context, folder = loaded["context"], Folder(ledger, investigation)
+    context = loaded["context"]
     peak = max((each["total"] + each["reserve"] for each in context), default=0)
     heading = ("investigation", "case", "question", "status", "reason", "model", "strategy")
-    outcome = {
+    return {
         **{key: loaded[key] for key in heading},
         **loaded["report"],
         "rounds": loaded["rounds"],
         "compactions": len(loaded["compactions"]),
         "context": {"budget": loaded["budget"], "peak": peak},
         "cost": loaded["cost"],
-        "folder": str(folder.path),
+        "folder": str(investigations.folder(ledger, investigation.case, investigation.name)),
     }
-    folder.write_json("report.json", outcome)
-    return outcome

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from functools import partial
 from pathlib import Path
 
 import orjson
@@ -38,7 +37,7 @@ def openings(server):
 
 def test_200_rounds_fit_in_50000_tokens_and_an_amount_from_round_3_stays_exact(officer, server):
     server.respond = statement_reader(196)
-    outcome = officer.ask(context_budget=50_000)
+    outcome = officer.ask(context_budget=50_000, max_rounds=250)
 
     assert (outcome["status"], outcome["rounds"]) == ("complete", 200)
     assert outcome["answer"] == f"The principal is {AMOUNT}."
@@ -198,23 +197,23 @@ def test_the_scratchpad_has_its_four_sections_and_text_stays_text(officer):
 
 
 def test_the_scratchpad_and_the_facts_are_capped_and_say_so(officer):
-    def fact(call, number):
-        return use("record_fact", **claim(f"Fact {number} " + "word " * 90, source(call, "Loan")))
+    def fact(letter):
+        cited = {"tool": "search_text", "call_id": "c1", "record_id": "none"}
+        return use("record_fact", **claim(letter * 490, cited))
 
-    outcome = officer.ask(
-        LOAN,
-        lambda call: [fact(call, word) for word in "abcdef"],
-        use("scratchpad", open_leads=["A lead"] * 21),
+    _, *shown = officer.shown(
+        use("search_text", phrase="repaid"),
+        *map(fact, "abcd"),
         use("scratchpad", retire_facts=["F1"]),
-        context_budget=24_000,
-        max_rounds=4,
+        fact("d"),
+        use("scratchpad", open_leads=["A lead"] * 21),
+        context_budget=14_000,
+        strategy="window",
     )
-    assert not officer.call("c7")["raw"]["error"]
-    assert "it is full" in officer.call("c8")["shown"]
-    assert len(outcome["claims"]) == 6  # a retired fact is out of the prompt, and still reported
-
-    officer.ask(LOAN, *[partial(fact, number=word) for word in "abcd"], context_budget=14_000)
-    assert "the facts block is full" in officer.call("c5")["shown"]
+    assert "Recorded as F3" in shown[2] and "the facts block is full" in shown[3]
+    assert "Recorded as F4" in shown[5]
+    assert "it is full; close a lead" in shown[6]
+    assert len(officer.outcome["claims"]) == 4  # a retired fact is still reported
 
 
 def test_a_stale_scratchpad_brings_a_reminder(officer, server):

@@ -1,12 +1,13 @@
 """Readers, and carrying on after a kill."""
 
 import json
+import threading
 from pathlib import Path
 
 import pytest
 
 from sourcemark import ConfigError
-from sourcemark.testing import Error, Hang
+from sourcemark.testing import Error
 from support.scripted import AMOUNT, claim, in_turn, is_reader, reporting, source, use
 
 LOAN = use("read_pages", document="loan.txt")
@@ -58,15 +59,15 @@ def test_what_a_reader_cannot_mend_goes_up_and_the_coordinator_decides(officer, 
 
 def test_a_reader_that_hangs_times_out_and_the_report_says_so(officer, server):
     officer.settings("delegate_timeout = 0.2")
-    server.respond = in_turn(DELEGATE, LOAN, reporting(AMOUNT, "Principal"))
+    agent = in_turn(DELEGATE, LOAN, reporting(AMOUNT, "Principal"))
+    released = threading.Event()
 
-    def hang_the_reader(exchange):
-        if len(server.calls) == 1:
-            server.after = None
-            server.fail("messages", Hang())
+    def respond(call):
+        return released.wait() and Error() if is_reader(call) else agent(call)
 
-    server.after = hang_the_reader
-    outcome = officer.ask(max_rounds=3)
+    server.respond = respond
+    outcome = officer.ask()
+    released.set()
     assert "its time ran out" in officer.call("c1")["shown"]
     assert any("was not finished" in gap for gap in outcome["gaps"])
 

@@ -157,6 +157,18 @@ def test_running_out_of_rounds_reports_the_facts_so_far_and_resume_goes_on(offic
     assert len(server.calls) == sent
 
 
+def test_a_report_that_was_cut_short_keeps_its_answer_and_is_partial(officer):
+    hurried = officer.ask(LOAN, REPORT, max_rounds=2)
+    assert (hurried["status"], hurried["reason"]) == ("partial", "the rounds ran out")
+    assert hurried["answer"] and hurried["claims"]
+
+    def unfinished(call):
+        return use("report", **REPORT(call)["input"], finished=False)
+
+    assert officer.ask(LOAN, unfinished)["status"] == "partial"
+    assert officer.ask(REPORT, resume=True)["status"] == "complete"
+
+
 def test_a_model_that_only_delegates_is_held_to_the_same_rounds(officer, server):
     outcome = officer.ask(*[use("delegate", task="Read")] * 9, reader=[LOAN] * 99, max_rounds=7)
     assert (outcome["status"], len(server.calls)) == ("partial", 7)

@@ -73,10 +73,10 @@ def test_a_long_result_says_what_was_cut_and_recall_gives_the_rest(officer):
     def more(call):
         return use("recall", call_id="c1", skip=int(re.findall(r"skip=(\d+)", call.text)[-1]))
 
-    first = use("read_pages", document="statements.txt", last=5)
-    shown = officer.shown(first, more, more)
-    assert all(len(each.encode()) <= 8000 for each in shown[:2])
-    seen = [cited["record_id"] for each in shown[:2] for cited, _ in records(each)]
+    first = use("read_pages", document="statements.txt", last=4)
+    shown = officer.shown(first, more)
+    assert all(len(each.encode()) <= 8000 for each in shown)
+    seen = [cited["record_id"] for each in shown for cited, _ in records(each)]
     assert seen == [record["id"] for record in officer.call("c1")["raw"]["records"]]
     assert "<cut>" in shown[0] and "<cut>" not in shown[1]
 
