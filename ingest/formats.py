@@ -1,5 +1,6 @@
 """Tell a file's format: by its content first, and by its suffix where content cannot say."""
 
+import csv
 import io
 import re
 import zipfile
@@ -57,6 +58,9 @@ _PROLOGUE = rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
 _HTML = re.compile(_PROLOGUE + rb"<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _HTML_FRAGMENT = re.compile(_PROLOGUE + rb"<(table|div|p|h[1-6]|meta|style)[\s>]", re.I | re.S)
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+_HEADING = rb"[^\d\s,;][^,;\r\n]{0,40}"
+_HEADINGS = re.compile(rb"%b([,;])%b(?:\1%b)+\1?[\r\n]" % (_HEADING, _HEADING, _HEADING))
+_TABLE_LINES = 20
 _TRANSPORT = re.compile(rb"^(mime-version|received|message-id|return-path):", re.I | re.M)
 _ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
 
@@ -142,6 +146,8 @@ def _kind_of_text(data: bytes, suffix: str) -> str:
         return "json"
     if named == "eml":
         raise Unreadable("it is not a mail: it has no headers")
+    if named in (None, "text") and _is_table(head):
+        return "csv"
     if named:
         return named
     if re.match(rb"<([\w:.-]+)[\s>]", head) and data.rstrip(b"\0 \t\r\n").endswith(b">"):
@@ -153,6 +159,15 @@ def _kind_of_text(data: bytes, suffix: str) -> str:
         if suffix.startswith(("xls", "ods")):
             return "csv"
     return "text"
+
+
+def _is_table(head: bytes) -> bool:
+    """Whether text opens with three or more headings, and every line has as many cells."""
+    if not (headings := _HEADINGS.match(head)):
+        return False
+    lines = [line for line in head.splitlines()[:_TABLE_LINES] if line.strip()]
+    rows = csv.reader((line.decode("latin-1") for line in lines), delimiter=headings[1].decode())
+    return len(lines) > 1 and len(set(map(len, rows))) == 1
 
 
 def _is_json(data: bytes) -> bool:

@@ -126,7 +126,7 @@ class _Rendering:
         pieces = [self._text(element.text, keep_lines, seen)]
         for child in element:
             inner = self.element(child, keep_lines=keep_lines, seen=seen)
-            if inner or not style.holds_boxes or not self._is_removed(child):
+            if inner or not (child.tag in _NEVER_SHOWN or self._is_removed(child)):
                 pieces.append(inner)
             if (tail := self._text(child.tail, keep_lines, seen)).strip() or not style.holds_boxes:
                 pieces.append(tail)

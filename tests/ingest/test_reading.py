@@ -49,8 +49,21 @@ def test_a_table_exported_as_text_under_excels_name_is_read():
     assert all_text(read_bytes(b"Item;Sum\nTea;1,50\n", "export.xls")) == "Item\tSum\nTea\t1,50"
 
 
+@pytest.mark.parametrize("name", ["export.txt", "export"])
+def test_a_table_saved_as_plain_text_keeps_its_cells_apart(name):
+    document = read_bytes(b"Item,Debit,Credit\r\nTea,1,250\r\n", name)
+    assert all_text(document) == "Item\tDebit\tCredit\nTea\t1\t250"
+
+
 @pytest.mark.parametrize(
-    "text", ["[Draft] Total 12", "From: Ann\nTo: Bo\nTotal 12", "<b> is %PDF-"]
+    "text",
+    [
+        "Ann, Bo, Cy\n1, 2, 3",
+        "Sums\n1,250,000\n2,500,000",
+        "[Draft] Total 12",
+        "From: Ann\nTo: Bo\nTotal 12",
+        "<b> is %PDF-",
+    ],
 )
 def test_text_that_only_resembles_another_format_stays_text(text):
     document = read_bytes(text.encode(), "note.txt")
