@@ -226,7 +226,7 @@ class Agent:
     def _open(self, round: int) -> None:
         """Start a conversation, from what the last one leaves if there was one."""
         state, services = self._state, self._with
-        cause, before, first = state.compact or "budget", state.tokens, not state.messages
+        cause, before, first = state.compact or "budget", state.tokens, not state.rounds
         summariser = Summariser(
             state, self._budget, services.line, services.terms.summary_model, services.hook.logged
         )

@@ -1,7 +1,7 @@
 """The tools that read the case. Their docstrings are what the model is told."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import islice
@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import orjson
 from pydantic import Field
 
-from sourcemark.extract.findings import CONFIDENCES
+from sourcemark.extract.findings import CONFIDENCES, Confidence
 from sourcemark.investigate.case import Case, shortfall
 from sourcemark.investigate.tools import Json, Result, ToolError, nothing
 from sourcemark.ledger.casefile import Filed
@@ -93,7 +93,11 @@ class CaseTools:
 
     def conflicts(self) -> Result:
         """The fields on which the case's documents disagree, with each side."""
-        records = map(_conflict, self._case.conflicts(), range(1, MAX_RECORDS + 2))
+        sureness = {f["id"]: f["confidence"] for f in map(_decided, self._case.findings())}
+        records = (
+            _conflict(each, number, sureness)
+            for number, each in enumerate(self._case.conflicts(), 1)
+        )
         return self._result(records, 0, "the documents disagree on no field that is compared")
 
     def values_in_range(
@@ -239,8 +243,10 @@ def _stated(values: Iterable[Any]) -> Iterator[Figure]:
             yield {"written": canonical(value), "values": [canonical(value)]}
 
 
-def _conflict(conflict: Json, number: int) -> Json:
+def _conflict(conflict: Json, number: int, sureness: Mapping[str, Confidence | None]) -> Json:
     sides = conflict["values"]
+    each_finding = (sureness.get(name) for side in sides for name in side["finding_ids"])
+    weakest = max(filter(None, each_finding), key=CONFIDENCES.index, default="to_verify")
     said = [
         f"{_shown(side['value'])} in {side['document']}"
         + (f", published {side['published']}" if side["published"] else "")
@@ -256,6 +262,7 @@ def _conflict(conflict: Json, number: int) -> Json:
             "side": said,
         },
         "figures": list(_stated(each for each in stated if each is not None)),
+        "ceiling": (weakest, f"one side's finding is {weakest}"),
         "documents": [side["document"] for side in sides],
         "source_ids": [side["source_id"] for side in sides],
     }

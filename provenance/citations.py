@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.extract.findings import CONFIDENCES, Confidence, weaker
+from sourcemark.normalize.values import Money
 from sourcemark.provenance import figures
 from sourcemark.provenance.figures import Ceiling, Figure, amount_of
 
 Json = dict[str, Any]
 
 _SURE: Ceiling = ("established", "")
+_UNSETTLED = "that currency"  # of a sign such as `$`, when it is none of the records' currencies
 
 
 class Call(NamedTuple):
@@ -91,12 +93,14 @@ def check_figures(text: str, cited: Sequence[Cited]) -> list[Ceiling]:
     """Raise unless the records hold each figure of the text. Gives how surely they hold each."""
     held = _Held(cited)
     text = _without_references(text, cited)
-    mentions = figures.in_prose(text)
+    mentions = figures.in_prose(text, held.currencies)
     ceilings, missing = [], []
     for mention in mentions:
         figure = figures.figure_of(text, mention)
+        if isinstance(mention.value, Money) and mention.value.currency is None:
+            figure["values"] = [f"{figure['values'][0]} {_UNSETTLED}"]
         if matches := list(held.matches(figure)):
-            ceilings.append(min(matches, key=lambda each: CONFIDENCES.index(each[0])))
+            ceilings.append(min(matches, key=_weakness))
         else:
             missing.append(figure["written"])
     rest = text
@@ -120,6 +124,10 @@ def _without_references(text: str, cited: Sequence[Cited]) -> str:
     return figures.without(text, [name for name in names if not amount_of(name)])
 
 
+def _weakness(ceiling: Ceiling) -> int:
+    return CONFIDENCES.index(ceiling[0])
+
+
 def _squeezed(text: str) -> str:
     return "".join(text.split()).casefold()
 
@@ -138,9 +146,16 @@ class _Held:
                 ceiling = figure.get("ceiling", _SURE)
                 self._values += [(value, ceiling, labelled) for value in figure["values"]]
             written = [figure["written"] for figure in each.figures]
+            # Wherever a value of several words stands, its last word is no figure by itself.
+            for phrase in sorted((w for w in set(written) if len(w.split()) > 1), key=len)[::-1]:
+                text = text.replace(phrase, " | ")
             for words in figures.identifiers(figures.without(text, written)):
                 written += ["".join(words), *words]
             self._written.update(map(_squeezed, written))
+
+    @property
+    def currencies(self) -> set[str]:
+        return {value[-3:] for value, _, _ in self._values if re.search(r" [A-Z]{3}$", value)}
 
     def names(self, words: Sequence[str]) -> bool:
         """Whether an identifier is there whole, or each of its words is."""
@@ -155,7 +170,7 @@ class _Held:
         if len(figure["values"]) == 1:
             for value, ceiling, text in self._values:
                 if match := _compare(figure["values"][0], value, text):
-                    yield ceiling if match is _SURE else match
+                    yield max(ceiling, match, key=_weakness)
 
 
 def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
@@ -168,6 +183,8 @@ def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
         return None
     if amount != held_amount:
         return "to_verify", f"the record has {held}, with the other sign"
-    if unit and not held_unit and not re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
-        return "to_verify", f"the record does not say that {held} is in {unit}"
-    return _SURE
+    if held_unit or not unit:
+        return _SURE
+    if re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
+        return "inferred", f"the record names {unit}, but not beside {held}"
+    return "to_verify", f"the record does not say that {held} is in {unit}"

@@ -11,7 +11,7 @@ from sourcemark.normalize.conventions import Conventions, Settled, survey
 from sourcemark.normalize.mentions import scan
 from sourcemark.normalize.values import Mention
 
-_WORD = re.compile(r"\w+(?:[-/.,:]\w+)*")
+_WORD = re.compile(r"\w+(?:(?:[-/]|(?<=\d)[.,:](?=\d))\w+)*")
 _BRACKETS = str.maketrans("()", "||")  # in prose they mark an aside, not a debit
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: (.+))?")
@@ -86,14 +86,18 @@ def of_record(record: Mapping[str, Any], locale: str | None) -> list[Figure]:
     return of_fields(record["fields"], survey([text], locale))
 
 
-def in_prose(text: str) -> list[Mention]:
-    """The values in what a model wrote. It is asked for a decimal point, so that is assumed."""
+def in_prose(text: str, currencies: Iterable[str] = ()) -> list[Mention]:
+    """The values in what a model wrote. It is asked for a decimal point, so that is assumed.
+
+    A sign such as `$` is taken for one of the `currencies`, if it can be just one.
+    """
     text = text.translate(_BRACKETS)
     conventions = survey([text], None)
     unsettled: Settled[Any] = Settled(None, "form", "it has no locale")
     if conventions.decimal.value is None or conventions.decimal.basis == "language":
         conventions = replace(conventions, decimal=Settled(".", "locale", ""))
-    return scan(text, replace(conventions, order=unsettled))
+    named = conventions.named.union(currencies)
+    return scan(text, replace(conventions, order=unsettled, named=named))
 
 
 def of_prose(text: str) -> list[Figure]:
@@ -119,7 +123,7 @@ def without(text: str, phrases: Iterable[str], mark: str = " | ") -> str:
     if not present:
         return text
     either = "|".join(map(re.escape, present))
-    return re.sub(rf"(?<!\w)(?<!\w[-/.,:])(?:{either})(?!\w|[-/.,:]\d)", mark, text)
+    return re.sub(rf"(?<!\w)(?<!\w[-/])(?<!\d[.,:])(?:{either})(?!\w|[-/.,:]\d)", mark, text)
 
 
 def masked(text: str, keep: Iterable[str], mark: str) -> str:

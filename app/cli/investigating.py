@@ -106,11 +106,12 @@ def _show_totals(outcome: dict[str, Any]) -> None:
     context, coverage, usd = outcome["context"], outcome["coverage"], outcome["cost"]["usd"]
     touched = coverage["documents"] - len(coverage["untouched"])
     totals = {
-        "Rounds": f"{outcome['rounds']}, with {outcome['compactions']} compactions",
+        "Rounds": outcome["rounds"],
+        "Compactions": outcome["compactions"],
         "Context": f"at most {context['peak']:,} of {context['budget']:,} tokens",
         "Documents": f"{touched} of {coverage['documents']} looked into",
         "Cost": "unknown" if usd is None else f"${float(usd):,.4f}",
         "Files": outcome["folder"],
     }
     for name, total in totals.items():
-        terminal.say(f"  {name:<10} {total}")
+        terminal.say(f"  {name:<12} {total}")

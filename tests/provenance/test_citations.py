@@ -7,7 +7,8 @@ from sourcemark.provenance.citations import Call, Rejected, check
 
 PAGE = (
     "Facture INV-1042 du 14 mars 2025\nTotal : 1 250,00 €\nAvoir : -80,00 €\n"
-    "Quantité 37\nIBAN FR76 3000 6000 0112 3456 7890 189\nPart : 25 %"
+    "Quantité 37\nIBAN FR76 3000 6000 0112 3456 7890 189\nPart : 25 %\n"
+    "Acompte:2 400,00 €HT Réf.:PO-88,urgent"
 )
 RECORDS = [
     {"id": "a:p3.1", "document": "acme/bill-2024.pdf", "page": 3, "fields": {"text": PAGE}},
@@ -30,6 +31,7 @@ def checked(text, *ids, tool="read_pages", call_id="c7", confidence="established
         "The total is 1 250,00 €, or 1250",
         "INV-1042 is of 2025-03-14, so of March 2025, in 2025",
         "A credit of -80 EUR for 37 items, and a share of 25%",
+        "Order PO-88 had a deposit of 2400 EUR",
         "It goes to FR7630006000011234567890189",
         "So says page 3 of bill-2024.pdf (c7, a:p3.1)",
     ],
@@ -44,6 +46,8 @@ def test_a_figure_may_be_written_any_way_that_has_its_value(text):
         "The total is 1250.01 EUR",
         "The total is 1250.00 USD",
         "The total is 250,00 €",
+        "The total is $1250",
+        "The deposit is 400,00",
         "The total is 125000 EUR",
         "The total is two million euros",
         "It is of 2025-03-15",
@@ -80,12 +84,16 @@ def test_every_pointer_must_resolve(ids, keywords, reason):
         ("Born on 2019-04-03", "row2", "ambiguous"),
         ("The limit is 900 EUR", "row2", "does not say that 900 is in EUR"),
         ("A charge of 80.00 EUR", "a:p3.1", "the other sign"),
-        ("It is 12.00 USD", "scan", "OCR"),
+        ("It is $12", "scan", "OCR"),
     ],
 )
 def test_doubtful_evidence_lowers_the_confidence(text, record, why):
     claim = checked(text, record)
     assert claim["confidence"] == "to_verify" and why in claim["note"]
+
+
+def test_a_currency_that_the_record_names_apart_from_the_amount_is_inferred():
+    assert checked("The limit is £900", "row2")["confidence"] == "inferred"
 
 
 def test_figures_may_come_from_several_records_and_confidence_is_never_raised():
