@@ -38,7 +38,10 @@ def served(workspace: Path) -> Iterator[tuple[str, psutil.Process]]:
                 lines.append(line)
                 if line == b"}\n":
                     break
-            yield json.loads(b"".join(lines))["api"], serve.children()[0]
+            [server] = (
+                one for one in serve.children() if "sourcemark.flows.server" in one.cmdline()
+            )
+            yield json.loads(b"".join(lines))["api"], server
         finally:
             serve.terminate()
 

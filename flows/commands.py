@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any, Literal
 
 from prefect import State, flow
+from prefect.logging.handlers import PrefectConsoleHandler
 
 from sourcemark.flows import outcome, recovery, steps
 from sourcemark.flows.server import check_reachable
@@ -64,8 +65,7 @@ def _shown(value: object) -> object:
 
 
 def _keep_off_the_terminal() -> None:
-    """Prefect's log still reaches the server, whose handlers are on the loggers below this one."""
-    log = logging.getLogger("prefect")
-    log.addHandler(logging.NullHandler())
-    log.propagate = False
-    logging.getLogger("prefect._internal").setLevel(logging.ERROR)  # it has a handler of its own
+    """Prefect's log still reaches the server, through another handler."""
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler, PrefectConsoleHandler):
+            handler.setLevel(logging.CRITICAL)

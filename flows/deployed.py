@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from prefect import State, flow
-from prefect.artifacts import create_table_artifact
 from prefect.states import Completed, Failed
 
 from sourcemark.flows import outcome, recovery, steps
@@ -87,14 +86,15 @@ def investigate(
         context_budget: The most tokens in the model's context.
         max_cost: Pause before it could cost more than this many US dollars.
     """
-    given = _filled(locals()) | {"case": case.strip()}
+    given = _filled(locals())
+    given["case"] = case.strip()
 
     def work(heard: Relayed) -> State[Any]:
         from sourcemark.pipeline import investigating
 
         result = stage("Investigate", lambda: investigating.investigate(observer=heard, **given))
         title = f"Investigation {result['investigation']}"
-        create_table_artifact(outcome.cost_rows(result["cost"], {}), "cost", f"{title}: cost")
+        outcome.show_cost(result["cost"], {})
         message = f"{title} is {result['status']} after {result['rounds']} rounds"
         message += f": {result['reason']}" if result["reason"] else "."
         if result["status"] == "complete":

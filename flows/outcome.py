@@ -21,13 +21,14 @@ _MOST_IN_EVENT = 20
 def show(summary: Summary, exports: Sequence[Path], *, hide_paths: bool) -> None:
     title = f"Run {summary.run}, revision {summary.revision}"
     get_run_logger().info("%s: %s", title, _headline(summary))
-    create_markdown_artifact(_overview(title, summary, exports), "summary", title)
-    create_table_artifact(cost_rows(summary.cost, summary.requests), "cost", f"{title}: cost")
+    succeeded = f"{summary.documents['succeeded']:,} of {summary.documents['total']:,} succeeded"
+    create_markdown_artifact(_overview(title, summary, exports), "summary", succeeded)
+    show_cost(summary.cost, summary.requests)
     # The newly missing come first, so that the limit cannot hide them behind the long known.
     listed = sorted(summary.missing, key=lambda entry: not entry["new"])[:MOST_MISSING]
     rows = [discretion.of_missing(entry, hide_paths=hide_paths) for entry in listed]
     # Also when empty: the UI lists the last artifact of each key, which would be an old run's.
-    create_table_artifact(rows, "missing", _about_missing(title, len(summary.missing)))
+    create_table_artifact(rows, "missing", _about_missing(len(summary.missing)))
 
     resource = {
         "prefect.resource.id": f"sourcemark.run.{summary.run}",
@@ -54,7 +55,7 @@ def state_of(summary: Summary, *, waiting: str = "Waiting") -> State[Any]:
     return Failed(message=_headline(summary))
 
 
-def cost_rows(cost: Mapping[str, Any], requests: Mapping[str, int]) -> list[dict[str, str]]:
+def show_cost(cost: Mapping[str, Any], requests: Mapping[str, int]) -> None:
     shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
     measures = {
         "cost (USD)": cost["usd"] or "unknown, for want of a price",
@@ -62,7 +63,8 @@ def cost_rows(cost: Mapping[str, Any], requests: Mapping[str, int]) -> list[dict
         **{f"requests {name}": f"{count:,}" for name, count in requests.items()},
         **{key.replace("_", " "): f"{n:,}" for key, n in cost.items() if key.endswith("_tokens")},
     }
-    return [{"measure": name, "value": value} for name, value in measures.items()]
+    rows = [{"measure": name, "value": value} for name, value in measures.items()]
+    create_table_artifact(rows, "cost", f"USD {measures['cost (USD)']}")
 
 
 def _headline(summary: Summary) -> str:
@@ -103,11 +105,11 @@ def _verbatim(texts: Sequence[str]) -> list[str]:
     return [*(f"    {' '.join(text.split())}" for text in texts), ""]
 
 
-def _about_missing(title: str, count: int) -> str:
+def _about_missing(count: int) -> str:
     if not count:
-        return f"{title}: nothing is missing."
-    shown = f"the first {MOST_MISSING:,} of {count:,}" if count > MOST_MISSING else f"{count:,}"
+        return "Nothing is missing."
+    shown = f"The first {MOST_MISSING:,} of {count:,}" if count > MOST_MISSING else f"{count:,}"
     return (
-        f"{title}: {shown} missing. Paste a `custom_id` into the `rerun` deployment to send it "
+        f"{shown} missing. Paste a `custom_id` into the `rerun` deployment to send it "
         "again. `sourcemark status` gives each reason in full."
     )

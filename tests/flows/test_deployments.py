@@ -1,6 +1,8 @@
 """The three uses, driven through Prefect's API and its UI."""
 
 import json
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -118,6 +120,11 @@ def test_the_next_night_joins_the_work_in_flight_and_the_two_never_overlap(serve
     assert list(exported(served).values()) == ["INV-0011", "INV-0012"]
 
 
+def answers_submit(response):
+    refused = response.url.endswith("/schemas/validate") and not response.ok
+    return refused or response.url.endswith("/create_flow_run")
+
+
 def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
     fill(served, 21)
     with sync_playwright() as playwright:
@@ -132,13 +139,19 @@ def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
         form.get_by_role("button", name="Add item").click()
         form.get_by_role("textbox").first.fill(served.inbox.name)
         form.get_by_role("textbox", name="spec").fill("spec.toml")
-        page.get_by_role("button", name="Submit").click()
-        address = page.get_by_role("link", name="View run").get_attribute("href")
+
+        def submit():
+            """Gives the run's id, or None if the server was busy and said to try again."""
+            with page.expect_response(answers_submit) as answer:
+                page.get_by_role("button", name="Submit").click()
+            return answer.value.ok and answer.value.json()["id"]
+
+        run = until(submit)
         page.goto("about:blank")  # an open page keeps the server busy
 
-        assert served.ending(address.rpartition("/")[2])["name"] == "Completed"
-        page.goto(f"{served.said['ui']}{address}?tab=Artifacts")
-        expect(page.get_by_text("nothing is missing").first).to_be_visible(timeout=90_000)
+        assert served.ending(run)["name"] == "Completed"
+        page.goto(f"{served.said['ui']}/v2/runs/flow-run/{run}?tab=Artifacts")
+        expect(page.get_by_text("Nothing is missing").first).to_be_visible(timeout=90_000)
     assert exported(served) == {"acme/bill-21.txt": "INV-0021"}
 
 
@@ -186,6 +199,17 @@ def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, de
     assert not (desk.workspace / "prefect").exists()
 
 
+def miss(served, runs):
+    """With the server down, make these runs the schedule's own, and long overdue."""
+    overdue = "'2020-01-01 02:00:00.000000'"
+    with closing(sqlite3.connect(served.desk.workspace / "prefect/prefect.db")) as db, db:
+        db.executemany(
+            f"UPDATE flow_run SET auto_scheduled = 1, expected_start_time = {overdue}, "
+            f"next_scheduled_start_time = {overdue} WHERE id = ?",
+            [(run,) for run in runs],
+        )
+
+
 def test_after_a_kill_the_next_start_carries_on_once_and_a_stop_leaves_nothing(served):
     fill(served, 31, 32)
     served.model.hold()
@@ -193,16 +217,19 @@ def test_after_a_kill_the_next_start_carries_on_once_and_a_stop_leaves_nothing(s
     until(lambda: sendings(served, 31))
     until(lambda: "Extract" in [task["name"] for task in served.tasks(killed)])
     family = served.process.children(recursive=True)
+    missed = [served.trigger("nightly", at="2099-01-01T02:00:00Z") for _ in range(3)]
 
     served.process.kill()
     served.process.wait()
     until(lambda: not any(map(alive, family)))
+    miss(served, missed)
     served.model.release()
     served.start()
 
     assert served.said["catching_up"]
     assert served.flow_run(killed)["state_name"] == "Crashed"
     assert served.tasks(killed)[-1]["state_name"] == "Crashed"
+    assert [served.flow_run(run)["state_name"] for run in missed] == ["Skipped"] * 3
     [again] = served.post("/flow_runs/filter", flow_runs={"name": {"any_": ["catch-up"]}})
     assert served.ending(again["id"])["name"] == "Completed"
     assert len(sendings(served, 31)) == len(sendings(served, 32)) == 1

@@ -74,9 +74,10 @@ class Served:
             time.sleep(0.3)
         return reply.raise_for_status().json()
 
-    def trigger(self, deployment, **parameters):
+    def trigger(self, deployment, *, at=None, **parameters):
         route = f"/deployments/{self.said['deployments'][deployment]}/create_flow_run"
-        return self.post(route, parameters=parameters, state={"type": "SCHEDULED"})["id"]
+        state = {"type": "SCHEDULED", "state_details": {"scheduled_time": at}}
+        return self.post(route, parameters=parameters, state=state)["id"]
 
     def flow_run(self, run):
         return self._call("GET", f"/flow_runs/{run}")
