@@ -67,9 +67,10 @@ def add(db: Db, made: Sequence[Decision]) -> None:
     rows.add(db, decisions, encoded)
 
 
-def mark(db: Db) -> int:
-    """A number that grows with each new decision."""
-    return db.scalar(select(func.max(decisions.c.id))) or 0
+def mark(db: Db, case: str | None = None) -> int:
+    """A number that grows with each new decision, or with each on one case."""
+    query = select(func.max(decisions.c.id))
+    return db.scalar(query if case is None else query.where(decisions.c.case == case)) or 0
 
 
 def count(db: Db) -> int:
@@ -97,10 +98,8 @@ def subjects(db: Db, cases: Collection[str] | None = None, *, after: int = 0) ->
     }
 
 
-def newest(db: Db, *, case: str | None = None, limit: int, offset: int = 0) -> list[Decision]:
+def newest(db: Db, *, limit: int, offset: int = 0) -> list[Decision]:
     ids = select(decisions.c.id).order_by(decisions.c.id.desc()).limit(limit).offset(offset)
-    if case is not None:
-        ids = ids.where(decisions.c.case == case)
     return _load(db, decisions.c.id.in_(db.scalars(ids).all()))[::-1]
 
 

@@ -20,6 +20,7 @@ from sourcemark.ledger.runs import Run
 from sourcemark.ledger.storing import stored
 
 DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
+DETAIL = ("document_id", "written", "basis")
 _DOCUMENTS_AT_ONCE = 200
 
 
@@ -29,7 +30,7 @@ def finding_id(source_id: str, digest: str, copy: int) -> str:
 
 
 def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
-    """The contract's finding. `detail` adds `document_id`, `written` and `basis`."""
+    """The contract's finding. `detail` adds the keys in `DETAIL`."""
     document_id, path, source_id, case, copy, url, published = row[:7]
     finding = StoredFinding._make(row[7:])
     record = {
@@ -55,7 +56,7 @@ def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
         "decision": None,
     }
     if detail:
-        record |= {"document_id": document_id, "written": finding.written, "basis": finding.basis}
+        record.update(zip(DETAIL, (document_id, finding.written, finding.basis), strict=True))
     return record
 
 

@@ -1,0 +1,32 @@
+"""The command that serves the review pages."""
+
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+from sourcemark.cli import options, terminal
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="The port on 127.0.0.1; 0 takes any free one. [default: 8620, if it is free]",
+)
+@options.everywhere
+def review(port: int | None, workspace: str | None, as_json: bool) -> None:
+    """Serve pages that show each value in its source, and settle what the machine could not."""
+    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.web import server
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), server.opened(workspace_folder(workspace), port) as pages:
+        if as_json:
+            terminal.show_json({"url": pages.address, "port": pages.listener.getsockname()[1]})
+        else:
+            terminal.say(f"The review pages are at {pages.address}")
+            terminal.say("Ctrl-C stops them.", "dim")
+        sys.stdout.flush()
+        pages.run()

@@ -1,0 +1,106 @@
+"""The templates, and how they write numbers, money, times and other people's text."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from sourcemark.ledger.decisions import subject_of
+from sourcemark.ledger.encoding import dumps
+from sourcemark.provenance import values
+
+FOLDER = Path(__file__).parent
+
+# What a parser would drop or change, and what would reorder the text around it. Each becomes one
+# character, so that a selection's offsets still hold.
+_UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TONES = {
+    "good": "complete succeeded established verified pass accept answered collected deleted",
+    "warn": "partial ambiguous to_verify open not_comparable unknown refer changed conflict stuck",
+    "bad": "paused failed unreadable unverified broken fail check gone rejected reject errored",
+    "info": "waiting pending running inferred settled sending creating pick select added",
+}
+_TONE = {word: tone for tone, words in _TONES.items() for word in words.split()}
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_showable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        n="{:,}".format,
+        counted=counted,
+        usd=usd,
+        percent=percent,
+        when=when,
+        value=values.shown,
+        heading=values.title,
+        sentence=sentence,
+        tone=lambda word: _TONE.get(word, "plain"),
+        json=dumps,
+        pretty=lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(),
+        cache_hits=cache_hits,
+    )
+    environment.globals.update(address=address, subject_of=subject_of)
+    return environment
+
+
+def _showable(value: Any) -> Any:
+    if value is None:
+        return ""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _UNSHOWABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", value)
+    return value
+
+
+def address(path: str, /, **query: object) -> str:
+    given = urlencode({k: value for k, value in query.items() if value not in (None, "")}, True)
+    return f"{path}?{given}" if given else path
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def usd(amount: str | Decimal | float | None) -> str:
+    if amount is None:
+        return "unknown"
+    exact = Decimal(amount)
+    return f"${exact:,.4f}" if 0 < exact < 1 else f"${exact:,.2f}"
+
+
+def percent(share: float | None) -> str:
+    """Never rounded to all or nothing, which would claim what is not so."""
+    if share is None:
+        return "–"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def when(iso: str | None) -> str:
+    if not iso:
+        return ""
+    moment = datetime.fromisoformat(iso)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def sentence(text: str | None) -> str:
+    return f"{text[0].upper()}{text[1:].rstrip('.')}." if text else ""
+
+
+def cache_hits(cost: dict[str, Any]) -> float | None:
+    """The share of the shared prompt's tokens that were read from the cache."""
+    shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
+    return cost["cache_read_tokens"] / shared if shared else None

@@ -1,0 +1,130 @@
+"""A page of a document laid out for a person: marks on its picture, and its text in pieces.
+
+The text is what the reader stored, so a document's own markup never reaches the browser.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from sourcemark.ingest.document import CELL, Box, Page
+
+# A sheet can be one page of millions of characters, so its text is shown this much at a time.
+WINDOW = 24_000
+# A dense page has a fifth as many words. Past this, they are selected in the text view.
+_MOST_WORDS = 8000
+_LONGEST_LINE = 2000
+_WORD = re.compile(r"\S+")
+
+
+class Mark(NamedTuple):
+    kind: str  # quote, value or decided
+    page: int
+    start: int
+    end: int
+
+
+class Piece(NamedTuple):
+    start: int
+    text: str
+    kinds: str  # of the marks that cover it
+
+
+class Line(NamedTuple):
+    label: int | None  # its row number in a sheet
+    cells: list[list[Piece]]
+
+
+@dataclass(frozen=True)
+class View:
+    page: Page
+    marks: Sequence[Mark]
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, page: Page, marks: Sequence[Mark], at: int | None) -> "View":
+        """The part of the page from `at`, or around its first mark."""
+        here = [mark for mark in marks if mark.page == page.number]
+        text = page.text
+        if at is None:
+            at = here[0].start - WINDOW // 2 if here else 0
+        start = 0 if len(text) <= WINDOW else max(0, min(at, len(text) - 1))
+        start = text.rfind("\n", max(start - _LONGEST_LINE, 0), start) + 1 or start
+        end = text.find("\n", start + WINDOW, start + WINDOW + _LONGEST_LINE)
+        if end < 0:
+            end = min(len(text), start + WINDOW + _LONGEST_LINE)
+        return cls(page, here, start, end)
+
+    @property
+    def earlier(self) -> int:
+        return max(self.start - WINDOW, 0)
+
+    def blocks(self) -> list[tuple[bool, list[Line]]]:
+        """Runs of lines, each with whether they are the rows of a table."""
+        runs = groupby(self._lines(), lambda line: bool(self.page.sheet) or len(line.cells) > 1)
+        return [(table, list(lines)) for table, lines in runs]
+
+    def _lines(self) -> Iterator[Line]:
+        text, rows, at = self.page.text, self.page.rows, self.start
+        first = text.count("\n", 0, self.start) if rows else 0
+        for number, line in enumerate(text[self.start : self.end].split("\n"), first):
+            cells = []
+            for cell in line.split(CELL):
+                cells.append(self._pieces(at, at + len(cell)))
+                at += len(cell) + 1
+            yield Line((rows[number] or None) if number < len(rows) else None, cells)
+
+    def _pieces(self, start: int, end: int) -> list[Piece]:
+        cuts = {at for mark in self.marks for at in (mark.start, mark.end) if start < at < end}
+        return [
+            Piece(
+                low,
+                self.page.text[low:high],
+                " ".join(mark.kind for mark in self.marks if mark.start <= low < mark.end),
+            )
+            for low, high in pairwise(sorted({start, end, *cuts}))
+        ]
+
+    def highlights(self) -> Iterator[tuple[str, Box]]:
+        """For each mark, a rectangle for each stretch of a line that it covers."""
+        for mark in self.marks:
+            touched = (b for b in self.page.boxes if b.start < mark.end and mark.start < b.end)
+            for box in _joined([_part(each, mark.start, mark.end) for each in touched]):
+                yield mark.kind, box
+
+    def words(self) -> list[Box]:
+        """What can be selected on the picture."""
+        found = [
+            _part(box, *word.span())
+            for box in self.page.boxes[: _MOST_WORDS + 1]
+            for word in _WORD.finditer(self.page.text, box.start, box.end)
+        ]
+        return found if len(found) <= _MOST_WORDS else []
+
+
+def _part(box: Box, start: int, end: int) -> Box:
+    """Where some of a box's characters are, taking all to be equally wide."""
+    start, end = max(start, box.start), min(end, box.end)
+    each = (box.right - box.left) / (box.end - box.start)
+    left, right = (box.left + (at - box.start) * each for at in (start, end))
+    return box._replace(start=start, end=end, left=left, right=right)
+
+
+def _joined(boxes: Sequence[Box]) -> list[Box]:
+    joined: list[Box] = []
+    for box in boxes:
+        last = joined[-1] if joined else None
+        height = box.bottom - box.top
+        if (
+            last
+            and last.top < box.top + height / 2 < last.bottom
+            and abs(box.left - last.right) < 2 * height
+        ):
+            top, bottom = min(last.top, box.top), max(last.bottom, box.bottom)
+            joined[-1] = Box(last.start, box.end, last.left, top, box.right, bottom)
+        else:
+            joined.append(box)
+    return joined

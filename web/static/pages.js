@@ -1,0 +1,77 @@
+// What every page shares: the keyboard, filters that apply at once, and claims that unfold.
+"use strict";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// The cookie has taken over from the token, which should stay out of bookmarks and screenshots.
+const here = new URL(location);
+for (const name of ["token", "saved"]) here.searchParams.delete(name);
+history.replaceState(null, "", here);
+
+let prefix = "";
+document.addEventListener("keydown", (event) => {
+  const field = event.target.closest("input:not([type=radio], [type=checkbox]), textarea, select");
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    (event.target.form ?? document.getElementById("decide"))?.requestSubmit();
+  } else if (event.key === "Escape") {
+    field?.blur();
+    for (const menu of all(".menu[open]")) menu.open = false;
+  } else if (!(field || event.ctrlKey || event.metaKey) && event.key.length === 1) {
+    const key = prefix + event.key;
+    prefix = key === "g" ? "g " : "";
+    if (press(key)) event.preventDefault();
+  }
+});
+
+function press(key) {
+  if (key === "j" || key === "k") {
+    const rows = all("a.row, .unfold > summary");
+    const next = rows.indexOf(document.activeElement) + (key === "j" ? 1 : -1);
+    rows[Math.max(next, 0)]?.focus();
+    return true;
+  }
+  const target = all("[data-key]").find((each) => each.dataset.key === key);
+  target?.focus();
+  target?.click();
+  if (target?.name === "choice") {
+    target.form.elements[target.value === "select" ? "words" : "reason"].focus();
+  }
+  return Boolean(target);
+}
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-auto] :is(select, [type=checkbox])")) event.target.form.submit();
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of all(".menu[open]")) {
+    if (!menu.firstElementChild.contains(event.target)) menu.open = false;
+  }
+  if (!event.target.closest("a, button, input") && getSelection().isCollapsed) {
+    event.target.closest(".rows tr")?.querySelector("a.row")?.click();
+  }
+});
+
+// A second click would be refused as a stale form, which is safe but puzzling.
+for (const form of all("form[method=post]")) {
+  let sent = false;
+  form.addEventListener("submit", (event) => (sent ? event.preventDefault() : (sent = true)));
+  addEventListener("pageshow", () => (sent = false));
+}
+
+for (const claim of all("details[data-load]")) {
+  claim.addEventListener("toggle", async () => {
+    if (!claim.open) return;
+    const response = await fetch(claim.dataset.load);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const chain = page.getElementById("unfolded");
+    if (chain) claim.querySelector(".unfolded").replaceChildren(...chain.childNodes);
+  });
+}
+
+const waits = all("[data-refresh]").map((each) => Number(each.dataset.refresh) || 1);
+if (waits.length) {
+  setInterval(() => {
+    if (!document.activeElement.matches("input, textarea, select")) location.reload();
+  }, 1000 * Math.min(...waits));
+}
