@@ -10,7 +10,7 @@ from sourcemark.extract.fieldtypes.statement import Claim, Statement, Unproved
 from sourcemark.extract.findings import CONFIDENCES, Answer, Finding, Pointer
 from sourcemark.extract.places import Place
 from sourcemark.extract.quotes import fold
-from sourcemark.extract.rivals import governing_rival
+from sourcemark.extract.rivals import governing_rival, usual_rival
 from sourcemark.extract.spec import Field
 
 # A quote such as "1" can stand in thousands of places; nobody chooses among more than this.
@@ -56,8 +56,13 @@ def _doubted(statement: Statement, field: Field, claim: Claim, pointer: Pointer)
     statement = statement.capped(pointer.ceiling, pointer.note)
     if claim.page.read_by_ocr(*(statement.span or (claim.start, claim.end))):
         statement = statement.capped("to_verify", "it was read by OCR")
-    if statement.span and (rival := governing_rival(field, claim.page.text, statement.span[0])):
-        statement = statement.capped("to_verify", f'it stands under the rival label "{rival}"')
+    if statement.span:
+        rival = governing_rival(field, claim.page.text, statement.span[0])
+        # The rules engine has weighed the usual rivals already, with more of the page in view.
+        if not rival and not claim.placed:
+            rival = usual_rival(field, claim.page.text, statement.span[0])
+        if rival:
+            statement = statement.capped("to_verify", f'it stands under the rival label "{rival}"')
     return statement
 
 

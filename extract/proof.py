@@ -13,8 +13,9 @@ from sourcemark.extract.rows import Cells, RowProver
 from sourcemark.extract.spec import Field, Spec
 from sourcemark.extract.sums import check_sums
 
-# Raised whenever the same pointers and the same mentions can give another finding.
-VERSION = "1"
+# Raised whenever the same pointers and the same mentions can give another finding, as they can
+# after a change to the label tables.
+VERSION = "2"
 
 
 def prove(

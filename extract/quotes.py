@@ -48,7 +48,8 @@ _INSIDE_TOKEN = re.compile(
                 for left, link, right in (
                     (_IN_WORD, f"[-‐‑/.@&{_INVISIBLE}]", _IN_WORD),
                     (_IN_WORD, r"[-‐\u00ad]\n", _IN_WORD),
-                    (r"\d", "[,:'’–]", r"\d"),
+                    (r"\d", "[,:'’]", r"\d"),
+                    (_IN_WORD, "–", r"\d"),
                     (r"\b[A-Z]", "['’]", "[A-Z]"),
                 )
             ),

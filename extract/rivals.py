@@ -4,6 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from sourcemark.extract.rules.targets import concept_of
+from sourcemark.extract.rules.vocabulary import names_of, phrases
+from sourcemark.extract.rules.wordings import own_labels
+from sourcemark.extract.rules.words import Lexicon, fold
 from sourcemark.extract.spec import Field
 from sourcemark.ingest.document import CELL
 
@@ -15,6 +19,8 @@ _LONGEST_ROW = 2000
 # "Sub-Total", "sub_total" and "SubTotal" are all the label "sub total".
 _GAP = r"[\s_.:'’‐‑()-]"
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Up to the end of the last figure that is no rate and has words after it.
+_EARLIER_ENTRY = re.compile(r".*\d(?![\d.,]* ?%)(?=.*[^\W\d_]{4})")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -23,11 +29,41 @@ def governing_rival(field: Field, text: str, start: int) -> str | None:
     if not field.rivals:
         return None
     pattern, rivals = _labels((*field.labels, field.name.rpartition(".")[2]), field.rivals)
-    before = text[max(start - _LONGEST_ROW, 0) : start].rpartition("\n")[2]
+    before = _line_before(text, start)
     matches = list(pattern.finditer(_plain(before[-_LABEL_REACH:]))) or list(
         pattern.finditer(_plain(_heading(text, start, before)))
     )
     return rivals[(matches[-1].lastindex or 0) - 1] if matches else None
+
+
+def usual_rival(field: Field, text: str, start: int) -> str | None:
+    """A label that the tables know for a rival, if it is all that stands before the value."""
+    known = _usual_labels(field)
+    if known is None:
+        return None
+    before = _line_before(text, start)
+    caption = before[-_LABEL_REACH:] if _LETTER.search(before) else _heading(text, start, before)
+    caption = fold(_EARLIER_ENTRY.sub("", caption))
+    hits = list(known.find(caption, 0, len(caption)))
+    if not hits or not all(hit.meaning for hit in hits):
+        return None
+    return caption[hits[-1].start : hits[-1].end].lower()
+
+
+@lru_cache(maxsize=512)
+def _usual_labels(field: Field) -> Lexicon[bool] | None:
+    """The labels of the field's concept and of those against it, which are True."""
+    concept = concept_of(field, column=False)
+    if not concept.against or "." in field.name:
+        return None
+    against = phrases(*(name for rival in concept.against for name in names_of(rival)))
+    own = phrases(*names_of(concept.name), f"{concept.name}.hints", "words.including")
+    own |= {"".join(words) for words in own_labels(field)}
+    return Lexicon(dict.fromkeys(against, True) | dict.fromkeys(own, False))
+
+
+def _line_before(text: str, start: int) -> str:
+    return text[max(start - _LONGEST_ROW, 0) : start].rpartition("\n")[2]
 
 
 def _heading(text: str, start: int, before: str) -> str:

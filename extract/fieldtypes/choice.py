@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.fieldtypes.statement import Claim, Statement, Unproved
-from sourcemark.extract.quotes import Span, fold
+from sourcemark.extract.quotes import Span, cuts_token, fold
 
 if TYPE_CHECKING:
     from sourcemark.extract.spec import Field
@@ -18,6 +18,7 @@ _BOOLEAN = {
 # The words from a line's start, a cell's or a colon, to the next of those or a full stop. Only a
 # spelling that fills one is read literally: "not active" and "A client" state no status.
 _ENTRY = re.compile(r"[^\s:=|;](?:[^\t\n:=|;]*[^\s:=|;.,])?")
+_WORD_OR_TICK = re.compile(r"[^\s.,;:]+")
 # How far around the quote to look for the rest of its first and last entries.
 _MARGIN = 80
 
@@ -38,6 +39,9 @@ def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
         allowed = "one of the field's choices" if field.choices else "true or false"
         raise Unproved(f"the value is not {allowed}")
 
+    if not _says_something(claim):
+        raise Unproved("the quote holds no whole word to judge from")
+
     spelt = _spelt_out(claim, meanings)
     statement = Statement({chosen: chosen}, spelt.get(chosen), "Judged from the quote.")
     if chosen in spelt and claim.placed:
@@ -51,6 +55,16 @@ def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
             raise Unproved("the quote states another of the field's choices")
         return [statement.capped("to_verify", "the quote also states another of the choices")]
     return [statement.capped("inferred", "it was judged from the quote, not read from it")]
+
+
+def _says_something(claim: Claim) -> bool:
+    text = claim.page.text
+    words = _WORD_OR_TICK.finditer(text, claim.start, claim.end)
+    return (
+        claim.placed
+        or " " in text[claim.start : claim.end]
+        or any(not cuts_token(text, word.span()) for word in words)
+    )
 
 
 def _spelt_out(claim: Claim, meanings: dict[str, str | bool]) -> dict[str | bool, Span]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.findings import Confidence, weaker
-from sourcemark.extract.quotes import Searchable, Span
+from sourcemark.extract.quotes import Searchable, Span, escape
 from sourcemark.ingest.document import Page
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ class Claim(NamedTuple):
 
     def spans(self) -> list[Span]:
         """Where the value's words lie in the quote."""
-        found = Searchable(self.page.text[self.start : self.end]).find(self.words)
+        # Only a model has seen the page escaped, so another's "&amp;" is those five characters.
+        words = escape(self.words) if self.placed else self.words
+        found = Searchable(self.page.text[self.start : self.end]).find(words)
         if not found:
             raise Unproved("the value's words are not in the quote")
         return [(self.start + start, self.start + end) for start, end in found]

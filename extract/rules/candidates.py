@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from sourcemark.extract.findings import Pointer
+from sourcemark.extract.quotes import cuts_token
 from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.targets import Role
 
@@ -14,7 +15,7 @@ FLOOR = 4
 _TIE = 1
 # The best is established only when it leads every other value by this much.
 _LEAD = 2
-# More equally good values than this are a list of other things, not a disagreement.
+# More equally good guesses than this are a list of other things, not a disagreement.
 _MOST_TIED = 3
 
 
@@ -40,6 +41,14 @@ class Candidate:
     @property
     def amount(self) -> Decimal | None:
         return self.key if isinstance(self.key, Decimal) else None
+
+    @property
+    def is_whole_text(self) -> bool:
+        """Whether the proof would take its words as a text: not `12` out of `Invoice-12`."""
+        text = self.layout.page.text
+        return any(map(str.isalnum, self.layout.of(self.value))) and not cuts_token(
+            text, self.value
+        )
 
     def pointer(self) -> Pointer:
         page = self.layout.page
@@ -69,11 +78,18 @@ def choose(candidates: list[Candidate]) -> list[Candidate]:
         return []
     best = values[0]
     tied = [one for one in values if best.score - one.score < _TIE]
-    if len(tied) > _MOST_TIED:
+    if len(tied) > _MOST_TIED and (best.prose or best.doubt):
         return []
     if len(values) > 1 and best.score - values[1].score < _LEAD:
         best.doubt = best.doubt or "another value has almost as good a label"
+    if any(_on_another_page(one, best) for one in values[1:]):
+        best.doubt = best.doubt or "another page gives another value under such a label"
     return tied
+
+
+def _on_another_page(one: Candidate, best: Candidate) -> bool:
+    """A file may hold two invoices, of which arithmetic happens to confirm only one."""
+    return one.layout is not best.layout and one.role >= best.role and not (one.prose or one.doubt)
 
 
 def choose_many(candidates: list[Candidate]) -> list[Candidate]:

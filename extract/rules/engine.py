@@ -1,14 +1,23 @@
 """The engine's steps in order: find labels, gather candidates, weigh them, choose."""
 
+import re
 from collections import defaultdict
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.findings import Answer, Row
+from sourcemark.extract.rules.agreements import (
+    dateline,
+    in_context,
+    period_ends,
+    preamble_date,
+    stand_in,
+)
 from sourcemark.extract.rules.candidates import Candidate, choose, choose_many, ranked
-from sourcemark.extract.rules.dates import beside_rivals, in_context, lone_date, stand_in
+from sourcemark.extract.rules.dates import beside_number, beside_rivals, lone_date
 from sourcemark.extract.rules.figures import figures, year_above
+from sourcemark.extract.rules.hedges import unhedged
 from sourcemark.extract.rules.jurisdictions import jurisdictions
-from sourcemark.extract.rules.kinds import match_kind
+from sourcemark.extract.rules.kinds import is_kind, match_kind
 from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.names import letterhead
 from sourcemark.extract.rules.sums import confirm_sums, paid_amount, weigh_totals
@@ -19,6 +28,8 @@ from sourcemark.extract.spec import Spec
 
 Found = dict[str, list[Candidate]]
 
+_INNER_ITEM = re.compile(r"\w\[\d+\]")
+
 
 def point(content: Content, spec: Spec) -> Answer:
     """Point at the words that state each field. A field that nothing supports gets no pointer."""
@@ -28,17 +39,19 @@ def point(content: Content, spec: Spec) -> Answer:
     tables: dict[str, list[Row]] = {t.field.name: [] for t in sought.targets if t.columns}
 
     layouts = _layouts(content)
-    kind = match_kind(spec.name if spec.name in ("invoice", "receipt", "contract") else None, layouts[0]) if layouts else "other"
+    kind = match_kind(spec.name, layouts[0]) if layouts else "other"
     if kind != "other":
         for layout in layouts:
             _read_page(sought, layout, found, tables)
         _weigh(fields, layouts, found)
         if kind == "same" or _corroborated(found, len(fields)):
             _guess(fields, layouts, found)
-        elif spec.name in ("invoice", "receipt", "contract"):
+        elif is_kind(spec.name):
             found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
         for target in fields:
             name = target.field.name
+            if target.field.type == "text":
+                found[name] = [one for one in found[name] if one.is_whole_text]
             found[name] = (choose_many if target.field.many else choose)(found[name])
         _borrow(fields, layouts, found)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
@@ -76,15 +89,34 @@ def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, lis
 def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
     for target in fields:
         name = target.field.name
+        if target.field.type in FIGURES:
+            found[name] = unhedged(target, found[name])
         if target.field.many:
             continue
+        _prefer_outer(found[name])
         if target.field.type == "date":
             found[name] = in_context(target, found[name])
+            found[name] += period_ends(target, layouts, found[name])
             beside_rivals(target, found[name])
         if target.concept.closes:
             found[name] = weigh_totals(found[name])
     for target in fields:
         confirm_sums(target.field, found)
+
+
+def _prefer_outer(candidates: list[Candidate]) -> None:
+    """In JSON or XML, an item of an inner list speaks for itself and not for the document."""
+    paths = {}
+    for one in candidates:
+        if one.layout.content.conventions.keyed:
+            paths[one] = one.layout.of(one.quote).partition(": ")[0]
+    least = min((path.count(".") for path in paths.values()), default=0)
+    for one, path in paths.items():
+        if _INNER_ITEM.search(path):
+            one.score -= 2.5
+            one.doubt = one.doubt or "it belongs to one item of a list"
+        elif one.role is Role.SHORT and path.count(".") > least:
+            one.score -= 1.5
 
 
 def _plainly_named(candidate: Candidate) -> bool:
@@ -109,6 +141,8 @@ def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             candidates += paid_amount(layouts[-1], candidates)
         if concept.alone and not best:
             candidates += lone_date(target, layouts)
+        if concept.signed and not best:
+            candidates += preamble_date(target, layouts[0]) or dateline(layouts)
         if concept.head and not (best and best[0].role > Role.HINT):
             candidates[:] = ranked(candidates + letterhead(target, layouts))[:1]
 
@@ -120,6 +154,9 @@ def _borrow(fields: list[Target], layouts: list[Layout], found: Found) -> None:
         name, period = target.field.name, target.field.period
         if not found[name] and (other := by_concept.get(target.concept.otherwise or "?")):
             found[name] = stand_in(target, found[other], layouts)
+        number = found.get(by_concept.get(target.concept.follows or "?", ""), [])
+        if len(number) == 1 and all(one.role <= Role.HINT for one in found[name]):
+            found[name] = beside_number(number[0]) or found[name]
         if period and not found[period] and len(found[name]) == 1:
             layout = found[name][0].layout
             if year := year_above(layout, found[name][0].value):

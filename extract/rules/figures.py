@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterator
 from itertools import islice
 
 from sourcemark.extract.rules.candidates import Candidate
-from sourcemark.extract.rules.captions import Caption, lead, weigh
+from sourcemark.extract.rules.captions import Caption, defines_term, lead, weigh
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.targets import Role, Target
-from sourcemark.extract.rules.vocabulary import lexicon, names_of
+from sourcemark.extract.rules.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.rules.words import key_of
 from sourcemark.extract.spec import Field
 from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity
@@ -17,9 +18,8 @@ _TIME = re.compile(r"(?:T|,? +(?:[^\W\d]{1,3} |- )?)\d\d?(?::\d\d| ?h ?\d\d| ?[a
 _DECIMALS = re.compile(r"[.,]\d\d\b")
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
 _PERCENT = re.compile(r" ?%")
-_TERM_OPENS = re.compile(r"\((?:[^()]{0,40}\" ?|[a-z]{2,4} )?\Z")
-_TERM_CLOSES = re.compile(r" ?\"? ?\)")
 _TWO_CAPTIONS = re.compile(r":[^:]*[A-Za-z]{3}[^:]*:")
+_BEFORE_NOUN = re.compile(r" (?:[a-z-]{5,} )?")
 _LETTERS = re.compile(r"[A-Za-z]{4}")
 # How many unknown words may part a label from its value in a sentence.
 _MOST_STRAYS = 8
@@ -89,7 +89,7 @@ def _convertible(quantity: Quantity, unit: str | None) -> bool:
 
 def figures(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     """The values that this label may name."""
-    if _defines_term(layout, label):
+    if defines_term(layout, label):
         return _defined(target, layout, label)
     start = lead(layout, label)
     found = (
@@ -107,14 +107,6 @@ def _candidate(layout: Layout, start: int, mention: Mention, caption: Caption) -
     key = key_of_mention(mention)
     quote = Span(start, mention.end)
     return Candidate(layout, quote, value, key, caption.score, caption.role, caption.doubt)
-
-
-def _defines_term(layout: Layout, label: Span) -> bool:
-    return bool(
-        _TERM_CLOSES.match(layout.text, label.end)
-        and _TERM_OPENS.search(layout.text, max(0, label.start - 44), label.start)
-        and (layout.is_prose(label.start) or '"' in layout.text[label.end : label.end + 2])
-    )
 
 
 def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
@@ -158,18 +150,37 @@ def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> li
         later = mentions[index + 1 :]
         if not fits(field, layout, mention, bare=False):
             better = any(fits(field, layout, one, bare=False) for one in later[:3])
-            if better or caption.after or not _stands_alone(layout, mention):
+            measured = field.type == "number" and mention.kind == "quantity"
+            if caption.after or not (_stands_alone(layout, mention) or measured):
+                continue
+            if better and not (measured and prose):
                 continue
             if caption.role is Role.HINT or (prose and field.type == "money"):
                 continue
-        if prose and _is_movement(target, layout, label, mention):
+        if prose and _parted(target, layout, Span(label.end, mention.start), caption):
+            break
+        if _is_base(layout, label, mention) or (
+            prose and _is_movement(target, layout, label, mention)
+        ):
             continue
         found = _candidate(layout, start, mention, caption)
         found.prose = prose
+        if field.type == "date" and later and text[mention.end : later[0].start] == " / ":
+            # "Date / due date: 1 May 2026 / 31 May 2026" does not say which is this label's.
+            pair = [one for one in (mention, later[0]) if one.kind == "date"]
+            return [_candidate(layout, start, one, caption) for one in pair]
         if prose or field.type == "date" or field.many:
             return [found, *_listed(target, layout, start, mention, later, caption)]
         return _pick_in_row(target, layout, found, _rest_of_row(field, layout, mention, later))
     return []
+
+
+def _parted(target: Target, layout: Layout, between: Span, caption: Caption) -> bool:
+    """Whether a sentence has moved on to something else between a label and a value."""
+    if target.field.type == "date":
+        return any(lexicon("words.clauses").find(layout.text, *between))
+    joined = any(lexicon("words.clauses", "words.and").find(layout.text, *between))
+    return caption.after > _MOST_STRAYS // 2 or (joined and caption.after > 0)
 
 
 def _runs_on(layout: Layout, line_end: int, value: int) -> bool:
@@ -194,9 +205,23 @@ def _stands_alone(layout: Layout, mention: Mention) -> bool:
     return not layout.text[mention.end : layout.cell(mention.start).end][:8].strip(" .,;-/*)")
 
 
+def _is_base(layout: Layout, label: Span, mention: Mention) -> bool:
+    """`10 % of £5,000`, `21 % VAT on 1,200.00`: the amount from which the value is worked out."""
+    text, low = layout.text, layout.cell(label.start).start
+    if mention.kind == "date" or "%" not in text[max(low, label.start - 3) : mention.start]:
+        return False
+    if any(lexicon("words.movements").find(text, label.end, mention.start)):
+        return False
+    bases = lexicon("words.base").find(text, label.end, mention.start)
+    return any(text[hit.end : mention.start] == " " for hit in bases)
+
+
 def _is_movement(target: Target, layout: Layout, label: Span, mention: Mention) -> bool:
     words = target.roles.read(layout.text, label.end, mention.start)
     words = [word for word in words if word.meaning is not Role.FILLER]
+    before = layout.text[label.end : mention.start].split()[-1:]
+    if before and key_of(before[0]) in phrases("words.reaching"):
+        return False
     close = bool(words) and mention.start - words[-1].end < 8
     return close and words[-1].meaning is Role.MOVEMENT
 
@@ -219,6 +244,8 @@ def _rest_of_row(
         between = layout.text[edge : mention.start]
         if _LETTERS.search(between) or re.search(r"[(:]|[A-Z]{3}\s|\n", between):
             break
+        if key_of(between) in phrases("words.links") - phrases("words.until"):  # "3 of 12"
+            break
         edge = mention.end
         if fits(field, layout, mention, bare=not is_price(layout, first)):
             row.append(mention)
@@ -237,6 +264,10 @@ def _pick_in_row(
     if len({one.key for one in row}) == 1:
         return [first]
     years = {one: year for one in row if (year := year_above(layout, one.value))}
+    planned = {one for one, year in years.items() if _is_planned(target, layout, year)}
+    years = {one: year for one, year in years.items() if one not in planned}
+    if planned and len(years) == 1:
+        return list(years)
     headings = {layout.row(year.start) for year in years.values()}
     if len(headings) == 1 < len(set(map(layout.of, years.values()))):
         latest = max(years, key=lambda one: layout.of(years[one]))
@@ -248,6 +279,13 @@ def _pick_in_row(
     picked.score -= 3.5
     picked.doubt = "its row holds other amounts"
     return [picked]
+
+
+def _is_planned(target: Target, layout: Layout, year: Span) -> bool:
+    words = lexicon("words.elsewhere", "words.supposing").find(
+        layout.text, *layout.cell(year.start)
+    )
+    return any(not target.uses(layout.text[word.start : word.end]) for word in words)
 
 
 def year_above(layout: Layout, value: Span) -> Span | None:
@@ -273,23 +311,23 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
         and _YEAR.fullmatch(layout.of(beside)) is None
     ):
         return []
-    if caption.role is Role.HINT and target.field.type == "date":
+    general = key_of(layout.of(label)) in phrases("words.general") and layout.page.sheet is None
+    if caption.role is Role.HINT and (general or target.field.type == "date"):
         return []
 
     found: list[Candidate] = []
-    for under in layout.column(cell):
+    for under in layout.under_heading(cell, many=target.field.many):
         mention = only_value(target.field, layout, under)
         if mention is None:
             break
         near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
         found.append(_candidate(layout, cell.start if near else under.start, mention, caption))
         found[-1].score -= 1
-        if not target.field.many and (len(found) > 3 or layout.page.sheet is None):
-            break
     heads_items = lexicon(*names_of("item_quantity"), *names_of("item_price"), "item.labels")
     if found and not target.field.many and line.end - line.start < REACH:
         # The "Total" of a table of items heads each item's own amount.
-        if target.field.type != "date" and any(heads_items.find(layout.text, *line)):
+        vague = target.field.type != "date" or caption.role is Role.SHORT
+        if vague and any(heads_items.find(layout.text, *line)):
             if layout.page.sheet is None or len({one.key for one in found}) > 1:
                 return []
             found[0].doubt = "its column may hold one item's amount"
@@ -297,8 +335,7 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
         following = list(islice(layout.column(cell), 1, 2))
         again = following and only_value(target.field, layout, following[0])
         if again and layout.page.sheet is None and key_of_mention(again) != found[0].key:
-            found[0].score -= 4
-            found[0].doubt = "its column holds other values"
+            return []
     return found
 
 
@@ -320,14 +357,14 @@ def _counted(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     """`250 employees`: a number just before its label."""
     if target.field.type != "number":
         return []
-    before = layout.mentions(max(0, label.start - 24), label.start)
-    if not before or layout.text[before[-1].end : label.start] != " ":
+    before = layout.mentions(max(0, label.start - 32), label.start)
+    if not before or not _BEFORE_NOUN.fullmatch(layout.text, before[-1].end, label.start):
         return []
-    caption = weigh(target, layout, label.start, label, label.end)
+    caption = weigh(target, layout, before[-1].end + 1, label, label.end)
     if not caption or not fits(target.field, layout, before[-1], bare=False):
         return []
     found = _candidate(layout, before[-1].start, before[-1], caption)
     found.quote = Span(before[-1].start, label.end)
     found.score -= 3
-    found.doubt = "its label follows it in a sentence"
+    found.doubt, found.prose = "its label follows it in a sentence", layout.is_prose(label.start)
     return [found]

@@ -36,7 +36,9 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
     # The label's own sentence decides, so all the labels in one sentence agree.
     named = list(_laws(target, layout, sentence))
     # "The laws of the United States and of Kentucky": federal law applies in any case.
-    local = [pair for pair in named if key_of(layout.of(pair[1])) not in phrases("words.federations")]
+    local = [
+        pair for pair in named if key_of(layout.of(pair[1])) not in phrases("words.federations")
+    ]
     if not named:
         return []
     words, place = (local or named)[0]

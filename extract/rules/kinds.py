@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Literal
 
 from sourcemark.extract.rules.layout import Layout
-from sourcemark.extract.rules.vocabulary import lexicon
+from sourcemark.extract.rules.vocabulary import lexicon, phrases
 
 Match = Literal["same", "other", "unknown"]
 
@@ -16,10 +16,15 @@ _TITLE_LENGTH = 60
 _OPENING = 6000
 
 
-def match_kind(kind: str | None, layout: Layout) -> Match:
+def is_kind(name: str) -> bool:
+    """Whether the tables say what a document for the spec of this name looks like."""
+    return bool(phrases(f"kinds.{name}.titles"))
+
+
+def match_kind(kind: str, layout: Layout) -> Match:
     """Judge by the first page's title or, where it has none, by the words that it uses."""
     own, others = f"kinds.{kind}.titles", f"kinds.{kind}.others"
-    if kind is None:
+    if not is_kind(kind):
         return "unknown"
     text, titles = layout.text, lexicon(others, own, "buyer.labels", "buyer.hints")
     strength = {own: 0, others: 0}
@@ -37,11 +42,12 @@ def match_kind(kind: str | None, layout: Layout) -> Match:
                 if hit.meaning == others and (rank >= _TOP_LINES or ":" in before + rest):
                     continue
                 alone = not rest and (len(cells) == 1 or text[hit.start : hit.end].isupper())
-                if alone and (len(before) < 4 or rank < 3):
+                numbered = hit.meaning == own and not before and any(map(str.isdigit, rest))
+                if numbered or (alone and (len(before) < 4 or rank < 3)):
                     strength[hit.meaning] = 2
                 elif hit.meaning == own or (rank < 3 and not before and len(cells) == 1):
                     strength[hit.meaning] = max(strength[hit.meaning], 1)
-        if strength[own] == 2:
+        if 2 in strength.values():
             break
     if any(strength.values()):
         return "other" if strength[others] > strength[own] else "same"

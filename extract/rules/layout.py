@@ -4,10 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.rules.misreadings import mend
+from sourcemark.extract.rules.vocabulary import phrases
 from sourcemark.extract.rules.words import fold
 from sourcemark.ingest.document import CELL, Box, Page
 from sourcemark.normalize.values import Mention
@@ -17,17 +19,26 @@ _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _TABBED_CELL = re.compile(r"[^\s]+(?: +[^\s]+)*")
 _PATH = re.compile(r"[\w@\[][^\s:]*(?:\.|\[\d+\])[^\s:]+: ")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4}|..\d\d|...[)\"])[.!?](?=\s+[A-Z\d(\"]|\s*\Z)|;")
+_LAST_WORD = re.compile(r"([A-Za-z]+)\.\Z")
 # A line this long is running text, which a line break does not end.
 _PROSE_WORDS = 7
+# So is a shorter one that ends in a full stop.
+_SENTENCE_WORDS = 5
 # No caption is further than this many characters from its value.
 REACH = 240
 # A column's next cell may be this many lines on, past rules and other columns' lines.
 _LINES_APART = 3
+# This many different values show well enough that a column holds no single one.
+_MOST_DISTINCT = 5
 
 
 class Span(NamedTuple):
     start: int
     end: int
+
+
+def _mostly_lower(words: list[str]) -> bool:
+    return 2 * sum(word[0].islower() for word in words) >= len(words)
 
 
 class Layout:
@@ -39,6 +50,7 @@ class Layout:
         self.offset = offset  # characters on the pages before it
         self.text = mend(fold(page.text)) if page.ocr else fold(page.text)
         self._cells: dict[int, list[Span]] = {}
+        self._headings: dict[tuple[int, str], Span] = {}
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -78,6 +90,11 @@ class Layout:
     def of(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
+    def skip(self, pattern: re.Pattern[str], start: int, end: int) -> int:
+        """Where the text goes on after whatever the pattern matches at `start`."""
+        found = pattern.match(self.text, start, max(start, end))
+        return found.end() if found else start
+
     def mentions(self, start: int, end: int) -> list[Mention]:
         """The mentions that start in this span."""
         mentions = self.content.mentions(self.page.number)
@@ -91,17 +108,31 @@ class Layout:
         return Span(start, found.end() - 2) if found and at < found.end() else None
 
     def is_prose(self, at: int) -> bool:
+        """Whether this offset is in running text, rather than in a form or a table."""
         start, end = self.line(self.row(at))
         near = self.text[max(start, at - REACH) : min(end, at + REACH)]
-        if CELL in near:
-            near = self.of(self.cell(at))[:REACH]
+        if CELL in near or ("  " in near and not _mostly_lower(near.split())):
+            cell = self.cell(at)
+            near = self.text[max(cell.start, at - REACH) : min(cell.end, at + REACH)]
         words = [word for word in near.split() if word[0].isalpha()]
-        return len(words) >= _PROSE_WORDS and near.count(":") < 2
+        if _mostly_lower(words) and near.rstrip().endswith(".") and ":" not in near:
+            return len(words) >= _SENTENCE_WORDS
+        joined = _mostly_lower(words) or any(
+            len(word) < 5 and word.lower() in phrases("words.filler") for word in words
+        )
+        return joined and len(words) >= _PROSE_WORDS and near.count(":") < 2
+
+    def abbreviates(self, stop: int) -> bool:
+        """Whether the character here is the full stop of a word such as `incl.`."""
+        word = _LAST_WORD.search(self.text, max(0, stop - 8), stop + 1)
+        return word is not None and word[1].lower() in phrases("words.abbreviations")
 
     def sentence(self, at: int) -> Span:
         """The sentence around this offset, as far as REACH each way."""
         low, high = max(0, at - REACH), min(len(self.text), at + REACH)
         for stop in _SENTENCE_END.finditer(self.text, low, min(len(self.text), high + 8)):
+            if self.abbreviates(stop.start()):
+                continue
             if stop.start() >= at:
                 return Span(low, stop.start())
             low = stop.end()
@@ -119,6 +150,30 @@ class Layout:
                 return
             yield found
             last, missed = found, 0
+
+    def under_heading(self, cell: Span, *, many: bool) -> Iterator[Span]:
+        """The cells that a heading may speak for: the next, or for a list or a sheet the column."""
+        if self.page.sheet is None:
+            # A list ends where its heading comes again.
+            again = self.of(cell).partition(" ")[0]
+            listed = takewhile(
+                lambda one: not self.text.startswith(again, one.start), self.column(cell)
+            )
+            return listed if many else islice(self.column(cell), 1)
+        index = self.text.count(CELL, self.line(self.row(cell.start)).start, cell.start)
+        # A word that a column repeats is no heading, and would have it read once for each row.
+        if self._headings.setdefault((index, self.of(cell)), cell) != cell:
+            return islice(self.column(cell), 1)
+        return self.column(cell) if many else islice(self._distinct(cell, index), _MOST_DISTINCT)
+
+    def _distinct(self, cell: Span, index: int) -> Iterator[Span]:
+        seen = set()
+        for row in range(self.row(cell.start) + 1, self.line_count):
+            words = "".join(self.of(self.line(row)).split(CELL, index + 1)[index : index + 1])
+            if words not in seen:
+                seen.add(words)
+                if any(map(str.isalnum, words)) and (found := self.aligned(cell, row)):
+                    yield found
 
     def aligned(self, cell: Span, row: int) -> Span | None:
         """The cell of another line that stands in this cell's column."""

@@ -13,6 +13,7 @@ _AFTER_NAME = re.compile(
     r" ?[(\[][^()]*\d|\s[-–—•·●|]\s|,\s(?![A-Z][\w.]{0,4}(?:,|\Z))|,\Z|\s\d{5}"
 )
 _NOT_A_NAME = re.compile(r"[@:]|\d{4}|\d[.,/]\d|\.(?:com|net|org)\b(?! )", re.I)
+_ORNAMENT = re.compile(r"[^\w(\"']*")
 _LONGEST = 80
 # A letterhead is within this many lines of the top.
 _HEAD_LINES = 12
@@ -81,7 +82,7 @@ def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
     beside = layout.after(cell.start)
     if beside and key_of(layout.of(beside)[:20]) in phrases("words.legal_forms"):
         cell = Span(cell.start, beside.end)
-    span = trim_name(layout, cell)
+    span = trim_name(layout, Span(layout.skip(_ORNAMENT, *cell), cell.end))
     if not is_name(layout, span):
         return []
     score = FLOOR + 0.5 - rank / 5

@@ -1,5 +1,6 @@
 """Arithmetic that tells a total from the amounts around it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import combinations, islice, product
@@ -14,13 +15,18 @@ from sourcemark.extract.spec import Field
 
 # Tills round to the smallest coin.
 _ROUNDING = Decimal("0.05")
+_CENT = Decimal("0.01")
+_RATE = re.compile(r"(\d\d?(?:[.,]\d{1,3})?) ?%")
 # No tax is a larger share of the total that includes it.
 _HIGHEST_TAX = Decimal("0.25")
 # A block of totals is no taller than this, in lines.
 _BLOCK = 8
 # Only a document's last few totals are compared, which keeps the work linear.
 _MOST_TOTALS = 12
-_SAYS = ("change", "settled", "discount", "tendered", "subtotal", "tax")
+_SAYS = ("change", "settled", "discount", "tendered", "card", "subtotal", "tax", "total")
+_PAYMENTS = ("settled", "tendered", "card")
+# A bare whole number below this, on a page of prices, is more likely a count of items.
+_MOST_ITEMS = 100
 
 
 class _Entry(NamedTuple):
@@ -50,6 +56,7 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
     totals = sorted((one for one in candidates if one.amount is not None), key=lambda c: c.position)
     totals = totals[-_MOST_TOTALS:]
     dropped: set[Candidate] = set()
+    confirmed: set[Candidate] = set()
     for total in totals:
         amount, row = abs(total.amount or Decimal()), total.layout.row(total.value.start)
         above = list(_entries(total.layout, row - _BLOCK, row - 1))
@@ -59,16 +66,28 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
         elif amount in _paid(below):
             total.score += 5
             total.doubt = None
-        elif _adds_up(amount, above, below):
+            confirmed.add(total)
+        elif _adds_up(amount, above, below) or _charged(amount, below):
+            confirmed.add(total)
             total.score += 2.5
             total.doubt = None if total.score >= Role.SHORT - 1 else total.doubt
+        elif total.role is not Role.LABEL and _awaits_tax(total.layout, amount, below):
+            dropped.add(total)
         elif not amount:
             total.score -= 3
+        elif amount < _MOST_ITEMS and _is_count(total, [*above, *below]):
+            dropped.add(total)
+        if any(one.says == "subtotal" and one.amount == amount for one in above):
+            confirmed.add(total)
     # "Total includes VAT 1.09" gives the tax.
     largest = max((abs(one.amount or 0) for one in totals if one.score >= FLOOR), default=0)
     for one in totals:
         including = lexicon("words.including").find(one.layout.text, *one.quote)
-        if abs(one.amount or 0) < largest * _HIGHEST_TAX and any(including):
+        if (
+            abs(one.amount or 0) < largest * _HIGHEST_TAX
+            and any(including)
+            and one not in confirmed
+        ):
             dropped.add(one)
     credible = [one for one in totals if one.score >= FLOOR and one not in dropped]
     steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
@@ -76,9 +95,32 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
     return [one for one in candidates if one not in dropped and not (finals and one.key in steps)]
 
 
+def _awaits_tax(layout: Layout, amount: Decimal, below: list[_Entry]) -> bool:
+    """Whether the next line is a tax on top of this amount, rather than one within it."""
+    if not below or below[0].says != "tax" or not below[0].amount:
+        return False
+    tax = below[0].amount
+    if any(one.amount == amount + tax and one.says not in _PAYMENTS for one in below[1:3]):
+        return True
+    written = _RATE.search(layout.text, *below[0].line)
+    rate = Decimal(written[1].replace(",", ".")) / 100 if written else 0
+    return abs(amount * rate - tax) < _CENT < abs(amount * rate / (1 + rate) - tax) / 2
+
+
+def _is_count(total: Candidate, prices: list[_Entry]) -> bool:
+    plain = total.layout.page.sheet is None and not total.layout.path(total.quote.start)
+    return plain and bool(prices) and total.layout.of(total.value).isdigit()
+
+
+def _charged(amount: Decimal, below: list[_Entry]) -> bool:
+    """Whether the next payment is by card, and for just this amount."""
+    paid = next((one for one in below[:3] if one.says in ("card", "total")), None)
+    return paid is not None and paid.says == "card" and abs(paid.amount) == amount
+
+
 def _is_balance(amount: Decimal, above: list[_Entry]) -> bool:
     """Whether something already paid or owed has changed what is due."""
-    settled = [one for one in above[-4:] if one.says in ("settled", "tendered") and one.amount]
+    settled = [one for one in above[-4:] if one.says in _PAYMENTS and one.amount]
     return bool(settled) and (not amount or all(abs(one.amount) != amount for one in settled))
 
 
@@ -99,6 +141,10 @@ def _adds_up(amount: Decimal, above: list[_Entry], below: list[_Entry]) -> bool:
         rest = [one.amount for one in above[index + 1 :]]
         if entry.says == "subtotal" and amount - abs(entry.amount) in _sums(rest) - {0}:
             return True
+    sections = [one.amount for one in above if one.says in ("total", "subtotal")]
+    taxes = sum(one.amount for one in above[-2:] if one.says == "tax")
+    if len(sections) > 1 and all(sections) and amount in (sum(sections), sum(sections) + taxes):
+        return True
     near = [one for one in (*above, *below) if one.amount]
     pairs = ((a, b) for a, b in combinations(near, 2) if "tax" in (a.says, b.says))
     return any(abs(a.amount + b.amount) == amount for a, b in pairs)
@@ -122,7 +168,7 @@ def _leads_to(earlier: Candidate, later: Candidate) -> bool:
         return False
     step = abs(later.amount) - abs(earlier.amount or 0)
     between = [one for one in _entries(layout, first + 1, last - 1) if one.amount]
-    if any(one.says in ("settled", "tendered", "change") for one in between):
+    if any(one.says in (*_PAYMENTS, "change") for one in between):
         return False
     if abs(step) <= _ROUNDING:
         return True
@@ -137,10 +183,9 @@ def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
     if best and best.amount:
         layout, row = best.layout, best.layout.row(best.value.start)
         match list(_entries(layout, row + 1, row + 2)):
-            case [step, end] if (
-                0 < abs(step.amount) == abs(end.amount - best.amount) <= _ROUNDING
-                and end.says not in ("tendered", "change", "settled")
-            ):
+            case [step, end] if 0 < abs(step.amount) == abs(
+                end.amount - best.amount
+            ) <= _ROUNDING and end.says not in (*_PAYMENTS, "change"):
                 return [_unlabelled(layout, end, best.score + 2, "it is the total after rounding")]
         return []
     entries = list(_entries(layout, layout.line_count - REACH // 2, layout.line_count))
@@ -166,7 +211,8 @@ def _unlabelled(layout: Layout, entry: _Entry, score: float, why: str) -> Candid
 
 
 def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
-    """Raise the candidates that make one of the field's `sum_of` come out."""
+    """Raise the candidates that make a `sum_of` come out, or else doubt them."""
+    unsummed: list[Candidate] = []
     for terms in field.sum_of:
         names = [field.name, *(term.removeprefix("-") for term in terms)]
         signs = [-1, *(-1 if term.startswith("-") else 1 for term in terms)]
@@ -177,3 +223,8 @@ def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
                     candidate.score += 3
                     candidate.doubt = None if candidate.role > Role.HINT else candidate.doubt
                 return
+        if all(options):
+            unsummed += (candidate for term in options[1:] for candidate in term)
+    # A subtotal that comes before shipping or a discount is not quite the net amount.
+    for candidate in unsummed:
+        candidate.doubt = candidate.doubt or f"it does not add up to {field.name}"

@@ -129,4 +129,5 @@ def _cell(column: Target, layout: Layout, place: Span) -> Candidate | None:
         value, judged = next(judge(field, layout, place), (place, None))
         if judged is None:
             return None
-    return Candidate(layout, place, value, None, Role.LABEL, judged=judged)
+    found = Candidate(layout, place, value, None, Role.LABEL, judged=judged)
+    return found if field.type != "text" or found.is_whole_text else None

@@ -1,6 +1,6 @@
 """What to look for: a spec's fields, widened by the label tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -13,6 +13,7 @@ from sourcemark.extract.rules.vocabulary import (
     phrases,
     words_used,
 )
+from sourcemark.extract.rules.wordings import own_labels, rewordings
 from sourcemark.extract.rules.words import Lexicon, key_of, words_of
 from sourcemark.extract.spec import Field, Spec
 
@@ -43,6 +44,10 @@ class Target:
     def labels(self) -> list[str]:
         return [key for key, role in self.roles.meanings.items() if role >= Role.HINT]
 
+    def uses(self, words: str) -> bool:
+        """Whether the field's own name or labels have these words, as `expected_revenue` has."""
+        return any(key_of(words) in label for label in own_labels(self.field))
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -72,7 +77,7 @@ def plan(spec: Spec) -> Plan:
 
 
 def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
-    found = [_concept(field, columns) for field in fields]
+    found = [concept_of(field, column=columns) for field in fields]
     targets = []
     for field, concept in zip(fields, found, strict=True):
         alike = (other for other in fields if other is not field and other.type == field.type)
@@ -83,18 +88,10 @@ def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
 
 
 def _own(field: Field) -> list[str]:
-    return [key for label in field.labels or (field.name,) if (key := key_of(label))]
+    return list(dict.fromkeys(map("".join, own_labels(field))))
 
 
-def _plurals(field: Field) -> Iterator[str]:
-    """The labels of a list, in the other number: `directors`, `bénéficiaires effectifs`."""
-    for words in map(words_of, field.labels or (field.name,)) if field.many else ():
-        yield "".join(words).removesuffix("s")
-        yield "".join(words) + "s"
-        yield "s".join(words) + "s"
-
-
-def _concept(field: Field, column: bool) -> Concept:
+def concept_of(field: Field, *, column: bool) -> Concept:
     """The concept that the field's labels name most, its first label counting most."""
     own, best, most = _own(field), Concept(), 0.0
     for concept in concepts().values():
@@ -115,9 +112,14 @@ def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> T
     tiers = {Role.HINT: hints, Role.SHORT: short, Role.LABEL: labels}
     borrowed = dict(tiers)
     # `passport_expiry` is not just any expiry, nor is `meeting_date` an invoice's date.
-    narrower = not set(words_of(field.name)) <= words_used(name) | phrases("words.filler")
+    narrower = not set(words_of(field.name)) <= words_used(name) | phrases(
+        "words.filler", "words.number"
+    )
     if narrower or shared:
-        concept = replace(concept, alone=False, head=False, signed=False, otherwise=None)
+        concept = replace(
+            concept, alone=False, head=False, signed=False, follows=None, otherwise=None
+        )
+        concept = replace(concept, bounds=None) if narrower else concept
         del borrowed[Role.HINT]
         if labels.isdisjoint(own) and not concept.column:
             del borrowed[Role.LABEL]
@@ -127,19 +129,28 @@ def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> T
         concept = replace(concept, shape="identifier")
 
     against = phrases(f"{name}.rivals", *(n for rival in concept.against for n in names_of(rival)))
+    said = " ".join((field.name, *field.labels))
+    general = phrases("words.general").intersection(own)
+    owned = {whose + key for whose in phrases("words.subjects") for key in general}
+    taken = others | against | hints | short | labels
     layers = [
         (Role.FILLER, words_of(field.description)),
+        (Role.FILLER, phrases("words.whole") if field.type not in ("text", "date") else ()),
         (Role.OTHER, others),
+        (Role.FILLER, phrases("issue_date.short") if field.type == "date" else ()),
         (Role.FILLER, phrases("words.filler")),
         (Role.FILLER, phrases("words.numbered") if field.type != "money" else ()),
-        (Role.RIVAL, phrases("words.elsewhere") - set(words_of(" ".join(field.labels)))),
+        (Role.RIVAL, phrases("words.elsewhere") - set(words_of(said))),
         (Role.RIVAL, phrases("words.not") if field.type in ("boolean", "choice") else ()),
         (Role.MOVEMENT, phrases("words.movements") if field.type != "date" else ()),
         (Role.RIVAL, against),
         (Role.FILLER, (*phrases(f"{name}.fillers"), *words_of(field.name))),
         (Role.INCLUDING, phrases("words.including") if concept.closes else ()),
         *((role, keys - others if role > Role.HINT else keys) for role, keys in borrowed.items()),
-        (Role.LABEL, (*own, *_plurals(field))),
+        (Role.LABEL, set(rewordings(field)) - (taken - labels)),
+        (Role.HINT, owned - taken),
+        (Role.LABEL, own),
+        (Role.SHORT, general),
         *((role, keys.intersection(own)) for role, keys in tiers.items()),
         (Role.RIVAL, map(key_of, field.rivals)),
     ]

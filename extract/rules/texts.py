@@ -2,151 +2,143 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from sourcemark.extract.rules.candidates import Candidate
-from sourcemark.extract.rules.captions import Caption, lead, weigh
+from sourcemark.extract.rules.captions import defines_term, lead, weigh
+from sourcemark.extract.rules.codes import code_in, fills, labelled_code
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.names import is_name, trim_name
+from sourcemark.extract.rules.sentences import LIST_BREAK, defined_party, in_sentence
 from sourcemark.extract.rules.targets import Role, Target
 from sourcemark.extract.rules.ticks import judge, ticked_label
-from sourcemark.extract.rules.vocabulary import lexicon, phrases
+from sourcemark.extract.rules.vocabulary import every_label, lexicon, names_of, phrases
 from sourcemark.extract.rules.words import key_of
 
 _SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
 _PADDING = re.compile(r"(?:[\s:=#*_]|\.{2,}|[-–—]\s)*")
 _NEXT_CAPTION = re.compile(r" (?:[A-Z][\w.]*(?: [a-z]+){0,2}) ?:(?:\s|\Z)")
-# A code has a digit. Its parts may be spaced: `FT 2026/14`, `552 100 554`, `FR76 3000 4000`.
-_CODE = re.compile(
-    r"(?:[A-Z]{1,4} (?:- )?(?=[A-Z]{0,2}\d))?(?=[\w./-]{0,30}\d)\w(?:[\w./-]*\w)?"
-    r"(?: [/-] \d[\w/-]*\b(?![.,]\d))*"
-)
-_CODE_GROUP = re.compile(r" (?=[A-Z]{0,4}\d)[A-Z\d]{1,5}(?![\w/:%-]|[.,]\d)")
-_CODE_GAP = re.compile(r"(?:[\s:=#.°º)\"-]|\([^()]{1,20}\))*")
-_LIST_BREAK = re.compile(r" ?; ?|, (?![A-Z][\w.]{0,4}(?:[,;]|\Z))| (?:and|et|und) ")
 _REMARK = re.compile(r"\([^()]*\):?")
-_PROPER = re.compile(r"[A-Z][\w'-]*(?:\.?\s(?:& |(?:de|du|da|van|von|der|of) )*[A-Z][\w'-]*)*")
 _BULLET = re.compile(r"(?:[-–•*·]|\d{1,2}[.)])\s+")
+_PLACEHOLDER = re.compile(r"\[.*\]|<[^@]*>|\{.*\}|[xX]{3,}")
+_POSTCODE = re.compile(r"\b(?:\d{4,5}|[A-Z]\w{1,3} \d[A-Z]{2})\b")
+# An address, or any other value, runs on for no more lines than this.
+_MOST_LINES = 4
+# The details under a party's heading take no more lines than this.
+_BLOCK_LINES = 8
 _ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] \d.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
 
 
 def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str]) -> list[Candidate]:
     """The values that this label may name."""
+    if target.field.type == "text" and defines_term(layout, label):
+        return defined_party(target, layout, label)
     start = lead(layout, label)
     if target.field.type == "boolean" and (ticked := ticked_label(target, layout, label)):
         return [ticked]
-    if target.concept.shape == "identifier" and (code := _code(target, layout, start, label)):
+    if target.concept.shape == "identifier" and (
+        code := labelled_code(target, layout, start, label)
+    ):
         return [code]
 
     cell, path = layout.cell(label.end - 1), layout.path(label.start)
     judged = target.field.type != "text"
     separator = _SEPARATOR.search(layout.text, label.end, min(cell.end, label.end + 80))
     end = path.end if path else separator.start() if separator else cell.end
+    if not (separator or path) and (found := _unparted(target, layout, start, label, cell)):
+        return found
     caption = weigh(target, layout, start, label, end) if end - start < REACH else None
     if caption is None or (caption.after and not (judged and separator)):
         if caption and separator and "(" in layout.text[label.end : label.end + 3]:
             caption = weigh(target, layout, start, label, label.end)
         else:
-            return _in_sentence(target, layout, start, label)
+            return in_sentence(target, layout, start, label)
     if caption is None or (not separator and layout.is_prose(label.start)):
         return []
     # The last words of a sentence are no caption, though they end their line.
     if not separator and (caption.before or layout.text[label.end + 1 : cell.end].endswith(".")):
-        return _in_sentence(target, layout, start, label)
+        return in_sentence(target, layout, start, label)
 
     found = []
     places = _places(target, layout, cell, separator.end() if separator else end, captions)
     for place, beside in places:
         for value, choice in _values(target, layout, place, captions):
-            found.append(_candidate(layout, start if beside else place.start, value, caption))
+            found.append(caption.candidate(layout, start if beside else place.start, value))
             if choice:
                 found[-1].key = found[-1].judged = choice
             found[-1].score -= not beside
+            if not beside and _may_be_anything(target, layout, cell, value):
+                found[-1].doubt = "it stands under its label, which may be only a heading"
+    if _may_mean_another(target, layout, label, end):
+        for one in found:
+            one.score -= 3
+            one.doubt = "its label names a number, which the field does not"
     return found
 
 
-def _candidate(layout: Layout, start: int, value: Span, caption: Caption) -> Candidate:
-    key = key_of(layout.of(value))
-    quote = Span(start, value.end)
-    return Candidate(layout, quote, value, key, caption.score, caption.role, caption.doubt)
+def _unparted(
+    target: Target, layout: Layout, start: int, label: Span, cell: Span
+) -> list[Candidate]:
+    """`Sold by Acme Ltd`, `Status active`: a value known by its form needs no colon."""
+    if start != cell.start or not 1 < cell.end - label.end < REACH:
+        return []
+    caption, rest = weigh(target, layout, start, label, label.end), Span(label.end + 1, cell.end)
+    if caption is None or caption.before or caption.role is Role.HINT:
+        return []
+    if target.concept.shape == "name":
+        rest = trim_name(layout, rest)
+        named = " " in layout.of(label) and layout.text[rest.start].isupper()
+        formal = named and is_name(layout, rest, formal=True) and not layout.is_prose(start)
+        return [caption.candidate(layout, start, rest)] if formal else []
+    answers = judge(target.field, layout, rest) if target.field.type == "choice" else ()
+    return [
+        replace(caption.candidate(layout, start, value), key=choice, judged=choice)
+        for value, choice in answers
+        if value == rest
+    ]
 
 
-def _code(target: Target, layout: Layout, start: int, label: Span) -> Candidate | None:
-    """The code after a label, with nothing but filler between."""
-    text, end = layout.text, min(layout.line(layout.row(label.end - 1)).end, label.end + 120)
-    path = layout.path(label.start)
-    at = path.end if path else label.end
-    fillers = {
-        word.start: word.end
-        for word in target.roles.read(text, label.start, end)
-        if word.meaning is not None and word.meaning not in (Role.RIVAL, Role.OTHER)
-    }
-    at = max(at, fillers.get(label.start, 0))
-    while True:
-        at = _skip(_CODE_GAP, text, at, end)
-        word_end = fillers.get(at)
-        spaced = word_end and not re.match(r"[\w/-]|\.\w\D", text[word_end : word_end + 3])
-        numbered = word_end and key_of(text[at:word_end]) in phrases("words.numbered")
-        if not word_end or not (spaced or (numbered and text[word_end - 1] in "o#")):
-            break
-        if not numbered and text[at:word_end].isupper() and text[word_end + 1 :][:1].isdigit():
-            break
-        at = word_end
-    value = _code_at(layout, at, end)
-    caption = value and weigh(target, layout, start, label, at)
-    if not value or not caption or caption.after or (caption.before and caption.role < Role.LABEL):
-        return None
-    found = _candidate(layout, start, value, caption)
-    if caption.role is not Role.LABEL and layout.is_prose(label.start):
-        found.score -= 3
-        found.doubt = "a sentence mentions it"
-    return found
+def _may_be_anything(target: Target, layout: Layout, caption: Span, value: Span) -> bool:
+    """Whether neither a table nor the value's own form ties it to the caption above."""
+    if target.concept.shape == "name" and layout.page.sheet is None:
+        return not is_name(layout, value, formal=True)
+    alone = layout.page.sheet is None and len(layout.cells(layout.row(caption.start))) == 1
+    return alone and target.field.type == "text" and not target.concept.shape
 
 
-def _skip(pattern: re.Pattern[str], text: str, start: int, end: int) -> int:
-    found = pattern.match(text, start, max(start, end))
-    return found.end() if found else start
-
-
-def _code_at(layout: Layout, at: int, end: int) -> Span | None:
-    code = _CODE.match(layout.text, at, end)
-    if code is None:
-        return None
-    stop = code.end()
-    if len(code[0].split()[-1]) <= 4:
-        while group := _CODE_GROUP.match(layout.text, stop, end):
-            stop = group.end()
-    for mention in layout.mentions(max(0, at - 4), stop):
-        whole = mention.start <= at and mention.end >= stop
-        dated = mention.kind == "date" and not re.fullmatch(r"\d{4}[-/]\d+|\d+[-/]\d{4}", code[0])
-        if whole and (dated or mention.kind == "money"):
-            return None
-        if dated and mention.start > code.end():
-            stop = mention.start - 1
-    if re.fullmatch(r"\d+[.,]\d\d", code[0]) or re.match(
-        r",\d\d\b| ?%", layout.text[stop : stop + 4]
-    ):
-        return None
-    return Span(at, stop)
+def _may_mean_another(target: Target, layout: Layout, label: Span, end: int) -> bool:
+    """`Employee no.` is a weak label for an employee."""
+    if target.concept.shape == "identifier" or target.field.type != "text":
+        return False
+    return any(lexicon("words.numbered").find(layout.text, label.end, max(label.end, end)))
 
 
 def _places(
     target: Target, layout: Layout, cell: Span, at: int, captions: frozenset[str]
 ) -> Iterator[tuple[Span, bool]]:
     """Where a caption's value may be, and whether that is beside it rather than below."""
-    text, line = layout.text, layout.line(layout.row(cell.start))
-    at = _skip(_PADDING, text, at, line.end)
+    line = layout.line(layout.row(cell.start))
+    at = layout.skip(_PADDING, at, line.end)
     if at < line.end:
         beside = Span(at, layout.cell(at).end)
-        uncoded = target.concept.shape == "identifier" and not _code_at(layout, *beside)
-        if at < cell.end or not (uncoded or _heads_a_column(layout, cell, beside, captions)):
-            judged = target.field.type != "text"
-            yield (Span(at, line.end) if judged else beside), True
+        uncoded = target.concept.shape == "identifier" and not code_in(layout, beside)
+        judged = target.field.type != "text"
+        answered = judged and any(judge(target.field, layout, beside))
+        heading = _is_caption(target, layout, beside) or _heads_a_column(
+            layout, cell, beside, captions
+        )
+        if at < cell.end or answered or not (uncoded or heading):
+            yield (Span(at, line.end) if judged else _run_on(target, layout, beside)), True
             return
-    column = (under for under in layout.column(cell) if not _REMARK.fullmatch(text, *under))
-    most = None if target.field.many else 1 if layout.page.sheet is None else 4
+    yield from ((place, False) for place in _places_below(target, layout, cell))
+
+
+def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
+    remark = next(layout.column(cell), None)
+    heading = remark if remark and _REMARK.fullmatch(layout.text, *remark) else cell
     previous, listed = layout.row(cell.start), False
-    for index, under in enumerate(islice(column, most)):
+    for index, under in enumerate(layout.under_heading(heading, many=target.field.many)):
         row, words = layout.row(under.start), layout.of(under)
         bullet = _BULLET.match(words)
         if layout.page.sheet is None:
@@ -154,28 +146,70 @@ def _places(
             if ended or layout.is_prose(under.start):
                 return
             if target.concept.shape == "name" and (inner := _named(layout, under)):
-                yield inner, False
+                yield inner
                 return
             if ":" in words:
                 return
             # With a cell to its right that the caption lacks, this line is a caption and a value.
             if len(layout.cells(row)) > 1 == len(layout.cells(previous)) and not layout.page.boxes:
                 return
-        yield Span(under.start + (bullet.end() if bullet else 0), under.end), False
+        if target.concept.shape == "identifier" and not fills(layout, under):
+            return
+        place = Span(under.start + (bullet.end() if bullet else 0), under.end)
+        yield _run_on(target, layout, place)
         previous, listed = row, bool(bullet)
 
 
+def _run_on(target: Target, layout: Layout, place: Span) -> Span:
+    """A value with the lines that it runs on to: after a comma, or the rest of an address."""
+    if layout.page.sheet is not None or target.field.many or layout.path(place.start - 3):
+        return place
+    if key_of(layout.of(place)[:REACH]) in every_label():
+        return place
+    for row in range(layout.row(place.start) + 1, layout.line_count)[:_MOST_LINES]:
+        cells, above = layout.cells(row), layout.line(row - 1)
+        if len(cells) != 1 or layout.text[place.end : above.end].strip():
+            break
+        words = layout.of(cells[0])
+        unfinished = layout.text[place.end - 1] == ","
+        address = target.concept.shape == "address" and not _POSTCODE.search(layout.of(place), 6)
+        captioned = (
+            ":" in words or key_of(words) in every_label() or layout.is_prose(cells[0].start)
+        )
+        if captioned or not (unfinished or address):
+            break
+        place = Span(place.start, cells[0].end)
+    return place
+
+
+def _is_caption(target: Target, layout: Layout, cell: Span) -> bool:
+    """Whether a cell holds a rival's label, and nothing but known words beside it."""
+    meanings = [
+        word.meaning
+        for word in target.roles.read(layout.text, cell.start, min(cell.end, cell.start + REACH))
+    ]
+    return Role.RIVAL in meanings and None not in meanings
+
+
 def _named(layout: Layout, first: Span) -> Span | None:
-    """In a block of captions under a party's heading, the value of the one that says "name"."""
-    for cell in (first, *islice(layout.column(first), 4)):
+    """In a block of captions under a party's heading: a legal name, or else what "name" gives."""
+    named = None
+    for cell in (first, *islice(layout.column(first), _BLOCK_LINES)):
         caption, colon, _ = layout.of(cell).partition(":")
         if not colon:
-            return cell if cell != first and is_name(layout, cell, formal=True) else None
-        if key_of(caption) in phrases("words.name", "company_name.labels", "company_name.short"):
-            end = layout.line(layout.row(cell.start)).end
-            at = _skip(_PADDING, layout.text, cell.start + len(caption), end)
-            return Span(at, layout.cell(at).end) if at < end else None
-    return None
+            formal = cell != first and named is None and is_name(layout, cell, formal=True)
+            return cell if formal else named
+        if key_of(caption) in phrases(*names_of("seller"), *names_of("buyer"), "buyer.hints"):
+            break
+        end = layout.line(layout.row(cell.start)).end
+        at = layout.skip(_PADDING, cell.start + len(caption), end)
+        value = Span(at, layout.cell(at).end)
+        says_name = key_of(caption) in phrases("words.name", *names_of("company_name"))
+        if at < end and (says_name or key_of(caption) in phrases(*names_of("address"))):
+            if is_name(layout, trim_name(layout, value), formal=True):
+                return value
+            named = named or (value if says_name else None)
+    return named
 
 
 def _heads_a_column(layout: Layout, cell: Span, beside: Span, captions: frozenset[str]) -> bool:
@@ -206,18 +240,27 @@ def _values(
     if target.field.type != "text":
         yield from judge(target.field, layout, place)
         return
-    if target.concept.shape != "address" and (cut := _NEXT_CAPTION.search(layout.text, *place)):
-        place = Span(place.start, cut.start())
-    breaks = _LIST_BREAK.finditer(layout.text, *place) if target.field.many else ()
+    place = _before_next_caption(layout, place, captions)
+    breaks = LIST_BREAK.finditer(layout.text, *place) if target.field.many else ()
     edges = [place.start, *(edge for found in breaks for edge in found.span()), place.end]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         if value := _shaped(target, layout, Span(start, end), captions):
             yield value, None
 
 
+def _before_next_caption(layout: Layout, place: Span, captions: frozenset[str]) -> Span:
+    """`Civil engineer Account number: 12`: a known label shows best where the value stops."""
+    following = _NEXT_CAPTION.search(layout.text, *place)
+    if following is None:
+        return place
+    spaces = (at for at in range(place.start, following.start()) if layout.text[at] == " ")
+    known = (at for at in spaces if key_of(layout.text[at : following.end()]) in captions)
+    return Span(place.start, next(known, following.start()))
+
+
 def _shaped(target: Target, layout: Layout, span: Span, captions: frozenset[str]) -> Span | None:
     if target.concept.shape == "identifier":
-        return _code_at(layout, _skip(_CODE_GAP, layout.text, *span), span.end)
+        return code_in(layout, span)
     if aside := _ASIDE.search(layout.text, *span):
         span = Span(span.start, aside.start())
     key = key_of(layout.of(span))
@@ -225,6 +268,11 @@ def _shaped(target: Target, layout: Layout, span: Span, captions: frozenset[str]
         not key
         or key in captions
         or key in phrases("words.blank")
+        or (key[-1].isdigit() and key.rstrip("0123456789") in phrases("words.sections"))
+        or _PLACEHOLDER.fullmatch(layout.text, *span)
+        or any(
+            hit.start == span.start for hit in lexicon("words.withheld").find(layout.text, *span)
+        )
         or layout.text[span.end - 1] == ":"
     ):
         return None
@@ -232,34 +280,3 @@ def _shaped(target: Target, layout: Layout, span: Span, captions: frozenset[str]
         span = trim_name(layout, span)
         return span if is_name(layout, span, labelled=True) else None
     return span
-
-
-def _in_sentence(target: Target, layout: Layout, start: int, label: Span) -> list[Candidate]:
-    """`The beneficial owner is Ada Okafor`: a name or a choice after a label and a verb."""
-    sentence = layout.sentence(label.end)
-    words = target.roles.read(layout.text, label.end, min(sentence.end, label.end + 48))
-    verb = next(lexicon("words.is").find(layout.text, label.end, sentence.end), None)
-    if verb is None or any(w.meaning is not Role.FILLER for w in words if w.start < verb.start):
-        return []
-    caption = weigh(target, layout, start, label, verb.start)
-    if caption is None or caption.role is Role.HINT or verb.start > label.end + 40:
-        return []
-    place = Span(_skip(_PADDING, layout.text, verb.end, sentence.end), sentence.end)
-    values: list[tuple[Span, str | None]] = []
-    if target.field.type != "text":
-        values = list(judge(target.field, layout, place))
-    else:
-        while name := _PROPER.match(layout.text, *place):
-            values.append((trim_name(layout, Span(*name.span())), None))
-            more = _LIST_BREAK.match(layout.text, name.end())
-            if not more or not target.field.many:
-                break
-            place = Span(more.end(), place.end)
-    found = []
-    for value, choice in values:
-        one = _candidate(layout, label.start, value, caption)
-        one.key, one.judged = choice or one.key, choice
-        one.score -= 3
-        one.doubt, one.prose = "a sentence mentions it", True
-        found.append(one)
-    return found

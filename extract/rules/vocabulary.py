@@ -27,6 +27,8 @@ class Concept:
     signed: bool = False
     alone: bool = False
     head: bool = False
+    bounds: str | None = None
+    follows: str | None = None
     otherwise: str | None = None
 
 
@@ -98,4 +100,4 @@ def words_used(concept: str) -> frozenset[str]:
 @cache
 def every_label() -> frozenset[str]:
     tiers = ("labels", "short", "hints")
-    return phrases(*(f"{name}.{tier}" for name in concepts() for tier in tiers))
+    return phrases("words.captions", *(f"{name}.{tier}" for name in concepts() for tier in tiers))

@@ -459,3 +459,22 @@ def test_an_analysts_selection_is_read_like_any_pointer():
     assert selected("total", 6, 14) == euros("1250.00")
     assert selected("total", 0, 5) is None
     assert selected("status", 26, 33) == "closed"
+
+
+@pytest.mark.parametrize(
+    ("line", "confidence"),
+    [
+        ("Subtotal: 10.00", "to_verify"),
+        ("Zwischensumme\t10.00", "to_verify"),
+        ("Cash tendered 10.00", "to_verify"),
+        ("Subtotal 8.00 Total 10.00", "established"),
+        ("Total incl. VAT 10.00", "established"),
+    ],
+)
+def test_a_common_field_has_its_usual_rivals_though_the_spec_names_none(line, confidence):
+    assert finding(line, "money", at("10.00"), labels=("total",)).confidence == confidence
+
+
+@pytest.mark.parametrize("quote", ["e", "."])
+def test_a_scrap_of_a_word_is_no_ground_for_a_judgement(quote):
+    assert finding("Hello there.", "boolean", at(quote, "true")).status == "unverified"

@@ -1,22 +1,16 @@
 """The built-in specs on documents of many layouts, in seven languages."""
 
-from pathlib import Path
-
 import pytest
 
 from sourcemark.extract.spec import load_spec
-from support.pointing import findings, stated
+from support.pointing import findings, specimens, stated
 
 SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract")}
 
 
 def documents(kind):
-    written = (Path(__file__).parent / "documents" / f"{kind}.txt").read_text("utf-8")
-    for entry in written.split("\n=== ")[1:]:
-        heading, truth, text = entry.split("\n", 2)
-        name, locale = heading.split(" | ")
-        expected = dict(pair.split("=") for pair in truth.split("; "))
-        yield pytest.param(kind, text.replace("→", "\t"), locale, expected, id=name)
+    for (name, locale), expected, text in specimens(kind):
+        yield pytest.param(kind, text, locale, expected, id=name)
 
 
 DOCUMENTS = [document for kind in SPECS for document in documents(kind)]
@@ -32,8 +26,8 @@ def test_each_field_is_found(kind, text, locale, expected):
 @pytest.mark.parametrize(("kind", "text", "locale", "expected"), list(documents("invoice")))
 def test_letter_case_and_line_ends_change_nothing(kind, text, locale, expected, change):
     found = stated(change(text), SPECS[kind], locale=locale)
-    for field in ("invoice_number", "issue_date", "total"):
-        assert found.get(field) == expected[field]
+    for field in expected.keys() & {"invoice_number", "issue_date", "total"}:
+        assert found.get(field, "-") == expected[field]
 
 
 @pytest.mark.parametrize(("kind", "text", "locale", "expected"), DOCUMENTS)

@@ -6,8 +6,8 @@ import json
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from sourcemark.extract.spec import load_spec
-from support.pointing import findings, stated
+from sourcemark.extract.spec import Field, Spec, load_spec
+from support.pointing import findings, specimens, stated
 
 
 @pytest.fixture
@@ -42,7 +42,15 @@ SHIPMENT = {
     "insured": True,
     "mode": "sea",
 }
-LABELS = ["Carrier", "Tracking number", "Loading date", "Gross weight", "Pallets", "Insured", "Mode"]
+LABELS = [
+    "Carrier",
+    "Tracking number",
+    "Loading date",
+    "Gross weight",
+    "Pallets",
+    "Insured",
+    "Mode",
+]
 VALUES = ["Blue Star Line", "BSL-77120", "4 March 2026", "1500 kg", "12", "Yes", "Ocean"]
 PAIRS = list(zip(LABELS, VALUES, strict=True))
 CAMEL = {label.title().replace(" ", ""): value for label, value in PAIRS}
@@ -62,12 +70,32 @@ CAMEL = {label.title().replace(" ", ""): value for label, value in PAIRS}
         ("titled.csv", f"Shipments\n\n{';'.join(LABELS).lower()}\n\n{';'.join(VALUES)}\n"),
         ("snake.json", json.dumps({k.lower().replace(" ", "_"): v for k, v in PAIRS})),
         ("camel.json", json.dumps({"export": {"shipment": CAMEL}})),
-        ("nested.xml", "<a><b>" + "".join(f"<{k}>{v}</{k}>" for k, v in CAMEL.items()) + "</b></a>"),
+        (
+            "nested.xml",
+            "<a><b>" + "".join(f"<{k}>{v}</{k}>" for k, v in CAMEL.items()) + "</b></a>",
+        ),
         ("list.html", "<dl>" + "".join(f"<dt>{k}</dt><dd>{v}</dd>" for k, v in PAIRS) + "</dl>"),
     ],
 )
 def test_every_layout_gives_the_same_values(shipment, name, text):
     assert stated(text, shipment, name=name) == SHIPMENT
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected", "text"),
+    [pytest.param(*specimen, id=specimen[0][0]) for specimen in specimens("own")],
+)
+def test_a_document_gives_what_it_states_and_nothing_else(heading, expected, text):
+    name, locale, fields = heading
+    written = (field.split(" ", 2) for field in fields.split("; "))
+    own = Spec("own", tuple(Field(n, kind, labels=tuple(label)) for n, kind, *label in written))
+    found = stated(text, own, name=name, locale=locale)
+    assert {field: str(found.get(field, "-")) for field in expected} == expected
+
+
+def test_a_short_description_serves_as_a_label(spec):
+    own = spec(rev='type = "money", description = "The annual revenue"')
+    assert stated("Chiffre d'affaires : 4,2 Md€", own) == {"rev": "4200000000"}
 
 
 def test_a_value_below_its_label_is_found_by_its_box(shipment):
@@ -119,7 +147,8 @@ def test_a_choice_is_the_one_given(shipment, line, expected):
 
 def test_a_known_label_brings_its_translations_and_rivals(spec):
     own = spec(
-        billed='type = "date", labels = ["invoice date"]', gross='type = "money", labels = ["total"]'
+        billed='type = "date", labels = ["invoice date"]',
+        gross='type = "money", labels = ["total"]',
     )
     text = "Lieferdatum: 01.02.2026\nRechnungsdatum: 13.02.2026\nSumme netto 100,00\nSumme 119,00 €"
     assert stated(text, own) == {"billed": "2026-02-13", "gross": "119.00"}
@@ -141,7 +170,7 @@ def test_one_fields_longer_label_hides_anothers_shorter_one(spec):
     [
         "Revenue for the year ended 31 December 2025 was €42 million, against €39 million before.",
         "Over the whole of the year, revenue rose by €3 million to €42 million.",
-        "Sur l'exercice 2025, le chiffre d'affaires du groupe s'est élevé à\n42 M€, en nette hausse.",
+        "Sur l'exercice 2025, le chiffre d'affaires du groupe s'est élevé à\n42 M€, en hausse.",
         "\t2024\t2025\nRevenue\t€39,000,000\t€42,000,000\nCost of revenue\t€9,000,000\t€8,000,000",
     ],
 )
@@ -177,7 +206,7 @@ def test_a_field_with_many_values_gets_each(spec, name, text):
 
 def test_a_column_of_different_values_is_no_single_value(spec):
     text = "name,fee\n" + "\n".join(f"client {n},{n}0.00" for n in range(1, 9))
-    assert stated(text, spec(fee='type = "money"'), name="fees.csv") == {}
+    assert stated(text, spec(fee='type = "money"'), name="fees.csv") == {"fee": "ambiguous"}
 
 
 @pytest.mark.parametrize(
@@ -191,7 +220,8 @@ def test_a_column_of_different_values_is_no_single_value(spec):
         (
             "spaces.txt",
             "Description    Qty    Amount\n-----------    ---    ------\n"
-            "Oak              2     10.00\nAsh              1      7.50\n\nSubtotal               17.50",
+            "Oak              2     10.00\nAsh              1      7.50\n\n"
+            "Subtotal               17.50",
         ),
         ("rows.csv", "amount,quantity,description\n10.00,2,Oak\n,,\n7.50,1,Ash"),
         (
