@@ -23,8 +23,6 @@ from sourcemark.pipeline.summary import Summary
 from sourcemark.provenance.evaluation import Mark, Record, mark, score
 from sourcemark.provenance.evaluation_truth import Labelled, load_truth
 
-# How the name of an evaluation's run starts. Other commands do not take such a run as the latest.
-_PREFIX = "eval-"
 _MINIMUM = re.compile(r"(?:(?P<field>[^=]+)=)? *(?P<number>\d*[.,]?\d+) *(?P<percent>%)?")
 
 
@@ -90,8 +88,9 @@ def evaluate(
     with running.open_bench(asked, observer) as bench:
         run_id = running.enrol(bench, asked)
         with bench.ledger.writing() as db:
-            name = runs.get(db, run_id).name.removeprefix(_PREFIX)
-            runs.change(db, run_id, name=_PREFIX + name)
+            # By this name, other commands know not to take the run as the latest.
+            name = runs.get(db, run_id).name.removeprefix(runs.EVALUATION)
+            runs.change(db, run_id, name=runs.EVALUATION + name)
         drive(bench, run_id, options)
         summary = running.conclude(bench, run_id, None)
         ended = summary.status not in runs.UNFINISHED
