@@ -1,27 +1,50 @@
 """Currency signs, codes and names, and the currencies that each may mean."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from sourcemark.normalize.folding import Phrases, fold
+from sourcemark.normalize.folding import Index, fold
 from sourcemark.normalize.languages import LANGUAGES, cldr, meanings, spellings, table
 
+Form = Literal["sign", "code", "name"]
+
+MINOR = -2  # the power of ten of a cent
+_SMALL_WORDS = ("us", "au", "ca", "can")
 _OLDEST = 1999  # currencies withdrawn before the euro came are not looked for
 _RECENT = 2020  # and the code of one withdrawn before this is more likely to be initials
 
 
-@dataclass(frozen=True, slots=True)
-class Currency:
+class Currency(NamedTuple):
     """What a sign, code or name means."""
 
     members: frozenset[str]
-    form: Literal["sign", "code", "name"]
+    form: Form
     usual: str | None = None  # the meaning when nothing points to another member
     wordlike: bool = False
     any_case: bool = True
-    power: int = 0  # of ten, as in TEUR and M$
+    power: int = 0  # of ten, as in TEUR, M$ and cents
+
+
+UNKNOWN = Currency(frozenset(), "sign")
+
+
+def without_stray_word(page: Index, found: tuple[Currency, int, int]) -> tuple[Currency, int, int]:
+    """The bare sign of "a $5 fee" and "pay us $5", whose words are no part of "A$" or "US $"."""
+    currency, start, end = found
+    written = page.text[start:end]
+    if "$" not in written or currency.power or len(written.split()) == 1:
+        return found
+    letters = "".join(filter(str.isalpha, written))
+    sign = start + written.index("$")
+    # Text that sets every sign apart, as in "us $ 5", gives no such hint.
+    apart = page.folded[sign + 1 : sign + 2] == " "
+    last = not page.folded[end : end + 2].strip(" .,;)")
+    if len(letters) > 1 and letters not in _SMALL_WORDS:
+        return found
+    if (apart if sign > start else last) and letters not in ("a", "A", "C", "S"):
+        return found
+    return _meaning("dollar_sign", "sign"), sign, sign + 1
 
 
 @cache
@@ -48,72 +71,95 @@ def codes() -> dict[str, bool]:
     return {code: end >= _RECENT for end, code in sorted(ends) if end >= _OLDEST}
 
 
-def _meaning(key: str, form: Literal["sign", "code", "name"], written: str) -> Currency:
-    data = table("currencies")
-    wordlike = fold(written) in _wordlike()
-    if family := data["families"].get(key):
-        return Currency(frozenset(family["members"].split()), form, family.get("usual"), wordlike)
-    return Currency(frozenset([key]), form, key, wordlike)
-
-
 @cache
-def _wordlike() -> frozenset[str]:
+def wordlike() -> frozenset[str]:
+    """The codes, signs and names that are also common words or initials."""
     return frozenset(fold(table("currencies")["wordlike"]).split())
 
 
-def _signs() -> Iterator[tuple[str, Currency]]:
-    data = table("currencies")
-    for key, choices in data["signs"].items():
-        for sign in spellings(choices):
-            yield sign, _meaning(key, "sign", sign)
-    major = data["major"].split()
-    dollars = data["families"]["dollar_sign"]["members"].split()
-    for code, current in codes().items():
-        meaning = _meaning(code, "code", code)
-        yield (
-            code,
-            replace(meaning, any_case=code in major, wordlike=meaning.wordlike or not current),
-        )
-        if code in dollars:
-            for sign in (f"{code}$", f"${code}"):
-                yield sign, _meaning(code, "sign", sign)
-    for language in LANGUAGES:
-        for code, sign in cldr(language).currency_symbols.items():
-            if codes().get(code) and not fold(sign).replace(".", "").isalpha():
-                yield sign, _meaning(code, "sign", sign)
-    for prefix, power in (("k", 3), ("t", 3), ("m", 6)):
-        for code in major:
-            yield prefix + code, replace(_meaning(code, "code", code), power=power)
-        for sign, key in (("€", "EUR"), ("$", "dollar_sign"), ("£", "sterling")):
-            yield prefix + sign, replace(_meaning(key, "sign", sign), power=power)
+@cache
+def _meaning(key: str, form: Form, is_wordlike: bool = False) -> Currency:
+    if family := table("currencies")["families"].get(key):
+        members = frozenset(family["members"].split())
+        return Currency(members, form, family.get("usual"), is_wordlike)
+    return Currency(frozenset([key]), form, key, is_wordlike)
 
 
-def _names(languages: tuple[str, ...]) -> Iterator[tuple[str, Currency]]:
-    from babel.numbers import get_currency_name
-
-    for key, choices in table("currencies")["names"].items():
-        for name in spellings(choices):
-            yield name, _meaning(key, "name", name)
-    for name, key in meanings(languages, "money", "names"):
-        yield name, _meaning(key, "name", name)
-    # A name that a new currency took over from an old one means the new one.
-    newest_first = sorted(codes(), key=lambda code: not codes()[code])
-    for language in languages:
-        for locale in map(cldr, table(language)["locales"]):
-            for code in newest_first:
-                for name in {get_currency_name(code, count, locale) for count in (None, 1, 2)}:
-                    if name != code:
-                        meaning = _meaning(code, "name", name)
-                        yield name, meaning
-                        if language == "de" and "e " in name:  # "mit kanadischen Dollar"
-                            yield name.replace("e ", "en ", 1), meaning
+def _listed(written: str, key: str, form: Form) -> tuple[str, Currency]:
+    return written, _meaning(key, form, written in wordlike())
 
 
 @cache
-def currency_phrases(languages: tuple[str, ...], locale: str | None) -> Phrases[Currency]:
-    """Every sign and code, the names in these languages, and the locale's own sign."""
-    entries = [*_signs(), *_names(languages)]
+def signs_and_codes() -> list[tuple[str, Currency]]:
+    """What is written alike in every language."""
+    data = table("currencies")
+    found = [
+        _listed(sign, key, "sign")
+        for key, choices in data["signs"].items()
+        for sign in spellings(choices)
+    ]
+    major, dollars = data["major"].split(), _meaning("dollar_sign", "sign").members
+    for code, current in codes().items():
+        written = code.lower()
+        meaning = _meaning(code, "code", written in wordlike() or not current)
+        found.append((written, meaning._replace(any_case=code in major)))
+        if code in dollars:
+            found += [_listed(sign, code, "sign") for sign in (f"{written}$", f"${written}")]
+    for language in LANGUAGES:
+        for code, sign in cldr(language).currency_symbols.items():
+            if codes().get(code) and not fold(sign).replace(".", "").isalpha():
+                found.append(_listed(fold(sign), code, "sign"))
+    return found + list(_with_scales(dict(reversed(found))))
+
+
+def _with_scales(plain: dict[str, Currency]) -> Iterator[tuple[str, Currency]]:
+    """Signs and codes that hold a scale: "k€", "TEUR", "Mio. EUR", "EUR Mio." and "SEKm"."""
+    data = table("currencies")
+    plain["euro"] = _meaning("EUR", "code")
+    for written in [*data["major"].lower().split(), "euro", "€", "$", "£"]:
+        for power, choices in data["scales"].items():
+            meaning = plain[written]._replace(power=int(power))
+            for scale in spellings(choices):
+                yield scale + written, meaning
+                yield f"{scale} {written}", meaning
+                if len(scale) > 2:
+                    yield f"{written} {scale}", meaning
+                elif scale in "km" and len(written) == 3:
+                    yield written + scale, meaning
+
+
+@cache
+def listed_names(languages: tuple[str, ...]) -> list[tuple[str, Currency]]:
+    """The names that CLDR lacks, such as a bare "dollar"."""
+    shared = table("currencies")["names"]
+    names = [(name, key) for key, choices in shared.items() for name in spellings(choices)]
+    names += meanings(languages, "money", "names")
+    return [_listed(name, key, "name") for name, key in names]
+
+
+@cache
+def _names_in_cldr(language: str) -> list[tuple[str, Currency]]:
+    from babel.numbers import get_currency_name
+
+    names: dict[str, str] = {}
+    # A name that a new currency took over from an old one means the new one.
+    for code in sorted(codes(), key=lambda code: not codes()[code]):
+        for locale in map(cldr, table(language)["locales"]):
+            for count in (None, 1, 2):
+                if (name := get_currency_name(code, count, locale)) != code:
+                    names.setdefault(name, code)
+    if language == "de":  # "mit kanadischen Dollar"
+        names = {name.replace("e ", "en ", 1): code for name, code in names.items()} | names
+    return [_listed(fold(name), code, "name") for name, code in names.items()]
+
+
+def currency_names(languages: tuple[str, ...], locale: str | None) -> list[tuple[str, Currency]]:
+    """Every way to write a currency in these languages and this locale."""
+    found = signs_and_codes() + listed_names(languages)
+    for name, key in meanings(languages, "money", "minor"):
+        found.append((name, _meaning(key, "name", name in wordlike())._replace(power=MINOR)))
+    for language in languages:
+        found += _names_in_cldr(language)
     if locale and (code := currency_of(cldr(locale).territory)):
-        sign = cldr(locale).currency_symbols.get(code, code)
-        entries.append((sign, _meaning(code, "sign", sign)))
-    return Phrases(entries)
+        found.append(_listed(fold(cldr(locale).currency_symbols.get(code, code)), code, "sign"))
+    return found

@@ -1,30 +1,22 @@
-"""Find words and phrases in text, whatever its case, accents and typography."""
+"""Fold away case, accents and typography, and index a text's words."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import groupby
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _LOOKALIKES = {
-    **dict.fromkeys("‐‑‒–—−", "-"),
+    **dict.fromkeys("‐‑‒–—−\u00ad", "-"),
     **dict.fromkeys("’‘ʼ′´", "'"),
     **dict.fromkeys("“”″", '"'),
     **dict.fromkeys("º˚", "°"),
+    **dict.fromkeys("\u200b\u2060\ufeff", " "),  # spaces of no width
     **{char: char for char in "²³₨℃℉"},
     "ß": "s",
     "⁄": "/",
 }
 _ONLY_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
-
-# A word or one sign, after the space or hyphen that may part it from the one before.
-_TOKEN = re.compile(r"(?:-(?=[a-z])| {0,40}+\n? {0,40}+)([a-z]+|\S)")
-_TOKEN_REVERSED = re.compile(r" *+([a-z]+|\S)")
-_LOOK_BACK = 100  # characters: a wide gap in a laid-out row, and a long name before it
 
 
 @lru_cache(maxsize=4096)
@@ -44,77 +36,44 @@ def fold(text: str) -> str:
     return text.lower().replace("\r", " ")
 
 
-# A page is folded for its survey, its scan and each pointer into it.
-fold_page = lru_cache(maxsize=8)(fold)
+class Index:
+    """A text, its folded form and its words. Words are bytes, which split and hash faster."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.folded = fold(text)
+
+    @cached_property
+    def _letters(self) -> bytes:
+        return f" {self.folded} ".encode("ascii", "replace").translate(_ONLY_LETTERS)
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return set(self._letters.split())
+
+    def offsets(self, word: bytes) -> Iterator[int]:
+        """Where one word starts, each time that it occurs."""
+        spaced, start = b" %b " % word, -1
+        while (start := self._letters.find(spaced, start + 1)) >= 0:
+            yield start
+
+    def offsets_of_any(self, words: set[bytes]) -> list[int]:
+        """Where any of some words starts, in order."""
+        if len(words) < 40:  # a search for each is quickest, but many need a single pass
+            return sorted(start for word in words for start in self.offsets(word))
+        found = re.finditer(rb"[a-z]+", self._letters)
+        return [word.start() - 1 for word in found if word[0] in words]
 
 
-def letters_of(folded: str) -> bytes:
-    """The text with a space for all but letters, and one more at each end."""
-    return f" {folded} ".encode("ascii", "replace").translate(_ONLY_LETTERS)
+# A page is indexed once for its survey, its scan and each pointer into it.
+index_of = lru_cache(maxsize=8)(Index)
 
 
-def word_finder(words: Iterable[str], beginnings: Iterable[str] = ()) -> re.Pattern[bytes]:
-    """A pattern over `letters_of` whose matches start at those words' offsets in the text."""
-    choices = {f"{word}\\b" for word in words if word.isalpha()} | set(beginnings)
-    branches = (
-        f"{initial}(?:{'|'.join(choice[1:] for choice in group)})"
-        for initial, group in groupby(sorted(choices), key=lambda choice: choice[0])
-    )
-    return re.compile(f" (?:{'|'.join(branches)})".encode())
+def fold_page(text: str) -> str:
+    """`fold`, for a text that is read again and again."""
+    return index_of(text).folded
 
 
-class _Node(Generic[T]):
-    __slots__ = ("following", "value")
-
-    def __init__(self) -> None:
-        self.following: dict[str, _Node[T]] = {}
-        self.value: T | None = None
-
-    def add(self, tokens: Iterable[str], value: T) -> None:
-        node = self
-        for token in tokens:
-            if token not in node.following:
-                node.following[token] = _Node()
-            node = node.following[token]
-        if node.value is None:
-            node.value = value
-
-
-class Phrases(Generic[T]):
-    """Phrases and their meanings, matched by whole words. A phrase keeps its first meaning."""
-
-    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self._forward: _Node[T] = _Node()
-        self._backward: _Node[T] = _Node()
-        for phrase, value in entries:
-            if tokens := _TOKEN.findall(fold(phrase)):
-                self._forward.add(tokens, value)
-                self._backward.add((token[::-1] for token in reversed(tokens)), value)
-
-    def after(self, folded: str, position: int) -> tuple[T, int, int] | None:
-        """The longest phrase that comes next: its meaning, start and end."""
-        node, found, start = self._forward, None, -1
-        while (token := _TOKEN.match(folded, position)) and token[1] in node.following:
-            node, position = node.following[token[1]], token.end()
-            if start < 0:
-                start = token.start(1)
-            if node.value is not None:
-                found = node.value, start, position
-        return found
-
-    def before(self, folded: str, position: int, floor: int = 0) -> tuple[T, int, int] | None:
-        """The longest phrase that comes just before, in the same cell and not before `floor`."""
-        behind = folded[max(floor, position - _LOOK_BACK) : position][::-1]
-        node, found, passed, end = self._backward, None, 0, -1
-        while (token := _TOKEN_REVERSED.match(behind, passed)) and token[1] in node.following:
-            node, passed = node.following[token[1]], token.end()
-            if end < 0:
-                end = position - token.start(1)
-            if node.value is not None:
-                found = node.value, position - passed, end
-        return found
-
-    def skip(self, folded: str, position: int) -> int:
-        """The end of the phrase that comes next, or `position` if none does."""
-        found = self.after(folded, position)
-        return found[2] if found else position
+def as_index_words(words: Iterable[str]) -> frozenset[bytes]:
+    """Folded words in the form that an `Index` holds them."""
+    return frozenset(word.encode() for word in words)

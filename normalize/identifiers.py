@@ -2,76 +2,69 @@
 
 import re
 
+from sourcemark.normalize.languages import in_any_language
 from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.phrases import word_before
 
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2}\b(?![.,]\d))?")
+_BRITISH_POSTCODE = re.compile(r"\d[A-Z\d]? \d[A-Z]{2}\b")
+_DUTCH_POSTCODE = re.compile(r"[1-9]\d{3} ?[A-Z]{2} {1,2}[A-Z'][A-Za-z]")
 _INTERNATIONAL = re.compile(
     r"[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\) ?\d{1,4})?(?:[ .-]\d{1,8}){1,6}+(?![.,]\d)"
+    r"|[1-9]\d{9,13}\b(?![.,]\d)"
 )
-_NATIONAL = re.compile(r"0\d{1,4}(?:[ .]\d\d){4}(?!\d)|0\d{1,4}[ -]\d{3,4} \d{3,4}(?![\d.,])")
-_AREA_CODE = re.compile(r"\d{2,5}\) ?\d{3,4}[ -]\d{4}(?!\d)")
-_CARD = re.compile(r"\d{4}(?: \d{4}){3}(?![\d.,])")
-_DUTCH_POSTCODE = re.compile(r"[1-9]\d{3} ?[A-Z]{2} {1,2}[A-Z][a-z]")
-_PHONE_LABEL = re.compile(
-    r"\b(?:tel|tel[ée]?[a-z]*|phone|fax|mobile?|gsm|siret|siren|ssn)(?: no)?[ .:]*\Z"
-)
+_AREA_CODE = re.compile(r"\d{2,5}\) ?\d{3,5}[ -]\d{4}(?!\d)")
 _DIGIT_GROUPS = re.compile(r"\d++(?:[ ./-]\d++){1,7}+")
-_CHAIN = re.compile(r"[a-z0-9_]*+(?:[-/.,:'][0-9][a-z0-9_]*+)*+")
-_RANGE = re.compile(r"([1-9]\d{0,8})-(?=([1-9]\d{0,8})(?![\d/-]))")
+_UNLABELLED = re.compile(
+    r"""0\d{1,4}(?:[ .]\d\d){4}(?!\d)          # a French telephone number
+      | 0\d{1,4}[ -]\d{3,4}[ ]\d{3,4}(?![\d.,])  # a British one
+      | \d{4}(?:[ ]\d{4}){3}(?![\d.,])           # a card
+    """,
+    re.VERBOSE,
+)
+_ADDRESS = re.compile(r"://|www\.|@[a-z]")
+_NOT_SPACE = re.compile(r"\S*+")
+_CHAIN = re.compile(r"[a-z0-9_]*+(?:[-/.,:'^]-?[0-9][a-z0-9_]*+)*+")
 _FEWEST_PHONE_DIGITS = 8
 
 
 def identifier_end(passage: Passage, position: int) -> int:
-    """The end of the phone number, IBAN, card number or postcode here, or else 0."""
+    """The end of the phone number, IBAN, card number, postcode or address here, or else 0."""
     folded, before = passage.folded, passage.at(position - 1)
-    found = None
     if before == "+":
-        found = _INTERNATIONAL.match(folded, position)
-        if found and (
-            sum(map(str.isdigit, found[0])) < _FEWEST_PHONE_DIGITS
-            or passage.currencies.after(folded, found.end())
-        ):
-            found = None
-    elif before == "(":
+        return _international_end(passage, position)
+    if before == "(":
         found = _AREA_CODE.match(folded, position)
-    elif before.isalpha():
-        found = _IBAN.match(passage.text, max(0, position - 2))
-    elif groups := _DIGIT_GROUPS.match(folded, position):
-        labelled = _PHONE_LABEL.search(passage.behind(position, 20))
-        found = (
-            groups
-            if labelled
-            else _NATIONAL.match(folded, position) or _CARD.match(folded, position)
-        )
-    if (
-        not found
-        and passage.conventions.language == "nl"
-        and _DUTCH_POSTCODE.match(passage.text, position)
-    ):
-        return position + 4
+    elif before.isalpha() or before in "/=_-?&":
+        found = _inside_word(passage, position)
+    elif found := _DIGIT_GROUPS.match(folded, position):
+        if word_before(folded, position) not in in_any_language("references", "grouped"):
+            found = _UNLABELLED.match(folded, position)
+    elif _DUTCH_POSTCODE.match(passage.text, position):
+        in_address = passage.behind(position, 2) in ("", ", ") and not passage.wanted
+        return position + 4 if in_address or passage.conventions.language == "nl" else 0
     return found.end() if found else 0
+
+
+def _international_end(passage: Passage, position: int) -> int:
+    found = _INTERNATIONAL.match(passage.folded, position)
+    if not found or sum(map(str.isdigit, found[0])) < _FEWEST_PHONE_DIGITS:
+        return 0
+    return 0 if passage.lexicon.currencies.after(passage.folded, found.end()) else found.end()
+
+
+def _inside_word(passage: Passage, position: int) -> re.Match[str] | None:
+    behind = passage.behind(position, 200).rpartition(" ")[2].rpartition("\t")[2]
+    if _ADDRESS.search(behind):
+        return _NOT_SPACE.match(passage.folded, position)
+    if not 0 < len(behind.lstrip("(")) <= 2 and not behind.endswith(":" + behind[-2:]):
+        return None
+    iban = _IBAN.match(passage.text, max(0, position - 2))
+    lettered = passage.text[position - 1].isupper()
+    return iban or (_BRITISH_POSTCODE.match(passage.text, position) if lettered else None)
 
 
 def chain_end(passage: Passage, position: int) -> int:
     """The end of digits that read as nothing, and of all that is joined to them."""
-    folded = passage.folded
-    joined = passage.at(position - 1).isalnum() or passage.at(position - 1) in "-/"
-    if not joined and (span := _RANGE.match(folded, position)) and int(span[1]) < int(span[2]):
-        after, lexicon = span.end(2), passage.lexicon
-        word = folded[after : after + 12].split()[:1]
-        if (
-            folded[after : after + 1] in "%°.,"
-            or passage.currencies.after(folded, after)
-            or lexicon.units.after(folded, after)
-            or lexicon.scales.after(folded, after)
-            or (
-                word
-                and (
-                    word[0] in lexicon.months
-                    or word[0].rstrip(".,") in ("%", "kg", "km", "m", "cm", "mm")
-                )
-            )
-        ) and not folded[after : after + 2].rstrip() in ("", ".", ","):
-            return span.end()  # the upper end of "10-20 €" is read next
-    chain = _CHAIN.match(folded, position)
+    chain = _CHAIN.match(passage.folded, position)
     return max(chain.end() if chain else 0, position + 1)

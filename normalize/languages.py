@@ -46,3 +46,9 @@ def meanings(languages: Iterable[str], section: str, key: str) -> Iterator[tuple
         for meaning, choices in table(name)[section].get(key, {}).items():
             for word in spellings(choices):
                 yield word, meaning
+
+
+@cache
+def in_any_language(section: str, key: str) -> frozenset[str]:
+    """One list of words, in all the languages together."""
+    return frozenset(words(LANGUAGES, section, key))

@@ -1,13 +1,26 @@
 """The words that the grammar knows, gathered from CLDR and data/languages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sourcemark.normalize.folding import Phrases, fold, word_finder
-from sourcemark.normalize.languages import LANGUAGES, cldr, meanings, spellings, table, words
+from sourcemark.normalize.currencies import Currency, currency_names
+from sourcemark.normalize.folding import Index, as_index_words, fold
+from sourcemark.normalize.languages import (
+    LANGUAGES,
+    cldr,
+    in_any_language,
+    meanings,
+    spellings,
+    table,
+    words,
+)
 from sourcemark.normalize.numberwords import number_words
+from sourcemark.normalize.phrases import Phrases
+from sourcemark.normalize.unitnames import unit_names, unit_symbols
+
+ROMAN_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 
 
 class Month(NamedTuple):
@@ -15,68 +28,54 @@ class Month(NamedTuple):
     foreign: bool  # an abbreviation in another language, such as Portuguese "out" in English
 
 
+def _phrases(languages: Iterable[str], section: str, key: str) -> Phrases[bool]:
+    return Phrases((word, True) for word in words(languages, section, key))
+
+
 class Lexicon:
     """The words of some languages. A word that they share has the first one's meaning."""
 
-    def __init__(self, languages: tuple[str, ...], spoken: tuple[str, ...]) -> None:
+    def __init__(
+        self, languages: tuple[str, ...], spoken: tuple[str, ...], currency_locale: str | None
+    ) -> None:
         self.languages = languages
+        self._currency_locale = currency_locale
         # Number words collide too often ("due", "once", "ten") to borrow another language's.
         self.numbers = tuple(map(number_words, spoken))
         self.scales = Phrases((w, int(n)) for w, n in meanings(languages, "numbers", "scales"))
-        self.short_scales = Phrases(
-            (word, int(power)) for word, power in meanings(languages, "numbers", "short_scales")
-        )
-        self.minus = self._phrases("numbers", "minus")
-        self.to = self._phrases("numbers", "to")
-        self.of = self._phrases("numbers", "of")
-        self.conjunctions = self._phrases("numbers", "and")
-        self.minor = self._phrases("money", "minor")
-        self.with_ = self._phrases("money", "with")
-        self.per = self._phrases("units", "per")
-        self.degree = self._phrases("units", "degree")
+        self.short_scales = Phrases(_short_scales(languages))
+        self.minus = _phrases(languages, "numbers", "minus")
+        self.at_least = _phrases(languages, "numbers", "at_least")
+        self.to = _phrases(languages, "numbers", "to")
+        self.of = _phrases(languages, "numbers", "of")
+        self.conjunctions = _phrases(languages, "numbers", "and")
+        self.with_ = _phrases(languages, "money", "with")
+        self.per = _phrases(languages, "units", "per")
+        self.degree = _phrases(languages, "units", "degree")
         self.power_before = self._powers(square=2, cubic=3)
         self.power_after = self._powers(squared=2, cubed=3)
+        self.references = frozenset(words(languages, "references", "numbered"))
+        self.documents = frozenset(words(languages, "references", "documents"))
         # A date in any of the languages means one thing, whatever the document's language is.
-        self.links = Phrases((word, True) for word in words(LANGUAGES, "dates", "links"))
-        self.at = Phrases((word, True) for word in words(LANGUAGES, "dates", "at"))
-        self.quarter = Phrases((word, True) for word in words(LANGUAGES, "dates", "quarter"))
-        self.week = self._phrases("dates", "week")
-        suffixes = sorted(set(words(LANGUAGES, "dates", "suffixes")), key=len, reverse=True)
-        self.day = re.compile(
-            rf"(\d\d?)(?!\d)( ?(?:{'|'.join(map(re.escape, suffixes))})(?![a-z]))?"
-        )
-        self.references = Phrases(
-            (word, True) for name in languages for word in spellings(table(name)["references"])
-        )
-        self.months = self._months()
-        numeric = [numbers.openers for numbers in self.numbers if not numbers.compounds]
-        glued = [numbers.openers for numbers in self.numbers if numbers.compounds]
-        self.openers = word_finder(
-            set().union(*numeric, (w for w, month in self.months.items() if not month.foreign)),
-            set().union(*glued),
-        )
-
-    def _phrases(self, section: str, key: str) -> Phrases[bool]:
-        return Phrases((word, True) for word in words(self.languages, section, key))
+        self.links = _phrases(LANGUAGES, "dates", "links")
+        self.at = _phrases(LANGUAGES, "dates", "at")
+        self.quarter = _phrases(LANGUAGES, "dates", "quarter")
+        self.week = _phrases(languages, "dates", "week")
+        self._suffixes = sorted(in_any_language("dates", "suffixes"), key=len, reverse=True)
+        ordinal = "|".join(map(re.escape, self._suffixes))
+        self.day = re.compile(rf"(\d\d?)(?!\d)((?:{ordinal})(?![a-z]))?")
 
     def _powers(self, **powers: int) -> Phrases[int]:
         return Phrases(
             (word, n) for key, n in powers.items() for word in words(self.languages, "units", key)
         )
 
-    def _months(self) -> dict[str, Month]:
+    @cached_property
+    def months(self) -> dict[str, Month]:
         months: dict[str, Month] = {}
         for language in dict.fromkeys(self.languages + LANGUAGES):
             foreign = language not in (self.languages[0], "en")
-            names = [(w, int(n), True) for w, n in meanings([language], "dates", "months")]
-            for locale in map(cldr, table(language)["locales"]):
-                for width in ("wide", "abbreviated"):
-                    for context in ("format", "stand-alone"):
-                        names[:0] = [
-                            (fold(name).rstrip("."), number, width != "wide")
-                            for number, name in locale.months[context][width].items()
-                        ]
-            for name, number, short in sorted(names, key=lambda name: name[2]):
+            for name, number, short in _month_names(language):
                 months.setdefault(name, Month(number, foreign and short))
         return months
 
@@ -86,42 +85,116 @@ class Lexicon:
         weekdays = [
             name.rstrip(".")
             for language in LANGUAGES
+            for locale in map(cldr, table(language)["locales"])
             for width in ("wide", "abbreviated")
-            for name in cldr(language).days["format"][width].values()
+            for name in locale.days["format"][width].values()
         ]
         return Phrases((word, True) for word in weekdays + words(LANGUAGES, "dates", "leads"))
 
     @cached_property
     def units(self) -> Phrases[str]:
         """The names of units, each with pint's name for it."""
-        return Phrases(entry for language in self.languages for entry in _unit_names(language))
+        return Phrases(entry for language in self.languages for entry in unit_names(language))
+
+    @cached_property
+    def currencies(self) -> Phrases[Currency]:
+        """Every sign and code, the names in these languages, and the locale's own sign."""
+        return Phrases(currency_names(self.languages, self._currency_locale))
+
+    @cached_property
+    def followers(self) -> frozenset[str | None]:
+        """The words that can bear on a number which they follow."""
+        phrases: list[Phrases[Any]] = [self.scales, self.short_scales, self.currencies, self.units]
+        phrases += [self.degree, self.power_before, self.to, self.of, self.conjunctions]
+        symbols = [fold(symbol).rstrip("23²³") for symbol in unit_symbols()]
+        sides = spellings("|".join(table("currencies")["sides"].values()))
+        return frozenset(symbols + sides).union(*(found.first_words for found in phrases))
+
+    @cached_property
+    def sequels(self) -> frozenset[str | None]:
+        """The words that can come second in a value that starts with a word."""
+        numbers = (numbers.vocabulary for numbers in self.numbers)
+        return self.followers.union(self.date_words, self.at.first_words, *numbers)
+
+    @cached_property
+    def leaders(self) -> frozenset[str]:
+        """The words that can bear on a number which they precede."""
+        grouped = in_any_language("references", "grouped")
+        return self.references.union(grouped, self.currencies.last_words, self.minus.last_words)
+
+    @cached_property
+    def connectives(self) -> frozenset[str | None]:
+        """The followers that matter only through the word after them: "of", "to", "and"."""
+        joining = {*self.of.first_words, *self.to.first_words, *self.conjunctions.first_words}
+        return frozenset(word for word in joining if word and len(word) > 1)
+
+    @cached_property
+    def period_names(self) -> frozenset[str | None]:
+        """Every date in words holds one of these: a month, "quarter" or "week"."""
+        return frozenset(self.months).union(self.quarter.first_words, self.week.first_words)
+
+    @cached_property
+    def date_words(self) -> frozenset[str | None]:
+        """The words that can follow the digits with which a date starts."""
+        suffixes = [suffix.strip(" .°").split(" ")[0] for suffix in self._suffixes]
+        letters = ["q", "t", "w", *ROMAN_NUMERALS]
+        return self.period_names.union(suffixes, letters, self.links.first_words)
+
+    @cached_property
+    def _openers(self) -> frozenset[bytes]:
+        months = [name for name, month in self.months.items() if not month.foreign]
+        periods = words(self.languages, "dates", "week") + words(self.languages, "dates", "quarter")
+        numbers = [word for numbers in self.numbers for word in numbers.openers]
+        return as_index_words(months + periods + numbers)
+
+    @cached_property
+    def _compounds(self) -> re.Pattern[bytes] | None:
+        stems = sorted(
+            {w for numbers in self.numbers if numbers.compounds for w in numbers.openers}
+        )
+        return re.compile(f" ((?:{'|'.join(stems)})[a-z]+)".encode()) if stems else None
+
+    def is_compound(self, word: str) -> bool:
+        """Whether a word is a number made of several, such as "zweihundert"."""
+        return any(numbers.compounds and numbers.knows(word) for numbers in self.numbers)
+
+    def openings(self, index: Index) -> list[int]:
+        """The offsets of the words that may start a value."""
+        found = index.words & self._openers
+        if self._compounds:
+            likely = self._compounds.findall(b" " + b" ".join(index.words))
+            found.update(word for word in likely if self.is_compound(word.decode()))
+        return index.offsets_of_any(found)
 
 
-def _unit_names(language: str) -> Iterator[tuple[str, str]]:
-    from babel.units import format_unit
-
-    names = list(meanings([language], "units", "names"))
-    for locale in map(cldr, table(language)["locales"]):
-        for unit, (cldr_unit, _) in table("units")["units"].items():
-            for count in (1, 2) if cldr_unit else ():
-                name = format_unit(count, cldr_unit, "long", locale=locale).lstrip("12").strip()
-                if len(name) > 2 or name == "an":
-                    names.append((name, unit))
-    yield from names
-    for name, unit in names:
-        for ending in words([language], "units", "endings"):
-            yield name + ending, unit
-        if language == "de" and " " not in unit:
-            yield from ((f"quadrat{name}{n}", f"{unit} ** 2") for n in ("", "n"))
-            yield from ((f"kubik{name}{n}", f"{unit} ** 3") for n in ("", "n"))
+def _short_scales(languages: tuple[str, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """Each abbreviated scale, with every power of ten that its language uses it for."""
+    for language in languages:
+        listed = list(meanings([language], "numbers", "short_scales"))
+        for word, _ in listed:
+            yield word, tuple(int(power) for other, power in listed if other == word)
 
 
 @cache
-def lexicon_for(language: str | None, *, every: bool = False) -> Lexicon:
+def _month_names(language: str) -> list[tuple[str, int, bool]]:
+    """Each month's names, with its number and whether the name is an abbreviation."""
+    locales = [cldr(name) for name in table(language)["locales"]]
+    names = [
+        (fold(name).rstrip("."), number, width != "wide")
+        for width in ("wide", "abbreviated")
+        for locale in locales
+        for context in ("format", "stand-alone")
+        for number, name in locale.months[context][width].items()
+    ]
+    return names + [(name, int(n), True) for name, n in meanings([language], "dates", "months")]
+
+
+@cache
+def lexicon_for(language: str | None, locale: str | None, *, every: bool = False) -> Lexicon:
     """A language's words with English beside them, or else every language's."""
     if language not in LANGUAGES:
-        return Lexicon(LANGUAGES, LANGUAGES)
+        return Lexicon(LANGUAGES, LANGUAGES, locale)
     if every:
-        others = tuple(name for name in LANGUAGES if name != language)
-        return Lexicon((language, *others), (language, *others))
-    return Lexicon(tuple(dict.fromkeys((language, "en"))), (language,))
+        languages = tuple(dict.fromkeys((language, *LANGUAGES)))
+        return Lexicon(languages, languages, locale)
+    return Lexicon(tuple(dict.fromkeys((language, "en"))), (language,), locale)

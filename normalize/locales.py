@@ -20,6 +20,7 @@ class Customs:
     language: str
     territory: str | None
     order: Order | None
+    date_pattern: str
     decimal: str
     group: str
     currency: str | None
@@ -34,14 +35,14 @@ def check_locale(name: str) -> str:
     try:
         spelling = name.strip().replace("-", "_")
         locale, territory = cldr(spelling), parse_locale(spelling)[1]
+        # Babel quietly puts a likely country in place of one that it does not know.
+        if locale.language != "root" and territory in (None, locale.territory):
+            return str(locale)
     except (ValueError, UnknownLocaleError):
-        locale = territory = None
-    # Babel quietly puts a likely country in place of one that it does not know.
-    if locale is None or locale.language == "root" or territory not in (None, locale.territory):
-        raise ConfigError(
-            f"unknown locale {name!r}; give a language and a country, such as en_GB or fr_FR"
-        )
-    return str(locale)
+        pass
+    raise ConfigError(
+        f"unknown locale {name!r}; give a language and a country, such as en_GB or fr_FR"
+    )
 
 
 @lru_cache(maxsize=256)
@@ -50,12 +51,14 @@ def customs_of(name: str) -> Customs:
     from babel.numbers import get_decimal_symbol, get_group_symbol
 
     locale = cldr(name)
-    first = re.findall("[dMy]", locale.date_formats["short"].pattern)[0]
+    pattern = locale.date_formats["short"].pattern
+    first = re.findall("[dMy]", pattern)[0]
     orders: dict[str, Order] = {"d": "DMY", "M": "MDY", "y": "YMD"}
     return Customs(
         locale.language,
         locale.territory,
         None if name == "en" else orders[first],  # English is written both ways
+        pattern,
         get_decimal_symbol(locale),
         fold(get_group_symbol(locale)),
         currency_of(locale.territory),

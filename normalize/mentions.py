@@ -1,30 +1,26 @@
 """Find the values in a page, and read the one that some words point at."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import localcontext
 
 from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.conventions import Conventions, survey
 from sourcemark.normalize.dates import Refused, read_date
-from sourcemark.normalize.folding import fold_page, letters_of
+from sourcemark.normalize.dates.machine import keyed_date
+from sourcemark.normalize.folding import index_of
 from sourcemark.normalize.identifiers import chain_end, identifier_end
-from sourcemark.normalize.numerals import VULGAR
+from sourcemark.normalize.languages import table
 from sourcemark.normalize.passage import ARITHMETIC, Passage
-from sourcemark.normalize.tables import (
-    as_money,
-    as_quantity,
-    machine_date,
-    magnitude,
-    readings,
-    under_heading,
-    with_readings,
-)
-from sourcemark.normalize.values import Kind, Mention, Number
+from sourcemark.normalize.readings import doubted, magnitudes, scaled, with_readings
+from sourcemark.normalize.scaling import under_heading
+from sourcemark.normalize.scanning import says_again, walk
+from sourcemark.normalize.tables import as_money, as_quantity
+from sourcemark.normalize.values import Kind, Mention, Money, Number
 
-_DIGITS = re.compile(f"[0-9{VULGAR}][0-9]*+")
 _WORD_START = re.compile(r"(?<![a-z0-9])[a-z0-9]")
+_THREE_DECIMALS = re.compile(r"(?<![\d.,'])[1-9]\d{0,2}[.,]\d{3}(?![\d]|[.,]\d)")
 _LONGEST_SPELLED = 300  # characters before a pointer in which a number in words may start
 
 
@@ -35,69 +31,33 @@ def find_mentions(text: str, locale: str | None = None) -> list[Mention]:
 
 def scan(text: str, conventions: Conventions) -> list[Mention]:
     """Every value in a page, bare numbers included, in order and never overlapping."""
-    passage = Passage(text, fold_page(text), conventions)
-    found: list[Mention] = []
-    previous, done = None, 0
+    passage = Passage(index_of(text), conventions)
     with localcontext(ARITHMETIC):
-        for position in _openings(passage):
-            if position < done:
-                continue
-            mention, done = _read(passage, position, previous, done)
-            if mention:
-                previous = mention
-                found.append(
-                    under_heading(passage, mention) if mention.kind == "money" else mention
-                )
-    return found
+        return [
+            _in_context(passage, found) if found.kind in ("money", "quantity") else found
+            for found in walk(passage)
+        ]
 
 
-def _openings(passage: Passage) -> list[int]:
-    """The offsets of digits, and of words that may start a value."""
-    words = passage.lexicon.openers.finditer(letters_of(passage.folded))
-    return sorted(
-        found.start() for finds in (words, _DIGITS.finditer(passage.folded)) for found in finds
-    )
+def _in_context(passage: Passage, mention: Mention, *, bare: bool = False) -> Mention:
+    """A value as its headings scale it. A `bare` one may have a key such as "amount_cents"."""
+    if bare or passage.conventions.scale_heading:
+        mention = under_heading(passage, mention)
+    return mention if mention.basis == "form" else _with_likely_decimals(passage, mention)
 
 
-def _read(
-    passage: Passage, position: int, previous: Mention | None, done: int
-) -> tuple[Mention | None, int]:
-    """The mention at a position, if any, and how far the text has been dealt with."""
-    in_digits = not passage.folded[position].isalpha()
-    before = passage.at(position - 1) if position > done else " "
-    if in_digits:
-        if end := identifier_end(passage, position):
-            return None, end
-        if before in "qt" and not passage.at(position - 2).isalnum():
-            if isinstance(quarter := read_date(passage, position - 1), Mention):
-                return quarter, quarter.end
-    elif before.isalnum():
-        return None, done
-    if not before.isalpha() or passage.behind(position, 4).endswith(("date", "dt")):
-        date = read_date(passage, position)
-        if isinstance(date, Refused):
-            return None, date.end
-        if date:
-            return date, date.end
-    start = position
-    if in_digits and before in ".," and passage.at(position - 2) in " \t\n$€£(-":
-        start -= (
-            before == "."
-            or passage.conventions.decimal.value == ","
-            and passage.at(position - 2) != " "
-        )
-    amount = read_amount(passage, start, previous)
-    if amount and amount.kind == "number":
-        amount = _keyed_date(passage, amount) or amount
-    if amount and amount.start >= (previous.end if previous else 0):
-        return amount, amount.end
-    return None, chain_end(passage, position) if in_digits else done
-
-
-def _keyed_date(passage: Passage, number: Mention) -> Mention | None:
-    if number.end - number.start < 5 or passage.at(number.end) not in "\t\n":
-        return None
-    return machine_date(passage, number.start, number.end)
+def _with_likely_decimals(passage: Passage, mention: Mention) -> Mention:
+    """Question a convention that makes "€1.250" one euro and a quarter."""
+    money = mention.value
+    if not isinstance(money, Money) or money.amount.as_tuple().exponent != -3:
+        return mention
+    thousandths = (money.currency or "?") in table("currencies")["thousandths"]
+    if thousandths or not _THREE_DECIMALS.search(passage.folded, mention.start, mention.end):
+        return mention
+    why = "money seldom has three decimals, so its mark may group thousands"
+    if mention.basis == "language":
+        return with_readings(mention, [scaled(money, 3), money], why)
+    return doubted(mention, why)
 
 
 def read_as(
@@ -113,85 +73,70 @@ def read_as(
         return None
     if mentions is None:
         mentions = scan(text, conventions)
-    passage = Passage(text, fold_page(text), conventions, kind)
-    index = bisect_right(mentions, start, key=lambda mention: mention.end)
-    touched = []
-    while index + len(touched) < len(mentions) and mentions[index + len(touched)].start < end:
-        touched.append(mentions[index + len(touched)])
-    previous = mentions[index - 1] if index else None
+    passage = Passage(index_of(text), conventions, kind)
+    first = bisect_right(mentions, start, key=lambda mention: mention.end)
+    touched = mentions[first : bisect_left(mentions, end, key=lambda mention: mention.start)]
+    previous = mentions[first - 1] if first else None
     with localcontext(ARITHMETIC):
         if not touched:
             return _unscanned(passage, start, end, previous)
         if kind == "date":
             return _as_date(passage, touched, start, end)
-        if len(touched) == 2 and _says_it_twice(passage, *touched):
-            return _as_amount(passage, touched[1], previous)
+        twice = len(touched) == 2 and says_again(passage, *touched)
+        if twice and magnitudes(touched[0]) == magnitudes(touched[1]):
+            touched = [m for m in touched if re.search(r"\d", text[m.start : m.end])]
         return _as_amount(passage, touched[0], previous) if len(touched) == 1 else None
 
 
-def _says_it_twice(passage: Passage, first: Mention, second: Mention) -> bool:
-    """Whether the two are one amount in words and in digits: "ten dollars ($10)"."""
-    bracketed = passage.folded[first.end : second.start].strip() == "("
-    return bracketed and first.value is not None and first.value == second.value
-
-
-def _as_date(passage: Passage, touched: list[Mention], start: int, end: int) -> Mention | None:
+def _as_date(passage: Passage, touched: Sequence[Mention], start: int, end: int) -> Mention | None:
     first = touched[0]
     if first.kind == "date":
         if len(touched) > 1:
             return None
         day = read_date(passage, first.start, timed=False)
-        if (
-            isinstance(day, Mention)
-            and day.end < first.end
-            and not passage.text[day.end : end].strip(" ,")
-        ):
-            return day
+        if isinstance(day, Mention) and day.end < first.end:
+            return first if passage.text[day.end : end].strip(" ,") else day
         return first
     if any(mention.kind != "number" for mention in touched):
         return None
-    for position in (*(p for p in _word_starts(passage, start, first.start)), first.start):
+    for position in (*_word_starts(passage, start, first.start), first.start):
         date = read_date(passage, position)
         if isinstance(date, Refused):
             return None
         if date and date.end >= touched[-1].end:
             return date
-    return machine_date(passage, first.start, first.end) if len(touched) == 1 else None
+    return keyed_date(passage, first.start, first.end) if len(touched) == 1 else None
 
 
 def _as_amount(passage: Passage, mention: Mention, previous: Mention | None) -> Mention | None:
-    if mention.kind == passage.wanted:
-        return mention
     if mention.kind == "date":
         return None
+    if mention.kind == passage.wanted != "number":
+        return mention
     if passage.wanted == "number":
-        return with_readings(mention, [Number(magnitude(value)) for value in readings(mention)])
+        number = with_readings(mention, map(Number, magnitudes(mention)))
+        return _in_context(passage, number, bare=True) if mention.kind == "number" else number
     # Asked for its kind, "5 pounds" or "12 A" may read otherwise than it did in running text.
     for position in _word_starts(passage, mention.start, mention.end):
         again = read_amount(passage, position, previous)
-        if (
-            again
-            and again.kind == passage.wanted
-            and again.start <= mention.start
-            and again.end >= mention.end
-        ):
-            return under_heading(passage, again) if again.kind == "money" else again
+        if again and again.start <= mention.start and again.end >= mention.end:
+            if again.kind == passage.wanted:
+                return _in_context(passage, again)
+            if again.kind == "number" and mention.kind == "quantity":
+                mention = again
     if mention.kind != "number":
         return None
-    return (
-        as_money(passage, mention) if passage.wanted == "money" else as_quantity(passage, mention)
-    )
+    typed = (as_money if passage.wanted == "money" else as_quantity)(passage, mention)
+    return typed and _in_context(passage, typed, bare=True)
 
 
 def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None) -> Mention | None:
     """A value that only a field's asking brings out, such as a number in words."""
-    floor = max(previous.end if previous else 0, start - _LONGEST_SPELLED)
     done = 0
+    floor = max(previous.end if previous else 0, start - _LONGEST_SPELLED)
     for position in _word_starts(passage, floor, end):
-        if position < done:
-            continue
         in_digits = passage.folded[position].isdigit()
-        if in_digits and (done := identifier_end(passage, position)):
+        if position < done or (in_digits and (done := identifier_end(passage, position))):
             continue
         found: Mention | Refused | None
         if passage.wanted == "date":
@@ -201,15 +146,13 @@ def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None)
         chain = chain_end(passage, position) if in_digits else 0
         done = max(found.end if found else 0, chain)
         if isinstance(found, Mention) and found.end > start and found.end >= chain:
-            if any(char.isdigit() for char in passage.folded[found.end : end]):
+            joined = passage.at(position - 1) in "-/" and passage.at(position - 2).isalnum()
+            if (in_digits and joined) or re.search(r"\d", passage.folded[found.end : end]):
                 return None
-            if (
-                in_digits
-                and passage.at(position - 1) in "-/"
-                and passage.at(position - 2).isalnum()
-            ):
-                return None
-            return found if found.kind == "date" else _as_amount(passage, found, previous)
+            if found.kind == "date":
+                return found
+            found = found if found.kind == "number" else _in_context(passage, found)
+            return _as_amount(passage, found, previous)
     return None
 
 

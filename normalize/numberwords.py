@@ -13,6 +13,8 @@ Role = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
 _WORD = re.compile(r"(?:-\n?| {0,6}+\n? {0,12}+)([a-z]{1,120}+)(?![a-z])")
 _AFTER_COMMA = re.compile(r",(?= )")
 _CHEQUE_CENTS = re.compile(r" {1,3}(\d\d|no|xx)/100(?:ths)?\b")
+_QUARTER_OF = re.compile(r"(?<=a quarter) of a ")
+_LONGEST_WORD = 120
 _MOST_PIECES = 60  # more than the longest number below a thousand trillion needs
 
 
@@ -71,8 +73,20 @@ class NumberWords:
             + [word for word, denominator in self._fractions.items() if denominator == 2]
             + self._one_and_a_half
         )
+        self.vocabulary = frozenset(
+            [*self._pieces, *self._fractions, *self._point, *self._articles, "con"]
+        )
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is a number, or part of one."""
+        pieces = self._split(word)
+        if pieces and pieces[0][0] not in ("and", "ending"):
+            return True
+        return self.compounds and self._glued_half(word) is not None
 
     def _split_word(self, word: str) -> tuple[tuple[Role, int], ...]:
+        if len(word) > _LONGEST_WORD:
+            return ()
         if word in self._pieces:
             return () if self._pieces[word][0] == "stem" else (self._pieces[word],)
         for length in self._lengths if self.compounds else ():
@@ -101,6 +115,7 @@ class NumberWords:
     def wholes(self, pieces: list[Piece]) -> Iterator[Spelled]:
         """Each whole number that the first few pieces make, the shortest first."""
         scaled: list[int] = []  # the thousands, millions and so on that are complete
+        scaled_by: list[int] = []
         group, room, last = 0, 100, ""  # `room` is the bound on what may still be added
         for count, (role, value, end) in enumerate(pieces, 1):
             low = group % 100
@@ -127,9 +142,10 @@ class NumberWords:
             elif role == "scale":
                 while scaled and scaled[-1] < value:
                     group += scaled.pop()
-                if last == "and" or (not group and last):
+                if last == "and" or (not group and last) or value in scaled_by:
                     return
                 scaled.append((group or 1) * value)
+                scaled_by = [size for size in scaled_by if size > value] + [value]
                 group, room = 0, 100
             last = role
             ordinal = role in ("ordinal", "ending")
@@ -146,7 +162,7 @@ class NumberWords:
         """Each year that comes next, in full or as "nineteen eighty-six", with its end."""
         pieces = self.pieces(folded, position)
         for head in self.wholes(pieces):
-            if 1000 <= head.value < 2200 and head.end > 0 and not head.ordinal:
+            if 1800 <= head.value < 2200 and head.end > 0 and not head.ordinal:
                 yield head.value, head.end
             elif 18 <= head.value <= 20 and not head.ordinal:
                 rest = pieces[head.pieces :]
@@ -160,21 +176,18 @@ class NumberWords:
         word, after = _next_word(folded, position)
         if word in self._one_and_a_half:
             return Decimal("1.5"), after
+        before = folded[max(0, position - 12) : position].split()
         if part := self._fraction(folded, position):
-            return part
+            return None if before and before[-1] in self._and and word in self._fractions else part
         if self.compounds and (found := self._glued_half(word)):
             return found, after
         pieces = self.pieces(folded, position)
-        wholes = [w for w in self.wholes(pieces) if w.end > 0]
-        if not wholes or wholes[-1].ordinal:
+        whole = self._longest(pieces)
+        if whole is None or whole.ordinal:
             return None
-        if pieces[0].role in ("hundred", "scale") and word in self._pieces:
-            if self._articles:
-                if not re.search(r"\ba $", folded[max(0, position - 3) : position]):
-                    return None  # "several hundred dollars"
-            elif pieces[0].role == "scale" and word != self._thousand:
-                return None
-        whole = wholes[-1]
+        bare = pieces[0].role in ("hundred", "scale") and word in self._pieces
+        if bare and not (self._may_open(word, before) or self.added_fraction(folded, after)):
+            return None
         value, end = Decimal(whole.value), whole.end
         if part := self.added_fraction(folded, end):
             last = pieces[whole.pieces - 1]
@@ -184,6 +197,20 @@ class NumberWords:
         if word in self._point and (decimals := self._decimals(folded, after)):
             return Decimal(f"{value}.{decimals[0]}"), decimals[1]
         return value, end
+
+    def _longest(self, pieces: list[Piece]) -> Spelled | None:
+        """The longest number, but only the first of "between one million and two million"."""
+        wholes = [whole for whole in self.wholes(pieces) if whole.end > 0]
+        unused = pieces[wholes[-1].pieces :] if wholes else []
+        if unused and unused[0].role in ("hundred", "scale"):
+            wholes = [whole for whole in wholes if pieces[whole.pieces].role == "and"]
+        return wholes[-1] if wholes else None
+
+    def _may_open(self, word: str, before: list[str]) -> bool:
+        """Tell "a hundred" and "mille" from "several hundred", "half of a million", "milliers"."""
+        if self._articles:
+            return before[-1:] == ["a"] and before[-2:-1] != ["of"]
+        return self._pieces[word][0] == "hundred" or word == self._thousand
 
     def _glued_half(self, word: str) -> Decimal | None:
         """The value of "zweieinhalb" or "tweeënhalf"."""
@@ -220,7 +247,7 @@ class NumberWords:
         )
         if role == "small":
             word, end = _next_word(folded, end)
-        elif self._fractions.get(word) == 2 or added:
+        elif self._fractions.get(word) == 2 or added or _QUARTER_OF.match(folded, end):
             numerator = 1
         if not 0 < numerator < self._fractions.get(word, 0) or role not in ("small", "", "ordinal"):
             return None

@@ -1,16 +1,19 @@
 """A text being read, with all that the grammar needs to read it."""
 
+import re
 from decimal import Context
 
 from sourcemark.normalize.conventions import Conventions
-from sourcemark.normalize.currencies import Currency, currency_phrases
-from sourcemark.normalize.folding import Phrases
+from sourcemark.normalize.folding import Index
 from sourcemark.normalize.lexicon import lexicon_for
+from sourcemark.normalize.phrases import word_before
 from sourcemark.normalize.values import Kind
 
 # Readings never depend on the caller's decimal context. A numeral has fewer digits than this,
 # so only a fraction such as 1/3 is ever rounded.
 ARITHMETIC = Context(prec=34)
+
+_ENDS_CELL = re.compile(r" *+(?:[\t\n]|\Z)|  ")
 
 
 class Passage:
@@ -18,26 +21,19 @@ class Passage:
 
     def __init__(
         self,
-        text: str,
-        folded: str,
+        index: Index,
         conventions: Conventions,
         wanted: Kind | None = None,
         *,
         alone: bool = False,
     ) -> None:
-        self.text = text
-        self.folded = folded
+        self.index = index
+        self.text = index.text
+        self.folded = index.folded
         self.conventions = conventions
         self.wanted = wanted
         self.alone = alone  # the whole text is one value
-        self.lexicon = lexicon_for(conventions.language, every=alone)
-        self._currencies: Phrases[Currency] | None = None
-
-    @property
-    def currencies(self) -> Phrases[Currency]:
-        if self._currencies is None:
-            self._currencies = currency_phrases(self.lexicon.languages, self.conventions.locale)
-        return self._currencies
+        self.lexicon = lexicon_for(conventions.language, conventions.locale, every=alone)
 
     def at(self, position: int) -> str:
         """The folded character there, or a line end beyond either end of the text."""
@@ -47,10 +43,15 @@ class Passage:
         """Up to so many folded characters before a position, on the same line."""
         return self.folded[max(0, position - most) : position].rpartition("\n")[2]
 
+    def ends_cell(self, position: int) -> bool:
+        """Whether a tab, a wide gap or the end of the line comes next."""
+        return _ENDS_CELL.match(self.folded, position) is not None
+
     def follows_reference(self, position: int) -> bool:
-        """Whether a word such as "version", "Tel:" or "No." comes just before."""
-        before = self.behind(position)
-        bare = before.rstrip(" .:°")
-        if bare.endswith(("#", "§")):
-            return True
-        return self.lexicon.references.before(bare, len(bare)) is not None
+        """Whether a word such as "version", "Section" or "No." comes just before."""
+        return word_before(self.folded, position) in self.lexicon.references
+
+    def follows_document(self, position: int) -> bool:
+        """Whether such a word comes before, or one like "invoice" that a number may name."""
+        word = word_before(self.folded, position)
+        return word in self.lexicon.references or word in self.lexicon.documents

@@ -1,194 +1,103 @@
-"""Give a bare value the currency, scale, unit or meaning that its table or key states."""
+"""Give a bare number the currency or unit that its table, its key or its document states."""
 
 import re
-from bisect import bisect_right
-from dataclasses import replace
-from decimal import Decimal
 
-from sourcemark.normalize.conventions import Conventions
-from sourcemark.normalize.folding import fold
-from sourcemark.normalize.headings import (
-    ScaleHeading,
-    Surroundings,
-    date_key,
-    scale_headings,
-    surroundings,
-    table_at,
-)
-from sourcemark.normalize.measures import read_unit, regional_names
-from sourcemark.normalize.numerals import times_ten_to
+from sourcemark.normalize.amounts.measures import read_unit, sizes_of
+from sourcemark.normalize.amounts.quantities import in_sizes
+from sourcemark.normalize.cells import Surroundings, surroundings
+from sourcemark.normalize.currencies import Currency
+from sourcemark.normalize.folding import Index, fold
+from sourcemark.normalize.languages import in_any_language, table
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.times import from_serial, from_unix
-from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity, Value
+from sourcemark.normalize.readings import doubted, magnitudes, with_readings
+from sourcemark.normalize.values import Mention, Money
 
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
-_MACHINE_DATE = re.compile(r"\d{5}(?:[.,]\d+)?|\d{8,13}(?:\.\d+)?")
-_CURRENCY_KEY = re.compile(
-    r"currenc|devise|wahrung|waehrung|moneda|divisa|valuta|moeda|munt|ccy|\bcur"
-)
-_UNIT_IN_HEADING = re.compile(r"[(\[_,]|\b(?:in|en|em)\b")
-_SENTENCE = re.compile(r"(?:[^\W\d]+,? ){12}")
-_TABLE_REACH = 6000  # characters below a heading within which its table is taken to lie
-
-
-def magnitude(value: Value) -> Decimal:
-    """The number in a value that is not a date."""
-    match value:
-        case Money(number) | Quantity(number) | Number(number):
-            return number
-        case _:
-            raise TypeError("a date has no magnitude")
-
-
-def readings(mention: Mention) -> tuple[Value, ...]:
-    """A mention's value, or else its candidates."""
-    return (mention.value,) if mention.value else mention.candidates
-
-
-def with_readings(mention: Mention, values: list[Value]) -> Mention:
-    """The mention with other values, and their kind."""
-    kinds = {Date: "date", Money: "money", Quantity: "quantity", Number: "number"}
-    distinct = tuple(dict.fromkeys(values))
-    value, candidates = (distinct[0], ()) if len(distinct) == 1 else (None, distinct)
-    return replace(mention, kind=kinds[type(values[0])], value=value, candidates=candidates)  # type: ignore[arg-type]
-
-
-def machine_date(passage: Passage, start: int, end: int) -> Mention | None:
-    """A Unix time, a spreadsheet's serial or 20260312, under a key that says it is a date."""
-    written = passage.folded[start:end]
-    if not _MACHINE_DATE.fullmatch(written):
-        return None
-    around = surroundings(passage.text, start, end)
-    names = (around.heading,) if len(around.row) > 2 else (around.heading, around.label)
-    keys = {date_key(name, passage.conventions.language) for name in names} - {None}
-    if not keys:
-        return None
-    iso, note = from_unix(written), "a Unix time"
-    if iso is None and "date" in keys:
-        iso, note = from_serial(written), "a spreadsheet's serial date"
-    return Mention("date", start, end, Date(iso), basis="document", note=note) if iso else None
+_WORD = re.compile(r"[a-z]+")
+_BEFORE_UNIT = re.compile(r"[(\[_,]|\b(?:in|en|em)\b|\A| (?=(?:[a-z]{2}[23²³]?|%)[ .:]*\Z)")
+_NAMES_A_PERIOD = ("year", "month", "week", "day", "hour", "second")
 
 
 def as_money(passage: Passage, mention: Mention) -> Mention:
     """Read a bare number as money."""
-    around = surroundings(passage.text, mention.start, mention.end)
-    currency = _currency_around(around, passage.conventions)
-    money = with_readings(mention, [Money(magnitude(v), currency) for v in readings(mention)])
-    return under_heading(passage, money)
+    around = surroundings(passage.index, mention.start)
+    currency, amounts = _currency_around(passage, around), magnitudes(mention)
+    if around.beside(-1) == "(" and around.beside(1) == ")":
+        amounts = [-amount for amount in amounts]
+    elif around.beside(1).lower() in table("currencies")["sides"].values():
+        mention = doubted(mention, "the next cell marks it as a debit or a credit")
+    return with_readings(mention, [Money(amount, currency) for amount in amounts])
 
 
-def _currency_around(around: Surroundings, conventions: Conventions) -> str | None:
-    in_column = [cell for heading, cell in around.row if _CURRENCY_KEY.search(fold(heading))]
-    sources = [(cell, True) for cell in (*in_column[: len(in_column) == 1], *around.neighbours)]
-    for source, whole in (*sources, (around.heading, False), (around.label, False)):
-        if len(found := _currencies_in(source.strip(), conventions, whole=whole)) == 1:
+def _currency_around(passage: Passage, around: Surroundings) -> str | None:
+    """The currency in its row's currency column, beside it, over it or in its label."""
+    keys = in_any_language("money", "keys")
+    columns = [
+        column
+        for column, heading in enumerate(around.table.headings if around.table else ())
+        if keys.intersection(_WORD.findall(fold(heading)))
+    ]
+    cells = [around.beside(column - around.column) for column in columns if len(columns) == 1]
+    sides = [around.beside(1), around.beside(-1)]
+    for cell in cells + (sides[::-1] if _currencies_lead(passage, around) else sides):
+        if currency := _cell_currency(passage, cell):
+            return passage.conventions.resolve(currency)[0]
+    for name in (around.heading, around.label):
+        if len(found := _currencies_in(passage, name)) == 1:
             return found.pop()
-    return conventions.currency
+    return passage.conventions.currency
 
 
-def _currencies_in(text: str, conventions: Conventions, *, whole: bool) -> set[str | None]:
-    folded, codes, end = fold(text), set(), 0
-    phrases = Passage(text, folded, conventions).currencies
-    for token in _TOKEN.finditer(folded, 0, 1 if whole else len(text)):
-        if token.start() >= end and (found := phrases.after(folded, token.start())):
-            currency, start, end = found
-            written = text[start:end]
-            if whole:
-                sure = end == len(text) and (
-                    not currency.wordlike or len(written) == 3 and written.isupper()
-                )
-            else:
-                priced = (
-                    folded[end : end + 2].strip()[:1].isdigit()
-                    or folded[:start].rstrip()[-1:].isdigit()
-                )
-                cased = currency.form != "code" or currency.any_case or written.isupper()
-                sure = cased and not currency.wordlike and not (priced and currency.form != "code")
-            if sure:
-                codes.add(conventions.resolve(currency)[0])
+def _currencies_lead(passage: Passage, around: Surroundings) -> bool:
+    """Whether a row is like "$ | 5 | € | 6", by the run of currencies and figures to the left."""
+    offset = -1
+    while _cell_currency(passage, around.beside(offset)):
+        if not any(map(str.isdigit, around.beside(offset - 1))):
+            return True
+        offset -= 2
+    return False
+
+
+def _cell_currency(passage: Passage, cell: str) -> Currency | None:
+    found = passage.lexicon.currencies.after(fold(cell), 0)
+    if not found or found[2] < len(cell):
+        return None
+    return found[0] if not found[0].wordlike or (len(cell) == 3 and cell.isupper()) else None
+
+
+def _currencies_in(passage: Passage, name: str) -> set[str | None]:
+    """The currencies that a heading or label names, but for those of other amounts in it."""
+    folded, codes, end = fold(name), set(), 0
+    for token in _TOKEN.finditer(folded):
+        found = token.start() >= end and passage.lexicon.currencies.after(folded, token.start())
+        if not found:
+            continue
+        currency, start, end = found
+        priced = (
+            folded[end : end + 2].strip()[:1].isdigit() or folded[:start].rstrip()[-1:].isdigit()
+        )
+        cased = currency.form != "code" or currency.any_case or name[start:end].isupper()
+        plain = not currency.wordlike and currency.power >= 0
+        if cased and plain and not (priced and currency.form != "code"):
+            codes.add(passage.conventions.resolve(currency)[0])
     return codes
 
 
 def as_quantity(passage: Passage, mention: Mention) -> Mention | None:
     """Read a bare number with the unit in the next cell, its column's heading or its label."""
-    around = surroundings(passage.text, mention.start, mention.end)
-    following = around.neighbours[:1] if passage.at(mention.end) == "\t" else ()
-    places = [(cell.strip(), 0) for cell in following]
+    around = surroundings(passage.index, mention.start)
+    following = around.beside(1) if passage.at(mention.end) == "\t" else ""
+    graded = len(following) == 1 and following.isupper()  # a grade or a tax code
+    places = [] if graded else [(following, 0)]
     for name in (around.heading, around.label):
-        places += [(name, cue.end()) for cue in _UNIT_IN_HEADING.finditer(name)]
-    for text, position in places:
-        words = Passage(text, fold(text), passage.conventions)
+        places += [(name, cue.end()) for cue in _BEFORE_UNIT.finditer(name)]
+    for name, position in places:
+        words = Passage(Index(name), passage.conventions)
         unit = read_unit(words, position, asked=True)
-        if unit and not text[unit.end :].strip(" )]:.="):
-            names = regional_names(words, unit.name)
-            return with_readings(
-                mention, [Quantity(magnitude(v), n) for v in readings(mention) for n in names]
-            )
+        if not unit or name[unit.end :].strip(" )]:.="):
+            continue
+        # A whole heading such as "A" or "Year" is no unit, but "kg" and "Days" are.
+        period = unit.name in _NAMES_A_PERIOD and not name.endswith("s")
+        if position or name is following or not (name.isupper() or period):
+            return with_readings(mention, in_sizes(magnitudes(mention), sizes_of(words, unit)))
     return None
-
-
-def under_heading(passage: Passage, mention: Mention) -> Mention:
-    """Apply a heading such as "in thousands" to an amount, or say that it may apply."""
-    stated = passage.conventions.scale_heading
-    if stated is None or _has_own_scale(passage, mention):
-        return mention
-    around = surroundings(passage.text, mention.start, mention.end)
-    for name in (around.heading, around.label):
-        if len(own := scale_headings.__wrapped__(name)) == 1:
-            return _scaled(mention, own[0], sure=not own[0].has_exceptions)
-    headings = scale_headings(passage.text)
-    index = bisect_right(headings, mention.start, key=lambda heading: heading.start) - 1
-    if index >= 0:
-        heading, stated = headings[index], headings[index].words
-        if _governs(passage, heading, mention):
-            return _scaled(mention, heading, sure=not heading.has_exceptions)
-    return replace(mention, doubt=mention.doubt or f"the heading {stated!r} may scale this amount")
-
-
-def _has_own_scale(passage: Passage, mention: Mention) -> bool:
-    written, lexicon = passage.folded[mention.start : mention.end], passage.lexicon
-    for token in _TOKEN.finditer(written):
-        marker = passage.currencies.after(written, token.start())
-        if marker and marker[0].power:
-            return True
-        if lexicon.scales.after(token[0], 0) or lexicon.short_scales.after(token[0], 0):
-            return True
-    return False
-
-
-def _governs(passage: Passage, heading: ScaleHeading, mention: Mention) -> bool:
-    """Whether the amount is in a row of the table that the heading stands over."""
-    text = passage.text
-    if rows := table_at(text, mention.start):
-        if heading.start >= rows[0]:  # in the table: it covers all only from the first column
-            line = text.rfind("\n", rows[0], heading.start) + 1 or rows[0]
-            first_row = line == rows[0] and "\t" not in text[line : heading.start]
-            return first_row and text.find("\n", heading.end, mention.start) >= 0
-        between = text[heading.end : rows[0]] if rows[0] - heading.end < _TABLE_REACH else "\t"
-        rest_of_line, _, below = between.partition("\n")
-        return (
-            "\t" not in between
-            and below.count("\n") <= 3
-            and not _SENTENCE.search(rest_of_line + below)
-        )
-    if mention.start - heading.end > _TABLE_REACH:
-        return False
-    between = text[heading.end : mention.start]
-    ends_row = re.match(r"[ \d.,()%$€£-]*(?:\n|\Z)", text[mention.end : mention.end + 200])
-    return (
-        "\n" in between
-        and bool(ends_row)
-        and not _SENTENCE.search(between)
-        and "\n\n\n" not in between
-    )
-
-
-def _scaled(mention: Mention, heading: ScaleHeading, *, sure: bool) -> Mention:
-    values: list[Value] = [
-        replace(value, amount=times_ten_to(value.amount, heading.power))
-        for value in readings(mention)
-        if isinstance(value, Money)
-    ]
-    doubt = None if sure else f"the heading {heading.words!r} has exceptions"
-    note = f"scaled by the heading {heading.words!r}"
-    return replace(with_readings(mention, values), note=note, doubt=mention.doubt or doubt)

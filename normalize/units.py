@@ -1,14 +1,15 @@
 """Check and convert units with pint, which is loaded on first use."""
 
+import re
 from decimal import Context, Decimal, localcontext
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from sourcemark.normalize.amounts.measures import read_unit, sizes_of
 from sourcemark.normalize.conventions import survey
-from sourcemark.normalize.folding import fold
-from sourcemark.normalize.measures import read_unit
-from sourcemark.normalize.numerals import times_ten_to
+from sourcemark.normalize.folding import Index
 from sourcemark.normalize.passage import ARITHMETIC, Passage
+from sourcemark.normalize.readings import times_ten_to
 from sourcemark.normalize.values import Quantity
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _RESULT = Context(prec=24)
 _SMALLEST = Decimal("1e-24")
 _LONGEST_NAME = 100
+_TERM = r"[^\W\d]+(?: ?(?:\*\*|\^) ?-?\d)?"
+_EXPRESSION = re.compile(rf"{_TERM}(?: ?[*/] ?{_TERM}){{0,5}}")
 
 
 @cache
@@ -48,9 +51,24 @@ def _canonical(name: str) -> str | None:
 
 def _as_in_documents(name: str) -> str:
     """Pint's name for a spelling that it lacks, such as "m2" or "tonnes métriques"."""
-    passage = Passage(name, fold(name), survey([], None), "quantity", alone=True)
+    passage = Passage(Index(name), survey([], None), "quantity", alone=True)
     unit = read_unit(passage, 0)
-    return unit.name if unit and unit.end == len(name) else ""
+    sizes = sizes_of(passage, unit) if unit and unit.end == len(name) else []
+    return sizes[0][1] if len(sizes) == 1 and sizes[0][0] == 1 else ""
+
+
+def unit_in_full(written: str) -> str | None:
+    """Pint's name for a unit, unless pint is only guessing, as with parsecs for "pcs"."""
+    if not _EXPRESSION.fullmatch(written) or not (canonical := _canonical(written)):
+        return None
+    registry = _registry()
+    for word in re.findall(r"[^\W\d]+", written):
+        name = registry.get_name(word)
+        spelled_out = word.replace("tre", "ter") in (name, f"{name}s")
+        symbol = word in ("degC", "degF") or (len(word) > 2 and word == registry.get_symbol(name))
+        if not (spelled_out or symbol):
+            return None
+    return canonical
 
 
 def convert(quantity: Quantity, unit: str) -> Quantity:
@@ -67,9 +85,8 @@ def convert(quantity: Quantity, unit: str) -> Quantity:
                 raise PintError
             converted = Decimal(registry.Quantity(quantity.magnitude, source).to(target).magnitude)
         except PintError:
-            raise ValueError(
-                f"{source} measures {_dimension(source)}, but {target} measures {_dimension(target)}"
-            ) from None
+            ours, theirs = _dimension(source), _dimension(target)
+            raise ValueError(f"{source} measures {ours}, but {target} measures {theirs}") from None
         rounded = _RESULT.plus(converted) if abs(converted) > _SMALLEST else Decimal(0)
         return Quantity(times_ten_to(rounded, 0), target)
 

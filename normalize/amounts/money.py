@@ -1,0 +1,178 @@
+"""The grammar of money: a figure with its currency, scale and cents."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from sourcemark.normalize.amounts.figures import Figure
+from sourcemark.normalize.amounts.markers import CHAINED, NEXT_NUMERAL, Marker, marker_after
+from sourcemark.normalize.amounts.measures import read_unit
+from sourcemark.normalize.amounts.numerals import read_number
+from sourcemark.normalize.amounts.ranges import mark_lower_end
+from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
+from sourcemark.normalize.amounts.signs import take_sign
+from sourcemark.normalize.currencies import MINOR, Currency
+from sourcemark.normalize.dates.parts import month_after
+from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.values import Mention, Money
+
+_TAX_CODE = re.compile(r"(?![oil]\b)[a-z]{1,3}(?![a-z0-9])")  # O, I and l are misread digits
+_BLANKED = re.compile(r"_|,[_*\[]|[.,]xx")  # digits left to fill in, or redacted
+_PRICE = re.compile(r"\d[.,]\d\d")
+_CLAUSE_ENDS = re.compile(r"[.,;)!?]?(?:\Z|[\t\n])|[.,;)!?] ")
+_CHEQUE_CENTS = re.compile(r"(?: (?:and|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b")
+_RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
+_CODE_AFTER = re.compile(r" ?\(?")
+_CRORE = re.compile(r" ?(cr)\b\.?|l\b")
+_ACCOUNT_DIGITS = 6
+
+
+def read_money(
+    passage: Passage, figure: Figure, prefix: Marker | None, previous: Mention | None
+) -> Mention | None:
+    """The figure as money, if it has a currency on either side."""
+    digits = passage.folded[figure.start : figure.end]
+    suffix = _take_scale(passage, figure, prefix)
+    if prefix and suffix:
+        shared = prefix.currency.members & suffix.currency.members
+        leads = suffix.currency.form != "name" and NEXT_NUMERAL.match(passage.folded, suffix.end)
+        if not shared or leads:
+            suffix = None
+    elif suffix and not _is_money(passage, figure, suffix):
+        return None
+    markers = [marker for marker in (prefix, suffix) if marker]
+    if not markers or (not suffix and runs_on(passage, figure.end, digits)):
+        return None
+    if suffix:
+        figure.end = suffix.end
+        if suffix.currency.form == "code" and not figure.power:  # "75 USD million"
+            add_scale_words(passage, figure)
+    if len(markers[-1].currency.members) > 1 and (code := _narrower(passage, figure, markers[-1])):
+        markers.append(code)
+    if power := next((m.currency.power for m in markers if m.currency.power), 0):
+        if not (prefix if power < 0 else figure.power):  # "£12.50p" is in pounds
+            figure.scale([power], figure.end)
+    elif suffix and figure.is_whole:
+        _add_cents(passage, figure, suffix.currency)
+    elif figure.is_whole and (raised := _RAISED_CENTS.match(passage.text, figure.end)):
+        whole = figure.values
+        figure.add(Decimal(f"0.{unicodedata.normalize('NFKC', raised[0])}"), raised.end())
+        figure.may_also_be(whole, "the raised digits may be cents or a footnote")
+    mark_lower_end(passage, figure)
+    return as_priced(passage, figure, markers, previous)
+
+
+def as_priced(
+    passage: Passage, figure: Figure, markers: list[Marker], previous: Mention | None
+) -> Mention:
+    """The money that a figure and its currency make, once its sign is known."""
+    first, currency = markers[0], markers[0].currency
+    if first.start < figure.start:
+        figure.start = first.start
+        figure.negative |= first.inner in ("-", "(")
+        if first.inner == "(" and passage.folded.startswith((")", " )"), figure.end):
+            figure.end = passage.folded.index(")", figure.end) + 1
+    for marker in markers[1:]:
+        if len(marker.currency.members) < len(currency.members):
+            currency = marker.currency
+    take_sign(passage, figure, "money", previous)
+    code, basis = passage.conventions.resolve(currency)
+    if basis != "form" and figure.basis == "form" and len(figure.values) == 1:
+        figure.basis, figure.note = basis, figure.note or f"currency from the {basis}"
+    return figure.mention("money", [Money(value, code) for value in figure.signed_values()])
+
+
+def _take_scale(passage: Passage, figure: Figure, prefix: Marker | None) -> Marker | None:
+    """Take in an abbreviated scale if money is being counted, and give the currency after it."""
+    rupees = prefix is not None and "INR" in prefix.currency.members
+    if rupees and not figure.power and (indian := _CRORE.match(passage.folded, figure.end)):
+        figure.scale([7 if indian[1] else 5], indian.end())
+        if indian[1] and passage.text[indian.start(1) : indian.end(1)] == "CR":
+            why = "CR may be crores or a credit"
+            figure.may_also_be([-value.scaleb(-7) for value in figure.values], why)
+    if scale := short_scale(passage, figure):
+        suffix = marker_after(passage, figure, scale[1])
+        if prefix or suffix:
+            figure.scale(*scale)
+            return suffix
+    return marker_after(passage, figure, figure.end)
+
+
+def _narrower(passage: Passage, figure: Figure, marker: Marker) -> Marker | None:
+    """The code that says which dollars are meant: "10 dollars CAD", "$10 (USD)"."""
+    gap = _CODE_AFTER.match(passage.folded, figure.end)
+    found = gap and passage.lexicon.currencies.after(passage.folded, gap.end())
+    if not gap or not found or found[1] != gap.end() or found[0].form != "code":
+        return None
+    bracketed = "(" in gap[0]
+    if not found[0].members < marker.currency.members or found[0].power:
+        return None
+    if bracketed != (passage.at(found[2]) == ")") or NEXT_NUMERAL.match(passage.folded, found[2]):
+        return None
+    figure.end = found[2] + bracketed
+    return Marker(*found)
+
+
+def runs_on(passage: Passage, end: int, digits: str) -> bool:
+    """Whether a figure is only the start of a code, as in "RM12AB34"."""
+    following = passage.at(end)
+    if _BLANKED.match(passage.folded, end):
+        return True
+    if following in "/:'^" and passage.at(end + 1).isdigit():
+        return digits.isdigit() or following != "/"
+    if not following.isalpha():
+        return False
+    return not (_PRICE.fullmatch(digits[-4:]) and _TAX_CODE.match(passage.folded, end))
+
+
+def _is_money(passage: Passage, figure: Figure, marker: Marker) -> bool:
+    """Tell money from an account's number and its currency, and from pounds of weight."""
+    written = passage.folded[figure.start : figure.end]
+    if written.isdigit() and marker.currency.form == "code" and not passage.alone:
+        if len(written) >= _ACCOUNT_DIGITS and passage.follows_document(figure.start):
+            return False
+        if 2010 < int(written) < 2050:
+            figure.doubt = "it may be a year, and then a column's currency"
+    unit = passage.lexicon.units.after(passage.folded, marker.start)
+    if not unit or unit[2] < marker.end or marker.currency.form != "name":
+        return True
+    if passage.wanted in ("money", "quantity"):
+        return passage.wanted == "money"
+    conventions = passage.conventions
+    british = "GBP" in conventions.named or conventions.locale == "en_GB"
+    if not british or passage.lexicon.of.after(passage.folded, marker.end):
+        figure.doubt = "pounds may be money or weight"
+    return british or figure.power > 3
+
+
+def _add_cents(passage: Passage, figure: Figure, currency: Currency) -> None:
+    """Add the cents of "3 dollars and 50 cents", "25 euros con 50" or "3€50"."""
+    folded, lexicon = passage.folded, passage.lexicon
+    if cheque := _CHEQUE_CENTS.match(folded, figure.end):
+        figure.add(Decimal(f"0.{cheque[1] if cheque[1].isdigit() else '00'}"), cheque.end())
+        return
+    with_ = lexicon.with_.skip(folded, figure.end)
+    joined = max(with_, lexicon.conjunctions.skip(folded, figure.end))
+    position = joined + (passage.at(joined) == " ")
+    cents = read_number(passage, position) if passage.at(position).isalnum() else None
+    if cents is None or not cents.is_whole or cents.values[0] >= 100:
+        return
+    part = cents.values[0].scaleb(MINOR)
+    if named := lexicon.currencies.after(folded, cents.end):
+        if named[0].power == MINOR:
+            figure.add(part, named[2])
+        return
+    two_digits = cents.values[0] >= 10 if cents.spelled else cents.end - position == 2
+    spaced_sign = currency.form == "sign" and position > figure.end
+    if not two_digits or figure.power or joined > with_:
+        return
+    if spaced_sign and passage.conventions.language != "fr":
+        return
+    if CHAINED.match(folded, cents.end) or month_after(passage, cents.end):
+        return
+    if read_unit(passage, cents.end) or lexicon.scales.after(folded, cents.end):
+        return
+    whole, sure = figure.values, with_ > figure.end or position == figure.end
+    figure.add(part, cents.end)
+    if not sure and (spaced_sign or not _CLAUSE_ENDS.match(folded, cents.end)):
+        figure.may_also_be(whole, "the number after the currency may or may not be its cents")

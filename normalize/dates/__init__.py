@@ -1,0 +1,50 @@
+"""The grammar of dates."""
+
+import re
+from dataclasses import replace
+
+from sourcemark.normalize.dates.named import read_named
+from sourcemark.normalize.dates.numeric import read_numeric, read_partial
+from sourcemark.normalize.dates.parts import Refused
+from sourcemark.normalize.dates.periods import read_named_period, read_short_period
+from sourcemark.normalize.dates.times import read_time
+from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.readings import readings, with_readings
+from sourcemark.normalize.values import Date, Mention
+
+__all__ = ["Refused", "read_date"]
+
+# What follows a date's first number tells which forms it may have.
+_SECOND_PART = re.compile(
+    r"\d++(?:(?P<dash>[-/]\d{1,4}[-/][a-z]{3})|[^a-z\d\t]{0,130}+(?P<word>[a-z]++))?"
+)
+_WORDS = re.compile("[a-z]+")
+_LONGEST_START = 120  # characters before a month's name ends, as in a deed's opening
+
+
+def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention | Refused | None:
+    """The date that starts at a position, with any time that follows it."""
+    second = _SECOND_PART.match(passage.folded, position)
+    found = read_numeric(passage, position) if second else None
+    if not second or second["dash"] or second["word"] in passage.lexicon.date_words:
+        found = found or read_short_period(passage, position) or _in_words(passage, position)
+    if second:
+        found = found or read_partial(passage, position)
+    if timed and isinstance(found, Mention) and (time := read_time(passage, found.end)):
+        return with_time(found, time[0], time[1])
+    return found
+
+
+def _in_words(passage: Passage, position: int) -> Mention | Refused | None:
+    following = _WORDS.findall(passage.folded, position, position + _LONGEST_START)
+    if passage.lexicon.period_names.isdisjoint(following):
+        return None
+    return read_named(passage, position) or read_named_period(passage, position)
+
+
+def with_time(mention: Mention, time: str, end: int) -> Mention:
+    """A day with its time. A month or a quarter is left as it is."""
+    days = [day.iso for day in readings(mention) if isinstance(day, Date)]
+    if len(days[0]) != len("2026-03-12"):
+        return mention
+    return with_readings(replace(mention, end=end), [Date(day + time) for day in days])

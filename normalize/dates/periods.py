@@ -1,0 +1,99 @@
+"""Quarters and ISO weeks."""
+
+import re
+from datetime import date
+
+from sourcemark.normalize.dates.parts import (
+    YEARS,
+    Part,
+    Refused,
+    days_after,
+    days_at,
+    in_century,
+    year_after,
+)
+from sourcemark.normalize.lexicon import ROMAN_NUMERALS
+from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.phrases import word_before
+from sourcemark.normalize.values import Date, Mention
+
+_ISO_WEEK = re.compile(r"(\d{4})-?w(\d\d)(?:-?([1-7]))?(?!\w)")
+_QUARTER = re.compile(
+    r"""(?:[qt](?P<after>[1-4])|(?P<before>[1-4])[qt])[ /-]?(?P<year>\d{4}|'?\d\d)(?!\w|[.,/-]\d)
+      | (?P<leading_year>\d{4})[ /-]?[qt](?P<last>[1-4])(?!\w|[.,/-]\d)""",
+    re.VERBOSE,
+)
+_ROMAN = re.compile(r"(i{1,3}|iv)(?![a-z])\.?")
+_WITHOUT_TRIMESTERS = ("en", "de", "nl")
+
+
+def read_short_period(passage: Passage, position: int) -> Mention | Refused | None:
+    if week := _ISO_WEEK.match(passage.folded, position):
+        return _week(int(week[1]), int(week[2]), week[3], position, week.end())
+    quarter = _QUARTER.match(passage.folded, position)
+    return _short_quarter(passage, quarter) if quarter else None
+
+
+def read_named_period(passage: Passage, position: int) -> Mention | Refused | None:
+    return _name_first(passage, position) or _number_first(passage, position)
+
+
+def _week(year: int, week: int, day: str | None, start: int, end: int) -> Mention | Refused:
+    try:
+        named = date.fromisocalendar(year, week, int(day or 1))
+    except ValueError:
+        return Refused(end)
+    return Mention("date", start, end, Date(named.isoformat() if day else f"{year}-W{week:02}"))
+
+
+def _quarter(passage: Passage, year: int, number: int, start: int, end: int) -> Mention | None:
+    if not 1 <= number <= 4:
+        return None
+    fiscal = word_before(passage.folded, start) in ("fiscal", "fy")
+    doubt = "a fiscal quarter may not be the calendar's" if fiscal else None
+    return Mention("date", start, end, Date(f"{year}-Q{number}"), doubt=doubt)
+
+
+def _short_quarter(passage: Passage, found: re.Match[str]) -> Mention | None:
+    written = found["year"] or found["leading_year"]
+    short = len(written) < 4
+    year = in_century(int(written.lstrip("'"))) if short else int(written)
+    if year not in YEARS:
+        return None
+    if passage.wanted != "date":
+        if "t" in found[0] and (short or passage.conventions.language in _WITHOUT_TRIMESTERS):
+            return None
+        if short and " " in found[0] and "'" not in written:
+            return None  # "Q1 26" may be a quarter and then a figure
+    number = int(found["after"] or found["before"] or found["last"])
+    return _quarter(passage, year, number, *found.span())
+
+
+def _name_first(passage: Passage, position: int) -> Mention | Refused | None:
+    """A period such as "week 11, 2026" or "Quarter 1 2026"."""
+    week = passage.lexicon.week.after(passage.folded, position)
+    name = week or passage.lexicon.quarter.after(passage.folded, position)
+    for number in days_after(passage, name[2]) if name else ():
+        if year := year_after(passage, number.end, short=False):
+            if week:
+                return _week(year.value, number.value, None, position, year.end)
+            return _quarter(passage, year.value, number.value, position, year.end)
+    return None
+
+
+def _number_first(passage: Passage, position: int) -> Mention | Refused | None:
+    """A period such as "first quarter of 2026", "II. Quartal 2026" or "11. KW 2026"."""
+    folded, lexicon = passage.folded, passage.lexicon
+    roman = _ROMAN.match(folded, position)
+    numbers = [Part(ROMAN_NUMERALS.index(roman[1]) + 1, roman.end(), True)] if roman else []
+    for number in numbers or days_at(passage, position):
+        dotted = passage.at(number.end) == "."
+        if not (number.marked or dotted):
+            continue
+        week = lexicon.week.after(folded, number.end + dotted) if dotted else None
+        name = week or lexicon.quarter.after(folded, number.end + dotted)
+        if name and (year := year_after(passage, name[2], short=False)):
+            if week:
+                return _week(year.value, number.value, None, position, year.end)
+            return _quarter(passage, year.value, number.value, position, year.end)
+    return None
