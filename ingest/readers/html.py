@@ -16,15 +16,7 @@ from sourcemark.ingest.readers.markup import Element, text_of
 from sourcemark.ingest.readers.text import decode
 
 _NEVER_SHOWN = {
-    "script",
-    "style",
-    "template",
-    "title",
-    "datalist",
-    "noembed",
-    "noscript",
-    "xml",
-    "rp",
+    *("script", "noscript", "style", "template", "title", "datalist", "noembed", "xml", "rp"),
 }
 _BOXES = {"button", "textarea", "text"}  # the last is a drawing's
 _BLOCKS = {
@@ -95,9 +87,17 @@ def _side_by_side(pieces: list[str], style: Style) -> str:
     across = style.boxes_across(len(boxes)) or 1
     rows = (boxes[start : start + across] for start in range(0, len(boxes), across))
     return "\n".join(
-        "\n".join(filter(None, row)) if any("\n" in box for box in row) else CELL.join(row)
+        CELL.join(box if "\n" not in box else one_line(box) for box in row)
+        if _is_table_row(row)
+        else "\n".join(filter(None, row))
         for row in rows
     )
+
+
+def _is_table_row(boxes: list[str]) -> bool:
+    """Boxes of several lines are parts of the page, unless they are short and beside a figure."""
+    lines = max(box.count("\n") for box in boxes) + 1
+    return lines == 1 or (lines <= 3 and bool(re.fullmatch(r"\D{0,4}\d[\d .,]*\D{0,4}", boxes[-1])))
 
 
 class _Rendering:

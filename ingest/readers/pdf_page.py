@@ -27,7 +27,6 @@ _STAMP_CHARACTERS = 300
 _OUTLINE_CURVES = 3000
 # Scans are rendered for OCR at 300 dots an inch, up to the pixels of an A3 page.
 _OCR_SCALE = 300 / 72
-_OCR_PIXELS = 18_000_000
 # The height of a line typed in a form field, and the margin beside it, in points.
 _FIELD_LINE, _FIELD_MARGIN = 12.0, 2.0
 
@@ -99,9 +98,10 @@ def read_page(
         return PageReading(compose(number, flows, grid), tuple(remarks))
 
     from sourcemark.ingest.readers import ocr
+    from sourcemark.ingest.readers.ocr_image import MAX_OCR_PIXELS
 
     width, height = page.get_size()
-    scale = min(_OCR_SCALE, (_OCR_PIXELS / (width * height)) ** 0.5)
+    scale = min(_OCR_SCALE, (MAX_OCR_PIXELS / (width * height)) ** 0.5)
     image = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
     try:
         flows, legible = ocr.read(image, flows)

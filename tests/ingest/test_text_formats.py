@@ -179,6 +179,7 @@ def test_hidden_html_is_left_out_with_a_warning(hidden):
         ("1,000<sup>2</sup>", "1,000²"),
         ("<span style='margin-right:9px'>12</span><span>345</span>", "12 | 345"),
         ("<div style='display:flex'><div>Total</div> <div>12</div></div>", "Total\t12"),
+        ("<div style='display:flex'><p>Tea<br>green</p><p>€12.00</p></div>", "Tea green\t€12.00"),
         ("<p>Qty 2<b style='float:right'>150.00</b>", "Qty 2 | 150.00"),
         ("<link rel=stylesheet href=a.css><i class=a>2</i><i class=b>150</i>.00", "2 | 150.00"),
         ("<p style='display:flex;flex-direction:column'><b>2</b><b>150</b>", "2\n150"),
