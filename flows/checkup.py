@@ -37,4 +37,4 @@ def _dask(address: str) -> Check:
     if not threads:
         remedy = f"Start some with `dask worker {address}`."
         return Check("dask", "warning", f"{address} has no workers, so a run would wait", remedy)
-    return Check("dask", "ok", f"{len(threads)} workers, with {sum(threads.values())} threads")
+    return Check("dask", "ok", f"workers: {len(threads)}; threads: {sum(threads.values())}")

@@ -1,8 +1,10 @@
 """Reading and proving on a Dask cluster, with a Prefect task for each chunk of items."""
 
+import errno
 import pickle
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import copy_context
 from itertools import islice
@@ -11,6 +13,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from distributed import Future, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm.core import CommClosedError
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect_dask.client import PrefectDaskClient
@@ -78,6 +82,14 @@ class Cluster:
         self._flow_context = copy_context()
 
     def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Result | Lost]]:
+        try:
+            yield from self._map(function, items)
+        except (CancelledError, CommClosedError, ClosedClientError) as error:
+            raise ConnectionError(errno.ECONNRESET, "the Dask scheduler was lost") from error
+
+    def _map(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | Lost]]:
         remaining, size = iter(items), _FIRST_ITEMS

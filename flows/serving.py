@@ -13,16 +13,23 @@ import filelock
 from sourcemark.flows.server import check_reachable, own_server
 from sourcemark.ledger.database import Ledger
 from sourcemark.normalize.errors import ConfigError
-from sourcemark.pipeline.settings import load_settings
+from sourcemark.pipeline.bench import Observer
+from sourcemark.pipeline.checkup import check_nightly
+from sourcemark.pipeline.settings import FILE, load_settings
 
 DEFAULT_PORT = 4200
 
 
-def serve(folder: Path, port: int | None, ready: Callable[[dict[str, Any]], None]) -> None:
+def serve(
+    folder: Path, port: int | None, observer: Observer, ready: Callable[[dict[str, Any]], None]
+) -> None:
     """Serve until SIGTERM or SIGINT. Prefect must not have been imported yet."""
     settings, elsewhere = load_settings(folder), os.environ.get("PREFECT_API_URL")
     if elsewhere and port is not None:
         raise ConfigError("--port is for a server of its own; unset PREFECT_API_URL to start one")
+    # Only a warning: the other deployments still work, and a share may be mounted by nightfall.
+    if (night := check_nightly(settings, folder / FILE)).status != "ok":
+        observer.warn(f"tonight's run may fail: {night.detail}. {night.remedy}")
     with Ledger(folder) as ledger:
         workspace = ledger.workspace
     os.environ["SOURCEMARK_WORKSPACE"] = str(workspace)  # for the flow runs' processes

@@ -41,7 +41,7 @@ def examine(workspace: Path, more: Callable[[Settings], Iterable[Check]]) -> lis
         checks = [Check("settings", "failed", str(error), f"Correct {file}.")]
     else:
         found = f"{file} is valid" if file.exists() else f"there is no {file}, so defaults apply"
-        checks = [Check("settings", "ok", found), _nightly(settings, file)]
+        checks = [Check("settings", "ok", found), check_nightly(settings, file)]
     return [
         *checks,
         _database(workspace),
@@ -52,7 +52,7 @@ def examine(workspace: Path, more: Callable[[Settings], Iterable[Check]]) -> lis
     ]
 
 
-def _nightly(settings: Settings, file: Path) -> Check:
+def check_nightly(settings: Settings, file: Path) -> Check:
     wanted = settings.nightly
     remedy = f"Mend that, or correct [nightly] in {file}."
     if not wanted.paths:
@@ -107,8 +107,8 @@ def _key(settings: Settings) -> Check:
         with closing(Client(_KEY_SECONDS)) as client:
             next(client.newest_first(1), None)
     except ConfigError as error:
-        need = "" if engines else " The rules engine, which is the one set, needs none."
-        return Check("key", status, str(error), f"Set it where sourcemark is started.{need}")
+        need = "Set it" if engines else "The settings ask for no model. To use one, set it"
+        return Check("key", status, str(error), f"{need} where sourcemark is started.")
     except CallFailed as error:
         if error.status == 404 and "batch" not in engines:  # a server for direct requests alone
             detail = f"{client.endpoint} has no batches, so the key could not be tried"

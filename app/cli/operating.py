@@ -79,6 +79,7 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
     It starts a Prefect server on loopback, or uses the one at PREFECT_API_URL. Relative paths in
     [nightly] and in the UI's forms start from the folder where this is run.
     """
+    from sourcemark.cli._progress import Shown
     from sourcemark.flows import serving
     from sourcemark.pipeline.settings import FILE, workspace_folder
 
@@ -94,4 +95,5 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
         terminal.say("Ctrl-C stops everything, and the next start carries on.")
 
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
-    serving.serve(workspace_folder(workspace), port, terminal.show_json if as_json else show)
+    ready = terminal.show_json if as_json else show
+    serving.serve(workspace_folder(workspace), port, Shown(), ready)
