@@ -10,6 +10,9 @@ from sourcemark.ledger.encoding import digest
 from sourcemark.ledger.tables import Id, column, numbered
 from sourcemark.normalize.errors import ConfigError
 
+# For more cases than this, reading every bar is as quick as looking each one up.
+_MOST_LOOKED_UP = 1000
+
 # A case's last row says whether it is held.
 holds = numbered(
     "holds",
@@ -79,8 +82,10 @@ def fingerprints(db: Db, cases: Iterable[str]) -> dict[str, str]:
 
 def erased(db: Db, cases: Iterable[str]) -> dict[str, bool]:
     """Those of the cases that were ever erased, each with whether it is still barred."""
-    rows = db.execute(select(bars.c.fingerprint, bars.c.barred).order_by(bars.c.id)).all()
-    known = fingerprints(db, cases) if rows else {}
+    known = fingerprints(db, cases)
+    query = select(bars.c.fingerprint, bars.c.barred).order_by(bars.c.id)
+    few = len(known) <= _MOST_LOOKED_UP
+    rows = db.execute(query.where(bars.c.fingerprint.in_(known)) if few else query)
     return {known[fingerprint]: barred for fingerprint, barred in rows if fingerprint in known}
 
 

@@ -1,11 +1,12 @@
 """The queries that look for rows out of place: removed, added, or tied to the wrong thing."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import Column, Table, exists, func, select
 
-from sourcemark.ledger import evidence, flags, rosters, verdicts
+from sourcemark.ledger import evidence, flags, rosters, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.evidence import SEAL, Member
@@ -56,6 +57,10 @@ def dangling(db: Db) -> Iterator[tuple[str, str]]:
         for (value,) in _streamed(db, query):
             place = f"{source.table.name} with {source.name} {value}"
             yield place, f"no row of {target.table.name} goes with it"
+    answered = exists().where(t.replies.c.attempt_id == t.attempts.c.id)
+    wrong = t.attempts.c.state.in_(["done", "excused"]) != answered
+    for (name,) in _streamed(db, select(t.attempts.c.custom_id).where(wrong)):
+        yield name, "its state does not go with its replies"
     for source, table in _LINKS:
         case = source.table.c.case
         there = exists().where(table.c.id == source, table.c.case == case)
@@ -78,6 +83,20 @@ def misplaced_members(db: Db, run_id: int) -> Iterator[int]:
     own_proof = exists().where(t.proofs.c.id == c.proof_id, t.proofs.c.job_id == c.job_id)
     wrong = ~own_job | (c.proof_id.is_not(None) & ~own_proof)
     return iter(db.scalars(select(c.document_id).where(c.run_id == run_id, wrong)).all())
+
+
+def miscounted_flags(db: Db, run_id: int, summary: Record, sealed_at: int) -> bool:
+    """Whether the run lists more or fewer conflicts and checks than the summary in that event.
+
+    A later decision or erasure changes them, and then they are held to the run's own count.
+    """
+    later = exists().where(
+        t.events.c.kind.in_(["decisions", "erasures"]), t.events.c.seq > sealed_at
+    )
+    stated = flags.counts(db, runs.get(db, run_id)) if db.scalar(select(later)) else summary
+    counts = Counter(stated.get("conflicts", {}) | stated.get("checks", {}) | {"pass": 0})
+    c = flags.run_flags.c
+    return counts != Counter(db.scalars(select(c.outcome).where(c.run_id == run_id)))
 
 
 def proofs(db: Db) -> Iterator[tuple[Member, int | None]]:

@@ -118,9 +118,9 @@ def prompt(request: Record, envelope: Record | None, message: object, place: str
     """A request is named by the hash of all that was sent, and that name is sealed."""
     if envelope is None or not isinstance(message, str):
         return broken("prompt", place, "what was sent is missing")
-    holds = request["key"] == digest(
-        request["endpoint"], _envelope_key(envelope["params"]), message
-    )
+    shared = _envelope_key(str(envelope["params"]))
+    named = digest(str(request["endpoint"]), shared, message)
+    holds = (envelope["key"], request["key"]) == (shared, named)
     fault = "the message or its envelope was changed"
     return judged("prompt", place, holds, "the prompt is the one that was sent", fault)
 

@@ -39,7 +39,7 @@ class Tally:
                 continue
             heap = "faults" if link.status == "broken" else "notes"
             if len(self._listed[heap]) < MOST_LISTED:
-                self._listed[heap][link] = None
+                self._listed[heap][link._replace(place=str(link.place))] = None
             else:
                 self._unlisted[heap] += 1
 

@@ -131,14 +131,18 @@ def _runs(db: Db, tally: Tally) -> None:
             said = "its list of documents is as sealed", "its list of documents was changed"
             where = f"{place}, revision {revision['number']}"
             tally.add(links.judged("run", where, is_intact(revision["members_sha256"]), *said))
-        try:
-            tally.add(*of_run(db, run, sealed, erased_documents))
-        except MALFORMED:
-            tally.fault("run", place, "its record is malformed")
+        tally.add(*of_run(db, run, sealed, erased_documents))
 
 
-def of_run(db: Db, run: Record, sealed: list[Record], erased: Collection[int]) -> Iterator[Link]:
+def of_run(db: Db, run: Record, sealed: list[Record], erased: Collection[int]) -> list[Link]:
     """A run as it stands, against the last of its sealed revisions."""
+    try:
+        return list(_of_run(db, run, sealed, erased))
+    except MALFORMED:
+        return [broken("run", f"run {run['name']}", "its record is malformed")]
+
+
+def _of_run(db: Db, run: Record, sealed: list[Record], erased: Collection[int]) -> Iterator[Link]:
     place, finished = f"run {run['name']}", run["status"] not in UNFINISHED
 
     def where(document_id: int) -> str:
@@ -158,6 +162,8 @@ def of_run(db: Db, run: Record, sealed: list[Record], erased: Collection[int]) -
     stated = (run["name"], run["status"], run["spec_id"])
     if stated != (summary["run"], summary["status"], last["spec_id"]):
         yield broken("run", place, "its name, status or spec is not what its revision sealed")
+    if inspection.miscounted_flags(db, run["id"], summary, (last["seal"] or {}).get("seq", 0)):
+        yield broken("run", place, "a conflict or a failed check was added to it or removed")
     roster = rosters.parse(rosters.get(db, last["members_sha256"]) or "")
     then = [pair for pair in roster.members if pair[0] not in erased]
     now = rosters.members(db, run["id"])

@@ -45,7 +45,9 @@ def explain(name: str, run: str | None, full: bool, workspace: str | None, as_js
 @click.command()
 @click.argument("name", required=False, metavar="[RUN]")
 @click.option("--out", required=True, metavar="DIR", help="A new or empty folder.")
-@click.option("--case", metavar="CASE", help="Only this case, with nothing of any other.")
+@click.option(
+    "--case", metavar="CASE", type=options.name, help="Only this case, with nothing of any other."
+)
 @options.everywhere
 def audit(
     name: str | None, out: str, case: str | None, workspace: str | None, as_json: bool

@@ -11,7 +11,7 @@ _MOST_SHOWN = 10
 
 
 @click.command()
-@click.argument("case", required=False)
+@click.argument("case", required=False, type=options.name)
 @click.option("--expired", is_flag=True, help="Erase every case past `storage.retention_days`.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @options.everywhere
@@ -100,7 +100,7 @@ def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None
 
 
 @click.command()
-@click.argument("case", required=False)
+@click.argument("case", required=False, type=options.name)
 @click.option("--release", is_flag=True, help="Lift the case's hold.")
 @click.option("--reason", help="Why, for the record.")
 @options.everywhere
@@ -134,7 +134,7 @@ def hold(
 
 
 @click.command()
-@click.argument("case")
+@click.argument("case", type=options.name)
 @options.everywhere
 def admit(case: str, workspace: str | None, as_json: bool) -> None:
     """Let runs read an erased case's files again. Nothing that was erased comes back."""

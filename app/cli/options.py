@@ -17,6 +17,13 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
+def name(given: str) -> str:
+    """A case's name as the ledger has it, whatever bytes its folder's name is made of."""
+    from sourcemark.ingest.discovery import printable
+
+    return printable(given)
+
+
 everywhere = _together(
     click.option(
         "--workspace",

@@ -82,7 +82,8 @@ def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monk
     assert desk.run(engine="batch").requests["sent"] == 0
 
 
-def test_the_only_case_leaves_nothing_either(desk, database):
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_the_only_case_is_not_left_in_the_statistics_of_empty_tables(desk, database):
     desk.write("inbox/zenobia/okapi.txt", SECRET)
     desk.write("inbox/zenobia/okapi-2.txt", f"{SECRET}Again")
     desk.run(case_pattern="(zenobia)/")
@@ -124,7 +125,7 @@ def test_a_reply_still_in_its_batch_is_discarded(desk, server, database):
     assert len(server.calls) == 3 and holding(desk, *MARKERS) == [] and not faults(desk)
 
 
-def test_a_reply_to_another_process_is_discarded(desk, server, database):
+def test_a_reply_to_another_process_is_discarded(desk, server):
     two_cases(desk)
     asked, erased = threading.Event(), threading.Event()
 

@@ -24,13 +24,13 @@ MARKERS = ("zenobia", "quagga", "48213.77", "48,213.77", "31415.92", "LN-20417")
 
 
 def all_kinds_of_work(desk, server):
-    """Gives the run's summary. Each case has a verdict; zenobia has everything else too."""
+    """Each case has a verdict, and zenobia has everything else too. Gives her two custom_ids."""
     desk.write("spec.toml", JUDGED)
     desk.bills(1)
     desk.write("inbox/zenobia/loan.txt", f"{LOAN}Total: EUR 7.00\n")
     desk.write("inbox/zenobia/bill.txt", "Invoice number: QUAGGA-1\nTotal: EUR 31,415.92\n")
-    summary = desk.run(engine="batch")
-    assert desk.json("report", "zenobia")["synthesis"]["custom_id"]
+    desk.run(engine="batch")
+    report = desk.json("report", "zenobia")
     [unstated] = (each for each in desk.findings() if each["status"] == "not_stated")
     with Ledger(desk.workspace) as ledger:
         with ledger.reading() as db:
@@ -42,11 +42,14 @@ def all_kinds_of_work(desk, server):
     )
     assert sourcemark.run_investigation("zenobia", "What did the quagga borrow?")["claims"]
     server.respond = None
-    return summary
+    return {
+        "verdicts": report["verdict"]["custom_id"],
+        "syntheses": report["synthesis"]["custom_id"],
+    }
 
 
 def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, database):
-    all_kinds_of_work(desk, server)
+    custom_ids = all_kinds_of_work(desk, server)
     assert not faults(desk)
     for name, scope in [("its", ["--case", "zenobia"]), ("other", ["--case", "acme"]), ("all", [])]:
         desk.cli("audit", "--out", name, *scope)
@@ -59,9 +62,8 @@ def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, 
     other = b"".join(files_in(desk.folder / "other").values()).decode().lower()
     assert [each for each in MARKERS if each.lower() in other] == []
 
-    asked = [call for call in server.calls if "QUAGGA-1" in call.text and "<findings>" in call.text]
-    for call, table in zip(asked, ("verdicts", "syntheses"), strict=True):
-        story = desk.json("explain", call.custom_id or its_synthesis(desk))
+    for table, custom_id in custom_ids.items():
+        story = desk.json("explain", custom_id)
         assert story["verified"] and story["records"][-1]["table"] == table
         assert story["id"].encode() in its["requests.jsonl"]
         assert "zenobia" in desk.cli("explain", story["id"]).stdout
@@ -72,10 +74,6 @@ def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, 
     assert after["conflicts"]["open"] == after["checks"]["fail"] == 0
     assert desk.cli("audit", "--out", "later").exit_code == 0 and not faults(desk, "later")
     assert desk.run(engine="batch").requests["sent"] == 0
-
-
-def its_synthesis(desk):
-    return desk.json("report", "zenobia")["synthesis"]["custom_id"]
 
 
 def test_a_change_to_any_of_it_is_named(desk, server):
@@ -97,6 +95,7 @@ def test_a_change_to_any_of_it_is_named(desk, server):
         "DELETE FROM run_verdicts WHERE \"case\" = 'acme'",
         'UPDATE verdicts SET body = replace(body, \'"source_ids":["\', \'"source_ids":["0\')',
         "UPDATE syntheses SET body = replace(body, 'QUAGGA', 'OKAPI')",
+        "DELETE FROM run_flags WHERE outcome = 'fail'",
         "UPDATE decisions SET start = start + 1",
         "UPDATE tool_calls SET raw = replace(replace(raw, '48213', '18213'), '48,213', '18,213')",
     )
@@ -104,6 +103,7 @@ def test_a_change_to_any_of_it_is_named(desk, server):
     for table in ("verdicts", "syntheses", "decisions", "tool_calls"):
         assert f"of {table} is not what event" in found
     assert "case acme: its verdict is not the one" in found and "scratchpad.md: it was" in found
+    assert "a conflict or a failed check was added to it or removed" in found
     rewrite_history(desk)
     found = faults(desk)
     assert "which is not in the case" in found and "is not borne out by the tool calls" in found

@@ -187,7 +187,7 @@ def test_a_cut_chain_is_named(desk, bundle):
     assert "chain.jsonl: it ends at event" in faults(desk, bundle)
 
 
-def test_a_bundle_made_after_an_erasure_reports_it(desk, database):
+def test_a_bundle_made_after_an_erasure_reports_it(desk):
     desk.bills(2)
     desk.write("inbox/zenobia/private.txt", bill(7777))
     desk.run()

@@ -13,7 +13,7 @@ def total_of(desk):
     return next(each for each in desk.findings() if each["field"] == "total")
 
 
-def test_a_finding_s_story_runs_from_the_file_to_the_value(desk, database):
+def test_a_finding_s_story_runs_from_the_file_to_the_value(desk):
     file = desk.write("inbox/acme/bill.txt", "Invoice number: F-7\nTotal: 4,2 Md€\nMerci \x1b[2J\n")
     desk.run(locale="fr_FR")
     finding = total_of(desk)

@@ -71,6 +71,7 @@ FORGERIES = {
     "UPDATE replies SET reason = 'a story'": "of replies is not what event",
     "DELETE FROM replies WHERE id = 1": "row 1 of replies, which it seals, was removed",
     "DELETE FROM attempts WHERE id = 2": "row 2 of attempts, which it seals, was removed",
+    "UPDATE attempts SET state = 'unsent'": "its state does not go with its replies",
     "DELETE FROM job_requests": "which is no attempt at this document",
     "UPDATE documents SET \"case\" = 'other' WHERE id = 2": "bill-0001.txt: row 2 of documents",
     "UPDATE documents SET location = '/elsewhere' WHERE id = 2": "0001.txt: its location was",
