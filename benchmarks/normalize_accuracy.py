@@ -1,4 +1,7 @@
-"""Score the normaliser and its peers on public labelled dates, money and quantities."""
+"""Score the normaliser and its peers on public labelled dates, money and quantities.
+
+Run `python benchmarks/normalize_accuracy.py [CASES]`; docs/normalisation.md explains the figures.
+"""
 
 import argparse
 import json
@@ -141,7 +144,7 @@ def cases_of(folder: Path, kind: str) -> Iterator[Case]:
 
 
 def is_held_out(case: Case) -> bool:
-    """A third of the cases, by a hash of the id, were not looked at while writing the grammar."""
+    """A third of the cases, by a hash of the id, are left out of --misses and scored apart."""
     return zlib.crc32(case["id"].encode()) % 3 == 0
 
 

@@ -153,13 +153,22 @@ def _names_in_cldr(language: str) -> list[tuple[str, Currency]]:
     return [_listed(fold(name), code, "name") for name, code in names.items()]
 
 
-def currency_names(languages: tuple[str, ...], locale: str | None) -> list[tuple[str, Currency]]:
-    """Every way to write a currency in these languages and this locale."""
+@cache
+def local_sign(locale: str | None) -> tuple[str, Currency] | None:
+    """The sign of a locale's own currency, unless it means that everywhere: Botswana's "P"."""
+    code = currency_of(cldr(locale).territory) if locale else None
+    if not locale or not code:
+        return None
+    sign = fold(cldr(locale).currency_symbols.get(code, code))
+    known = next((meaning for written, meaning in signs_and_codes() if written == sign), UNKNOWN)
+    return None if code in known.members else _listed(sign, code, "sign")
+
+
+def currency_names(languages: tuple[str, ...]) -> list[tuple[str, Currency]]:
+    """Every way to write a currency in these languages."""
     found = signs_and_codes() + listed_names(languages)
     for name, key in meanings(languages, "money", "minor"):
         found.append((name, _meaning(key, "name", name in wordlike())._replace(power=MINOR)))
     for language in languages:
         found += _names_in_cldr(language)
-    if locale and (code := currency_of(cldr(locale).territory)):
-        found.append(_listed(fold(cldr(locale).currency_symbols.get(code, code)), code, "sign"))
     return found

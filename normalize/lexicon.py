@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from sourcemark.normalize.currencies import Currency, currency_names
+from sourcemark.normalize.currencies import Currency, currency_names, local_sign
 from sourcemark.normalize.folding import Index, as_index_words, fold
 from sourcemark.normalize.languages import (
     LANGUAGES,
@@ -36,10 +36,10 @@ class Lexicon:
     """The words of some languages. A word that they share has the first one's meaning."""
 
     def __init__(
-        self, languages: tuple[str, ...], spoken: tuple[str, ...], currency_locale: str | None
+        self, languages: tuple[str, ...], spoken: tuple[str, ...], sign: tuple[str, Currency] | None
     ) -> None:
         self.languages = languages
-        self._currency_locale = currency_locale
+        self._local_signs = [sign] if sign else []
         # Number words collide too often ("due", "once", "ten") to borrow another language's.
         self.numbers = tuple(map(number_words, spoken))
         self.scales = Phrases((w, int(n)) for w, n in meanings(languages, "numbers", "scales"))
@@ -94,12 +94,12 @@ class Lexicon:
     @cached_property
     def units(self) -> Phrases[str]:
         """The names of units, each with pint's name for it."""
-        return Phrases(entry for language in self.languages for entry in unit_names(language))
+        return _units(self.languages)
 
     @cached_property
     def currencies(self) -> Phrases[Currency]:
         """Every sign and code, the names in these languages, and the locale's own sign."""
-        return Phrases(currency_names(self.languages, self._currency_locale))
+        return Phrases(self._local_signs + currency_names(self.languages))
 
     @cached_property
     def followers(self) -> frozenset[str | None]:
@@ -190,11 +190,19 @@ def _month_names(language: str) -> list[tuple[str, int, bool]]:
 
 
 @cache
+def _units(languages: tuple[str, ...]) -> Phrases[str]:
+    return Phrases(entry for language in languages for entry in unit_names(language))
+
+
+_shared = cache(Lexicon)
+
+
+@cache
 def lexicon_for(language: str | None, locale: str | None, *, every: bool = False) -> Lexicon:
     """A language's words with English beside them, or else every language's."""
     if language not in LANGUAGES:
-        return Lexicon(LANGUAGES, LANGUAGES, locale)
+        return _shared(LANGUAGES, LANGUAGES, local_sign(locale))
     if every:
         languages = tuple(dict.fromkeys((language, *LANGUAGES)))
-        return Lexicon(languages, languages, locale)
-    return Lexicon(tuple(dict.fromkeys((language, "en"))), (language,), locale)
+        return _shared(languages, languages, local_sign(locale))
+    return _shared(tuple(dict.fromkeys((language, "en"))), (language,), local_sign(locale))

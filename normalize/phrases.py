@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, KeysView
-from functools import cached_property
+from functools import cache, cached_property
 from string import ascii_lowercase
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +20,11 @@ _LONGEST_WORD = 30
 _Tree = dict[str | None, Any]
 
 
+@cache
+def _tokens(phrase: str) -> list[str]:
+    return _TOKEN.findall(fold(phrase))
+
+
 def _tree(entries: Iterable[tuple[Iterable[str], object]]) -> _Tree:
     root: _Tree = {}
     for tokens, meaning in entries:
@@ -34,7 +39,7 @@ class Phrases(Generic[T]):
     """Phrases and their meanings. A phrase that is listed twice keeps its first meaning."""
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self._entries = [(_TOKEN.findall(fold(phrase)), meaning) for phrase, meaning in entries]
+        self._entries = [(_tokens(phrase), meaning) for phrase, meaning in entries]
         self._forward = _tree(self._entries)
 
     @cached_property

@@ -1,0 +1,165 @@
+"""Amounts of money, alone and in running text."""
+
+import decimal
+
+import pytest
+
+from sourcemark.normalize import Money, parse_money, parse_number
+from support.values import found, parsed, pointed, rows
+
+FORMS = r"""
+- | $ 4 million | 4000000
+- | CHF 1’234.– | 1234 CHF
+- | ₹1,23,456.78 | 123456.78 INR
+- | ₹5 Cr | 50000000 INR
+- | 2.5 crore INR | 25000000 INR
+- | 12 k€ | 12000 EUR
+- | 3 M$ | 3000000
+- | 4,2 Md€ | 4200000000 EUR
+- | 1.2bn | 1200000000
+- | 1.2m | 1200000
+- | 1,5 Mio. EUR | 1500000 EUR
+- | Mio. EUR 5,3 | 5300000 EUR
+- | 500 TEUR | 500000 EUR
+- | 12€50 | 12.50 EUR
+- | 50 cents | 0.5
+- | £12.50p | 12.50 GBP
+- | 12,50 € TTC | 12.50 EUR
+- | $1,000.00 (USD) | 1000.00 USD
+- | 100 Schweizer Franken | 100 CHF
+- | one hundred twenty-three and 45/100 dollars | 123.45
+- | three quarters of a million euros | 750000 EUR
+- | 1.234 | 1.234 or 1234
+- | 100 kr | 100
+sv_SE | 100 kr | 100 SEK
+en_CA | $1,234 | 1234 CAD
+de_DE | $5 | 5
+de_DE | 1.234 | 1234
+de_DE | 1,234.56 | 1234.56
+de_DE | zwei Millionen fünfhunderttausend Euro | 2500000 EUR
+fr_FR | quatre-vingt-dix-neuf euros et cinquante centimes | 99.50 EUR
+fr_FR | 1 million 200 000 euros | 1200000 EUR
+es_MX | MIL DOSCIENTOS PESOS 50/100 M.N. | 1200.50 MXN
+es_CO | $1'234.567 | 1234567 COP
+es_ES | 1'5 millones de euros | 1500000 EUR
+it_IT | euro milleduecento/50 | 1200.50 EUR
+pt_BR | R$ 1,2 bi | 1200000000 BRL
+pt_BR | 2 milhões e 500 mil reais | 2500000 BRL
+nl_NL | € 1.234,= | 1234 EUR
+"""
+
+BILLIONS = r"""
+en_US | 1 billion euros | 1000000000 EUR
+fr_FR | 1 billion d'euros | 1000000000000 EUR
+de_DE | 2 Billionen Euro | 2000000000000 EUR
+es_ES | 2 billones de euros | 2000000000000 EUR
+es_ES | 5 mil millones de euros | 5000000000 EUR
+pt_BR | 1 bilhão de euros | 1000000000 EUR
+pt_PT | 1 bilião de euros | 1000000000000 EUR
+fr_FR | €1.2 billion | 1200000000 EUR or 1200000000000 EUR
+en_US | $5 mil | 5000000 USD
+- | $5 mil | 5000 or 5000000
+"""
+
+IN_TEXT = r"""
+en_US | Discount -$50.00 | -50.00 USD
+en_US | Net loss ($500) | -500 USD
+en_US | a loss of ($2.5 million). | -2500000 USD
+en_US | Loss\t$(1.2) million | -1200000 USD
+en_US | the fee ($500) is due | -500 USD or 500 USD
+en_US | Five Hundred Dollars ($500) | 500 USD, 500 USD
+en_US | Five Hundred Dollars ($600) | 500 USD or 600 USD, 500 USD or 600 USD
+en_US | - $500 for rent | 500 USD
+en_US | Total - $500 | 500 USD?
+en_US | Amount:- $500 | 500 USD
+en_US | Balance $80.00 CR | -80.00 USD?
+en_US | $10–$20 | 10 USD?, 20 USD?
+en_US | between $10 and $20 million | 10 USD or 10000000 USD, 20000000 USD
+en_US | between one million and two million dollars | 2000000 USD
+en_US | $4 mil-\nlion | 4000000 USD
+en_US | $2 and a half million | 2500000 USD
+en_US | $1,000,\n000 | 1000000 USD?
+en_US | $12 .50 | 12 USD or 12.50 USD
+en_US | $19⁹⁹ | 19 USD or 19.99 USD
+en_US | $500, 30 days later | 500 USD, 30 day
+en_US | a $5 fee, and pay us $6 | 5 USD, 6 USD
+en_US | Size M $25.00 | 25.00 USD
+en_US | $100 M&A fee | 100 USD
+en_US | Z$5 | 5
+en_US | In 2025 USD 5 million was paid | 5000000 USD
+en_US | USD 5 EUR 6 | 5 USD, 6 EUR
+en_GB | Loss\t£(1.2)m | -1200000 GBP
+en_GB | a dividend of 5.3p | 0.053 GBP
+fr_FR | Total TTC 1 250,00 € | 1250.00 EUR
+fr_FR | 10-20 k€ | 20000 EUR?
+fr_FR | 10 -20 € | -20 EUR or 20 EUR
+fr_FR | 2 125,00 € 250,00 € | 125.00 EUR or 2125.00 EUR, 250.00 EUR
+fr_FR | Stylo\t2\t125,00 € | 125.00 EUR
+de_DE | 12,50- € | -12.50 EUR
+de_DE | 1.250,- € | 1250 EUR
+de_DE | Miete 80,00 € S | 80.00 EUR?
+de_DE | 5 m € 20,00 | 5 meter, 20.00 EUR
+"""
+
+
+@pytest.mark.parametrize(("locale", "text", "money"), rows(FORMS) + rows(BILLIONS))
+def test_an_amount_is_read_whole(locale, text, money):
+    assert parsed(parse_money, text, locale) == money
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-€5.50",
+        "€-5.50",
+        "− 5,50 €",
+        "(€5.50)",
+        "€(5.50)",
+        "(5.50) EUR",
+        "€5.50-",
+        "<€5.50>",
+        "€5.50 CR",
+        "./. 5,50 €",
+        "€ -/- 5,50",
+        "minus €5.50",
+    ],
+)
+def test_an_accountants_negative_is_negative(text):
+    assert parsed(parse_money, text) == "-5.50 EUR"
+
+
+@pytest.mark.parametrize(
+    "text", ["10-20 €", "$10-$20", "1,23,4", "1.234.56", "€5 USD", "5%", "12 kg", "NaN", "", "€"]
+)
+def test_what_is_not_one_amount_is_refused(text):
+    with pytest.raises(ValueError, match="is not one amount"):
+        parse_money(text)
+
+
+@pytest.mark.parametrize(("locale", "text", "values"), rows(IN_TEXT))
+def test_an_amount_in_text_has_its_own_sign_scale_and_currency(locale, text, values):
+    assert found(text, locale) == values.split(", ")
+
+
+@pytest.mark.parametrize(
+    "text", ["$1,00O", "$1,[***]", "$5,XXX", "$5.5.5", "several hundred dollars"]
+)
+def test_an_amount_with_digits_missing_gives_no_value(text):
+    assert found(text, "en_US") == []
+
+
+def test_a_pointer_at_part_of_an_amount_gives_the_whole_amount():
+    assert pointed("money", "Total 1 «250,00» €", "fr_FR") == "1250.00 EUR"
+    assert pointed("money", "from «10» to 20 million euros") == "10 EUR or 10000000 EUR"
+    assert pointed("money", "a rate of «5»%") is None
+
+
+def test_the_callers_decimal_context_rounds_nothing():
+    with decimal.localcontext(prec=3):
+        assert parse_money("-1,234.56 million") == Money(decimal.Decimal(-1_234_560_000), None)
+
+
+def test_a_number_is_read_in_digits_or_words():
+    assert parsed(parse_number, "einundzwanzig") == "21"
+    assert parsed(parse_number, "1 1/2") == "1.5"
+    assert parsed(parse_number, "5 €") is None
