@@ -76,7 +76,7 @@ def evaluate(
     settings, loaded = load_settings(folder), load_spec(spec)
     options = resolve(settings, absolute(truth), **given)
     path = Path(truth).expanduser()
-    rows = load_truth(path, loaded, options.locale)
+    rows = load_truth(path, loaded)
     if unknown := sorted({name for row in rows for name in row.unknown}):
         observer.warn(f"these labels are not scored, as the spec lacks them: {', '.join(unknown)}")
     rows = [row for row in rows if row.fields]

@@ -10,7 +10,7 @@ from typing import Any
 
 from sourcemark.extract.fieldtypes import choice
 from sourcemark.extract.spec import Field, Spec
-from sourcemark.normalize import parse_date, parse_money, parse_quantity
+from sourcemark.normalize import Ambiguous, parse_date, parse_money, parse_quantity
 from sourcemark.normalize.conventions import check_locale
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.normalize.parsers import parse_number
@@ -41,8 +41,8 @@ class Labelled:
     unknown: tuple[str, ...]  # labels for fields that the spec lacks
 
 
-def load_truth(path: Path, spec: Spec, locale: str | None = None) -> list[Labelled]:
-    """The rows, with their labels in canonical form. `locale` serves the rows that give none."""
+def load_truth(path: Path, spec: Spec) -> list[Labelled]:
+    """The rows, with their labels in canonical form."""
     try:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
@@ -53,7 +53,7 @@ def load_truth(path: Path, spec: Spec, locale: str | None = None) -> list[Labell
     rows = []
     for line, entries in _objects(text, path):
         try:
-            rows.append(_row(line, entries, spec, locale))
+            rows.append(_row(line, entries, spec))
         except ValueError as error:
             raise ConfigError(f"{path}, line {line}: {error}") from None
     if not any(row.fields for row in rows):
@@ -94,7 +94,7 @@ def _key(name: str) -> str:
     return re.sub(r"[ -]", "_", name.strip().casefold())
 
 
-def _row(line: int, entries: object, spec: Spec, usual: str | None) -> Labelled:
+def _row(line: int, entries: object, spec: Spec) -> Labelled:
     if not isinstance(entries, dict) or not isinstance(entries.get("fields"), dict):
         raise ValueError(f'a row needs an object called "fields", as in {_EXAMPLE}')
     file, labels, family = entries.get("file"), entries["fields"], entries.get("family")
@@ -104,7 +104,7 @@ def _row(line: int, entries: object, spec: Spec, usual: str | None) -> Labelled:
     fields = {}
     for field in spec.fields:
         if not _blank(label := labels.pop(_key(field.name), None)):
-            fields[field.name] = _expected(field, label, locale or usual)
+            fields[field.name] = _expected(field, label)
     family = None if _blank(family) else str(family)
     return Labelled(line, file.strip(), locale, family, fields, tuple(labels))
 
@@ -116,30 +116,34 @@ def _blank(label: object) -> bool:
     return label is None or label != label or (isinstance(label, str) and not label.strip())
 
 
-def _expected(field: Field, label: object, locale: str | None) -> list[Cells]:
+def _expected(field: Field, label: object) -> list[Cells]:
     items = label if isinstance(label, list) else [label]
     if not field.columns:
         if len(items) > 1 and not field.many:
             raise ValueError(f'"{field.name}" has several values, but the spec asks for one')
-        return [{field.name: _value(field, item, locale)} for item in items]
+        return [{field.name: _value(field, item)} for item in items]
     columns = {_key(c.name): leaf for c, leaf in zip(field.columns, field.leaves, strict=True)}
     rows = []
     for item in items:
         if not isinstance(item, dict) or item.keys() - columns.keys():
             raise ValueError(f'each row of "{field.name}" is an object of {", ".join(columns)}')
         cells = ((columns[key], cell) for key, cell in item.items() if not _blank(cell))
-        rows.append({leaf.name: _value(leaf, cell, locale) for leaf, cell in cells})
+        rows.append({leaf.name: _value(leaf, cell) for leaf, cell in cells})
     return rows
 
 
-def _value(field: Field, label: object, locale: str | None) -> Any:
+def _value(field: Field, label: object) -> Any:
     try:
-        return _READERS[field.type](field, label, locale)
+        return _READERS[field.type](field, label)
+    except Ambiguous as error:
+        # Whoever typed the label need not share the document's locale, so that settles nothing.
+        options = " or ".join(json.dumps(each.to_json()) for each in error.candidates)
+        raise ValueError(f'"{field.name}" is ambiguous; write {options}') from None
     except ValueError as error:
         raise ValueError(f'"{field.name}" cannot be read as {field.type}: {error}') from None
 
 
-def _text(field: Field, label: object, locale: str | None) -> str:
+def _text(field: Field, label: object) -> str:
     if isinstance(label, Decimal) and abs(label.adjusted()) < _MOST_PLACES:
         return decimal_text(label)
     if type(label) not in (str, int):
@@ -147,42 +151,42 @@ def _text(field: Field, label: object, locale: str | None) -> str:
     return str(label).strip().encode(errors="replace").decode()
 
 
-def _date(field: Field, label: object, locale: str | None) -> str:
-    text = _text(field, label, locale)
+def _date(field: Field, label: object) -> str:
+    text = _text(field, label)
     if _YEAR.fullmatch(text):
         return text
     if text.isdigit() and len(text) != len("20260312"):
         raise ValueError(f"{text} is a count of days or seconds; write it as in 2026-03-12")
     # A spreadsheet adds midnight to every date.
-    return re.sub(r"T00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?\Z", "", parse_date(text, locale).iso)
+    return re.sub(r"T00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?\Z", "", parse_date(text).iso)
 
 
-def _number(field: Field, label: object, locale: str | None) -> str:
-    text = _text(field, label, locale)
+def _number(field: Field, label: object) -> str:
+    text = _text(field, label)
     if _DECIMAL.fullmatch(text):
         return decimal_text(Decimal(text))
-    return parse_number(text, locale).to_json()
+    return parse_number(text).to_json()
 
 
-def _money(field: Field, label: object, locale: str | None) -> Mapping[str, str | None]:
+def _money(field: Field, label: object) -> Mapping[str, str | None]:
     amount, currency = _pair(label, "amount", "currency")
-    text = _text(field, amount, locale)
-    money = Money(Decimal(text), None) if _DECIMAL.fullmatch(text) else parse_money(text, locale)
+    text = _text(field, amount)
+    money = Money(Decimal(text), None) if _DECIMAL.fullmatch(text) else parse_money(text)
     if currency:
-        named = parse_money(f"{currency.upper()} 1", locale).currency
+        named = parse_money(f"{currency.upper()} 1").currency
         if money.currency and named and money.currency != named:
             raise ValueError(f"it names both {money.currency} and {named}")
         money = Money(money.amount, named)
     return money.to_json()
 
 
-def _quantity(field: Field, label: object, locale: str | None) -> Mapping[str, str]:
+def _quantity(field: Field, label: object) -> Mapping[str, str]:
     magnitude, unit = _pair(label, "magnitude", "unit")
-    text, unit = _text(field, magnitude, locale), unit or field.unit
+    text, unit = _text(field, magnitude), unit or field.unit
     if unit and not any(map(str.isalpha, text)):
-        quantity = Quantity(Decimal(_number(field, text, locale)), check_unit(unit))
+        quantity = Quantity(Decimal(_number(field, text)), check_unit(unit))
     else:
-        quantity = parse_quantity(text, locale)
+        quantity = parse_quantity(text)
     return (convert(quantity, field.unit) if field.unit else quantity).to_json()
 
 
@@ -194,14 +198,14 @@ def _pair(label: object, figure: str, unit: str) -> tuple[object, str | None]:
     return label[figure], None if _blank(label.get(unit)) else str(label[unit]).strip()
 
 
-def _choice(field: Field, label: object, locale: str | None) -> str | bool:
+def _choice(field: Field, label: object) -> str | bool:
     chosen = choice.meaning(field, str(label))
     if chosen is None:
         raise ValueError(f"choose from {', '.join(choice.names(field))}")
     return chosen
 
 
-_READERS: dict[str, Callable[[Field, object, str | None], Any]] = {
+_READERS: dict[str, Callable[[Field, object], Any]] = {
     "text": _text,
     "date": _date,
     "number": _number,

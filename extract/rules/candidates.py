@@ -32,6 +32,7 @@ class Candidate:
     doubt: str | None = None  # why it is no more than inferred
     prose: bool = False
     label: Span | None = None
+    summed: bool = False  # the amounts around it add up to it
     judged: str | None = None  # a choice or a boolean, which is not the words themselves
 
     @property
@@ -49,6 +50,11 @@ class Candidate:
         return any(map(str.isalnum, self.layout.of(self.value))) and not cuts_token(
             text, self.value
         )
+
+    @property
+    def size(self) -> Decimal:
+        """Its amount without the sign, or zero if it has none."""
+        return abs(self.amount or Decimal())
 
     def pointer(self) -> Pointer:
         page = self.layout.page

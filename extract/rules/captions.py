@@ -131,8 +131,10 @@ def _read(target: Target, layout: Layout, start: int, end: int) -> list[Hit[Role
     """The caption's words. In "total (VAT incl.)", "total VAT" is not the rival that it seems."""
     words = target.roles.read(layout.text, start, end)
     for word, following in pairwise(words):
-        overlaps = following.meaning is Role.INCLUDING and word.start < following.start < word.end
-        if overlaps and word.meaning is Role.RIVAL:
+        if word.meaning is not Role.RIVAL or not word.start < following.start < word.end:
+            continue
+        keyed = layout.text[following.start - 1] == "." and following.meaning is Role.LABEL
+        if keyed or following.meaning is Role.INCLUDING:
             parts = ((start, following.start), (following.start, end))
             return [each for part in parts for each in target.roles.read(layout.text, *part)]
     return words

@@ -51,6 +51,17 @@ def beside_rivals(target: Target, candidates: list[Candidate]) -> None:
             one.doubt = "it may be the date of what comes before it"
 
 
+def in_mail_header(target: Target, candidates: list[Candidate]) -> None:
+    """A mail's own date need not be that of the invoice that it speaks of."""
+    for one in candidates:
+        layout = one.layout
+        sent = layout.content.metadata.get("date", "")[:10]
+        in_header = "\n\n" not in layout.text[: min(one.position, OPENING)]
+        if target.concept.follows and one.role is Role.SHORT and one.key == sent and in_header:
+            one.score -= 3.5
+            one.doubt = "it is the date on which the mail was sent"
+
+
 def beside_number(number: Candidate) -> list[Candidate]:
     """The date that a title gives with the document's number."""
     layout = number.layout

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from sourcemark.extract.content import Content
-from sourcemark.extract.findings import Answer, Row
+from sourcemark.extract.findings import Answer
 from sourcemark.extract.rules.agreements import (
     dateline,
     in_context,
@@ -13,7 +13,7 @@ from sourcemark.extract.rules.agreements import (
     stand_in,
 )
 from sourcemark.extract.rules.candidates import Candidate, choose, choose_many, ranked
-from sourcemark.extract.rules.dates import beside_number, beside_rivals, lone_date
+from sourcemark.extract.rules.dates import beside_number, beside_rivals, in_mail_header, lone_date
 from sourcemark.extract.rules.figures import figures, year_above
 from sourcemark.extract.rules.hedges import unhedged
 from sourcemark.extract.rules.jurisdictions import jurisdictions
@@ -21,7 +21,7 @@ from sourcemark.extract.rules.kinds import is_kind, match_kind
 from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.names import letterhead
 from sourcemark.extract.rules.sums import confirm_sums, paid_amount, weigh_totals
-from sourcemark.extract.rules.tables import FIGURES, rows
+from sourcemark.extract.rules.tables import FIGURES, Table
 from sourcemark.extract.rules.targets import Plan, Role, Target, plan
 from sourcemark.extract.rules.texts import texts
 from sourcemark.extract.spec import Spec
@@ -36,7 +36,7 @@ def point(content: Content, spec: Spec) -> Answer:
     sought = plan(spec)
     fields = [target for target in sought.targets if not target.columns]
     found: Found = {target.field.name: [] for target in fields}
-    tables: dict[str, list[Row]] = {t.field.name: [] for t in sought.targets if t.columns}
+    tables = {target.field.name: Table(target) for target in sought.targets if target.columns}
 
     layouts = _layouts(content)
     kind = match_kind(spec.name, layouts[0]) if layouts else "other"
@@ -55,7 +55,8 @@ def point(content: Content, spec: Spec) -> Answer:
             found[name] = (choose_many if target.field.many else choose)(found[name])
         _borrow(fields, layouts, found)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
-    return Answer(pointers, tables, answered_by="rules")
+    rows = {name: table.rows() for name, table in tables.items()}
+    return Answer(pointers, rows, answered_by="rules")
 
 
 def _layouts(content: Content) -> list[Layout]:
@@ -67,7 +68,7 @@ def _layouts(content: Content) -> list[Layout]:
     return layouts
 
 
-def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, list[Row]]) -> None:
+def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, Table]) -> None:
     labels: dict[Target, list[Span]] = defaultdict(list)
     for start, end, targets in sought.labels.find(layout.text, 0, len(layout.text)):
         for target in targets:
@@ -75,7 +76,7 @@ def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, lis
     for target in sought.targets:
         name = target.field.name
         if target.columns:
-            tables[name] += rows(target, layout, labels)
+            tables[name].read(layout, labels)
             continue
         for label in labels[target]:
             if target.field.type in FIGURES:
@@ -98,6 +99,7 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             found[name] = in_context(target, found[name])
             found[name] += period_ends(target, layouts, found[name])
             beside_rivals(target, found[name])
+            in_mail_header(target, found[name])
         if target.concept.closes:
             found[name] = weigh_totals(found[name])
     for target in fields:

@@ -275,7 +275,7 @@ def _pick_in_row(
         return [latest]
     if not target.concept.last:
         return row
-    picked = max(row, key=lambda one: abs(one.amount or 0)) if target.concept.closes else row[-1]
+    picked = max(row, key=lambda one: one.size) if target.concept.closes else row[-1]
     picked.score -= 3.5
     picked.doubt = "its row holds other amounts"
     return [picked]

@@ -18,7 +18,9 @@ from sourcemark.normalize.values import Mention
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _TABBED_CELL = re.compile(r"[^\s]+(?: +[^\s]+)*")
 _PATH = re.compile(r"[\w@\[][^\s:]*(?:\.|\[\d+\])[^\s:]+: ")
-_SENTENCE_END = re.compile(r"(?<=[a-z]{4}|..\d\d|...[)\"])[.!?](?=\s+[A-Z\d(\"]|\s*\Z)|;")
+_SENTENCE_END = re.compile(
+    r"[.!?;](?:(?<=;)|(?<=[a-z]{4}.|..\d\d.|...[)\"].)(?=\s+[A-Z\d(\"]|\s*\Z))"
+)
 _LAST_WORD = re.compile(r"([A-Za-z]+)\.\Z")
 # A line this long is running text, which a line break does not end.
 _PROSE_WORDS = 7
@@ -115,9 +117,10 @@ class Layout:
             cell = self.cell(at)
             near = self.text[max(cell.start, at - REACH) : min(cell.end, at + REACH)]
         words = [word for word in near.split() if word[0].isalpha()]
-        if _mostly_lower(words) and near.rstrip().endswith(".") and ":" not in near:
+        lower = _mostly_lower(words)
+        if lower and near.rstrip().endswith(".") and ":" not in near:
             return len(words) >= _SENTENCE_WORDS
-        joined = _mostly_lower(words) or any(
+        joined = lower or any(
             len(word) < 5 and word.lower() in phrases("words.filler") for word in words
         )
         return joined and len(words) >= _PROSE_WORDS and near.count(":") < 2
@@ -175,17 +178,17 @@ class Layout:
                 if any(map(str.isalnum, words)) and (found := self.aligned(cell, row)):
                     yield found
 
-    def aligned(self, cell: Span, row: int) -> Span | None:
-        """The cell of another line that stands in this cell's column."""
-        home = self.row(cell.start)
-        own, cells = self.cells(home), self.cells(row)
+    def aligned(self, cell: Span, row: int, home: "Layout | None" = None) -> Span | None:
+        """The cell of a line that is in another cell's column. `home` is that one's page."""
+        home = home or self
+        own, cells = home.cells(home.row(cell.start)), self.cells(row)
         if not cells or max(len(own), len(cells)) > REACH:
             return None
         if self.page.boxes:
-            return self._most_overlapping(cell, cells)
-        (start, end), (other, other_end) = self.line(home), self.line(row)
-        if self.page.sheet is not None or self.text.find(CELL, start, end) >= 0:
-            index = self.text.count(CELL, start, cell.start)
+            return self._most_overlapping(home.across(cell), cells)
+        (start, end), (other, other_end) = home.line(home.row(cell.start)), self.line(row)
+        if self.page.sheet is not None or home.text.find(CELL, start, end) >= 0:
+            index = home.text.count(CELL, start, cell.start)
             pieces = self.text[other:other_end].split(CELL)
             if index >= len(pieces) or (len(pieces) == 1 and len(own) > 1):
                 return None
@@ -194,7 +197,7 @@ class Layout:
             return Span(inside[0].start, inside[-1].end) if inside else None
         if len(own) == len(cells) and cell in own:
             return cells[own.index(cell)]
-        return self._most_overlapping(cell, cells)
+        return self._most_overlapping(home.across(cell), cells)
 
     def box(self, span: Span) -> Box | None:
         boxes = self.page.boxes
@@ -205,17 +208,18 @@ class Layout:
         first, last = inside[0], inside[-1]
         return Box(*span, first.left, first.top, last.right, first.bottom)
 
-    def _across(self, cell: Span) -> tuple[float, float]:
+    def across(self, cell: Span) -> tuple[float, float]:
+        """A cell's left and right: on the page if it has a box, or else in characters."""
         if box := self.box(cell):
             return box.left, box.right
         start = self.line(self.row(cell.start)).start
         return cell.start - start, cell.end - start
 
-    def _most_overlapping(self, cell: Span, cells: list[Span]) -> Span | None:
-        left, right = self._across(cell)
+    def _most_overlapping(self, column: tuple[float, float], cells: list[Span]) -> Span | None:
+        left, right = column
 
         def overlap(other: Span) -> float:
-            low, high = self._across(other)
+            low, high = self.across(other)
             return min(right, high) - max(left, low)
 
         best = max(cells, key=overlap)

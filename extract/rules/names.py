@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from statistics import median_low
 
 from sourcemark.extract.rules.candidates import FLOOR, Candidate
 from sourcemark.extract.rules.layout import Layout, Span
@@ -15,6 +16,7 @@ _AFTER_NAME = re.compile(
 _NOT_A_NAME = re.compile(r"[@:]|\d{4}|\d[.,/]\d|\.(?:com|net|org)\b(?! )", re.I)
 _ORNAMENT = re.compile(r"[^\w(\"']*")
 _LONGEST = 80
+_LARGER = 1.3
 # A letterhead is within this many lines of the top.
 _HEAD_LINES = 12
 _TITLES = tuple(f"kinds.{kind}.titles" for kind in ("invoice", "receipt"))
@@ -73,9 +75,19 @@ def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
             str(other.key).startswith(str(one.key)) for other in footer if other.value != one.value
         ):
             one.score += 3
+    _favour_large_type(layout, found)
     for one in footer:
         one.score += 2 * any(str(one.key).startswith(str(other.key)) for other in found[:1])
     return sorted(found + footer, key=lambda one: -one.score)[:1]
+
+
+def _favour_large_type(layout: Layout, names: list[Candidate]) -> None:
+    """A letterhead is set larger than the address of whoever is billed."""
+    boxes = {one: box for one in names if (box := layout.box(one.value))}
+    heights = {one: box.bottom - box.top for one, box in boxes.items()}
+    for one, height in heights.items():
+        if not layout.page.ocr and height > _LARGER * median_low(heights.values()):
+            one.score += 2.5
 
 
 def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:

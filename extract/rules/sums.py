@@ -58,16 +58,17 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
     dropped: set[Candidate] = set()
     confirmed: set[Candidate] = set()
     for total in totals:
-        amount, row = abs(total.amount or Decimal()), total.layout.row(total.value.start)
+        amount, row = total.size, total.layout.row(total.value.start)
         above = list(_entries(total.layout, row - _BLOCK, row - 1))
         below = list(_entries(total.layout, row + 1, row + _BLOCK))
+        total.summed = _adds_up(amount, above, below)
         if total.role is Role.HINT and _is_balance(amount, above):
             dropped.add(total)
         elif amount in _paid(below):
             total.score += 5
             total.doubt = None
             confirmed.add(total)
-        elif _adds_up(amount, above, below) or _charged(amount, below):
+        elif total.summed or _charged(amount, below):
             confirmed.add(total)
             total.score += 2.5
             total.doubt = None if total.score >= Role.SHORT - 1 else total.doubt
@@ -80,14 +81,10 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
         if any(one.says == "subtotal" and one.amount == amount for one in above):
             confirmed.add(total)
     # "Total includes VAT 1.09" gives the tax.
-    largest = max((abs(one.amount or 0) for one in totals if one.score >= FLOOR), default=0)
+    largest = max((one.size for one in totals if one.score >= FLOOR), default=Decimal())
     for one in totals:
         including = lexicon("words.including").find(one.layout.text, *one.quote)
-        if (
-            abs(one.amount or 0) < largest * _HIGHEST_TAX
-            and any(including)
-            and one not in confirmed
-        ):
+        if one.size < largest * _HIGHEST_TAX and any(including) and one not in confirmed:
             dropped.add(one)
     credible = [one for one in totals if one.score >= FLOOR and one not in dropped]
     steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
@@ -166,7 +163,7 @@ def _leads_to(earlier: Candidate, later: Candidate) -> bool:
     first, last = layout.row(earlier.value.start), layout.row(later.value.start)
     if not 0 < last - first <= _BLOCK:
         return False
-    step = abs(later.amount) - abs(earlier.amount or 0)
+    step = abs(later.amount) - earlier.size
     between = [one for one in _entries(layout, first + 1, last - 1) if one.amount]
     if any(one.says in (*_PAYMENTS, "change") for one in between):
         return False
@@ -211,8 +208,8 @@ def _unlabelled(layout: Layout, entry: _Entry, score: float, why: str) -> Candid
 
 
 def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
-    """Raise the candidates that make a `sum_of` come out, or else doubt them."""
-    unsummed: list[Candidate] = []
+    """Raise the candidates that make a `sum_of` come out. If none does, doubt its terms."""
+    failed: list[list[Candidate]] = []
     for terms in field.sum_of:
         names = [field.name, *(term.removeprefix("-") for term in terms)]
         signs = [-1, *(-1 if term.startswith("-") else 1 for term in terms)]
@@ -223,8 +220,22 @@ def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
                     candidate.score += 3
                     candidate.doubt = None if candidate.role > Role.HINT else candidate.doubt
                 return
-        if all(options):
-            unsummed += (candidate for term in options[1:] for candidate in term)
-    # A subtotal that comes before shipping or a discount is not quite the net amount.
-    for candidate in unsummed:
-        candidate.doubt = candidate.doubt or f"it does not add up to {field.name}"
+        if all(options) and all(len(term) == 1 for term in options[1:]):
+            failed.append([term[0] for term in options])
+    for total, *parts in failed:
+        base = max(parts, key=lambda one: one.size)
+        if total.summed and _has_extras(base, total):
+            base.score = 0
+        else:
+            base.doubt = base.doubt or f"it does not add up to {field.name}"
+
+
+def _has_extras(base: Candidate, total: Candidate) -> bool:
+    """Whether shipping or a discount follows a subtotal, which is then not the net amount."""
+    layout = base.layout
+    rows = (layout.row(base.value.start) + 1, layout.row(total.value.start) - 1)
+    if total.layout is not layout or rows[1] - rows[0] > _BLOCK:
+        return False
+    between = [one for one in _entries(layout, *rows) if one.amount]
+    extra = bool(between) and between[0].says != "tax"
+    return extra and total.size - base.size in _sums([one.amount for one in between])

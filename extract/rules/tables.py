@@ -1,56 +1,113 @@
 """The rows of a table, found by its columns' labels."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
 
 from sourcemark.extract.findings import Row
 from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import weigh
 from sourcemark.extract.rules.figures import only_value, words_of_mention
-from sourcemark.extract.rules.layout import REACH, Layout, Span
+from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.targets import Role, Target
 from sourcemark.extract.rules.ticks import judge
 from sourcemark.extract.rules.vocabulary import lexicon, names_of
 
 FIGURES = ("date", "money", "quantity", "number")
 _ITEM = re.compile(r".*(?:\[\d+\]|\.\d+(?=\.))")
-# A table ends after this many lines that are no row of it, such as wrapped descriptions.
-_LINES_BETWEEN = 6
+_LONGEST_HEADING = 60
+# A total's label is among the first cells of its line.
+_MOST_CELLS = 8
+# This many lines from the last row, only a line that is plainly a row carries the table on.
+_FAR = 7
 _SUMS = tuple(name for concept in ("total", "subtotal", "amount_due") for name in names_of(concept))
 
 Labels = Mapping[Target, list[Span]]
+Header = dict[Target, Span]
+Cells = dict[Target, Candidate]
 
 
-def rows(table: Target, layout: Layout, labels: Labels) -> list[Row]:
-    """The page's rows: under each header that names the columns, or as items of a JSON list."""
-    headers: dict[int, dict[Target, tuple[float, Span]]] = {}
-    items: dict[str, dict[Target, Candidate]] = {}
+class Table:
+    """One table field's rows, gathered a page at a time."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._needed = max(min(2, len(target.columns)), len(target.columns) // 2)
+        self._found: list[Cells] = []
+        self._open: tuple[Layout, Header] | None = None  # a header whose rows no total has closed
+
+    def read(self, layout: Layout, labels: Labels) -> None:
+        """Take the rows under each header, those that go on from the last page, and JSON items."""
+        self._found += (
+            cells for cells in _items(self._target, layout, labels) if len(cells) >= self._needed
+        )
+        headers = {
+            row: header
+            for row, header in _headers(self._target, layout, labels)
+            if len(header) >= self._needed
+        }
+        if layout.page.sheet is not None:
+            self._open = None
+        missed = _FAR
+        for row in range(layout.line_count):
+            if row in headers:
+                self._open, missed = (layout, headers[row]), 0
+            elif self._open:
+                missed = self._take(*self._open, layout, row, missed)
+
+    def _take(self, home: Layout, header: Header, layout: Layout, row: int, missed: int) -> int:
+        """Take the line if it is a row. Gives how far the table now is from its last row."""
+        width = len(home.cells(home.row(next(iter(header.values())).start)))
+        if summed := _sum_in(layout, row, width):
+            # A subtotal may close only a section, but in two columns nothing tells rows from taxes.
+            if width < 3 or (summed == "total" and layout.page.sheet is None):
+                self._open = None
+            return _FAR
+        if missed >= _FAR and len(layout.cells(row)) < _full(width):
+            return missed
+        cells = _under(header, home, layout, row)
+        least = max(len(header) - 1, 2) if missed >= _FAR else min(len(header), 2)
+        if len(cells) >= least and (_figures(cells) or not (_figures(header) or missed >= _FAR)):
+            self._found.append(cells)
+            return 0
+        if layout.page.sheet is not None:
+            return missed
+        return missed + (1 if _figures(header) else _FAR // 2 + 1)
+
+    def rows(self) -> list[Row]:
+        return [
+            {
+                column.field.name: [cells[column].pointer()] if column in cells else []
+                for column in self._target.columns
+            }
+            for cells in self._found
+        ]
+
+
+def _headers(table: Target, layout: Layout, labels: Labels) -> Iterator[tuple[int, Header]]:
+    """Each line that has any of the columns' labels, and the cell that heads each column."""
+    lines: dict[int, dict[Target, tuple[float, Span]]] = defaultdict(dict)
+    for column in table.columns:
+        for label in labels.get(column, ()):
+            cell = layout.cell(label.start)
+            if cell.end - cell.start >= _LONGEST_HEADING or layout.path(label.start):
+                continue
+            caption = weigh(column, layout, cell.start, label, cell.end)
+            if caption and caption.strays < 3:
+                line = lines[layout.row(cell.start)]
+                heading = (caption.score, cell)
+                line[column] = max(line.get(column, heading), heading)
+    return ((row, _one_each(line)) for row, line in lines.items())
+
+
+def _items(table: Target, layout: Layout, labels: Labels) -> Iterable[Cells]:
+    items: dict[str, Cells] = {}
     for column in table.columns:
         for label in labels.get(column, ()):
             if path := layout.path(label.start):
                 _add_item(items, column, layout, path, label)
-                continue
-            cell = layout.cell(label.start)
-            caption = cell.end - cell.start < 60 and weigh(
-                column, layout, cell.start, label, cell.end
-            )
-            if caption and caption.strays < 3:
-                header = headers.setdefault(layout.row(cell.start), {})
-                header[column] = max(header.get(column, (0, cell)), (caption.score, cell))
-
-    needed = max(min(2, len(table.columns)), len(table.columns) // 2)
-    found = [cells for cells in items.values() if len(cells) >= needed]
-    named = {row: _one_each(header) for row, header in sorted(headers.items())}
-    named = {row: header for row, header in named.items() if len(header) >= needed}
-    for row, header in named.items():
-        found += _under(layout, row, header, named)
-    return [
-        {
-            column.field.name: [cells[column].pointer()] if column in cells else []
-            for column in table.columns
-        }
-        for cells in found
-    ]
+    return sorted(items.values(), key=lambda cells: min(one.position for one in cells.values()))
 
 
 def _one_each(header: dict[Target, tuple[float, Span]]) -> dict[Target, Span]:
@@ -79,40 +136,41 @@ def _add_item(
                 cells[column] = cell
 
 
-def _under(
-    layout: Layout, top: int, header: dict[Target, Span], headers: Mapping[int, object]
-) -> list[dict[Target, Candidate]]:
-    typed = [column for column in header if column.field.type in FIGURES]
-    found, missed = [], 0
-    for row in range(top + 1, layout.line_count):
-        if row in headers or missed > _LINES_BETWEEN or _is_sum(layout, row):
-            break
-        places = {column: layout.aligned(cell, row) for column, cell in header.items()}
-        taken = list(places.values())
-        cells = {
-            column: cell
-            for column, place in places.items()
-            if place and taken.count(place) == 1 and (cell := _cell(column, layout, place))
-        }
-        enough = len(cells) >= min(2, len(header))
-        if enough and (not typed or any(column in cells for column in typed)):
-            found.append(cells)
-            missed = 0
-        elif layout.page.sheet is None:
-            missed += 1 if typed else _LINES_BETWEEN // 2 + 1
-    return found
+def _under(header: Header, home: Layout, layout: Layout, row: int) -> Cells:
+    places = {column: layout.aligned(cell, row, home) for column, cell in header.items()}
+    taken = list(places.values())
+    return {
+        column: cell
+        for column, place in places.items()
+        if place and taken.count(place) == 1 and (cell := _cell(column, layout, place))
+    }
 
 
-def _is_sum(layout: Layout, row: int) -> bool:
-    """Whether the line opens with a word such as "Total", and so closes the table."""
-    for cell in layout.cells(row)[:1]:
-        hit = next(
-            lexicon(*_SUMS).find(layout.text, cell.start, min(cell.end, cell.start + 40)), None
-        )
-        if hit and hit.start - cell.start < 3:
-            rest = layout.text[hit.end : cell.end][:REACH]
-            return len(rest.split()) < 4 and not re.search(r"[A-Z][a-z]{3}", rest)
-    return False
+def _figures(columns: Iterable[Target]) -> int:
+    return sum(column.field.type in FIGURES for column in columns)
+
+
+def _sum_in(layout: Layout, row: int, width: int) -> Literal["total", "subtotal"] | None:
+    """Whether a line sums the rows above. "Total care kit", in a line that is full, is an item."""
+    cells = layout.cells(row)
+    if not cells or any(one.kind == "date" for one in layout.mentions(*cells[0])):
+        return None
+    known = lexicon(*_SUMS, *names_of("tax"), "total.rivals", "words.including", "words.filler")
+    for cell in cells[:_MOST_CELLS]:
+        words = known.read(layout.text, cell.start, min(cell.end, cell.start + _LONGEST_HEADING))
+        if not words or words[0].meaning not in _SUMS:
+            continue
+        unknown = (layout.text[word.start : word.end] for word in words if word.meaning is None)
+        if not any(len(word) > 2 and word.isalpha() for word in unknown):
+            return "subtotal" if words[0].meaning in names_of("subtotal") else "total"
+        if len(cells) < _full(width):
+            return "subtotal"
+    return None
+
+
+def _full(width: int) -> int:
+    """How many cells make a full line under a header of this many."""
+    return max(width - 1, min(width, 3))
 
 
 def _cell(column: Target, layout: Layout, place: Span) -> Candidate | None:

@@ -39,15 +39,19 @@ def _load(name: str) -> dict[str, Any]:
 @cache
 def concepts() -> dict[str, Concept]:
     return {
-        name: Concept(name, **{k: tuple(v) if type(v) is list else v for k, v in table.items()})
+        name: Concept(name, **{key: _frozen(entry) for key, entry in table.items()})
         for name, table in _load("concepts.toml").items()
     }
+
+
+def _frozen(entry: Any) -> Any:
+    return tuple(entry) if isinstance(entry, list) else entry
 
 
 @cache
 def _lists() -> dict[str, list[str]]:
     """Each list's patterns, by a dotted name such as `total.rivals`."""
-    merged = defaultdict(list)
+    merged: dict[str, list[str]] = defaultdict(list)
 
     def gather(table: dict[str, Any], prefix: str) -> None:
         for name, entry in table.items():

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -23,8 +23,8 @@ _PIECE = 1 << 16
 def _plain(character: str) -> str:
     if character in _LOOKALIKES:
         return _LOOKALIKES[character]
-    first, *rest = unicodedata.normalize("NFKD", character)
-    return first if all(map(unicodedata.combining, rest)) else character
+    parts = unicodedata.normalize("NFKD", character)
+    return parts[0] if all(map(unicodedata.combining, parts[1:])) else character
 
 
 def fold(text: str) -> str:
@@ -66,7 +66,7 @@ class Lexicon(Generic[T]):
     def read(self, text: str, start: int, end: int) -> list[Hit[T | None]]:
         """The phrases of a short span, and with no meaning the words between them."""
         words, edges = _split(text, start, end)
-        hits: list[Hit[T | None]] = list(self._match(words, edges, text))
+        hits = cast("list[Hit[T | None]]", list(self._match(words, edges, text)))
         known = hits[:]
         for index in range(len(words)):
             low, high = edges[2 * index], edges[2 * index + 1]

@@ -72,3 +72,18 @@ def test_only_a_labelled_value_is_established():
         "seller": "inferred",
     }
     assert "no label" in found["issue_date"].reason
+
+
+def test_a_mails_own_date_is_only_a_guess_at_the_invoices():
+    mail = "From: a@example.org\nSubject: Invoice 77\nDate: Tue, 2 Jun 2026 10:00:00 +0000\n\n"
+    for body, expected in [
+        ("Total: $40.00", ("2026-06-02", "inferred")),
+        ("Date: 28 May 2026\nTotal: $40.00", ("2026-05-28", "established")),
+    ]:
+        found = findings(mail + body, SPECS["invoice"], name="mail.eml")
+        date = next(finding for finding in found if finding.field == "issue_date")
+        assert (date.value, date.confidence) == expected
+
+
+def test_a_code_that_the_proof_would_refuse_is_not_offered():
+    assert stated("Invoice-12\nTotal: £5.00", SPECS["invoice"]) == {"total": "5.00"}

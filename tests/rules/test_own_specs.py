@@ -231,10 +231,8 @@ def test_a_column_of_different_values_is_no_single_value(spec):
         ),
     ],
 )
-def test_a_table_is_read_under_its_header(spec, name, text):
-    columns = 'description.type = "text", quantity.type = "number", amount.type = "money"'
-    own = spec(lines=f'type = "table", columns = {{ {columns} }}')
-    assert stated(text, own, name=name) == {
+def test_a_table_is_read_under_its_header(items, name, text):
+    assert stated(text, items, name=name) == {
         "lines.description": ["Oak", "Ash"],
         "lines.quantity": ["2", "1"],
         "lines.amount": ["10.00", "7.50"],
@@ -255,3 +253,32 @@ def test_a_date_is_given_without_its_time_and_quoted_in_place(shipment):
     text = "Printed 4 March 2026\nLoading date: 4 March 2026 14:30"
     loaded = next(finding for finding in findings(text, shipment) if finding.value)
     assert (loaded.value, loaded.start) == ("2026-03-04", text.index("Loading"))
+
+
+@pytest.fixture
+def items(spec):
+    columns = 'description.type = "text", quantity.type = "number", amount.type = "money"'
+    return spec(lines=f'type = "table", columns = {{ {columns} }}')
+
+
+def test_a_table_goes_on_over_a_page_and_a_subtotal_and_stops_at_its_total(items):
+    pages = [
+        [("Description", "Qty", "Amount"), ("Oak", "2", "10.00"), ("Total care kit", "1", "5.00")],
+        [
+            ("Ash", "1", "7.50"),
+            ("Total timber", "", "22.50"),
+            ("Fitting", "3", "30.00"),
+            ("Thank you", "Total", "52.50"),
+            ("Points", "1", "52.00"),
+        ],
+    ]
+    file = io.BytesIO()
+    canvas = Canvas(file)
+    for page in pages:
+        for line, cells in enumerate(page):
+            for left, words in zip((50, 300, 450), cells, strict=True):
+                canvas.drawString(left, 760 - 18 * line, words)
+        canvas.showPage()
+    canvas.save()
+    found = stated(file.getvalue(), items, name="invoice.pdf")
+    assert found["lines.description"] == ["Oak", "Total care kit", "Ash", "Fitting"]
