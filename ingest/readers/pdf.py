@@ -1,9 +1,10 @@
 """Reads a PDF: its pages, what it says of itself, and the files attached to it."""
 
 import ctypes
+import gc
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime
 
 import pypdfium2 as pdfium
@@ -79,7 +80,8 @@ class _Leafing:
             with closing(_open(self._data) if start else first) as document:
                 for index in range(start, min(count, start + _PAGES_PER_OPENING)):
                     try:
-                        reading = self._page(document, index)
+                        with _collector_paused():
+                            reading = self._page(document, index)
                     except pdfium.PdfiumError:
                         reading = PageReading(Page(index + 1, ""), failure=Unreadable(_DAMAGED))
                     for remark in reading.remarks:
@@ -119,6 +121,18 @@ class _Leafing:
         except Exception:  # pypdf raises many kinds on a damaged file
             self.shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
             return []
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page makes thousands of tuples that die with it, which the collector would only revisit."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _kind(page: pdfium.PdfPage, index: int) -> int:

@@ -44,9 +44,15 @@ _clip_path_size = _bind(raw.FPDFClipPath_CountPathSegments, c_int, _P, c_int)
 _clip_segment = _bind(raw.FPDFClipPath_GetPathSegment, _P, _P, c_int, c_int)
 _segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
 _text = _bind(raw.FPDFText_GetText, c_int, _P, c_int, c_int, _P)
-_char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
 _bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 _fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
+
+# The call made most often converts no argument, and writes through pointers that are made once.
+# Like PDFium itself, they serve one thread at a time.
+_char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int)
+_BATCH = 1024
+_BOXES = ctypes.create_string_buffer(16 * _BATCH)
+_POINTERS = [ctypes.byref(_BOXES, 16 * index) for index in range(_BATCH)]
 
 Four = tuple[float, float, float, float]
 
@@ -60,9 +66,13 @@ def page_text(text_page: int, count: int) -> str:
 
 def char_boxes(text_page: int, indices: Sequence[int]) -> list[Four]:
     """Each character's left, top, right and bottom, at its font's full height."""
-    out, start, end = _room(16 * len(indices))
-    deque(map(_char_box, repeat(text_page), indices, range(start, end, 16)), 0)
-    return list(struct.iter_unpack("4f", out))
+    boxes: list[Four] = []
+    page = ctypes.byref(ctypes.c_char.from_address(text_page))
+    for first in range(0, len(indices), _BATCH):
+        batch = indices[first : first + _BATCH]
+        deque(map(_char_box, repeat(page), batch, _POINTERS), 0)
+        boxes += struct.iter_unpack("4f", memoryview(_BOXES)[: 16 * len(batch)])
+    return boxes
 
 
 def bounds(objects: Sequence[int]) -> list[Four]:
