@@ -50,10 +50,9 @@ def removed(db: Db, name: str) -> Iterator[tuple[int, int]]:
 def dangling(db: Db) -> Iterator[tuple[str, str]]:
     """The place of each reference that leads nowhere or to another case, and what it is."""
     for source, target in _REFERENCES:
-        query = select(source).distinct().where(source.is_not(None), source.not_in(select(target)))
-        if target.primary_key:  # far quicker on PostgreSQL
-            there = exists().where(target == source)
-            query = select(source).distinct().where(source.is_not(None), ~there)
+        query = (
+            select(source).distinct().where(source.is_not(None), ~exists().where(target == source))
+        )
         for (value,) in _streamed(db, query):
             place = f"{source.table.name} with {source.name} {value}"
             yield place, f"no row of {target.table.name} goes with it"

@@ -56,7 +56,3 @@ class Originals:
     def files(self) -> Iterator[Path]:
         """Everything in the folder, whatever put it there."""
         return (path for path in self.folder.rglob("*") if path.is_symlink() or not path.is_dir())
-
-    def get(self, sha256: str) -> bytes | None:
-        path = self.path(sha256)
-        return path.read_bytes() if path.is_file() else None

@@ -22,15 +22,8 @@ from sourcemark.provenance.tally import Tally
 
 # A document's key is the hash of these, which is all that vouches for its location.
 _KEYED = (
-    "case",
-    "path",
-    "location",
-    "source_id",
-    "copy",
-    "reading_id",
-    "locale",
-    "url",
-    "published",
+    *("case", "path", "location", "source_id", "copy"),
+    *("reading_id", "locale", "url", "published"),
 )
 
 
@@ -173,10 +166,8 @@ def _of_run(db: Db, run: Record, sealed: list[Record], erased: Collection[int]) 
             yield broken("run", where(document_id), "it was added, removed or given another proof")
         if not changed:
             yield broken("run", place, "its documents were reordered or repeated")
-    standing = evidence.by_id(
-        db, "verdicts", set(roster.verdicts) ^ set(rosters.verdicts(db, run["id"]))
-    )
-    for case in sorted({each["case"] for each in standing.values()}):
+    swapped = set(roster.verdicts) ^ set(rosters.verdicts(db, run["id"]))  # or erased, and so gone
+    for case in sorted({each["case"] for each in evidence.having(db, "verdicts", "id", swapped)}):
         yield broken("run", f"{place}: case {case}", "its verdict is not the one that was sealed")
 
 
@@ -189,9 +180,10 @@ def _readings(ledger: Ledger, db: Db, tally: Tally) -> None:
             tally.add(text)
         if name and name not in named and (reading["kept"] or originals.has(name)):
             named.add(name)
-            file = originals.path(name)
-            where = f"{place} ({file.relative_to(ledger.workspace)})"
-            tally.add(links.original(reading, file_sha256(file), where))
+            # In this order, since a run may be moving it from the one to the other.
+            found = file_sha256(originals.incoming / name) or file_sha256(originals.place(name))
+            where = f"{place} (originals/{name[:2]}/{name})"
+            tally.add(links.original(reading, found, where))
         unkept += bool(name and reading["size"] and name not in named)
     if unkept:
         tally.add(Link("original", "unchecked", "originals", f"{unkept:,} files were not kept"))
