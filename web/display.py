@@ -1,7 +1,7 @@
 """The templates, and how they write numbers, money, times and other people's text."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,8 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from sourcemark.extract.spec import Field
+from sourcemark.ingest.document import CELL
 from sourcemark.ledger.decisions import subject_of
 from sourcemark.ledger.encoding import dumps
 from sourcemark.provenance import values
@@ -21,6 +23,8 @@ FOLDER = Path(__file__).parent
 # What a parser would drop or change, and what would reorder the text around it. Each becomes one
 # character, so that a selection's offsets still hold.
 _UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_MARKDOWN = re.compile(r"^(?:##|-) |\\([^\w\s]|_)")
 _TONES = {
     "good": "complete succeeded established verified pass accept answered collected deleted",
     "warn": "partial ambiguous to_verify open not_comparable unknown refer changed conflict stuck",
@@ -49,6 +53,9 @@ def templates() -> Environment:
         value=values.shown,
         heading=values.title,
         sentence=sentence,
+        spelled=spelled,
+        outline=outline,
+        spaced=lambda quote: (quote or "").replace(CELL, "\u2003"),
         tone=lambda word: _TONE.get(word, "plain"),
         json=dumps,
         pretty=lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(),
@@ -97,7 +104,28 @@ def when(iso: str | None) -> str:
 
 
 def sentence(text: str | None) -> str:
-    return f"{text[0].upper()}{text[1:].rstrip('.')}." if text else ""
+    """A reason with its full stop, and with a capital unless it starts with an identifier."""
+    if not text:
+        return ""
+    start = text[0].upper() if text.partition(" ")[0].rstrip(",:;").isalpha() else text[0]
+    return f"{start}{text[1:].rstrip('.')}."
+
+
+def spelled(value: Any, field: Field) -> str:
+    """A value that a person must choose. 3 April and 4 March are too alike as figures."""
+    if field.type == "date" and (day := _DAY.match(value)):
+        return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value[11:]}".strip()
+    return values.shown(value)
+
+
+def outline(markdown: str) -> list[tuple[str, str]]:
+    """A scratchpad's lines as plain text, each a "heading" or a "line". Its title is left out."""
+    lines = (line.strip() for line in markdown.splitlines() if not line.startswith("# "))
+    return [
+        ("heading" if line.startswith("## ") else "line", _MARKDOWN.sub(r"\1", line))
+        for line in lines
+        if line
+    ]
 
 
 def cache_hits(cost: dict[str, Any]) -> float | None:

@@ -28,14 +28,21 @@ def calculator(visit: Visit, model: Annotated[str, Query(max_length=200)] = "") 
     asked, settings = visit.request.query_params, visit.site.settings
     recent = browsing.newest_runs(visit.db, PAGE_SIZE)
     summaries = browsing.sealed_summaries(visit.db, [*recent, visit.run])
-    if "run" not in asked:  # an unchanged night sends nothing, so it says nothing of sizes
-        visit.run = next((run for run in recent if _sent(summaries.get(run.id))), visit.run)
-    run, summary = visit.run, summaries.get(visit.run.id)
+    run = visit.run
+    if "run" not in asked:  # the run that sent most says most of sizes
+        run = max([run, *recent], key=lambda each: _sent(summaries.get(each.id)))
+    summary = summaries.get(run.id)
     spec, measured = runs.spec_of(visit.db, run), _sent(summary) > 0
     usual = _measured(run, spec, summary) if summary and measured else _sampled(visit, run, spec)
     entered = {name: asked.get(name, f"{number:,}") for name, number in usual.items()}
     model = model.strip() or run.options["model"]
-    shown = {"entered": entered, "model": model, "summary": summary, "measured": measured}
+    shown: dict[str, Any] = {
+        "run": run,
+        "entered": entered,
+        "model": model,
+        "summary": summary,
+        "measured": measured,
+    }
     try:
         sizes = whole_numbers(entered)
         if sizes["hit_rate"] > 100:

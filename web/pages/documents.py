@@ -17,8 +17,7 @@ from sourcemark.ledger.anchors import Words
 from sourcemark.ledger.encoding import dumps
 from sourcemark.pipeline import deciding
 from sourcemark.pipeline.deciding import Opened, Record, Refused, Ruling
-from sourcemark.provenance.values import shown
-from sourcemark.web.display import sentence
+from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
 from sourcemark.web.source import Mark, View
 from sourcemark.web.visit import Visit, Visitor
@@ -71,7 +70,9 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
         found = deciding.read_words(content, field, ruling)
     except Refused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
-    readings = [{"value": dumps(each), "shown": shown(each)} for each in selection.readings(found)]
+    readings = [
+        {"value": dumps(each), "shown": spelled(each, field)} for each in selection.readings(found)
+    ]
     return {"readings": readings, "note": sentence(found.reason), "words": words}
 
 

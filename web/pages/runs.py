@@ -51,7 +51,9 @@ def _summaries(visit: Visitor, of: Sequence[Run]) -> Summaries:
 def _trends(oldest_first: Sequence[Run], summaries: Summaries) -> dict[str, Any]:
     shown = [run for run in oldest_first if run.id in summaries]
     shown = [run for run in shown if not run.name.startswith(runs.EVALUATION)] or shown
-    days = [f"{datetime.fromisoformat(run.started_at):%d %b}".lstrip("0") for run in shown]
+    starts = [datetime.fromisoformat(run.started_at) for run in shown]
+    one_day = len({start.date() for start in starts}) == 1
+    days = [f"{start:%H:%M}" if one_day else f"{start.day} {start:%b}" for start in starts]
     own = [summaries[run.id] for run in shown]
     counts = [each["documents"] for each in own]
     coverage = [

@@ -1,0 +1,261 @@
+import io
+import json
+import os
+import sqlite3
+import time
+from contextlib import closing
+
+import openpyxl
+import pytest
+
+import sourcemark
+from sourcemark.testing import Error, Reply
+from sourcemark.web import pictures, site
+from support import paper, scripted
+from support.desk import bill
+from support.pages import words
+
+
+def eventually(look, wanted):
+    deadline = time.monotonic() + 120
+    while wanted not in (page := look()).text:
+        assert time.monotonic() < deadline, page.text
+        time.sleep(0.05)
+    return page
+
+
+def test_findings_are_filtered_searched_paged_and_exported(desk, database, analyst):
+    desk.bills(30)
+    desk.write("inbox/société/Relevé.txt", "Invoice number: É-77\nTotal: EUR 4,200.00\n")
+    desk.write("inbox/société/empty.txt", "Nothing of note.")
+    desk.run()
+    one = analyst()
+
+    def values(**query):
+        return [row[2] for row in one.open("/findings", **query).rows()]
+
+    assert [len(values(page=number)) for number in (1, 2, 9)] == [50, 14, 14]
+    assert values(q="RELEVE") == ["É-77", "EUR 4,200.00"]
+    assert (
+        values(q="4,200")
+        == values(case="société", field="total", status="found")
+        == ["EUR 4,200.00"]
+    )
+    assert values(q="bill-0007 total") == ["EUR 107.50"]
+    assert values(q=desk.findings()[3]["id"]) == ["EUR 101.50"]
+    assert values(q="%") == values(q=".*") == values(q="currency") == values(decided="yes") == []
+
+    whole = one.http.get("/export?format=jsonl").text.splitlines()
+    assert list(map(json.loads, whole)) == desk.findings()
+    some = one.http.get("/export?format=jsonl&q=inv-0001").text
+    assert json.loads(some) == desk.findings()[2]
+    book = one.http.get("/export?format=xlsx&wide=1&status=not_stated").content
+    sheet = openpyxl.load_workbook(io.BytesIO(book)).active
+    assert [row[0] for row in sheet.values] == ["document", "société/empty.txt"]
+    assert not list(desk.workspace.glob(".download*"))
+
+
+def test_a_large_run_is_prepared_off_the_requests_path(desk, analyst, monkeypatch):
+    monkeypatch.setattr(site, "SMALL_RUN", 0)
+    monkeypatch.setattr(site, "SMALL_CASE", 0)
+    desk.bills(2)
+    earlier = desk.run().run
+    desk.write("inbox/acme/bill-0001.txt", bill(7))
+    desk.run()
+    one = analyst()
+    assert one.open("/findings").status == 200
+    assert one.open("/findings", run=earlier).status == 202
+    eventually(lambda: one.open("/findings", run=earlier), "INV-0001")
+    eventually(lambda: one.open("/case", case="acme"), "INV-0007")
+    compared = eventually(lambda: one.open("/compare"), "Caused by the file")
+    assert ["acme/bill-0001.txt", "Total", "EUR 101.50", "EUR 107.50", "file"] in compared.rows()
+
+
+@pytest.fixture
+def partial(desk, server):
+    desk.bills(3)
+    server.respond = lambda call: Error("api_error") if "INV-0001" in call.text else None
+    summary = desk.run(engine="batch", max_attempts=1)
+    server.respond = None
+    return summary
+
+
+def test_the_rerun_button_sends_one_request_and_does_not_wait_for_it(server, partial, analyst):
+    one = analyst()
+    page = one.open(f"/runs/{partial.run}")
+    assert partial.missing[0]["custom_id"] in page.text
+    assert server.batches[0].id in page.text
+    server.hold()
+    one.send(page)
+    one.send(page)
+    assert "In progress" in eventually(lambda: one.open(page.url), "in progress").text
+    assert [row[3] for row in one.open("/findings", q="bill-0001").rows()] == ["pending"] * 2
+    server.release()
+    eventually(lambda: one.open(page.url), "The answer is in")
+    assert "Every document was read whole and answered" in one.open(page.url).text
+    assert len(server.calls) == 4
+
+
+def test_the_rerun_button_says_when_there_is_no_key(server, partial, analyst, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    one = analyst()
+    page = one.open(f"/runs/{partial.run}")
+    one.send(page)
+    eventually(lambda: one.open(page.url), "these pages have no API key")
+    assert (sourcemark.status().revision, len(server.calls)) == (1, 3)
+
+
+def test_an_empty_queue_does_not_hide_a_partial_run(partial, analyst):
+    assert "The run is partial, though" in analyst().open("/queue").text
+
+
+def test_an_unverified_finding_waits_and_cannot_be_accepted(desk, server, analyst):
+    desk.bills(1)
+    invented = [{"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"}]
+    server.respond = lambda call: Reply({"invoice_number": [], "total": invented})
+    desk.run(engine="direct")
+    one = analyst()
+    assert one.queue(kind="unverified") == [("unverified", "Total")]
+    page = one.open("/queue/open")
+    assert page.tree.xpath("//input[@name='choice']/@value") == ["select", "reject"]
+    one.decide(page, "select", words="EUR 100.50")
+    assert one.queue() == []
+
+
+def test_the_calculator_agrees_with_estimate_and_starts_from_the_bill(desk, server, analyst):
+    desk.write("policy.md", "Take only what the document states. " * 100)
+    desk.bills(4)
+    estimate = desk.json("estimate", "inbox", "--spec", "spec.toml")
+    cost = desk.run(engine="direct").cost
+    one = analyst()
+    page = one.open("/calculator")
+    assert (page.field("requests"), page.field("output")) == (
+        "4",
+        str(round(cost["output_tokens"] / 4)),
+    )
+
+    tokens = estimate["tokens"]
+    sizes = {
+        "shared": tokens["shared"],
+        "input": tokens["input"] // 4,
+        "output": tokens["output"] // 4,
+    }
+    row = one.open("/calculator", requests=4, hit_rate=100, **sizes).rows()[0]
+    expected = [float(usd) for costs in estimate["cost"].values() for usd in costs.values()]
+    assert [float(cell[1:]) for cell in row[1:]] == pytest.approx(expected, abs=0.0001)
+    assert "is not known" in one.open("/calculator", model="no-such-model").text
+    assert one.open("/calculator", requests="80 000").status == 200
+    assert "requests must be a whole number" in one.open("/calculator", requests="1.5").text.lower()
+
+
+def test_a_chain_shows_each_link_and_which_is_broken(desk, server, analyst):
+    desk.bills(1)
+    desk.run(engine="batch")
+    one = analyst()
+    address = one.open("/case", case="acme").links("/chain")[1]
+
+    def steps():
+        items = one.open(address).tree.xpath("//ol[@class='chain']/li")
+        return {words(item.find("h3")): item.get("class") or "verified" for item in items}
+
+    assert steps() == dict.fromkeys(("Finding", "Attempt", "Prompt", "Source"), "verified")
+    with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as db, db:
+        db.execute("UPDATE messages SET text = text || ' '")
+    next(desk.workspace.glob("originals/*/*")).write_text("Another file")
+    assert [name for name, state in steps().items() if state == "broken"] == ["Prompt", "Source"]
+
+
+def test_a_pasted_attribution_is_checked(desk, analyst):
+    desk.bills(2)
+    desk.write("inbox/other/bill.txt", bill(9))
+    desk.run()
+    _, total, _, second, _, foreign = desk.findings()
+    source, one = total["source_id"], analyst()
+    form = one.open("/case/check", case="acme")
+    for pasted, fault in (
+        (total["id"], None),
+        (json.dumps(total), None),
+        (json.dumps(desk.json("report", "acme")["claims"][2]), None),
+        (f"The total is EUR 100.50 [{source}]", None),
+        (f"“Total: EUR 100.50” ({source}, page 1)", None),
+        (f"The total is EUR 101.50 [{source}]", "has EUR 101.50"),
+        (f"“Total: EUR 100.50” ({source}, page 2)", "is not on page 2"),
+        (f"“Paid in full” {source}", "is not in a source"),
+        (json.dumps(total | {"value": second["value"]}), "but the ledger has"),
+        (json.dumps({"source_id": source, "value": second["value"]}), "has this value"),
+        (foreign["id"], "belongs to another case"),
+        ("f" * 20, "Nothing in this workspace"),
+        ("The total is EUR 100.50", "cites nothing"),
+        ('{"id": ', "is not one object"),
+        ('{"sources": [1]}', "Each source needs"),
+    ):
+        outcome = words(one.send(form, pasted=pasted).tree.get_element_by_id("outcome"))
+        assert outcome.startswith("This attribution does not" if fault else "No link is"), pasted
+        assert (fault or "verified") in outcome
+
+
+def test_an_investigation_shows_its_rounds_compactions_and_chains(desk, server, analyst):
+    desk.write("inbox/acme/loan.txt", scripted.LOAN)
+    desk.write("inbox/acme/statements.txt", scripted.statements(16, 24))
+    desk.run()
+    server.respond = scripted.statement_reader(16)
+    result = sourcemark.run_investigation("acme", "What was lent?", context_budget=15_000)
+    one = analyst()
+    page = one.open(one.open("/investigations").links("/investigations/")[0])
+    titles = page.tree.xpath("//svg//title/text()")
+    assert sum(", system:" in each for each in titles) == result["rounds"]
+    assert sum(each.startswith("Compaction") for each in titles) == result["compactions"] > 0
+    assert "Established facts" in page.text
+
+    chain = one.open(next(each for each in page.links("/investigations/") if "/claims/" in each))
+    assert [words(each) for each in chain.tree.xpath("//ol/li/h3")] == [
+        "Tool call",
+        "Prompt",
+        "Source",
+    ]
+    assert "broken" not in chain.text
+    assert (
+        "LN-20417"
+        in one.open(chain.links(f"/investigations/{result['investigation']}/calls")[0]).text
+    )
+    assert one.open(page.links("/what-if")[0]).field("budget") == "15000"
+
+    form, [claim] = one.open("/case/check", case="acme"), result["claims"]
+    assert "No link is broken" in one.send(form, pasted=json.dumps(claim)).text
+    forged = json.dumps(claim | {"text": "The principal is 50000 EUR"})
+    assert "does not hold" in one.send(form, pasted=forged).text
+    assert "Signed on 14 March 2025" in one.open("/case/timeline", case="acme").text
+
+
+def test_what_if_compares_the_four_strategies(desk, analyst):
+    desk.settings("")
+    one = analyst()
+    lasted = {row[0]: row[2] for row in one.open("/what-if", rounds=100, window="100,000").rows()}
+    assert lasted == {"No management": "26 of 100 rounds"} | dict.fromkeys(
+        ("Window", "Summary", "Hybrid"), "all 100 rounds"
+    )
+    assert "budget must be at least" in one.open("/what-if", budget=10).text
+
+
+def test_a_long_page_is_shown_around_its_quote(desk, analyst):
+    filler = "".join(f"Line {number} of the terms.\n" for number in range(6000))
+    desk.write("inbox/acme/long.txt", filler + bill(1) + filler)
+    desk.run()
+    one = analyst()
+    page = one.finding("total")
+    assert words(page.tree.xpath("//mark[contains(@class, 'value')]")[0]) == "EUR 101.50"
+    assert "Line 5999 of" in page.text
+    assert "Line 3000 of" not in page.text
+    earlier = page.tree.xpath("//a[.='Earlier on this page']/@href")[0]
+    assert "Line 5000 of" in one.open(earlier).text
+
+
+def test_a_file_that_hangs_the_painter_costs_only_its_picture(tmp_path):
+
+    os.mkfifo(never := tmp_path / "never-ends")
+    (good := tmp_path / "good").write_bytes(paper.pdf(paper.lines("Total: EUR 1.00")))
+    with pictures.Painter(seconds=0.5) as painter:
+        assert painter.png(never, 1) is None
+    with pictures.Painter() as painter:
+        assert painter.png(good, 2) is None
+        assert painter.png(good, 1).startswith(b"\x89PNG")
