@@ -112,7 +112,8 @@ def is_labelled(kind: str, value: Any) -> bool:
         return True
     if kind == "date":
         return not re.fullmatch(r"\d{4}", value)
-    return str(UNITS.Unit(value["unit"]).dimensionality) not in ("[time]", "dimensionless")
+    ratio = value["unit"] in ("percent", "permille", "ppm", "dimensionless")
+    return not ratio and str(UNITS.Unit(value["unit"]).dimensionality) != "[time]"
 
 
 def judge(case: Case, reader: Reader) -> tuple[str, list[Any]]:

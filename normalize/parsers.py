@@ -11,7 +11,7 @@ from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.numerals import VULGAR
 from sourcemark.normalize.conventions import Conventions, survey
 from sourcemark.normalize.dates import Refused, read_date, with_time
-from sourcemark.normalize.dates.machine import from_compact, from_unix
+from sourcemark.normalize.dates.machine import from_compact, from_rarer_iso, from_unix
 from sourcemark.normalize.dates.times import read_clock
 from sourcemark.normalize.errors import Ambiguous
 from sourcemark.normalize.folding import Index
@@ -40,12 +40,14 @@ def parse_date(text: str, locale: str | None = None) -> Date:
         with localcontext(ARITHMETIC):
             if moment := from_unix(folded) or from_compact(folded):
                 return Date(moment)
+    if moment := from_rarer_iso(passage.text):
+        return Date(moment)
     for position, time in _date_starts(passage):
         found = read_date(passage, position, timed=not time)
         if isinstance(found, Refused):
             why = found.why
         elif found and not folded[found.end :].strip(" .,;"):
-            return _value(with_time(found, time, found.end) if time else found, Date, text)
+            return _value(with_time(passage, found, time, found.end) if time else found, Date, text)
     raise ValueError(f"{_shown(text)} {why}")
 
 

@@ -155,6 +155,14 @@ def _add_cents(passage: Passage, figure: Figure, currency: Currency) -> None:
     joined = max(with_, lexicon.conjunctions.skip(folded, figure.end))
     position = joined + (passage.at(joined) == " ")
     cents = read_number(passage, position) if passage.at(position).isalnum() else None
+    if (
+        cents
+        and cents.spelled
+        and cents.values[0] < 10_000
+        and folded.endswith(" cents", 0, cents.end)
+    ):
+        figure.add((cents.values[0] / 100).scaleb(MINOR), cents.end)  # not French for hundreds here
+        return
     if cents is None or not cents.is_whole or cents.values[0] >= 100:
         return
     part = cents.values[0].scaleb(MINOR)

@@ -7,7 +7,7 @@ from sourcemark.normalize.dates.named import read_named
 from sourcemark.normalize.dates.numeric import read_numeric, read_partial
 from sourcemark.normalize.dates.parts import Refused
 from sourcemark.normalize.dates.periods import read_named_period, read_short_period
-from sourcemark.normalize.dates.times import read_time
+from sourcemark.normalize.dates.times import in_region, read_time
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.readings import readings, with_readings
 from sourcemark.normalize.values import Date, Mention
@@ -31,7 +31,7 @@ def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention
     if second:
         found = found or read_partial(passage, position)
     if timed and isinstance(found, Mention) and (time := read_time(passage, found.end)):
-        return with_time(found, time[0], time[1])
+        return with_time(passage, found, *time)
     return found
 
 
@@ -42,9 +42,11 @@ def _in_words(passage: Passage, position: int) -> Mention | Refused | None:
     return read_named(passage, position) or read_named_period(passage, position)
 
 
-def with_time(mention: Mention, time: str, end: int) -> Mention:
+def with_time(passage: Passage, mention: Mention, time: str, end: int) -> Mention:
     """A day with its time. A month or a quarter is left as it is."""
     days = [day.iso for day in readings(mention) if isinstance(day, Date)]
     if len(days[0]) != len("2026-03-12"):
         return mention
-    return with_readings(replace(mention, end=end), [Date(day + time) for day in days])
+    moments = [in_region(passage, day + time, end) for day in days]
+    mention = replace(mention, end=min(end for _, end in moments))
+    return with_readings(mention, [Date(moment) for moment, _ in moments])

@@ -16,6 +16,7 @@ from sourcemark.normalize.values import Date, Mention
 _UNIX = re.compile(r"[1-9]\d{8,12}(?:\.\d{1,6})?")
 _SERIAL = re.compile(r"(\d{5})(?:[.,](\d{1,15}))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
+_RARER_ISO = re.compile(r"(?:19|20)\d\d-(?:\d{3}(?:T.+)?|\d\d-\d\dT24:.+)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SERIAL_EPOCH = date(1899, 12, 30)
 _SERIALS = range(10_000, 73_051)  # 1927 to 2099
@@ -75,6 +76,19 @@ def from_compact(written: str) -> str | None:
     found = _COMPACT.fullmatch(written)
     day = iso_day(*map(int, found.groups()[:3])) if found else None
     return f"{day}T{':'.join(found.groups()[3:])}" if found and day and found[4] else day
+
+
+def from_rarer_iso(written: str) -> str | None:
+    """ISO 8601's day of the year, 2026-071, or its end of a day, 2026-03-12T24:00."""
+    if not _RARER_ISO.fullmatch(written):
+        return None
+    from dateutil.parser import isoparse
+
+    try:
+        moment = isoparse(written)
+    except ValueError:
+        return None
+    return moment.isoformat() if "T" in written else moment.date().isoformat()
 
 
 def from_serial(written: str) -> str | None:

@@ -1,6 +1,7 @@
 """The time of day that goes with a date, and its zone."""
 
 import re
+from datetime import datetime
 
 from sourcemark.normalize.passage import Passage
 
@@ -19,6 +20,9 @@ _OFFSET = re.compile(
     r"( ?(?:utc|gmt) ?| ?)([-+])(0\d|1[0-4]|\d(?!\d))(?::?([0-5]\d))?(?![\d:]|[.,]\d)"
 )
 _ZONE = re.compile(r" ?(?:\(([a-z]{1,4})\)|([a-z]{1,4})\b)")
+_REGION = re.compile(
+    r" ?\[?((?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)(?:/[A-Za-z_]{2,30}){1,2})\]?"
+)
 _COMMENT = re.compile(r" ?\([a-z ]{1,40}\)")  # a mail's "+0100 (CET)"
 
 # Minutes east of Greenwich. The American zones are as mail headers define them.
@@ -94,6 +98,21 @@ def _zone(passage: Passage, position: int, *, sure: bool) -> tuple[str, int]:
         return "", position
     hours, rest = divmod(abs(minutes), 60)
     return f"{'-' if minutes < 0 else '+'}{hours:02}:{rest:02}", name.end()
+
+
+def in_region(passage: Passage, moment: str, position: int) -> tuple[str, int]:
+    """A local time with the offset that a zone such as "Europe/Paris" had then, and its end."""
+    if not (region := _REGION.match(passage.text, position)):
+        return moment, position
+    from dateutil import tz
+
+    stated, zone = datetime.fromisoformat(moment), tz.gettz(region[1])
+    if zone is None or stated.tzinfo:
+        return moment, region.end() if zone else position
+    local = stated.replace(tzinfo=zone)
+    if tz.datetime_ambiguous(local) or not tz.datetime_exists(local):
+        return moment, position  # the clocks changed in that hour
+    return moment + local.isoformat(timespec="seconds")[len("2026-03-12T10:00:00") :], region.end()
 
 
 def _is_offset(offset: re.Match[str], *, sure: bool) -> bool:

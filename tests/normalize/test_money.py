@@ -38,6 +38,7 @@ de_DE | 1.234 | 1234
 de_DE | 1,234.56 | 1234.56
 de_DE | zwei Millionen fünfhunderttausend Euro | 2500000 EUR
 fr_FR | quatre-vingt-dix-neuf euros et cinquante centimes | 99.50 EUR
+fr_FR | treize euros et quarante-cinq cents | 13.45 EUR
 fr_FR | 1 million 200 000 euros | 1200000 EUR
 es_MX | MIL DOSCIENTOS PESOS 50/100 M.N. | 1200.50 MXN
 es_CO | $1'234.567 | 1234567 COP

@@ -46,6 +46,7 @@ de_DE | 5 Pfund | 2.5 kilogram or 5 pound
 es_ES | veintiún días | 21 day
 it_IT | 120 metri quadri | 120 meter ** 2
 pt_BR | cinco por cento | 5 percent
+nl_NL | 6 gr. C | 6 degree_Celsius
 nl_NL | tachtig km/u | 80 kilometer / hour
 """
 
