@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sourcemark.extract.fieldtypes import choice
 from sourcemark.extract.spec import Field, Spec
@@ -15,7 +15,7 @@ from sourcemark.normalize.conventions import check_locale
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.normalize.parsers import parse_number
 from sourcemark.normalize.units import check_unit, convert
-from sourcemark.normalize.values import Money, Quantity, decimal_text
+from sourcemark.normalize.values import Money, Quantity, Value, decimal_text
 
 _EXAMPLE = '{"file": "a.pdf", "fields": {"total": "12.50"}}'
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
@@ -137,7 +137,8 @@ def _value(field: Field, label: object) -> Any:
         return _READERS[field.type](field, label)
     except Ambiguous as error:
         # Whoever typed the label need not share the document's locale, so that settles nothing.
-        options = " or ".join(json.dumps(each.to_json()) for each in error.candidates)
+        readings = cast("Iterable[Value]", error.candidates)
+        options = " or ".join(json.dumps(each.to_json()) for each in readings)
         raise ValueError(f'"{field.name}" is ambiguous; write {options}') from None
     except ValueError as error:
         raise ValueError(f'"{field.name}" cannot be read as {field.type}: {error}') from None

@@ -44,7 +44,7 @@ def point(content: Content, spec: Spec) -> Answer:
         for layout in layouts:
             _read_page(sought, layout, found, tables)
         _weigh(fields, layouts, found)
-        if kind == "same" or _corroborated(found, len(fields)):
+        if kind == "same" or _corroborated(found):
             _guess(fields, layouts, found)
         elif is_kind(spec.name):
             found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
@@ -128,10 +128,9 @@ def _plainly_named(candidate: Candidate) -> bool:
     return candidate.role is Role.LABEL or candidate.amount is not None
 
 
-def _corroborated(found: Found, fields: int) -> bool:
+def _corroborated(found: Found) -> bool:
     """Whether labels show that a document with no title is what the spec is for."""
-    named = sum(any(map(_plainly_named, ranked(candidates))) for candidates in found.values())
-    return named >= 1 and fields > 1
+    return len(found) > 1 and any(any(map(_plainly_named, ranked(each))) for each in found.values())
 
 
 def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:

@@ -112,7 +112,8 @@ def _candidate(layout: Layout, start: int, mention: Mention, caption: Caption) -
 def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     """`1 May 2026 (the "Effective Date")`: the last value before the bracket."""
     caption = weigh(target, layout, label.start, label, label.end)
-    before = layout.mentions(layout.sentence(label.start).start, label.start)
+    opens = layout.sentence(label.start).start
+    before = (one for one in layout.mentions(opens - REACH, label.start) if one.end > opens)
     values = [one for one in before if fits(target.field, layout, one, bare=False)]
     if not values or not caption or caption.role is not Role.LABEL:
         return []
@@ -148,15 +149,9 @@ def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> li
         if caption.after and not prose and _other_caption(target, layout, label, mention):
             break
         later = mentions[index + 1 :]
-        if not fits(field, layout, mention, bare=False):
-            better = any(fits(field, layout, one, bare=False) for one in later[:3])
-            measured = field.type == "number" and mention.kind == "quantity"
-            if caption.after or not (_stands_alone(layout, mention) or measured):
-                continue
-            if better and not (measured and prose):
-                continue
-            if caption.role is Role.HINT or (prose and field.type == "money"):
-                continue
+        typed = fits(field, layout, mention, bare=False)
+        if not typed and not _will_do(field, layout, caption, mention, later):
+            continue
         if prose and _parted(target, layout, Span(label.end, mention.start), caption):
             break
         if _is_base(layout, label, mention) or (
@@ -173,6 +168,19 @@ def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> li
             return [found, *_listed(target, layout, start, mention, later, caption)]
         return _pick_in_row(target, layout, found, _rest_of_row(field, layout, mention, later))
     return []
+
+
+def _will_do(
+    field: Field, layout: Layout, caption: Caption, mention: Mention, later: list[Mention]
+) -> bool:
+    """Whether a figure that is not written as the field's type is its value all the same."""
+    if caption.after or caption.role is Role.HINT:
+        return False
+    measured = field.type == "number" and mention.kind == "quantity"
+    if layout.is_prose(caption.start) and (measured or field.type == "money"):
+        return measured
+    better = any(fits(field, layout, one, bare=False) for one in later[:3])
+    return not better and (measured or _stands_alone(layout, mention))
 
 
 def _parted(target: Target, layout: Layout, between: Span, caption: Caption) -> bool:

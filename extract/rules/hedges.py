@@ -40,10 +40,10 @@ def _ruled_out(target: Target, one: Candidate) -> bool:
     if any(not target.uses(layout.text[hit.start : hit.end]) for hit in supposing):
         return True
     clause = _CLAUSE.match(layout.text, start, first)
-    denials = lexicon("words.not", "words.none").find(
-        layout.text, clause.end() if clause else start, first
-    )
-    return one.prose and any(denials)
+    start = clause.end() if clause else start
+    denials = lexicon("words.not", "words.none").find(layout.text, start, first)
+    # "No" denies only the word after it: it is also "number", and Portuguese for "in the".
+    return one.prose and any(hit.meaning == "words.not" or hit.end == first - 1 for hit in denials)
 
 
 def _is_page_number(layout: Layout, value: Span) -> bool:

@@ -14,6 +14,8 @@ _AFTER_NAME = re.compile(
     r" ?[(\[][^()]*\d|\s[-–—•·●|]\s|,\s(?![A-Z][\w.]{0,4}(?:,|\Z))|,\Z|\s\d{5}"
 )
 _NOT_A_NAME = re.compile(r"[@:]|\d{4}|\d[.,/]\d|\.(?:com|net|org)\b(?! )", re.I)
+_MORE_NAMES = re.compile(r", [A-Z][^\d,]*(?:,|\Z)")
+_YEAR_WITHIN = re.compile(r" \(?(?:19|20)\d\d\)? (?=[A-Z])")
 _ORNAMENT = re.compile(r"[^\w(\"']*")
 _LONGEST = 80
 _LARGER = 1.3
@@ -24,8 +26,14 @@ _TITLES = tuple(f"kinds.{kind}.titles" for kind in ("invoice", "receipt"))
 
 def trim_name(layout: Layout, span: Span) -> Span:
     """A name without the address or the registration number that follows it."""
-    found = _AFTER_NAME.search(layout.text, *span)
-    return Span(span.start, found.start()) if found else span
+    for found in _AFTER_NAME.finditer(layout.text, *span):
+        name = Span(span.start, found.start())
+        # "Marks, Patel and Partners" and "Acme (1998) Ltd" go on past what would end another.
+        surname = layout.of(name).isalpha() and _MORE_NAMES.match(layout.text, name.end, span.end)
+        dated = _YEAR_WITHIN.match(layout.text, name.end, span.end)
+        if not (surname or dated):
+            return name
+    return span
 
 
 def _legal_form(layout: Layout, span: Span) -> int | None:
@@ -44,7 +52,7 @@ def _legal_form(layout: Layout, span: Span) -> int | None:
 
 def is_name(layout: Layout, span: Span, *, labelled: bool = False, formal: bool = False) -> bool:
     """Whether these words could name a party. Under a label, almost any words could."""
-    words = layout.of(span)
+    words = _YEAR_WITHIN.sub(" ", layout.of(span)) if labelled else layout.of(span)
     letters = sum(map(str.isalpha, words[:_LONGEST]))
     if len(words) > _LONGEST or letters < max(2, len(words) / 2) or _NOT_A_NAME.search(words):
         return False

@@ -135,7 +135,7 @@ def _paid(below: list[_Entry]) -> set[Decimal]:
 def _adds_up(amount: Decimal, above: list[_Entry], below: list[_Entry]) -> bool:
     """Whether it is a subtotal and its additions, or two amounts of which one is a tax."""
     for index, entry in enumerate(above):
-        rest = [one.amount for one in above[index + 1 :]]
+        rest = [one.amount for one in above[index + 1 :] if one.says not in ("total", "subtotal")]
         if entry.says == "subtotal" and amount - abs(entry.amount) in _sums(rest) - {0}:
             return True
     sections = [one.amount for one in above if one.says in ("total", "subtotal")]

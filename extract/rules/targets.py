@@ -31,6 +31,10 @@ class Role(IntEnum):
     LABEL = 11
 
 
+# The list in the label tables that gives each kind of label.
+_TIERS = {Role.HINT: "hints", Role.SHORT: "short", Role.LABEL: "labels"}
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Target:
     """A field or a column, with all that is known of how documents write it."""
@@ -107,32 +111,33 @@ def concept_of(field: Field, *, column: bool) -> Concept:
 
 
 def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> Target:
-    name, own = concept.name, _own(field)
-    labels, short, hints = (phrases(f"{name}.{tier}") for tier in ("labels", "short", "hints"))
-    tiers = {Role.HINT: hints, Role.SHORT: short, Role.LABEL: labels}
-    borrowed = dict(tiers)
+    """`shared` says that another field has the same concept, so that its labels settle nothing."""
     # `passport_expiry` is not just any expiry, nor is `meeting_date` an invoice's date.
-    narrower = not set(words_of(field.name)) <= words_used(name) | phrases(
-        "words.filler", "words.number"
-    )
+    usual = words_used(concept.name) | phrases("words.filler", "words.number")
+    narrower = not usual.issuperset(words_of(field.name))
+    borrowed: tuple[Role, ...] = () if shared else tuple(_TIERS)
+    if narrower and not shared:
+        named = concept.column or not phrases(f"{concept.name}.labels").isdisjoint(_own(field))
+        borrowed = (Role.SHORT, Role.LABEL) if named else (Role.SHORT,)
     if narrower or shared:
-        concept = replace(
-            concept, alone=False, head=False, signed=False, follows=None, otherwise=None
-        )
-        concept = replace(concept, bounds=None) if narrower else concept
-        del borrowed[Role.HINT]
-        if labels.isdisjoint(own) and not concept.column:
-            del borrowed[Role.LABEL]
-    if shared:
-        borrowed.clear()
+        concept = concept.without_guesses()
     if field.type == "text" and not concept.shape and _numbered(field):
         concept = replace(concept, shape="identifier")
+    roles = Lexicon(_roles(field, concept, others, borrowed))
+    return Target(field, concept, roles, _targets(field.columns, columns=True))
 
+
+def _roles(
+    field: Field, concept: Concept, others: set[str], borrowed: Sequence[Role]
+) -> dict[str, Role]:
+    """What each phrase means for this field. A later layer overrides an earlier one."""
+    name, own = concept.name, _own(field)
+    tiers = {role: phrases(f"{name}.{tier}") for role, tier in _TIERS.items()}
     against = phrases(f"{name}.rivals", *(n for rival in concept.against for n in names_of(rival)))
     said = " ".join((field.name, *field.labels))
     general = phrases("words.general").intersection(own)
     owned = {whose + key for whose in phrases("words.subjects") for key in general}
-    taken = others | against | hints | short | labels
+    taken = others | against | tiers[Role.HINT] | tiers[Role.SHORT]
     layers = [
         (Role.FILLER, words_of(field.description)),
         (Role.FILLER, phrases("words.whole") if field.type not in ("text", "date") else ()),
@@ -146,16 +151,15 @@ def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> T
         (Role.RIVAL, against),
         (Role.FILLER, (*phrases(f"{name}.fillers"), *words_of(field.name))),
         (Role.INCLUDING, phrases("words.including") if concept.closes else ()),
-        *((role, keys - others if role > Role.HINT else keys) for role, keys in borrowed.items()),
-        (Role.LABEL, set(rewordings(field)) - (taken - labels)),
-        (Role.HINT, owned - taken),
+        *((role, tiers[role] - others if role > Role.HINT else tiers[role]) for role in borrowed),
+        (Role.LABEL, set(rewordings(field)) - taken),
+        (Role.HINT, owned - taken - tiers[Role.LABEL]),
         (Role.LABEL, own),
         (Role.SHORT, general),
         *((role, keys.intersection(own)) for role, keys in tiers.items()),
         (Role.RIVAL, map(key_of, field.rivals)),
     ]
-    roles = {key: role for role, keys in layers for key in keys if key}
-    return Target(field, concept, Lexicon(roles), _targets(field.columns, columns=True))
+    return {key: role for role, keys in layers for key in keys if key}
 
 
 def _numbered(field: Field) -> bool:

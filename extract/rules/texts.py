@@ -22,12 +22,13 @@ _NEXT_CAPTION = re.compile(r" (?:[A-Z][\w.]*(?: [a-z]+){0,2}) ?:(?:\s|\Z)")
 _REMARK = re.compile(r"\([^()]*\):?")
 _BULLET = re.compile(r"(?:[-–•*·]|\d{1,2}[.)])\s+")
 _PLACEHOLDER = re.compile(r"\[.*\]|<[^@]*>|\{.*\}|[xX]{3,}")
+_LETTER_CODE = re.compile(r"[A-Z]{2,}|[A-Za-z]+(?:[-_][A-Za-z]+)+")
 _POSTCODE = re.compile(r"\b(?:\d{4,5}|[A-Z]\w{1,3} \d[A-Z]{2})\b")
 # An address, or any other value, runs on for no more lines than this.
 _MOST_LINES = 4
 # The details under a party's heading take no more lines than this.
 _BLOCK_LINES = 8
-_ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] \d.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
+_ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] [\d.,]+ ?%.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
 
 
 def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str]) -> list[Candidate]:
@@ -63,6 +64,13 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     found = []
     places = _places(target, layout, cell, separator.end() if separator else end, captions)
     for place, beside in places:
+        if (
+            not beside
+            and not judged
+            and key_of(layout.of(place)[:REACH]) in captions
+            and layout.page.sheet is None
+        ):
+            continue
         for value, choice in _values(target, layout, place, captions):
             found.append(caption.candidate(layout, start if beside else place.start, value))
             if choice:
@@ -122,7 +130,7 @@ def _places(
     at = layout.skip(_PADDING, at, line.end)
     if at < line.end:
         beside = Span(at, layout.cell(at).end)
-        uncoded = target.concept.shape == "identifier" and not code_in(layout, beside)
+        uncoded = target.concept.shape == "identifier" and not _identifier(target, layout, beside)
         judged = target.field.type != "text"
         answered = judged and any(judge(target.field, layout, beside))
         heading = _is_caption(target, layout, beside) or _heads_a_column(
@@ -215,12 +223,19 @@ def _named(layout: Layout, first: Span) -> Span | None:
 def _heads_a_column(layout: Layout, cell: Span, beside: Span, captions: frozenset[str]) -> bool:
     """Whether the cell beside a caption is another caption, as in a table's header."""
     words = layout.of(beside)[:REACH]
-    if key_of(words) in captions or ":" in words:
+    if ":" in words:
         return True
-    if ":" in layout.text[cell.start : beside.start] or any(map(str.isdigit, words)):
+    if ":" in layout.text[cell.start : beside.start]:
         return False
     row = layout.row(cell.start)
     cells = layout.cells(row)
+    if key_of(words) in captions:
+        # "Role | Manager" is a pair if captions run down the column.
+        near = (next(layout.column(cell, step), None) for step in (1, -1))
+        listed = any(one and key_of(layout.of(one)[:REACH]) in captions for one in near)
+        return not (listed and len(cells) == 2)
+    if any(map(str.isdigit, words)):
+        return False
     if row + 1 == layout.line_count or len(layout.cells(row + 1)) < 2:
         return False
     opens_table = row == 0 or len(layout.cells(row - 1)) < 2
@@ -244,7 +259,7 @@ def _values(
     breaks = LIST_BREAK.finditer(layout.text, *place) if target.field.many else ()
     edges = [place.start, *(edge for found in breaks for edge in found.span()), place.end]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        if value := _shaped(target, layout, Span(start, end), captions):
+        if value := _shaped(target, layout, Span(start, end)):
             yield value, None
 
 
@@ -258,15 +273,22 @@ def _before_next_caption(layout: Layout, place: Span, captions: frozenset[str]) 
     return Span(place.start, next(known, following.start()))
 
 
-def _shaped(target: Target, layout: Layout, span: Span, captions: frozenset[str]) -> Span | None:
+def _identifier(target: Target, layout: Layout, place: Span) -> Span | None:
+    """The common numbers all have a digit, but a spec's own code may be `QXZRTP` or `GB`."""
+    if not target.concept.name and _LETTER_CODE.fullmatch(layout.text, *place):
+        key = key_of(layout.of(place))
+        return None if key in phrases("words.blank") or key in every_label() else place
+    return code_in(layout, place)
+
+
+def _shaped(target: Target, layout: Layout, span: Span) -> Span | None:
     if target.concept.shape == "identifier":
-        return code_in(layout, span)
+        return _identifier(target, layout, span)
     if aside := _ASIDE.search(layout.text, *span):
         span = Span(span.start, aside.start())
     key = key_of(layout.of(span))
     if (
         not key
-        or key in captions
         or key in phrases("words.blank")
         or (key[-1].isdigit() and key.rstrip("0123456789") in phrases("words.sections"))
         or _PLACEHOLDER.fullmatch(layout.text, *span)

@@ -3,7 +3,7 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -30,6 +30,11 @@ class Concept:
     bounds: str | None = None
     follows: str | None = None
     otherwise: str | None = None
+
+    def without_guesses(self) -> "Concept":
+        """The same, but found only by a label."""
+        unplaced = replace(self, alone=False, head=False, signed=False)
+        return replace(unplaced, bounds=None, follows=None, otherwise=None)
 
 
 def _load(name: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import pytest
 from sourcemark.extract.spec import load_spec
 from support.pointing import findings, specimens, stated
 
-SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract")}
+SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract", "kyc")}
 
 
 def documents(kind):
@@ -30,10 +30,18 @@ def test_letter_case_and_line_ends_change_nothing(kind, text, locale, expected, 
         assert found.get(field, "-") == expected[field]
 
 
-@pytest.mark.parametrize(("kind", "text", "locale", "expected"), DOCUMENTS)
-def test_a_document_of_another_kind_yields_nothing(kind, text, locale, expected):
-    for other in ("invoice", "receipt") if kind == "contract" else ("contract",):
-        assert stated(text, SPECS[other], locale=locale) == {}
+@pytest.mark.parametrize(
+    ("kind", "other"),
+    [
+        ("contract", "invoice"),
+        ("contract", "receipt"),
+        ("invoice", "contract"),
+        ("receipt", "contract"),
+    ],
+)
+def test_a_document_of_another_kind_yields_nothing(kind, other):
+    for (name, locale), _, text in specimens(kind):
+        assert stated(text, SPECS[other], locale=locale) == {}, name
 
 
 @pytest.mark.parametrize(
