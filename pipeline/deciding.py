@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from sourcemark.extract import selection
 from sourcemark.extract.content import Content
@@ -23,7 +23,10 @@ LONGEST_NAME = 200
 LONGEST_REASON = 2000
 LONGEST_SELECTION = 5000
 # The flags that wait for a person. The others are settled by a rule, or lack an input.
-OPEN_FLAGS = {"conflict": ("open", "not_comparable"), "check": ("fail",)}
+OPEN_FLAGS: dict[Literal["conflict", "check"], tuple[str, ...]] = {
+    "conflict": ("open", "not_comparable"),
+    "check": ("fail",),
+}
 
 _PLACE = ("quote", "page", "start", "end")
 
@@ -76,8 +79,9 @@ class Ruling:
         return selected.strip(), self.span[0] + len(selected) - len(selected.lstrip())
 
     def follows(self, history: Sequence[Decision]) -> None:
-        if (history[-1].id if history else 0) != self.seen:
-            raise Stale(history[-1] if history else None)
+        last = history[-1].id if history else 0
+        if last != self.seen:
+            raise Stale(history[-1] if last > self.seen else None)
 
 
 @dataclass(frozen=True)
@@ -232,11 +236,25 @@ def _on_finding(
 
 def find_flag(db: Db, run: Run, case: str, subject: str) -> Record | None:
     """The conflict or failed check of that name, if the run still has it."""
-    every = [
-        *flags.listed(db, run, "conflict", outcomes=OPEN_FLAGS["conflict"], case=case),
-        *flags.listed(db, run, "check", outcomes=OPEN_FLAGS["check"], case=case),
-    ]
+    every = (
+        flag
+        for kind, outcomes in OPEN_FLAGS.items()
+        for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
+    )
     return next((each for each in every if decisions.subject_of(case, each) == subject), None)
+
+
+def bearing_on(db: Db, subject: str, flag: Record | None) -> list[Decision]:
+    """The decisions on a flag and, since a pick would replace them, on a conflict's findings."""
+    sources = [each["source_id"] for each in flag.get("values", ())] if flag else []
+    made = decisions.on(db, [subject, *sources])
+    own = made.pop(subject, [])
+    others = (d for group in made.values() for d in group if flag and _is_of(d, flag["topic"]))
+    return sorted([*own, *others], key=lambda each: each.id)
+
+
+def _is_of(decision: Decision, field: str) -> bool:
+    return decision.topic.partition(".")[0] == field
 
 
 def decide_flag(ledger: Ledger, run: Run, case: str, subject: str, ruling: Ruling) -> None:
@@ -244,8 +262,8 @@ def decide_flag(ledger: Ledger, run: Run, case: str, subject: str, ruling: Rulin
     check as an exception, or reject the document or case that failed it.
     """
     with ledger.writing() as db:
-        ruling.follows(decisions.on(db, [subject]).get(subject, []))
         flag = find_flag(db, run, case, subject)
+        ruling.follows(bearing_on(db, subject, flag))
         if flag is None:
             raise Stale
         ruling.check()

@@ -29,7 +29,7 @@ def of_claim(
 
     def logged(call_id: str) -> citations.Call | None:
         row = log.of_call(db, log.tool_calls, investigation, call_id)
-        return row and citations.Call(row["tool"], orjson.loads(row["raw"]))
+        return citations.Call(row["tool"], orjson.loads(row["raw"])) if row else None
 
     try:
         citations.check({"confidence": "established", **claim}, logged)

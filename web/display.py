@@ -26,10 +26,10 @@ _UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 _DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _MARKDOWN = re.compile(r"^(?:##|-) |\\([^\w\s]|_)")
 _TONES = {
-    "good": "complete succeeded established verified pass accept answered collected deleted",
+    "good": "complete succeeded established verified pass accept collected deleted",
     "warn": "partial ambiguous to_verify open not_comparable unknown refer changed conflict stuck",
-    "bad": "paused failed unreadable unverified broken fail check gone rejected reject errored",
-    "info": "waiting pending running inferred settled sending creating pick select added",
+    "bad": "paused failed unreadable unverified broken fail check gone rejected reject decline",
+    "info": "waiting pending running inferred settled creating added",
 }
 _TONE = {word: tone for tone, words in _TONES.items() for word in words.split()}
 

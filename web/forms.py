@@ -45,12 +45,15 @@ class Filled(Selected):
         action = next((each for each in actions if each == name), None)
         if action is None:
             raise Refused("Choose what to do.")
+        selection = self.selection()
+        if action == "pick":
+            selection["value"] = picked
         return Ruling(
             action,
             by=" ".join((visit.signed_in or self.by).split()),
             reason=self.reason.replace("\r\n", "\n").strip(),
             seen=self.seen,
-            **self.selection() | ({"value": picked} if action == "pick" else {}),
+            **selection,
         )
 
 

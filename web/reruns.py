@@ -39,7 +39,7 @@ class Reruns:
         """Return once the request is queued or refused. A second click sends nothing more."""
         with self._lock:
             earlier = self._every.get(rerun.custom_id)
-            if earlier and earlier.state != "stopped":
+            if earlier and earlier.state == "sending":
                 return
             self._every[rerun.custom_id] = rerun
         # If the server stops first, the ledger holds the batch for the next command to collect.

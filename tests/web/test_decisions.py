@@ -136,7 +136,7 @@ def test_a_choice_is_judged_from_real_words(desk, analyst):
     assert decided(desk) == {"status": ("select", "Closed")}
 
 
-def test_a_second_persons_stale_form_is_refused_and_shown_the_first(desk, bill, database, start):
+def test_a_second_persons_stale_form_is_refused_and_shown_the_first(desk, bill, start):
     desk.run()
     review = start()
     first, second = Analyst(review), Analyst(review, "Analyst B")
@@ -172,7 +172,7 @@ def test_a_decision_lasts_while_the_document_does(desk, bill, server, analyst):
 
     other = {"invoice_number": [], "issue_date": [], "total": pointer("EUR 300.00")}
     server.respond = lambda call: Reply(other)
-    sourcemark.rerun(server.calls[0].custom_id or desk.findings()[0]["custom_id"])
+    sourcemark.rerun(desk.findings()[0]["custom_id"])
     assert desk.findings()[1]["value"] == euros("300.00")
     assert decided(desk) == expected
     refused = one.decide(stale, "reject", seen=1)
@@ -273,8 +273,7 @@ def test_taking_a_conflicts_value_rejects_the_others_and_runs_the_checks_again(
     one = analyst()
     assert one.queue() == [("conflict", "Revenue"), ("failed check", "small")]
     page = one.open("/queue/open")
-    choice = page.tree.xpath("//input[@name='choice']/@value")[0]
-    one.decide(page, choice)
+    one.decide(page, page.field("choice"))
     assert one.queue() == []
     actions = [each["decision"] and each["decision"]["action"] for each in desk.findings()]
     assert actions == ["accept", "reject", None]
@@ -284,6 +283,15 @@ def test_taking_a_conflicts_value_rejects_the_others_and_runs_the_checks_again(
 
     desk.run()
     assert one.queue() == []
+
+
+def test_a_conflicts_stale_form_cannot_overrule_a_decision_on_its_finding(desk, disputed, analyst):
+    desk.run()
+    one = analyst()
+    page = one.open("/queue/open")
+    one.decide(one.finding("b.txt"), "accept", by="Analyst B", reason="It is audited")
+    refused = one.decide(page, page.field("choice"))
+    assert (refused.status, "It is audited" in refused.text) == (409, True)
 
 
 def test_an_accepted_conflict_or_check_returns_only_when_its_values_change(desk, disputed, analyst):

@@ -105,6 +105,15 @@ def test_the_rerun_button_says_when_there_is_no_key(server, partial, analyst, mo
     assert (sourcemark.status().revision, len(server.calls)) == (1, 3)
 
 
+def test_an_earlier_runs_button_does_not_pay_for_what_a_later_run_has(
+    desk, server, partial, analyst
+):
+    desk.run(engine="batch")
+    one = analyst()
+    assert "rerun it from there" in one.send(one.open(f"/runs/{partial.run}")).text
+    assert len(server.calls) == 4
+
+
 def test_an_empty_queue_does_not_hide_a_partial_run(partial, analyst):
     assert "The run is partial, though" in analyst().open("/queue").text
 
@@ -196,10 +205,10 @@ def test_a_pasted_attribution_is_checked(desk, analyst):
 
 def test_an_investigation_shows_its_rounds_compactions_and_chains(desk, server, analyst):
     desk.write("inbox/acme/loan.txt", scripted.LOAN)
-    desk.write("inbox/acme/statements.txt", scripted.statements(16, 24))
+    desk.write("inbox/acme/statements.txt", scripted.statements(12, 24))
     desk.run()
-    server.respond = scripted.statement_reader(16)
-    result = sourcemark.run_investigation("acme", "What was lent?", context_budget=15_000)
+    server.respond = scripted.statement_reader(12)
+    result = sourcemark.run_investigation("acme", "What was lent?", context_budget=13_000)
     one = analyst()
     page = one.open(one.open("/investigations").links("/investigations/")[0])
     titles = page.tree.xpath("//svg//title/text()")
@@ -218,7 +227,7 @@ def test_an_investigation_shows_its_rounds_compactions_and_chains(desk, server, 
         "LN-20417"
         in one.open(chain.links(f"/investigations/{result['investigation']}/calls")[0]).text
     )
-    assert one.open(page.links("/what-if")[0]).field("budget") == "15000"
+    assert one.open(page.links("/what-if")[0]).field("budget") == "13000"
 
     form, [claim] = one.open("/case/check", case="acme"), result["claims"]
     assert "No link is broken" in one.send(form, pasted=json.dumps(claim)).text

@@ -15,6 +15,7 @@ from sourcemark.extract.content import Content
 from sourcemark.ledger import decisions, documents, findings
 from sourcemark.ledger.anchors import Words
 from sourcemark.ledger.encoding import dumps
+from sourcemark.ledger.records import Reading
 from sourcemark.pipeline import deciding
 from sourcemark.pipeline.deciding import Opened, Record, Refused, Ruling
 from sourcemark.web.display import sentence, spelled
@@ -113,6 +114,7 @@ def _page(
         candidates=list(_candidates(opened, content, finding)) if finding else [],
         history=opened.history.get(name, []),
         content=content,
+        format=_stored(visit, opened.document_id)[1].format,
         place=place,
         view=view,
         original=original,
@@ -147,13 +149,17 @@ def _candidates(opened: Opened, content: Content, finding: Record) -> Iterator[t
 def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:
     """The kept file, and the document's latest name."""
     known = findings.documents_of(visit.db, [source_id])
-    document = documents.get_document(visit.db, max(known)) if known else None
-    if document is None:
+    if not known:
         return None
-    path = visit.site.ledger.originals.path(
-        documents.get_reading(visit.db, document.reading_id).sha256
-    )
-    return (path, PurePosixPath(document.path).name) if path.is_file() else None
+    name, reading = _stored(visit, max(known))
+    path = visit.site.ledger.originals.path(reading.sha256)
+    return (path, name) if path.is_file() else None
+
+
+def _stored(visit: Visitor, document_id: int) -> tuple[str, Reading]:
+    document = documents.get_document(visit.db, document_id)
+    assert document is not None
+    return PurePosixPath(document.path).name, documents.get_reading(visit.db, document.reading_id)
 
 
 @router.get("/documents/{source_id}/pages/{number}.png")

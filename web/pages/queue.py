@@ -8,7 +8,7 @@ import polars as pl
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from sourcemark.ledger import decisions, runs
+from sourcemark.ledger import runs
 from sourcemark.pipeline import deciding
 from sourcemark.pipeline.deciding import Refused
 from sourcemark.web import catalogue
@@ -102,8 +102,8 @@ def _page(
     form: Filled | None = None,
     refusal: Refused | None = None,
 ) -> HTMLResponse:
-    history = decisions.on(visit.db, [subject]).get(subject, [])
     standing = deciding.find_flag(visit.db, visit.run, case, subject)
+    history = deciding.bearing_on(visit.db, subject, standing)
     flag = standing or (history[-1].about["flag"] if history else None)
     if flag is None:
         gone = "this conflict or check no longer stands: its findings have changed"

@@ -113,6 +113,11 @@ def rerun(
     attempt = attempts.by_custom_id(visit.db, custom_id)
     if attempt is None:
         raise HTTPException(404, "no attempt in this workspace has that custom_id")
+    owner = runs.last_with_request(visit.db, attempt.request_id)
+    if owner and owner.id != run.id:  # it may have its answer, which a rerun would pay for again
+        raise HTTPException(
+            409, f"a later run, {owner.name}, has this document; rerun it from there"
+        )
     if missing:  # or else somebody has sent it again since the page was drawn
         visit.site.reruns.start(Rerun(custom_id, run.name, missing["source"]), engine)
     return RedirectResponse(address(f"/runs/{run.name}"), 303)

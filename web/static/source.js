@@ -14,6 +14,8 @@ function showMark() {
 }
 
 function showPicture() {
+  // A till receipt at full width would show only a few lines.
+  picture.parentElement.classList.toggle("narrow", picture.naturalHeight > 1.7 * picture.naturalWidth);
   if (picture.naturalWidth) return showMark();
   picture.parentElement.hidden = true;
   document.getElementById("no-picture").hidden = false;
@@ -22,6 +24,12 @@ function showPicture() {
 if (!picture) showMark();
 else if (picture.complete) showPicture();
 else for (const outcome of ["load", "error"]) picture.addEventListener(outcome, showPicture);
+
+document.getElementById("zoom")?.addEventListener("click", ({ target }) => {
+  target.ariaPressed = picture.parentElement.classList.toggle("enlarged");
+  desk.scrollTo(0, 0);
+  showMark();
+});
 
 if (chooser) {
   const fields = document.getElementById("decide").elements;
