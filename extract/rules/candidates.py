@@ -99,6 +99,7 @@ def _on_another_page(one: Candidate, best: Candidate) -> bool:
 
 
 def choose_many(candidates: list[Candidate]) -> list[Candidate]:
-    """Every value with a true label, in the document's order."""
-    values = [one for one in ranked(candidates) if one.role > Role.HINT]
-    return sorted(values, key=lambda one: one.position)
+    """Every value with a true label, in order. Two equal payments are two values."""
+    labelled = [one for one in candidates if one.role > Role.HINT and one.score >= FLOOR]
+    best = {one.position: one for one in sorted(labelled, key=lambda one: one.score)}
+    return [best[position] for position in sorted(best)]

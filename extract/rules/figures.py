@@ -326,7 +326,11 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
     found: list[Candidate] = []
     for under in layout.under_heading(cell, many=target.field.many):
         mention = only_value(target.field, layout, under)
+        if target.field.many and layout.is_total(layout.row(under.start)):
+            break
         if mention is None:
+            if target.field.many and layout.page.sheet is not None:
+                continue
             break
         near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
         found.append(_candidate(layout, cell.start if near else under.start, mention, caption))

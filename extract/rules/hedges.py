@@ -9,6 +9,7 @@ from sourcemark.extract.rules.vocabulary import lexicon, names_of
 
 _PLUS = re.compile(r" ?\(?\+ ?(?:[\d.,]+ ?% ?)?")
 _PRICE = re.compile(r"\d[.,]\d\d(?!\d| ?%)|\d\d?[./-]\d\d?[./-]\d")
+_TIMES = re.compile(r"\d ?[x×*] ?\Z")
 _CLAUSE = re.compile(r".*[,:;]", re.DOTALL)
 # How far after a figure the words that qualify it may reach, in characters.
 _TRAIL = 32
@@ -30,7 +31,8 @@ def _ruled_out(target: Target, one: Candidate) -> bool:
         return True
     if target.field.type == "date" or one.label is None:
         return False
-    if _is_page_number(one.layout, one.value):
+    multiplied = _TIMES.search(one.layout.text, max(0, one.value.start - 6), one.value.start)
+    if multiplied or _is_page_number(one.layout, one.value):
         return True
     if one.prose and _is_relative(one.layout, one.label, one.value):
         return True
@@ -83,8 +85,9 @@ def _qualified_after(target: Target, layout: Layout, value: Span) -> bool:
 def _doubt(target: Target, one: Candidate) -> str | None:
     text, start = one.layout.text, one.value.start
     bounds = lexicon("words.bounds").find(text, max(one.quote.start, start - _TRAIL), start)
-    if any(start - hit.end < 3 for hit in bounds):
-        return "it is a limit, and may not be the figure itself"
+    signed = text[max(0, start - 2) : start].strip()[-1:] in tuple("<>≤≥~")
+    if signed or any(start - hit.end < 3 for hit in bounds):
+        return "it is a limit or an estimate, and may not be the figure itself"
     if one.prose and one.label:
         low = max(one.layout.sentence(one.label.start).start, one.label.start - _TRAIL)
         before = target.roles.read(text, low, one.label.start)[-1:]

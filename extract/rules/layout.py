@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.rules.misreadings import mend
-from sourcemark.extract.rules.vocabulary import phrases
-from sourcemark.extract.rules.words import fold
+from sourcemark.extract.rules.vocabulary import names_of, phrases
+from sourcemark.extract.rules.words import fold, key_of
 from sourcemark.ingest.document import CELL, Box, Page
 from sourcemark.normalize.values import Mention
 
@@ -129,6 +129,12 @@ class Layout:
         """Whether the character here is the full stop of a word such as `incl.`."""
         word = _LAST_WORD.search(self.text, max(0, stop - 8), stop + 1)
         return word is not None and word[1].lower() in phrases("words.abbreviations")
+
+    def is_total(self, row: int) -> bool:
+        """Whether the line's first cell is a word such as "Total", with more cells after it."""
+        cells = self.cells(row)
+        totals = phrases(*names_of("total"), *names_of("subtotal"))
+        return len(cells) > 1 and key_of(self.of(cells[0])[:REACH]) in totals
 
     def sentence(self, at: int) -> Span:
         """The sentence around this offset, as far as REACH each way."""

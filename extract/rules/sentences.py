@@ -11,7 +11,7 @@ from sourcemark.extract.rules.ticks import judge
 from sourcemark.extract.rules.vocabulary import lexicon
 from sourcemark.extract.rules.words import key_of
 
-LIST_BREAK = re.compile(r" ?; ?|, (?![A-Z][\w.]{0,4}(?:[,;]|\Z))| (?:and|et|und) ")
+LIST_BREAK = re.compile(r" ?;\s?|,\s(?![A-Z][\w.]{0,4}(?:[,;]|\Z))| (?:and|et|und) ")
 # Capitalised words. A full stop between two of them follows an initial or a title.
 _PROPER = re.compile(
     r"[\s:*]*([A-Z][\w'-]*"

@@ -8,9 +8,10 @@ from itertools import islice
 from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import defines_term, lead, weigh
 from sourcemark.extract.rules.codes import code_in, fills, labelled_code
+from sourcemark.extract.rules.extents import before_next_caption, items, run_on
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.names import is_name, trim_name
-from sourcemark.extract.rules.sentences import LIST_BREAK, defined_party, in_sentence
+from sourcemark.extract.rules.sentences import defined_party, in_sentence
 from sourcemark.extract.rules.targets import Role, Target
 from sourcemark.extract.rules.ticks import judge, ticked_label
 from sourcemark.extract.rules.vocabulary import every_label, lexicon, names_of, phrases
@@ -18,14 +19,10 @@ from sourcemark.extract.rules.words import key_of
 
 _SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
 _PADDING = re.compile(r"(?:[\s:=#*_]|\.{2,}|[-–—]\s)*")
-_NEXT_CAPTION = re.compile(r" (?:[A-Z][\w.]*(?: [a-z]+){0,2}) ?:(?:\s|\Z)")
 _REMARK = re.compile(r"\([^()]*\):?")
 _BULLET = re.compile(r"(?:[-–•*·]|\d{1,2}[.)])\s+")
 _PLACEHOLDER = re.compile(r"\[.*\]|<[^@]*>|\{.*\}|[xX]{3,}")
 _LETTER_CODE = re.compile(r"[A-Z]{2,}|[A-Za-z]+(?:[-_][A-Za-z]+)+")
-_POSTCODE = re.compile(r"\b(?:\d{4,5}|[A-Z]\w{1,3} \d[A-Z]{2})\b")
-# An address, or any other value, runs on for no more lines than this.
-_MOST_LINES = 4
 # The details under a party's heading take no more lines than this.
 _BLOCK_LINES = 8
 _ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] [\d.,]+ ?%.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
@@ -64,13 +61,9 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     found = []
     places = _places(target, layout, cell, separator.end() if separator else end, captions)
     for place, beside in places:
-        if (
-            not beside
-            and not judged
-            and key_of(layout.of(place)[:REACH]) in captions
-            and layout.page.sheet is None
-        ):
-            continue
+        below = not beside and layout.page.sheet is None
+        if below and not judged and key_of(layout.of(place)[:REACH]) in captions:
+            break
         for value, choice in _values(target, layout, place, captions):
             found.append(caption.candidate(layout, start if beside else place.start, value))
             if choice:
@@ -137,7 +130,7 @@ def _places(
             layout, cell, beside, captions
         )
         if at < cell.end or answered or not (uncoded or heading):
-            yield (Span(at, line.end) if judged else _run_on(target, layout, beside)), True
+            yield (Span(at, line.end) if judged else run_on(target, layout, beside)), True
             return
     yield from ((place, False) for place in _places_below(target, layout, cell))
 
@@ -149,8 +142,13 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
     for index, under in enumerate(layout.under_heading(heading, many=target.field.many)):
         row, words = layout.row(under.start), layout.of(under)
         bullet = _BULLET.match(words)
+        if layout.is_total(row):
+            return
         if layout.page.sheet is None:
             ended = index and (row > previous + 1 or (listed and not bullet))
+            # A plain list of names runs straight into the next heading or sentence.
+            if index and not bullet and target.concept.shape == "name":
+                ended = ended or " " not in words or not words.split()[1][0].isupper()
             if ended or layout.is_prose(under.start):
                 return
             if target.concept.shape == "name" and (inner := _named(layout, under)):
@@ -164,30 +162,8 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
         if target.concept.shape == "identifier" and not fills(layout, under):
             return
         place = Span(under.start + (bullet.end() if bullet else 0), under.end)
-        yield _run_on(target, layout, place)
+        yield run_on(target, layout, place)
         previous, listed = row, bool(bullet)
-
-
-def _run_on(target: Target, layout: Layout, place: Span) -> Span:
-    """A value with the lines that it runs on to: after a comma, or the rest of an address."""
-    if layout.page.sheet is not None or target.field.many or layout.path(place.start - 3):
-        return place
-    if key_of(layout.of(place)[:REACH]) in every_label():
-        return place
-    for row in range(layout.row(place.start) + 1, layout.line_count)[:_MOST_LINES]:
-        cells, above = layout.cells(row), layout.line(row - 1)
-        if len(cells) != 1 or layout.text[place.end : above.end].strip():
-            break
-        words = layout.of(cells[0])
-        unfinished = layout.text[place.end - 1] == ","
-        address = target.concept.shape == "address" and not _POSTCODE.search(layout.of(place), 6)
-        captioned = (
-            ":" in words or key_of(words) in every_label() or layout.is_prose(cells[0].start)
-        )
-        if captioned or not (unfinished or address):
-            break
-        place = Span(place.start, cells[0].end)
-    return place
 
 
 def _is_caption(target: Target, layout: Layout, cell: Span) -> bool:
@@ -255,22 +231,10 @@ def _values(
     if target.field.type != "text":
         yield from judge(target.field, layout, place)
         return
-    place = _before_next_caption(layout, place, captions)
-    breaks = LIST_BREAK.finditer(layout.text, *place) if target.field.many else ()
-    edges = [place.start, *(edge for found in breaks for edge in found.span()), place.end]
-    for start, end in zip(edges[::2], edges[1::2], strict=True):
-        if value := _shaped(target, layout, Span(start, end)):
+    place = before_next_caption(layout, place, captions)
+    for item in items(target, layout, place) if target.field.many else [place]:
+        if value := _shaped(target, layout, item):
             yield value, None
-
-
-def _before_next_caption(layout: Layout, place: Span, captions: frozenset[str]) -> Span:
-    """`Civil engineer Account number: 12`: a known label shows best where the value stops."""
-    following = _NEXT_CAPTION.search(layout.text, *place)
-    if following is None:
-        return place
-    spaces = (at for at in range(place.start, following.start()) if layout.text[at] == " ")
-    known = (at for at in spaces if key_of(layout.text[at : following.end()]) in captions)
-    return Span(place.start, next(known, following.start()))
 
 
 def _identifier(target: Target, layout: Layout, place: Span) -> Span | None:

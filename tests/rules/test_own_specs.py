@@ -282,3 +282,33 @@ def test_a_table_goes_on_over_a_page_and_a_subtotal_and_stops_at_its_total(items
     canvas.save()
     found = stated(file.getvalue(), items, name="invoice.pdf")
     assert found["lines.description"] == ["Oak", "Total care kit", "Ash", "Fitting"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Directors:\n1. Ada Okafor, born 1970, British\n2. Li Wei, born 1981",
+        "Directors: Ada Okafor (60%),\nLi Wei (40%)",
+        "Directors\nAda Okafor\nLi Wei\nDeclaration\nI confirm.",
+        "Director\tShare\nAda Okafor\t60%\nLi Wei\t40%\nTotal\t100%",
+    ],
+)
+def test_a_list_of_names_takes_nothing_but_the_names(spec, text):
+    own = spec(director='type = "text", many = true')
+    assert stated(text, own) == {"director": ["Ada Okafor", "Li Wei"]}
+
+
+def test_a_list_of_amounts_keeps_equal_ones_and_leaves_out_the_total(spec):
+    text = "date,payment\n2026-01-01,10.00\n2026-01-02,n/a\n2026-01-03,10.00\nTotal,20.00"
+    own = spec(payment='type = "money", many = true')
+    assert stated(text, own, name="paid.csv") == {"payment": ["10.00", "10.00"]}
+
+
+def test_a_value_that_wraps_is_taken_whole(spec):
+    value = "Replacement of the pump and all of its old\nfittings in the plant room"
+    found = stated(f"Work: {value}\nCost: 5", spec(work='type = "text"'))
+    assert found == {"work": value.replace("\n", " ")}
+
+
+def test_one_factor_of_a_product_is_not_the_value(shipment):
+    assert stated("Gross weight: 2 x 25 kg", shipment) == {}
