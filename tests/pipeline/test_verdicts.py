@@ -40,7 +40,7 @@ def given(desk):
     return {each["case"]: each["verdict"] for each in desk.json("report")["verdicts"]}
 
 
-def test_each_case_gets_a_verdict_whose_citations_lead_to_findings(desk, server, database):
+def test_each_case_gets_a_verdict_whose_citations_lead_to_findings(desk, server):
     summary = desk.run(engine="batch")
     assert (summary.status, summary.requests["sent"]) == ("complete", 5)
     assert summary["verdicts"]["given"] == {"accept": 1, "refer": 1}
@@ -131,7 +131,7 @@ def test_a_mended_document_brings_a_new_verdict(desk, server):
     assert given(desk)["calm"] == "accept"
 
 
-def test_without_waiting_each_command_takes_a_step_and_tries_still_run_out(desk, server, database):
+def test_without_waiting_each_command_takes_a_step_and_tries_still_run_out(desk, server):
     server.respond = about_torn(Error())
     for _ in range(50):
         server.hold()

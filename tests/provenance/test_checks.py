@@ -59,9 +59,8 @@ def test_a_sum_is_exact_and_needs_every_term_in_one_currency(desk):
     assert found[3]["reason"] == "tax is not stated"
 
 
-@pytest.mark.parametrize(
-    ("expression", "text", "outcome"),
-    [
+def test_a_missing_or_doubtful_input_is_never_a_pass(desk):
+    tried = [
         ("total > 0 OR tax > 0", "Total: EUR 5.00", "unknown"),
         ("coalesce(tax, 0) = 0", "Total: EUR 5.00", "unknown"),
         ("tax IS NULL", "Total: EUR 5.00", "unknown"),
@@ -90,10 +89,14 @@ def test_a_sum_is_exact_and_needs_every_term_in_one_currency(desk):
             "Item\tAmount\nPump\tEUR 1.10\nValve\tEUR 2.20\n\nTotal: EUR 3.30",
             "pass",
         ),
-    ],
-)
-def test_a_missing_or_doubtful_input_is_never_a_pass(desk, expression, text, outcome):
-    assert [each["outcome"] for each in results(desk, expression, text)] == [outcome]
+    ]
+    checks = (check(expression, name=str(n)) for n, (expression, _, _) in enumerate(tried))
+    desk.write("spec.toml", SPEC + "".join(checks))
+    for number, (_, text, _) in enumerate(tried):
+        file(desk, f"acme/{number}", text)
+    desk.run()
+    got = {(c["id"], c["document"]): c["outcome"] for c in desk.json("report", "acme")["checks"]}
+    assert [(*each[:2], got[str(n), f"acme/{n}.txt"]) for n, each in enumerate(tried)] == tried
 
 
 @pytest.mark.parametrize(
@@ -165,7 +168,7 @@ def test_a_bad_check_stops_the_run_before_any_work(desk):
     assert not desk.workspace.exists()
 
 
-def test_a_failed_check_shows_in_the_summary_and_only_strict_exits_1(desk, database):
+def test_a_failed_check_shows_in_the_summary_and_only_strict_exits_1(desk):
     two_clients(desk, check("revenue > 10000"))
     ran = desk.cli("run", "inbox", "--spec", "spec.toml")
     assert ran.exit_code == 0

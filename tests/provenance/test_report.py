@@ -26,7 +26,7 @@ def test_the_demo_leads_to_a_report_of_its_conflict(desk):
     assert (gap["status"], gap["candidates"]) == ("ambiguous", ["2019-04-03", "2019-03-04"])
 
 
-def test_without_a_model_the_claims_are_the_findings(desk, database):
+def test_without_a_model_the_claims_are_the_findings(desk):
     two_clients(desk)
     desk.run()
     report, found = desk.json("report", "torn"), desk.findings()
