@@ -8,6 +8,18 @@ from sourcemark.normalize.conventions import Conventions, survey
 from sourcemark.normalize.mentions import scan
 from sourcemark.normalize.values import Mention
 
+_SIGNS = "£€$¥"
+
+
+def _without_specks(page: Page) -> str:
+    """OCR makes a "£" of a smudge, so a sign that it read just once speaks for no other amount."""
+    text = page.text
+    for sign in _SIGNS if page.ocr else ():
+        at = text.find(sign)
+        if text.count(sign) == 1 and page.read_by_ocr(at, at + 1):
+            text = text.replace(sign, " ")
+    return text
+
 
 class Content:
     """One document under one locale. `partial` says that some of it could not be read."""
@@ -31,7 +43,7 @@ class Content:
 
     @cached_property
     def conventions(self) -> Conventions:
-        return survey([page.text for page in self.pages], self.locale)
+        return survey([_without_specks(page) for page in self.pages], self.locale)
 
     def page(self, number: int) -> Page:
         """The page with this number, or KeyError."""

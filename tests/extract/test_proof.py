@@ -478,3 +478,10 @@ def test_a_common_field_has_its_usual_rivals_though_the_spec_names_none(line, co
 @pytest.mark.parametrize("quote", ["e", "."])
 def test_a_scrap_of_a_word_is_no_ground_for_a_judgement(quote):
     assert finding("Hello there.", "boolean", at(quote, "true")).status == "unverified"
+
+
+def test_a_sign_that_ocr_read_once_gives_no_currency_to_other_amounts():
+    text = "Soap £2.00\nTotal 327.00"
+    scan = document(Page(1, text, ocr=((0, len(text)),)))
+    assert finding(scan, "money", at("327.00")).value["currency"] is None
+    assert finding(scan, "money", at("£2.00")).value["currency"] == "GBP"
