@@ -53,6 +53,8 @@ class Pages:
     def prepare(self, name: str, address: str) -> None:
         """What is not kept ready says so at once, and is worked out meanwhile."""
         before, started = self._cpu(), time.perf_counter()
+        self.http.get(address)
+        self.measure("the queue meanwhile", "/queue")
         while "data-refresh" in self.http.get(address).text:
             time.sleep(0.5)
         seconds, cpu = time.perf_counter() - started, self._cpu() - before

@@ -42,14 +42,25 @@ class Rows:
 
     def anchor(self, finding: Finding, decided: Finding) -> dict[str, Any]:
         """What to store with a decision on this cell, so that `find` knows its row again."""
-        row = self._tables[_table(finding["field"])][finding["row"]]
+        rows = dict(self._tables[_table(finding["field"])])
+        row = rows.pop(finding["row"])
         cited = {name: Words.of(cell) for name, cell in row.items()}
         own = (cited.pop(finding["field"]), Words.of(decided))
+
+        def telling(name: str, words: Words) -> bool:
+            """Words that other rows cite too, such as a date above them all, tell no row apart."""
+            others = (Words.of(other[name]) for other in rows.values() if name in other)
+            return not any(each and each.overlaps(words) for each in others)
+
         return {
             "row": finding["row"],
             "digests": _digests(row),
             "own": [tuple(words) for words in own if words],
-            "beside": {name: tuple(words) for name, words in cited.items() if words},
+            "beside": {
+                name: tuple(words)
+                for name, words in cited.items()
+                if words and telling(name, words)
+            },
         }
 
     def find(self, field: str, anchor: Mapping[str, Any], *, same_text: bool) -> Finding | None:

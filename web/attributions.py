@@ -24,7 +24,7 @@ from sourcemark.web import chains
 
 Record = dict[str, Any]
 
-MOST_IDS = 20
+_MOST_IDS = 20
 _ID = re.compile(r"\b(?:sm-[0-9a-f]{20}|[0-9a-f]{20}(?:-[0-9a-f]{10}(?:-\d+)?)?)\b", re.IGNORECASE)
 _QUOTED = re.compile(r'[“"«]\s*([^“”"«»]+?)\s*[”"»]')
 _PAGE = re.compile(r"\b(?:page|p\.)\s*(\d{1,5})\b", re.IGNORECASE)
@@ -73,8 +73,8 @@ class Checker:
     def _of_entries(self, entries: Mapping[str, Any]) -> Checked:
         given = [entries.get(key) or [] for key in _ID_KEYS]
         names = [str(n) for each in given for n in (each if isinstance(each, list) else [each])]
-        if not names or len(set(names)) > MOST_IDS:
-            why = f"it cites more than {MOST_IDS} ids; check it in parts" if names else _NOTHING
+        if not names or len(set(names)) > _MOST_IDS:
+            why = f"it cites more than {_MOST_IDS} ids; check it in parts" if names else _NOTHING
             return Checked([broken("attribution", "", why)])
         checked = Checked()
         for name in dict.fromkeys(names):
@@ -146,9 +146,9 @@ class Checker:
             for each in sources
         ):
             return Checked([broken("attribution", "", f"each source needs {', '.join(keys)}")])
-        cited = [{key: str(each[key]) for key in keys} for each in sources[: MOST_IDS + 1]]
-        if len(cited) > MOST_IDS:
-            return Checked([broken("attribution", "", f"it has more than {MOST_IDS} sources")])
+        cited = [{key: str(each[key]) for key in keys} for each in sources[: _MOST_IDS + 1]]
+        if len(cited) > _MOST_IDS:
+            return Checked([broken("attribution", "", f"it has more than {_MOST_IDS} sources")])
         claim = {"text": str(entries.get("text", "")), "sources": cited}
         tried = []
         for each in log.newest_first(self.db, self.case):

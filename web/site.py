@@ -9,6 +9,7 @@ from sourcemark.ledger import browsing, chain, decisions, runs
 from sourcemark.ledger.database import DatabaseError, Db, Ledger
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.summary import summarise
+from sourcemark.normalize import find_mentions
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.settings import Settings
 from sourcemark.provenance import report, timeline
@@ -44,6 +45,9 @@ class Site:
 
     def __enter__(self) -> Self:
         self._prepare(wait=True)
+        # Each loads tables on first use, which no page should wait for.
+        find_mentions("EUR 1,250.00 for 3 kg on 1 May 2026")
+        self.settings.price_list().rates(self.settings.run.model, batch=True)
         self._keeper.start()
         return self
 

@@ -230,7 +230,7 @@ def test_a_rejected_name_stays_rejected_when_its_list_is_reordered(desk, server,
     desk.run(engine="direct")
     one = analyst()
     one.decide(one.finding("gamma"), "reject")
-    assert one.http.get("/truth.jsonl").text == ""
+    assert one.http.get("/truth.jsonl").status_code == 404
 
     names.reverse()
     sourcemark.rerun(desk.findings()[0]["custom_id"])

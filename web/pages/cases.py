@@ -8,12 +8,14 @@ from fastapi.responses import HTMLResponse
 
 from sourcemark.provenance import investigations
 from sourcemark.provenance.explain import explain
-from sourcemark.web.attributions import MOST_IDS, Checker
+from sourcemark.web.attributions import Checker
 from sourcemark.web.visit import PageNumber, Pager, Visit
 
 router = APIRouter()
 
 _LONGEST_ATTRIBUTION = 20_000
+# Each is proved again from its document, which takes some hundredths of a second.
+_STORIES_AT_ONCE = 3
 
 
 @router.get("/cases")
@@ -67,5 +69,6 @@ def check(
 def chain(visit: Visit, id: Annotated[list[str], Query(min_length=1)]) -> HTMLResponse:
     """The stories of some findings, sources or attempts. A claim unfolds into this."""
     run = visit.request.query_params.get("run")
-    stories = [explain(visit.site.ledger, visit.db, name, run) for name in id[:MOST_IDS]]
-    return visit.page("chain.html", stories=stories, more=len(id) - len(stories))
+    now, later = id[:_STORIES_AT_ONCE], id[_STORIES_AT_ONCE:]
+    stories = [explain(visit.site.ledger, visit.db, name, run) for name in now]
+    return visit.page("chain.html", stories=stories, later=later)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Literal, get_args
 
 import orjson
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
 from sourcemark.extract.findings import CONFIDENCES, Status
@@ -82,6 +82,8 @@ def record(visit: Visit, page: PageNumber = 1) -> HTMLResponse:
 def truth_file(visit: Visit) -> Response:
     rows = truth.of_run(visit.db, visit.run)
     lines = b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+    if not lines:
+        raise HTTPException(404, f"no field of run {visit.run.name} has been vouched for in whole")
     return Response(lines, headers=attachment("truth.jsonl"))
 
 

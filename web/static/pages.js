@@ -59,15 +59,14 @@ for (const form of all("form[method=post]")) {
   addEventListener("pageshow", () => (sent = false));
 }
 
-for (const claim of all("details[data-load]")) {
-  claim.addEventListener("toggle", async () => {
-    if (!claim.open) return;
-    const response = await fetch(claim.dataset.load);
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const chain = page.getElementById("unfolded");
-    if (chain) claim.querySelector(".unfolded").replaceChildren(...chain.childNodes);
-  });
+async function unfold({ target: claim }) {
+  if (!claim.open || !claim.dataset.load) return;
+  const response = await fetch(claim.dataset.load);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const chain = page.getElementById("unfolded");
+  if (chain) claim.querySelector(".unfolded").replaceChildren(...chain.childNodes);
 }
+document.addEventListener("toggle", unfold, { capture: true });
 
 const waits = all("[data-refresh]").map((each) => Number(each.dataset.refresh) || 1);
 if (waits.length) {

@@ -95,7 +95,7 @@ if (chooser) {
   });
   desk.addEventListener("pointerover", (event) => event.buttons === 1 && extend(event));
   function extend({ target }) {
-    if (!target.matches(".word")) return;
+    if (!target.matches(".word") || !selecting()) return;
     first ??= target;
     const [a, b] = [first.dataset, target.dataset];
     span = [Math.min(a.at, b.at), Math.max(a.end, b.end)];
@@ -124,7 +124,11 @@ if (chooser) {
     ];
   }
 
+  // Someone who has chosen to accept or reject may click on the page just to read it.
+  const selecting = () => !document.querySelector("[name=choice]:checked:not([value=select])");
+
   function finish() {
+    if (!selecting()) return;
     const chosen = picture ? span : selectedText();
     first = span = null;
     if (chosen) choose(...chosen);
