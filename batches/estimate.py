@@ -44,6 +44,8 @@ def scenarios(
         for engine in ("batch", "direct")
     }
     return {
-        engine: {name: each and dollars(each.nanousd(usage)) for name, usage in usages.items()}
+        engine: {
+            name: dollars(each.nanousd(usage)) if each else None for name, usage in usages.items()
+        }
         for engine, each in rates.items()
     }
