@@ -1,26 +1,21 @@
-"""A run's results for a person: the findings, what is missing and why, and what to run next."""
+"""A run's summary for a person: its counts, what is missing and why, and what to run next."""
 
 import sys
-from itertools import islice
 from typing import Any, NoReturn
 
-from sourcemark.cli import _reports
+from sourcemark.cli import _findings, _reports
 from sourcemark.cli.terminal import command, plain, say, show_json, show_table
-from sourcemark.ledger import findings, flags, runs, verdicts
+from sourcemark.ledger import flags, runs, verdicts
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
 from sourcemark.provenance import outline
-from sourcemark.provenance.columns import value_text
 from sourcemark.provenance.outline import counted
 
 EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
 _STYLES = {"complete": "bold green", "waiting": "bold", "paused": "bold red"}
-_MOST_FINDINGS = 40
 _MOST_MISSING = 20
 _MOST_FLAGS = 5
-_MOST_CANDIDATES = 3
-_LONGEST_QUOTE = 60
 _UNSETTLED = ("open", "not_comparable")
 
 
@@ -42,7 +37,7 @@ def finish(
 
 def show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
     if table:
-        _findings(summary, workspace)
+        _findings.show(summary, workspace)
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
     say(
         f"Run {summary.run}{revision}: {summary.status}", _STYLES.get(summary.status, "bold yellow")
@@ -109,41 +104,6 @@ def _cost(cost: dict[str, Any]) -> str:
         f"cache hit rate {cost['cache_read_tokens'] / shared:.0%}" if shared else "nothing cached"
     )
     return f"{spent}; {prompt:,} tokens in, {cost['output_tokens']:,} out; {hits}"
-
-
-def _findings(summary: Summary, workspace: str | None) -> None:
-    total = sum(
-        summary["findings"].get(status, 0) for status in ("found", "ambiguous", "unverified")
-    )
-    if not total:
-        return
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
-        every = findings.of_run(db, runs.find(db, summary.run))
-        stated = (each for each in every if each["status"] in ("found", "ambiguous", "unverified"))
-        shown = list(islice(stated, _MOST_FINDINGS))
-    rows, before = [], None
-    for each in shown:
-        quote = plain(each["quote"] or each["reason"])
-        rows.append(
-            (
-                "" if each["document"] == before else each["document"],
-                each["field"] if each["row"] is None else f"{each['field']} {each['row']}",
-                value_text(each["value"]) or _either(each["candidates"]),
-                (each["confidence"] or each["status"]).replace("_", " "),
-                quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 1]}…",
-            )
-        )
-        before = each["document"]
-    show_table(("Document", "Field", "Value", "Standing", "Quote"), rows, whole=["Standing"])
-    if total > len(shown):
-        say(f"… and {total - len(shown):,} more", "dim")
-    say()
-
-
-def _either(candidates: list[Any]) -> str:
-    more = len(candidates) - _MOST_CANDIDATES
-    named = " or ".join(str(value_text(each)) for each in candidates[:_MOST_CANDIDATES])
-    return f"{named} … {more:,} more" if more > 0 else named
 
 
 def _missing(missing: list[dict[str, Any]]) -> None:

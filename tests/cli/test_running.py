@@ -16,7 +16,7 @@ RUN = ("run", "inbox", "--spec", "spec.toml", "--workers", 1)
 def test_the_demo_runs_from_anywhere_and_shows_values_with_their_quotes(desk):
     result = desk.cli("demo")
     assert result.exit_code == 0
-    for words in ("4200000000 EUR", "4,2 Md€", "ambiguous", "complete", "sourcemark review"):
+    for words in ("EUR 4,200,000,000", "4,2 Md€", "ambiguous", "complete", "sourcemark review"):
         assert words in result.stdout
 
 
