@@ -4,10 +4,13 @@ The text is what the reader stored, so a document's own markup never reaches the
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
+
+from PIL import ImageFont
 
 from sourcemark.ingest.document import CELL, Box, Page
 
@@ -17,6 +20,7 @@ WINDOW = 24_000
 _MOST_WORDS = 8000
 _LONGEST_LINE = 2000
 _WORD = re.compile(r"\S+")
+_FONT = ImageFont.load_default(100)
 
 
 class Mark(NamedTuple):
@@ -92,25 +96,31 @@ class View:
         """For each mark, a rectangle for each stretch of a line that it covers."""
         for mark in self.marks:
             touched = (b for b in self.page.boxes if b.start < mark.end and mark.start < b.end)
-            for box in _joined([_part(each, mark.start, mark.end) for each in touched]):
+            span = [(mark.start, mark.end)]
+            for box in _joined([part for b in touched for part in _parts(self.page.text, b, span)]):
                 yield mark.kind, box
 
     def words(self) -> list[Box]:
         """What can be selected on the picture."""
-        found = [
-            _part(box, *word.span())
-            for box in self.page.boxes[: _MOST_WORDS + 1]
-            for word in _WORD.finditer(self.page.text, box.start, box.end)
-        ]
+        text, found = self.page.text, list[Box]()
+        for box in self.page.boxes[: _MOST_WORDS + 1]:
+            found += _parts(text, box, (w.span() for w in _WORD.finditer(text, box.start, box.end)))
         return found if len(found) <= _MOST_WORDS else []
 
 
-def _part(box: Box, start: int, end: int) -> Box:
-    """Where some of a box's characters are, taking all to be equally wide."""
-    start, end = max(start, box.start), min(end, box.end)
-    each = (box.right - box.left) / (box.end - box.start)
-    left, right = (box.left + (at - box.start) * each for at in (start, end))
-    return box._replace(start=start, end=end, left=left, right=right)
+def _parts(text: str, box: Box, spans: Iterable[tuple[int, int]]) -> Iterator[Box]:
+    """Where spans lie within a box. The reader keeps no letter's place, so a usual font's do."""
+    edges = [0, *accumulate(map(_width, text[box.start : box.end]))]
+    scale = (box.right - box.left) / (edges[-1] or 1)
+    for start, end in spans:
+        start, end = max(start, box.start), min(end, box.end)
+        left, right = (box.left + edges[at - box.start] * scale for at in (start, end))
+        yield box._replace(start=start, end=end, left=left, right=right)
+
+
+@lru_cache(4096)
+def _width(character: str) -> float:
+    return _FONT.getlength("t" if character.isspace() else character)
 
 
 def _joined(boxes: Sequence[Box]) -> list[Box]:

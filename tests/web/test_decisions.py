@@ -124,6 +124,17 @@ def test_selected_words_go_through_the_proof(desk, bill, analyst):
     }
 
 
+def test_a_picked_candidate_cites_the_words_that_state_it(desk, bill, server, analyst):
+    totals = pointer("Total: EUR 1,250.00", "EUR 1,250.00") + pointer("EUR 300.00")
+    server.respond = lambda call: Reply({"invoice_number": [], "issue_date": [], "total": totals})
+    desk.run(engine="direct")
+    one = analyst()
+    page = one.open("/queue/open")
+    one.decide(page, page.tree.xpath("//input[@name='choice']/@value")[1])
+    decision = desk.findings()[1]["decision"]
+    assert (decision["value"], decision["quote"]) == (euros("300.00"), "EUR 300.00")
+
+
 def test_a_choice_is_judged_from_real_words(desk, analyst):
     desk.write("spec.toml", '[fields.status]\ntype = "choice"\nchoices = ["Active", "Closed"]')
     desk.write("inbox/acme/note.txt", "The company has ceased trading.")

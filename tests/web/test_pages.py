@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -13,7 +14,7 @@ from sourcemark.testing import Error, Reply
 from sourcemark.web import pictures, site
 from support import paper, scripted
 from support.desk import bill
-from support.pages import words
+from support.pages import Analyst, words
 
 
 def eventually(look, wanted):
@@ -93,6 +94,20 @@ def test_the_rerun_button_sends_one_request_and_does_not_wait_for_it(server, par
     server.release()
     eventually(lambda: one.open(page.url), "The answer is in")
     assert "Every document was read whole and answered" in one.open(page.url).text
+    assert len(server.calls) == 4
+
+
+def test_a_rerun_outlives_the_server_and_is_not_paid_for_twice(desk, server, partial):
+    server.hold()
+    with desk.start("review", "--port", 0) as process:
+        try:
+            one = Analyst(SimpleNamespace(address=process.stdout.readline().split()[-1]))
+            page = one.send(one.open(f"/runs/{partial.run}"))
+            eventually(lambda: one.open(page.url), "in progress")
+        finally:
+            process.terminate()
+    server.release()
+    assert sourcemark.rerun(partial.missing[0]["custom_id"]).status == "complete"
     assert len(server.calls) == 4
 
 

@@ -20,6 +20,7 @@ from sourcemark.web.visit import PAGE_SIZE, Visit, Visitor
 router = APIRouter()
 
 MODELS = ("claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5")
+_SIZES = ("requests", "shared", "input", "output", "hit_rate")
 _SAMPLED_DOCUMENTS = 10
 
 
@@ -33,8 +34,10 @@ def calculator(visit: Visit, model: Annotated[str, Query(max_length=200)] = "") 
         run = max([run, *recent], key=lambda each: _sent(summaries.get(each.id)))
     summary = summaries.get(run.id)
     spec, measured = runs.spec_of(visit.db, run), _sent(summary) > 0
-    usual = _measured(run, spec, summary) if summary and measured else _sampled(visit, run, spec)
-    entered = {name: asked.get(name, f"{number:,}") for name, number in usual.items()}
+    entered = {name: asked.get(name, "") for name in _SIZES}
+    if not all(entered.values()):
+        own = _measured(run, spec, summary) if summary and measured else _sampled(visit, run, spec)
+        entered = {name: text or f"{own[name]:,}" for name, text in entered.items()}
     model = model.strip() or run.options["model"]
     shown: dict[str, Any] = {
         "run": run,
