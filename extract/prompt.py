@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
+from sourcemark.data import built_in_prompt
 from sourcemark.extract.content import Content
 from sourcemark.extract.fieldtypes import FIELD_TYPES
 from sourcemark.extract.parts import Part
@@ -33,7 +32,9 @@ _NOT_DIGIT = re.compile(r"\D")
 def system_prompt(spec: Spec) -> str:
     """The rules, the policy and the fields. It is the same for every document."""
     policy = [_tag("system_context", escape(spec.policy))] if spec.policy else []
-    return "\n\n".join([_rules(), *policy, _tag("fields", *map(_described, spec.fields))])
+    return "\n\n".join(
+        [built_in_prompt("extraction"), *policy, _tag("fields", *map(_described, spec.fields))]
+    )
 
 
 def reply_schema(spec: Spec) -> dict[str, Any]:
@@ -68,11 +69,6 @@ def user_message(content: Content, part: Part, complaints: Sequence[str] = ()) -
             _tag("instructions", *instructions),
         ]
     )
-
-
-@cache
-def _rules() -> str:
-    return (files("sourcemark.data") / "prompts" / "extraction.md").read_text("utf-8").strip()
 
 
 def _tag(name: str, *lines: str) -> str:

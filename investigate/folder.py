@@ -12,7 +12,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.investigations import Investigation
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.provenance import investigations
-from sourcemark.provenance.export import replacing
+from sourcemark.provenance.writing import replacing
 
 
 class Folder:

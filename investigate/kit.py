@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from sourcemark.data import built_in_prompt
 from sourcemark.investigate.budget import LEAST_ROOM, Budget, prefix_tokens
 from sourcemark.investigate.case import Case
 from sourcemark.investigate.case_tools import CaseTools
 from sourcemark.investigate.delegation import Delegator
 from sourcemark.investigate.hook import Hook
-from sourcemark.investigate.markup import data, prompt, size, tag
+from sourcemark.investigate.markup import data, size, tag
 from sourcemark.investigate.memory import Memory
 from sourcemark.investigate.references import References
 from sourcemark.investigate.report import Reporter
@@ -74,8 +75,8 @@ class Kit:
 
     def request(self, task: str, *, reader: bool) -> tuple[Json, Budget]:
         """Every wire parameter but the messages, and the budget of an agent that sends them."""
-        role = prompt("investigation-reader" if reader else "investigation-coordinator")
-        rules = tag("rules", prompt("investigation"), "\n" + role)
+        role = built_in_prompt("investigation-reader" if reader else "investigation-coordinator")
+        rules = tag("rules", built_in_prompt("investigation"), "\n" + role)
         tools = [*map(_built_in, self._methods(reader)), *self.own_tools]
         shared = {
             "system": [{"type": "text", "text": rules, "cache_control": _CACHE}],

@@ -2,18 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
 
 from sourcemark.extract.quotes import escape
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _ELLIPSIS = "…"
-
-
-@cache
-def prompt(name: str) -> str:
-    return (files("sourcemark.data") / "prompts" / f"{name}.md").read_text("utf-8").strip()
 
 
 def printable(text: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from sourcemark.data import built_in_prompt
 from sourcemark.ingest.document import CELL
 from sourcemark.investigate.budget import OVERHEAD, Budget, bytes_of
 from sourcemark.investigate.line import Line, Request, Stopped
-from sourcemark.investigate.markup import data, head, one_line, prompt, size, tag
+from sourcemark.investigate.markup import data, head, one_line, size, tag
 from sourcemark.investigate.scratchpad import Scratchpad, cite
 from sourcemark.investigate.state import State, Summary, Turn
 from sourcemark.investigate.tools import NOTHING, Json, lean
@@ -56,7 +57,7 @@ class Summariser:
     ) -> None:
         self._state, self._budget, self._line, self._log = state, budget, line, log
         schema = lean(_Written.model_json_schema())
-        rules = {"type": "text", "text": prompt("investigation-summary")}
+        rules = {"type": "text", "text": built_in_prompt("investigation-summary")}
         self._params = {
             "model": model,
             "max_tokens": budget.reserve,

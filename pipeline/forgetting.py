@@ -14,7 +14,8 @@ from sourcemark.ledger.database import Db, Ledger, Waiting
 from sourcemark.ledger.erasure import Erasure
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.settings import FILE, Settings
-from sourcemark.provenance.export import export_run, replacing
+from sourcemark.provenance.export import export_run
+from sourcemark.provenance.writing import replacing
 
 _ELSEWHERE = (
     "exports and reports that you wrote elsewhere, and backups",

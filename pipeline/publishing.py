@@ -12,7 +12,8 @@ from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.options import absolute
 from sourcemark.pipeline.running import series_of
 from sourcemark.pipeline.settings.flows import NightlySettings
-from sourcemark.provenance.export import export_run, replacing
+from sourcemark.provenance.export import export_run
+from sourcemark.provenance.writing import replacing
 
 
 def publish(ledger: Ledger, wanted: NightlySettings, name: str) -> list[Path]:

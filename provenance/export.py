@@ -4,7 +4,6 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Context, Decimal, InvalidOperation
 from pathlib import Path
@@ -17,9 +16,9 @@ from sourcemark.ledger import findings, runs
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.rows import chunks
 from sourcemark.ledger.runs import Run
-from sourcemark.normalize.errors import ConfigError
 from sourcemark.provenance import columns
 from sourcemark.provenance.columns import Kind, Record
+from sourcemark.provenance.writing import replacing, writable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,14 +47,7 @@ class _Table:
 
 
 def check_destination(out: str | os.PathLike[str]) -> Path:
-    path = Path(out).expanduser()
-    if path.suffix.lower() not in _WRITERS:
-        raise ConfigError(f"{out}: the name must end in one of {', '.join(_WRITERS)}")
-    if path.is_dir():
-        raise ConfigError(f"{out} is a folder; give the name of a file")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise ConfigError(f"{out}: there is no folder {path.parent} that can be written to")
-    return path
+    return writable(out, _WRITERS)
 
 
 def export_run(
@@ -70,22 +62,6 @@ def data_frame(db: Db, run: Run, *, wide: bool = False) -> "pl.DataFrame":
     import polars as pl
 
     return pl.concat(_frames(_table(db, run, wide, None)))
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A private draft, which takes the path's place if the block ends well."""
-    try:
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".~lock.", suffix="#")
-        try:
-            yield Path(name)
-            os.fsync(handle)
-            Path(name).replace(path)
-        finally:
-            os.close(handle)
-            Path(name).unlink(missing_ok=True)
-    except OSError as error:
-        raise ConfigError(f"{path} cannot be written: {error.strerror or error}") from error
 
 
 def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None) -> _Table:

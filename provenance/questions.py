@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from typing import Any
 
 import orjson
 
+from sourcemark.data import built_in_prompt
 from sourcemark.extract.quotes import escape
 from sourcemark.extract.spec import Spec, Verdict
+from sourcemark.ledger.encoding import dumps
 from sourcemark.provenance.dossier import Dossier
 from sourcemark.provenance.support import unsupported
 
@@ -48,9 +49,9 @@ def verdicts(spec: Spec, asked: Verdict) -> Callable[[Dossier], Question]:
         "question": asked.question,
     }
     tagged = (f"<{tag}>\n{escape(text)}\n</{tag}>" for tag, text in sections.items() if text)
-    system = "\n\n".join([_prompt("verdict"), *tagged])
+    system = "\n\n".join([built_in_prompt("verdict"), *tagged])
     choice = {"type": "string", "enum": list(asked.choices)}
-    schema = _json(_object(reasons=_sentences({"type": "string"}), verdict=choice))
+    schema = dumps(_object(reasons=_sentences({"type": "string"}), verdict=choice))
 
     def question(dossier: Dossier) -> Question:
         read = partial(_read_verdict, spec, asked, dossier)
@@ -63,17 +64,10 @@ def synthesis(dossier: Dossier) -> Question:
     """Its schema holds `source_ids` to the documents that have a finding."""
     findings = (each for each in dossier.entries.values() if each.kind == "finding")
     given = list(dict.fromkeys(each.source_ids[0] for each in findings))
-    schema = _json(_object(claims=_sentences({"type": "string", "enum": given})))
-    return Question(_prompt("synthesis"), schema, dossier, "Write its claims.", _read_synthesis)
-
-
-@cache
-def _prompt(name: str) -> str:
-    return (files("sourcemark.data") / "prompts" / f"{name}.md").read_text("utf-8").strip()
-
-
-def _json(schema: dict[str, Any]) -> str:
-    return orjson.dumps(schema).decode()
+    schema = dumps(_object(claims=_sentences({"type": "string", "enum": given})))
+    return Question(
+        built_in_prompt("synthesis"), schema, dossier, "Write its claims.", _read_synthesis
+    )
 
 
 def _object(**properties: Any) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Writing a report as JSON, Markdown or one HTML page, in which documents' text stays text."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
@@ -9,11 +8,10 @@ from typing import Any
 
 import orjson
 
-from sourcemark.normalize.errors import ConfigError
-from sourcemark.provenance.export import replacing
 from sourcemark.provenance.outline import Badge, Section, Table, as_text
+from sourcemark.provenance.writing import replacing, writable
 
-SUFFIXES = (".md", ".html", ".json")
+_SUFFIXES = (".md", ".html", ".json")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
@@ -22,12 +20,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def check_destination(out: str) -> Path:
-    path = Path(out).expanduser()
-    if path.suffix.lower() not in SUFFIXES:
-        raise ConfigError(f"{out}: the name must end in one of {', '.join(SUFFIXES)}")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise ConfigError(f"{out}: there is no folder {path.parent} that can be written to")
-    return path
+    return writable(out, _SUFFIXES)
 
 
 def write(report: dict[str, Any], sections: Sequence[Section], out: Path) -> None:

@@ -188,3 +188,12 @@ def test_erasure_takes_a_cases_flags_verdict_and_synthesis(desk, server):
     assert desk.json("report")["counts"]["checks"] == {"pass": 1, "fail": 0, "unknown": 0}
     assert [each["case"] for each in desk.json("report")["verdicts"]] == ["calm"]
     assert desk.cli("verify").exit_code == 0
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_a_synthesis_is_paid_for(desk, server):
+    two_clients(desk)
+    desk.run()
+    (desk.folder / "report.md").mkdir()
+    result = desk.cli("report", "torn", "--engine", "direct", "--out", "report.md")
+    assert (result.exit_code, server.calls) == (2, [])
+    assert "is a folder" in result.stderr
