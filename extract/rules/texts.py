@@ -69,7 +69,7 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
             if choice:
                 found[-1].key = found[-1].judged = choice
             found[-1].score -= not beside
-            if not beside and _may_be_anything(target, layout, cell, value):
+            if not beside and _may_be_anything(target, layout, cell):
                 found[-1].doubt = "it stands under its label, which may be only a heading"
     if _may_mean_another(target, layout, label, end):
         for one in found:
@@ -100,10 +100,10 @@ def _unparted(
     ]
 
 
-def _may_be_anything(target: Target, layout: Layout, caption: Span, value: Span) -> bool:
+def _may_be_anything(target: Target, layout: Layout, caption: Span) -> bool:
     """Whether neither a table nor the value's own form ties it to the caption above."""
     if target.concept.shape == "name" and layout.page.sheet is None:
-        return not is_name(layout, value, formal=True)
+        return True  # a party's block holds other names too, and a long name wraps
     alone = layout.page.sheet is None and len(layout.cells(layout.row(caption.start))) == 1
     return alone and target.field.type == "text" and not target.concept.shape
 
