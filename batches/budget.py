@@ -3,9 +3,9 @@
 from sourcemark.batches.line import Line
 from sourcemark.batches.results import Paused
 from sourcemark.ledger import attempts
+from sourcemark.ledger.costs import dollars, nanodollars
 from sourcemark.ledger.queue import Due
 from sourcemark.ledger.records import Envelope
-from sourcemark.ledger.summary import dollars
 
 
 class Budget:
@@ -14,7 +14,7 @@ class Budget:
     def __init__(self, line: Line, *, batch: bool) -> None:
         self._prices, self._batch = line.prices, batch
         cap = line.terms.max_cost
-        self._cap = None if cap is None else int(cap.scaleb(9))
+        self._cap = None if cap is None else nanodollars(cap)
         self._spent = self._flying = 0
         if cap is not None:
             with line.ledger.reading() as db:

@@ -5,8 +5,8 @@ from typing import Literal
 
 from sourcemark.batches.prices import Prices
 from sourcemark.batches.requests import cache_minimum
+from sourcemark.ledger.costs import dollars
 from sourcemark.ledger.records import Usage
-from sourcemark.ledger.summary import dollars
 
 # cached: at the hit rate given. uncached: with no mark. cold: marked, and missed every time.
 Caching = Literal["cached", "uncached", "cold"]

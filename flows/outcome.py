@@ -11,7 +11,9 @@ from prefect.events import emit_event
 from prefect.states import Completed, Failed
 
 from sourcemark.flows import discretion
+from sourcemark.ledger.costs import cache_hits
 from sourcemark.pipeline.summary import Summary
+from sourcemark.provenance.wording import tallied
 
 # A browser shows this many rows at ease; `sourcemark status --json` has them all.
 MOST_MISSING = 1000
@@ -56,10 +58,10 @@ def state_of(summary: Summary, *, waiting: str = "Waiting") -> State[Any]:
 
 
 def show_cost(cost: Mapping[str, Any], requests: Mapping[str, int]) -> None:
-    shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
+    hits = cache_hits(cost)
     measures = {
         "cost (USD)": cost["usd"] or "unknown, for want of a price",
-        "cache hit rate": f"{cost['cache_read_tokens'] / shared:.1%}" if shared else "no cache use",
+        "cache hit rate": "no cache use" if hits is None else f"{hits:.1%}",
         **{f"requests {name}": f"{count:,}" for name, count in requests.items()},
         **{key.replace("_", " "): f"{n:,}" for key, n in cost.items() if key.endswith("_tokens")},
     }
@@ -96,8 +98,7 @@ def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
 
 
 def _counted(heading: str, counts: Mapping[str, int]) -> list[str]:
-    told = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
-    return [f"- **{heading.capitalize()}:** {told}"] if told else []
+    return [f"- **{heading.capitalize()}:** {tallied(counts)}"] if any(counts.values()) else []
 
 
 def _verbatim(texts: Sequence[str]) -> list[str]:

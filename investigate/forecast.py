@@ -4,8 +4,8 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from sourcemark.batches.prices import Rates
+from sourcemark.ledger.costs import dollars
 from sourcemark.ledger.records import Usage
-from sourcemark.ledger.summary import dollars
 
 STRATEGIES = ("none", "window", "summary", "hybrid")
 MOST_ROUNDS = 10_000

@@ -15,11 +15,11 @@ from sourcemark.investigate.budget import Budget, by_part
 from sourcemark.investigate.terms import Terms
 from sourcemark.investigate.tools import Json, within
 from sourcemark.ledger import investigations as log
+from sourcemark.ledger.costs import dollars, nanodollars
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.investigations import Investigation
 from sourcemark.ledger.records import Category, Failure, Result, Usage
-from sourcemark.ledger.summary import dollars
 
 # A server that asks for a longer wait than this pauses the investigation instead.
 LONGEST_WAIT = 300
@@ -85,7 +85,7 @@ class Line:
     ) -> None:
         self._ledger, self._investigation = ledger, investigation
         self._client, self._terms, self._prices = client, terms, prices
-        self._cap = None if terms.max_cost is None else int(terms.max_cost.scaleb(9))
+        self._cap = None if terms.max_cost is None else nanodollars(terms.max_cost)
         self._last = 0  # what the last round cost
         with ledger.reading() as db:
             self._spent = log.committed(db, investigation)

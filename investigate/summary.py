@@ -14,6 +14,7 @@ from sourcemark.investigate.scratchpad import Scratchpad, cite
 from sourcemark.investigate.state import State, Summary, Turn
 from sourcemark.investigate.tools import NOTHING, Json, lean
 from sourcemark.provenance import citations, figures
+from sourcemark.provenance.wording import counted
 
 MASK = "[figure]"
 # An investigation can go on without a summary, so it does not wait long for one.
@@ -85,7 +86,7 @@ class Summariser:
             self._state.summary = self._checked(written)
             for turn in step:
                 turn.summarised = True
-            yield f"summarised {len(step)} round{'s' * (len(step) > 1)}"
+            yield f"summarised {counted(len(step), 'round')}"
 
     def _message(self, turns: Sequence[Turn]) -> str:
         state = self._state

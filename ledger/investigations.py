@@ -12,10 +12,10 @@ from typing import Any
 import orjson
 from sqlalchemy import BigInteger, Column, Index, Integer, RowMapping, Table, func, select
 
+from sourcemark.ledger import costs
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import dumps, now, software
 from sourcemark.ledger.rows import add
-from sourcemark.ledger.summary import TOKENS, dollars
 from sourcemark.ledger.tables import Id, column, numbered
 from sourcemark.normalize.errors import ConfigError
 
@@ -60,7 +60,7 @@ model_replies = _log(
     column("outcome"),  # succeeded, errored, lost or unsent
     column("reason", nullable=True),
     column("body", nullable=True),
-    *(column(name, BigInteger) for name in TOKENS),
+    *(column(name, BigInteger) for name in costs.TOKENS),
     column("nanousd", BigInteger, nullable=True),  # null when the price is unknown
     column("context", nullable=True),  # a round's tokens by part
 )
@@ -190,12 +190,7 @@ def rounds(db: Db, of: Investigation) -> list[RowMapping]:
 
 def cost(db: Db, of: Investigation) -> dict[str, Any]:
     """What its replies reported, in the shape of a run summary's `cost`."""
-    sums = (func.coalesce(func.sum(model_replies.c[name]), 0) for name in ("nanousd", *TOKENS))
-    query = select(func.count().filter(model_replies.c.nanousd.is_(None)), *sums)
-    unpriced, nanousd, *tokens = map(
-        int, db.execute(query.where(model_replies.c.investigation_id == of.id)).one()
-    )
-    return {"usd": None if unpriced else dollars(nanousd), **dict(zip(TOKENS, tokens, strict=True))}
+    return costs.total(db, model_replies, model_replies.c.investigation_id == of.id)
 
 
 def committed(db: Db, of: Investigation) -> int:
@@ -205,20 +200,6 @@ def committed(db: Db, of: Investigation) -> int:
     return sum(
         (worst if outcome in (None, "lost") else nanousd) or 0 for worst, outcome, nanousd in calls
     )
-
-
-def requests(db: Db, of: Investigation) -> list[dict[str, Any]]:
-    """Every request put together again, as it was sent."""
-    params: dict[tuple[str, str, int], dict[str, Any]] = {}
-    messages: dict[tuple[str, str, int], list[Any]] = {}
-    whole = []
-    for row in rows(db, model_calls, of):
-        key = (row["agent"], row["purpose"], row["conversation"])
-        if row["params"] is not None:
-            params[key] = orjson.loads(row["params"])
-        messages[key] = messages.get(key, [])[: row["start"]] + orjson.loads(row["messages"])
-        whole.append(params[key] | {"messages": messages[key]})
-    return whole
 
 
 def remembered(db: Db, case: str) -> list[RowMapping]:

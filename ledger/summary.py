@@ -1,26 +1,18 @@
 """A run's summary, counted from its rows."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 
 import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
-from sourcemark.ledger import cases, custody, flags, runs, verdicts
+from sourcemark.ledger import cases, costs, custody, flags, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.runs import Run
 
-TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
 NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
 _MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
-
-
-def dollars(nanousd: int) -> str:
-    """Exact, with at least cents."""
-    amount = Decimal(nanousd).scaleb(-9).normalize()
-    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
 
 
 def summarise(db: Db, run: Run) -> dict[str, Any]:
@@ -101,14 +93,8 @@ def _requests(db: Db, run_id: int) -> dict[str, int]:
 
 
 def _cost(db: Db, run_id: int) -> dict[str, Any]:
-    sums = (func.coalesce(func.sum(t.replies.c[name]), 0) for name in ("nanousd", *TOKENS))
-    query = (
-        select(func.count().filter(t.replies.c.nanousd.is_(None)), *sums)
-        .join_from(t.attempts, t.replies, t.replies.c.attempt_id == t.attempts.c.id)
-        .where(t.attempts.c.run_id == run_id)
-    )
-    unpriced, nanousd, *tokens = map(int, db.execute(query).one())
-    return {"usd": None if unpriced else dollars(nanousd), **dict(zip(TOKENS, tokens, strict=True))}
+    answers = t.replies.c.attempt_id == t.attempts.c.id
+    return costs.total(db, t.replies, answers, t.attempts.c.run_id == run_id)
 
 
 def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:

@@ -71,13 +71,6 @@ def note_requests(db: Db, purpose: Purpose, pairs: Iterable[tuple[str, int]]) ->
     intern(db, case_requests, (row | {"key": digest(row)} for row in rows))
 
 
-def about(db: Db, request_id: int) -> tuple[str, str] | None:
-    """The case and the purpose of a request, unless it is about a document."""
-    c = case_requests.c
-    row = db.execute(select(c.case, c.purpose).where(c.request_id == request_id)).first()
-    return (row.case, row.purpose) if row else None
-
-
 def requests_about(db: Db, case: str, purpose: Purpose) -> Sequence[int]:
     c = case_requests.c
     return db.scalars(select(c.request_id).where(c.case == case, c.purpose == purpose)).all()

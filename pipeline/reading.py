@@ -23,6 +23,7 @@ from sourcemark.ledger.storing import reading_key
 from sourcemark.pipeline.bench import Bench
 from sourcemark.pipeline.buffer import Buffer
 from sourcemark.pipeline.work import read_file, unread
+from sourcemark.provenance.wording import counted
 
 # A file written this recently could change again without its times changing.
 _SETTLING_SECONDS = 2
@@ -41,8 +42,8 @@ def admitted(bench: Bench, sources: Sequence[Source]) -> Iterator[list[Source]]:
             # It names no case, since a warning can end up in a log.
             files = len(sources) - len(allowed)
             bench.observer.warn(
-                f"{files:,} file{'s' * (files > 1)} of {len(barred):,} erased "
-                f"case{'s' * (len(barred) > 1)} left out; remove what is erased from the input, "
+                f"{counted(files, 'file')} of {counted(len(barred), 'erased case')} left out; "
+                "remove what is erased from the input, "
                 "or let a case in again with `sourcemark admit CASE`"
             )
         yield allowed

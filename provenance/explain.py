@@ -8,12 +8,12 @@ import orjson
 
 from sourcemark.ingest.document import Page
 from sourcemark.ledger import chain, evidence, inspection, tracing
+from sourcemark.ledger.costs import TOKENS, dollars
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.encoding import sha256
 from sourcemark.ledger.evidence import Correspondence, Dossier
 from sourcemark.ledger.folders import file_sha256
 from sourcemark.ledger.rows import Record
-from sourcemark.ledger.summary import TOKENS, dollars
 from sourcemark.ledger.tracing import Trace
 from sourcemark.provenance import cited, links
 from sourcemark.provenance.links import MALFORMED, Link

@@ -20,6 +20,7 @@ from sourcemark.ledger.jobs import findings_digest
 from sourcemark.ledger.records import Reading, StoredFinding
 from sourcemark.ledger.rows import Record
 from sourcemark.ledger.storing import PROVER, content_of
+from sourcemark.provenance.wording import counted
 
 # Only `broken` is a fault. `changed` is a value that another version reads differently.
 Status = Literal["verified", "broken", "changed", "erased", "unchecked"]
@@ -247,8 +248,7 @@ def _reading(finding: Finding) -> str:
 
 
 def erasure(record: Record) -> Link:
-    cases = f"{record['cases']:,} case{'s' * (record['cases'] != 1)}"
-    documents = f"{record['documents']:,} document{'s' * (record['documents'] != 1)}"
+    cases, documents = counted(record["cases"], "case"), counted(record["documents"], "document")
     why = "on request" if record["cause"] == "request" else "at the end of retention"
     detail = f"{record['by']} erased {cases} ({documents}) {why}, at {record['at']}"
     return Link("erasure", "erased", f"erasure {record['id']}", detail)

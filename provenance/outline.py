@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.provenance.values import shown, title
+from sourcemark.provenance.wording import few, tallied
 
 Json = dict[str, Any]
-
-_MOST_NAMED = 5
 
 
 class Badge(NamedTuple):
@@ -72,13 +71,13 @@ def of_run(report: Json) -> list[Section]:
     counts = report["counts"]
     sections = [Section("All cases", [_run(report)])]
     if verdicts := counts.get("verdicts"):
-        lead = verdicts["reason"] or counted(verdict_counts(verdicts))
+        lead = verdicts["reason"] or tallied(verdict_counts(verdicts))
         sections.append(Section("Verdicts", [_sentence(lead), *verdicts_table(report["verdicts"])]))
     if "conflicts" in counts:
-        lead = _sentence(counted(counts["conflicts"]))
+        lead = _sentence(tallied(counts["conflicts"]))
         sections.append(Section("Conflicts", [lead, *conflicts_table(report["conflicts"])]))
     if "checks" in counts:
-        lead = _sentence(counted(counts["checks"]))
+        lead = _sentence(tallied(counts["checks"]))
         sections.append(Section("Checks", [lead, *checks_table(report["checks"])]))
     if not counts:
         waiting = report["status"] in ("waiting", "paused")
@@ -90,10 +89,6 @@ def of_run(report: Json) -> list[Section]:
     return sections
 
 
-def counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n) or "none"
-
-
 def verdict_counts(verdicts: Json) -> dict[str, int]:
     return {**verdicts["given"], "without one": verdicts["failed"], "pending": verdicts["pending"]}
 
@@ -103,7 +98,7 @@ def conflicts_table(conflicts: Sequence[Json]) -> list[Table]:
     for each in conflicts:
         stated = list(dict.fromkeys(shown(value["value"]) for value in each["values"]))
         standing: list[Cell] = [Badge(each["status"]), _decided(each.get("decision"))]
-        rows.append([each["case"], _topic(each), _few(stated, " or "), *standing])
+        rows.append([each["case"], _topic(each), few(stated, " or "), *standing])
     return _table(("Case", "Conflict", "Values", "Standing", "Decision"), rows)
 
 
@@ -147,11 +142,6 @@ def _sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:]}."
 
 
-def _few(items: Sequence[str], between: str = "; ") -> str:
-    more = f" and {len(items) - _MOST_NAMED:,} more" if len(items) > _MOST_NAMED else ""
-    return between.join(items[:_MOST_NAMED]) + more
-
-
 def _topic(conflict: Json) -> str:
     period = f" ({shown(conflict['period'])})" if conflict["period"] is not None else ""
     return title(conflict["topic"]) + period
@@ -162,7 +152,7 @@ def _why(check: Json) -> str:
     used: dict[str, dict[str, None]] = defaultdict(dict)
     for each in found:
         used[each["field"]][shown(each["value"])] = None
-    notes = [check["reason"], *(f"{name}: {_few([*own], ' / ')}" for name, own in used.items())]
+    notes = [check["reason"], *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
     notes.append(_decided(check.get("decision")))
     if any(each["decided"] for each in check["findings"]):
         notes.append("it uses a person's decision")
@@ -204,7 +194,7 @@ class _Case:
 
     def coverage(self) -> str:
         documents, fields = (self._report["coverage"][key] for key in ("documents", "fields"))
-        states = counted({name: n for name, n in documents.items() if name != "total"})
+        states = tallied({name: n for name, n in documents.items() if name != "total"})
         return (
             f"Documents: {states}. Fields with a value: {fields['found']:,} of {fields['total']:,}."
         )
@@ -298,7 +288,7 @@ class _Case:
             everywhere = gap["status"] == "not_stated" and len(gap["documents"]) == len(
                 self._report["sources"]
             )
-            where = "" if everywhere else _few([self._name(each) for each in gap["documents"]])
+            where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
             what = title(gap["field"]) if gap["field"] else "The document"
             rows.append([Badge(gap["status"]), what, where, gap["reason"]])
         return [*_table(("Standing", "What", "Where", "Why"), rows)] or ["There are none."]

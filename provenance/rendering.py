@@ -9,11 +9,11 @@ from typing import Any
 import orjson
 
 from sourcemark.provenance.outline import Badge, Section, Table, as_text
+from sourcemark.provenance.wording import plain
 from sourcemark.provenance.writing import replacing, writable
 
 _SUFFIXES = (".md", ".html", ".json")
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -53,12 +53,7 @@ def _markdown_blocks(sections: Sequence[Section]) -> Iterator[str]:
 
 
 def _inert(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text)).translate(_ENTITIES)
-
-
-def _one_line(text: object) -> str:
-    """Text that cannot end its line, or reorder what is around it."""
-    return _CONTROL.sub("\ufffd", " ".join(str(text).split()))
+    return _MARKDOWN.sub(r"\\\g<0>", plain(text)).translate(_ENTITIES)
 
 
 def html(sections: Sequence[Section]) -> str:
@@ -67,7 +62,7 @@ def html(sections: Sequence[Section]) -> str:
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_one_line,
+        finalize=plain,
         trim_blocks=True,
         lstrip_blocks=True,
     )

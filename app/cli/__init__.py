@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from sourcemark.provenance.wording import plain
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -29,8 +31,6 @@ class _Commands(click.Group):
 
 
 def _stop(message: str, status: int) -> None:
-    from sourcemark.cli.terminal import plain
-
     click.echo(f"sourcemark: {plain(message, lines=True)}", err=True)
     sys.exit(status)
 

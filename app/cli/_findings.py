@@ -5,12 +5,13 @@ from typing import Any
 
 from rich.text import Text
 
-from sourcemark.cli.terminal import console, plain, say
+from sourcemark.cli.terminal import console, say
 from sourcemark.ledger import findings, runs
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
 from sourcemark.provenance.values import shown
+from sourcemark.provenance.wording import plain
 
 _STATED = ("found", "ambiguous", "unverified")
 _MOST_FINDINGS = 40

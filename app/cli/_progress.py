@@ -5,8 +5,9 @@ from typing import Self
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
 
-from sourcemark.cli.terminal import console, plain
+from sourcemark.cli.terminal import console
 from sourcemark.pipeline.bench import Observer
+from sourcemark.provenance.wording import plain
 
 _STAGES = {"read": "Reading files", "extract": "Extracting", "investigate": "Round"}
 _SECONDS_BETWEEN_LINES = 30

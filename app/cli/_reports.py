@@ -7,11 +7,12 @@ from typing import Any
 
 import orjson
 
-from sourcemark.cli.terminal import plain, say, show_table
+from sourcemark.cli.terminal import say, say_unlisted, show_table
 from sourcemark.ledger.runs import Run
 from sourcemark.provenance import outline, rendering
 from sourcemark.provenance.diff import Change
 from sourcemark.provenance.values import shown
+from sourcemark.provenance.wording import counted, plain
 
 _MOST_CHANGES = 50
 
@@ -68,10 +69,9 @@ def show_changes(before: Run, after: Run, changes: Iterable[Change]) -> None:
     for kind, headings in (("value", ("Document", "Field")), ("verdict", ("Case",))):
         if total := causes[kind].total():
             by_cause = ", ".join(f"{n:,} by the {name}" for name, n in causes[kind].most_common())
-            say(f"\n{total:,} {kind}{'s' if total > 1 else ''} changed: {by_cause}\n")
+            say(f"\n{counted(total, kind)} changed: {by_cause}\n")
             show_table((*headings, "Before", "After", "Cause"), rows[kind])
-            if total > len(rows[kind]):
-                say(f"… and {total - len(rows[kind]):,} more, which --json lists", "dim")
+            say_unlisted(total, len(rows[kind]))
 
 
 def _said(side: dict[str, Any] | None) -> str:

@@ -4,16 +4,23 @@ import sys
 from typing import Any, NoReturn
 
 from sourcemark.cli import _findings, _reports
-from sourcemark.cli.terminal import command, plain, say, show_json, show_table
-from sourcemark.ledger import flags, runs, verdicts
+from sourcemark.cli.terminal import (
+    EXIT_STATUS,
+    STATUS_STYLES,
+    command,
+    say,
+    say_unlisted,
+    show_json,
+    show_table,
+    usd,
+)
+from sourcemark.ledger import costs, flags, runs, verdicts
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
 from sourcemark.provenance import outline
-from sourcemark.provenance.outline import counted
+from sourcemark.provenance.wording import plain, tallied
 
-EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
-_STYLES = {"complete": "bold green", "waiting": "bold", "paused": "bold red"}
 _MOST_MISSING = 20
 _MOST_FLAGS = 5
 _UNSETTLED = ("open", "not_comparable")
@@ -39,19 +46,17 @@ def show(summary: Summary, workspace: str | None, *, out: str | None, table: boo
     if table:
         _findings.show(summary, workspace)
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
-    say(
-        f"Run {summary.run}{revision}: {summary.status}", _STYLES.get(summary.status, "bold yellow")
-    )
+    say(f"Run {summary.run}{revision}: {summary.status}", STATUS_STYLES[summary.status])
     if summary.reason:
         say(f"  {plain(summary.reason)}")
     counts = {name: n for name, n in summary.documents.items() if name != "total"}
-    say(f"  Documents  {summary.documents['total']:,}: {counted(counts)}")
-    say(f"  Findings   {counted(summary['findings'])}")
+    say(f"  Documents  {summary.documents['total']:,}: {tallied(counts)}")
+    say(f"  Findings   {tallied(summary['findings'])}")
     if left_out := summary.get("left_out"):
         say(f"  Left out   {left_out:,}: files of cases that were erased")
     _assessed(summary)
     if any(summary.requests.values()):
-        say(f"  Requests   {counted(summary.requests)}")
+        say(f"  Requests   {tallied(summary.requests)}")
         say(f"  Cost       {_cost(summary.cost)}")
     case = _flags(summary, workspace)
     if summary.missing:
@@ -66,9 +71,9 @@ def show(summary: Summary, workspace: str | None, *, out: str | None, table: boo
 def _assessed(summary: Summary) -> None:
     for key in ("conflicts", "checks"):
         if key in summary:
-            say(f"  {key.capitalize():<10} {counted(summary[key])}")
+            say(f"  {key.capitalize():<10} {tallied(summary[key])}")
     if judged := summary.get("verdicts"):
-        given = plain(counted(outline.verdict_counts(judged)))
+        given = plain(tallied(outline.verdict_counts(judged)))
         say(f"  Verdicts   {given}" + (f": {judged['reason']}" if judged["reason"] else ""))
 
 
@@ -95,14 +100,11 @@ def _flags(summary: Summary, workspace: str | None) -> str | None:
 
 
 def _cost(cost: dict[str, Any]) -> str:
-    spent = "unknown, for want of a price" if cost["usd"] is None else f"${float(cost['usd']):,.4f}"
-    prompt = cost["input_tokens"] + cost["cache_read_tokens"] + cost["cache_write_tokens"]
+    spent = usd(cost["usd"], "unknown, for want of a price")
+    prompt, share = costs.prompt_tokens(cost), costs.cache_hits(cost)
     if not prompt:
         return spent
-    shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
-    hits = (
-        f"cache hit rate {cost['cache_read_tokens'] / shared:.0%}" if shared else "nothing cached"
-    )
+    hits = "nothing cached" if share is None else f"cache hit rate {share:.0%}"
     return f"{spent}; {prompt:,} tokens in, {cost['output_tokens']:,} out; {hits}"
 
 
@@ -113,8 +115,7 @@ def _missing(missing: list[dict[str, Any]]) -> None:
         show_table(("Missing", "custom_id", "Why"), rows, whole=["custom_id"])
     else:
         show_table(("Missing", "Why"), [(source, reason) for source, _, reason in rows])
-    if len(missing) > len(rows):
-        say(f"… and {len(missing) - len(rows):,} more, which --json lists", "dim")
+    say_unlisted(len(missing), len(rows))
 
 
 def _next_steps(

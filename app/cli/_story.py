@@ -4,11 +4,13 @@ from typing import Any
 
 from rich.text import Text
 
-from sourcemark.cli.terminal import console, count, plain, say, show_table
+from sourcemark.cli.terminal import console, say, say_unlisted, show_table
+from sourcemark.ledger.costs import prompt_tokens
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.records import Reply
 from sourcemark.provenance.columns import value_text
 from sourcemark.provenance.links import MALFORMED
+from sourcemark.provenance.wording import counted, plain
 
 Json = dict[str, Any]
 
@@ -125,8 +127,7 @@ def _findings(findings: list[Json]) -> None:
     say()
     rows = [(each["id"], _field(each), _value(each), _standing(each)) for each in findings]
     show_table(("Finding", "Field", "Value", "Standing"), rows[:_MOST_ROWS], whole=["Finding"])
-    if len(rows) > _MOST_ROWS:
-        say(f"… and {len(rows) - _MOST_ROWS:,} more, which --json lists", "dim")
+    say_unlisted(len(rows), _MOST_ROWS)
 
 
 def _attempts(story: Json, *, full: bool) -> None:
@@ -156,8 +157,7 @@ def _attempts(story: Json, *, full: bool) -> None:
 
 def _cost(cost: Json) -> str:
     usd = "unknown" if cost["usd"] is None else f"${cost['usd']}"
-    prompt = cost["input_tokens"] + cost["cache_read_tokens"] + cost["cache_write_tokens"]
-    return f"{usd}; {prompt:,} tokens in, {cost['output_tokens']:,} out"
+    return f"{usd}; {prompt_tokens(cost):,} tokens in, {cost['output_tokens']:,} out"
 
 
 def _said(reply: Any) -> str:
@@ -176,7 +176,7 @@ def _links(links: list[Json]) -> None:
     sound = [link for link in links if link["status"] == "verified"]
     for name in dict.fromkeys(link["name"] for link in sound):
         own = [link for link in sound if link["name"] == name]
-        detail = own[0]["detail"] if len(own) == 1 else f"{count(len(own), 'check')}"
+        detail = own[0]["detail"] if len(own) == 1 else counted(len(own), "check")
         say(f"  verified   {name}: {plain(detail)}", _STYLES["verified"])
     for link in links:
         if link["status"] != "verified":

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from sourcemark.cli import options, terminal
-from sourcemark.cli.terminal import plain, say
+from sourcemark.cli.terminal import say
+from sourcemark.provenance.wording import counted, plain
 
 _MOST_SHOWN = 40
 _CHECKED = {
@@ -68,7 +69,7 @@ def audit(
         return
     of = "" if case is None else f", case {plain(case)}"
     say(f"Run {made['run']}, revision {made['revision']} ({made['status']}){of}, is in {out}.")
-    say(f"  {terminal.count(made['documents'], 'document')} in {made['files']:,} files")
+    say(f"  {counted(made['documents'], 'document')} in {made['files']:,} files")
     say(f"  Head  {made['head']}")
     say("Give the auditor that head by another route than the bundle. To check it:")
     say(f"  {terminal.command('verify', out, '--head', made['head'], workspace=None)}")
@@ -105,7 +106,7 @@ def verify(
 def _show(result: dict[str, Any]) -> None:
     faults = len(result["faults"]) + result["unlisted"]["faults"]
     if faults:
-        say(f"NOT VERIFIED: {terminal.count(faults, 'fault')}", "bold red")
+        say(f"NOT VERIFIED: {counted(faults, 'fault')}", "bold red")
         _list(result, "faults")
     else:
         say("Verified: no sign that anything was changed, added or removed.", "bold green")
@@ -120,7 +121,7 @@ def _show(result: dict[str, Any]) -> None:
         _list(result, "notes")
     if (kept := result["kept_head_at"]) is not None:
         later = result["events"] - kept
-        rest = f", but not for the {terminal.count(later, 'event')} after it" if later else ""
+        rest = f", but not for the {counted(later, 'event')} after it" if later else ""
         say(f"The head that you gave is event {kept:,}. It vouches for all up to there{rest}.")
     if result["head"] and not faults:
         say(f"Head, at event {result['events']:,}: {result['head']}")

@@ -46,8 +46,7 @@ def _show(result: dict[str, Any]) -> None:
     say(f"  Output     about {tokens['output']:,} tokens, going by {result['output_basis']}")
     say()
     rows = [
-        (engine, *("unknown" if usd is None else f"${float(usd):,.4f}" for usd in costs.values()))
-        for engine, costs in result["cost"].items()
+        (engine, *map(terminal.usd, costs.values())) for engine, costs in result["cost"].items()
     ]
     terminal.show_table(("Engine", "Cache hits", "No cache", "Cache misses"), rows)
     say()

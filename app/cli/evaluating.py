@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from sourcemark.cli import options, terminal
+from sourcemark.provenance.wording import counted, plain
 
 _MOST_MISSES = 50
 _LONGEST_CELL = 70
@@ -59,7 +60,7 @@ def _show(result: dict[str, Any]) -> None:
         return
     _show_misses(result["misses"])
     count, engine = result["documents"]["total"], result["model"] or result["engine"]
-    say(f"{engine} on {count:,} document{'s' * (count != 1)}, run {result['run']}", "bold")
+    say(f"{engine} on {counted(count, 'document')}, run {result['run']}", "bold")
     headings = (
         "Field",
         "Right",
@@ -93,10 +94,9 @@ def _score_row(name: str, scored: dict[str, Any]) -> tuple[object, ...]:
 
 
 def _cost(result: dict[str, Any]) -> str:
-    usd, requests = result["cost"]["usd"], result["requests"]
+    spent, requests = terminal.usd(result["cost"]["usd"]), result["requests"]
     if result["engine"] == "rules":
         return "nothing"
-    spent = "unknown" if usd is None else f"${float(usd):,.4f}"
     return f"{spent} for {requests['sent']:,} sent; {requests['reused']:,} already paid for"
 
 
@@ -117,8 +117,7 @@ def _show_misses(misses: list[dict[str, Any]]) -> None:
     ]
     headings = ("Miss", "Field", "Expected", "Given", "Standing", "Quote")
     terminal.show_table(headings, rows, whole=["Standing"])
-    if len(misses) > len(rows):
-        terminal.say(f"… and {len(misses) - len(rows):,} more, which --json lists", "dim")
+    terminal.say_unlisted(len(misses), len(rows))
     terminal.say()
 
 
@@ -131,5 +130,5 @@ def _words(value: Any, joint: str = "; ") -> str:
 
 
 def _short(text: str | None) -> str:
-    line = terminal.plain(text)
+    line = plain(text)
     return line if len(line) <= _LONGEST_CELL else f"{line[: _LONGEST_CELL - 1]}…"

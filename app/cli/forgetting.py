@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from sourcemark.cli import options, terminal
-from sourcemark.cli.terminal import count, plain, say
+from sourcemark.cli.terminal import say
+from sourcemark.provenance.wording import counted, few, plain
 
 _MOST_SHOWN = 10
 
@@ -33,13 +34,15 @@ def forget(
                 with ledger.reading() as db:
                     due = forgetting.expired(db, settings)
                 if due and not yes:
-                    _ask(f"Erase {count(len(due), 'expired case')} ({_some(due)}) for good?")
+                    _ask(f"Erase {counted(len(due), 'expired case')} ({_some(due)}) for good?")
                 done = forgetting.forget_expired(ledger, settings, due, _waiting)
             else:
                 with ledger.reading() as db:
                     documents = forgetting.erasable(db, case)
                 if documents and not yes:
-                    _ask(f'Erase "{plain(case)}" and its {count(documents, "document")} for good?')
+                    _ask(
+                        f'Erase "{plain(case)}" and its {counted(documents, "document")} for good?'
+                    )
                 done = forgetting.forget(ledger, case, _waiting)
         except forgetting.Held as error:
             terminal.fail(str(error))
@@ -65,16 +68,15 @@ def _waiting() -> None:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_SHOWN:,} more" if names[_MOST_SHOWN:] else ""
-    return plain(", ".join(names[:_MOST_SHOWN])) + more
+    return plain(few(names, ", ", most=_MOST_SHOWN))
 
 
 def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None:
-    say(f"Erased {_some(done['erased'])}: {count(done['documents'], 'document')}.", "bold")
+    say(f"Erased {_some(done['erased'])}: {counted(done['documents'], 'document')}.", "bold")
     if done["shared"]:
         say(f"  Other cases hold the same content as {done['shared']:,} of those, and keep it.")
     if done["in_flight"]:
-        say(f"  Replies to {count(done['in_flight'], 'request')} in flight will be discarded.")
+        say(f"  Replies to {counted(done['in_flight'], 'request')} in flight will be discarded.")
     for what, names in done["exports"].items():
         if names:
             say(f"  Exports {what}: {_some(names)}")
@@ -89,9 +91,9 @@ def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None
     if beyond["batches"]:
         say(f"  Copies at Anthropic, in {_some(beyond['batches'])}")
     if beyond["direct_calls"]:
-        say(f"  Copies at Anthropic, from {count(beyond['direct_calls'], 'direct call')}")
+        say(f"  Copies at Anthropic, from {counted(beyond['direct_calls'], 'direct call')}")
     if beyond["bundles"]:
-        say(f"  {count(beyond['bundles'], 'audit bundle')} written earlier")
+        say(f"  {counted(beyond['bundles'], 'audit bundle')} written earlier")
     for place in beyond["other"]:
         say(f"  {place[0].upper()}{place[1:]}")
     if case is not None:

@@ -6,9 +6,7 @@ from typing import Any
 import click
 
 from sourcemark.cli import options, terminal
-
-_EXIT = {"complete": 0, "paused": 1, "partial": 3}
-_STYLES = {"complete": "bold green", "paused": "bold red", "partial": "bold yellow"}
+from sourcemark.provenance.wording import plain
 
 
 @click.command()
@@ -50,20 +48,22 @@ def investigate(case: str, as_json: bool, **given: Any) -> None:
             outcome = investigating.investigate(case, observer=shown, **given)
     except KeyboardInterrupt:
         again = terminal.command("investigate", case, "--resume", workspace=given["workspace"])
-        click.echo(f"sourcemark: interrupted; carry on with {terminal.plain(again)}", err=True)
+        click.echo(f"sourcemark: interrupted; carry on with {plain(again)}", err=True)
         sys.exit(130)
     if as_json:
         terminal.show_json(outcome)
     else:
         _show(outcome, given["workspace"])
-    sys.exit(_EXIT[outcome["status"]])
+    sys.exit(terminal.EXIT_STATUS[outcome["status"]])
 
 
 def _show(outcome: dict[str, Any], workspace: str | None) -> None:
     status = outcome["status"]
-    terminal.say(f"Investigation {outcome['investigation']}: {status}", _STYLES[status])
+    terminal.say(
+        f"Investigation {outcome['investigation']}: {status}", terminal.STATUS_STYLES[status]
+    )
     if outcome["reason"]:
-        terminal.say(f"It stopped because {terminal.plain(outcome['reason'])}.")
+        terminal.say(f"It stopped because {plain(outcome['reason'])}.")
     _section("Answer", [(outcome["answer"], None)] if outcome["answer"] else [])
     _section("Claims", [_claim(each) for each in outcome["claims"]])
     _section("Rejected", [_rejected(each) for each in outcome["rejected"]], "bold red")
@@ -81,9 +81,9 @@ def _section(title: str, items: list[tuple[str, str | None]], style: str = "bold
     if items:
         terminal.say(f"\n{title}", style)
     for text, detail in items:
-        terminal.say(f"  {terminal.plain(text)}")
+        terminal.say(f"  {plain(text)}")
         if detail:
-            terminal.say(f"      {terminal.plain(detail)}", "dim")
+            terminal.say(f"      {plain(detail)}", "dim")
 
 
 def _claim(claim: dict[str, Any]) -> tuple[str, str]:
@@ -103,14 +103,14 @@ def _rejected(claim: dict[str, Any]) -> tuple[str, str]:
 
 
 def _show_totals(outcome: dict[str, Any]) -> None:
-    context, coverage, usd = outcome["context"], outcome["coverage"], outcome["cost"]["usd"]
+    context, coverage = outcome["context"], outcome["coverage"]
     touched = coverage["documents"] - len(coverage["untouched"])
     totals = {
         "Rounds": outcome["rounds"],
         "Compactions": outcome["compactions"],
         "Context": f"at most {context['peak']:,} of {context['budget']:,} tokens",
         "Documents": f"{touched} of {coverage['documents']} looked into",
-        "Cost": "unknown" if usd is None else f"${float(usd):,.4f}",
+        "Cost": terminal.usd(outcome["cost"]["usd"]),
         "Files": outcome["folder"],
     }
     for name, total in totals.items():

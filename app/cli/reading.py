@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from sourcemark.cli import options
-from sourcemark.cli.terminal import plain, say, show_json, show_table
+from sourcemark.cli.terminal import say, show_json, show_table
+from sourcemark.provenance.wording import plain
 
 
 @click.command()

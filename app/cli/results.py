@@ -3,6 +3,7 @@
 import click
 
 from sourcemark.cli import options, terminal
+from sourcemark.provenance.wording import plain
 
 
 @click.command()
@@ -36,6 +37,6 @@ def export(name: str | None, out: str, wide: bool, workspace: str | None, as_jso
         export_run(db, run, destination, wide=wide)
     if as_json:
         entries = {"run": run.name, "revision": run.revision, "status": run.status}
-        terminal.show_json(entries | {"out": terminal.plain(out, lines=True)})
+        terminal.show_json(entries | {"out": plain(out, lines=True)})
     else:
         terminal.say(f"Run {run.name}, revision {run.revision} ({run.status}), is in {out}.")

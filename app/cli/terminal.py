@@ -1,23 +1,25 @@
 """Writing to a terminal: documents' text stays text, and JSON stands alone on standard output."""
 
-import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING, NoReturn
+
+from sourcemark.provenance.wording import plain
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
+STATUS_STYLES = {
+    "complete": "bold green",
+    "waiting": "bold",
+    "paused": "bold red",
+    "partial": "bold yellow",
+}
 # Output that goes to a file or a pipe has no width of its own.
 _PIPED_WIDTH = 140
-
-
-def plain(text: object, *, lines: bool = False) -> str:
-    """Text that cannot move the cursor or reorder what is around it; on one line unless `lines`."""
-    shown = "" if text is None else str(text)
-    return _CONTROL.sub("\ufffd", shown if lines else " ".join(shown.split()))
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -46,6 +48,12 @@ def show_table(
     console().print(table)
 
 
+def say_unlisted(total: int, listed: int) -> None:
+    """After a table that was cut short."""
+    if total > listed:
+        say(f"… and {total - listed:,} more, which --json lists", "dim")
+
+
 def show_json(value: object) -> None:
     import orjson
 
@@ -59,8 +67,8 @@ def command(*words: str, workspace: str | None) -> str:
     return shlex.join(["sourcemark", *words, *(["--workspace", workspace] if workspace else [])])
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def usd(amount: str | None, unknown: str = "unknown") -> str:
+    return unknown if amount is None else f"${Decimal(amount):,.4f}"
 
 
 def fail(message: str) -> NoReturn:

@@ -151,16 +151,23 @@ def test_a_model_whose_window_is_smaller_than_the_budget_still_finishes(officer,
     assert officer.loaded()["compactions"][0]["cause"] == "the model's window"
 
 
+def requests_in(rows):
+    params, messages = {}, {}
+    for row in rows:
+        key = (row["agent"], row["purpose"], row["conversation"])
+        if row["params"] is not None:
+            params[key] = orjson.loads(row["params"])
+        messages[key] = messages.get(key, [])[: row["start"]] + orjson.loads(row["messages"])
+        yield params[key] | {"messages": messages[key]}
+
+
 def test_the_log_rebuilds_every_request_without_storing_each_whole(officer, server, desk):
     server.respond = statement_reader(20)
     server.fail("messages", Error("overloaded_error"), skip=5)
     name = officer.ask(context_budget=30_000)["investigation"]
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
-        investigation = log.find(db, name)
-        rebuilt, rows = (
-            log.requests(db, investigation),
-            log.rows(db, log.model_calls, investigation),
-        )
+        rows = log.rows(db, log.model_calls, log.find(db, name))
+    rebuilt = list(requests_in(rows))
     assert rebuilt[:5] + rebuilt[6:] == [call.params for call in server.calls]
     wires = list(map(orjson.dumps, rebuilt))
     assert [hashlib.sha256(wire).hexdigest() for wire in wires] == [row["sha256"] for row in rows]

@@ -1,0 +1,44 @@
+"""What replies cost: nanodollars in rows, and dollars and tokens in a summary's `cost`."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, func, select
+
+from sourcemark.ledger.database import Db
+
+TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+
+
+def nanodollars(usd: Decimal) -> int:
+    return int(usd.scaleb(9))
+
+
+def dollars(nanousd: int) -> str:
+    """Exact, with at least cents."""
+    amount = Decimal(nanousd).scaleb(-9).normalize()
+    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
+
+
+def total(db: Db, replies: Table, *where: ColumnElement[bool]) -> dict[str, Any]:
+    """The `cost` of some replies. One with no price makes the dollars unknown."""
+    sums = (func.coalesce(func.sum(replies.c[name]), 0) for name in ("nanousd", *TOKENS))
+    query = select(func.count().filter(replies.c.nanousd.is_(None)), *sums).where(*where)
+    unpriced, nanousd, *tokens = map(int, db.execute(query).one())
+    return {"usd": None if unpriced else dollars(nanousd), **dict(zip(TOKENS, tokens, strict=True))}
+
+
+def prompt_tokens(cost: Mapping[str, Any]) -> int:
+    return int(cost["input_tokens"]) + shared_tokens(cost)
+
+
+def shared_tokens(cost: Mapping[str, Any]) -> int:
+    """Those of the prompt that were read from the cache or written to it."""
+    return int(cost["cache_read_tokens"] + cost["cache_write_tokens"])
+
+
+def cache_hits(cost: Mapping[str, Any]) -> float | None:
+    """The share of the shared tokens that were read from the cache. None if there were none."""
+    shared = shared_tokens(cost)
+    return cost["cache_read_tokens"] / shared if shared else None

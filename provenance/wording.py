@@ -1,0 +1,29 @@
+"""Counts, lists and other people's text, written the same way wherever a person reads them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+# What could move a cursor, be changed by a parser, or reorder the text around it.
+UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: object, *, lines: bool = False) -> str:
+    """Text that cannot move the cursor or reorder what is around it; on one line unless `lines`."""
+    shown = "" if text is None else str(text)
+    return UNSHOWABLE.sub("\ufffd", shown if lines else " ".join(shown.split()))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 case`, `1,200 cases`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tallied(counts: Mapping[str, int]) -> str:
+    """`7 found, 1 not stated`, less whatever there is none of."""
+    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n) or "none"
+
+
+def few(items: Sequence[str], between: str = "; ", *, most: int = 5) -> str:
+    """The first items, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return between.join(items[:most]) + more
