@@ -6,13 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from sourcemark.ledger import runs
-from sourcemark.ledger.database import Ledger
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import rerunning, running
 from sourcemark.pipeline.bench import Observer
 from sourcemark.pipeline.options import PathLike
-from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary, summary_of
+from sourcemark.pipeline.workspace import open_ledger
 from sourcemark.provenance.export import check_destination
 
 __all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
@@ -97,7 +96,7 @@ def rerun(
 
 def status(run: str | None = None, *, workspace: PathLike | None = None) -> Summary:
     """The summary of that run, or of the latest."""
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         return summary_of(ledger, db, runs.find(db, run))
 
 

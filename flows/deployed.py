@@ -84,7 +84,7 @@ def investigate(
         resume: Carry on the case's unfinished investigation.
         max_rounds: The most rounds. This and the options below default to the workspace's settings.
         context_budget: The most tokens in the model's context.
-        max_cost: Pause before it could cost more than this many US dollars.
+        max_cost: Stop with a partial report before it costs more than this many US dollars.
     """
     given = _filled(locals())
     given["case"] = case.strip()

@@ -196,9 +196,8 @@ class Agent:
         # Bad arguments are the agent's to mend, and a reader's state says how it fared.
         if result.error and result.error["category"] != "validation" and use["name"] != "delegate":
             fault = "{category}, {attempts} attempts: {message:.200}".format(**result.error)
-            state.faults = [*state.faults, one_line(f"{use['name']} failed ({fault})")][
-                -_MOST_FAULTS:
-            ]
+            state.faults.append(one_line(f"{use['name']} failed ({fault})"))
+            del state.faults[:-_MOST_FAULTS]
         for record in seen.records:
             if record.get("page"):
                 pages = state.touched.get(record["document"], [])

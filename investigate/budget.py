@@ -6,14 +6,12 @@ token a byte, which no text exceeds. So the shares below are both tokens and byt
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import orjson
 
 from sourcemark.batches.requests import CHARACTERS_PER_TOKEN
+from sourcemark.investigate.tools import Json
 from sourcemark.ledger.records import Usage
-
-Json = dict[str, Any]
 
 # The reply's room, thinking included: this share of the budget, within these bounds.
 RESERVE_SHARE, LEAST_RESERVE, MOST_RESERVE = 0.16, 2000, 16_000

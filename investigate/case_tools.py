@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
-from decimal import Decimal
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -12,13 +10,13 @@ from pydantic import Field
 
 from sourcemark.extract.findings import CONFIDENCES, Confidence
 from sourcemark.investigate.case import Case, shortfall
+from sourcemark.investigate.ranges import Amounts, Dates
 from sourcemark.investigate.tools import Json, Result, ToolError, nothing
 from sourcemark.ledger.casefile import Filed
 from sourcemark.normalize.folding import fold, fold_page
 from sourcemark.normalize.values import Mention
 from sourcemark.provenance import figures, timeline
-from sourcemark.provenance.figures import Figure, amount_of, canonical
-from sourcemark.provenance.values import days
+from sourcemark.provenance.figures import Figure, canonical
 
 # In one raw result. `skip` reaches the rest.
 MAX_RECORDS = 100
@@ -110,7 +108,7 @@ class CaseTools:
     ) -> Result:
         """Every amount (by size, whatever its sign) or date in the text from `low` to `high`,
         inclusive. Write them as 1250.50 or 2026-03-31."""
-        bounds = _Dates(low, high) if kind == "date" else _Amounts(low, high, currency)
+        bounds = Dates(low, high) if kind == "date" else Amounts(low, high, currency)
         records = (
             self._valued(filed, page.number, mention)
             for filed in self._case.documents
@@ -123,7 +121,7 @@ class CaseTools:
 
     def timeline(self, low: str | None = None, high: str | None = None, skip: Skip = 0) -> Result:
         """The case's dated events in order, optionally from date `low` to `high`."""
-        bounds = _Dates(low, high)
+        bounds = Dates(low, high)
         contents = ((each, self._case.content(each)) for each in self._case.documents)
         records = (
             self._event(event)
@@ -270,43 +268,3 @@ def _conflict(conflict: Json, number: int, sureness: Mapping[str, Confidence | N
 
 def _shown(value: Any) -> str:
     return "; ".join(map(canonical, value)) if isinstance(value, list) else canonical(value)
-
-
-class _Amounts:
-    # Most totals have no currency beside them, so bare numbers count too.
-    kinds = ("money", "number")
-
-    def __init__(self, low: str | None, high: str | None, currency: str | None) -> None:
-        self._low, self._high = self._bound(low or "0"), self._bound(high) if high else None
-        self._currency = currency and currency.upper()
-
-    @staticmethod
-    def _bound(text: str) -> Decimal:
-        if not re.fullmatch(r"\d+(\.\d+)?", text):
-            raise ToolError("write a bound as 1250.50, with no sign", category="validation")
-        return Decimal(text)
-
-    def hold(self, value: str) -> bool:
-        amount, currency = amount_of(value) or (Decimal(0), None)
-        if self._currency and currency not in (None, self._currency):
-            return False
-        size = amount.copy_abs()
-        return self._low <= size and (self._high is None or size <= self._high)
-
-
-class _Dates:
-    kinds = ("date",)
-
-    def __init__(self, low: str | None, high: str | None) -> None:
-        try:
-            self._low = days(low)[0] if low else date.min
-            self._high = days(high)[1] if high else date.max
-        except ValueError:
-            raise ToolError("write a date as 2026-03-31", category="validation") from None
-
-    def hold(self, value: str) -> bool:
-        try:
-            first, last = days(value)
-        except ValueError:  # a quarter or a half: its year stands for it
-            first, last = days(value[:4]) if value[:4].isdigit() else (date.min, date.max)
-        return first <= self._high and self._low <= last

@@ -34,7 +34,7 @@ class Delegator:
         state = self._folder.state(name or f"reader-{len(readers) + 1}", task)
         self._run(state)
         found = report.standing(state, self._log)
-        covered = [f"{path} pages {page_ranges(pages)}" for path, pages in state.touched.items()]
+        covered = [f"{path} pages {_page_ranges(pages)}" for path, pages in state.touched.items()]
         notes = [
             f"{state.name} is {state.status}, after {state.rounds} rounds.",
             *([f"Answer: {found['answer']}"] if found["answer"] else []),
@@ -64,7 +64,7 @@ def _finding(number: int, claim: Json) -> Json:
     }
 
 
-def page_ranges(pages: list[int]) -> str:
+def _page_ranges(pages: list[int]) -> str:
     """Ascending numbers as `1-3, 7`."""
     every = set(pages)
     starts = [page for page in pages if page - 1 not in every]

@@ -60,7 +60,7 @@ class Reporter:
         facts = self._state.notes.facts | self._state.notes.retired
         given = [facts[name] for name in dict.fromkeys(fact_ids) if name in facts]
         given += [each.model_dump() | {"text": one_line(each.text)} for each in claims]
-        accepted, rejected = check_all(given, self._log)
+        accepted, rejected = _check_all(given, self._log)
         rejected += [
             {"text": one_line(name), "sources": [], "reason": "no fact was recorded with that id"}
             for name in fact_ids
@@ -81,7 +81,7 @@ class Reporter:
         return None
 
 
-def check_all(claims: Iterable[Json], log: citations.Log) -> tuple[list[Json], list[Json]]:
+def _check_all(claims: Iterable[Json], log: citations.Log) -> tuple[list[Json], list[Json]]:
     """The claims that stand, each once, and those that do not, each with its reason."""
     accepted: dict[str, Json] = {}
     rejected = []
@@ -107,7 +107,7 @@ def standing(state: State, log: citations.Log, readers: Sequence[State] = ()) ->
             claims += [*each.notes.retired.values(), *each.notes.facts.values()]
         claims += [claim for each in readers for claim in (each.draft or {}).get("claims", ())]
         gaps += [f"Lead not followed: {lead}" for lead in state.notes.leads.values()]
-    accepted, lapsed = check_all(claims, log)
+    accepted, lapsed = _check_all(claims, log)
     rejected = [*draft.get("rejected", ()), *lapsed]
     withdrawn = list(state.withdrawn)
     for each in readers:  # which never reached the coordinator

@@ -13,10 +13,9 @@ from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.documents import READING, get_pages
 from sourcemark.ledger.records import Reading
+from sourcemark.ledger.runs import MEMBERS
 from sourcemark.ledger.storing import content_of
 from sourcemark.normalize.errors import ConfigError
-
-_MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +34,7 @@ def latest_runs(db: Db, case: str) -> list[int]:
     """For each set of paths and spec, the last run that held the case; newest first."""
     query = (
         select(func.max(t.runs.c.id))
-        .select_from(_MEMBERS.join(t.runs, t.runs.c.id == t.members.c.run_id))
+        .select_from(MEMBERS.join(t.runs, t.runs.c.id == t.members.c.run_id))
         .where(t.documents.c.case == case)
         .group_by(t.runs.c.series)
     )
@@ -52,7 +51,7 @@ def documents(db: Db, case: str, run_ids: Sequence[int]) -> list[Filed]:
     names = ("location", "path", "source_id", "locale", "published", "reading_id")
     query = (
         select(*(t.documents.c[name] for name in names), *READING)
-        .select_from(_MEMBERS.join(t.readings, t.readings.c.id == t.documents.c.reading_id))
+        .select_from(MEMBERS.join(t.readings, t.readings.c.id == t.documents.c.reading_id))
         .where(t.documents.c.case == case)
         .order_by(t.members.c.position)
     )

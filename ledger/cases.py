@@ -15,10 +15,9 @@ from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.findings import finding_id, standing
 from sourcemark.ledger.rows import chunks
-from sourcemark.ledger.runs import Run
+from sourcemark.ledger.runs import MEMBERS, Run
 from sourcemark.normalize.errors import ConfigError
 
-_MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
 _FACT = ("digest", "field", "row", "status", "confidence", "value", "candidates", "quote", "page")
 _FACT_AT = len(_SOURCE) + 2  # after a row's source come its state and reason
@@ -115,7 +114,7 @@ def _select(
         select(*(t.documents.c[name] for name in _SOURCE))
         .add_columns(func.coalesce(t.proofs.c.state, "pending"), t.proofs.c.reason)
         .add_columns(*(t.findings.c[name] for name in _FACT), t.findings.c.reason)
-        .select_from(_MEMBERS)
+        .select_from(MEMBERS)
         .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
         .outerjoin(t.findings, wanted)
         .order_by(t.documents.c.case, t.members.c.position, t.findings.c.position)
@@ -142,7 +141,7 @@ def _fact(source: Source, row: tuple[Any, ...]) -> Fact | None:
 
 
 def names(db: Db, run_id: int) -> list[str]:
-    query = select(t.documents.c.case).select_from(_MEMBERS).where(t.members.c.run_id == run_id)
+    query = select(t.documents.c.case).select_from(MEMBERS).where(t.members.c.run_id == run_id)
     return sorted(db.scalars(query.distinct()))
 
 
@@ -157,7 +156,7 @@ def changed(db: Db, before: Run, run: Run) -> set[str]:
 
 def sizes(db: Db, run_id: int) -> dict[str, int]:
     """How many documents and cases the run has, by a check's scope."""
-    query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(_MEMBERS)
+    query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(MEMBERS)
     documents, cases = db.execute(query.where(t.members.c.run_id == run_id)).one()
     return {"document": documents, "case": cases}
 

@@ -20,6 +20,7 @@ from sourcemark.normalize.errors import ConfigError
 UNFINISHED = ("waiting", "paused")
 # How the name of a run that `eval` made starts. Such a run is not what a user means by the latest.
 EVALUATION = "eval-"
+MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 
 _ORDINARY = ~t.runs.c.name.startswith(EVALUATION)
 

@@ -13,7 +13,7 @@ from sourcemark.investigate.folder import Folder
 from sourcemark.investigate.markup import printable
 from sourcemark.investigate.references import References, Table
 from sourcemark.investigate.terms import Terms
-from sourcemark.investigate.tools import Tool, tool
+from sourcemark.investigate.tools import Json, Tool, tool
 from sourcemark.ledger import casefile
 from sourcemark.ledger import investigations as log
 from sourcemark.ledger.database import Ledger
@@ -25,8 +25,6 @@ from sourcemark.pipeline.options import PathLike, absolute
 from sourcemark.pipeline.settings import FILE, Settings, checked, load_settings, workspace_folder
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
 from sourcemark.provenance import investigations
-
-Json = dict[str, Any]
 
 # A question is in every request. Anything longer is a document, and belongs in the case.
 MAX_QUESTION = 10_000

@@ -9,7 +9,7 @@ from sourcemark.extract.spec import Field, Spec
 from sourcemark.ledger.cases import Fact, Source
 from sourcemark.provenance import conflicts, gaps, values
 from sourcemark.provenance.dossier import Cited
-from sourcemark.provenance.support import repeated, unsupported
+from sourcemark.provenance.grounding import repeated, unsupported
 
 Claim = dict[str, Any]
 

@@ -12,7 +12,7 @@ from sourcemark.extract.quotes import escape
 from sourcemark.extract.spec import Spec, Verdict
 from sourcemark.ledger.encoding import dumps
 from sourcemark.provenance.dossier import Dossier
-from sourcemark.provenance.support import unsupported
+from sourcemark.provenance.grounding import unsupported
 
 _MOST_COMPLAINTS = 10
 

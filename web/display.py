@@ -14,15 +14,14 @@ from markupsafe import Markup
 
 from sourcemark.extract.spec import Field
 from sourcemark.ingest.document import CELL
+from sourcemark.ledger.costs import cache_hits
 from sourcemark.ledger.decisions import subject_of
 from sourcemark.ledger.encoding import dumps
 from sourcemark.provenance import values
+from sourcemark.provenance.wording import UNSHOWABLE, counted
 
 FOLDER = Path(__file__).parent
 
-# What a parser would drop or change, and what would reorder the text around it. Each becomes one
-# character, so that a selection's offsets still hold.
-_UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _MARKDOWN = re.compile(r"^(?:##|-) |\\([^\w\s]|_)")
 _TONES = {
@@ -69,17 +68,14 @@ def _showable(value: Any) -> Any:
     if value is None:
         return ""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return _UNSHOWABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", value)
+        # Each becomes one character, so that a selection's offsets still hold.
+        return UNSHOWABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", value)
     return value
 
 
 def address(path: str, /, **query: object) -> str:
     given = urlencode({k: value for k, value in query.items() if value not in (None, "")}, True)
     return f"{path}?{given}" if given else path
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def usd(amount: str | Decimal | float | None) -> str:
@@ -126,9 +122,3 @@ def outline(markdown: str) -> list[tuple[str, str]]:
         for line in lines
         if line
     ]
-
-
-def cache_hits(cost: dict[str, Any]) -> float | None:
-    """The share of the shared prompt's tokens that were read from the cache."""
-    shared = cost["cache_read_tokens"] + cost["cache_write_tokens"]
-    return cost["cache_read_tokens"] / shared if shared else None

@@ -7,9 +7,8 @@ from rich.text import Text
 
 from sourcemark.cli.terminal import console, say
 from sourcemark.ledger import findings, runs
-from sourcemark.ledger.database import Ledger
-from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
+from sourcemark.pipeline.workspace import open_ledger
 from sourcemark.provenance.values import shown
 from sourcemark.provenance.wording import plain
 
@@ -24,7 +23,7 @@ def show(summary: Summary, workspace: str | None) -> None:
     total = sum(summary["findings"].get(status, 0) for status in _STATED)
     if not total:
         return
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         every = findings.of_run(db, runs.find(db, summary.run))
         first = list(islice((each for each in every if each["status"] in _STATED), _MOST_FINDINGS))
     columns = zip(*map(_cells, first), strict=True)

@@ -15,9 +15,8 @@ from sourcemark.cli.terminal import (
     usd,
 )
 from sourcemark.ledger import costs, flags, runs, verdicts
-from sourcemark.ledger.database import Ledger
-from sourcemark.pipeline.settings import workspace_folder
 from sourcemark.pipeline.summary import Summary
+from sourcemark.pipeline.workspace import open_ledger
 from sourcemark.provenance import outline
 from sourcemark.provenance.wording import plain, tallied
 
@@ -38,11 +37,11 @@ def finish(
     if as_json:
         show_json(summary)
     else:
-        show(summary, workspace, out=out, table=table)
+        _show(summary, workspace, out=out, table=table)
     sys.exit(EXIT_STATUS[summary.status])
 
 
-def show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
+def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
     if table:
         _findings.show(summary, workspace)
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
@@ -81,7 +80,7 @@ def _flags(summary: Summary, workspace: str | None) -> str | None:
     """Show the first few conflicts, unpassed checks and verdicts. Gives a case worth a report."""
     if summary.documents["pending"] or not summary.keys() & {"conflicts", "checks", "verdicts"}:
         return None
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         run, limit = runs.find(db, summary.run), _MOST_FLAGS + 1
         conflicts = flags.listed(db, run, "conflict", outcomes=_UNSETTLED, limit=limit)
         checks = flags.listed(db, run, "check", limit=limit)

@@ -30,11 +30,10 @@ _CHECKED = {
 def explain(name: str, run: str | None, full: bool, workspace: str | None, as_json: bool) -> None:
     """Tell the story of a finding's id, a source_id or a custom_id, and check each link in it."""
     from sourcemark.cli import _story
-    from sourcemark.ledger.database import Ledger
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
     from sourcemark.provenance.explain import explain
 
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         story = explain(ledger, db, name, run)
     if as_json:
         terminal.show_json(story)
@@ -54,12 +53,11 @@ def audit(
     name: str | None, out: str, case: str | None, workspace: str | None, as_json: bool
 ) -> None:
     """Write a run's or a case's evidence as plain files, for an auditor."""
-    from sourcemark.ledger.database import Ledger
     from sourcemark.pipeline.forgetting import user
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
     from sourcemark.provenance.bundling import Tampered, write_bundle
 
-    with Ledger(workspace_folder(workspace), create=False) as ledger:
+    with open_ledger(workspace) as ledger:
         try:
             made = write_bundle(ledger, Path(out).expanduser(), run=name, case=case, by=user())
         except Tampered as error:
@@ -84,15 +82,15 @@ def verify(
     folder: str | None, head: str | None, workers: int | None, workspace: str | None, as_json: bool
 ) -> None:
     """Check a bundle, or else the workspace: hashes, the chain, quotes, values and citations."""
-    from sourcemark.ledger.database import Ledger
     from sourcemark.pipeline.bench import usable_cores
-    from sourcemark.pipeline.settings import RunSettings, checked, workspace_folder
+    from sourcemark.pipeline.settings import RunSettings, checked
+    from sourcemark.pipeline.workspace import open_ledger
     from sourcemark.provenance.bundle_check import verify_bundle
     from sourcemark.provenance.verify import verify_workspace
 
     count = checked(RunSettings, {"workers": workers}).workers or usable_cores()
     if folder is None:
-        with Ledger(workspace_folder(workspace), create=False) as ledger:
+        with open_ledger(workspace) as ledger:
             result = verify_workspace(ledger, head=head, workers=count)
     else:
         result = verify_bundle(Path(folder).expanduser(), head=head, workers=count)

@@ -20,14 +20,14 @@ def forget(
     case: str | None, expired: bool, yes: bool, workspace: str | None, as_json: bool
 ) -> None:
     """Erase all that the workspace holds about a case, for good. Later runs leave it out."""
-    from sourcemark.ledger.database import Ledger
     from sourcemark.pipeline import forgetting
     from sourcemark.pipeline.settings import load_settings, workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
 
     if (case is None) != expired:
         raise click.UsageError("give either a CASE or --expired")
     folder = workspace_folder(workspace)
-    with Ledger(folder, create=False) as ledger:
+    with open_ledger(folder) as ledger:
         try:
             if case is None:
                 settings = load_settings(folder)
@@ -111,13 +111,12 @@ def hold(
 ) -> None:
     """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
     from sourcemark.ledger import retention
-    from sourcemark.ledger.database import Ledger
     from sourcemark.pipeline import forgetting
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
 
     if case is None and (release or reason):
         raise click.UsageError("name the CASE")
-    with Ledger(workspace_folder(workspace), create=False) as ledger:
+    with open_ledger(workspace) as ledger:
         if case is not None:
             (forgetting.release if release else forgetting.hold)(
                 ledger, case, plain(reason) or None
@@ -140,11 +139,10 @@ def hold(
 @options.everywhere
 def admit(case: str, workspace: str | None, as_json: bool) -> None:
     """Let runs read an erased case's files again. Nothing that was erased comes back."""
-    from sourcemark.ledger.database import Ledger
     from sourcemark.pipeline import forgetting
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
 
-    with Ledger(workspace_folder(workspace), create=False) as ledger:
+    with open_ledger(workspace) as ledger:
         forgetting.admit(ledger, case)
     if as_json:
         terminal.show_json({"admitted": case})

@@ -78,11 +78,10 @@ def diff(before: str | None, after: str | None, workspace: str | None, as_json: 
     """
     from sourcemark.cli import _reports
     from sourcemark.ledger import runs
-    from sourcemark.ledger.database import Ledger
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
     from sourcemark.provenance.diff import changes
 
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         later = runs.find(db, after)
         earlier = runs.find(db, before) if before else runs.before(db, later)
         show = _reports.stream_changes if as_json else _reports.show_changes

@@ -27,12 +27,11 @@ def status(name: str | None, workspace: str | None, as_json: bool) -> None:
 def export(name: str | None, out: str, wide: bool, workspace: str | None, as_json: bool) -> None:
     """Write a run's findings to a file."""
     from sourcemark.ledger import runs
-    from sourcemark.ledger.database import Ledger
-    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.workspace import open_ledger
     from sourcemark.provenance.export import check_destination, export_run
 
     destination = check_destination(out)
-    with Ledger(workspace_folder(workspace), create=False) as ledger, ledger.reading() as db:
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
         run = runs.find(db, name)
         export_run(db, run, destination, wide=wide)
     if as_json:

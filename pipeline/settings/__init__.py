@@ -104,8 +104,11 @@ def checked(model: type[Model], entries: Mapping[str, Any], where: str = "") -> 
         sections: list[type[BaseModel]] = [model, *Section.__subclasses__()]
         known = {key for each in sections for key in each.model_fields}
         near = difflib.get_close_matches(str(fault["loc"][-1]), known, 1)
-        owners = [key for key, each in model.model_fields.items()
-                  if near and near[0] in getattr(each.annotation, "model_fields", ())]  # fmt: skip
+        owners = [
+            key
+            for key, each in model.model_fields.items()
+            if near and near[0] in getattr(each.annotation, "model_fields", ())
+        ]
         hint = f'; did you mean "{".".join(owners[:1] + near)}"?' if near else ""
         raise ConfigError(f'{where}there is no setting "{name}"{hint}')
     message = fault["msg"].removeprefix("Value error, ")

@@ -9,11 +9,11 @@ from sourcemark.batches.estimate import Workload, scenarios
 from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
 from sourcemark.extract.spec import Spec
 from sourcemark.ledger import browsing, findings, jobs, runs
+from sourcemark.ledger.costs import cache_hits, shared_tokens
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.runs import Run
 from sourcemark.pipeline.options import Options
 from sourcemark.pipeline.work import Plan, envelope, settle
-from sourcemark.web.display import cache_hits
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import PAGE_SIZE, Visit, Visitor
 
@@ -80,7 +80,7 @@ def _shared(plan: Plan) -> int:
 
 def _measured(run: Run, spec: Spec, summary: dict[str, Any]) -> dict[str, int]:
     cost, count = summary["cost"], _sent(summary)
-    cached = round((cost["cache_read_tokens"] + cost["cache_write_tokens"]) / count)
+    cached = round(shared_tokens(cost) / count)
     own = round(cost["input_tokens"] / count)
     shared = cached or min(_shared(_plan(run, spec)), own)
     hits = cache_hits(cost)

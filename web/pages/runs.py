@@ -9,9 +9,10 @@ from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from sourcemark.ledger import attempts, browsing, runs
+from sourcemark.ledger.costs import cache_hits
 from sourcemark.ledger.runs import Run
 from sourcemark.web.charts import Chart
-from sourcemark.web.display import address, cache_hits
+from sourcemark.web.display import address
 from sourcemark.web.reruns import Rerun
 from sourcemark.web.shelf import Preparing
 from sourcemark.web.visit import PAGE_SIZE, PageNumber, Pager, Visit, Visitor
