@@ -59,8 +59,9 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
         .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
         .where(t.jobs.c.id.in_(job_ids))
     )
-    for number, key, locale, pages, *reading in db.execute(query):
-        yield Job(number, key, Reading(*reading), pages, locale, known[number])
+    with db.execute(query) as rows:  # closed even if the caller stops early
+        for number, key, locale, pages, *reading in rows:
+            yield Job(number, key, Reading(*reading), pages, locale, known[number])
 
 
 def link(db: Db, pairs: Iterable[tuple[int, int]]) -> None:

@@ -1,7 +1,8 @@
 """Putting a run's ready jobs to the workers, and storing their proofs or queuing their requests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger import jobs, queue, runs
@@ -14,6 +15,7 @@ from sourcemark.pipeline.work import Plan, settle, unproved
 # Jobs travel together, up to this many or this much text, so that the plan is sent less often.
 _PARCEL_JOBS = 25
 _PARCEL_CHARACTERS = 500_000
+_PARCELS_AT_ONCE = 8
 
 Settled = tuple[int, Proof | list[Request]]
 
@@ -72,15 +74,26 @@ def settled(
 def _parcels(
     bench: Bench, run_id: int | None, job_ids: Sequence[int], most: int
 ) -> Iterator[list[Job]]:
-    for chunk in chunks(job_ids, 8 * _PARCEL_JOBS):
-        parcel: list[Job] = []
-        size = 0
-        with bench.ledger.reading() as db:
-            for job in jobs.load(db, run_id, chunk):
-                parcel.append(job)
-                size += len(job.pages)
-                if len(parcel) >= most or size >= _PARCEL_CHARACTERS:
-                    yield parcel
-                    parcel, size = [], 0
-        if parcel:
+    for chunk in chunks(job_ids, _PARCELS_AT_ONCE * _PARCEL_JOBS):
+        while chunk:
+            # Closed before anything is stored: an open read lets SQLite's log grow without end.
+            with bench.ledger.reading() as db:
+                parcels = list(
+                    islice(_packed(jobs.load(db, run_id, chunk), most), _PARCELS_AT_ONCE)
+                )
+            taken = {job.id for parcel in parcels for job in parcel}
+            chunk = [number for number in chunk if number not in taken] if taken else []
+            yield from parcels
+
+
+def _packed(loaded: Iterable[Job], most: int) -> Iterator[list[Job]]:
+    parcel: list[Job] = []
+    size = 0
+    for job in loaded:
+        parcel.append(job)
+        size += len(job.pages)
+        if len(parcel) >= most or size >= _PARCEL_CHARACTERS:
             yield parcel
+            parcel, size = [], 0
+    if parcel:
+        yield parcel
