@@ -88,6 +88,31 @@ def unreturned(db: Db, request_ids: Iterable[int]) -> list[Attempt]:
     return [attempt for attempt in waiting if attempt.request_id in wanted]
 
 
+def answered(db: Db, request_ids: Iterable[int], *, after: str = "") -> set[int]:
+    """Those of the requests that have a reply which was paid for, stored `after` that time."""
+    return _with_reply(db, request_ids, after, t.replies.c.outcome == "succeeded")
+
+
+def attempted(db: Db, request_ids: Iterable[int], *, after: str) -> set[int]:
+    """Those of the requests that have used up an attempt `after` that time, whatever came of it."""
+    return _with_reply(db, request_ids, after, t.attempts.c.state + "" == "done")
+
+
+def _with_reply(
+    db: Db, request_ids: Iterable[int], after: str, condition: ColumnElement[bool]
+) -> set[int]:
+    query = (
+        select(t.attempts.c.request_id)
+        .join(t.replies, t.replies.c.attempt_id == t.attempts.c.id)
+        .where(condition, t.replies.c.at > after)
+    )
+    return {
+        number
+        for chunk in chunks(request_ids)
+        for number in db.scalars(query.where(t.attempts.c.request_id.in_(chunk)))
+    }
+
+
 def by_custom_id(db: Db, custom_id: str) -> Row[*tuple[Any, ...]] | None:
     query = (
         select(t.attempts, t.requests.c.endpoint)
@@ -120,8 +145,11 @@ def finish(
         proved = t.jobs.c.id.in_(jobs) & t.jobs.c.proof_id.is_not(None)
         db.execute(update(t.jobs).where(proved).values(proof_id=None))
 
-    failed = {each.request_id: result for each, result in results
-              if result.failure and states[each.id] == "open"}  # fmt: skip
+    failed = {
+        each.request_id: result
+        for each, result in results
+        if result.failure and states[each.id] == "open"
+    }
     _requeue(db, failed, backoff, retry)
 
 

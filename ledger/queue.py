@@ -108,6 +108,12 @@ def withdraw(db: Db, run_id: int) -> None:
     db.execute(update(t.wants).where(mine).values(tries=0, open=_IN_FLIGHT))
 
 
+def withdrawn(db: Db, run_id: int) -> set[int]:
+    """The requests that the run stopped wanting when it was canceled."""
+    mine = (t.wants.c.run_id == run_id) & (t.wants.c.tries == 0)
+    return set(db.scalars(select(t.wants.c.request_id).where(mine, ~t.wants.c.open)))
+
+
 def due(db: Db, run_id: int, engine: str, limit: int | None = None) -> list[Due]:
     query = (
         select(t.requests.c.id, t.requests.c.envelope_id, t.requests.c.size, t.requests.c.repair)

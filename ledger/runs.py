@@ -98,6 +98,11 @@ def before(db: Db, run: Run) -> Run:
     raise ConfigError(f"run {run.name} is the first in this workspace, so there is none to compare")
 
 
+def last_ended_at(db: Db, run_id: int) -> str | None:
+    """When the run's newest finished revision ended, if it has one."""
+    return db.scalar(select(func.max(t.revisions.c.at)).where(t.revisions.c.run_id == run_id))
+
+
 def last_with_case(db: Db, case: str) -> Run | None:
     its = select(t.documents.c.id).where(t.documents.c.case == case)
     having = select(t.members.c.run_id).where(t.members.c.document_id.in_(its))

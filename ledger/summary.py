@@ -9,10 +9,9 @@ from sqlalchemy import Select, case, distinct, exists, func, select
 from sourcemark.ledger import cases, costs, custody, flags, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.runs import Run
+from sourcemark.ledger.runs import MEMBERS, Run
 
 NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
-_MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 
 
 def summarise(db: Db, run: Run) -> dict[str, Any]:
@@ -20,14 +19,14 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
     documents = dict.fromkeys(("succeeded", "unreadable", "failed", "pending"), 0)
     states = (
         select(t.proofs.c.state, func.count())
-        .select_from(_MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .select_from(MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
         .where(t.members.c.run_id == run.id)
         .group_by(t.proofs.c.state)
     )
     documents |= {state or "pending": count for state, count in db.execute(states)}
     statuses = (
         select(t.findings.c.status, func.count())
-        .select_from(_MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
+        .select_from(MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
         .where(t.members.c.run_id == run.id)
         .group_by(t.findings.c.status)
         .order_by(t.findings.c.status)
@@ -50,7 +49,7 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         "reason": run.reason,
         "documents": {"total": sum(documents.values()), **documents},
         "findings": findings,
-        "requests": _requests(db, run.id),
+        "requests": _requests(db, run),
         "cost": _cost(db, run.id),
         "missing": missing,
         **extras,
@@ -70,25 +69,27 @@ def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[st
     }
 
 
-def _requests(db: Db, run_id: int) -> dict[str, int]:
-    mine = (t.attempts.c.run_id == run_id) & (t.attempts.c.state != "unsent")
+def _requests(db: Db, run: Run) -> dict[str, int]:
+    mine = (t.attempts.c.run_id == run.id) & (t.attempts.c.state != "unsent")
     sent, retried = db.execute(
         select(func.count(), func.count().filter(t.attempts.c.retry)).where(mine)
     ).one()
     answered = exists().where(
         t.replies.c.attempt_id == t.attempts.c.id, t.replies.c.outcome == "succeeded"
     )
+    if run.finished:  # what a later run had answered was of no use to this one
+        answered = answered.where(t.replies.c.at <= runs.last_ended_at(db, run.id))
     # Reused: answered for another run, and not sent by this one.
-    none_ours = func.min(case((t.attempts.c.run_id == run_id, 0), else_=1))
+    none_ours = func.min(case((t.attempts.c.run_id == run.id, 0), else_=1))
     of_documents = t.members.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
     reused = 0
-    for rows, run, request in (
+    for rows, owner, request in (
         (of_documents, t.members.c.run_id, t.job_requests.c.request_id),
         (verdicts.run_verdicts, verdicts.run_verdicts.c.run_id, verdicts.run_verdicts.c.request_id),
     ):
         by_others = select(none_ours).where(t.attempts.c.request_id == request, answered)
         query = select(func.count(distinct(request))).select_from(rows)
-        reused += db.scalar(query.where(run == run_id, by_others.scalar_subquery() == 1)) or 0
+        reused += db.scalar(query.where(owner == run.id, by_others.scalar_subquery() == 1)) or 0
     return {"sent": sent, "reused": reused, "retried": retried}
 
 
@@ -100,7 +101,7 @@ def _cost(db: Db, run_id: int) -> dict[str, Any]:
 def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:
     return (
         select(t.documents.c.path, t.proofs)
-        .select_from(_MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .select_from(MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
         .where(t.members.c.run_id == run_id, t.proofs.c.state != "succeeded")
         .order_by(t.members.c.position)
     )

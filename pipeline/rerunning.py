@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.ledger import attempts, flags, jobs, queue, runs, verdicts
+from sourcemark.ledger.encoding import now
 from sourcemark.ledger.records import Failure, Result
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.summary import failed_custom_ids
@@ -33,7 +34,10 @@ def rerun(
     out: Path | None = None,
     wait: bool = True,
 ) -> Summary:
-    """Send those attempts' requests again, or all that `failed` in `run`, as a new revision."""
+    """Send those attempts' requests again, or all that `failed` in `run`, as a new revision.
+
+    If an earlier rerun of that run has not ended, this carries it on.
+    """
     if bool(custom_ids) == failed:
         raise ConfigError("give either one or more custom_ids, or --failed")
     if engine == "rules":
@@ -43,17 +47,25 @@ def rerun(
         if ids and each.options["engine"] == "rules":  # then it is a report's synthesis
             raise ConfigError(f"run {each.name} used the rules engine, so it can send nothing")
     given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
-    plans = [(each, ids, _options(bench, each, given) if ids else None) for each, ids in requests]
+    plans = [
+        (each, ids, _options(bench, each, given) if ids or _being_rerun(each) else None)
+        for each, ids in requests
+    ]
     summaries = []
     for each, ids, options in plans:
         if options:
-            _reopen(bench, each, ids, options)
+            since = _reopen(bench, each, ids, options)
             drive(bench, each.id, options, wait=wait)
+            _warn_of_old_replies(bench, each.id, ids, since)
         else:
             bench.observer.warn(f"run {each.name} has no failed request to send again")
         summaries.append(conclude(bench, each.id, out))
     # Ids from several runs give one summary: the latest run's that is not complete, if any.
     return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
+
+
+def _being_rerun(run: Run) -> bool:
+    return run.revision > 1 and not run.finished
 
 
 def _requests_by_run(
@@ -64,7 +76,8 @@ def _requests_by_run(
         named = runs.find(db, name) if failed else None
         if named:
             custom_ids = failed_custom_ids(db, named.id)
-            by_run[named.id] = set()
+            withdrawn = queue.withdrawn(db, named.id)  # some never got as far as a custom_id
+            by_run[named.id] = withdrawn - attempts.answered(db, withdrawn)
         for custom_id in custom_ids:
             attempt = attempts.by_custom_id(db, custom_id.strip())
             if attempt is None:
@@ -94,9 +107,13 @@ def _options(bench: Bench, run: Run, given: dict[str, object]) -> Options:
     return options
 
 
-def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> None:
+def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> str:
+    """Queue the requests, and give the time after which a reply to one of them is a new one."""
     with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
-        run = runs.get(db, run.id)
+        run, since = runs.get(db, run.id), now()
+        if _being_rerun(run):  # what it had sent before it stopped does not start afresh
+            since = runs.last_ended_at(db, run.id) or since
+            request_ids = request_ids - attempts.attempted(db, request_ids, after=since)
         revision = run.revision + run.finished
         runs.change(db, run.id, status="waiting", reason=None, canceled=False, revision=revision)
         if run.finished:
@@ -105,6 +122,20 @@ def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> 
         queue.want_again(db, run.id, request_ids, options.engine, options.max_attempts)
         jobs.reopen(db, run.id, request_ids)
         flags.clear(db, run.id)  # so that the new revision draws up its own, and its verdicts
+    return since
+
+
+def _warn_of_old_replies(bench: Bench, run_id: int, request_ids: set[int], since: str) -> None:
+    """A request that fails this time keeps its earlier reply, so `missing` says nothing of it."""
+    with bench.ledger.reading() as db:
+        if not runs.get(db, run_id).finished:
+            return
+        old = attempts.answered(db, request_ids) - attempts.answered(db, request_ids, after=since)
+    if old:
+        bench.observer.warn(
+            f"{len(old):,} of the requests sent again got no new reply, so the earlier one stands; "
+            "`sourcemark explain CUSTOM_ID` says why"
+        )
 
 
 def cancel(
