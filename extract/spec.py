@@ -135,19 +135,8 @@ def built_in_specs() -> dict[str, Path]:
 def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     """Load a built-in spec by name, or any other by path. A fault raises ConfigError."""
     given = os.fspath(name_or_path)
-    built_in = built_in_specs()
-    path = built_in.get(given.lower(), Path(given))
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        raise ConfigError(
-            f"{given}: no such spec. Give the path of a TOML file or, for a built-in one, "
-            + suggest(given, built_in)
-        )
-    try:
-        entries = tomllib.loads(_read(path, f"{given}: the spec"))
-    except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{given}: the spec is not valid TOML: {error}") from None
-
-    top = Section(entries, f"{given}: the spec", ("name", "policy", "fields", "checks", "verdict"))
+    path, top = _open(given)
+    entries = top.entries
     tables = entries.get("fields")
     if not isinstance(tables, dict) or not tables:
         raise top.error('has no fields; add one, as in [fields.total] with type = "money"')
@@ -165,6 +154,29 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     for check in spec.checks:
         _check_expression(check, spec, f'{given}: check "{check.id}"')
     return spec
+
+
+def files_of(name_or_path: str | os.PathLike[str]) -> list[Path]:
+    """The spec's file and its policy's, which are no documents even if they lie among them."""
+    path, top = _open(os.fspath(name_or_path))
+    policy = top.text("policy")
+    return [path, path.parent / policy] if policy else [path]
+
+
+def _open(given: str) -> tuple[Path, Section]:
+    built_in = built_in_specs()
+    path = built_in.get(given.lower(), Path(given))
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        raise ConfigError(
+            f"{given}: no such spec. Give the path of a TOML file or, for a built-in one, "
+            + suggest(given, built_in)
+        )
+    subject = f"{given}: the spec"
+    try:
+        entries = tomllib.loads(_read(path, subject))
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{subject} is not valid TOML: {error}") from None
+    return path, Section(entries, subject, ("name", "policy", "fields", "checks", "verdict"))
 
 
 def _read(path: Path, subject: str) -> str:

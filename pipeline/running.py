@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sourcemark.batches.requests import cache_minimum, prefix_tokens
-from sourcemark.extract.spec import Spec, load_spec
+from sourcemark.extract.spec import Spec, files_of, load_spec
 from sourcemark.ingest.discovery import Source, discover, printable
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger import erasure, queue, retention, runs
@@ -58,7 +58,7 @@ def order(
     settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
     options = resolve(settings, roots, **given)
     destination = check_destination(out) if out else None
-    ours = absolute([folder, spec, *([destination] if destination else [])])
+    ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
     if ours[0] in roots:
         raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
     sources = discover(

@@ -97,3 +97,8 @@ def test_after_ctrl_c_the_same_command_collects(desk, server):
     assert "Traceback" not in errors
     server.release()
     assert (desk.run(engine="batch").status, len(server.calls)) == ("complete", 3)
+
+
+def test_a_spec_and_policy_that_lie_among_the_documents_are_not_read_as_documents(desk):
+    desk.bills(1)
+    assert desk.json("run", ".", "--spec", "spec.toml", "--workers", 1)["documents"]["total"] == 1
