@@ -121,10 +121,10 @@ def _settle(
     if given is not None:
         if seen - {given}:
             return Settled(None, "form", f"the document contradicts the {what} of {locale}")
+        why = f"{what} from the locale {locale}"
         if not seen and spoken not in (None, given):
-            why = f"the document's language contradicts the {what} of {locale}"
-            return Settled(None, "form", why)
-        return Settled(given, "locale", f"{what} from the locale {locale}")
+            why += ", though the document's language usually has another"
+        return Settled(given, "locale", why)
     if len(seen) > 1:
         return Settled(None, "form", f"the document uses more than one {what}")
     if seen:

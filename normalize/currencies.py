@@ -169,6 +169,8 @@ def currency_names(languages: tuple[str, ...]) -> list[tuple[str, Currency]]:
     found = signs_and_codes() + listed_names(languages)
     for name, key in meanings(languages, "money", "minor"):
         found.append((name, _meaning(key, "name", name in wordlike())._replace(power=MINOR)))
+    for name, key in meanings(languages, "money", "millions"):
+        found.append((name, _meaning(key, "name")._replace(power=6)))
     for language in languages:
         found += _names_in_cldr(language)
     return found

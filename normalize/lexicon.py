@@ -50,6 +50,7 @@ class Lexicon:
         self.of = _phrases(languages, "numbers", "of")
         self.conjunctions = _phrases(languages, "numbers", "and")
         self.with_ = _phrases(languages, "money", "with")
+        self.nations = Phrases(meanings(languages, "money", "nations"))
         self.per = _phrases(languages, "units", "per")
         self.degree = _phrases(languages, "units", "degree")
         self.power_before = self._powers(square=2, cubic=3)
@@ -105,7 +106,14 @@ class Lexicon:
     def followers(self) -> frozenset[str | None]:
         """The words that can bear on a number which they follow."""
         phrases: list[Phrases[Any]] = [self.scales, self.short_scales, self.currencies, self.units]
-        phrases += [self.degree, self.power_before, self.to, self.of, self.conjunctions]
+        phrases += [
+            self.degree,
+            self.power_before,
+            self.to,
+            self.of,
+            self.conjunctions,
+            self.nations,
+        ]
         symbols = [fold(symbol).rstrip("23²³") for symbol in unit_symbols()]
         sides = spellings("|".join(table("currencies")["sides"].values()))
         return frozenset(symbols + sides).union(*(found.first_words for found in phrases))
@@ -170,7 +178,8 @@ class Lexicon:
 def _short_scales(languages: tuple[str, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
     """Each abbreviated scale, with every power of ten that its language uses it for."""
     for language in languages:
-        listed = list(meanings([language], "numbers", "short_scales"))
+        keys = ("short_scales", "slang_scales")
+        listed = [entry for key in keys for entry in meanings([language], "numbers", key)]
         for word, _ in listed:
             yield word, tuple(int(power) for other, power in listed if other == word)
 

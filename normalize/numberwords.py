@@ -7,14 +7,18 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sourcemark.normalize.languages import spellings, table
+from sourcemark.normalize.readings import times_ten_to
 
 Role = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
 
-_WORD = re.compile(r"(?:-\n?| {0,6}+\n? {0,12}+)([a-z]{1,120}+)(?![a-z])")
+_WORD = re.compile(r"(?:-\n?| {0,6}+\n? {0,12}+)([a-z]{1,120}+|&)(?![a-z])")
 _AFTER_COMMA = re.compile(r",(?= )")
 _CHEQUE_CENTS = re.compile(r" {1,3}(\d\d|no|xx)/100(?:ths)?\b")
+_DIGIT_FRACTION = re.compile(r" ([1-7])/([2348])(?![\d/])")
+_WORDS_BEFORE = re.compile(r"(?<![a-z])([a-z]+)(,? |-| ([a-z]{1,3}|&) )\Z")
 _QUARTER_OF = re.compile(r"(?<=a quarter) of a ")
 _LONGEST_WORD = 120
+_LOOK_BACK = 30
 _MOST_PIECES = 60  # more than the longest number below a thousand trillion needs
 
 
@@ -192,11 +196,27 @@ class NumberWords:
         if part := self.added_fraction(folded, end):
             last = pieces[whole.pieces - 1]
             of_scale = last.role == "scale" and "/" not in folded[end : part[1]]
-            return value + part[0] * (last.value if of_scale else 1), part[1]
+            added = times_ten_to(part[0] * last.value, 0) if of_scale else part[0]
+            return value + added, part[1]
         word, after = _next_word(folded, end)
         if word in self._point and (decimals := self._decimals(folded, after)):
             return Decimal(f"{value}.{decimals[0]}"), decimals[1]
         return value, end
+
+    def is_tail(self, folded: str, position: int, floor: int) -> bool:
+        """Whether a number only ends a longer one: "nineteen ninety-nine", "hundred and fifty"."""
+        before = _WORDS_BEFORE.search(folded, max(floor, position - _LOOK_BACK), position)
+        if before and before[3] and before[3] not in self._and:
+            before = _WORDS_BEFORE.match(folded, before.start(3), position)
+        head = self._split(before[1]) if before else ()
+        if not before or not head or not (number := self.number(folded, position)):
+            return False
+        role, size = head[-1]
+        if role in ("hundred", "scale"):
+            return number[0] < size
+        article = size == 1 and not self._articles
+        counted = folded.startswith("-", number[1])  # "two thirty-day periods"
+        return role == "small" and before[2] in (" ", "-") and not (article or counted)
 
     def _longest(self, pieces: list[Piece]) -> Spelled | None:
         """The longest number, but only the first of "between one million and two million"."""
@@ -236,6 +256,8 @@ class NumberWords:
             return None
         if cents := _CHEQUE_CENTS.match(folded, after):
             return Decimal(f"0.{cents[1] if cents[1].isdigit() else '00'}"), cents.end()
+        if (part := _DIGIT_FRACTION.match(folded, after)) and part[1] < part[2]:
+            return Decimal(part[1]) / Decimal(part[2]), part.end()
         return self._fraction(folded, after, added=True)
 
     def _fraction(

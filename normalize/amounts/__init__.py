@@ -32,6 +32,8 @@ def read_amount(passage: Passage, position: int, previous: Mention | None) -> Me
         if prefix:
             return as_priced(passage, figure, [prefix], previous)
         return _bare(passage, figure, previous)
+    if figure.spelled and _is_tail(passage, position, previous):
+        return None
     if not figure.spelled and (dash := _NO_CENTS.match(passage.folded, figure.end)):
         figure.end = dash.end()
     if prefix is None:
@@ -39,7 +41,7 @@ def read_amount(passage: Passage, position: int, previous: Mention | None) -> Me
     elif prefix.inner == "(" and passage.at(figure.end) == ")":  # "$(1.2) million"
         figure.end += 1
         prefix = prefix._replace(inner="-")
-    add_scale_words(passage, figure)
+    add_scale_words(passage, figure, priced=prefix is not None)
     if prefix:
         return read_money(passage, figure, prefix, previous)
     if passage.wanted == "quantity" and (quantity := read_quantity(passage, figure, previous)):
@@ -61,6 +63,12 @@ def _is_complete(passage: Passage, end: int) -> bool:
             after and after[1] not in lexicon.sequels and not lexicon.is_compound(after[1] or "")
         )
     return bool(after and after[1] not in lexicon.followers)
+
+
+def _is_tail(passage: Passage, position: int, previous: Mention | None) -> bool:
+    """Whether number words go on from earlier ones that no value has taken."""
+    floor = previous.end if previous and previous.kind != "number" else 0
+    return any(words.is_tail(passage.folded, position, floor) for words in passage.lexicon.numbers)
 
 
 def _is_glued_on(passage: Passage, position: int, floor: int) -> bool:

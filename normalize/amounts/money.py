@@ -20,7 +20,7 @@ _TAX_CODE = re.compile(r"(?![oil]\b)[a-z]{1,3}(?![a-z0-9])")  # O, I and l are m
 _BLANKED = re.compile(r"_|,[_*\[]|[.,]xx")  # digits left to fill in, or redacted
 _PRICE = re.compile(r"\d[.,]\d\d")
 _CLAUSE_ENDS = re.compile(r"[.,;)!?]?(?:\Z|[\t\n])|[.,;)!?] ")
-_CHEQUE_CENTS = re.compile(r"(?: (?:and|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b")
+_CHEQUE_CENTS = re.compile(r"(?: (?:and|&|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b")
 _RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
 _CODE_AFTER = re.compile(r" ?\(?")
 _CRORE = re.compile(r" ?(cr)\b\.?|l\b")
@@ -46,9 +46,10 @@ def read_money(
     if suffix:
         figure.end = suffix.end
         if suffix.currency.form == "code" and not figure.power:  # "75 USD million"
-            add_scale_words(passage, figure)
-    if len(markers[-1].currency.members) > 1 and (code := _narrower(passage, figure, markers[-1])):
-        markers.append(code)
+            add_scale_words(passage, figure, priced=True)
+    if len(markers[-1].currency.members) > 1:
+        which = _narrower(passage, figure, markers[-1]) or _nation(passage, figure, markers[-1])
+        markers += [which] if which else []
     if power := next((m.currency.power for m in markers if m.currency.power), 0):
         if not (prefix if power < 0 else figure.power):  # "£12.50p" is in pounds
             figure.scale([power], figure.end)
@@ -111,6 +112,24 @@ def _narrower(passage: Passage, figure: Figure, marker: Marker) -> Marker | None
         return None
     figure.end = found[2] + bracketed
     return Marker(*found)
+
+
+def _nation(passage: Passage, figure: Figure, marker: Marker) -> Marker | None:
+    """The adjective that says which dollars are meant: "$10 Canadian", "10 $ (canadiens)"."""
+    bracketed = passage.folded.startswith(" (", figure.end)
+    found = passage.lexicon.nations.after(passage.folded, figure.end + 2 * bracketed)
+    if not found or found[0] not in marker.currency.members:
+        return None
+    code, start, end = found
+    if "\n" in passage.folded[figure.end : start] or (bracketed and passage.at(end) != ")"):
+        return None
+    if not (bracketed or _CLAUSE_ENDS.match(passage.folded, end)):
+        in_a_name = passage.text[end : end + 2].strip().isupper()  # "$20 American Express"
+        if in_a_name or passage.conventions.resolve(marker.currency)[0] == code:
+            return None
+        figure.doubt = "the country after it may or may not be its currency's"
+    figure.end = end + bracketed
+    return Marker(Currency(frozenset([code]), "name", code), start, end)
 
 
 def runs_on(passage: Passage, end: int, digits: str) -> bool:

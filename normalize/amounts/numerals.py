@@ -13,7 +13,9 @@ VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
 _NUMERAL = re.compile(r"(?:\d++|(?=[.,]\d))(?:[.,]\d++|'\d{3}(?!\d))*+")
 _WITH_CENTS = re.compile(r"(?:\d++|[1-9]\d{0,2}+(?:,\d{3})++)\.\d\d")
 # What may go on after a numeral. Each has its own pattern below.
-_MAY_GO_ON = re.compile(rf"[.,]\s{{1,9}}\d|[ -][.,(]?[\d{VULGAR}]|[/'e{VULGAR}]| ?[x×·*] ?10| \(")
+_MAY_GO_ON = re.compile(
+    rf"[.,]\s{{1,9}}\d|[ -][.,(]?[\d{VULGAR}]|[/'e{VULGAR}]| ?[x×·*] ?10| \(| and \d/"
+)
 _SPACED = re.compile(r"[1-9]\d{0,2}(?: \d{3}(?!\d)){1,9}+(?:[.,]\d++)?+(?![.,/:]\d)")
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+|[1-9]\d?(?:\{mark}\d\d)+\{mark}\d{{3}}")
@@ -25,7 +27,10 @@ _BROKEN = re.compile(
     r"(?P<tail>\d{3}(?:[.,]\d{3})*(?:[.,]\d\d)?|\d\d)(?![\d%]|[.,/:-]\d)"
 )
 _APOSTROPHE_DECIMALS = re.compile(r"'(\d\d?)(?![\d\"'/]|[.,]\d)")
-_FRACTION = re.compile(r"(?:(\d{1,6})[ -])?([1-9]\d?)/([1-9]\d{0,2})(?![\d/]|[.,-]\d)")
+_FRACTION = re.compile(
+    r"(?:(\d{1,6})(?:[ -]| and ))?([1-9]\d?)/([1-9]\d{0,2})(?![\d/]|[.,-]\d)"
+    r"(?: of (?:1|one)(?= ?%| per ?cent))?"
+)
 _DENOMINATORS = frozenset([2, 3, 4, 5, 6, 8, 10, 16, 32, 64, 100])
 _VULGAR = re.compile(rf" ?([{VULGAR}])")
 _EXPONENT = re.compile(

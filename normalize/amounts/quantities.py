@@ -18,7 +18,7 @@ _TELLING_PAIR = re.compile(r"'[ -]?\d[\d./ ]{0,6}(?:\"|'')| ?st \d\d? ?lb")  # 5
 _BETWEEN_PARTS = re.compile(r"[.-]?,? {0,2}")
 _CLAUSE_ENDS = re.compile(r"[.,;)]?(?:\Z|[\t\n])|[.,;)] | (?:de|x) ")
 _PER_SOMETHING = re.compile(r"/[a-z\d]")
-_IMPLIED = {"hour": "minute", "meter": "centimeter"}  # "1h30", "1m80"
+_IMPLIED = {"hour": "minute", "meter": "centimeter", "foot": "inch"}  # "1h30", "1m80", "6 ft 2"
 _PUNCTUATED = ("foot", "pound", "year", "hour", "minute")  # "5 ft. 2 in.", "1 year, 6 months"
 _WORDS_TOO = ("in", "ha", "min", "bar", "mo", "go", "ko", "gal")
 
@@ -32,6 +32,8 @@ def read_quantity(passage: Passage, figure: Figure, previous: Mention | None) ->
     following, last = passage.at(unit.end), passage.at(unit.end - 1)
     if following.isdigit() or (following.isalpha() and following != "x" and last.isalnum()):
         return None
+    if following == "-" and passage.lexicon.units.after(passage.folded, unit.end):
+        return None  # "acre-feet" are no acres
     figure.values, figure.end = values, unit.end
     if powers:
         figure.scale(powers, unit.end)
@@ -136,8 +138,8 @@ def _smaller_part(passage: Passage, unit: Unit) -> tuple[Decimal, Unit] | None:
     rate = read_unit(passage, part.end)
     if rate and "/" in rate.name:
         return None  # "5 days 8 hours a day"
-    two_digits = part.end - position == 2 and folded[unit.end : position] in ("", " ")
-    if unit.name in _IMPLIED and two_digits:
+    fits = part.end - position == 2 or unit.name == "foot"
+    if unit.name in _IMPLIED and fits and folded[unit.end : position] in ("", " "):
         if unit.name == "hour" and smaller and smaller.name == "meter":  # "1h 30m"
             smaller = smaller._replace(name="minute")
         closed = position == unit.end or _CLAUSE_ENDS.match(folded, part.end)

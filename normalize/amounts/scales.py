@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from sourcemark.normalize.amounts.figures import Figure
+from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import MOST_DIGITS, read_number
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.readings import times_ten_to
@@ -13,13 +14,18 @@ Scale = tuple[tuple[int, ...], int]  # the powers of ten that a word may mean, a
 _HYPHENATED = re.compile(r" ?([a-z]{2,9})- ?\n? {0,40}([a-z]{2,9})(?![a-z])")
 _TWO_DECIMALS = re.compile(r"\d[.,]\d\d")
 _CAPITAL_WORD = re.compile(r" [A-Z][a-z]")
+_OR_MORE = re.compile(r"\+|-plus|-odd")
+_CLAUSE_ENDS = re.compile(r"[.,;)]?(?:\Z|[\t\n])|[.,;)] ")
 _FRENCH_OF = (" d'", " de ")
 _SHORT, _LONG = 9, 12
 
 
-def add_scale_words(passage: Passage, figure: Figure) -> None:
+def add_scale_words(passage: Passage, figure: Figure, *, priced: bool) -> None:
     """Take in the scale words that follow: "million", "mil millones", "millions 500 mille"."""
     before = figure.power
+    more = _OR_MORE.match(passage.folded, figure.end)
+    if more and scale_word(passage, figure, more.end()):  # "$5+ million"
+        figure.end, figure.doubt = more.end(), "it is only a lower bound"
     half = None if figure.spelled else _added_fraction(passage, figure.end)
     if half and scale_word(passage, figure, half[1]):  # "2 and a half million"
         figure.add(*half)
@@ -30,7 +36,7 @@ def add_scale_words(passage: Passage, figure: Figure) -> None:
     if half := _added_fraction(passage, figure.end):  # "2 millions et demi"
         figure.add(times_ten_to(half[0], figure.power), half[1])
     else:
-        _add_remainder(passage, figure)
+        _add_remainder(passage, figure, priced)
 
 
 def _added_fraction(passage: Passage, position: int) -> tuple[Decimal, int] | None:
@@ -78,12 +84,13 @@ def _powers(passage: Passage, figure: Figure, word: str, power: int, end: int) -
     return (power,)
 
 
-def _add_remainder(passage: Passage, figure: Figure) -> None:
-    """Add the rest of "1 million 200 000 euros" or "2 milhões e 500 mil"."""
+def _add_remainder(passage: Passage, figure: Figure, priced: bool) -> None:
+    """Add the rest of "1 million 200 000 euros", "2 milhões e 500 mil" or "2 mil quinientos"."""
     folded, position = passage.folded, figure.end
-    if passage.conventions.language != "en":
+    english = passage.conventions.language == "en"
+    if not english:
         position = passage.lexicon.conjunctions.skip(folded, position)
-    if passage.at(position) != " " or not passage.at(position + 1).isdigit():
+    if passage.at(position) != " " or not passage.at(position + 1).isalnum():
         return
     size = 10**figure.power
     if not figure.is_whole or figure.values[0] >= 10**MOST_DIGITS or figure.values[0] % size:
@@ -91,13 +98,21 @@ def _add_remainder(passage: Passage, figure: Figure) -> None:
     rest = read_number(passage, position + 1)
     if rest is None or len(rest.values) > 1:
         return
-    scale = scale_word(passage, rest, rest.end)
-    if scale and scale[0][0] < figure.power:
+    if scale := scale_word(passage, rest, rest.end):
         rest.scale(*scale)
-    elif scale or not passage.lexicon.currencies.after(folded, rest.end):
+    if rest.values[0] >= size or (rest.spelled and rest.values[0] < 10):
         return
-    if rest.values[0] < size:
+    whole, thousands = figure.values, figure.power == 3
+    linked = rest.spelled or position > figure.end
+    if rest.power or passage.lexicon.currencies.after(folded, rest.end):
         figure.add(rest.values[0], rest.end)
+    elif rest.values[0] >= 100 and (linked or (thousands and not english)):
+        measured = read_unit(passage, rest.end)
+        if priced and measured:
+            return
+        figure.add(rest.values[0], rest.end)
+        if not (thousands and (measured or _CLAUSE_ENDS.match(folded, rest.end))):
+            figure.may_also_be(whole, "the number after the scale may or may not be part of it")
 
 
 def short_scale(passage: Passage, figure: Figure) -> Scale | None:
@@ -129,6 +144,8 @@ def _is_scale_letter(passage: Passage, figure: Figure, at: int) -> bool:
     folded, letter, spaced = passage.folded, passage.text[at], at > figure.end
     if passage.at(at + 1) in "-." and passage.at(at + 2).isalpha():
         return False
+    if spaced and passage.at(at + 1) == "/" and passage.text[at + 2 : at + 3].isupper():
+        return False  # "M/CTE" and "M/N" name the national currency
     priced = _TWO_DECIMALS.fullmatch(folded, max(0, figure.end - 4), figure.end)
     if letter in "tT":
         return letter == "T" and not spaced and not priced and passage.at(at + 1) not in "€e"

@@ -26,6 +26,7 @@ _ASCTIME_YEAR = re.compile(r" (\d{4})(?!\d)")
 _RANGE_OF_DAYS = re.compile(r" ?[-/&] ?\d\d?(?:st|nd|rd|th)?(?![\d:]|[.,/]\d)(?=,? (?:19|20)\d\d)")
 _FIGURE = re.compile(r" \d++(?!:)")
 _DECIMALS = re.compile(r"[./-]\d|,\d\d(?![\d.,])")
+_SLASH = re.compile(r" ?/ ?(?=[a-z])")
 _VERBS = ("may", "march")
 _NO_YEAR = "is not a date with a year"
 
@@ -51,13 +52,20 @@ def _day_first(passage: Passage, position: int) -> Mention | Refused | None:
             between = passage.folded[day.end : start]
             if not day.marked and _is_apart(passage, position, between):
                 return None
-            if year := year_after(passage, end):
+            if year := year_after(passage, _past_translation(passage, month, end)):
                 return _dated(position, year.end, year, month, day)
         elif (mark := passage.at(day.end)) in "-/":  # 23-2020-September
             for year in years_at(passage, day.end + 1):
                 if passage.at(year.end) == mark and (last := month_at(passage, year.end + 1)):
                     return _dated(position, last[1], year, last[0], day)
     return None
+
+
+def _past_translation(passage: Passage, month: Month, end: int) -> int:
+    """The end of a month that is named twice, as in a passport's "15 MAR /MARS 85"."""
+    slash = _SLASH.match(passage.folded, end)
+    again = slash and month_at(passage, slash.end())
+    return again[1] if again and again[0].number == month.number else end
 
 
 def _is_apart(passage: Passage, position: int, between: str) -> bool:

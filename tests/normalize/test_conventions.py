@@ -37,8 +37,6 @@ def test_a_mention_records_what_settled_it(text, locale, value, basis):
         ("03/04/2026 and 03/25/2026", "fr_FR", "contradicts the day order of fr_FR"),
         ("1,234 € and 12.50 €", "fr_FR", "contradicts the decimal mark of fr_FR"),
         ("03/04/2026, 25/04/2026 and 04/25/2026", None, "more than one day order"),
-        (GERMAN + "03.04.2026", "en_US", "language contradicts"),
-        (ENGLISH + "1,234 kg", "de_DE", "language contradicts"),
         (GERMAN + "CHF 1.250", None, "nothing settles"),
         (ENGLISH + "€1.250", None, "seldom has three decimals"),
     ],
@@ -47,6 +45,23 @@ def test_evidence_that_is_missing_or_contradicted_leaves_a_value_ambiguous(text,
     first = find_mentions(text, locale)[0]
     assert (first.value, len(first.candidates)) == (None, 2)
     assert why in first.note
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "value"),
+    [
+        (GERMAN + "03/04/2026", "en_US", "2026-03-04"),
+        (ENGLISH + "1,234 kg", "de_DE", "1.234 kilogram"),
+    ],
+)
+def test_a_given_locale_wins_over_the_language_alone_with_a_note(text, locale, value):
+    first = find_mentions(text, locale)[0]
+    assert (told(first), first.basis) == (value, "locale")
+    assert "language usually has another" in first.note
+
+
+def test_a_french_firms_english_invoice_has_its_day_first():
+    assert found(ENGLISH + "03/04/2026", "fr_FR") == ["2026-04-03"]
 
 
 def test_the_documents_own_values_confirm_a_locale_against_its_language():

@@ -7,6 +7,7 @@ from support.values import found, parsed, pointed, rows
 
 FORMS = r"""
 - | 25/12/2026 | 2026-12-25
+- | 15 MAR /MARS 85 | 1985-03-15
 - | 2026/3/4 | 2026-03-04
 - | 12MAR26 | 2026-03-12
 - | 12.III.2026 | 2026-03-12

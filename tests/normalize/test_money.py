@@ -91,6 +91,26 @@ en_US | In 2025 USD 5 million was paid | 5000000 USD
 en_US | USD 5 EUR 6 | 5 USD, 6 EUR
 en_GB | Loss\t£(1.2)m | -1200000 GBP
 en_GB | a dividend of 5.3p | 0.053 GBP
+en_US | $1,000 Canadian | 1000 CAD
+en_US | $5 million (Australian) | 5000000 AUD
+en_US | $500 in Canadian funds | 500 CAD
+en_US | $500 Canadian tax | 500 CAD?
+en_US | a $20 Canadian Tire card | 20 USD
+en_US | 2 million five hundred thousand dollars | 2500000 USD
+en_US | Two Hundred Fifty & 10/100 Dollars | 250.10 USD
+en_US | two hundred & fifty dollars | 250 USD
+en_US | $5 million and thirty days | 5000000 USD, 30 day
+en_US | 1 and 1/2 million dollars | 1500000 USD
+en_US | a million and a half dollars | 1500000 USD
+en_US | $5+ million | 5000000 USD?
+nl_NL | een schade van € 2 ton | 2 EUR or 200000 EUR
+nl_NL | Prijs (€ ton)\nStaal 2 ton\t€ 5,00 | 2 metric_ton, 5.00 EUR
+pt_BR | custou R$ 2 mil e 500. | 2500 BRL
+pt_BR | R$ 2 mil e 500 pessoas | 2000 BRL or 2500 BRL
+pt_BR | R$ 2 milhões e uma casa | 2000000 BRL
+es_MX | 3 millones quinientos mil pesos | 3500000 MXN
+es_MX | $5 mdd | 5000000 USD
+es_CO | $ 500 M/CTE | 500 COP
 fr_FR | Total TTC 1 250,00 € | 1250.00 EUR
 fr_FR | 10-20 k€ | 20000 EUR?
 fr_FR | 10 -20 € | -20 EUR or 20 EUR
@@ -147,6 +167,19 @@ def test_an_amount_in_text_has_its_own_sign_scale_and_currency(locale, text, val
 )
 def test_an_amount_with_digits_missing_gives_no_value(text):
     assert found(text, "en_US") == []
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "nineteen «ninety-nine dollars»",
+        "several hundred fifty-«five dollars»",
+        "2 million and «five hundred thousand dollars»",
+    ],
+)
+def test_the_end_of_a_number_in_words_is_no_amount(marked):
+    assert found(marked.replace("«", "").replace("»", ""), "en_US") == []
+    assert pointed("money", marked, "en_US") is None
 
 
 def test_a_pointer_at_part_of_an_amount_gives_the_whole_amount():

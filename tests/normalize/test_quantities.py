@@ -51,6 +51,11 @@ nl_NL | tachtig km/u | 80 kilometer / hour
 """
 
 IN_TEXT = r"""
+en_US | 1/2 of 1% | 0.5 percent
+en_US | six and 1/2 percent | 6.5 percent
+en_US | two thirty-day periods | 30 day
+en_US | he is 6 foot 2. | 74 inch
+en_US | 10 acre-feet on 5 acres | 5 acre
 en_US | within thirty (30) days | 30 day
 en_US | within thirty (60) days | 30 day or 60 day
 en_US | within 5 business days | 5 day?
