@@ -22,8 +22,7 @@ VERSION = "1"
 READERS = {
     "pdf": "pdf",
     **dict.fromkeys(("png", "jpeg", "tiff", "gif", "bmp", "webp"), "image"),
-    **dict.fromkeys(("text", "markdown"), "text"),
-    **{name: name for name in ("csv", "json", "xml", "html")},
+    **{name: name for name in ("text", "markdown", "csv", "json", "xml", "html")},
     **{name: name for name in ("docx", "odt", "rtf", "xlsx", "xls", "ods")},
     **{name: name for name in ("eml", "mbox", "msg", "zip")},
 }

@@ -109,6 +109,10 @@ class _Document:
                     self._notes[key] = 0
                     return ""
                 return f"[{self._notes.setdefault(key, len(self._notes) + 1)}]"
+            case "f" if element.find("{*}den") is not None:  # an equation's fraction
+                return " " + "/".join(map(self._term, element.iterchildren("{*}num", "{*}den")))
+            case "sup":  # an equation's exponent
+                return raised(self._inside(element))
             case "textpath":  # a watermark
                 return element.get("string", "")
             case "ffData":
@@ -124,6 +128,10 @@ class _Document:
             case _ if tag not in _UNSEEN:
                 return self._inside(element)
         return ""
+
+    def _term(self, element: Element) -> str:
+        text = self._inside(element).strip()
+        return text if text.isalnum() else f"({text})"
 
     def _run(self, run: Element) -> str:
         if self._styles.hides(run) or (self._plain_paper and self._styles.is_white(run)):

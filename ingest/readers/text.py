@@ -1,4 +1,4 @@
-"""Plain text and Markdown, as they were typed."""
+"""Plain text, as it was typed."""
 
 import re
 

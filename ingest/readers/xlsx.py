@@ -9,7 +9,7 @@ from sourcemark.ingest.document import Page
 from sourcemark.ingest.readers import Reading
 from sourcemark.ingest.readers.cell_formats import BUILT_IN, shown
 from sourcemark.ingest.readers.figures import Figures
-from sourcemark.ingest.readers.lines import sheet_page
+from sourcemark.ingest.readers.lines import raised, sheet_page
 from sourcemark.ingest.readers.markup import Element, attributes, name, stream
 from sourcemark.ingest.readers.ooxml import Package, area_of
 
@@ -30,7 +30,7 @@ class _Workbook:
         self._from_1904 = attributes(self._root.find("{*}workbookPr")).get("date1904") in _YES
         self._figures = Figures()
         self._strings = [
-            _string(item)
+            self._string(item)
             for part in package.linked(self._part, "sharedStrings")
             if package.has(part)
             for item in stream(package.open(part), "{*}si")
@@ -84,7 +84,7 @@ class _Workbook:
             if (tag := name(child)) == "v":
                 value = child.text
             elif tag == "is":
-                return _string(child)
+                return self._string(child)
             is_formula |= tag == "f"
         if not value:
             if is_formula and kind != "str":
@@ -117,7 +117,8 @@ class _Workbook:
                 continue
             if kind == "comments":
                 for comment in package.xml(linked).iterfind(".//{*}comment"):
-                    yield 0, [f"Note on {comment.get('ref')}: {' '.join(map(_string, comment))}"]
+                    note = " ".join(map(self._string, comment))
+                    yield 0, [f"Note on {comment.get('ref')}: {note}"]
             elif kind == "drawing":
                 yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
                 self._add_pictures(linked)
@@ -136,13 +137,22 @@ class _Workbook:
                 content = self._package.content(link.part)
                 self._figures.add_picture(link.part, content, area_of(picture))
 
+    def _string(self, item: Element) -> str:
+        """A string's runs, without the phonetic guide that may follow them."""
+        runs = (
+            part.text or "" if tag == "t" else self._run(part)
+            for part in item
+            if (tag := name(part)) != "rPh"
+        )
+        return _unescaped("".join(runs))
 
-def _string(item: Element) -> str:
-    """A string's runs, without the phonetic guide that may follow them."""
-    runs = (
-        part if name(part) == "t" else part.find("{*}t") for part in item if name(part) != "rPh"
-    )
-    return _unescaped("".join(run.text or "" for run in runs if run is not None))
+    def _run(self, run: Element) -> str:
+        text, strike = run.findtext("{*}t") or "", run.find("{*}rPr/{*}strike")
+        if strike is not None and strike.get("val", "1") in _YES:
+            self._figures.remark("struck-out text was left out")
+            return ""
+        above = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+        return raised(text) if above else text
 
 
 def _unescaped(text: str) -> str:

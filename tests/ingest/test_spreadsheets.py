@@ -4,6 +4,8 @@ from datetime import date
 import openpyxl
 import pytest
 import xlwt
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from sourcemark.ingest.reading import read_bytes
 from support.office import blank_picture, opendocument, xlsx
@@ -171,3 +173,14 @@ def test_an_xml_workbook_under_the_name_of_xls_reads_as_a_sheet():
     </Row></Table></Worksheet></Workbook>"""
     [page] = read_bytes(written.encode(), "export.xls").pages
     assert (page.text, page.rows) == ("[Rates]\n2026-03-12\t\t12.50%", (0, 4))
+
+
+def test_a_raised_or_struck_out_part_of_a_cell_never_lengthens_its_number():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    mark = TextBlock(InlineFont(vertAlign="superscript"), "1")
+    old = TextBlock(InlineFont(strike=True), "100")
+    book.active.append([CellRichText("250", mark), CellRichText(old, "200")])
+    book.save(saved)
+    document = read_bytes(saved.getvalue(), "a.xlsx")
+    assert document.pages[0].text == "[Sheet]\n250¹\t200"
+    assert document.warnings == ("struck-out text was left out",)

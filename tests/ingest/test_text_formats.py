@@ -230,3 +230,9 @@ def test_a_pages_own_account_of_itself_is_metadata(declaration):
         "url": "https://example.com/a",
         "published": "2026-02-11",
     }
+
+
+def test_markdown_leaves_out_what_its_page_hides_or_strikes_out():
+    document = read_bytes(b"<!-- $9 -->Fee ~~$1~~**$2** million, **net** `~~x~~`", "a.md")
+    assert document.pages[0].text == "Fee $2 million, **net** `~~x~~`"
+    assert document.warnings == ("hidden text was left out", "struck-out text was left out")

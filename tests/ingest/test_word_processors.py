@@ -30,6 +30,12 @@ def test_tracked_insertions_are_in_and_deletions_out():
     assert text(docx(body)) == "Fee 200"
 
 
+def test_an_equations_fraction_and_exponent_do_not_run_into_one_number():
+    half = f"<w:f><w:num>{run('1')}</w:num><w:den>{run('2')}</w:den></w:f>"
+    power = f"<w:sSup><w:e>{run('10')}</w:e><w:sup>{run('3')}</w:sup></w:sSup>"
+    assert text(docx(f"<w:p>{run('6')}{half}{run('% of ')}{power}</w:p>")) == "6 1/2% of 10³"
+
+
 def test_a_content_control_gives_its_answer_and_not_its_prompt():
     filled = f"<w:sdt><w:sdtContent>{paragraph('Acme')}</w:sdtContent></w:sdt>"
     empty = (
