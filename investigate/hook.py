@@ -12,6 +12,7 @@ from sourcemark.ledger import investigations as log
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.investigations import Investigation
+from sourcemark.provenance import investigations
 from sourcemark.provenance.citations import Call
 
 # Tries of a tool whose fault is transient.
@@ -71,8 +72,7 @@ class Hook:
 
     def logged(self, call_id: str) -> Call | None:
         with self._ledger.reading() as db:
-            row = log.of_call(db, log.tool_calls, self._investigation, printable(call_id))
-        return Call(row["tool"], orjson.loads(row["raw"])) if row else None
+            return investigations.logged(db, self._investigation, printable(call_id))
 
     def recall(
         self, call_id: str, skip: int = 0, record_id: str | None = None, start: int = 0

@@ -27,7 +27,7 @@ class Member(NamedTuple):
     proof_id: int | None
 
 
-class Dossier(TypedDict):
+class Folio(TypedDict):
     """A document, what was read in it, and what was proved from that."""
 
     document: Record
@@ -131,8 +131,8 @@ def members(db: Db, run_id: int, case: str | None = None) -> list[Member]:
     return [Member(*row) for row in db.execute(query)]
 
 
-def dossiers(db: Db, wanted: Iterable[Member]) -> Iterator[tuple[Member, Dossier]]:
-    """A dossier for each member whose document is there."""
+def folios(db: Db, wanted: Iterable[Member]) -> Iterator[tuple[Member, Folio]]:
+    """A folio for each member whose document is there."""
     for chunk in chunks(wanted, AT_ONCE):
         documents = by_id(db, "documents", (each.document_id for each in chunk))
         readings = by_id(db, "readings", (each["reading_id"] for each in documents.values()))
@@ -144,7 +144,7 @@ def dossiers(db: Db, wanted: Iterable[Member]) -> Iterator[tuple[Member, Dossier
             if document := documents.get(member.document_id):
                 rows = findings.get(member.proof_id, [])
                 asked = sent.get(member.job_id, [])
-                dossier = Dossier(
+                folio = Folio(
                     document=document,
                     reading=readings.get(document["reading_id"]),
                     pages=pages.get(document["reading_id"]),
@@ -153,7 +153,7 @@ def dossiers(db: Db, wanted: Iterable[Member]) -> Iterator[tuple[Member, Dossier
                     requests=sorted({row["request_id"] for row in asked}),
                     custom_ids=[row["custom_id"] for row in asked if row["custom_id"]],
                 )
-                yield member, dossier
+                yield member, folio
 
 
 def _sent_for(db: Db, job_ids: Collection[int]) -> dict[int, list[Record]]:

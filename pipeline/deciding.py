@@ -13,11 +13,10 @@ from sourcemark.ledger.anchors import Rows
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.decisions import Action, Decision
 from sourcemark.ledger.encoding import dumps, now
+from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
 from sourcemark.ledger.storing import content_of
 from sourcemark.provenance import assessment, values
-
-Record = dict[str, Any]
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000

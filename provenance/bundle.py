@@ -11,7 +11,7 @@ from sourcemark.extract.spec import Spec
 from sourcemark.ledger import decisions, findings
 from sourcemark.ledger.decisions import Decision
 from sourcemark.ledger.encoding import dumps, sha256
-from sourcemark.ledger.evidence import Dossier
+from sourcemark.ledger.evidence import Folio
 from sourcemark.ledger.rows import Record
 from sourcemark.provenance.explain import system_prompt
 
@@ -51,22 +51,22 @@ def _stem(document: Record) -> str:
     return f"{document['source_id']}-{document['copy']}".removesuffix("-0")
 
 
-def text_of(dossier: Dossier) -> bytes:
+def text_of(folio: Folio) -> bytes:
     """A document's pages, for a person to read."""
-    pages = orjson.loads(dossier["pages"] or "[]")
+    pages = orjson.loads(folio["pages"] or "[]")
     return "".join(
         f"===== page {each['number']} =====\n{each['text']}\n" for each in pages
     ).encode()
 
 
-def findings_of(dossier: Dossier, spec: str, decided: Sequence[Record]) -> list[Record]:
+def findings_of(folio: Folio, spec: str, decided: Sequence[Record]) -> list[Record]:
     """What `findings.jsonl` must say of a document, given the decisions about its `source_id`."""
-    document = [dossier["document"][name] for name in findings.DOCUMENT]
-    rows = [[*document, *finding.values()] for finding in dossier["findings"]]
+    document = [folio["document"][name] for name in findings.DOCUMENT]
+    rows = [[*document, *finding.values()] for finding in folio["findings"]]
     shaped = [findings.shaped(row) for row in rows]
-    if decided and dossier["reading"]:
+    if decided and folio["reading"]:
         detailed = [findings.shaped(row, detail=True) for row in rows]
-        made, text = list(map(_decision, decided)), dossier["reading"]["pages_sha256"]
+        made, text = list(map(_decision, decided)), folio["reading"]["pages_sha256"]
         history = decisions.by_finding(Spec.from_json(spec), detailed, text, made)
         for finding in shaped:
             if finding["id"] in history:

@@ -12,11 +12,11 @@ import orjson
 
 from sourcemark.ingest.discovery import printable
 from sourcemark.ledger import chain, evidence, rosters
-from sourcemark.ledger.evidence import Correspondence, Dossier
+from sourcemark.ledger.evidence import Correspondence, Folio
 from sourcemark.ledger.folders import file_sha256
 from sourcemark.ledger.rows import Record
 from sourcemark.normalize.errors import ConfigError
-from sourcemark.provenance import bundle, cited, links
+from sourcemark.provenance import bundle, links, orphans
 from sourcemark.provenance.bundle import CHAIN, DOCUMENTS, FINDINGS, MANIFEST, REQUESTS, SEAL, SUMS
 from sourcemark.provenance.links import MALFORMED, Link
 from sourcemark.provenance.tally import Tally
@@ -65,11 +65,11 @@ class _Check:
             self._tally.fault("file", bundle.records_name("specs"), "it holds no spec")
         for decision in self._rows("decisions"):
             self._decisions[str(decision.get("subject"))].append(decision)
-        self._tally.derive(((each, self._spec) for each in self._dossiers()), workers)
+        self._tally.derive(((each, self._spec) for each in self._folios()), workers)
         if record and record["case"] is None:
             with self._reading(bundle.ROSTER):
                 self._revision()
-        for link in cited.check(self._rows, self._citable.__getitem__):
+        for link in orphans.check(self._rows, self._citable.__getitem__):
             self._tally.add(link)
 
     def _files(self) -> Iterator[tuple[str, str]]:
@@ -219,39 +219,39 @@ class _Check:
             with self._reading(place):
                 self._citable[row["case"]].update(self._sent[row["request_id"]])
 
-    def _dossiers(self) -> Iterator[Dossier]:
+    def _folios(self) -> Iterator[Folio]:
         """Each document whose records are well formed, once its files are checked against them."""
         stated = self._lines(FINDINGS, lambda finding: (finding["document"], finding))
         by_document = groupby(stated, key=lambda line: line[1][0])
         for place, line in self._lines(DOCUMENTS, _folded):
             own = [(where, finding) for where, (_, finding) in next(by_document, ("", []))[1]]
             with self._reading(place):
-                dossier: Dossier = line
-                self._document(place, dossier)
-                self._findings(dossier, own)
-                yield dossier
+                folio: Folio = line
+                self._document(place, folio)
+                self._findings(folio, own)
+                yield folio
         for _, lines in by_document:
             self._tally.fault("findings", next(lines)[0], f"it is of no document in {DOCUMENTS}")
 
-    def _document(self, place: str, dossier: Dossier) -> None:
-        document, reading, proof = dossier["document"], dossier["reading"], dossier["proof"]
+    def _document(self, place: str, folio: Folio) -> None:
+        document, reading, proof = folio["document"], folio["reading"], folio["proof"]
         self._members.append((document["id"], proof["id"] if proof else None))
-        self._add(place, *links.seals_of(dossier, self._entry))
+        self._add(place, *links.seals_of(folio, self._entry))
         # A citation holds only if the attempt itself is in the bundle.
-        dossier["custom_ids"] = [name for each in dossier["requests"] for name in self._sent[each]]
+        folio["custom_ids"] = [name for each in folio["requests"] for name in self._sent[each]]
         if reading:
             name = bundle.original_name(document)
             if reading["kept"] or name in self._hashes:
                 self._add(name, links.original(reading, self._hashes.get(name), document["path"]))
         name = bundle.text_name(document)
-        if name not in self._hashes or self._whole(name) != bundle.text_of(dossier):
+        if name not in self._hashes or self._whole(name) != bundle.text_of(folio):
             self._tally.fault("text", name, f"it is not the text of {document['path']}")
 
-    def _findings(self, dossier: Dossier, stated: list[tuple[str, Record]]) -> None:
-        document = dossier["document"]
+    def _findings(self, folio: Folio, stated: list[tuple[str, Record]]) -> None:
+        document = folio["document"]
         decided = self._decisions[document["source_id"]]
-        self._add(bundle.records_name("decisions"), *links.of_decisions(dossier, decided))
-        proved = bundle.findings_of(dossier, self._spec or "", decided)
+        self._add(bundle.records_name("decisions"), *links.of_decisions(folio, decided))
+        proved = bundle.findings_of(folio, self._spec or "", decided)
         ids = (finding["id"] for finding in proved)
         self._citable[document["case"]].update([document["source_id"]], ids)
         if len(proved) != len(stated):

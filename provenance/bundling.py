@@ -21,7 +21,7 @@ from sourcemark.ledger import (
 )
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.encoding import now, sha256, software
-from sourcemark.ledger.evidence import Dossier
+from sourcemark.ledger.evidence import Folio
 from sourcemark.ledger.folders import file_sha256
 from sourcemark.ledger.rows import Record, add
 from sourcemark.ledger.runs import Run
@@ -132,7 +132,10 @@ def _new_folder(ledger: Ledger, out: Path) -> Iterator[_Folder]:
         yield _Folder(out)
     except BaseException:
         for path in list(out.iterdir()) if existed else [out]:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
         raise
 
 
@@ -148,8 +151,8 @@ class _Writer:
         """Write all that the sums cover, and say how many documents that was."""
         db, run, folder = self._db, self._run, self._folder
         members = evidence.members(db, run.id, self._case)
-        dossiers = (dossier for _, dossier in evidence.dossiers(db, members))
-        folder.write(bundle.DOCUMENTS, map(self._document, dossiers))
+        folios = (folio for _, folio in evidence.folios(db, members))
+        folder.write(bundle.DOCUMENTS, map(self._document, folios))
         folder.write(bundle.FINDINGS, map(bundle.line, findings.of_run(db, run, case=self._case)))
         with folder.new("findings.csv") as path:
             export_run(db, run, path, only=findings.of_run(db, run, case=self._case))
@@ -161,16 +164,16 @@ class _Writer:
         folder.write("README.md", [_readme().encode()])
         return len(members)
 
-    def _document(self, dossier: Dossier) -> bytes:
-        document, reading = dossier["document"], dossier["reading"]
+    def _document(self, folio: Folio) -> bytes:
+        document, reading = folio["document"], folio["reading"]
         self._cases.add(document["case"])
-        self._requests.update(dossier["requests"])
+        self._requests.update(folio["requests"])
         del document["location"]  # where the firm keeps its files is not the auditor's concern
-        self._folder.write(bundle.text_name(document), [bundle.text_of(dossier)])
+        self._folder.write(bundle.text_name(document), [bundle.text_of(folio)])
         if reading and self._ledger.originals.has(reading["sha256"]):
             kept = self._ledger.originals.path(reading["sha256"])
             self._folder.copy(bundle.original_name(document), kept)
-        return bundle.line(bundle.with_rows(dossier, bundle.unfolded))
+        return bundle.line(bundle.with_rows(folio, bundle.unfolded))
 
     def _work(self) -> None:
         """Whatever else the workspace holds about the cases."""

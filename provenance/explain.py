@@ -11,11 +11,11 @@ from sourcemark.ledger import chain, evidence, inspection, tracing
 from sourcemark.ledger.costs import TOKENS, dollars
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.encoding import sha256
-from sourcemark.ledger.evidence import Correspondence, Dossier
+from sourcemark.ledger.evidence import Correspondence, Folio
 from sourcemark.ledger.folders import file_sha256
 from sourcemark.ledger.rows import Record
 from sourcemark.ledger.tracing import Trace
-from sourcemark.provenance import cited, links
+from sourcemark.provenance import links, orphans
 from sourcemark.provenance.links import MALFORMED, Link
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
@@ -28,12 +28,12 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
     The story is that of `run`, or of the latest run that has it. An unknown name is a ConfigError.
     """
     trace = tracing.trace(db, name.strip(), run)
-    dossiers = [dossier for _, dossier in evidence.dossiers(db, trace.members)]
-    request_ids = {*trace.request_ids, *(number for d in dossiers for number in d["requests"])}
+    folios = [folio for _, folio in evidence.folios(db, trace.members)]
+    request_ids = {*trace.request_ids, *(number for each in folios for number in each["requests"])}
     sent = list(evidence.correspondence(db, sorted(request_ids)))
     envelopes = evidence.by_id(db, "envelopes", (each["request"]["envelope_id"] for each in sent))
     spec = evidence.by_id(db, "specs", [trace.run.spec_id]).get(trace.run.spec_id)
-    checked = list(dict.fromkeys(_links(ledger, db, trace, dossiers, sent, envelopes, spec)))
+    checked = list(dict.fromkeys(_links(ledger, db, trace, folios, sent, envelopes, spec)))
     finding = trace.findings[0] if trace.kind == "finding" else None
     attempts = [attempt for each in sent for attempt in _attempts(each, envelopes)]
     return {
@@ -44,10 +44,10 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
         "revision": trace.run.revision,
         "current": trace.current,
         "spec": spec and {"name": spec["name"], "version": spec["key"]},
-        "documents": [_document(ledger, each) for each in dossiers],
+        "documents": [_document(ledger, each) for each in folios],
         "finding": finding,
-        "context": finding and _context(dossiers[0], finding),
-        "normalisation": finding and _normalisation(dossiers[0], finding),
+        "context": finding and _context(folios[0], finding),
+        "normalisation": finding and _normalisation(folios[0], finding),
         "findings": trace.findings,
         "records": [_record(table, record) for table, record in trace.records],
         "attempts": sorted(attempts, key=lambda each: str(each["at"])),
@@ -61,34 +61,34 @@ def _links(
     ledger: Ledger,
     db: Db,
     trace: Trace,
-    dossiers: Sequence[Dossier],
+    folios: Sequence[Folio],
     sent: Sequence[Correspondence],
     envelopes: dict[int, Record],
     spec: Record | None,
 ) -> Iterator[Link]:
     entries = partial(chain.entry_at, db)
-    for dossier in dossiers:
-        if reading := dossier["reading"]:
+    for folio in folios:
+        if reading := folio["reading"]:
             found = file_sha256(ledger.originals.path(reading["sha256"]))
-            yield links.original(reading, found, dossier["document"]["path"])
-        yield from links.of_dossier(dossier, spec["body"] if spec else None, trace.digest)
-        yield from links.seals_of(dossier, entries)
-        yield from _decisions(db, trace, dossier)
+            yield links.original(reading, found, folio["document"]["path"])
+        yield from links.of_folio(folio, spec["body"] if spec else None, trace.digest)
+        yield from links.seals_of(folio, entries)
+        yield from _decisions(db, trace, folio)
     for each in sent:
         envelope = envelopes.get(each["request"]["envelope_id"])
         yield from links.of_correspondence(each, envelope, entries)
     shared = [("envelopes", each) for each in envelopes.values()]
     for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
         yield links.seal(table, record, entries, table)
-        yield from cited.of_record(table, record, partial(inspection.citable, db))
+        yield from orphans.of_record(table, record, partial(inspection.citable, db))
 
 
-def _decisions(db: Db, trace: Trace, dossier: Dossier) -> Iterator[Link]:
-    fields, document = {each["field"] for each in trace.findings}, dossier["document"]
+def _decisions(db: Db, trace: Trace, folio: Folio) -> Iterator[Link]:
+    fields, document = {each["field"] for each in trace.findings}, folio["document"]
     for decision in evidence.having(db, "decisions", "subject", [document["source_id"]]):
         if decision["topic"] in fields:
             yield links.seal("decisions", decision, partial(chain.entry_at, db), document["path"])
-            yield from links.of_decisions(dossier, [decision])
+            yield from links.of_decisions(folio, [decision])
 
 
 def _record(table: str, record: Record) -> Record:
@@ -96,8 +96,8 @@ def _record(table: str, record: Record) -> Record:
     return shown | {"body": _parsed(record.get("body"))}
 
 
-def _document(ledger: Ledger, dossier: Dossier) -> Record:
-    document, reading, proof = dossier["document"], dossier["reading"] or {}, dossier["proof"] or {}
+def _document(ledger: Ledger, folio: Folio) -> Record:
+    document, reading, proof = folio["document"], folio["reading"] or {}, folio["proof"] or {}
     original = ledger.originals.path(reading["sha256"]) if reading.get("kept") else None
     return {
         "document": document["path"],
@@ -111,9 +111,9 @@ def _document(ledger: Ledger, dossier: Dossier) -> Record:
     }
 
 
-def _context(dossier: Dossier, finding: Record) -> Record | None:
+def _context(folio: Folio, finding: Record) -> Record | None:
     try:
-        pages = map(Page.from_json, orjson.loads(dossier["pages"] or "[]"))
+        pages = map(Page.from_json, orjson.loads(folio["pages"] or "[]"))
         [page] = (page for page in pages if page.number == finding["page"])
         start, end = finding["start"], finding["end"]
         before = page.text[max(start - _CONTEXT_CHARACTERS, 0) : start]
@@ -130,13 +130,13 @@ def _context(dossier: Dossier, finding: Record) -> Record | None:
     }
 
 
-def _normalisation(dossier: Dossier, finding: Record) -> Record | None:
+def _normalisation(folio: Folio, finding: Record) -> Record | None:
     if finding["status"] not in ("found", "ambiguous"):
         return None
     return {
         **{name: finding[name] for name in ("written", "value", "candidates", "basis")},
-        "locale": dossier["document"]["locale"],
-        "normaliser": dossier["proof"] and dossier["proof"]["normaliser"],
+        "locale": folio["document"]["locale"],
+        "normaliser": folio["proof"] and folio["proof"]["normaliser"],
     }
 
 

@@ -89,6 +89,16 @@ def call(db: Db, name: str, call_id: str) -> Json:
     }
 
 
+def logged(db: Db, investigation: Investigation, call_id: str) -> citations.Call | None:
+    """A tool call as a citation is checked against it."""
+    row = log.of_call(db, log.tool_calls, investigation, call_id)
+    return _citable(row) if row else None
+
+
+def _citable(row: Mapping[Any, Any]) -> citations.Call:
+    return citations.Call(row["tool"], orjson.loads(row["raw"]))
+
+
 def recheck(
     reports: Iterable[Mapping[str, Any]], tool_calls: Iterable[Mapping[str, Any]]
 ) -> Iterator[str]:
@@ -103,8 +113,7 @@ def recheck(
     calls: dict[int, dict[str, citations.Call]] = {}
     for row in tool_calls:
         if (row["investigation_id"], row["call_id"]) in wanted:
-            logged = citations.Call(row["tool"], orjson.loads(row["raw"]))
-            calls.setdefault(row["investigation_id"], {})[row["call_id"]] = logged
+            calls.setdefault(row["investigation_id"], {})[row["call_id"]] = _citable(row)
     for row, claims in stored:
         for number, claim in enumerate(claims, 1):
             try:

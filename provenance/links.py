@@ -15,7 +15,7 @@ from sourcemark.extract.proof import reread
 from sourcemark.extract.spec import Spec
 from sourcemark.ledger import chain
 from sourcemark.ledger.encoding import digest, dumps, sha256
-from sourcemark.ledger.evidence import Correspondence, Dossier, sealed_columns
+from sourcemark.ledger.evidence import Correspondence, Folio, sealed_columns
 from sourcemark.ledger.jobs import findings_digest
 from sourcemark.ledger.records import Reading, StoredFinding
 from sourcemark.ledger.rows import Record
@@ -148,40 +148,40 @@ def of_correspondence(
             yield judged("reply", attempt["custom_id"], holds, *said)
 
 
-def seals_of(dossier: Dossier, entries: Entries) -> Iterator[Link]:
-    document = dossier["document"]
-    own = {"documents": document, "readings": dossier["reading"], "proofs": dossier["proof"]}
+def seals_of(folio: Folio, entries: Entries) -> Iterator[Link]:
+    document = folio["document"]
+    own = {"documents": document, "readings": folio["reading"], "proofs": folio["proof"]}
     for table, record in own.items():
         if record is not None:
             yield seal(table, record, entries, document["path"])
 
 
-def of_dossier(dossier: Dossier, spec: str | None, only: str | None = None) -> list[Link]:
+def of_folio(folio: Folio, spec: str | None, only: str | None = None) -> list[Link]:
     """The text, and each finding's quote, value and citation; `only` is one finding's digest."""
-    place = str(dossier["document"]["path"])
+    place = str(folio["document"]["path"])
     found: list[Link] = []
     try:
-        found.extend(_of_dossier(dossier, spec, only, place))
+        found.extend(_of_folio(folio, spec, only, place))
     except MALFORMED:
         found.append(broken("findings", place, "its text or its findings are malformed"))
     return found
 
 
-def _of_dossier(dossier: Dossier, spec: str | None, only: str | None, place: str) -> Iterator[Link]:
-    document, reading, proof = dossier["document"], dossier["reading"], dossier["proof"]
+def _of_folio(folio: Folio, spec: str | None, only: str | None, place: str) -> Iterator[Link]:
+    document, reading, proof = folio["document"], folio["reading"], folio["proof"]
     if reading is None or reading["id"] != document["reading_id"]:
         yield broken("text", place, "its reading is missing")
         return
-    yield text(reading, dossier["pages"], place)
-    if proof is None or dossier["pages"] is None:
+    yield text(reading, folio["pages"], place)
+    if proof is None or folio["pages"] is None:
         return
-    findings = [StoredFinding(**each) for each in dossier["findings"]]
+    findings = [StoredFinding(**each) for each in folio["findings"]]
     holds = findings_digest(findings) == proof["findings_sha256"]
     said = "the findings are as they were proved", "a finding was changed, added or removed"
     yield judged("findings", place, holds, *said)
 
     stored = Reading(**{name: reading[name] for name in Reading.__dataclass_fields__})
-    content = content_of(stored, dossier["pages"], document["locale"])
+    content = content_of(stored, folio["pages"], document["locale"])
     pages = {page.number: page.text for page in content.pages}
     for finding in findings:
         if only not in (None, finding.digest):
@@ -189,7 +189,7 @@ def _of_dossier(dossier: Dossier, spec: str | None, only: str | None, place: str
         row = "" if finding.row is None else f", row {finding.row}"
         where = f"{place}: {finding.field}{row}"
         if finding.custom_id:
-            cited = finding.custom_id in dossier["custom_ids"]
+            cited = finding.custom_id in folio["custom_ids"]
             fault = f"it cites {finding.custom_id}, which is no attempt at this document"
             yield judged("citation", where, cited, f"it comes from {finding.custom_id}", fault)
         if finding.quote is not None or finding.status == "found":
@@ -199,14 +199,14 @@ def _of_dossier(dossier: Dossier, spec: str | None, only: str | None, place: str
                 yield _value(content, spec, finding, proof["normaliser"], where)
 
 
-def of_decisions(dossier: Dossier, decided: Iterable[Record]) -> Iterator[Link]:
+def of_decisions(folio: Folio, decided: Iterable[Record]) -> Iterator[Link]:
     """The words that a person chose must be in the text that the person was shown."""
     for decision in decided:
-        place = f"{dossier['document']['path']}: the decision on {decision.get('topic')}"
+        place = f"{folio['document']['path']}: the decision on {decision.get('topic')}"
         try:
             shown = orjson.loads(decision["about"]).get("text_sha256")
-            if decision["quote"] and dossier["pages"] and shown == sha256(dossier["pages"]):
-                pages = {each["number"]: each["text"] for each in orjson.loads(dossier["pages"])}
+            if decision["quote"] and folio["pages"] and shown == sha256(folio["pages"]):
+                pages = {each["number"]: each["text"] for each in orjson.loads(folio["pages"])}
                 yield _quote(pages, decision, place)
         except MALFORMED:
             yield broken("quote", place, "it is malformed")

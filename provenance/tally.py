@@ -6,18 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sourcemark.ingest.workers import Lost, Workers
-from sourcemark.ledger.evidence import Dossier
+from sourcemark.ledger.evidence import Folio
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.provenance import links
 from sourcemark.provenance.links import Link
 
 # One cut in the chain can leave every later row without its event, and nobody reads them all.
 MOST_LISTED = 1000
-# Dossiers travel to a worker together, up to this many or this much text.
-_PARCEL_DOSSIERS = 200
+# Folios travel to a worker together, up to this many or this much text.
+_PARCEL_FOLIOS = 200
 _PARCEL_CHARACTERS = 2_000_000
 
-Parcel = list[tuple[Dossier, str | None]]  # each with its spec, as JSON
+Parcel = list[tuple[Folio, str | None]]  # each with its spec, as JSON
 
 
 class Tally:
@@ -52,9 +52,9 @@ class Tally:
         if hashed == self._expected:
             self._expected_at = seq
 
-    def derive(self, dossiers: Iterable[tuple[Dossier, str | None]], workers: int) -> None:
-        """Check each dossier's text, quotes, values and citations, in that many processes."""
-        parcels = _parcels(dossiers)
+    def derive(self, folios: Iterable[tuple[Folio, str | None]], workers: int) -> None:
+        """Check each folio's text, quotes, values and citations, in that many processes."""
+        parcels = _parcels(folios)
         self._merge(_derived(next(parcels, [])))  # a few are done before a worker could start
         with Workers(workers) as pool:
             for parcel, result in pool.map(_derived, parcels):
@@ -80,13 +80,13 @@ class Tally:
         }
 
 
-def _parcels(dossiers: Iterable[tuple[Dossier, str | None]]) -> Iterator[Parcel]:
+def _parcels(folios: Iterable[tuple[Folio, str | None]]) -> Iterator[Parcel]:
     parcel: Parcel = []
     size = 0
-    for dossier, spec in dossiers:
-        parcel.append((dossier, spec))
-        size += len(str(dossier["pages"]))
-        if len(parcel) >= _PARCEL_DOSSIERS or size >= _PARCEL_CHARACTERS:
+    for folio, spec in folios:
+        parcel.append((folio, spec))
+        size += len(str(folio["pages"]))
+        if len(parcel) >= _PARCEL_FOLIOS or size >= _PARCEL_CHARACTERS:
             yield parcel
             parcel, size = [], 0
     if parcel:
@@ -95,6 +95,6 @@ def _parcels(dossiers: Iterable[tuple[Dossier, str | None]]) -> Iterator[Parcel]
 
 def _derived(parcel: Parcel) -> tuple[Counter[str], list[Link]]:
     """How many links of each name hold, and the rest."""
-    found = [link for dossier, spec in parcel for link in links.of_dossier(dossier, spec)]
+    found = [link for folio, spec in parcel for link in links.of_folio(folio, spec)]
     held = Counter(link.name for link in found if link.status == "verified")
     return held, [link for link in found if link.status != "verified"]

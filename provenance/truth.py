@@ -8,9 +8,8 @@ from typing import Any
 from sourcemark.extract.spec import Field
 from sourcemark.ledger import decisions, documents, findings, runs
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
-
-Record = dict[str, Any]
 
 
 def of_run(db: Db, run: Run) -> Iterator[Record]:

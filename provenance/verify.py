@@ -11,12 +11,12 @@ from sourcemark.ingest.discovery import printable
 from sourcemark.ledger import chain, documents, evidence, folders, inspection, rosters
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.encoding import digest, sha256
-from sourcemark.ledger.evidence import Dossier, Member
+from sourcemark.ledger.evidence import Folio, Member
 from sourcemark.ledger.findings import documents_of
 from sourcemark.ledger.folders import file_sha256
 from sourcemark.ledger.rows import Record, chunks
 from sourcemark.ledger.runs import UNFINISHED
-from sourcemark.provenance import cited, links
+from sourcemark.provenance import links, orphans
 from sourcemark.provenance.links import MALFORMED, Link, broken
 from sourcemark.provenance.tally import Tally
 
@@ -41,10 +41,10 @@ def verify_workspace(
         _runs(db, tally)
         _readings(ledger, db, tally)
         _requests(db, tally)
-        tally.derive(_dossiers(db, tally), workers)
+        tally.derive(_folios(db, tally), workers)
         _decisions(db, tally)
         ids_of = lru_cache(8)(partial(inspection.citable, db))
-        for link in cited.check(partial(evidence.every, db), ids_of):
+        for link in orphans.check(partial(evidence.every, db), ids_of):
             tally.add(link)
         _case_folders(ledger, tally)
     return tally.result()
@@ -235,15 +235,15 @@ def _decisions(db: Db, tally: Tally) -> None:
             place = f"case {decision['case']}: the decision on {decision['topic']}"
             said = "it is about a document of the case", "it is about no document"
             tally.add(links.judged("citation", place, about, *said))
-            for _, dossier in evidence.dossiers(db, about):
-                tally.add(*links.of_decisions(dossier, [decision]))
+            for _, folio in evidence.folios(db, about):
+                tally.add(*links.of_decisions(folio, [decision]))
 
 
-def _dossiers(db: Db, tally: Tally) -> Iterator[tuple[Dossier, str | None]]:
+def _folios(db: Db, tally: Tally) -> Iterator[tuple[Folio, str | None]]:
     specs = {each["id"]: each["body"] for each in evidence.every(db, "specs")}
     for chunk in chunks(inspection.proofs(db), evidence.AT_ONCE):
         waiting = dict(chunk)
-        for member, dossier in evidence.dossiers(db, list(waiting)):
-            yield dossier, specs.get(waiting.pop(member))
+        for member, folio in evidence.folios(db, list(waiting)):
+            yield folio, specs.get(waiting.pop(member))
         for member in waiting:
             tally.fault("reference", f"row {member.proof_id} of proofs", "it is of no document")

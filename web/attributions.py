@@ -13,6 +13,7 @@ from sourcemark.ledger import investigations as log
 from sourcemark.ledger import runs
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.encoding import dumps
+from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import deciding
@@ -21,8 +22,6 @@ from sourcemark.provenance.explain import explain
 from sourcemark.provenance.links import Link, broken, judged
 from sourcemark.provenance.values import shown
 from sourcemark.web import chains
-
-Record = dict[str, Any]
 
 _MOST_IDS = 20
 _ID = re.compile(r"\b(?:sm-[0-9a-f]{20}|[0-9a-f]{20}(?:-[0-9a-f]{10}(?:-\d+)?)?)\b", re.IGNORECASE)

@@ -16,11 +16,10 @@ import polars as pl
 
 from sourcemark.ledger import browsing, comparing, decisions, findings, flags, runs
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
 from sourcemark.pipeline.deciding import OPEN_FLAGS
 from sourcemark.provenance.values import shown
-
-Record = dict[str, Any]
 
 DOUBTS = ("unverified", "ambiguous", "to_verify")
 KINDS = ("conflict", "check", *DOUBTS)  # of what waits in the queue, in its order

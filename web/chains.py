@@ -4,18 +4,15 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-import orjson
-
 from sourcemark.ledger import chain, evidence
 from sourcemark.ledger import investigations as log
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.investigations import Investigation
+from sourcemark.ledger.rows import Record
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.provenance import citations, investigations, links
 from sourcemark.provenance.explain import explain
 from sourcemark.provenance.links import Link
-
-Record = dict[str, Any]
 
 _OF_A_CALL = (log.tool_calls, log.tool_views)
 _OF_A_SOURCE = ("original", "text", "seal")
@@ -26,11 +23,7 @@ def of_claim(
     ledger: Ledger, db: Db, investigation: Investigation, claim: Mapping[str, Any]
 ) -> Record:
     """`links` for the claim itself, and for each source that it cites a step with its own."""
-
-    def logged(call_id: str) -> citations.Call | None:
-        row = log.of_call(db, log.tool_calls, investigation, call_id)
-        return citations.Call(row["tool"], orjson.loads(row["raw"])) if row else None
-
+    logged = partial(investigations.logged, db, investigation)
     try:
         citations.check({"confidence": "established", **claim}, logged)
     except citations.Rejected as fault:

@@ -16,8 +16,9 @@ from sourcemark.ledger import decisions, documents, findings
 from sourcemark.ledger.anchors import Words
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.records import Reading
+from sourcemark.ledger.rows import Record
 from sourcemark.pipeline import deciding
-from sourcemark.pipeline.deciding import Opened, Record, Refused, Ruling
+from sourcemark.pipeline.deciding import Opened, Refused, Ruling
 from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
 from sourcemark.web.source import Mark, View
