@@ -100,7 +100,9 @@ def before(db: Db, run: Run) -> Run:
 
 def last_ended_at(db: Db, run_id: int) -> str | None:
     """When the run's newest finished revision ended, if it has one."""
-    return db.scalar(select(func.max(t.revisions.c.at)).where(t.revisions.c.run_id == run_id))
+    query = select(func.max(t.revisions.c.at)).where(t.revisions.c.run_id == run_id)
+    at: str | None = db.scalar(query)
+    return at
 
 
 def last_with_case(db: Db, case: str) -> Run | None:
