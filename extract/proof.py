@@ -15,7 +15,7 @@ from sourcemark.extract.sums import check_sums
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "2"
+VERSION = "3"
 
 
 def prove(

@@ -3,6 +3,6 @@
 from sourcemark.extract.rules.engine import point
 
 # Raise it whenever this package or the label tables can change an answer.
-VERSION = "2"
+VERSION = "3"
 
 __all__ = ["VERSION", "point"]

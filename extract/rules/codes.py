@@ -3,12 +3,13 @@
 import re
 from itertools import islice
 
+from sourcemark.extract.rules.blocks import has_value, is_heading, lines_from
 from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import Caption, weigh
-from sourcemark.extract.rules.layout import REACH, Layout, Span
+from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.targets import Role, Target
-from sourcemark.extract.rules.vocabulary import names_of, phrases
-from sourcemark.extract.rules.words import key_of
+from sourcemark.extract.rules.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.rules.words import key_of, words_of
 from sourcemark.normalize.values import Mention
 
 # A code has a digit. Its parts may be spaced: `FT 2026/14`, `552 100 554`, `FR76 3000 4000`.
@@ -19,6 +20,24 @@ _CODE = re.compile(
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: (?=[A-Z]*\d)[A-Z\d]{1,3})?\b")
 _CODE_GROUP = re.compile(r" (?=[A-Z]{0,4}\d)[A-Z\d]{1,5}(?![\w/:%-]|[.,]\d)")
 _CODE_GAP = re.compile(r"(?:[\s:=#.°º)\"-]|\([^()]{1,20}\))*")
+# What may part "no." from the start of a citation: `§ 4 (2) no.`, `Regulation (EU) no.`.
+_SUBDIVISIONS = r"(?:,? ?\(\w{1,4}\))*,?[ \n]?\Z"
+_CLAUSE = re.compile(r"\.? ?\d+ ?(?:[a-z]|bis|ter)?(?:[.-]\d+)*\.?o?" + _SUBDIVISIONS, re.I)
+_STATUTE = re.compile(r"\.?" + _SUBDIVISIONS)
+_CITATION_LENGTH = 48
+
+
+def cites_law(layout: Layout, label: Span) -> bool:
+    """Whether a bare "no." is part of a citation: `§ 4 Nr. 10a`, `art. 6 n° 2`, `loi n° 92`."""
+    if key_of(layout.of(label)) not in phrases("words.numbered"):
+        return False
+    text, start, end = layout.text, max(0, label.start - _CITATION_LENGTH), label.start
+    clauses = [hit.end for hit in lexicon("words.provisions").find(text, start, end)]
+    clauses += [at + 1 for at in range(start, end) if text[at] == "§"]
+    statutes = lexicon("words.statutes").find(text, max(start, layout.cell(end).start), end)
+    return any(_CLAUSE.match(text, at, end) for at in clauses) or any(
+        _STATUTE.match(text, hit.end, end) for hit in statutes
+    )
 
 
 def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Candidate | None:
@@ -52,6 +71,8 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
         and start == layout.cell(start).start
         and date_after(layout, value)
     ):
+        if names_a_subject(text[start : label.start]):
+            return None
         found.score = Role.HINT + 1.5  # "Memorandum of costs no. 7 dated 3 May" is a title
     elif caption.before and caption.role < Role.LABEL:
         return None
@@ -63,6 +84,12 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     return found
 
 
+def names_a_subject(words: str) -> bool:
+    """Whether they name something with a number of its own, such as a policy or a project."""
+    subjects = tuple(phrases("kinds.invoice.subjects"))
+    return any(word.endswith(subjects) for word in words_of(words))
+
+
 def _belongs_elsewhere(target: Target, layout: Layout, caption: Caption) -> bool:
     """Whether it follows a caption such as `Replaces:`, or is a bare "number" under a party."""
     cell = layout.cell(caption.start)
@@ -70,9 +97,15 @@ def _belongs_elsewhere(target: Target, layout: Layout, caption: Caption) -> bool
     words = target.roles.read(layout.text, *ahead)
     if layout.of(ahead).rstrip().endswith(":") and words and words[-1].meaning is Role.RIVAL:
         return True
-    parties = phrases(*names_of("seller"), *names_of("buyer"))
-    above = islice(layout.column(cell, -1), 2) if caption.role is Role.HINT else ()
-    return any(key_of(layout.of(one)[:REACH]) in parties for one in above)
+    return numbers_a_party(layout, caption)
+
+
+def numbers_a_party(layout: Layout, caption: Caption) -> bool:
+    """Whether it is a bare "number" under a party's heading."""
+    cell = layout.cell(caption.start)
+    parties = (*names_of("seller"), *names_of("buyer"))
+    above = islice(lines_from(layout, cell, -1), 2) if caption.role is Role.HINT else ()
+    return any(is_heading(layout, one, *parties) and not has_value(layout, one) for one in above)
 
 
 def date_after(layout: Layout, code: Span) -> Mention | None:
@@ -81,7 +114,7 @@ def date_after(layout: Layout, code: Span) -> Mention | None:
         between = layout.text[code.end : mention.start]
         if (
             mention.kind == "date"
-            and "\n" not in between
+            and "\n" not in between.removesuffix("\n")
             and key_of(between) in phrases("words.dated")
         ):
             return mention

@@ -19,11 +19,12 @@ from sourcemark.extract.rules.hedges import unhedged
 from sourcemark.extract.rules.jurisdictions import jurisdictions
 from sourcemark.extract.rules.kinds import is_kind, match_kind
 from sourcemark.extract.rules.layout import Layout, Span
-from sourcemark.extract.rules.names import letterhead
+from sourcemark.extract.rules.letterheads import letterhead
 from sourcemark.extract.rules.sums import confirm_sums, paid_amount, weigh_totals
 from sourcemark.extract.rules.tables import FIGURES, Table
 from sourcemark.extract.rules.targets import Plan, Role, Target, plan
 from sourcemark.extract.rules.texts import texts
+from sourcemark.extract.rules.titles import title_number
 from sourcemark.extract.spec import Spec
 
 Found = dict[str, list[Candidate]]
@@ -43,6 +44,11 @@ def point(content: Content, spec: Spec) -> Answer:
     if kind != "other":
         for layout in layouts:
             _read_page(sought, layout, found, tables)
+        titled = [target for target in fields if target.concept.titled]
+        title = title_number(layouts[0]) if titled else None
+        for target in titled:
+            if title and target.field.type == "text":
+                found[target.field.name].append(title)
         _weigh(fields, layouts, found)
         if kind == "same" or _corroborated(found):
             _guess(fields, layouts, found)
@@ -53,7 +59,7 @@ def point(content: Content, spec: Spec) -> Answer:
             if target.field.type == "text":
                 found[name] = [one for one in found[name] if one.is_whole_text]
             found[name] = (choose_many if target.field.many else choose)(found[name])
-        _borrow(fields, layouts, found)
+        _borrow(fields, layouts, found, title)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
     rows = {name: table.rows() for name, table in tables.items()}
     return Answer(pointers, rows, answered_by="rules")
@@ -148,7 +154,9 @@ def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             candidates[:] = ranked(candidates + letterhead(target, layouts))[:1]
 
 
-def _borrow(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+def _borrow(
+    fields: list[Target], layouts: list[Layout], found: Found, title: Candidate | None
+) -> None:
     """Fill the fields that another field's value answers."""
     by_concept = {target.concept.name: target.field.name for target in fields}
     for target in fields:
@@ -156,6 +164,8 @@ def _borrow(fields: list[Target], layouts: list[Layout], found: Found) -> None:
         if not found[name] and (other := by_concept.get(target.concept.otherwise or "?")):
             found[name] = stand_in(target, found[other], layouts)
         number = found.get(by_concept.get(target.concept.follows or "?", ""), [])
+        if title and target.concept.follows and all(one.key == title.key for one in number):
+            number = [title]
         if len(number) == 1 and all(one.role <= Role.HINT for one in found[name]):
             found[name] = beside_number(number[0]) or found[name]
         if period and not found[period] and len(found[name]) == 1:

@@ -4,6 +4,7 @@ from itertools import islice
 from typing import Literal
 
 from sourcemark.extract.rules.layout import Layout
+from sourcemark.extract.rules.titles import title_number
 from sourcemark.extract.rules.vocabulary import lexicon, phrases
 
 Match = Literal["same", "other", "unknown"]
@@ -51,5 +52,7 @@ def match_kind(kind: str, layout: Layout) -> Match:
             break
     if any(strength.values()):
         return "other" if strength[others] > strength[own] else "same"
+    if title_number(layout):
+        return "other" if "invoice" in phrases(others) else "same"
     signs = lexicon(own, f"kinds.{kind}.signs").find(text, 0, min(len(text), _OPENING))
     return "same" if any(signs) else "unknown"

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
+from sourcemark.extract.rules.blocks import block_name, detail
 from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import defines_term, lead, weigh
-from sourcemark.extract.rules.codes import code_in, fills, labelled_code
+from sourcemark.extract.rules.codes import cites_law, code_in, fills, labelled_code, numbers_a_party
 from sourcemark.extract.rules.extents import before_next_caption, items, run_on
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.names import is_name, trim_name
 from sourcemark.extract.rules.sentences import defined_party, in_sentence
 from sourcemark.extract.rules.targets import Role, Target
 from sourcemark.extract.rules.ticks import judge, ticked_label
-from sourcemark.extract.rules.vocabulary import every_label, lexicon, names_of, phrases
+from sourcemark.extract.rules.vocabulary import every_label, lexicon, phrases
 from sourcemark.extract.rules.words import key_of
 
 _SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
@@ -23,8 +23,6 @@ _REMARK = re.compile(r"\([^()]*\):?")
 _BULLET = re.compile(r"(?:[-–•*·]|\d{1,2}[.)])\s+")
 _PLACEHOLDER = re.compile(r"\[.*\]|<[^@]*>|\{.*\}|[xX]{3,}")
 _LETTER_CODE = re.compile(r"[A-Z]{2,}|[A-Za-z]+(?:[-_][A-Za-z]+)+")
-# The details under a party's heading take no more lines than this.
-_BLOCK_LINES = 8
 _ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] [\d.,]+ ?%.*|(?<=[a-z]{5})\.\Z|[,;]\Z")
 
 
@@ -32,6 +30,8 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     """The values that this label may name."""
     if target.field.type == "text" and defines_term(layout, label):
         return defined_party(target, layout, label)
+    if target.concept.shape == "identifier" and cites_law(layout, label):
+        return []
     start = lead(layout, label)
     if target.field.type == "boolean" and (ticked := ticked_label(target, layout, label)):
         return [ticked]
@@ -57,6 +57,8 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     # The last words of a sentence are no caption, though they end their line.
     if not separator and (caption.before or layout.text[label.end + 1 : cell.end].endswith(".")):
         return in_sentence(target, layout, start, label)
+    if target.concept.shape == "identifier" and numbers_a_party(layout, caption):
+        return []
 
     found = []
     places = _places(target, layout, cell, separator.end() if separator else end, captions)
@@ -139,6 +141,8 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
     remark = next(layout.column(cell), None)
     heading = remark if remark and _REMARK.fullmatch(layout.text, *remark) else cell
     previous, listed = layout.row(cell.start), False
+    # Over a buyer's firm there is often a person's name, which is no first half of it.
+    wraps = target.concept.name == "seller" and not target.field.many
     for index, under in enumerate(layout.under_heading(heading, many=target.field.many)):
         row, words = layout.row(under.start), layout.of(under)
         bullet = _BULLET.match(words)
@@ -151,8 +155,8 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
                 ended = ended or " " not in words or not words.split()[1][0].isupper()
             if ended or layout.is_prose(under.start):
                 return
-            if target.concept.shape == "name" and (inner := _named(layout, under)):
-                yield inner
+            if target.concept.shape == "name" and detail(layout, under):
+                yield from filter(None, [block_name(layout, under, wraps=wraps)])
                 return
             if ":" in words:
                 return
@@ -162,7 +166,11 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
         if target.concept.shape == "identifier" and not fills(layout, under):
             return
         place = Span(under.start + (bullet.end() if bullet else 0), under.end)
-        yield run_on(target, layout, place)
+        place = run_on(target, layout, place)
+        if wraps and layout.page.sheet is None and place == under:
+            yield from filter(None, [block_name(layout, under, wraps=True)])
+        else:
+            yield place
         previous, listed = row, bool(bullet)
 
 
@@ -173,27 +181,6 @@ def _is_caption(target: Target, layout: Layout, cell: Span) -> bool:
         for word in target.roles.read(layout.text, cell.start, min(cell.end, cell.start + REACH))
     ]
     return Role.RIVAL in meanings and None not in meanings
-
-
-def _named(layout: Layout, first: Span) -> Span | None:
-    """In a block of captions under a party's heading: a legal name, or else what "name" gives."""
-    named = None
-    for cell in (first, *islice(layout.column(first), _BLOCK_LINES)):
-        caption, colon, _ = layout.of(cell).partition(":")
-        if not colon:
-            formal = cell != first and named is None and is_name(layout, cell, formal=True)
-            return cell if formal else named
-        if key_of(caption) in phrases(*names_of("seller"), *names_of("buyer"), "buyer.hints"):
-            break
-        end = layout.line(layout.row(cell.start)).end
-        at = layout.skip(_PADDING, cell.start + len(caption), end)
-        value = Span(at, layout.cell(at).end)
-        says_name = key_of(caption) in phrases("words.name", *names_of("company_name"))
-        if at < end and (says_name or key_of(caption) in phrases(*names_of("address"))):
-            if is_name(layout, trim_name(layout, value), formal=True):
-                return value
-            named = named or (value if says_name else None)
-    return named
 
 
 def _heads_a_column(layout: Layout, cell: Span, beside: Span, captions: frozenset[str]) -> bool:

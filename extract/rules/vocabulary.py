@@ -27,13 +27,14 @@ class Concept:
     signed: bool = False
     alone: bool = False
     head: bool = False
+    titled: bool = False
     bounds: str | None = None
     follows: str | None = None
     otherwise: str | None = None
 
     def without_guesses(self) -> "Concept":
         """The same, but found only by a label."""
-        unplaced = replace(self, alone=False, head=False, signed=False)
+        unplaced = replace(self, alone=False, head=False, titled=False, signed=False)
         return replace(unplaced, bounds=None, follows=None, otherwise=None)
 
 
