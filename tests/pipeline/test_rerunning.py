@@ -1,5 +1,12 @@
+import pytest
+
 import sourcemark
 from sourcemark.testing import Error
+
+
+@pytest.fixture(autouse=True)
+def one_worker(desk):
+    desk.settings("[run]\nworkers = 1\n")
 
 
 def fail_all(desk, server, count):
@@ -10,7 +17,7 @@ def fail_all(desk, server, count):
     return summary
 
 
-def test_the_same_command_carries_on_a_paused_rerun_of_what_failed(desk, server, database):
+def test_the_same_command_carries_on_a_paused_rerun_of_what_failed(desk, server):
     fail_all(desk, server, 2)
     server.respond = lambda call: Error("billing_error")
     assert sourcemark.rerun(failed=True).status == "paused"
