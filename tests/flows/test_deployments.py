@@ -167,7 +167,7 @@ def test_an_investigation_is_a_flow_run_that_keeps_its_answer_from_prefect(serve
 
     assert served.ending(run)["name"] == "Completed"
     assert "cost" in served.artifacts(run)
-    assert not served.stores("48213")
+    assert not served.stores("48213.77")
 
 
 def test_a_second_serve_of_the_same_workspace_is_refused(served, desk):

@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 
 
 def reference():
-    top = click.Context(main, info_name="sourcemark", terminal_width=100)
+    top = click.Context(main, info_name="sourcemark", terminal_width=100, **main.context_settings)
     parts = [
         "# Commands",
         "`python tests/support/reference.py` writes this page from each command's `--help`.",
