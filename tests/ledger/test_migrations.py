@@ -1,4 +1,9 @@
-"""The migrations build the tables that the code uses."""
+"""The migrations build the tables that the code uses, and every earlier ledger opens."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -6,7 +11,22 @@ from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.migrations import REVISIONS
 from sourcemark.ledger.schema import whole_schema
+
+# For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_ledger_of_each_format_opens_whole(desk, revision):
+    desk.workspace.mkdir()
+    with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as stored:
+        stored.executescript((FORMATS / f"{revision}.sql").read_text("utf-8"))
+    then = map(json.loads, (FORMATS / f"{revision}.jsonl").read_text("utf-8").splitlines())
+    for before, now in zip(then, desk.findings(), strict=True):
+        assert {key: now[key] for key in before} == before
+    assert desk.cli("verify", "--workers", 1).exit_code == 0
 
 
 def test_the_migrations_and_the_tables_agree(desk, database):
