@@ -1,7 +1,6 @@
 """Registering a workspace's deployments, mending what a stop left, and running them."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +18,7 @@ from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
 
 from sourcemark.flows import deployed, recovery, schedule
+from sourcemark.flows.stopping import Stop
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import software
 from sourcemark.pipeline import nightly
@@ -32,8 +32,10 @@ _DEPLOYMENTS: dict[str, Flow[..., Any]] = {
 }
 
 
-def run(workspace: Path, settings: Settings, ready: Callable[[dict[str, Any]], None]) -> None:
-    """Serve until SIGTERM or SIGINT. `ready` hears what is served, once it is."""
+def run(
+    workspace: Path, settings: Settings, ready: Callable[[dict[str, Any]], None], stop: Stop
+) -> None:
+    """Serve until asked to stop. `ready` hears what is served, once it is."""
     # Not paused on shutdown: only a person pauses a deployment, and a restart respects it.
     runner = Runner(pause_on_shutdown=False)
     with get_client(sync_client=True) as client:
@@ -45,7 +47,7 @@ def run(workspace: Path, settings: Settings, ready: Callable[[dict[str, Any]], N
         scheduled = not night.paused and any(each.active for each in night.schedules)
         catching_up = _catch_up(client, night.id, workspace, settings, scheduled=scheduled)
     next_night = nightly.next_time(settings.nightly, datetime.now(UTC)) if scheduled else None
-    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    stop.heed()
     ready(
         {
             "ui": get_current_settings().ui_url,
@@ -55,7 +57,18 @@ def run(workspace: Path, settings: Settings, ready: Callable[[dict[str, Any]], N
             "catching_up": catching_up,
         }
     )
-    asyncio.run(runner.start())
+    asyncio.run(_run_until(stop, runner))
+
+
+async def _run_until(stop: Stop, runner: Runner) -> None:
+    # As it starts, the runner makes this the handler of SIGTERM.
+    runner.handle_sigterm = stop  # type: ignore[method-assign]
+    running = asyncio.create_task(runner.start())
+    while not running.done():
+        if stop.asked and runner.started:
+            await runner.astop()
+        await asyncio.wait([running], timeout=0.2)
+    await running
 
 
 def _register(

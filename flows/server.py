@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sourcemark.flows.stopping import Stop
 from sourcemark.normalize.errors import ConfigError
 
 _HOST = "127.0.0.1"
@@ -41,7 +42,7 @@ def _health() -> str | None:
 
 
 @contextmanager
-def own_server(workspace: Path, port: int) -> Iterator[None]:
+def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
     """Run a server for the length of the block, with this process's environment pointing at it."""
     with _bound(port) as listener:
         _configure(workspace, listener.getsockname()[1])
@@ -58,6 +59,7 @@ def own_server(workspace: Path, port: int) -> Iterator[None]:
         try:
             deadline = time.monotonic() + _START_SECONDS
             while _health():
+                stop.heed()
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"Prefect's server did not start in {_START_SECONDS} s")
                 time.sleep(0.5)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import filelock
 
 from sourcemark.flows.server import check_reachable, own_server
+from sourcemark.flows.stopping import Stop
 from sourcemark.ledger.database import Ledger
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.bench import Observer
@@ -34,7 +34,9 @@ def serve(
         workspace = ledger.workspace
     os.environ["SOURCEMARK_WORKSPACE"] = str(workspace)  # for the flow runs' processes
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    stop = Stop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
     with ExitStack() as stack:
         try:
             lock = filelock.FileLock(workspace / "locks" / "serve", timeout=2, mode=0o600)
@@ -44,7 +46,7 @@ def serve(
         if elsewhere:
             check_reachable()
         else:
-            stack.enter_context(own_server(workspace, DEFAULT_PORT if port is None else port))
+            stack.enter_context(own_server(workspace, DEFAULT_PORT if port is None else port, stop))
         from sourcemark.flows import runner
 
-        runner.run(workspace, settings, ready)
+        runner.run(workspace, settings, ready, stop)
