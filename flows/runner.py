@@ -18,11 +18,11 @@ from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
 
 from sourcemark.flows import deployed, recovery, schedule
-from sourcemark.flows.stopping import Stop
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import software
 from sourcemark.pipeline import nightly
 from sourcemark.pipeline.settings import Settings
+from sourcemark.pipeline.stopping import Stop
 
 _DEPLOYMENTS: dict[str, Flow[..., Any]] = {
     "nightly": deployed.nightly,

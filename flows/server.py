@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sourcemark.flows.stopping import Stop
 from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.stopping import Stop
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine

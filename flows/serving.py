@@ -1,7 +1,6 @@
 """`sourcemark serve`: a workspace's server and runner, started and stopped together."""
 
 import os
-import signal
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,12 +9,12 @@ from typing import Any
 import filelock
 
 from sourcemark.flows.server import check_reachable, own_server
-from sourcemark.flows.stopping import Stop
 from sourcemark.ledger.database import Ledger
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.bench import Observer
 from sourcemark.pipeline.checkup import check_nightly
 from sourcemark.pipeline.settings import FILE, load_settings
+from sourcemark.pipeline.stopping import Stop, on_stop
 
 DEFAULT_PORT = 4200
 
@@ -34,10 +33,7 @@ def serve(
         workspace = ledger.workspace
     os.environ["SOURCEMARK_WORKSPACE"] = str(workspace)  # for the flow runs' processes
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
-    stop = Stop()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
-    with ExitStack() as stack:
+    with on_stop(stop := Stop()), ExitStack() as stack:
         try:
             lock = filelock.FileLock(workspace / "locks" / "serve", timeout=2, mode=0o600)
             stack.enter_context(lock)

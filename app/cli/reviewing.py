@@ -1,8 +1,6 @@
 """The command that serves the review pages."""
 
-import signal
 import sys
-from contextlib import suppress
 
 import click
 
@@ -19,10 +17,15 @@ from sourcemark.cli import options, terminal
 def review(port: int | None, workspace: str | None, as_json: bool) -> None:
     """Serve pages that show each value in its source, and settle what the machine could not."""
     from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.stopping import Stop, on_stop
     from sourcemark.web import server
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), server.opened(workspace_folder(workspace), port) as pages:
+    with (
+        on_stop(stop := Stop()),
+        server.opened(workspace_folder(workspace), port) as pages,
+        on_stop(pages.server.handle_exit),
+    ):
+        stop.heed()
         if as_json:
             terminal.show_json({"url": pages.address, "port": pages.listener.getsockname()[1]})
         else:

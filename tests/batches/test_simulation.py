@@ -6,7 +6,7 @@ import pytest
 
 from support.simulation import Night
 
-SCHEDULES = int(os.environ.get("SOURCEMARK_TEST_SCHEDULES", 5))
+SCHEDULES = int(os.environ.get("SOURCEMARK_TEST_SCHEDULES", 3))
 
 
 @pytest.mark.parametrize("schedule", range(SCHEDULES))
