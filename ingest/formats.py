@@ -54,10 +54,10 @@ _TEXT_SUFFIXES = {
     "txt": "text",
 }
 
-_PROLOGUE = rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
+_PROLOGUE = rb"(?:<\?xml[^>]*>\s*)?(?>(?:<!--.*?-->\s*)*)"
 _HTML = re.compile(_PROLOGUE + rb"<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _HTML_FRAGMENT = re.compile(_PROLOGUE + rb"<(table|div|p|h[1-6]|meta|style)[\s>]", re.I | re.S)
-_HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+_HEADERS = re.compile(rb"(?:From .*\n)?(?>(?:[!-9;-~]+:.*\n(?>(?:[ \t].*\n)*))+)")
 _HEADING = rb"[^\d\s,;][^,;\r\n]{0,40}"
 _HEADINGS = re.compile(rb"%b([,;])%b(?:\1%b)+\1?[\r\n]" % (_HEADING, _HEADING, _HEADING))
 _TABLE_LINES = 20

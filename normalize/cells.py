@@ -10,7 +10,7 @@ from sourcemark.normalize.folding import Index
 
 LONGEST_LABEL = 200
 
-_TABLE = re.compile(r"^(?:[^\t\n]*+\t[^\n]*+(?:\n++|\Z))++", re.MULTILINE)
+_TABLE = re.compile(r"^(?>(?:[^\t\n]*+\t[^\n]*+(?:\n++|\Z))+)", re.MULTILINE)
 _HEADER_ROWS = 3
 _FIGURE = re.compile(r"[-+(]?[$€£]? ?(?!000)\d[\d .,'/-]*\)?(?: ?[$€£%])?")
 _PERIOD = re.compile(r"(?:\d\d?[./]\d\d?[./])?(?:19|20)\d\d(?:-\d\d-\d\d)?")

@@ -28,7 +28,7 @@ _TELLING = re.compile(
           | (?P<date>\d?(?P<mark>[./-])\d\d?(?P=mark)(?:19|20)?\d\d)
           | (?P<decimals>\d*+[.,]\d\d?|(?<=0)[.,]\d{3,}+)
         )(?!\d|[.,'/-]\d)
-        | \d*+(?:[.,'/-]\d++)*+)""",
+        | \d*+(?>(?:[.,'/-]\d++)*))""",
     re.VERBOSE,
 )
 _MEASURED = re.compile(r" ?(?:[€$£%]|(?:eur|euros?|usd|gbp|chf|kg)\b)")

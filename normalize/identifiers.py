@@ -10,11 +10,11 @@ _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2}\b(?![.,]
 _BRITISH_POSTCODE = re.compile(r"\d[A-Z\d]? \d[A-Z]{2}\b")
 _DUTCH_POSTCODE = re.compile(r"[1-9]\d{3} ?[A-Z]{2} {1,2}[A-Z'][A-Za-z]")
 _INTERNATIONAL = re.compile(
-    r"[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\) ?\d{1,4})?(?:[ .-]\d{1,8}){1,6}+(?![.,]\d)"
+    r"[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\) ?\d{1,4})?(?>(?:[ .-]\d{1,8}){1,6})(?![.,]\d)"
     r"|[1-9]\d{9,13}\b(?![.,]\d)"
 )
 _AREA_CODE = re.compile(r"\d{2,5}\) ?\d{3,5}[ -]\d{4}(?!\d)")
-_DIGIT_GROUPS = re.compile(r"\d++(?:[ ./-]\d++){1,7}+")
+_DIGIT_GROUPS = re.compile(r"\d++(?>(?:[ ./-]\d++){1,7})")
 _UNLABELLED = re.compile(
     r"""0\d{1,4}(?:[ .]\d\d){4}(?!\d)          # a French telephone number
       | 0\d{1,4}[ -]\d{3,4}[ ]\d{3,4}(?![\d.,])  # a British one
@@ -24,7 +24,7 @@ _UNLABELLED = re.compile(
 )
 _ADDRESS = re.compile(r"://|www\.|@[a-z]")
 _NOT_SPACE = re.compile(r"\S*+")
-_CHAIN = re.compile(r"[a-z0-9_]*+(?:[-/.,:'^]-?[0-9][a-z0-9_]*+)*+")
+_CHAIN = re.compile(r"[a-z0-9_]*+(?>(?:[-/.,:'^]-?[0-9][a-z0-9_]*+)*)")
 _FEWEST_PHONE_DIGITS = 8
 
 

@@ -12,9 +12,9 @@ from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity
 
 _PLAIN = re.compile(
     r"""(?: (?P<day>(?:19|20)\d\d-\d\d-\d\d | \d\d?[ ][a-z]{3,10}+[ ](?:19|20)\d\d)
-          | (?: (?P<point>(?:[1-9]\d{0,2}+(?:,\d{3}){1,5}+|\d{1,15}+)\.\d\d?+ | [1-9]\d{0,14}+)
-              | (?P<comma>(?:[1-9]\d{0,2}+(?:\.\d{3}){1,5}+|\d{1,15}+),(?:\d{4}|\d\d?+)) )
-            (?P<sign>[ ]?[%€]|[ ]eur)?+ )
+          | (?: (?P<point>(?:[1-9]\d{0,2}+(?>(?:,\d{3}){1,5})|\d{1,15}+)\.\d\d?+ | [1-9]\d{0,14}+)
+              | (?P<comma>(?:[1-9]\d{0,2}+(?>(?:\.\d{3}){1,5})|\d{1,15}+),(?:\d{4}|\d\d?+)) )
+            (?>(?P<sign>[ ]?[%€]|[ ]eur)?) )
         (?= \t | \.?\Z | \.?\n[\t\d]
           | (?P<stop>\.?)(?:[ ]{1,9}+|\n{1,9}+)(?P<word>[a-z]++)(?![-$€£]) )""",
     re.VERBOSE,
@@ -22,7 +22,7 @@ _PLAIN = re.compile(
 _IN_A_LIST = re.compile(r"(?<=\d[ \n])[1-9]\d?(?= \d\d?[ \n])")
 # Matched against the text before the digits, reversed: a currency, and the word before that.
 _BEHIND = re.compile(
-    r"(?P<marker>[ ]?[$€£]|[ ](?:rue|dsu|pbg|fhc))?+(?:[\t\n]|(?P<gap>[ ]:?)(?P<word>[a-z]++))"
+    r"(?>(?P<marker>[ ]?[$€£]|[ ](?:rue|dsu|pbg|fhc))?)(?:[\t\n]|(?P<gap>[ ]:?)(?P<word>[a-z]++))"
 )
 _LOOK_BACK = 40
 

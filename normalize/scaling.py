@@ -19,7 +19,7 @@ from sourcemark.normalize.values import Mention, Quantity
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _UNIT_CELL = re.compile(r"[^1-9 ]{1,12}(?: [^1-9 ]{1,9}){0,2}")
 _SENTENCE = re.compile(r"(?<![^\W\d])(?:[^\W\d]++,? ){12}")
-_ENDS_ROW = re.compile(r"(?:[ ()%$€£-]|[.,]?\d){0,200}+(?:\n|\Z)")
+_ENDS_ROW = re.compile(r"(?>(?:[ ()%$€£-]|[.,]?\d){0,200})(?:\n|\Z)")
 _ROW_OF_FIGURES = re.compile(r"\d(?<!19\d\d)(?<!20\d\d)\D{0,5}\n")
 _LONGEST_TITLE = 400  # characters between a heading and its table
 _LONGEST_TABLE = 4000  # characters, for a table that is laid out with spaces

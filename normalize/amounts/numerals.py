@@ -10,13 +10,13 @@ from sourcemark.normalize.passage import Passage
 MOST_DIGITS = 30  # a longer run is an identifier, whatever stands beside it
 VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
 
-_NUMERAL = re.compile(r"(?:\d++|(?=[.,]\d))(?:[.,]\d++|'\d{3}(?!\d))*+")
-_WITH_CENTS = re.compile(r"(?:\d++|[1-9]\d{0,2}+(?:,\d{3})++)\.\d\d")
+_NUMERAL = re.compile(r"(?:\d++|(?=[.,]\d))(?>(?:[.,]\d++|'\d{3}(?!\d))*)")
+_WITH_CENTS = re.compile(r"(?:\d++|[1-9]\d{0,2}+(?>(?:,\d{3})+))\.\d\d")
 # What may go on after a numeral. Each has its own pattern below.
 _MAY_GO_ON = re.compile(
     rf"[.,]\s{{1,9}}\d|[ -][.,(]?[\d{VULGAR}]|[/'e{VULGAR}]| ?[x×·*] ?10| \(| and \d/"
 )
-_SPACED = re.compile(r"[1-9]\d{0,2}(?: \d{3}(?!\d)){1,9}+(?:[.,]\d++)?+(?![.,/:]\d)")
+_SPACED = re.compile(r"[1-9]\d{0,2}(?>(?: \d{3}(?!\d)){1,9})(?>(?:[.,]\d++)?)(?![.,/:]\d)")
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+|[1-9]\d?(?:\{mark}\d\d)+\{mark}\d{{3}}")
     for mark in ".,'"

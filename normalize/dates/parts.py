@@ -19,7 +19,7 @@ _YEAR = re.compile(
     r"|(1\.9\d\d|2\.0\d\d)(?![\d]|[.,]\d)"
 )
 _WORD = re.compile(r"[a-z]++")
-_SPACE = r" {0,60}+(?:\n {0,60}+){0,2}+"
+_SPACE = r" {0,60}+(?>(?:\n {0,60}+){0,2})"
 _SEPARATOR = re.compile(rf"\.?{_SPACE}[-/,.]?{_SPACE}")
 _RESTATED_DAY = re.compile(r" ?\((\d\d?)(?: ?[a-z°]{1,2})?\)")
 _RESTATED_YEAR = re.compile(r" ?\((\d\.?\d{3})\)")
