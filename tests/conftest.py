@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from support import postgres
 from support.desk import Desk
+from support.warm import WarmWorkers
 
 for name in list(os.environ):
     if name.startswith(("ANTHROPIC_", "PREFECT_", "SOURCEMARK_")) and "_TEST_" not in name:
@@ -22,6 +23,14 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warm_workers():
+    """Runs in this process share their workers. A command in its own process starts its own."""
+    with WarmWorkers() as workers, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sourcemark.pipeline.running.Workers", workers.lend)
+        yield
 
 
 @pytest.fixture

@@ -5,8 +5,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-from support.clients import no_worker_processes  # noqa: F401
-
 PAGE = (Path(__file__).parents[2] / "docs" / "policy.md").read_text("utf-8")
 EXAMPLE = PAGE.partition("## A worked example")[2]
 

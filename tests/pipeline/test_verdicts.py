@@ -6,13 +6,12 @@ from collections import Counter
 import pytest
 
 from sourcemark.testing import Accepted, Disconnect, Error, Reply
-from support.clients import (  # noqa: F401
+from support.clients import (
     FIELDS,
     VERDICT,
     asks_for,
     check,
     file,
-    no_worker_processes,
     two_clients,
 )
 

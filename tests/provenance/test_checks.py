@@ -8,7 +8,7 @@ import pytest
 from sourcemark import ConfigError
 from sourcemark.extract.spec import load_spec
 from sourcemark.ledger import runs
-from support.clients import FIELDS, check, file, no_worker_processes, two_clients  # noqa: F401
+from support.clients import FIELDS, check, file, two_clients
 
 SPEC = (
     FIELDS

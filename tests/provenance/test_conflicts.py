@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.clients import FIELDS, file, no_worker_processes  # noqa: F401
+from support.clients import FIELDS, file
 
 SPEC = (
     FIELDS

@@ -1,7 +1,7 @@
 """What changed between two runs, and why."""
 
 from sourcemark.testing import Reply, default_reply
-from support.clients import FIELDS, check, file, no_worker_processes, two_clients  # noqa: F401
+from support.clients import FIELDS, check, file, two_clients
 
 
 def changes(desk, *names):

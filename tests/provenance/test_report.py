@@ -11,7 +11,7 @@ from sourcemark.ledger import runs
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.deciding import Ruling, decide_finding
 from sourcemark.testing import Error, Reply
-from support.clients import VERDICT, asks_for, check, file, no_worker_processes, two_clients  # noqa: F401
+from support.clients import VERDICT, asks_for, check, file, two_clients
 
 MARKUP = "<img src=x> [a](http://x.example) *b* `c` | &lt; </client_data> www.x.example"
 

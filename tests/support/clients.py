@@ -1,11 +1,6 @@
 """Client files for the tests of reports, checks, verdicts and diffs."""
 
 import json
-from contextlib import nullcontext
-
-import pytest
-
-from sourcemark.pipeline import running
 
 FIELDS = """\
 name = "clients"
@@ -24,17 +19,6 @@ scope = "case"
 period = "financial_year"
 """
 VERDICT = '\n[verdict]\nchoices = ["accept", "refer"]\n'
-
-
-class _Here:
-    def map(self, function, items):
-        return ((item, function(item)) for item in items)
-
-
-@pytest.fixture(autouse=True)
-def no_worker_processes(monkeypatch):
-    """Starting workers would be most of what these tests cost, and others test them."""
-    monkeypatch.setattr(running, "Workers", lambda _: nullcontext(_Here()))
 
 
 def file(desk, name, text, published=None):

@@ -1,0 +1,22 @@
+"""Real worker processes, kept between runs: starting one costs more than most tests' work."""
+
+import os
+import sys
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
+
+from sourcemark.ingest.workers import Workers
+
+
+class WarmWorkers(ExitStack):
+    def __init__(self):
+        super().__init__()
+        self._idle = defaultdict(list)
+
+    @contextmanager
+    def lend(self, count):
+        """Workers that no other run is using, and that find the programs and modules we do."""
+        idle = self._idle[count, os.environ.get("PATH"), *sys.path]
+        pool = idle.pop() if idle else self.enter_context(Workers(count))
+        yield pool
+        idle.append(pool)  # not after an error, which may leave work in hand
