@@ -1,7 +1,9 @@
 """Keeps tests off the network and away from the developer's settings, and gives them real parts."""
 
+import gc
 import os
 
+import certifi
 import pytest
 from hypothesis import settings
 
@@ -21,8 +23,21 @@ os.environ.update(
     PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS="false",
 )
 
+# With so many libraries loaded, the default threshold spends a seventh of the time collecting.
+gc.set_threshold(50_000)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_certificate_authority(tmp_path_factory):
+    """No test speaks TLS, yet each new HTTP client would parse every authority's certificate."""
+    file = tmp_path_factory.mktemp("trust") / "one.pem"
+    file.write_text("".join(certifi.contents().partition("-----END CERTIFICATE-----\n")[:2]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(file))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
