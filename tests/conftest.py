@@ -2,6 +2,7 @@
 
 import gc
 import os
+from pathlib import Path
 
 import certifi
 import pytest
@@ -21,6 +22,7 @@ os.environ.update(
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
     PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS="false",
+    PYTHONPATH=str(Path(__file__).parent),
 )
 
 # With so many libraries loaded, the default threshold spends a seventh of the time collecting.
