@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+from support.forking import Forked
+
 RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.02, "--workers", 1, "--json")
 
 
@@ -20,10 +22,9 @@ def essence(findings):
 def test_after_sigkill_the_findings_are_a_calm_runs(desk, server, database, moment, route):
     desk.bills(5)
     desk.settings("[batches]\nmax_requests = 2")
-    process = desk.start(*RUN, "--engine", "batch")
+    process = Forked(*RUN, "--engine", "batch")
     setattr(server, moment, lambda exchange: exchange.route == route and process.kill())
-    process.communicate()
-    assert process.returncode == -signal.SIGKILL
+    assert process.wait() == -signal.SIGKILL
 
     assert desk.run(engine="batch").status == "complete"
     assert sorted(len(batch.calls) for batch in server.batches) == [1, 2, 2]
@@ -49,13 +50,14 @@ def test_two_runs_at_once_never_send_a_request_twice(desk, server, database, sec
     desk.settings("[batches]\nmax_requests = 2")
     server.hold()
     processes = [
-        desk.start(*RUN, "--engine", "batch"),
-        desk.start("run", second, *RUN[2:], "--engine", "batch"),
+        Forked(*RUN, "--engine", "batch"),
+        Forked("run", second, *RUN[2:], "--engine", "batch"),
     ]
     # Held until both processes have been seen at work, so that they truly overlap.
     for process in processes:
         assert "Reading files" in process.stderr.readline()
     threading.Timer(1, server.release).start()
     for process in processes:
-        assert json.loads(process.communicate()[0])["findings"] == {"found": 24}
+        assert json.load(process.stdout)["findings"] == {"found": 24}
+        assert process.wait() == 0
     assert Counter(Counter(call.text for call in server.calls).values()) == {1: 12}

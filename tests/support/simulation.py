@@ -1,11 +1,10 @@
 """A seeded night of faults, rival processes and SIGKILLs, checked against the server's own books.
 
-Each try is a real process, forked from one that has the imports done. It proves in that process,
-without workers, which is what makes hundreds of schedules affordable.
+Each try is a real, forked process. It proves in that process, without workers, which is what makes
+hundreds of schedules affordable.
 """
 
 import json
-import multiprocessing
 import os
 import random
 import signal
@@ -20,11 +19,8 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline import running
 from sourcemark.pipeline.bench import Bench, Observer
 from sourcemark.pipeline.driving import drive
+from support.forking import PROCESSES
 
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    [__name__, "sourcemark.batches.exchange", "sourcemark.ingest.readers.text", "genai_prices"]
-)
 _MOST_TRIES = 30
 _CONCURRENCY = 2
 _MADE_UP = {"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"}
@@ -128,7 +124,7 @@ class Night:
             self._doomed = draw.choice(["before", "after"]), draw.choice(routes)
         env = {k: v for k, v in os.environ.items() if k.startswith(("ANTHROPIC", "SOURCEMARK"))}
         self._running = [
-            _PROCESSES.Process(target=_try, args=(self.desk.folder, env, self.engine, lives))
+            PROCESSES.Process(target=_try, args=(self.desk.folder, env, self.engine, lives))
             for lives in [commits, None][: draw.choice([1, 1, 2])]
         ]
         for process in self._running:
