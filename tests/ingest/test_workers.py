@@ -5,15 +5,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
 
 from sourcemark.ingest.workers import Lost, Workers, heartbeat
 from support import mishaps
-
-SCRIPT_ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(mishaps.__file__).parents[1])}
 
 
 def eventually(condition):
@@ -131,7 +128,6 @@ def test_a_stuck_worker_and_its_programs_end_quietly_with_the_parent(tmp_path, e
     )
     with subprocess.Popen(
         [sys.executable, "-c", script, report],
-        env=SCRIPT_ENVIRONMENT,
         stderr=subprocess.PIPE,
         start_new_session=True,
     ) as parent:
