@@ -11,14 +11,13 @@ from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.migrations import REVISIONS
 from sourcemark.ledger.schema import whole_schema
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
 FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.mark.parametrize("revision", REVISIONS)
+@pytest.mark.parametrize("revision", sorted(path.stem for path in FORMATS.glob("*.sql")))
 def test_a_ledger_of_each_format_opens_whole(desk, revision):
     desk.workspace.mkdir()
     with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as stored:
