@@ -1,5 +1,6 @@
 """A document's pages as engines and the proof see them, with their mentions found on demand."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -54,3 +55,9 @@ class Content:
         if page_number not in self._mentions:
             self._mentions[page_number] = scan(self.page(page_number).text, self.conventions)
         return self._mentions[page_number]
+
+    def mentions_in(self, page_number: int, start: int, end: int) -> list[Mention]:
+        """Those that start in this span."""
+        mentions = self.mentions(page_number)
+        low = bisect_left(mentions, start, key=lambda mention: mention.start)
+        return mentions[low : bisect_left(mentions, end, low, key=lambda mention: mention.start)]

@@ -81,6 +81,8 @@ def _described(field: Field, tag: str = "field") -> str:
         lines += [_described(column, "column") for column in field.columns]
     else:
         lines.append(f"Value: {FIELD_TYPES[field.type].asks_for}.")
+    if field.range:
+        lines.append(f"For a range of dates, give all of it: the field takes its {field.range}.")
     for choice in field.choices:
         also = f" (also written: {', '.join(choice.spellings)})" if choice.spellings else ""
         lines.append(escape(f"- {choice.name}{also}"))

@@ -20,13 +20,17 @@ from sourcemark.normalize.units import check_unit
 TYPES = (*FIELD_TYPES, "table")
 SCOPES = ("document", "case")
 PREFERENCES = ("latest", "earliest")
+RANGE_ENDS = ("start", "end")
 
 # The wide export has a column for each of these, beside one for each field.
 _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
-_COLUMN_KEYS = ("type", "description", "labels", "rivals", "unit", "choices")
+_COLUMN_KEYS = ("type", "description", "labels", "rivals", "unit", "choices", "range")
 _FIELD_KEYS = (*_COLUMN_KEYS, "many", "scope", "prefer", "period", "sum_of", "columns", "fields")
+_TOP_KEYS = ("name", "kind", "policy", "fields", "checks", "verdict")
+# These are stored only when set, so that a spec without them keeps its hashes and its paid work.
+_STORED_WHEN_SET = ("kind", "range")
 _CHECK_KEYS = ("id", "message", "expression", "sql", "expr", "scope")
 
 
@@ -56,6 +60,7 @@ class Field:
     columns: tuple["Field", ...] = ()
     # Sums that should give the value. A term is `net`, `-discount`, or a column, `lines.amount`.
     sum_of: tuple[tuple[str, ...], ...] = ()
+    range: str | None = None  # which end of a range of dates it takes
 
     @property
     def leaves(self) -> tuple["Field", ...]:
@@ -91,6 +96,10 @@ class Spec:
     policy: str = ""
     checks: tuple[Check, ...] = ()
     verdict: Verdict | None = None
+    kind: str = ""  # of the documents that it is for; its name, unless it says otherwise
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", self.kind or self.name)
 
     @cached_property
     def leaves(self) -> dict[str, Field]:
@@ -113,7 +122,10 @@ class Spec:
         return _digest(Spec("", fields, self.policy).to_json())
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
+        stored = asdict(self, dict_factory=_without_unset)
+        if self.kind == self.name:
+            stored.pop("kind", None)
+        return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Spec":
@@ -124,6 +136,7 @@ class Spec:
             policy=stored["policy"],
             checks=tuple(Check(**check) for check in stored["checks"]),
             verdict=stored["verdict"] and Verdict(**stored["verdict"]),
+            kind=stored.get("kind", ""),
         )
 
 
@@ -148,6 +161,7 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
         policy=_read(path.parent / policy, f'{given}: the policy "{policy}"') if policy else "",
         checks=_checks(top, given),
         verdict=_verdict(entries["verdict"], given) if "verdict" in entries else None,
+        kind=top.text("kind") or "",
     )
     for field in spec.fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
@@ -176,7 +190,7 @@ def _open(given: str) -> tuple[Path, Section]:
         entries = tomllib.loads(_read(path, subject))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{subject} is not valid TOML: {error}") from None
-    return path, Section(entries, subject, ("name", "policy", "fields", "checks", "verdict"))
+    return path, Section(entries, subject, _TOP_KEYS)
 
 
 def _read(path: Path, subject: str) -> str:
@@ -203,6 +217,7 @@ def _field(name: str, entries: object, file: str, table: str | None = None) -> F
     for key, kinds in (
         ("unit", ["quantity"]),
         ("choices", ["choice"]),
+        ("range", ["date"]),
         (columns_key, ["table"]),
         ("sum_of", [name for name, known in FIELD_TYPES.items() if known.summable]),
         ("prefer", FIELD_TYPES),
@@ -225,6 +240,7 @@ def _field(name: str, entries: object, file: str, table: str | None = None) -> F
         many=section.flag("many") and kind != "table",
         columns=_columns(section, columns_key, file, name) if kind == "table" else (),
         sum_of=_sums(section),
+        range=section.one_of("range", RANGE_ENDS),
     )
     both = {label.casefold() for label in field.labels} & {r.casefold() for r in field.rivals}
     if both:
@@ -339,6 +355,10 @@ def _refuse_repeats(names: Iterable[str], section: Section, what: str) -> None:
         if name.casefold() in seen:
             raise section.error(f'has the {what} "{name}" twice, letter case aside; keep one')
         seen.add(name.casefold())
+
+
+def _without_unset(entries: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in entries if value or key not in _STORED_WHEN_SET}
 
 
 def _frozen(value: Any) -> Any:

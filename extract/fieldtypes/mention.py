@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from sourcemark.extract.content import Content
+from sourcemark.extract.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.fieldtypes.statement import Claim, Statement, Unproved
 from sourcemark.extract.quotes import Span, whole_first
 from sourcemark.normalize.mentions import read_as
@@ -31,6 +32,8 @@ _TIME = re.compile(
 def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
     text, kind = claim.page.text, cast(Kind, field.type)
     spans = whole_first(text, claim.spans())
+    if field.range and (ends := _range_ends(content, field, claim, spans)):
+        return ends
     mentions = content.mentions(claim.page.number)
     readings = [
         (span, mention)
@@ -46,6 +49,21 @@ def read(content: Content, field: "Field", claim: Claim) -> list[Statement]:
     if exact and any(other.values.keys() != exact[0].values.keys() for other in statements):
         return [s.capped("to_verify", "its words are also in another value quoted") for s in exact]
     return exact or statements
+
+
+def _range_ends(
+    content: Content, field: "Field", claim: Claim, spans: list[Span]
+) -> list[Statement]:
+    """The field's end of each range that the words are, or are a part of."""
+    text, ends = claim.page.text, []
+    for span in spans:
+        for found in ranges_at(content, claim.page, *span):
+            if not _digits_outside(text, span, found.span):
+                end = found.side(field.range or "")
+                statement = _statement(field, text, (end.start, end.end), end)
+                basis = f"{statement.basis} It is the {field.range} of a range."
+                ends.append(replace(statement, span=found.span, basis=basis))
+    return ends
 
 
 def _stated_by(text: str, pointed: Span, mention: Mention) -> bool:

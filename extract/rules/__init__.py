@@ -3,6 +3,6 @@
 from sourcemark.extract.rules.engine import point
 
 # Raise it whenever this package or the label tables can change an answer.
-VERSION = "3"
+VERSION = "4"
 
 __all__ = ["VERSION", "point"]

@@ -40,7 +40,7 @@ def point(content: Content, spec: Spec) -> Answer:
     tables = {target.field.name: Table(target) for target in sought.targets if target.columns}
 
     layouts = _layouts(content)
-    kind = match_kind(spec.name, layouts[0]) if layouts else "other"
+    kind = match_kind(spec.kind.lower(), layouts[0]) if layouts else "other"
     if kind != "other":
         for layout in layouts:
             _read_page(sought, layout, found, tables)
@@ -52,7 +52,7 @@ def point(content: Content, spec: Spec) -> Answer:
         _weigh(fields, layouts, found)
         if kind == "same" or _corroborated(found):
             _guess(fields, layouts, found)
-        elif is_kind(spec.name):
+        elif is_kind(spec.kind.lower()):
             found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
         for target in fields:
             name = target.field.name

@@ -99,9 +99,7 @@ class Layout:
 
     def mentions(self, start: int, end: int) -> list[Mention]:
         """The mentions that start in this span."""
-        mentions = self.content.mentions(self.page.number)
-        low = bisect_left(mentions, start, key=lambda mention: mention.start)
-        return mentions[low : bisect_left(mentions, end, low, key=lambda mention: mention.start)]
+        return self.content.mentions_in(self.page.number, start, end)
 
     def path(self, at: int) -> Span | None:
         """The `path.to.key` that holds this offset, in a line from JSON or XML."""
