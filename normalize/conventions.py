@@ -37,6 +37,7 @@ class Conventions:
     language: str | None
     order: Settled[Order]
     decimal: Settled[str]
+    shows_decimal: bool  # its own numbers show a decimal mark, or both
     currency: str | None  # the one currency that the document names
     named: frozenset[str]  # every currency that it names
     groups: frozenset[str]  # the marks with which it is seen to group thousands
@@ -77,6 +78,7 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
         language,
         _day_order(figures, locale, spoken),
         _decimal_mark(figures, locale, spoken if _has_one_mark(spoken, named) else None),
+        bool(figures.sure_marks or figures.likely_marks),
         currency,
         named,
         frozenset(figures.groups),

@@ -1,5 +1,6 @@
 """Currency signs, codes and names, and the currencies that each may mean."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ from sourcemark.normalize.languages import LANGUAGES, cldr, meanings, spellings,
 Form = Literal["sign", "code", "name"]
 
 MINOR = -2  # the power of ten of a cent
+_SHORT_SIGN = re.compile(r"[a-z]{1,2}\.?|den|din\.|[^\W\d一-鿿]")
 _SMALL_WORDS = ("us", "au", "ca", "can")
 _OLDEST = 1999  # currencies withdrawn before the euro came are not looked for
 _RECENT = 2020  # and the code of one withdrawn before this is more likely to be initials
@@ -24,6 +26,7 @@ class Currency(NamedTuple):
     wordlike: bool = False
     any_case: bool = True
     power: int = 0  # of ten, as in TEUR, M$ and cents
+    chief: str | None = None  # the member of a family whose notation is the best known
 
 
 UNKNOWN = Currency(frozenset(), "sign")
@@ -64,6 +67,19 @@ def currency_of(territory: str | None) -> str | None:
     return current[0] if len(current) == 1 else None
 
 
+def home_locales(code: str) -> list[str]:
+    """The locales of the official languages of the country that issues a currency, if one does."""
+    from babel.languages import get_official_languages
+    from babel.localedata import exists
+
+    territory = code[:2]
+    if territory == "EU" or code not in dict(_territories().get(territory, ())):
+        return []
+    spoken = get_official_languages(territory, de_facto=True)
+    names = (f"{language}_{territory}" for language in spoken)
+    return [name if exists(name) else name[:-3] for name in names if exists(name[:-3])]
+
+
 @cache
 def codes() -> dict[str, bool]:
     """ISO 4217 codes, and whether each is in use or only lately withdrawn."""
@@ -80,8 +96,10 @@ def wordlike() -> frozenset[str]:
 @cache
 def _meaning(key: str, form: Form, is_wordlike: bool = False) -> Currency:
     if family := table("currencies")["families"].get(key):
-        members = frozenset(family["members"].split())
-        return Currency(members, form, family.get("usual"), is_wordlike)
+        members = family["members"].split()
+        return Currency(
+            frozenset(members), form, family.get("usual"), is_wordlike, chief=members[0]
+        )
     return Currency(frozenset([key]), form, key, is_wordlike)
 
 
@@ -105,11 +123,37 @@ def signs_and_codes() -> list[tuple[str, Currency]]:
         found.append((written, meaning._replace(any_case=code in major)))
         if code in dollars:
             found += [_listed(sign, code, "sign") for sign in (f"{written}$", f"${written}")]
-    for language in LANGUAGES:
-        for code, sign in cldr(language).currency_symbols.items():
-            if codes().get(code) and not fold(sign).replace(".", "").isalpha():
-                found.append(_listed(fold(sign), code, "sign"))
+    for sign, meaning in _in_any_locale("signs", "sign").items():
+        if not _SHORT_SIGN.fullmatch(fold(sign)):
+            found.append((fold(sign), meaning))
     return found + list(_with_scales(dict(reversed(found))))
+
+
+@cache
+def _in_any_locale(section: str, form: Form) -> dict[str, Currency]:
+    """CLDR's signs or native names, as written. One word in Latin letters may be any word."""
+    meant: dict[str, list[str]] = {}
+    unlisted = table("currencies")["shared"] if form == "sign" else {}
+    for code, choices in (*table("cldr_currencies")[section].items(), *unlisted.items()):
+        for written in choices.split("|"):
+            meant.setdefault(written, []).append(code)
+    return {
+        written: Currency(
+            frozenset(members),
+            form,
+            members[0] if len(members) == 1 else None,
+            wordlike=bool(re.fullmatch(r"[a-z]+\.?", fold(written))),
+        )
+        for written, all_members in meant.items()
+        if (members := [code for code in all_members if codes()[code]] or all_members)
+    }
+
+
+@cache
+def short_signs() -> dict[str, Currency]:
+    """The signs, such as "Q" and "Kz", that are far more often initials. Their case matters."""
+    signs = _in_any_locale("signs", "sign").items()
+    return {sign: meaning for sign, meaning in signs if _SHORT_SIGN.fullmatch(fold(sign))}
 
 
 def _with_scales(plain: dict[str, Currency]) -> Iterator[tuple[str, Currency]]:
@@ -143,7 +187,8 @@ def _names_in_cldr(language: str) -> list[tuple[str, Currency]]:
 
     names: dict[str, str] = {}
     # A name that a new currency took over from an old one means the new one.
-    for code in sorted(codes(), key=lambda code: not codes()[code]):
+    ever = sorted({code for history in _territories().values() for code, _ in history})
+    for code in dict.fromkeys([*sorted(codes(), key=lambda code: not codes()[code]), *ever]):
         for locale in map(cldr, table(language)["locales"]):
             for count in (None, 1, 2):
                 if (name := get_currency_name(code, count, locale)) != code:
@@ -173,4 +218,4 @@ def currency_names(languages: tuple[str, ...]) -> list[tuple[str, Currency]]:
         found.append((name, _meaning(key, "name")._replace(power=6)))
     for language in languages:
         found += _names_in_cldr(language)
-    return found
+    return found + list(_in_any_locale("names", "name").items())

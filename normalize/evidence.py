@@ -36,7 +36,7 @@ _PRICED = ("$", "€", "£", "eur", "usd", "gbp", "chf")
 _PRICE_BEFORE = re.compile(r"\d[.,]\d{2,3} ?\Z")
 _PRICE_AFTER = re.compile(r" ?\d{1,9}[.,]\d\d")
 _CLOCK = re.compile(r" ?(?:uhr|uur|h|[ap]\.?m)\b")
-_SIGN = re.compile(r"[$£¥₠-₿฿]")
+_SIGN = re.compile(r"[$£¥₠-₿฿֏؋৳៛]")
 _KEY_LINE = re.compile(r"^[^\s:]+: ", re.MULTILINE)
 _PATH_LINE = re.compile(r"^(?=[^\s:]*+: )[^\s:]*\w[.\[_][\w@]", re.MULTILINE)
 _SAMPLE = 2000  # characters that show whether a page is a rendering of JSON or XML

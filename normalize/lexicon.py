@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from sourcemark.normalize.currencies import Currency, currency_names, local_sign
+from sourcemark.normalize.currencies import Currency, currency_names, local_sign, short_signs
 from sourcemark.normalize.folding import Index, as_index_words, fold
 from sourcemark.normalize.languages import (
     LANGUAGES,
@@ -16,7 +16,7 @@ from sourcemark.normalize.languages import (
     table,
     words,
 )
-from sourcemark.normalize.numberwords import number_words
+from sourcemark.normalize.numberwords import misspelt_scales, number_words
 from sourcemark.normalize.phrases import Phrases
 from sourcemark.normalize.unitnames import unit_names, unit_symbols
 
@@ -61,6 +61,8 @@ class Lexicon:
         self.links = _phrases(LANGUAGES, "dates", "links")
         self.at = _phrases(LANGUAGES, "dates", "at")
         self.quarter = _phrases(LANGUAGES, "dates", "quarter")
+        self.half = _phrases(LANGUAGES, "dates", "half")
+        self.fiscal = _phrases(LANGUAGES, "dates", "fiscal")
         self.week = _phrases(languages, "dates", "week")
         self._suffixes = sorted(in_any_language("dates", "suffixes"), key=len, reverse=True)
         ordinal = "|".join(map(re.escape, self._suffixes))
@@ -116,19 +118,22 @@ class Lexicon:
         ]
         symbols = [fold(symbol).rstrip("23²³") for symbol in unit_symbols()]
         sides = spellings("|".join(table("currencies")["sides"].values()))
-        return frozenset(symbols + sides).union(*(found.first_words for found in phrases))
+        known = [*symbols, *sides, *misspelt_scales(), *_short_signs()]
+        return frozenset(known).union(*(found.first_words for found in phrases))
 
     @cached_property
     def sequels(self) -> frozenset[str | None]:
         """The words that can come second in a value that starts with a word."""
         numbers = (numbers.vocabulary for numbers in self.numbers)
-        return self.followers.union(self.date_words, self.at.first_words, *numbers)
+        fiscal = " ".join(in_any_language("dates", "fiscal")).split()
+        return self.followers.union(self.date_words, self.at.first_words, fiscal, *numbers)
 
     @cached_property
     def leaders(self) -> frozenset[str]:
         """The words that can bear on a number which they precede."""
         grouped = in_any_language("references", "grouped")
-        return self.references.union(grouped, self.currencies.last_words, self.minus.last_words)
+        signs = self.currencies.last_words.union(_short_signs())
+        return self.references.union(grouped, signs, self.minus.last_words)
 
     @cached_property
     def connectives(self) -> frozenset[str | None]:
@@ -139,19 +144,21 @@ class Lexicon:
     @cached_property
     def period_names(self) -> frozenset[str | None]:
         """Every date in words holds one of these: a month, "quarter" or "week"."""
-        return frozenset(self.months).union(self.quarter.first_words, self.week.first_words)
+        periods = (self.quarter, self.half, self.week)
+        return frozenset(self.months).union(*(names.first_words for names in periods))
 
     @cached_property
     def date_words(self) -> frozenset[str | None]:
         """The words that can follow the digits with which a date starts."""
         suffixes = [suffix.strip(" .°").split(" ")[0] for suffix in self._suffixes]
-        letters = ["q", "t", "w", *ROMAN_NUMERALS]
+        letters = ["q", "t", "h", "w", *ROMAN_NUMERALS]
         return self.period_names.union(suffixes, letters, self.links.first_words)
 
     @cached_property
     def _openers(self) -> frozenset[bytes]:
         months = [name for name, month in self.months.items() if not month.foreign]
         periods = words(self.languages, "dates", "week") + words(self.languages, "dates", "quarter")
+        periods += [re.split(r"\W", name)[0] for name in words(self.languages, "dates", "fiscal")]
         numbers = [word for numbers in self.numbers for word in numbers.openers]
         return as_index_words(months + periods + numbers)
 
@@ -173,6 +180,10 @@ class Lexicon:
             likely = self._compounds.findall(b" " + b" ".join(index.words))
             found.update(word for word in likely if self.is_compound(word.decode()))
         return index.offsets_of_any(found)
+
+
+def _short_signs() -> list[str]:
+    return [fold(sign).rstrip(".") for sign in short_signs()]
 
 
 def _short_scales(languages: tuple[str, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:

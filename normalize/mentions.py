@@ -3,10 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from decimal import localcontext
+from decimal import Decimal, localcontext
 
 from sourcemark.normalize.amounts import read_amount
+from sourcemark.normalize.amounts.notation import settle_mark
+from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.conventions import Conventions, survey
+from sourcemark.normalize.currencies import Currency
 from sourcemark.normalize.dates import Refused, read_date
 from sourcemark.normalize.dates.machine import keyed_date
 from sourcemark.normalize.folding import index_of
@@ -17,7 +20,7 @@ from sourcemark.normalize.readings import doubted, magnitudes, scaled, with_read
 from sourcemark.normalize.scaling import under_heading
 from sourcemark.normalize.scanning import says_again, walk
 from sourcemark.normalize.tables import as_money, as_quantity
-from sourcemark.normalize.values import Kind, Mention, Money, Number
+from sourcemark.normalize.values import Date, Kind, Mention, Money, Number
 
 _WORD_START = re.compile(r"(?<![a-z0-9])[a-z0-9]")
 _THREE_DECIMALS = re.compile(r"(?<![\d.,'])[1-9]\d{0,2}[.,]\d{3}(?![\d]|[.,]\d)")
@@ -110,7 +113,7 @@ def _as_date(passage: Passage, touched: Sequence[Mention], start: int, end: int)
 
 def _as_amount(passage: Passage, mention: Mention, previous: Mention | None) -> Mention | None:
     if mention.kind == "date":
-        return None
+        return _fiscal_number(passage, mention)
     if mention.kind == passage.wanted != "number":
         return mention
     if passage.wanted == "number":
@@ -127,7 +130,35 @@ def _as_amount(passage: Passage, mention: Mention, previous: Mention | None) -> 
     if mention.kind != "number":
         return None
     typed = (as_money if passage.wanted == "money" else as_quantity)(passage, mention)
-    return typed and _in_context(passage, typed, bare=True)
+    return typed and _in_context(passage, _in_notation(passage, typed), bare=True)
+
+
+def _fiscal_number(passage: Passage, mention: Mention) -> Mention | None:
+    """The year of "fiscal 2025", for a field that wants a number."""
+    iso = mention.value.iso if isinstance(mention.value, Date) else ""
+    if passage.wanted == "number" and re.fullmatch(r"FY\d{4}", iso):
+        return with_readings(mention, [Number(Decimal(iso[2:]))])
+    return None
+
+
+def _in_notation(passage: Passage, mention: Mention) -> Mention:
+    """A bare "900,000", as the currency of its column or its document is written."""
+    money = next(iter(mention.candidates), None)
+    digits = _THREE_DECIMALS.search(passage.folded, mention.start, mention.end)
+    figure = digits and read_number(passage, digits.start())
+    if not (isinstance(money, Money) and money.currency and figure and figure.either):
+        return mention
+    if set(figure.values) != {abs(amount) for amount in magnitudes(mention)}:
+        return mention
+    settle_mark(
+        passage, figure, Currency(frozenset([money.currency]), "code", money.currency), leads=True
+    )
+    kept = [
+        Money(amount, money.currency)
+        for amount in magnitudes(mention)
+        if abs(amount) in figure.values
+    ]
+    return with_readings(mention, kept, figure.note)
 
 
 def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None) -> Mention | None:

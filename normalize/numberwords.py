@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from sourcemark.normalize.languages import spellings, table
+from sourcemark.normalize.languages import LANGUAGES, meanings, spellings, table
+from sourcemark.normalize.phrases import word_before
 from sourcemark.normalize.readings import times_ten_to
 
 Role = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
@@ -17,6 +18,7 @@ _CHEQUE_CENTS = re.compile(r" {1,3}(\d\d|no|xx)/100(?:ths)?\b")
 _DIGIT_FRACTION = re.compile(r" ([1-7])/([2348])(?![\d/])")
 _WORDS_BEFORE = re.compile(r"(?<![a-z])([a-z]+)(,? |-| ([a-z]{1,3}|&) )\Z")
 _QUARTER_OF = re.compile(r"(?<=a quarter) of a ")
+_MISTAKEN_FOR = {"l": "i", "i": "l", "o": "a", "a": "e"}
 _LONGEST_WORD = 120
 _LOOK_BACK = 30
 _MOST_PIECES = 60  # more than the longest number below a thousand trillion needs
@@ -50,6 +52,7 @@ class NumberWords:
         self._articles = spellings(data.get("article", ""))
         self._and = spellings(data["and"])
         self._point = spellings(data["point"])
+        self._oh = spellings(data.get("oh", ""))
         self._of = spellings(data.get("of", ""))
         self._one_and_a_half = spellings(data.get("one_and_a_half", ""))
         self._fractions = {w: int(n) for n, ws in data["fractions"].items() for w in spellings(ws)}
@@ -80,6 +83,11 @@ class NumberWords:
         self.vocabulary = frozenset(
             [*self._pieces, *self._fractions, *self._point, *self._articles, "con"]
         )
+
+    @cached_property
+    def _misspelt(self) -> frozenset[str]:
+        large = (w for w, (role, n) in self._pieces.items() if n >= 20 and role != "ordinal")
+        return frozenset(slip for word in large if len(word) > 5 for slip in _slips(word))
 
     def knows(self, word: str) -> bool:
         """Whether a word is a number, or part of one."""
@@ -209,6 +217,11 @@ class NumberWords:
         if before and before[3] and before[3] not in self._and:
             before = _WORDS_BEFORE.match(folded, before.start(3), position)
         head = self._split(before[1]) if before else ()
+        if before and not head and before[1] in self._oh:  # "one oh five"
+            earlier = word_before(folded, max(0, before.start() - 1))
+            return self.knows(earlier) or earlier in (*self._point, *self._oh)
+        if before and not head and before[1] in self._misspelt:  # "ninty five"
+            return True
         if not before or not head or not (number := self.number(folded, position)):
             return False
         role, size = head[-1]
@@ -279,6 +292,29 @@ class NumberWords:
             if filler in fillers:
                 end = after
         return value, end
+
+
+def _slips(word: str) -> Iterator[str]:
+    """A word as typists and scanners get it wrong, with its first letter kept."""
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        yield head + tail
+        yield head + letter * 2 + tail
+        yield head + tail[:1] + letter + tail[1:]
+        yield head + "e" + letter + tail
+        yield head + _MISTAKEN_FOR.get(letter, letter) + tail
+    yield word.replace("m", "rn")
+
+
+@cache
+def misspelt_scales() -> dict[str, tuple[int, ...]]:
+    """Every language's long scale words and their slips, with the powers that each may mean."""
+    powers: dict[str, dict[int, None]] = {}
+    for word, power in meanings(LANGUAGES, "numbers", "scales"):
+        if len(word) > 6 and (int(power) >= 6 or word in ("hundred", "thousand", "tausend")):
+            for slip in _slips(word):
+                powers.setdefault(slip, {})[int(power)] = None
+    return {slip: tuple(meant) for slip, meant in powers.items()}
 
 
 def _next_word(folded: str, position: int) -> tuple[str, int]:

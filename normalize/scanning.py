@@ -75,7 +75,7 @@ def _at_digit(passage: Passage, position: int, previous: Mention | None, done: i
         return None, end
     before = passage.folded[position - 1] if position > done else " "
     date: Mention | Refused | None = None
-    if before in "qt" and not passage.at(position - 2).isalnum():
+    if before in "qth" and not passage.at(position - 2).isalnum():
         date = read_date(passage, position - 1)
     elif before in " \t\n" or not _is_in_reference(passage, position, done):
         date = read_date(passage, position)

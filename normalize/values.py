@@ -18,7 +18,7 @@ def decimal_text(number: Decimal) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Date:
-    """An ISO 8601 date or time, at the precision written."""
+    """An ISO 8601 date or time at the precision written, or a period such as FY2025."""
 
     iso: str
 

@@ -20,6 +20,7 @@ class Figure:
     doubt: str | None = None
     spelled: bool = False
     power: int = 0  # of ten, from the scale words already applied
+    either: str = ""  # its digits, if their one mark may group thousands or start decimals
     negative: bool = False  # a sign has been taken in, and is applied last
 
     @property

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.measures import read_unit
+from sourcemark.normalize.amounts.numerals import read_number
+from sourcemark.normalize.amounts.scales import scale_word, short_scale
 from sourcemark.normalize.amounts.signs import BOOKKEEPERS_MINUS
-from sourcemark.normalize.currencies import UNKNOWN, Currency, without_stray_word
+from sourcemark.normalize.currencies import UNKNOWN, Currency, short_signs, without_stray_word
+from sourcemark.normalize.languages import spellings, table
 from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.phrases import word_before
 
 CHAINED = re.compile(r"[-/:_'^]\d|[-_][a-z]\b|\^")
 NEXT_NUMERAL = re.compile(r"( {0,40})[-(]?(\d[\d.,']{0,40}+)")
@@ -16,7 +20,12 @@ _CLOSES = re.compile(r"(?: ?([a-z]{1,10})\.?)? ?\)|\t\)")
 _INITIALS = re.compile(r"(?<![^\W\d])(?!X\Z)[A-Z]{1,2}\Z")
 _MOST_GLUED_DIGITS = 7
 _PRICED = re.compile(r"[1-9]\d*+(?:[.,' ]\d{3}|[.,](?:\d\d(?!\d)|-))|0[.,]\d\d")
-_LOWER_CASE_SIGNS = ("kr", "zł", "lei", "руб", "грн", "лв")
+_LOWER_CASE_SIGNS = ("kr", "zł", "lei", "đ")
+_WITH_CENTS = re.compile(r"[\d.,' ]*[.,]\d\d|\d{1,3}(?:[,']\d{3})+")
+_CENTS = re.compile(r"[.,]\d\d\Z")
+_SHORT_BEFORE = re.compile(r"(?<![\w./-])([^\W\d]{1,3}\.?) ?\Z")
+_SHORT_AFTER = re.compile(r" ([^\W\d]{1,3}\.?)(?![\w/-]| ?\d)")
+_FIRST_SYLLABIC = "\u0e00"  # the scripts from Thai on put no space between words
 
 
 class Marker(NamedTuple):
@@ -35,9 +44,12 @@ def marker_before(passage: Passage, figure: Figure, floor: int) -> Marker | None
     if found and found[0].power > 0 and passage.at(found[1] + 1) == " ":
         found = currencies.before(folded, position, found[1] + 1)  # "Size M $25"
     if not found:
-        return None
+        behind = max(floor, position - 5)
+        return _short_sign(
+            passage, figure, _SHORT_BEFORE.search(passage.text, behind, position), inner
+        )
     marker = Marker(*without_stray_word(passage.index, found), inner)
-    if marker.end < found[2]:
+    if marker.end < found[2] or _is_reference(passage, marker, figure):
         return None
     joined = passage.at(marker.start - 1) if marker.start > floor else ""
     if joined.isdigit() or marker.currency.power < 0 or not _is_currency(passage, marker, figure):
@@ -57,6 +69,42 @@ def marker_before(passage: Passage, figure: Figure, floor: int) -> Marker | None
     if joined == "/" and currencies.before(folded, marker.start - 1):
         return None  # the rate "EUR/USD 1.0850"
     return marker if passage.alone or _may_lead(passage, marker, figure) else None
+
+
+def _short_sign(
+    passage: Passage, figure: Figure, found: re.Match[str] | None, inner: str = ""
+) -> Marker | None:
+    """A sign such as "Q" or "Kz", if the document names its currency or the text is one amount."""
+    if not found or figure.spelled or not (signs := short_signs()):
+        return None
+    written = found[1] if found[1] in signs else found[1].rstrip(".")
+    if not (currency := signs.get(written)):
+        return None
+    leads, priced = found.start() < figure.start, _PRICED.match(passage.folded, figure.start)
+    if not leads and (len(written) == 1 or read_unit(passage, figure.end, asked=True)):
+        return None
+    if passage.alone:
+        meant = priced or (len(written) > 1 and not written.isupper() and inner != "-")
+    else:
+        meant = priced and currency.members & passage.conventions.named
+    return Marker(currency, found.start(1), found.start(1) + len(written), inner) if meant else None
+
+
+def _is_reference(passage: Passage, marker: Marker, figure: Figure) -> bool:
+    """Whether letters and digits name something: "KR-2914", "PO-RM2914", "No. KR 2914"."""
+    folded = passage.folded
+    written, between = folded[figure.start : figure.end], folded[marker.end : figure.start]
+    if not folded[marker.start : marker.end].rstrip(".").isalpha() or figure.spelled:
+        return False
+    if between == "-":
+        return not _WITH_CENTS.fullmatch(written) or bool(CHAINED.match(folded, figure.end))
+    if not written.isdigit():
+        return False
+    before = passage.behind(marker.start, 3)
+    if not between and before[-1:] in ("-", "/", "_") and before[-2:-1].isalpha():
+        return True
+    labelled = word_before(folded, marker.start) in spellings(table("currencies")["not_after"])
+    return labelled and (not between or before.rstrip().endswith((":", ".", "#", "°")))
 
 
 def _inner_sign(passage: Passage, figure: Figure) -> tuple[str, int]:
@@ -109,7 +157,7 @@ def marker_after(passage: Passage, figure: Figure, position: int) -> Marker | No
     counted = figure.power or figure.spelled or passage.alone or position > figure.end
     after = lexicon.of.skip(folded, position) if counted else position  # "millions d'euros"
     if not (found := lexicon.currencies.after(folded, after)):
-        return None
+        return _short_sign(passage, figure, _SHORT_AFTER.match(passage.text, position))
     marker = Marker(*without_stray_word(passage.index, found))
     if marker.start > found[1]:
         return None
@@ -131,9 +179,11 @@ def marker_after(passage: Passage, figure: Figure, position: int) -> Marker | No
 def _belongs_to_next(passage: Passage, figure: Figure, gap: str, following: re.Match[str]) -> bool:
     """Whether the currency between two numbers is the second's, as in "2 RM 12.50"."""
     written, numeral = passage.folded[figure.start : figure.end], following[2].rstrip(".,")
+    end = following.start(2) + len(numeral)
+    if "-" in following[0] and _is_range(passage, figure, following.start(2)):
+        return False
     if len(following[1]) != len(gap):
         return len(following[1]) < len(gap)
-    end = following.start(2) + len(numeral)
     if written.isdigit() and numeral.isdigit() and len(numeral) == 2:
         return bool(gap) and len(written) > 3  # "15 USD 50" and "3€50", but "2025 USD 50"
     if read_unit(passage, end) or CHAINED.match(passage.folded, end):
@@ -146,14 +196,33 @@ def _belongs_to_next(passage: Passage, figure: Figure, gap: str, following: re.M
     return not (figure.power or "," in written[-3:] or again)
 
 
+def _is_range(passage: Passage, lower: Figure, position: int) -> bool:
+    """Tell "100 €-200 €" and "100 €-200" from a count and a negative price: "2 €-5.00"."""
+    if not (upper := read_number(passage, position)):
+        return False
+    folded, scale = (
+        passage.folded,
+        short_scale(passage, upper) or scale_word(passage, upper, upper.end),
+    )
+    again = passage.lexicon.currencies.after(folded, scale[1] if scale else upper.end)
+    if again and not NEXT_NUMERAL.match(folded, again[2]):
+        return True
+    alike = folded[lower.start : lower.end].isdigit() == folded[position : upper.end].isdigit()
+    rises = bool(scale) or lower.values[0] < upper.values[0]
+    return rises and (alike or upper.is_whole and not _CENTS.search(folded, position, upper.end))
+
+
 def _is_currency(passage: Passage, marker: Marker, figure: Figure) -> bool:
     """Whether letters that spell a currency are meant as one."""
     currency, written = marker.currency, passage.text[marker.start : marker.end]
     if passage.alone:
         return True
+    edges = (written[0], passage.at(marker.start - 1)), (written[-1], passage.at(marker.end))
+    if any("z" < own < _FIRST_SYLLABIC and (own + beside).isalpha() for own, beside in edges):
+        return False  # a piece of a longer word
     if currency.form == "code" and not (currency.any_case or written.isupper()):
         return False
-    if currency.form == "sign" and written.isalpha() and written.islower():
+    if currency.form == "sign" and written.isalpha() and written.islower() and written < "α":
         local = passage.conventions.currency in currency.members and len(written) > 1
         return local or written in _LOWER_CASE_SIGNS
     if not currency.wordlike:

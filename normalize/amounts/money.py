@@ -7,12 +7,14 @@ from decimal import Decimal
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.markers import CHAINED, NEXT_NUMERAL, Marker, marker_after
 from sourcemark.normalize.amounts.measures import read_unit
+from sourcemark.normalize.amounts.notation import settle_mark
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
 from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_sign
 from sourcemark.normalize.currencies import MINOR, Currency
 from sourcemark.normalize.dates.parts import month_after
+from sourcemark.normalize.languages import in_any_language
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.values import Mention, Money
 
@@ -24,6 +26,7 @@ _CHEQUE_CENTS = re.compile(r"(?: (?:and|&|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b
 _RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
 _CODE_AFTER = re.compile(r" ?\(?")
 _CRORE = re.compile(r" ?(cr)\b\.?|l\b")
+_WORDS = re.compile("[a-z]+")
 _ACCOUNT_DIGITS = 6
 
 
@@ -68,7 +71,7 @@ def as_priced(
 ) -> Mention:
     """The money that a figure and its currency make, once its sign is known."""
     first, currency = markers[0], markers[0].currency
-    if first.start < figure.start:
+    if leads := first.start < figure.start:
         figure.start = first.start
         figure.negative |= first.inner in ("-", "(")
         if first.inner == "(" and passage.folded.startswith((")", " )"), figure.end):
@@ -76,6 +79,8 @@ def as_priced(
     for marker in markers[1:]:
         if len(marker.currency.members) < len(currency.members):
             currency = marker.currency
+    if figure.either:
+        settle_mark(passage, figure, currency, leads=leads)
     take_sign(passage, figure, "money", previous)
     code, basis = passage.conventions.resolve(currency)
     if basis != "form" and figure.basis == "form" and len(figure.values) == 1:
@@ -159,9 +164,16 @@ def _is_money(passage: Passage, figure: Figure, marker: Marker) -> bool:
         return passage.wanted == "money"
     conventions = passage.conventions
     british = "GBP" in conventions.named or conventions.locale == "en_GB"
-    if not british or passage.lexicon.of.after(passage.folded, marker.end):
+    near = set(_WORDS.findall(passage.behind(figure.start, 60).rpartition(". ")[2]))
+    if near & in_any_language("units", "weighed"):
+        return False
+    of_goods = passage.lexicon.of.after(passage.folded, marker.end)
+    # Weights are seldom written out in words, and sums often are.
+    in_words = figure.spelled and not of_goods and conventions.locale != "en_US"
+    paid = not of_goods and bool(near & in_any_language("money", "paid"))
+    if of_goods or not (british or paid or (in_words and "total" in near)):
         figure.doubt = "pounds may be money or weight"
-    return british or figure.power > 3
+    return bool(british or paid or figure.power > 3 or (in_words and figure.values[0] >= 100))
 
 
 def _add_cents(passage: Passage, figure: Figure, currency: Currency) -> None:

@@ -108,8 +108,8 @@ def _with_marks(passage: Passage, written: str, start: int, end: int) -> Figure 
     if foreign and "," in written and basis == "locale":
         decimal, why = None, f"{conventions.locale} has no comma in its numbers"
     if decimal is None:
-        return Figure((max(point, comma), min(point, comma)), start, end, note=why)
-    return Figure((point if decimal == "." else comma,), start, end, basis, why)
+        return Figure((max(point, comma), min(point, comma)), start, end, note=why, either=written)
+    return Figure((point if decimal == "." else comma,), start, end, basis, why, either=written)
 
 
 def _is_machine_written(passage: Passage, start: int, end: int) -> bool:

@@ -6,12 +6,14 @@ from decimal import Decimal
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import MOST_DIGITS, read_number
+from sourcemark.normalize.numberwords import misspelt_scales
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.readings import times_ten_to
 
 Scale = tuple[tuple[int, ...], int]  # the powers of ten that a word may mean, and its end
 
 _HYPHENATED = re.compile(r" ?([a-z]{2,9})- ?\n? {0,40}([a-z]{2,9})(?![a-z])")
+_NEXT_WORD = re.compile(r"[ -]?([a-z]{5,12})(?![a-z])")
 _TWO_DECIMALS = re.compile(r"\d[.,]\d\d")
 _CAPITAL_WORD = re.compile(r" [A-Z][a-z]")
 _OR_MORE = re.compile(r"\+|-plus|-odd")
@@ -54,7 +56,7 @@ def scale_word(passage: Passage, figure: Figure, position: int) -> Scale | None:
         if found := lexicon.scales.after(word, 0):
             return _powers(passage, figure, word, found[0], broken.end()), broken.end()
     if not (found := lexicon.scales.after(folded, position)):
-        return None
+        return _misspelt(passage, figure, position)
     power, start, end = found
     if "\n" in folded[position:start] and not passage.text[start].islower():
         return None
@@ -62,6 +64,15 @@ def scale_word(passage: Passage, figure: Figure, position: int) -> Scale | None:
     if unit and unit[2] >= end and not folded.startswith(_FRENCH_OF, end):
         return None  # "3 miles", but "3 miles de euros"
     return _powers(passage, figure, folded[start:end], power, end), end
+
+
+def _misspelt(passage: Passage, figure: Figure, position: int) -> Scale | None:
+    """A scale word with a slip in it, without which "$5 millon" would be five dollars."""
+    word = _NEXT_WORD.match(passage.folded, position)
+    if not word or not (powers := misspelt_scales().get(word[1])):
+        return None
+    figure.doubt = f"{word[1]!r} is taken for a misspelt scale"
+    return powers, word.end()
 
 
 def _powers(passage: Passage, figure: Figure, word: str, power: int, end: int) -> tuple[int, ...]:
@@ -76,6 +87,8 @@ def _powers(passage: Passage, figure: Figure, word: str, power: int, end: int) -
         continental = language is None and re.fullmatch(r"\d+,\d\d?", written)
         if (power == _LONG and english) or continental:
             return (_SHORT, _LONG)
+    if word == "billon" and language != "es" and passage.text[end - 2] not in "óÓ":
+        return (_SHORT, _LONG)  # Spanish, or English with a letter missing
     if word == "mil" and not passage.lexicon.scales.after(folded, end):
         if language == "en":
             return (6,)

@@ -8,6 +8,7 @@ from sourcemark.normalize.amounts.ranges import END_OF_RANGE
 from sourcemark.normalize.languages import in_any_language, spellings, table
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.phrases import word_before
+from sourcemark.normalize.readings import magnitudes
 from sourcemark.normalize.values import Mention, Money
 
 Sort = Literal["money", "number", "percentage", "temperature", "measure"]
@@ -19,6 +20,7 @@ _SPACED_MINUS = re.compile(r" -(?= *(?:[\t\n]|\Z))")
 _SIDE = re.compile(r" ?([a-z]{1,6})\b(?!\.? [a-z])")
 _CLOSING = {"(": re.compile(r" ?\)|(?=\t%?\))"), "<": re.compile(">")}
 _GOES_ON = re.compile(r",? {1,2}[a-z]{2}|[.,;:](?!\d)")
+_CLAUSE_ENDS = re.compile(r"[.,;)]| *(?:[\t\n]|\Z)|  ")
 _PROSE = re.compile(r"(?:[a-z]+,? ){6}\Z")
 _FIGURE = re.compile(r"[\d\s.,()-]")
 
@@ -112,6 +114,9 @@ def _is_minus(
         return False
     if dash + 1 == figure.start:
         if after_value and previous and _may_open_range(passage, previous, figure):
+            if word_before(passage.folded, previous.start) in in_any_language("numbers", "between"):
+                figure.doubt = figure.doubt or END_OF_RANGE
+                return False
             figure.may_also_be([-value for value in figure.values], "the dash may mark a range")
         return True
     before = passage.behind(dash)
@@ -129,14 +134,12 @@ def _is_minus(
 
 
 def _may_open_range(passage: Passage, previous: Mention, figure: Figure) -> bool:
-    """Whether "10 -20 €" is two whole numbers that rise."""
-    lower = passage.folded[previous.start : previous.end]
-    return (
-        lower.isdigit()
-        and figure.is_whole
-        and "." not in str(figure.values[0])
-        and int(lower) < figure.values[0]
-    )
+    """Whether two numbers rise, and are whole as in "10 € -20 €" or follow "between"."""
+    lower, upper = next(iter(magnitudes(previous)), None), figure.values[0]
+    if lower is None or not 0 <= lower < upper:
+        return False
+    announced = word_before(passage.folded, previous.start) in in_any_language("numbers", "between")
+    return announced or "." not in f"{lower}{upper}"
 
 
 def _take_brackets(passage: Passage, figure: Figure, sort: Sort, previous: Mention | None) -> None:
@@ -217,7 +220,9 @@ def _take_side(passage: Passage, figure: Figure, side: re.Match[str]) -> None:
     sides = table("currencies")["sides"]
     local = spellings(sides.get(passage.conventions.language, ""))
     if not passage.text[side.start(1)].isupper():
-        return
+        crores = "INR" in passage.conventions.named or passage.conventions.currency == "INR"
+        if crores or side[1] in local or not _CLAUSE_ENDS.match(passage.folded, side.end()):
+            return
     if side[1] in spellings(sides["credit"]):
         figure.end, figure.negative = side.end(), True
         figure.note = "CR marks a credit, read as negative"

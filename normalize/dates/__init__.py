@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from sourcemark.normalize.dates.fiscal import read_fiscal, read_split
 from sourcemark.normalize.dates.named import read_named
 from sourcemark.normalize.dates.numeric import read_numeric, read_partial
 from sourcemark.normalize.dates.parts import Refused
@@ -25,7 +26,10 @@ _LONGEST_START = 120  # characters before a month's name ends, as in a deed's op
 def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention | Refused | None:
     """The date that starts at a position, with any time that follows it."""
     second = _SECOND_PART.match(passage.folded, position)
-    found = read_numeric(passage, position) if second else None
+    if second:
+        found = read_numeric(passage, position) or read_split(passage, position)
+    else:
+        found = read_fiscal(passage, position)
     if not second or second["dash"] or second["word"] in passage.lexicon.date_words:
         found = found or read_short_period(passage, position) or _in_words(passage, position)
     if second:

@@ -19,7 +19,7 @@ from sourcemark.normalize.phrases import word_before
 from sourcemark.normalize.values import Date, Mention
 
 _NUMERIC = re.compile(
-    r"(\d{1,4})( ?[-/.] ?|[ \\_年])(\d\d?|[ivx]{1,4})( ?[-/.,] ?|[ \\_月])(\d{4}|\d\d?)(?!\d)日?"
+    r"(\d{1,4})( ?[-/.] ?| {1,3}|[\\_年])(\d\d?|[ivx]{1,4})( ?[-/.,] ?| {1,3}|[\\_月])(\d{4}|\d\d?)(?!\d)日?"
 )
 _SUFFIXED = re.compile(r"[_/][a-z0-9]|-[a-z]{1,2}(?![a-z])")
 _YEAR_MONTH = re.compile(
@@ -27,6 +27,10 @@ _YEAR_MONTH = re.compile(
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _COMPACT_YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)(?!\d)")
+_MORE_FIGURES = re.compile(r" \d++(?![:h.,]\d)")
+_DAY_AND_MONTH = re.compile(r"(?<![\d.,])\d\d?[ \t]{1,9}\d\d?[ \t]{1,9}\Z")
+_SPACED_MONTH = re.compile(r"(?<!\d )(0[1-9]|1[0-2]) ((?:19|20)\d\d)(?!\w|[ .,/-]\d)")
+_WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
 
 
@@ -53,9 +57,9 @@ def read_numeric(passage: Passage, position: int) -> Mention | Refused | None:
     if short and len(first) == 2 and customs and customs.order == "YMD":
         days["YMD"] = iso_day(in_century(int(first)), month, int(third))
     if not any(days.values()):
-        return Refused(end) if mark != " " else None
+        return None if mark.isspace() else Refused(end)
     doubt = century_doubt(int(third)) if short else None
-    if mark == " " and not passage.alone:
+    if mark.isspace() and not (passage.alone or _is_labelled(passage, start)):
         doubt = "these may be three numbers and not a date"
     return _in_order(passage, found, days, doubt)
 
@@ -91,7 +95,7 @@ def _has_shape(passage: Passage, found: re.Match[str]) -> bool:
         return False
     if len(year) == 4 and int(year) not in YEARS and not (passage.alone and int(year) >= 1000):
         return False
-    if not second.isdigit() and (second not in ROMAN_NUMERALS or len(year) != 4 or mark == " "):
+    if not second.isdigit() and (second not in ROMAN_NUMERALS or len(year) != 4 or mark.isspace()):
         return False
     # More digits may be the second date of a range, or the next field of a CSV file.
     if CONTINUES.match(passage.folded, end) and passage.at(end) != ",":
@@ -116,10 +120,17 @@ def _is_likely(passage: Passage, found: re.Match[str]) -> bool:
     full_year = len(first) == 4 or len(third) == 4
     if word in passage.lexicon.references:
         return False
-    if mark == " ":
-        beside = passage.behind(start, 2).strip() + folded[end : end + 2].strip()
-        in_prose = passage.behind(start, 2)[:1].isalpha() and not any(map(str.isdigit, beside))
-        return full_year and in_prose and word not in passage.lexicon.documents
+    if mark.isspace():
+        before = passage.behind(start, 2)
+        if before.rstrip(" ")[-1:].isdigit() or _MORE_FIGURES.match(folded, end):
+            return False
+        if _is_labelled(passage, start):
+            return full_year or len(first + second + third) == len("140531")
+        padded = len(first + second + third) == len("14052031")
+        likely = (padded and (mark == " " or second[0] == "0")) or (
+            mark == " " and before[:1].isalpha()
+        )
+        return full_year and likely and word not in passage.lexicon.documents
     if full_year:
         return True
     if len(third) == 1 or (passage.at(end).isalpha() and passage.at(end) != "t"):
@@ -134,6 +145,12 @@ def _is_likely(passage: Passage, found: re.Match[str]) -> bool:
         if named and not usual and not _announces_date(word):
             return False  # macOS 10.11.12
     return word not in passage.lexicon.documents
+
+
+def _is_labelled(passage: Passage, start: int) -> bool:
+    """Whether a label such as "Date of birth:" stands before, in its cell or the one before."""
+    label = _WORDS.findall(passage.behind(start).rstrip().rpartition("\t")[2])[-3:]
+    return not in_any_language("dates", "keys").isdisjoint(label)
 
 
 def _announces_date(word: str) -> bool:
@@ -153,6 +170,11 @@ def read_partial(passage: Passage, position: int) -> Mention | None:
         return None
     if found := _COMPACT_YEAR_LAST.match(passage.folded, position):
         return _year_last(passage, found)
+    if found := _SPACED_MONTH.match(passage.folded, position):
+        doubt = None if passage.alone else "these may be two numbers and not a month"
+        return Mention("date", position, found.end(), Date(f"{found[2]}-{found[1]}"), doubt=doubt)
+    if _DAY_AND_MONTH.search(passage.behind(position)):
+        return None  # the year of "31 02 2031" is not the date that was meant
     for year in years_at(passage, position):
         if not year.marked and year.value in YEARS:
             return Mention("date", position, year.end, Date(str(year.value)))

@@ -1,8 +1,9 @@
-"""Quarters and ISO weeks."""
+"""Halves, quarters and ISO weeks."""
 
 import re
 from datetime import date
 
+from sourcemark.normalize.dates.fiscal import part_of, read_fiscal, read_split
 from sourcemark.normalize.dates.parts import (
     YEARS,
     Part,
@@ -10,6 +11,7 @@ from sourcemark.normalize.dates.parts import (
     days_after,
     days_at,
     in_century,
+    next_starts,
     year_after,
 )
 from sourcemark.normalize.lexicon import ROMAN_NUMERALS
@@ -19,17 +21,23 @@ from sourcemark.normalize.values import Date, Mention
 
 _ISO_WEEK = re.compile(r"(\d{4})-?w(\d\d)(?:-?([1-7]))?(?!\w)")
 _QUARTER = re.compile(
-    r"""(?:[qt](?P<after>[1-4])|(?P<before>[1-4])[qt])[ /-]?(?P<year>\d{4}|'?\d\d)(?!\w|[.,/-]\d)
-      | (?P<leading_year>\d{4})[ /-]?[qt](?P<last>[1-4])(?!\w|[.,/-]\d)""",
+    r"""(?:[qth](?P<after>[1-4])|(?P<before>[1-4])[qth])[ /-]?(?P<year>\d{4}|'?\d\d)(?!\w|[.,/-]\d)
+      | (?P<leading_year>\d{4})[ /-]?[qth](?P<last>[1-4])(?!\w|[.,/-]\d)""",
     re.VERBOSE,
 )
+_BEFORE_FISCAL = re.compile(r"(?:([qh])([1-4])|([1-4])([qh]))[ /-]?")
 _ROMAN = re.compile(r"(i{1,3}|iv)(?![a-z])\.?")
+_PARTS = ("Q1", "Q2", "Q3", "Q4", "H1", "H2")
 _WITHOUT_TRIMESTERS = ("en", "de", "nl")
 
 
 def read_short_period(passage: Passage, position: int) -> Mention | Refused | None:
     if week := _ISO_WEEK.match(passage.folded, position):
         return _week(int(week[1]), int(week[2]), week[3], position, week.end())
+    part = _BEFORE_FISCAL.match(passage.folded, position)
+    if part and (name := f"{part[1] or part[4]}{part[2] or part[3]}".upper()) in _PARTS:
+        if fiscal := _of_fiscal_year(passage, name, position, part.end()):
+            return fiscal
     quarter = _QUARTER.match(passage.folded, position)
     return _short_quarter(passage, quarter) if quarter else None
 
@@ -46,12 +54,19 @@ def _week(year: int, week: int, day: str | None, start: int, end: int) -> Mentio
     return Mention("date", start, end, Date(named.isoformat() if day else f"{year}-W{week:02}"))
 
 
-def _quarter(passage: Passage, year: int, number: int, start: int, end: int) -> Mention | None:
-    if not 1 <= number <= 4:
+def _part(passage: Passage, year: int, part: str, start: int, end: int) -> Mention | None:
+    if part not in _PARTS:
         return None
     fiscal = word_before(passage.folded, start) in ("fiscal", "fy")
-    doubt = "a fiscal quarter may not be the calendar's" if fiscal else None
-    return Mention("date", start, end, Date(f"{year}-Q{number}"), doubt=doubt)
+    return Mention("date", start, end, Date(f"{'FY' * fiscal}{year}-{part}"))
+
+
+def _of_fiscal_year(passage: Passage, part: str, start: int, position: int) -> Mention | None:
+    """The quarter in "Q1 FY25", "Q1 2024/25" or "first quarter of fiscal 2025"."""
+    for after in next_starts(passage, position) if part in _PARTS else ():
+        if year := read_fiscal(passage, after) or read_split(passage, after):
+            return part_of(year, part, start)
+    return None
 
 
 def _short_quarter(passage: Passage, found: re.Match[str]) -> Mention | None:
@@ -63,10 +78,12 @@ def _short_quarter(passage: Passage, found: re.Match[str]) -> Mention | None:
     if passage.wanted != "date":
         if "t" in found[0] and (short or passage.conventions.language in _WITHOUT_TRIMESTERS):
             return None
+        if "h" in found[0] and (short or "H" not in passage.text[found.start() : found.end()]):
+            return None  # the time "1h30"
         if short and " " in found[0] and "'" not in written:
             return None  # "Q1 26" may be a quarter and then a figure
     number = int(found["after"] or found["before"] or found["last"])
-    return _quarter(passage, year, number, *found.span())
+    return _part(passage, year, f"{'H' if 'h' in found[0] else 'Q'}{number}", *found.span())
 
 
 def _name_first(passage: Passage, position: int) -> Mention | Refused | None:
@@ -77,7 +94,7 @@ def _name_first(passage: Passage, position: int) -> Mention | Refused | None:
         if year := year_after(passage, number.end, short=False):
             if week:
                 return _week(year.value, number.value, None, position, year.end)
-            return _quarter(passage, year.value, number.value, position, year.end)
+            return _part(passage, year.value, f"Q{number.value}", position, year.end)
     return None
 
 
@@ -91,9 +108,13 @@ def _number_first(passage: Passage, position: int) -> Mention | Refused | None:
         if not (number.marked or dotted):
             continue
         week = lexicon.week.after(folded, number.end + dotted) if dotted else None
-        name = week or lexicon.quarter.after(folded, number.end + dotted)
+        half = lexicon.half.after(folded, number.end + dotted)
+        name = week or half or lexicon.quarter.after(folded, number.end + dotted)
+        part = f"{'H' if half else 'Q'}{number.value}"
+        if name and not week and (fiscal := _of_fiscal_year(passage, part, position, name[2])):
+            return fiscal
         if name and (year := year_after(passage, name[2], short=False)):
             if week:
                 return _week(year.value, number.value, None, position, year.end)
-            return _quarter(passage, year.value, number.value, position, year.end)
+            return _part(passage, year.value, part, position, year.end)
     return None
