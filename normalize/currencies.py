@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from sourcemark.normalize.folding import Index, fold
-from sourcemark.normalize.languages import LANGUAGES, cldr, meanings, spellings, table
+from sourcemark.normalize.languages import cldr, meanings, spellings, table
 
 Form = Literal["sign", "code", "name"]
 

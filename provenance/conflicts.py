@@ -136,7 +136,7 @@ def _by_period(field: Field, dated: list[Statement]) -> list[tuple[Any, list[Sta
 
 
 def _widest(period: str, stated: set[str]) -> str:
-    if "Q" in period or "W" in period:
+    if any(letter in period for letter in "HQW"):
         return period
     return next((each for each in values.wider(period) if each in stated), period)
 

@@ -87,7 +87,11 @@ def _forms(value: Value) -> list[Value]:
     """Each way in which a sentence may give the value: as it is, or with less said of it."""
     match value:
         case Date(iso):
-            return [value, *map(Date, values.wider(iso)), Number(Decimal(iso[:4]))]
+            return [
+                value,
+                *map(Date, values.wider(iso)),
+                Number(Decimal(iso.removeprefix("FY")[:4])),
+            ]
         case Money(amount, _):
             return [value, Money(amount, None), Number(amount)]
         case Quantity(magnitude, _):

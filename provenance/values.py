@@ -67,6 +67,8 @@ def wider(iso: str) -> list[str]:
     """The year, quarter, month and day that hold this date and are wider than it, widest first."""
     first, last = days(iso)
     day = first.isoformat()
+    if iso.startswith("FY"):
+        return [iso[:6]] if len(iso) > len("FY2025") else []
     holding = (day[:4], f"{day[:4]}-Q{(first.month + 2) // 3}", day[:7], day)
     return [each for each in holding if each != iso and days(each)[1] >= last]
 
@@ -88,13 +90,19 @@ def measures(field: Field, values: Sequence[Any]) -> list[str]:
 
 
 def days(iso: str) -> tuple[date, date]:
-    """The first and last day of a year, quarter, month, week or day."""
+    """A date's first and last day. For a fiscal or split year, the furthest that they could be."""
+    if iso.startswith("FY"):  # named for the year in which it ends, or for that in which it starts
+        first_day, last_day = days(iso[2:])
+        year = first_day.year
+        return first_day.replace(year=year - 1), last_day.replace(year=year + 1)
     year, part = int(iso[:4]), iso[5:]
+    if iso[4:5] == "/":
+        return date(year, 1, 1), date(year + 1, 12, 31)
     if len(iso) > 7:
         day = date.fromisoformat(iso[:10])
         return day, day + timedelta(6 if part.startswith("W") else 0)
-    if part.startswith("Q"):
-        first, last = 3 * int(part[1]) - 2, 3 * int(part[1])
+    if months := {"Q": 3, "H": 6}.get(part[:1]):
+        first, last = months * (int(part[1]) - 1) + 1, months * int(part[1])
     else:
         first, last = int(part or 1), int(part or 12)
     return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])

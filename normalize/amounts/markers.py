@@ -84,9 +84,9 @@ def _short_sign(
     if not leads and (len(written) == 1 or read_unit(passage, figure.end, asked=True)):
         return None
     if passage.alone:
-        meant = priced or (len(written) > 1 and not written.isupper() and inner != "-")
+        meant = bool(priced) or (len(written) > 1 and not written.isupper() and inner != "-")
     else:
-        meant = priced and currency.members & passage.conventions.named
+        meant = bool(priced and currency.members & passage.conventions.named)
     return Marker(currency, found.start(1), found.start(1) + len(written), inner) if meant else None
 
 
@@ -209,7 +209,7 @@ def _is_range(passage: Passage, lower: Figure, position: int) -> bool:
         return True
     alike = folded[lower.start : lower.end].isdigit() == folded[position : upper.end].isdigit()
     rises = bool(scale) or lower.values[0] < upper.values[0]
-    return rises and (alike or upper.is_whole and not _CENTS.search(folded, position, upper.end))
+    return rises and (alike or (upper.is_whole and not _CENTS.search(folded, position, upper.end)))
 
 
 def _is_currency(passage: Passage, marker: Marker, figure: Figure) -> bool:

@@ -62,7 +62,7 @@ def read_split(passage: Passage, position: int) -> Mention | None:
 
 
 def _is_next(year: int, written: str) -> bool:
-    return int(written) == (year + 1) % 10 ** len(written)
+    return str(year + 1).endswith(written)
 
 
 def _is_counted(passage: Passage, end: int) -> bool:

@@ -19,7 +19,8 @@ from sourcemark.normalize.phrases import word_before
 from sourcemark.normalize.values import Date, Mention
 
 _NUMERIC = re.compile(
-    r"(\d{1,4})( ?[-/.] ?| {1,3}|[\\_年])(\d\d?|[ivx]{1,4})( ?[-/.,] ?| {1,3}|[\\_月])(\d{4}|\d\d?)(?!\d)日?"
+    r"(\d{1,4})( ?[-/.] ?| {1,3}|[\\_年])(\d\d?|[ivx]{1,4})"
+    r"( ?[-/.,] ?| {1,3}|[\\_月])(\d{4}|\d\d?)(?!\d)日?"
 )
 _SUFFIXED = re.compile(r"[_/][a-z0-9]|-[a-z]{1,2}(?![a-z])")
 _YEAR_MONTH = re.compile(

@@ -34,8 +34,8 @@ _WITHOUT_TRIMESTERS = ("en", "de", "nl")
 def read_short_period(passage: Passage, position: int) -> Mention | Refused | None:
     if week := _ISO_WEEK.match(passage.folded, position):
         return _week(int(week[1]), int(week[2]), week[3], position, week.end())
-    part = _BEFORE_FISCAL.match(passage.folded, position)
-    if part and (name := f"{part[1] or part[4]}{part[2] or part[3]}".upper()) in _PARTS:
+    if part := _BEFORE_FISCAL.match(passage.folded, position):
+        name = f"{part[1] or part[4]}{part[2] or part[3]}".upper()
         if fiscal := _of_fiscal_year(passage, name, position, part.end()):
             return fiscal
     quarter = _QUARTER.match(passage.folded, position)
