@@ -11,18 +11,27 @@ from sourcemark.batches.requests import request
 from sourcemark.batches.results import too_long
 from sourcemark.extract.content import Content
 from sourcemark.extract.findings import Answer, Finding
-from sourcemark.extract.parts import Part, halve
+from sourcemark.extract.parts import Part, halve, page_texts
 from sourcemark.extract.prompt import user_message
 from sourcemark.extract.proof import prove
 from sourcemark.extract.reply import OffSchema, parse_reply
 from sourcemark.extract.spec import Spec
+from sourcemark.ledger import subjects
 from sourcemark.ledger.records import Envelope, Failure, Outcome, Reply, Request
 
 # A part that still does not fit is halved at most this often, into 16 pieces.
 MAX_HALVINGS = 4
+# A document may have this many billed replies for each attempt allowed and each part it began with.
+BILLED_PER_ATTEMPT = 4
 
 _REFUSED = Failure("business", "the model refused to answer", False)
 _CUT = Failure("validation", "the reply was cut off at max_tokens; raise that setting", False)
+_CAPPED = Failure(
+    "validation",
+    "no usable reply came within the cap on a document's billed replies; "
+    "raise max_tokens if they were cut off, or else --max-attempts",
+    False,
+)
 _NO_ROOM = Failure("validation", "it does not fit in the model's context window", False)
 
 
@@ -53,9 +62,15 @@ class Asking:
     spec: Spec
     endpoint: str
     envelope: Callable[[str, bool], Envelope]
-    outcomes: Mapping[str, Outcome]
+    effort: str | None
+    outcomes: Mapping[str, Mapping[str, Outcome]]  # by subject and then request key, oldest first
     max_attempts: int
     attempts: int = 0
+    unaffordable: list[Request] = field(default_factory=list)  # what the cap kept from being asked
+    _known: Mapping[str, Mapping[str, Outcome]] = field(default_factory=dict)
+    _billed: set[str] = field(default_factory=set)
+    _capped: bool = False
+    _retest_length: bool = False  # "too long" holds only for the very request that got it
     _proved: tuple[list[Answer], list[Finding]] | None = None
 
     def prove(self, answers: list[Answer]) -> list[Finding]:
@@ -64,7 +79,42 @@ class Asking:
             self._proved = answers, prove(self.content, self.spec, answers)
         return self._proved[1]
 
-    def ask(self, part: Part, model: str, fallback: str | None) -> Standing:
+    def ask(self, parts: Sequence[Part], model: str, fallback: str | None) -> Standing:
+        """Go by all that is known. If size defeats that, go by what had today's room and words."""
+        self._known = self.outcomes
+        standing = self._within_cap(parts, model, fallback)
+        failures = (failure for failure, _ in standing.failures)
+        if standing.needs or not any(
+            f in (_CUT, _CAPPED, _NO_ROOM) or too_long(f) for f in failures
+        ):
+            return standing
+        usual, most = (self.envelope(model, roomy).max_tokens for roomy in (False, True))
+        self._known = {
+            subject: {
+                key: each
+                for key, each in known.items()
+                if not _oversize(each) or each.max_tokens == usual or each.max_tokens >= most
+            }
+            for subject, known in self.outcomes.items()
+        }
+        self._retest_length = True
+        return self._within_cap(parts, model, fallback)
+
+    def _within_cap(self, parts: Sequence[Part], model: str, fallback: str | None) -> Standing:
+        """Ask for all that is needed next or, past the cap, for none: some would not mend it."""
+
+        def walk(*, capped: bool) -> Standing:
+            self._capped, self._billed, self.attempts = capped, set(), 0
+            return Standing.of_all([self._ask_both(part, model, fallback) for part in parts])
+
+        standing = walk(capped=False)
+        billed = self._billed | {each.key for each in standing.needs}
+        if standing.needs and len(billed) > BILLED_PER_ATTEMPT * self.max_attempts * len(parts):
+            self.unaffordable += (replace(each, affordable=False) for each in standing.needs)
+            return walk(capped=True)
+        return standing
+
+    def _ask_both(self, part: Part, model: str, fallback: str | None) -> Standing:
         first = self._ask(part, model, repair=False)
         if first.needs or not fallback or not (first.failures or first.unverified):
             return first
@@ -74,22 +124,38 @@ class Asking:
         return self._mend(first, second)
 
     def _ask(
-        self, part: Part, model: str, *, repair: bool, roomy: bool = False, halvings: int = 0
+        self,
+        part: Part,
+        model: str,
+        *,
+        repair: bool,
+        roomy: bool = False,
+        halvings: int = 0,
+        after: str | None = None,
     ) -> Standing:
-        """Ask, then repair: each repair is made once, and counts against `max_attempts`."""
+        """Ask, then repair: each repair is made once, and counts against `max_attempts`.
+
+        `after` is the custom_id of the reply that led here, which a rerun can name.
+        """
         complaints: list[str] = []
         doubted: Standing | None = None
+        used: set[str] = set()
         for step in range(1, self.max_attempts + 1):
-            text = user_message(self.content, part, complaints)
-            asked = request(
-                self.endpoint, self.envelope(model, roomy), text, repair=repair or step > 1
-            )
-            outcome = self.outcomes.get(asked.key)
-            if outcome is None:
-                return Standing(needs=[asked])
-            self.attempts += outcome.attempts
-            result = self._read(outcome, model)
             last = step == self.max_attempts
+            asked = self._request(part, self.envelope(model, roomy), complaints, repair or step > 1)
+            known = self._known.get(asked.subject, {})
+            key = _reply_to(asked, known, used, cut_first=not (roomy or last))
+            key = key or self._failure_of(asked, known)
+            if key is None:
+                if self._capped:
+                    return doubted or Standing(failures=[(_CAPPED, after)])
+                return Standing(needs=[asked])
+            used.add(key)
+            outcome = known[key]
+            if isinstance(outcome.result, Reply):
+                self._billed.add(key)
+            self.attempts += outcome.attempts
+            result, after = self._read(outcome, model), outcome.custom_id
 
             if isinstance(result, Answer):
                 standing = self._checked([result])
@@ -111,16 +177,53 @@ class Asking:
                 result = Failure("validation", f"the reply was off the schema: {result}", False)
             if doubted:
                 return doubted
-            oversize = result in (_CUT, _NO_ROOM) or too_long(result)
-            if oversize and self.max_attempts > 1 and halvings < MAX_HALVINGS:
+            if _oversize(outcome) and self.max_attempts > 1 and halvings < MAX_HALVINGS:
                 halves = [
-                    self._ask(half, model, repair=True, roomy=roomy, halvings=halvings + 1)
+                    self._ask(
+                        half, model, repair=True, roomy=roomy, halvings=halvings + 1, after=after
+                    )
                     for half in halve(self.content, part) or ()
                 ]
                 if halves:
                     return Standing.of_all(halves)
             return Standing(failures=[(result, outcome.custom_id)])
         raise AssertionError("the last step always returns")
+
+    def _request(
+        self, part: Part, shared: Envelope, complaints: Sequence[str], repair: bool
+    ) -> Request:
+        content = self.content
+        subject = subjects.subject(
+            subjects.asked_by(self.spec),
+            page_texts(content, part),
+            endpoint=self.endpoint,
+            model=shared.model,
+            effort=self.effort,
+            locale=content.locale,
+            complained=bool(complaints),
+        )
+        return replace(
+            request(self.endpoint, shared, user_message(content, part, complaints), repair=repair),
+            subject=subject,
+            background=subjects.background(content.metadata),
+            seen=tuple(self.outcomes.get(subject, ())),
+        )
+
+    def _failure_of(self, asked: Request, known: Mapping[str, Outcome]) -> str | None:
+        """Another request's rejection may have been of its wording, and trying costs nothing."""
+        return next(
+            (
+                key
+                for key, each in known.items()
+                if isinstance(failure := each.result, Failure)
+                and (
+                    key == asked.key
+                    or failure.retryable  # this run has used up its tries
+                    or (too_long(failure) and not self._retest_length)
+                )
+            ),
+            None,
+        )
 
     def _read(self, outcome: Outcome, model: str) -> Answer | Failure | OffSchema:
         match outcome.result:
@@ -161,6 +264,35 @@ class Asking:
         kept = {each.name for each in self.spec.fields} - taken
         answers = [_only(answer, kept) for answer in first.answers if kept]
         return self._checked(answers + [_only(answer, taken) for answer in second.answers if taken])
+
+
+def _reply_to(
+    asked: Request, known: Mapping[str, Outcome], used: set[str], *, cut_first: bool
+) -> str | None:
+    """The key of the paid reply that serves a request: its own, or another's on its subject."""
+    stops = {
+        key: each.result.stop_reason
+        for key, each in known.items()
+        if isinstance(each.result, Reply) and key not in used
+    }
+    whole = [key for key, stop in stops.items() if stop == "end_turn"]
+    if asked.key in whole:
+        return asked.key
+    # A cut reply comes before the whole one that followed it, so the steps count as they did.
+    cut = sorted((k for k in stops if stops[k] == "max_tokens"), key=lambda k: known[k].max_tokens)
+    if cut and cut_first:
+        return cut[0]
+    if whole:
+        return whole[-1]
+    if asked.key in stops:
+        return asked.key
+    return max(reversed(stops), key=lambda key: known[key].max_tokens, default=None)
+
+
+def _oversize(outcome: Outcome) -> bool:
+    if isinstance(outcome.result, Failure):
+        return too_long(outcome.result)
+    return outcome.result.stop_reason in ("max_tokens", "model_context_window_exceeded")
 
 
 def _length(standing: Standing, name: str) -> int:

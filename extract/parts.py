@@ -64,6 +64,14 @@ def halve(content: Content, part: Part) -> list[Part] | None:
     ]
 
 
+def page_texts(content: Content, part: Part) -> list[tuple[int, str]]:
+    """Each page's number, and as much of its text as is in the part."""
+    return [
+        (number, "".join(content.page(number).text[start:end] for _, start, end in slices))
+        for number, slices in groupby(part, key=lambda piece: piece[0])
+    ]
+
+
 def _pieces(page: Page, max_chars: int) -> list[Part]:
     length = len(page.text)
     if length <= max_chars:

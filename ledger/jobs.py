@@ -11,7 +11,7 @@ from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.documents import READING
 from sourcemark.ledger.encoding import digest, dumps
-from sourcemark.ledger.records import Job, Outcome, Proof, Reading, StoredFinding
+from sourcemark.ledger.records import Job, Outcome, Proof, Reading, Request, StoredFinding
 from sourcemark.ledger.rows import chunks, insert, intern
 
 
@@ -46,13 +46,15 @@ def present(db: Db, job_ids: Iterable[int], *, unproved: bool = False) -> set[in
 
 def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
     """Those jobs, with the outcome of each request that the run has no more to do for."""
-    links = db.execute(select(t.job_requests).where(t.job_requests.c.job_id.in_(job_ids))).all()
-    settled = queue.outcomes(db, run_id, {link.request_id for link in links})
-    known: dict[int, dict[str, Outcome]] = defaultdict(dict)
-    for job_id, request_id in links:
+    c = t.job_requests.c
+    linked = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(job_ids))
+    links = sorted(map(tuple, db.execute(linked)))
+    settled = queue.outcomes(db, run_id, {request_id for _, request_id, _ in links})
+    known: dict[int, dict[str, dict[str, Outcome]]] = defaultdict(dict)
+    for job_id, request_id, subject in links:
         if request_id in settled:
             key, outcome = settled[request_id]
-            known[job_id][key] = outcome
+            known[job_id].setdefault(subject, {})[key] = outcome
     query = (
         select(t.jobs.c.id, t.jobs.c.key, t.jobs.c.locale, t.contents.c.pages, *READING)
         .join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
@@ -64,13 +66,20 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
             yield Job(number, key, Reading(*reading), pages, locale, known[number])
 
 
-def link(db: Db, pairs: Iterable[tuple[int, int]]) -> None:
-    """Note that each job depends on each request."""
-    new = set(pairs)
+def link(db: Db, links: Iterable[tuple[int, int, Request]]) -> None:
+    """Note that each job depends on each request, for what that need of its is about."""
+    c, new = t.job_requests.c, {(job, request): need for job, request, need in links}
     for chunk in chunks({job_id for job_id, _ in new}):
-        query = select(t.job_requests).where(t.job_requests.c.job_id.in_(chunk))
-        new -= {(job_id, request_id) for job_id, request_id in db.execute(query)}
-    insert(db, t.job_requests, [dict(job_id=a, request_id=b) for a, b in sorted(new)])
+        query = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(chunk))
+        for job, request, subject in db.execute(query).all():
+            if (need := new.pop((job, request), None)) and need.subject != subject:
+                one = update(t.job_requests).where(c.job_id == job, c.request_id == request)
+                db.execute(one.values(subject=need.subject, background=need.background))
+    rows = [
+        dict(job_id=job, request_id=request, subject=need.subject, background=need.background)
+        for (job, request), need in new.items()
+    ]
+    insert(db, t.job_requests, rows)
 
 
 def findings_digest(findings: Iterable[Sequence[object]]) -> str:

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import orjson
@@ -133,11 +134,14 @@ def count_open(db: Db, run_id: int) -> int:
 def already_sent(db: Db, keys: Iterable[str]) -> set[str]:
     """Of the requests with these keys, those that a new run would not send."""
     ids = ids_by_key(db, t.requests, keys)
-    done = set(outcomes(db, None, ids.values()))
-    for chunk in chunks(ids.values()):
-        flying = t.attempts.c.request_id.in_(chunk) & (t.attempts.c.state + "" == "open")
-        done.update(db.scalars(select(t.attempts.c.request_id).where(flying)))
+    done = outcomes(db, None, ids.values()).keys() | in_flight(db, ids.values())
     return {key for key, number in ids.items() if number in done}
+
+
+def in_flight(db: Db, request_ids: Iterable[int]) -> set[int]:
+    query = select(t.attempts.c.request_id).where(t.attempts.c.state + "" == "open")
+    found = (query.where(t.attempts.c.request_id.in_(chunk)) for chunk in chunks(request_ids))
+    return {number for each in found for number in db.scalars(each)}
 
 
 def get_envelope(db: Db, envelope_id: int) -> Envelope:
@@ -168,8 +172,9 @@ def outcomes(
             select(
                 *(t.requests.c.id, t.requests.c.key, t.attempts.c.custom_id, t.attempts.c.state),
                 *(t.replies.c[name] for name in ("outcome", "category", "reason", "retryable")),
-                t.replies.c.body,
+                *(t.replies.c.body, t.envelopes.c.max_tokens),
             )
+            .outerjoin_from(t.requests, t.envelopes, t.envelopes.c.id == t.requests.c.envelope_id)
             .outerjoin(t.attempts, t.attempts.c.request_id == t.requests.c.id)
             .outerjoin(t.replies, t.replies.c.attempt_id == t.attempts.c.id)
             .where(t.requests.c.id.in_(chunk))
@@ -180,7 +185,7 @@ def outcomes(
             histories[row.id].append(row)
         for number, history in histories.items():
             if not wanted.get(number) and (outcome := _outcome(history, spent=number in wanted)):
-                settled[number] = history[0].key, outcome
+                settled[number] = history[0].key, replace(outcome, max_tokens=history[0].max_tokens)
     return settled
 
 

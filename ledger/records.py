@@ -55,6 +55,7 @@ class Outcome:
     result: Reply | Failure
     custom_id: str | None
     attempts: int
+    max_tokens: int = 0  # the request's
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,11 @@ class Request:
     text: str
     size: int
     repair: bool
+    # For a document's request: what it is about, and the keys of the outcomes known on that.
+    subject: str = ""
+    background: str = ""
+    seen: tuple[str, ...] = ()
+    affordable: bool = True  # if not, it is only looked for among earlier requests
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +93,7 @@ class Job:
     reading: Reading
     pages: str
     locale: str | None
-    outcomes: dict[str, Outcome]  # by request key
+    outcomes: dict[str, dict[str, Outcome]]  # by subject and then request key, oldest first
 
 
 class StoredFinding(NamedTuple):
@@ -122,6 +128,7 @@ class Proof:
     custom_ids: tuple[str, ...] = ()  # the attempts to rerun
     attempts: int = 0
     final: bool = True  # a later run could do no better
+    unless: tuple[Request, ...] = ()  # it stands unless one of these was answered before
 
 
 @dataclass(frozen=True, slots=True)

@@ -125,6 +125,10 @@ job_requests = Table(
     metadata,
     column("job_id", Id, primary_key=True),
     column("request_id", Id, primary_key=True, index=True),
+    # By these a reply is found again when the request's wording has changed.
+    column("subject", nullable=True),
+    column("background", nullable=True),
+    Index(None, "subject", "background"),
     sqlite_with_rowid=False,
 )
 

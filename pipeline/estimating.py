@@ -6,12 +6,12 @@ from typing import Any
 from sourcemark.batches.estimate import Workload, scenarios
 from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, prefix_tokens
 from sourcemark.extract.spec import Spec
-from sourcemark.ledger import attempts, jobs, queue
+from sourcemark.ledger import attempts, jobs, queue, reuse
 from sourcemark.ledger.records import Request
 from sourcemark.ledger.rows import chunks
 from sourcemark.pipeline import reading
 from sourcemark.pipeline.bench import Bench, Observer
-from sourcemark.pipeline.proving import settled
+from sourcemark.pipeline.proving import needs_of, settled
 from sourcemark.pipeline.running import Order, open_bench, warn_of_cost
 from sourcemark.pipeline.work import Plan, envelope
 
@@ -57,16 +57,21 @@ def _unsent(bench: Bench, plan: Plan, job_ids: Sequence[int]) -> Iterator[Reques
     """Each request that the jobs need next and that is neither settled nor in flight, once."""
     with bench.ledger.reading() as db:
         pending = sorted(jobs.present(db, job_ids, unproved=True))
-    results = (result for _, result in settled(bench, None, plan, pending))
-    needs = (each for result in results if isinstance(result, list) for each in result)
     counted: set[str] = set()
-    for chunk in chunks(needs, 200):
-        with bench.ledger.reading() as db:
-            counted |= queue.already_sent(db, (each.key for each in chunk))
-        for each in chunk:
-            if each.key not in counted:
-                counted.add(each.key)
-                yield each
+    while pending:
+        results, pending = settled(bench, None, plan, pending), []
+        for chunk in chunks(results, 200):
+            needs = needs_of(chunk)
+            with bench.ledger.writing() as db:
+                earlier = reuse.link_earlier(db, None, needs)
+                counted |= queue.already_sent(db, (each.key for _, each in needs))
+            informed = {each.job_id for each in earlier if not each.in_flight}
+            counted |= {each.need.key for each in earlier if each.in_flight}
+            pending += sorted(informed)
+            for job, each in needs:
+                if each.affordable and job not in informed and each.key not in counted:
+                    counted.add(each.key)
+                    yield each
 
 
 def _guessed_output(spec: Spec) -> int:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from sourcemark.ingest.workers import Lost
-from sourcemark.ledger import jobs, queue, runs
+from sourcemark.ledger import jobs, queue, reuse, runs
 from sourcemark.ledger.records import Job, Proof, Request
 from sourcemark.ledger.rows import chunks
 from sourcemark.pipeline.bench import Bench
@@ -28,15 +28,21 @@ def prove_ready(bench: Bench, run_id: int, plan: Plan, engine: str) -> bool:
             # A case that was erased meanwhile must not get its text back.
             present = jobs.present(db, (job for job, _ in batch))
             batch = [(job, result) for job, result in batch if job in present]
-            needs = [
-                (job, each) for job, result in batch if isinstance(result, list) for each in result
-            ]
+            earlier = reuse.link_earlier(db, run_id, needs_of(batch))
+            wanted = {each.request_id for each in earlier if each.in_flight}
+            # A job that has learnt of an earlier request is settled again before anything is sent.
+            informed = {each.job_id for each in earlier}
+            batch = [(job, result) for job, result in batch if job not in informed]
             proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
             jobs.add_proofs(db, run_id, proofs)
-            if needs and plan.endpoint:
+            if plan.endpoint and (
+                needs := [pair for pair in needs_of(batch) if pair[1].affordable]
+            ):
                 ids = queue.add_requests(db, plan.endpoint, (each for _, each in needs))
-                jobs.link(db, ((job, ids[each.key]) for job, each in needs))
-                queue.want(db, run_id, ids.values(), engine, plan.max_attempts)
+                jobs.link(db, ((job, ids[each.key], each) for job, each in needs))
+                wanted.update(ids.values())
+            if wanted:
+                queue.want(db, run_id, wanted, engine, plan.max_attempts)
             progress = runs.progress(db, run_id) if proofs else None
         if progress:
             bench.observer.progress("extract", *progress)
@@ -50,8 +56,15 @@ def prove_ready(bench: Bench, run_id: int, plan: Plan, engine: str) -> bool:
         worked = True
         with Buffer(store) as buffer:
             for job, result in settled(bench, run_id, plan, ready):
-                size = sum(each.size for each in result) if isinstance(result, list) else 0
-                buffer.add((job, result), size)
+                buffer.add((job, result), sum(each.size for _, each in needs_of([(job, result)])))
+
+
+def needs_of(batch: Iterable[Settled]) -> list[reuse.Need]:
+    return [
+        (job, need)
+        for job, result in batch
+        for need in (result if isinstance(result, list) else result.unless)
+    ]
 
 
 def settled(

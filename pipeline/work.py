@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -61,7 +61,11 @@ class Plan:
         if self.endpoint:
             shared = envelope(self, self.model, False).key
             engine = (self.endpoint, shared, self.fallback_model, self.max_characters)
-        return digest(self.spec.fields_version, PROVER, engine)
+        # Only what is read after the proof is left out, so a new key of the spec counts by itself.
+        spec = self.spec
+        fields = tuple(replace(each, scope="document", prefer=None) for each in spec.fields)
+        read = replace(spec, name=spec.kind, fields=fields, checks=(), verdict=None)
+        return digest(read.version, PROVER, engine)
 
 
 _spec = lru_cache(8)(Spec.from_json)
@@ -137,15 +141,16 @@ def _settle(plan: Plan, job: Job) -> Proof | list[Request]:
 
 def _ask(plan: Plan, endpoint: str, job: Job, content: Content) -> Proof | list[Request]:
     spec = plan.spec
-    asking = Asking(
-        content, spec, endpoint, partial(envelope, plan), job.outcomes, plan.max_attempts
-    )
-    parts = split(content, plan.max_characters)
-    standing = Standing.of_all(
-        [asking.ask(part, plan.model, plan.fallback_model) for part in parts]
-    )
+    shared = partial(envelope, plan)
+    asking = Asking(content, spec, endpoint, shared, plan.effort, job.outcomes, plan.max_attempts)
+    standing = asking.ask(split(content, plan.max_characters), plan.model, plan.fallback_model)
     if standing.needs:
-        return standing.needs
+        return standing.needs + asking.unaffordable
+    return replace(_concluded(job, asking, standing), unless=tuple(asking.unaffordable))
+
+
+def _concluded(job: Job, asking: Asking, standing: Standing) -> Proof:
+    content, spec = asking.content, asking.spec
     if not standing.failures:
         return _judge(job.reading, asking.prove(standing.answers), asking.attempts)
     failure, custom_id = standing.failures[0]

@@ -1,8 +1,67 @@
 """What the second format adds to the first. It changes no sealed row."""
 
+import re
+from functools import cache
+
+import orjson
+import sqlalchemy as sa
+from alembic import op
+
+from sourcemark.extract.spec import Spec
+from sourcemark.ledger import subjects
+
 revision = "0002"
 down_revision = "0001"
 
 
 def upgrade() -> None:
-    pass
+    _add_subjects()
+
+
+def _add_subjects() -> None:
+    """Name what each stored request was about, from its message as the first format worded it."""
+    for name in ("subject", "background"):
+        op.add_column("job_requests", sa.Column(name, sa.Text()))
+    # Every run that sent or wanted a request asked the same of the model, so any one will do.
+    links = sa.text("""
+        SELECT l.job_id, l.request_id, q.endpoint, q.envelope_id, m.text, j.locale, r.metadata,
+            (SELECT spec_id FROM runs WHERE id = coalesce(
+                (SELECT min(run_id) FROM attempts WHERE request_id = l.request_id),
+                (SELECT min(run_id) FROM wants WHERE request_id = l.request_id))) AS spec_id
+        FROM job_requests l JOIN requests q ON q.id = l.request_id
+            JOIN messages m ON m.request_id = l.request_id JOIN jobs j ON j.id = l.job_id
+            JOIN readings r ON r.id = j.reading_id
+        WHERE l.job_id > :after AND l.job_id <= :after + 200""")
+    name_link = sa.text("""
+        UPDATE job_requests SET subject = :subject, background = :background
+        WHERE job_id = :job AND request_id = :request""")
+    db = op.get_bind()
+    specs = {number: body for number, body in db.execute(sa.text("SELECT id, body FROM specs"))}
+    asked = cache(lambda number: subjects.asked_by(Spec.from_json(specs[number])))
+    envelopes = db.execute(sa.text("SELECT id, params FROM envelopes"))
+    params = {number: orjson.loads(each) for number, each in envelopes}
+    for after in range(0, db.scalar(sa.text("SELECT max(job_id) FROM job_requests")) or 0, 200):
+        named = []
+        for row in db.execute(links, {"after": after}).all():
+            if row.spec_id not in specs or row.envelope_id not in params:
+                continue
+            pages = [
+                (int(number), text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
+                for number, text in re.findall(r'<page number="(\d+)">\n([^<]*)\n</page>', row.text)
+            ]
+            subject = subjects.subject(
+                asked(row.spec_id),
+                pages,
+                endpoint=row.endpoint,
+                model=params[row.envelope_id]["model"],
+                effort=params[row.envelope_id]["output_config"].get("effort"),
+                locale=row.locale,
+                complained="An earlier reply" in row.text.rpartition("<instructions>")[2],
+            )
+            background = subjects.background(orjson.loads(row.metadata))
+            named.append(
+                dict(job=row.job_id, request=row.request_id, subject=subject, background=background)
+            )
+        if named:
+            db.execute(name_link, named)
+    op.create_index("ix_job_requests_subject_background", "job_requests", ["subject", "background"])

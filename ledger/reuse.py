@@ -1,0 +1,74 @@
+"""Finding the requests that already asked what a job needs, in whatever words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from sourcemark.ledger import jobs, queue
+from sourcemark.ledger import tables as t
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import Request
+from sourcemark.ledger.rows import chunks
+
+Need = tuple[int, Request]  # with its job
+_LINKS = t.job_requests.c
+
+
+class Earlier(NamedTuple):
+    """A request that may stand in for one that a job needs."""
+
+    job_id: int
+    need: Request
+    request_id: int
+    in_flight: bool
+
+
+def link_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earlier]:
+    """Give each job the settled or flying requests on a need's subject that it has not seen."""
+    same_background, same_file = _by_background(db, needs), _by_file(db, needs)
+    candidates = [
+        same_background[need.subject, need.background] | same_file[job, need.subject]
+        for job, need in needs
+    ]
+    ids = set().union(*candidates)
+    settled, flying = queue.outcomes(db, run_id, ids), queue.in_flight(db, ids)
+    found = [
+        Earlier(job, need, number, number not in settled)
+        for (job, need), numbers in zip(needs, candidates, strict=True)
+        for number in sorted(numbers)
+        if (settled[number][0] not in need.seen if number in settled else number in flying)
+    ]
+    jobs.link(db, ((each.job_id, each.request_id, each.need) for each in found))
+    return found
+
+
+def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[int]]:
+    found: dict[tuple[str, str], set[int]] = defaultdict(set)
+    query = select(_LINKS.subject, _LINKS.background, _LINKS.request_id)
+    # Both are matched in the index: thousands of mails may have the same few words.
+    for chunk in chunks({(need.subject, need.background) for _, need in needs}, 100):
+        subjects, backgrounds = map(set, zip(*chunk, strict=True))
+        alike = query.where(_LINKS.subject.in_(subjects), _LINKS.background.in_(backgrounds))
+        for subject, background, number in db.execute(alike.distinct()):
+            found[subject, background].add(number)
+    return found
+
+
+def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
+    """Another reader may have found other metadata in the very same bytes."""
+    found: dict[tuple[int, str], set[int]] = defaultdict(set)
+    job, reading = t.jobs.alias(), t.readings.alias()
+    query = (
+        select(job.c.id, _LINKS.subject, _LINKS.request_id)
+        .join_from(job, reading, reading.c.id == job.c.reading_id)
+        .join(t.readings, t.readings.c.sha256 == reading.c.sha256)
+        .join(t.jobs, t.jobs.c.reading_id == t.readings.c.id)
+        .join(t.job_requests, _LINKS.job_id == t.jobs.c.id)
+        .where(reading.c.sha256 != "")
+    )
+    for chunk in chunks({number for number, _ in needs}):
+        for job_id, subject, number in db.execute(query.where(job.c.id.in_(chunk))):
+            found[job_id, subject].add(number)
+    return found
