@@ -98,8 +98,9 @@ def _joins(page: Page, opens: int, start: int, end: int) -> bool:
         words.pop()
     joint = key_of(" ".join(words))
     before = map(key_of, _WORD.findall(text, max(0, opens - 16), opens)[-2:])
-    between = joint in phrases("words.and") and not phrases("words.between").isdisjoint(before)
-    return between or joint in phrases("words.until")
+    between = not phrases("words.between").isdisjoint(before)
+    closes = phrases("words.and", "words.between_and") if between else ()
+    return joint in closes or joint in phrases("words.until")
 
 
 def _read(content: Content, words: str) -> Mention | None:

@@ -33,6 +33,7 @@ class Candidate:
     prose: bool = False
     label: Span | None = None
     summed: bool = False  # the amounts around it add up to it
+    ranged: bool = False  # its words are a whole range of dates
     judged: str | None = None  # a choice or a boolean, which is not the words themselves
 
     @property

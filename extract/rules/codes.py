@@ -66,6 +66,9 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     if not value or not caption or caption.after or _belongs_elsewhere(target, layout, caption):
         return None
     found = caption.candidate(layout, start, value)
+    in_passing = text[label.start].islower() or (
+        text[start : label.end].isupper() and layout.is_prose(label.start)
+    )
     if (
         caption.role is Role.HINT
         and start == layout.cell(start).start
@@ -79,7 +82,7 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     elif caption.role is not Role.LABEL and layout.is_prose(label.start):
         found.score -= 3
         found.doubt = "a sentence mentions it"
-    elif text[label.start].islower() and label.start > layout.cell(label.start).start and not path:
+    elif in_passing and label.start > layout.cell(label.start).start and not path:
         found.score -= 2.5  # a document heads its own number, and cites others in passing
     return found
 

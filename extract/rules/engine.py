@@ -13,14 +13,17 @@ from sourcemark.extract.rules.agreements import (
     stand_in,
 )
 from sourcemark.extract.rules.candidates import Candidate, choose, choose_many, ranked
+from sourcemark.extract.rules.columns import column_total
 from sourcemark.extract.rules.dates import beside_number, beside_rivals, in_mail_header, lone_date
 from sourcemark.extract.rules.figures import figures, year_above
+from sourcemark.extract.rules.forms import prefer_titled, unwrapped
 from sourcemark.extract.rules.hedges import unhedged
 from sourcemark.extract.rules.jurisdictions import jurisdictions
 from sourcemark.extract.rules.kinds import is_kind, match_kind
 from sourcemark.extract.rules.layout import Layout, Span
 from sourcemark.extract.rules.letterheads import letterhead
-from sourcemark.extract.rules.sums import confirm_sums, paid_amount, weigh_totals
+from sourcemark.extract.rules.periods import prefer_ranges, range_ends
+from sourcemark.extract.rules.sums import as_qualified, confirm_sums, paid_amount, weigh_totals
 from sourcemark.extract.rules.tables import FIGURES, Table
 from sourcemark.extract.rules.targets import Plan, Role, Target, plan
 from sourcemark.extract.rules.texts import texts
@@ -39,7 +42,7 @@ def point(content: Content, spec: Spec) -> Answer:
     found: Found = {target.field.name: [] for target in fields}
     tables = {target.field.name: Table(target) for target in sought.targets if target.columns}
 
-    layouts = _layouts(content)
+    layouts = _layouts(content, sought.words)
     kind = match_kind(spec.kind.lower(), layouts[0]) if layouts else "other"
     if kind != "other":
         for layout in layouts:
@@ -65,11 +68,11 @@ def point(content: Content, spec: Spec) -> Answer:
     return Answer(pointers, rows, answered_by="rules")
 
 
-def _layouts(content: Content) -> list[Layout]:
+def _layouts(content: Content, words: frozenset[str]) -> list[Layout]:
     layouts, offset = [], 0
     for page in content.pages:
         if page.text and not page.text.isspace():
-            layouts.append(Layout(content, page, offset))
+            layouts.append(Layout(content, page, offset, words))
             offset += len(page.text)
     return layouts
 
@@ -85,12 +88,18 @@ def _read_page(sought: Plan, layout: Layout, found: Found, tables: dict[str, Tab
             tables[name].read(layout, labels)
             continue
         for label in labels[target]:
-            if target.field.type in FIGURES:
-                found[name] += figures(target, layout, label)
+            if target.field.range:
+                found[name] += range_ends(target, layout, label)
+            elif target.field.type in FIGURES:
+                summed = target.concept.closes and not target.field.many
+                footed = column_total(target, layout, label) if summed else []
+                found[name] += footed or figures(target, layout, label)
             elif target.concept.shape == "jurisdiction" and target.field.type == "text":
                 found[name] += jurisdictions(target, layout, label)
             else:
-                found[name] += texts(target, layout, label, sought.captions)
+                for one in texts(target, layout, label, sought.captions):
+                    one.label = label
+                    found[name] += filter(None, [unwrapped(target, one)])
 
 
 def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
@@ -102,12 +111,16 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             continue
         _prefer_outer(found[name])
         if target.field.type == "date":
-            found[name] = in_context(target, found[name])
+            dates = prefer_ranges(found[name])
+            found[name] = in_context(target, [one for one in dates if not one.ranged])
+            found[name] += [one for one in dates if one.ranged]
             found[name] += period_ends(target, layouts, found[name])
             beside_rivals(target, found[name])
             in_mail_header(target, found[name])
+        if target.concept.shape == "identifier":
+            prefer_titled(layouts[0], found[name])
         if target.concept.closes:
-            found[name] = weigh_totals(found[name])
+            found[name] = weigh_totals(as_qualified(target.field, found[name]))
     for target in fields:
         confirm_sums(target.field, found)
 

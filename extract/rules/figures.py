@@ -335,6 +335,9 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
         near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
         found.append(_candidate(layout, cell.start if near else under.start, mention, caption))
         found[-1].score -= 1
+    if found and general and target.concept.closes and len(layout.cells(layout.row(start))) > 2:
+        found[0].score -= 3
+        found[0].doubt = "it stands under a heading that may be that of one item's amount"
     heads_items = lexicon(*names_of("item_quantity"), *names_of("item_price"), "item.labels")
     if found and not target.field.many and line.end - line.start < REACH:
         # The "Total" of a table of items heads each item's own amount.

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -32,6 +32,8 @@ REACH = 240
 _LINES_APART = 3
 # This many different values show well enough that a column holds no single one.
 _MOST_DISTINCT = 5
+# More characters than this are wider than they are tall, unless they run up or down the page.
+_LONG_RUN = 5
 
 
 class Span(NamedTuple):
@@ -46,11 +48,11 @@ def _mostly_lower(words: list[str]) -> bool:
 class Layout:
     """One page. `text` is its folded text, which has the same offsets as the page's own."""
 
-    def __init__(self, content: Content, page: Page, offset: int) -> None:
+    def __init__(self, content: Content, page: Page, offset: int, words: frozenset[str]) -> None:
         self.content = content
         self.page = page
         self.offset = offset  # characters on the pages before it
-        self.text = mend(fold(page.text)) if page.ocr else fold(page.text)
+        self.text = mend(fold(page.text), words) if page.ocr else fold(page.text)
         self._cells: dict[int, list[Span]] = {}
         self._headings: dict[tuple[int, str], Span] = {}
 
@@ -204,13 +206,33 @@ class Layout:
         return self._most_overlapping(home.across(cell), cells)
 
     def box(self, span: Span) -> Box | None:
-        boxes = self.page.boxes
+        boxes = self._boxes
         low = bisect_right(boxes, span.start, key=lambda box: box.end)
         inside = boxes[low : bisect_left(boxes, span.end, low, key=lambda box: box.start)]
         if not inside:
             return None
         first, last = inside[0], inside[-1]
         return Box(*span, first.left, first.top, last.right, first.bottom)
+
+    @cached_property
+    def _boxes(self) -> Sequence[Box]:
+        """The page's boxes as its reader would hold it, if its text is printed sideways."""
+        boxes = self.page.boxes
+        long = [box for box in boxes if box.end - box.start > _LONG_RUN]
+        if 2 * sum(box.bottom - box.top > box.right - box.left for box in long) <= len(long):
+            return boxes
+        if boxes[0].left < boxes[-1].left:
+            return [
+                Box(a, b, 1 - foot, left, 1 - top, right) for a, b, left, top, right, foot in boxes
+            ]
+        return [Box(a, b, top, 1 - right, foot, 1 - left) for a, b, left, top, right, foot in boxes]
+
+    def left_of(self, at: int) -> float | None:
+        """About where on the page this character starts, as one box may hold many words."""
+        index = bisect_left(self._boxes, at, key=lambda box: box.end)
+        if index == len(self._boxes) or (box := self._boxes[index]).start > at:
+            return None
+        return box.left + (box.right - box.left) * (at - box.start) / max(1, box.end - box.start)
 
     def across(self, cell: Span) -> tuple[float, float]:
         """A cell's left and right: on the page if it has a box, or else in characters."""

@@ -1,7 +1,7 @@
 """Seeing a label through the letters that OCR mistakes. Values are never mended."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from sourcemark.extract.rules.vocabulary import concepts, words_used
 
@@ -11,9 +11,10 @@ _ALIKE = ("il1!|]", "o0cgq", "aeo", "tfij7", "mnh", "vwy", "s5", "b8", "nu")
 _WORD = re.compile(r"(?<![\w!|\]])[A-Za-z7][A-Za-z0158!|\]]{4,}(?!\w)")
 
 
-@cache
-def _meant() -> dict[str, str]:
-    words = sorted({word for name in concepts() for word in words_used(name) if len(word) > 4})
+@lru_cache(maxsize=16)
+def _meant(own: frozenset[str]) -> dict[str, str]:
+    known = {word for name in concepts() for word in words_used(name)}
+    words = [word for word in (*sorted(own), *sorted(known)) if len(word) > 4]
     misread = {
         word[:at] + other + word[at + 1 :]: word
         for word in reversed(words)
@@ -25,12 +26,12 @@ def _meant() -> dict[str, str]:
     return misread | {word: word for word in words}
 
 
-def mend(text: str) -> str:
-    """The text with `Totai` as `Total`, each character where it was."""
+def mend(text: str, own: frozenset[str]) -> str:
+    """The text with `Totai` as `Total`, each character where it was. `own` are a spec's words."""
 
     def mended(found: re.Match[str]) -> str:
         word = found[0]
-        meant = _meant().get(word.lower())
+        meant = _meant(own).get(word.lower())
         if meant is None or meant == word.lower():
             return word
         return meant.upper() if word.isupper() else meant.title()

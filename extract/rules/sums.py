@@ -10,13 +10,15 @@ from sourcemark.extract.rules.candidates import FLOOR, Candidate, ranked
 from sourcemark.extract.rules.figures import is_price, key_of_mention
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.targets import Role
-from sourcemark.extract.rules.vocabulary import lexicon, names_of
+from sourcemark.extract.rules.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.rules.words import words_of
 from sourcemark.extract.spec import Field
 
 # Tills round to the smallest coin.
 _ROUNDING = Decimal("0.05")
 _CENT = Decimal("0.01")
 _RATE = re.compile(r"(\d\d?(?:[.,]\d{1,3})?) ?%")
+_NOUN = re.compile(r" [A-Za-z]{4}")
 # No tax is a larger share of the total that includes it.
 _HIGHEST_TAX = Decimal("0.25")
 # A block of totals is no taller than this, in lines.
@@ -61,7 +63,7 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
         amount, row = total.size, total.layout.row(total.value.start)
         above = list(_entries(total.layout, row - _BLOCK, row - 1))
         below = list(_entries(total.layout, row + 1, row + _BLOCK))
-        total.summed = _adds_up(amount, above, below)
+        total.summed = total.summed or _adds_up(amount, above, below)
         if total.role is Role.HINT and _is_balance(amount, above):
             dropped.add(total)
         elif amount in _paid(below):
@@ -76,7 +78,7 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
             dropped.add(total)
         elif not amount:
             total.score -= 3
-        elif amount < _MOST_ITEMS and _is_count(total, [*above, *below]):
+        elif _is_count(total, [*above, *below]):
             dropped.add(total)
         if any(one.says == "subtotal" and one.amount == amount for one in above):
             confirmed.add(total)
@@ -90,6 +92,30 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
     steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
     finals = {one.key for one in credible} - steps
     return [one for one in candidates if one not in dropped and not (finals and one.key in steps)]
+
+
+def as_qualified(field: Field, candidates: list[Candidate]) -> list[Candidate]:
+    """For `gross_amount`, a total that says "gross" comes first; none is net of a rival."""
+    marks = phrases("words.ranks").intersection(words_of(field.name))
+    if not marks:
+        return candidates
+    marked = [
+        one
+        for one in candidates
+        if one.label and not one.doubt and marks <= set(words_of(one.layout.of(one.label)))
+    ]
+    rivals = {word for rival in field.rivals for word in words_of(rival)[-1:]}
+    rivals -= phrases("words.general")
+    return marked or [one for one in candidates if not _is_net_of(rivals, one)]
+
+
+def _is_net_of(rivals: set[str], total: Candidate) -> bool:
+    layout, row = total.layout, total.layout.row(total.value.start)
+    return any(
+        base.amount - abs(less.amount) == total.amount != base.amount
+        and not rivals.isdisjoint(words_of(layout.of(less.line)))
+        for base, less in combinations(_entries(layout, row - _BLOCK, row - 1), 2)
+    )
 
 
 def _awaits_tax(layout: Layout, amount: Decimal, below: list[_Entry]) -> bool:
@@ -106,7 +132,12 @@ def _awaits_tax(layout: Layout, amount: Decimal, below: list[_Entry]) -> bool:
 
 def _is_count(total: Candidate, prices: list[_Entry]) -> bool:
     plain = total.layout.page.sheet is None and not total.layout.path(total.quote.start)
-    return plain and bool(prices) and total.layout.of(total.value).isdigit()
+    # "Total boxes 340" counts boxes, however many.
+    counts = total.label and _NOUN.match(total.layout.text, total.label.end)
+    small = total.size < _MOST_ITEMS
+    return (
+        plain and bool(prices) and bool(small or counts) and total.layout.of(total.value).isdigit()
+    )
 
 
 def _charged(amount: Decimal, below: list[_Entry]) -> bool:

@@ -1,5 +1,6 @@
 """What to look for: a spec's fields, widened by the label tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -13,7 +14,7 @@ from sourcemark.extract.rules.vocabulary import (
     phrases,
     words_used,
 )
-from sourcemark.extract.rules.wordings import own_labels, rewordings
+from sourcemark.extract.rules.wordings import bare_nouns, own_labels, rewordings
 from sourcemark.extract.rules.words import Lexicon, key_of, words_of
 from sourcemark.extract.spec import Field, Spec
 
@@ -43,6 +44,12 @@ class Target:
     concept: Concept
     roles: Lexicon[Role]
     columns: tuple["Target", ...]
+    loose: frozenset[str]  # labels that count only by a value of the right form: a code, a range
+
+    def is_loose(self, words: str) -> bool:
+        """Whether these words, which may be another field's label, hold only such a label."""
+        hits = (hit for hit in self.roles.find(words, 0, len(words)) if hit.meaning >= Role.HINT)
+        return bool(self.loose) and all(key_of(words[a:b]) in self.loose for a, b, _ in hits)
 
     @property
     def labels(self) -> list[str]:
@@ -60,6 +67,7 @@ class Plan:
     targets: tuple[Target, ...]
     labels: Lexicon[tuple[Target, ...]]
     captions: frozenset[str]  # keys of phrases that are some label, and so nobody's value
+    words: frozenset[str]  # of the spec's own labels
 
 
 @lru_cache(maxsize=16)
@@ -77,7 +85,8 @@ def plan(spec: Spec) -> Plan:
         more = (target for part in inner for target in exact.meanings.get(part, ()))
         owners[key] = tuple(dict.fromkeys((*owners[key], *more)))
     rivals = {key_of(rival) for target in sought for rival in target.field.rivals}
-    return Plan(targets, Lexicon(owners), every_label() | owners.keys() | rivals)
+    words = frozenset(word for one in sought for label in own_labels(one.field) for word in label)
+    return Plan(targets, Lexicon(owners), every_label() | owners.keys() | rivals, words)
 
 
 def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
@@ -87,7 +96,9 @@ def _targets(fields: Sequence[Field], *, columns: bool) -> tuple[Target, ...]:
         alike = (other for other in fields if other is not field and other.type == field.type)
         others = {key for other in alike for key in _own(other)}
         shared = sum(other.name == concept.name for other in found) > 1
-        targets.append(_target(field, concept, others, shared))
+        only = sum(other.range == field.range for other in fields) == 1
+        spans = phrases("words.spans") if field.range and only else frozenset()
+        targets.append(_target(field, concept, others, shared, spans))
     return tuple(targets)
 
 
@@ -110,8 +121,13 @@ def concept_of(field: Field, *, column: bool) -> Concept:
     return best
 
 
-def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> Target:
-    """`shared` says that another field has the same concept, so that its labels settle nothing."""
+def _target(
+    field: Field, concept: Concept, others: set[str], shared: bool, spans: frozenset[str]
+) -> Target:
+    """`shared` says that another field has the same concept, so that its labels settle nothing.
+
+    `spans` are words such as "period", by which any range of dates may be this field's.
+    """
     # `passport_expiry` is not just any expiry, nor is `meeting_date` an invoice's date.
     usual = words_used(concept.name) | phrases("words.filler", "words.number")
     narrower = not usual.issuperset(words_of(field.name))
@@ -123,8 +139,17 @@ def _target(field: Field, concept: Concept, others: set[str], shared: bool) -> T
         concept = concept.without_guesses()
     if field.type == "text" and not concept.shape and _numbered(field):
         concept = replace(concept, shape="identifier")
-    roles = Lexicon(_roles(field, concept, others, borrowed))
-    return Target(field, concept, roles, _targets(field.columns, columns=True))
+    roles = _roles(field, concept, others, borrowed)
+    nouns = bare_nouns(field) if field.range or concept.shape == "identifier" else set()
+    loose = dict.fromkeys(spans, Role.HINT) | dict.fromkeys(nouns, Role.SHORT)
+    ruled_out = others | set(map(key_of, field.rivals))
+    loose = {
+        key: role
+        for key, role in loose.items()
+        if key not in ruled_out and roles.get(key, Role.FILLER) < Role.HINT
+    }
+    columns = _targets(field.columns, columns=True)
+    return Target(field, concept, Lexicon(roles | loose), columns, frozenset(loose))
 
 
 def _roles(
@@ -137,7 +162,10 @@ def _roles(
     said = " ".join((field.name, *field.labels))
     general = phrases("words.general").intersection(own)
     owned = {whose + key for whose in phrases("words.subjects") for key in general}
-    taken = others | against | tiers[Role.HINT] | tiers[Role.SHORT]
+    # A field that names a rival of its concept, as "order number" is an invoice's, wants it too.
+    reworded = set(rewordings(field))
+    wanted = reworded if against.intersection(own) else set()
+    taken = others | (against - wanted) | tiers[Role.HINT] | tiers[Role.SHORT]
     layers = [
         (Role.FILLER, words_of(field.description)),
         (Role.FILLER, phrases("words.whole") if field.type not in ("text", "date") else ()),
@@ -150,16 +178,27 @@ def _roles(
         (Role.MOVEMENT, phrases("words.movements") if field.type != "date" else ()),
         (Role.RIVAL, against),
         (Role.FILLER, (*phrases(f"{name}.fillers"), *words_of(field.name))),
+        (Role.FILLER, phrases("words.revisions") if concept.shape == "identifier" else ()),
+        (Role.FILLER, phrases("words.since", "words.between") if field.range else ()),
         (Role.INCLUDING, phrases("words.including") if concept.closes else ()),
         *((role, tiers[role] - others if role > Role.HINT else tiers[role]) for role in borrowed),
-        (Role.LABEL, set(rewordings(field)) - taken),
+        (Role.LABEL, reworded - taken),
         (Role.HINT, owned - taken - tiers[Role.LABEL]),
+        (Role.RIVAL, _marks_of_rivals(field, said)),
         (Role.LABEL, own),
         (Role.SHORT, general),
         *((role, keys.intersection(own)) for role, keys in tiers.items()),
+        (Role.LABEL, tiers[Role.HINT].intersection(own, [key_of(field.name)])),
         (Role.RIVAL, map(key_of, field.rivals)),
     ]
     return {key: role for role, keys in layers for key in keys if key}
+
+
+def _marks_of_rivals(field: Field, said: str) -> set[str]:
+    """A word that several of its rivals share, as `net total` and `net amount` do."""
+    counts = Counter(word for rival in field.rivals for word in set(words_of(rival)))
+    plain = phrases("words.general", "words.filler", "words.numbered").union(words_of(said))
+    return {word for word, count in counts.items() if count > 1} - plain
 
 
 def _numbered(field: Field) -> bool:

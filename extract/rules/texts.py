@@ -9,6 +9,7 @@ from sourcemark.extract.rules.candidates import Candidate
 from sourcemark.extract.rules.captions import defines_term, lead, weigh
 from sourcemark.extract.rules.codes import cites_law, code_in, fills, labelled_code, numbers_a_party
 from sourcemark.extract.rules.extents import before_next_caption, items, run_on
+from sourcemark.extract.rules.forms import reads_as_caption
 from sourcemark.extract.rules.layout import REACH, Layout, Span
 from sourcemark.extract.rules.names import is_name, trim_name
 from sourcemark.extract.rules.sentences import defined_party, in_sentence
@@ -28,6 +29,25 @@ _ASIDE = re.compile(r" \([^()]*\d[^()]*\)\.?\Z|,? [-–—] [\d.,]+ ?%.*|(?<=[a-
 
 def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str]) -> list[Candidate]:
     """The values that this label may name."""
+    found = _texts(target, layout, label, captions)
+    if target.is_loose(layout.of(label)):
+        return [one for one in found if _fills_a_box(one, label)]
+    return found
+
+
+def _fills_a_box(one: Candidate, label: Span) -> bool:
+    """`Order: 4471`, but not `Order 2 copies`, nor `Customer: 12 High Street`."""
+    layout = one.layout
+    parted = re.search(r"[:\t\n]|  ", layout.text[label.end : one.value.start])
+    rest = layout.text[one.value.end : layout.cell(one.value.start).end]
+    alone = not rest.strip()[:1].isalpha()
+    coded = sum(map(str.isdigit, layout.of(one.value))) > 2
+    return bool(parted) and alone and coded and not one.doubt
+
+
+def _texts(
+    target: Target, layout: Layout, label: Span, captions: frozenset[str]
+) -> list[Candidate]:
     if target.field.type == "text" and defines_term(layout, label):
         return defined_party(target, layout, label)
     if target.concept.shape == "identifier" and cites_law(layout, label):
@@ -64,18 +84,21 @@ def texts(target: Target, layout: Layout, label: Span, captions: frozenset[str])
     places = _places(target, layout, cell, separator.end() if separator else end, captions)
     for place, beside in places:
         below = not beside and layout.page.sheet is None
-        if below and not judged and key_of(layout.of(place)[:REACH]) in captions:
+        words = layout.of(place)[:REACH]
+        if below and not judged and (key_of(words) in captions or reads_as_caption(words)):
             break
         for value, choice in _values(target, layout, place, captions):
             found.append(caption.candidate(layout, start if beside else place.start, value))
             if choice:
                 found[-1].key = found[-1].judged = choice
             found[-1].score -= not beside
+            if not (judged or target.concept.shape) and layout.text.startswith(" (", value.end):
+                found[-1].doubt = "the words in brackets after it may be part of it"
             if not beside and _may_be_anything(target, layout, cell):
                 found[-1].doubt = "it stands under its label, which may be only a heading"
     if _may_mean_another(target, layout, label, end):
         for one in found:
-            one.score -= 3
+            one.score -= 3 if target.concept.shape else 8
             one.doubt = "its label names a number, which the field does not"
     return found
 
@@ -123,6 +146,10 @@ def _places(
     """Where a caption's value may be, and whether that is beside it rather than below."""
     line = layout.line(layout.row(cell.start))
     at = layout.skip(_PADDING, at, line.end)
+    # In `Tenant  Name: Ada Okafor`, the label heads a block, and the name is the first detail.
+    detailed = layout.text.find(":", at, layout.cell(at).end) if cell.end < at < line.end else -1
+    if detailed > 0 and key_of(layout.text[at:detailed]) in phrases("words.name"):
+        at = layout.skip(_PADDING, detailed, line.end)
     if at < line.end:
         beside = Span(at, layout.cell(at).end)
         uncoded = target.concept.shape == "identifier" and not _identifier(target, layout, beside)
@@ -153,7 +180,7 @@ def _places_below(target: Target, layout: Layout, cell: Span) -> Iterator[Span]:
             # A plain list of names runs straight into the next heading or sentence.
             if index and not bullet and target.concept.shape == "name":
                 ended = ended or " " not in words or not words.split()[1][0].isupper()
-            if ended or layout.is_prose(under.start):
+            if ended or (layout.is_prose(under.start) and re.search(r" [a-z]", words)):
                 return
             if target.concept.shape == "name" and detail(layout, under):
                 yield from filter(None, [block_name(layout, under, wraps=wraps)])
@@ -199,6 +226,8 @@ def _heads_a_column(layout: Layout, cell: Span, beside: Span, captions: frozense
         return not (listed and len(cells) == 2)
     if any(map(str.isdigit, words)):
         return False
+    if reads_as_caption(words):
+        return True
     if row + 1 == layout.line_count or len(layout.cells(row + 1)) < 2:
         return False
     opens_table = row == 0 or len(layout.cells(row - 1)) < 2

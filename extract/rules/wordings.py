@@ -54,6 +54,12 @@ def rewordings(field: Field) -> Iterator[str]:
                     yield from (each + rest, rest + each)
 
 
+def bare_nouns(field: Field) -> set[str]:
+    """The `contract` of `contract number`, and the `rental` of `rental period`."""
+    heads = phrases("words.spans" if field.range else "words.number")
+    return {rest for words in own_labels(field) for head, rest in _heads(words) if head in heads}
+
+
 def _heads(words: list[str]) -> Iterator[tuple[str, str]]:
     """What the label names, and the words that say of what."""
     links = phrases("words.links")
