@@ -77,7 +77,7 @@ class CaseTools:
     ) -> Result:
         """The values that the last run extracted and proved, by field, with reviewers' decisions.
         Those with the status not_stated are left out unless you ask for it or for a field."""
-        every = list(map(_decided, self._case.findings()))
+        every = list(map(_anonymous, self._case.findings()))
         names = list(dict.fromkeys(each["field"] for each in every))
         if field and field not in {*names, *(name.partition(".")[0] for name in names)}:
             raise ToolError(f"the fields are {', '.join(names)}", category="validation")
@@ -91,7 +91,7 @@ class CaseTools:
 
     def conflicts(self) -> Result:
         """The fields on which the case's documents disagree, with each side."""
-        sureness = {f["id"]: f["confidence"] for f in map(_decided, self._case.findings())}
+        sureness = {f["id"]: f["confidence"] for f in map(_anonymous, self._case.findings())}
         records = (
             _conflict(each, number, sureness)
             for number, each in enumerate(self._case.conflicts(), 1)
@@ -218,16 +218,13 @@ class CaseTools:
         return {"id": finding["id"], "fields": fields, **record, "about": about}
 
 
-def _decided(finding: Json) -> Json:
-    """A finding as it stands after a person's decision."""
-    if not (decision := finding["decision"]):
-        return finding
-    made = {"value": decision["value"], "candidates": [], "reason": decision["reason"]}
-    made["decision"] = f"{decision['action']}, by a reviewer"
-    if decision["value"] is None:
-        return finding | made | {"status": "rejected", "confidence": None}
-    place = {key: decision[key] for key in ("quote", "page", "start", "end") if decision["quote"]}
-    return finding | made | place | {"status": "found", "confidence": CONFIDENCES[0]}
+def _anonymous(finding: Json) -> Json:
+    """A finding without the name of the person who decided it."""
+    decision = finding["decision"]
+    return finding | {
+        "decision": decision and f"{decision['action']}, by a reviewer",
+        "reason": (decision or finding)["reason"],
+    }
 
 
 def _stated(values: Iterable[Any]) -> Iterator[Figure]:

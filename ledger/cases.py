@@ -1,6 +1,6 @@
 """A run's documents case by case, each with its findings as they stand after people's decisions."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter, itemgetter
@@ -65,15 +65,6 @@ class Fact:
     reason: str | None = None
     decision: dict[str, Any] | None = None
 
-    def decide(self, decision: dict[str, Any]) -> None:
-        self.decision, self.value, self.candidates = decision, decision["value"], ()
-        if self.value is None:
-            self.status, self.confidence, self.reason = "rejected", None, decision["reason"]
-            return
-        self.status, self.confidence, self.reason = "found", "established", None
-        if decision["quote"]:
-            self.quote, self.page = decision["quote"], decision["page"]
-
 
 def sources(
     db: Db,
@@ -94,10 +85,17 @@ def sources(
             source.facts.extend(Fact("", each.name, None, "pending") for each in asked)
         for row in own:
             if fact := _fact(source, row[_FACT_AT:]):
+                if after := decided.get(fact.id):
+                    fact = Fact(**{name: after[name] for name in Fact.__match_args__})
                 source.facts.append(fact)
-                if fact.id in decided:
-                    fact.decide(decided[fact.id])
         yield source
+
+
+def distinct(every: Sequence[Source]) -> list[Source]:
+    """Each file once: the first of its copies that a person decided about, or else the first."""
+    ranked = sorted(every, key=lambda each: (not any(f.decision for f in each.facts), each.copy))
+    kept = {each.source_id: each for each in reversed(ranked)}
+    return [each for each in every if kept[each.source_id] is each]
 
 
 def by_case(every: Iterator[Source]) -> Iterator[tuple[str, list[Source]]]:

@@ -18,6 +18,9 @@ Kind = Literal["finding", "conflict", "check"]
 Action = Literal["accept", "pick", "select", "reject"]
 
 _SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "end")
+PLACE = ("quote", "page", "start", "end")
+# The keys of a finding that a decision replaces, and that `machine` keeps.
+ANSWER = ("status", "confidence", "value", *PLACE, "reason", "candidates")
 
 decisions = numbered(
     "decisions",
@@ -60,6 +63,33 @@ class Decision:
     def shown(self) -> dict[str, Any]:
         """A finding's `decision`."""
         return {name: getattr(self, name) for name in _SHOWN}
+
+    def is_of(self, finding: Finding) -> bool:
+        """Whether it was made on that finding's document, and not on a copy of the same file."""
+        made_on: str = self.about["finding"]["id"]
+        return made_on.split("-")[::2] == str(finding["id"]).split("-")[::2]
+
+
+def applied(finding: Finding, decision: Decision, text_sha256: str) -> dict[str, Any]:
+    """The finding after the decision, with the machine's answer in `machine`."""
+    machine = {name: finding[name] for name in ANSWER}
+    after: dict[str, Any] = dict.fromkeys(ANSWER) | {"candidates": []}
+    if decision.value is None:
+        after |= {"status": "rejected", "reason": decision.reason}
+    else:
+        after |= {"status": "found", "confidence": "established", "value": decision.value}
+        if decision.quote and decision.about["text_sha256"] == text_sha256:
+            after |= {name: getattr(decision, name) for name in PLACE}
+        elif decision.quote in (None, finding["quote"]):
+            after |= {name: finding[name] for name in PLACE}
+        else:  # a newer reader has changed the text, so the offsets would point at other words
+            after |= {"quote": decision.quote, "page": decision.page}
+    return {**finding, **after, "decision": decision.shown(), "machine": machine}
+
+
+def as_answered(finding: Finding) -> dict[str, Any]:
+    """The finding as the machine left it, with any decision only beside it."""
+    return {**finding, **(finding["machine"] or {})}
 
 
 def add(db: Db, made: Sequence[Decision]) -> None:

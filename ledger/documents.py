@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Row, delete, select
+from sqlalchemy import Row, delete, func, select
 
 from sourcemark.ingest.document import Page
 from sourcemark.ledger import tables as t
@@ -17,6 +17,14 @@ from sourcemark.ledger.rows import chunks, insert, intern
 
 _NAMES = [field.name for field in fields(Reading)]
 READING = [t.readings.c[name] for name in _NAMES]
+
+
+class Copy(NamedTuple):
+    """A name that some content has had in a case, and its number among that content's copies."""
+
+    path: str
+    location: str
+    copy: int
 
 
 def known_files(db: Db, locations: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -68,6 +76,24 @@ def add_readings(db: Db, readings: Sequence[tuple[Reading, str]], originals: Ori
 
 def add_documents(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:
     return intern(db, t.documents, rows)[0]
+
+
+def copies(db: Db, source_ids: Sequence[str]) -> dict[str, list[Copy]]:
+    """Every document that has had each of these contents, those of the latest run first."""
+    c = t.documents.c
+    query = select(c.source_id, *(c[name] for name in Copy._fields)).order_by(c["copy"])
+    found: dict[str, list[Copy]] = {}
+    for source_id, *copy in db.execute(query.where(c.source_id.in_(source_ids))):
+        found.setdefault(source_id, []).append(Copy(*copy))
+    # Looking through the runs is dearer, and most files have only ever had one name.
+    several: dict[str, list[Copy]] = {key: [] for key, own in found.items() if own[1:]}
+    if several:
+        last = select(func.coalesce(func.max(t.members.c.run_id), 0))
+        last_run = last.where(t.members.c.document_id == c.id).scalar_subquery()
+        query = query.where(c.source_id.in_(several)).order_by(None)
+        for source_id, *copy in db.execute(query.order_by(last_run.desc(), c["copy"])):
+            several[source_id].append(Copy(*copy))
+    return found | several
 
 
 def get_document(db: Db, document_id: int) -> Row[*tuple[Any, ...]] | None:

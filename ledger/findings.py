@@ -29,7 +29,7 @@ def finding_id(source_id: str, digest: str, copy: int) -> str:
     return f"{source_id}-{digest}-{copy}" if copy else f"{source_id}-{digest}"
 
 
-def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
+def shaped(row: Any, kind: str, *, detail: bool = False) -> dict[str, Any]:
     """The contract's finding. `detail` adds the keys in `DETAIL`."""
     document_id, path, source_id, case, copy, url, published = row[:7]
     finding = StoredFinding._make(row[7:])
@@ -39,6 +39,7 @@ def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
         "source_id": source_id,
         "case": case,
         "custom_id": finding.custom_id,
+        "kind": kind,
         "field": finding.field,
         "row": finding.row,
         "status": finding.status,
@@ -54,6 +55,7 @@ def shaped(row: Any, *, detail: bool = False) -> dict[str, Any]:
         "reason": finding.reason,
         "candidates": orjson.loads(finding.candidates),
         "decision": None,
+        "machine": None,
     }
     if detail:
         record.update(zip(DETAIL, (document_id, finding.written, finding.basis), strict=True))
@@ -68,7 +70,7 @@ def of_run(
     documents: Sequence[int] | None = None,
     detail: bool = False,
 ) -> Iterator[dict[str, Any]]:
-    """Stream a run's findings, or one case's, or some documents', with people's decisions."""
+    """Stream a run's findings, or one case's, or some documents', after people's decisions."""
     spec = runs.spec_of(db, run)
     pending = [stored(each) for each in blank(spec, "pending", "not answered yet")]
     for chunk in _documents(db, run.id, case, documents):
@@ -76,22 +78,28 @@ def of_run(
         for rows in chunk:
             if rows[0].digest is None:
                 rows = [(*rows[0][:7], *finding) for finding in pending]
-            records = [shaped(row, detail=detail) for row in rows]
-            if own := made.get(records[0]["source_id"]):
-                placed = history(db, spec, [shaped(row, detail=True) for row in rows], own)
-                for record in records:
-                    if record["id"] in placed:
-                        record["decision"] = placed[record["id"]][-1].shown()
-            yield from records
+            if own := made.get(rows[0][2]):
+                yield from decided(rows, spec, text_sha256(db, rows[0][0]), own, detail=detail)
+            else:
+                yield from (shaped(row, spec.kind, detail=detail) for row in rows)
+
+
+def decided(
+    rows: Sequence[Any], spec: Spec, text: str, made: Sequence[Decision], *, detail: bool = False
+) -> Iterator[dict[str, Any]]:
+    """One document's findings after the decisions on its `source_id`. `text` is its text's hash."""
+    placed = history(spec, [shaped(row, spec.kind, detail=True) for row in rows], text, made)
+    for record in (shaped(row, spec.kind, detail=detail) for row in rows):
+        own = placed.get(record["id"])
+        yield decisions.applied(record, own[-1], text) if own else record
 
 
 def history(
-    db: Db, spec: Spec, findings: Sequence[dict[str, Any]], made: Sequence[Decision]
+    spec: Spec, findings: Sequence[dict[str, Any]], text: str, made: Sequence[Decision]
 ) -> dict[str, list[Decision]]:
-    """A document's decisions by finding id, oldest first. It takes all its findings, in detail."""
-    of_rows = any(decision.about["anchor"] for decision in made)
-    text = text_sha256(db, findings[0]["document_id"]) if of_rows else ""
-    return decisions.by_finding(spec, findings, text, made)
+    """A document's decisions by finding id, oldest first. It takes the machine's, in detail."""
+    own = [decision for decision in made if findings and decision.is_of(findings[0])]
+    return decisions.by_finding(spec, findings, text, own)
 
 
 def text_sha256(db: Db, document_id: int) -> str:
@@ -102,10 +110,10 @@ def text_sha256(db: Db, document_id: int) -> str:
 
 
 def standing(db: Db, run: Run, cases: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
-    """The decision that stands on each decided finding of the run, or of some cases, by its id."""
+    """Each decided finding of the run, or of some cases, by its id."""
     documents = documents_of(db, decisions.subjects(db, cases))
     found = of_run(db, run, documents=documents) if documents else ()
-    return {finding["id"]: finding["decision"] for finding in found if finding["decision"]}
+    return {finding["id"]: finding for finding in found if finding["decision"]}
 
 
 def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:

@@ -68,7 +68,12 @@ def _of_document(
     named = (t.documents.c.source_id == source_id) & (t.documents.c["copy"] == copy)
     own = t.members.c.document_id.in_(select(t.documents.c.id).where(named))
     if digest is None:
-        run, members = _latest(db, own, asked)
+        if not copy:  # a `source_id` alone names the first copy that is left
+            every = select(t.documents.c.id).where(t.documents.c.source_id == source_id)
+            run, members = _latest(db, t.members.c.document_id.in_(every), asked)
+            members = members[:1]
+        else:
+            run, members = _latest(db, own, asked)
         return Trace("document", run, members, list(_findings(db, run, members))) if run else None
 
     name = findings.finding_id(source_id, digest, copy)
@@ -97,9 +102,10 @@ def _replaced(db: Db, named: ColumnElement[bool], digest: str, asked: Run | None
     if row is None:
         return None
     document = [row[name] for name in findings.DOCUMENT]
-    finding = findings.shaped([*document, *map(row.get, StoredFinding._fields)], detail=True)
-    member = Member(row["id"], row["job_id"], row["proof_id"])
     run = runs.get(db, row["run_id"])
+    stored = [*document, *map(row.get, StoredFinding._fields)]
+    finding = findings.shaped(stored, runs.spec_of(db, run).kind, detail=True)
+    member = Member(row["id"], row["job_id"], row["proof_id"])
     return Trace("finding", run, [member], [finding], current=False, digest=digest)
 
 

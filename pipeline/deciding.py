@@ -11,7 +11,7 @@ from sourcemark.extract.spec import Field, Spec
 from sourcemark.ledger import decisions, documents, findings, flags, runs
 from sourcemark.ledger.anchors import Rows
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.decisions import Action, Decision
+from sourcemark.ledger.decisions import PLACE, Action, Decision, as_answered
 from sourcemark.ledger.encoding import dumps, now
 from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
@@ -26,8 +26,6 @@ OPEN_FLAGS: dict[Literal["conflict", "check"], tuple[str, ...]] = {
     "conflict": ("open", "not_comparable"),
     "check": ("fail",),
 }
-
-_PLACE = ("quote", "page", "start", "end")
 
 
 class Refused(Exception):
@@ -85,7 +83,7 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Opened:
-    """One document of a run, with its findings in detail and every decision on them."""
+    """One document of a run, with the machine's findings in detail and every decision on them."""
 
     spec: Spec
     findings: list[Record]
@@ -105,13 +103,18 @@ def open_document(db: Db, run: Run, name: str) -> Opened | None:
     source_id, _, rest = name.partition("-")
     copy = rest.partition("-")[2]
     every = findings.of_run(db, run, documents=findings.documents_of(db, [source_id]), detail=True)
-    own = [each for each in every if "".join(each["id"].split("-")[2:]) == copy]
+    copies: dict[str, list[Record]] = {}
+    for each in every:
+        copies.setdefault("".join(each["id"].split("-")[2:]), []).append(as_answered(each))
+    # A `source_id` alone names the first copy that is left.
+    own = copies.get(copy if rest else min(copies, default=""))
     if not own:
         return None
     spec, made = runs.spec_of(db, run), decisions.on(db, [source_id]).get(source_id, [])
-    history = findings.history(db, spec, own, made)
+    history = findings.history(spec, own, findings.text_sha256(db, own[0]["document_id"]), made)
     placed = {decision.id for group in history.values() for decision in group}
-    return Opened(spec, own, history, [each for each in made if each.id not in placed])
+    adrift = [each for each in made if each.id not in placed and each.is_of(own[0])]
+    return Opened(spec, own, history, adrift)
 
 
 def content(db: Db, opened: Opened) -> Content:
@@ -187,15 +190,15 @@ def _outcome(db: Db, opened: Opened, finding: Record, ruling: Ruling) -> Record:
         doubt = "Those words can be read in more than one way. Choose one."
         value = _chosen(place.candidates, ruling, doubt) if place.candidates else place.value
         if place.candidates and not ruling.span:  # typed words may stand in several places
-            cited = {name: getattr(place, name) for name in (*_PLACE, "written")}
+            cited = {name: getattr(place, name) for name in (*PLACE, "written")}
             place = place_of(text, field, cited, value)
-    return {"value": value, **{name: place and getattr(place, name) for name in _PLACE}}
+    return {"value": value, **{name: place and getattr(place, name) for name in PLACE}}
 
 
 def _as_found(finding: Record, action: Action) -> Record:
     if action == "reject":
-        return dict.fromkeys(("value", *_PLACE))
-    return {name: finding[name] for name in ("value", *_PLACE)}
+        return dict.fromkeys(("value", *PLACE))
+    return {name: finding[name] for name in ("value", *PLACE)}
 
 
 def _chosen(offered: Sequence[Any], ruling: Ruling, otherwise: str) -> Any:
@@ -283,11 +286,16 @@ def decide_flag(ledger: Ledger, run: Run, case: str, subject: str, ruling: Rulin
         if ruling.action != "pick":
             _store(db, run, [decision])
             return
-        taken = next((each for each in flag["values"] if each["source_id"] == ruling.value), None)
+        taken = next((each for each in flag["values"] if side_name(each) == ruling.value), None)
         if taken is None:
             raise Refused("Pick one of the values.")
         following = list(_following(db, run, flag, taken, ruling))
         _store(db, run, [*following, replace(decision, value=taken["value"])])
+
+
+def side_name(stated: Record) -> str:
+    """Names a conflict's value by its `source_id` and, for a copy of a file, its number."""
+    return "-".join(stated["finding_ids"][0].split("-")[::2])
 
 
 def against(spec: Spec, conflict: Record, taken: Record) -> list[Record]:
@@ -311,7 +319,7 @@ def _following(
 ) -> Iterator[Decision]:
     """A pick accepts the findings that state the value, and rejects those that state another."""
     rejected = against(runs.spec_of(db, run), conflict, taken)
-    for stated in {each["source_id"]: each for each in (taken, *rejected)}.values():
+    for stated in (taken, *rejected):
         action: Action = "accept" if stated is taken else "reject"
         opened = open_document(db, run, stated["finding_ids"][0])
         for name in stated["finding_ids"]:

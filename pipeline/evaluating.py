@@ -13,6 +13,7 @@ from sourcemark.extract.section import suggest
 from sourcemark.extract.spec import Spec, load_spec
 from sourcemark.ingest.discovery import Source, discover, printable
 from sourcemark.ledger import findings, runs
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import running
 from sourcemark.pipeline.bench import Bench, Observer
@@ -172,7 +173,7 @@ def _marks(
 ) -> list[Mark]:
     found: dict[tuple[str, str], list[Record]] = defaultdict(list)
     with bench.ledger.reading() as db:
-        for finding in findings.of_run(db, runs.get(db, run_id)):
+        for finding in map(as_answered, findings.of_run(db, runs.get(db, run_id))):
             found[finding["document"], finding["field"].partition(".")[0]].append(finding)
     marks = []
     for document, row in documents.items():

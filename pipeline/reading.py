@@ -3,7 +3,6 @@
 import hashlib
 import os
 import time
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -20,6 +19,7 @@ from sourcemark.ledger.encoding import digest
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.rows import chunks, ids_by_key
 from sourcemark.ledger.storing import reading_key
+from sourcemark.pipeline import copies
 from sourcemark.pipeline.bench import Bench
 from sourcemark.pipeline.buffer import Buffer
 from sourcemark.pipeline.work import read_file, unread
@@ -144,15 +144,19 @@ def register(
 ) -> list[tuple[int, int]]:
     """The (document, job) of every source and of all that is attached to it, in order."""
     pairs: list[tuple[int, int]] = []
-    copies: Counter[str] = Counter()
-    for chunk in chunks(zip(sources, keys, strict=True)):
-        with bench.ledger.writing() as db:
+    every: list[dict[str, Any]] = []
+    with bench.ledger.reading() as db:
+        for chunk in chunks(zip(sources, keys, strict=True)):
             readings = documents.readings_by_key(db, {key for _, key in chunk})
-            placed = [
-                _document(source, path, *readings[inner], copies)
+            every += (
+                _document(source, path, *readings[inner])
                 for source, key in chunk
                 for path, inner in _items(source.path, key, readings)
-            ]
+            )
+        copies.number(db, every)
+    for rows in chunks(every):
+        placed = [row | {"key": digest(row)} for row in rows]
+        with bench.ledger.writing() as db:
             wanted = [
                 {
                     "key": digest(row["reading_id"], row["locale"], plan_key),
@@ -181,21 +185,17 @@ def _items(
         yield from _items(f"{path}/{name}", inner, readings)
 
 
-def _document(
-    source: Source, path: str, reading_id: int, reading: Reading, copies: Counter[str]
-) -> dict[str, Any]:
+def _document(source: Source, path: str, reading_id: int, reading: Reading) -> dict[str, Any]:
     source_id = digest(source.case, reading.sha256 or path)[:20]
     metadata = orjson.loads(reading.metadata)
-    row = {
+    return {
         "case": source.case,
         "path": path,
         "location": printable(source.location),
         "source_id": source_id,
-        "copy": copies[source_id],
+        "copy": None,
         "reading_id": reading_id,
         "locale": source.locale,
         "url": source.url or metadata.get("url"),
         "published": source.published or metadata.get("published"),
     }
-    copies[source_id] += 1
-    return row | {"key": digest(row)}

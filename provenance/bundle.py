@@ -15,7 +15,9 @@ from sourcemark.ledger.evidence import Folio
 from sourcemark.ledger.rows import Record
 from sourcemark.provenance.explain import system_prompt
 
-FORMAT = 1
+FORMAT = 2
+# In format 1 a decision stood beside the machine's answer, on every copy of its file.
+FORMATS = (1, FORMAT)
 
 MANIFEST = "manifest.json"
 SUMS = "SHA256SUMS"
@@ -59,18 +61,21 @@ def text_of(folio: Folio) -> bytes:
     ).encode()
 
 
-def findings_of(folio: Folio, spec: str, decided: Sequence[Record]) -> list[Record]:
+def findings_of(folio: Folio, spec: Spec, decided: Sequence[Record], form: int) -> list[Record]:
     """What `findings.jsonl` must say of a document, given the decisions about its `source_id`."""
     document = [folio["document"][name] for name in findings.DOCUMENT]
     rows = [[*document, *finding.values()] for finding in folio["findings"]]
-    shaped = [findings.shaped(row) for row in rows]
-    if decided and folio["reading"]:
-        detailed = [findings.shaped(row, detail=True) for row in rows]
-        made, text = list(map(_decision, decided)), folio["reading"]["pages_sha256"]
-        history = decisions.by_finding(Spec.from_json(spec), detailed, text, made)
-        for finding in shaped:
-            if finding["id"] in history:
-                finding["decision"] = history[finding["id"]][-1].shown()
+    text = folio["reading"]["pages_sha256"] if folio["reading"] else ""
+    made = list(map(_decision, decided))
+    if form != 1:
+        return list(findings.decided(rows, spec, text, made))
+    shaped = [findings.shaped(row, spec.kind, detail=True) for row in rows]
+    history = decisions.by_finding(spec, shaped, text, made)
+    for finding in shaped:
+        for name in ("kind", "machine", *findings.DETAIL):
+            del finding[name]
+        if finding["id"] in history:
+            finding["decision"] = history[finding["id"]][-1].shown()
     return shaped
 
 
@@ -96,9 +101,9 @@ def sums(hashes: Mapping[str, str]) -> bytes:
     return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
 
 
-def manifest(record: Record, head: str, hashes: Mapping[str, str]) -> bytes:
+def manifest(record: Record, head: str, hashes: Mapping[str, str], form: int = FORMAT) -> bytes:
     about = {name: record[name] for name in ("run", "revision", "status", "case", "at", "software")}
-    return page({"format": FORMAT, **about, "head": head, "files": dict(sorted(hashes.items()))})
+    return page({"format": form, **about, "head": head, "files": dict(sorted(hashes.items()))})
 
 
 def unfolded(record: Mapping[str, Any]) -> Record:

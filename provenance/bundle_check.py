@@ -4,12 +4,14 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 import orjson
 
+from sourcemark.extract.spec import Spec
 from sourcemark.ingest.discovery import printable
 from sourcemark.ledger import chain, evidence, rosters
 from sourcemark.ledger.evidence import Correspondence, Folio
@@ -44,7 +46,7 @@ class _Check:
         self._folder, self._tally = folder, tally
         self._hashes = dict(self._files())
         self._entries = bytearray()  # the chain's, end to end
-        self._head = chain.GENESIS
+        self._head, self._format = chain.GENESIS, bundle.FORMAT
         self._sent: dict[int, list[str]] = defaultdict(list)  # custom_ids, by request
         self._spec: str | None = None
         self._decisions: dict[str, list[Record]] = defaultdict(list)  # by source_id
@@ -71,6 +73,10 @@ class _Check:
                 self._revision()
         for link in orphans.check(self._rows, self._citable.__getitem__):
             self._tally.add(link)
+
+    @cached_property
+    def _parsed_spec(self) -> Spec:
+        return Spec.from_json(self._spec or "")
 
     def _files(self) -> Iterator[tuple[str, str]]:
         """Every file's hash. Only these are ever opened, whatever names the others hold."""
@@ -183,12 +189,16 @@ class _Check:
         if (stored := self._whole(MANIFEST)) is None:
             return
         manifest = orjson.loads(stored)
-        if manifest["format"] != bundle.FORMAT:
+        if manifest["format"] in bundle.FORMATS:
+            self._format = manifest["format"]
+        else:
             later = "its format is unknown here; if a later release wrote it, upgrade sourcemark"
             self._tally.fault("file", MANIFEST, later)
         compared = links.of_files(manifest["files"], self._but(MANIFEST))
         self._tally.add(*(link for link in compared if link.status == "broken"))
-        if record and stored != bundle.manifest(record, self._head, manifest["files"]):
+        if record and stored != bundle.manifest(
+            record, self._head, manifest["files"], self._format
+        ):
             self._tally.fault("file", MANIFEST, "it was changed")
 
     def _but(self, *names: str) -> dict[str, str]:
@@ -251,7 +261,7 @@ class _Check:
         document = folio["document"]
         decided = self._decisions[document["source_id"]]
         self._add(bundle.records_name("decisions"), *links.of_decisions(folio, decided))
-        proved = bundle.findings_of(folio, self._spec or "", decided)
+        proved = bundle.findings_of(folio, self._parsed_spec, decided, self._format)
         ids = (finding["id"] for finding in proved)
         self._citable[document["case"]].update([document["source_id"]], ids)
         if len(proved) != len(stated):

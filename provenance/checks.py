@@ -11,7 +11,7 @@ from typing import Any
 from sourcemark.extract.expressions import PLACES, Expression, Input, compile_check
 from sourcemark.extract.findings import CONFIDENCES
 from sourcemark.extract.spec import Check, Field, Spec
-from sourcemark.ledger.cases import Fact, Source
+from sourcemark.ledger.cases import Fact, Source, distinct
 from sourcemark.normalize.passage import ARITHMETIC
 from sourcemark.provenance import conflicts, values
 
@@ -129,7 +129,7 @@ def _stated(
 ) -> list[Any]:
     """The field's one value, or all its values for an aggregate; none if there is any doubt."""
     if wanted.aggregate and len(sources) > 1:  # a file that is there twice counts once
-        sources = [source for source in sources if not source.copy]
+        sources = distinct(sources)
     facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
     found = [pair for pair in facts if pair[1].status == "found"]
     # Another document can stand in for a value that a person rejected, but a sum would lack it.

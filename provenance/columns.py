@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from sourcemark.extract.spec import Field, Spec
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.encoding import dumps
 
 Kind = Literal["text", "integer", "decimal", "date", "boolean"]
@@ -17,7 +18,7 @@ _TYPED: dict[str, Kind] = {
     **{"date": "date", "amount": "decimal", "currency": "text", "magnitude": "decimal"},
     **{"unit": "text", "number": "decimal", "boolean": "boolean"},
 }
-# A person's decision, in a few words. It stands beside the machine's answer, never in its place.
+# A person's decision, in a few words.
 _DECIDED = ("decision_action", "decision_value", "decision_by")
 LONG: dict[str, Kind] = {
     **dict.fromkeys(("id", "document", "source_id", "case", "custom_id", "field"), "text"),
@@ -27,6 +28,7 @@ LONG: dict[str, Kind] = {
     "quote": "text",
     **dict.fromkeys(("page", "start", "end"), "integer"),
     **dict.fromkeys(("url", "published", "reason", "candidates", "decision", *_DECIDED), "text"),
+    **dict.fromkeys(("machine", "kind"), "text"),
 }
 _DOCUMENT = ("document", "case", "source_id")
 # For each type: the typed column that holds its value, and any that goes with it.
@@ -78,6 +80,7 @@ def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
             "decision_action": decision and decision["action"],
             "decision_value": decision and value_text(decision["value"]),
             "decision_by": decision and decision["by"],
+            "machine": finding["machine"] and dumps(finding["machine"]),
         }
 
 
@@ -90,30 +93,43 @@ def wide_records(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
         record = dict(zip(_DOCUMENT, names, strict=True))
         for field in spec.fields:
             own = by_field[field.name]
-            record[field.name] = _listed(field, own) if _is_list(field) else own[0]["value"]
-            record[f"{field.name}.status"] = _least(own, "status", _STATUSES)
-            record[f"{field.name}.confidence"] = _least(own, "confidence", _CONFIDENCES)
-            decided = zip(_DECIDED, _decided(field, own), strict=True)
-            record |= {f"{field.name}.{name}": cell for name, cell in decided}
+            after = _answer(field, own)
+            record[field.name] = after["value"]
+            cells = {name: after[name] for name in ("status", "confidence")}
+            cells |= dict.fromkeys((*_DECIDED, "machine")) | _decided(field, own, after["value"])
+            record |= {f"{field.name}.{name}": cell for name, cell in cells.items()}
         yield record
 
 
-def _decided(field: Field, findings: list[Record]) -> tuple[Any, Any, Any]:
-    """What was done, the field's value after it, and by whom. A list may have had several."""
+def _answer(field: Field, findings: list[Record]) -> Record:
+    return {
+        "status": _least(findings, "status", _STATUSES),
+        "confidence": _least(findings, "confidence", _CONFIDENCES),
+        "value": _listed(field, findings) if _is_list(field) else findings[0]["value"],
+    }
+
+
+def _decided(field: Field, findings: list[Record], value: Any) -> Record:
+    """What was done, by whom, and what the machine had said. A list may have had several."""
     made = [finding["decision"] for finding in findings if finding["decision"]]
     if not made:
-        return None, None, None
+        return {}
     action, by = (", ".join(dict.fromkeys(each[key] for each in made)) for key in ("action", "by"))
-    if not _is_list(field):
-        return action, made[0]["value"], by
-    after = [each | {"value": (each["decision"] or each)["value"]} for each in findings]
-    if field.columns:
-        return action, _listed(field, after), by
-    return action, [each["value"] for each in after if each["value"] is not None] or None, by
+    machine = _answer(field, list(map(as_answered, findings)))
+    return dict(zip(_DECIDED, (action, value, by), strict=True)) | {"machine": machine}
 
 
-# A list stands no higher than its weakest member. An empty cell weakens nothing.
-_STATUSES = ("pending", "failed", "unreadable", "unverified", "ambiguous", "found", "not_stated")
+# A list stands no higher than its weakest member. An empty or rejected one weakens nothing.
+_STATUSES = (
+    "pending",
+    "failed",
+    "unreadable",
+    "unverified",
+    "ambiguous",
+    "found",
+    "rejected",
+    "not_stated",
+)
 _CONFIDENCES = ("to_verify", "inferred", "established")
 
 
@@ -127,12 +143,18 @@ def _is_list(field: Field) -> bool:
 
 
 def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
-    rows: dict[int, Record] = {}
+    if not field.columns:
+        kept = (each for each in findings if each["status"] != "rejected")
+        return [e["value"] for e in kept if e["row"] is not None or e["status"] == "found"] or None
+    rows: dict[int, list[Record]] = {}
     for finding in findings:
         if finding["row"] is not None:
-            column = finding["field"].partition(".")[2]
-            rows.setdefault(finding["row"], {})[column] = finding["value"]
-    return [row if field.columns else row[""] for row in rows.values()] or None
+            rows.setdefault(finding["row"], []).append(finding)
+    return [
+        {cell["field"].partition(".")[2]: cell["value"] for cell in row}
+        for row in rows.values()
+        if {cell["status"] for cell in row} - {"not_stated"} != {"rejected"}
+    ] or None
 
 
 def wide_columns(spec: Spec) -> dict[str, Kind]:
@@ -140,7 +162,7 @@ def wide_columns(spec: Spec) -> dict[str, Kind]:
     for field in spec.fields:
         main, beside = _spread(field)
         columns[field.name] = _TYPED[main] if main else "text"
-        for suffix in filter(None, (beside, "status", "confidence", *_DECIDED)):
+        for suffix in filter(None, (beside, "status", "confidence", *_DECIDED, "machine")):
             columns[f"{field.name}.{suffix}"] = "text"
     return columns
 
@@ -154,6 +176,8 @@ def wide_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
         for field in spec.fields:
             decided = f"{field.name}.decision_value"
             record[decided] = value_text(record[decided])
+            machine = f"{field.name}.machine"
+            record[machine] = record[machine] and dumps(record[machine])
             value, (main, beside) = record[field.name], _spread(field)
             if main is None:
                 record[field.name] = value_text(value)

@@ -51,7 +51,8 @@ def of_case(spec: Spec, sources: Sequence[Source], *, short_names: bool = True) 
     """Documents go by D1, D2…, or else by their `source_id`."""
     ordered = sorted(sources, key=lambda source: (source.source_id, source.copy))
     # A second copy of a file adds nothing, unless a person decided something about it.
-    ordered = [each for each in ordered if not each.copy or any(f.decision for f in each.facts)]
+    first = {each.source_id: each for each in reversed(ordered)}
+    ordered = [e for e in ordered if first[e.source_id] is e or any(f.decision for f in e.facts)]
     ids = dict.fromkeys(source.source_id for source in ordered)
     names = {each: f"D{n}" if short_names else each for n, each in enumerate(ids, 1)}
     findings = _numbered("F", [each for one in ordered for each in _findings(spec, one, names)])

@@ -10,6 +10,7 @@ from sourcemark.ingest.document import Page
 from sourcemark.ledger import chain, evidence, inspection, tracing
 from sourcemark.ledger.costs import TOKENS, dollars
 from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.encoding import sha256
 from sourcemark.ledger.evidence import Correspondence, Folio
 from sourcemark.ledger.folders import file_sha256
@@ -47,7 +48,7 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
         "documents": [_document(ledger, each) for each in folios],
         "finding": finding,
         "context": finding and _context(folios[0], finding),
-        "normalisation": finding and _normalisation(folios[0], finding),
+        "normalisation": finding and _normalisation(folios[0], as_answered(finding)),
         "findings": trace.findings,
         "records": [_record(table, record) for table, record in trace.records],
         "attempts": sorted(attempts, key=lambda each: str(each["at"])),

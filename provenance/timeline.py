@@ -29,7 +29,7 @@ def events(
     """An ambiguous date has no `date`, and stands at the earliest of its `candidates`."""
     by_document: dict[str, list[dict[str, Any]]] = {}
     for finding in findings:
-        if (finding["decision"] or {}).get("action") != "reject":
+        if finding["start"] is not None:
             by_document.setdefault(finding["source_id"], []).append(finding)
     found = [
         event

@@ -34,13 +34,11 @@ def _label(field: Field, of_document: list[Record]) -> Any:
     own = [each for each in of_document if each["field"].partition(".")[0] == field.name]
     if any(each["status"] != "not_stated" and not each["decision"] for each in own):
         return None
-    vouched = [each for each in own if each["decision"] and each["decision"]["value"] is not None]
+    vouched = [each for each in own if each["decision"] and each["value"] is not None]
     if not field.columns:
-        stated = [each["decision"]["value"] for each in vouched]
+        stated = [each["value"] for each in vouched]
         return (stated if field.many else stated[0]) if stated else None
     rows: dict[int, Record] = {}
     for each in vouched:
-        rows.setdefault(each["row"], {})[each["field"].partition(".")[2]] = each["decision"][
-            "value"
-        ]
+        rows.setdefault(each["row"], {})[each["field"].partition(".")[2]] = each["value"]
     return list(rows.values()) or None

@@ -12,6 +12,7 @@ from sourcemark.extract.places import Locator
 from sourcemark.ledger import investigations as log
 from sourcemark.ledger import runs
 from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.rows import Record
 from sourcemark.ledger.runs import Run
@@ -173,8 +174,11 @@ def _from_prose(text: str) -> Record:
 
 def _compared(entries: Mapping[str, Any], finding: Record) -> Iterator[Link]:
     shared = [key for key in finding if key in entries]
+    before = as_answered(finding)
     # A rename or a later decision does not make an exported line false.
     movable = {"document", "custom_id"} | (set() if entries.get("decision") else {"decision"})
+    if not entries.get("machine"):
+        movable |= {"machine", *(key for key in shared if entries[key] == before[key])}
     differing = [key for key in shared if entries[key] != finding[key]]
     for key in differing:
         detail = f"its {key} is {dumps(entries[key])}, but the ledger has {dumps(finding[key])}"

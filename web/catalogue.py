@@ -74,7 +74,14 @@ class Catalogue:
                 return
             subjects = decisions.subjects(db, after=self._mark)
             self._settled = self._settled | subjects.keys()
-            self._decided = self._decided | self._decided_rows(db, subjects)
+            decided = self._decided_rows(db, subjects)
+            said = (f"{shown(each['value'])} {each['decision']['by']}" for each in decided.values())
+            self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
+            self._rows = self._rows.with_columns(
+                self._rows[name].clone().scatter(list(decided), [f[name] for f in decided.values()])
+                for name in ("status", "confidence")
+                if decided
+            )
             if self._mark >= 0:
                 changed = {case: _flagged(db, self._run, case) for case in set(subjects.values())}
                 self._flags = self._flags | changed
@@ -85,16 +92,15 @@ class Catalogue:
             doubted = self._rows.filter(pl.col("doubt").is_not_null())
             self._doubted = doubted.filter(~self._is_decided)
 
-    def _decided_rows(self, db: Db, source_ids: Iterable[str]) -> dict[int, str]:
+    def _decided_rows(self, db: Db, source_ids: Iterable[str]) -> dict[int, Record]:
         documents = [each for each in findings.documents_of(db, source_ids) if each in self._first]
         every = findings.of_run(db, self._run, documents=documents, detail=True)
-        said = {
-            self._first[document] + place: f"{shown(made['value'])} {made['by']}"
+        return {
+            self._first[document] + place: finding
             for document, own in groupby(every, itemgetter("document_id"))
             for place, finding in enumerate(own)
-            if (made := finding["decision"])
+            if finding["decision"]
         }
-        return dict(zip(said, _folded_texts(said.values()), strict=True))
 
     def find(self, wanted: Filter) -> pl.DataFrame:
         """The `document` and `place` of each finding that passes, in the run's order."""

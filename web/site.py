@@ -17,6 +17,7 @@ from sourcemark.web.catalogue import Catalogue
 from sourcemark.web.comparison import Comparison
 from sourcemark.web.guard import Access
 from sourcemark.web.pictures import Painter
+from sourcemark.web.republisher import Republisher
 from sourcemark.web.reruns import Reruns
 from sourcemark.web.shelf import Preparing, Shelf
 
@@ -34,6 +35,7 @@ class Site:
     def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
         self.ledger, self.settings, self.access = ledger, settings, access
         self.painter, self.reruns = Painter(), Reruns(ledger.workspace)
+        self._republisher = Republisher(ledger, settings.nightly)
         self._catalogues = Shelf[Catalogue](3)
         self._summaries = Shelf[dict[str, Any]](60)
         self._comparisons = Shelf[Comparison](2)
@@ -54,9 +56,14 @@ class Site:
     def __exit__(self, *exception: object) -> None:
         self._closed.set()
         self._keeper.join()
+        self._republisher.close()
         self.painter.__exit__(*exception)
         for shelf in self._shelves:
             shelf.close()
+
+    def decided(self, db: Db, run: Run) -> None:
+        """Bring the published exports up to date with a decision just made."""
+        self._republisher.start(run.name, wait=browsing.size(db, run.id) <= SMALL_RUN)
 
     def catalogue(self, db: Db, run: Run, *, wait: bool = False) -> tuple[Catalogue, bool]:
         """Here and below: the result, and whether it is up to date. May raise `Preparing`."""

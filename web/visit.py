@@ -108,6 +108,7 @@ class Visitor:
 
     def onward(self, target: str, name: str) -> RedirectResponse:
         """The response to a decision, which remembers who made it."""
+        self.site.decided(self.db, self.run)
         response = RedirectResponse(target, 303)
         if not self.signed_in:
             response.set_cookie(_NAME_COOKIE, quote(name), _A_YEAR, httponly=True, samesite="lax")

@@ -22,9 +22,11 @@ def show(story: Json, *, full: bool) -> None:
     if finding := story["finding"]:
         say(f"{_field(finding)}: {plain(_value(finding))}", "bold")
         _line("Standing", _standing(finding))
-        _line("Why", finding["reason"])
-        _line("Answered by", finding["answered_by"])
+        _line("Why", not finding["decision"] and finding["reason"])
         _decision(finding["decision"])
+        if machine := finding["machine"]:
+            _line("Machine", f"{_value(machine)} ({_standing(machine)})")
+        _line("Answered by", finding["answered_by"])
     else:
         say(f"{story['kind'].capitalize()} {plain(story['id'])}", "bold")
     replaced = "" if story["current"] else "; a rerun has since replaced this finding"

@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.schema import whole_schema
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
@@ -24,7 +25,7 @@ def test_a_ledger_of_each_format_opens_whole(desk, revision):
         stored.executescript((FORMATS / f"{revision}.sql").read_text("utf-8"))
     then = map(json.loads, (FORMATS / f"{revision}.jsonl").read_text("utf-8").splitlines())
     for before, now in zip(then, desk.findings(), strict=True):
-        assert {key: now[key] for key in before} == before
+        assert {key: as_answered(now)[key] for key in before} == before
     assert desk.cli("verify", "--workers", 1).exit_code == 0
 
 

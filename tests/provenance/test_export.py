@@ -26,8 +26,8 @@ description = "How heavy"
 """
 FORMULA = "=SUM(A1)"
 KEYS = (
-    "id document source_id case custom_id field row status confidence answered_by value quote "
-    "page start end url published reason candidates decision"
+    "id document source_id case custom_id kind field row status confidence answered_by value quote "
+    "page start end url published reason candidates decision machine"
 )
 
 

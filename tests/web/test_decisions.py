@@ -1,11 +1,15 @@
 import csv
 import io
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import sourcemark
+from sourcemark.ledger.database import Ledger
+from sourcemark.pipeline import publishing
+from sourcemark.pipeline.settings.flows import NightlySettings
 from sourcemark.testing import Reply
 from support.desk import SPEC
 from support.pages import Analyst
@@ -54,9 +58,7 @@ def pointer(quote, value=None):
     return [{"page": 1, "quote": quote, "value": value or quote}]
 
 
-def test_a_pick_leaves_the_queue_and_stands_beside_the_machines_answer(
-    desk, bill, database, analyst
-):
+def test_a_pick_leaves_the_queue_and_becomes_the_value(desk, bill, database, analyst):
     desk.run()
     before, one = desk.findings()[2], analyst()
     assert one.queue() == [("ambiguous", "Issue date")]
@@ -64,7 +66,9 @@ def test_a_pick_leaves_the_queue_and_stands_beside_the_machines_answer(
     assert "Nothing is waiting for a person" in after.text
 
     finding = desk.findings()[2]
-    assert finding | {"decision": None} == before
+    assert finding | finding["machine"] | {"decision": None, "machine": None} == before
+    after = [finding[key] for key in ("status", "confidence", "value", "candidates")]
+    assert after == ["found", "established", "2026-04-03", []]
     decision = finding["decision"]
     assert decision.pop("at").endswith("+00:00")
     assert (
@@ -87,10 +91,66 @@ def test_decisions_show_in_long_and_wide_exports_as_text_not_formulas(desk, bill
         return row
 
     long, wide = exported(), exported(wide=True)
-    assert (long["value"], long["decision_value"]) == ("1250.00 EUR", "300.00 EUR")
-    assert (wide["total"], wide["total.decision_value"]) == ("1250.00", "300.00 EUR")
+    assert (long["value"], long["decision_value"]) == ("300.00 EUR", "300.00 EUR")
+    assert (long["amount"], long["quote"]) == ("300.00", "EUR 300.00")
+    for machine in (long["machine"], wide["total.machine"]):
+        assert json.loads(machine)["value"] == euros("1250.00")
+    assert (wide["total"], wide["total.decision_value"]) == ("300.00", "300.00 EUR")
     assert long["decision_by"] == wide["total.decision_by"] == "'=1+1"
     assert (wide["total.decision_action"], wide["issue_date.decision_action"]) == ("select", "")
+
+
+def test_a_rejected_value_is_in_no_export_until_it_is_accepted_again(desk, bill, analyst):
+    summary = desk.run()
+    one = analyst()
+    one.decide(one.finding("total"), "reject", reason="It is a draft")
+    total = summary.findings().filter(field="total").row(0, named=True)
+    gone = ("value", "amount", "currency", "confidence", "quote", "page", "start", "end")
+    assert [total[key] for key in gone] == [None] * len(gone)
+    assert (total["status"], total["reason"], total["kind"]) == (
+        "rejected",
+        "It is a draft",
+        "bills",
+    )
+    wide = desk.findings("--wide")[0]
+    assert (wide["total"], wide["total.status"]) == (None, "rejected")
+    for status, fields in (("found", "invoice_number"), ("rejected", "total")):
+        query = {"format": "jsonl", "status": status}
+        assert one.http.get("/export", params=query).json()["field"] == fields
+    assert "1250.00 EUR (found" in desk.cli("explain", total["id"]).stdout
+    desk.cli("audit", "--out", "bundle")
+    assert '"status":"rejected"' in (desk.folder / "bundle/findings.jsonl").read_text()
+    assert desk.cli("verify", "bundle", "--workers", 1).exit_code == 0
+
+    one.decide(one.finding("total"), "accept")
+    assert desk.findings()[1]["value"] == euros("1250.00")
+
+
+def test_a_copy_takes_neither_the_id_nor_the_decision_of_its_original(desk, bill, analyst):
+    desk.run()
+    one = analyst()
+    one.decide(one.finding("total"), "reject")
+    original = desk.findings()[1]["id"]
+
+    def totals():
+        desk.run()
+        own = [each for each in desk.findings() if each["field"] == "total"]
+        assert all((each["id"] == original) == (each["status"] == "rejected") for each in own)
+        return {each["document"]: each["id"] for each in own}
+
+    for name in ("acme/a.txt", "acme/z.txt", "other/bill.txt"):
+        desk.write(f"inbox/{name}", BILL)
+    before = totals()
+    assert (before["acme/bill.txt"], len(set(before.values()))) == (original, 4)
+
+    renamed = bill.rename(bill.with_name("renamed.txt"))
+    shutil.copy(renamed, bill.with_name("b.txt"))
+    after = totals()
+    assert (after["acme/renamed.txt"], after["acme/a.txt"]) == (original, before["acme/a.txt"])
+
+    renamed.unlink()
+    assert totals() == {name: id for name, id in after.items() if id != original}
+    assert desk.json("explain", original.partition("-")[0])["verified"]
 
 
 def test_selected_words_go_through_the_proof(desk, bill, analyst):
@@ -184,7 +244,8 @@ def test_a_decision_lasts_while_the_document_does(desk, bill, server, analyst):
     other = {"invoice_number": [], "issue_date": [], "total": pointer("EUR 300.00")}
     server.respond = lambda call: Reply(other)
     sourcemark.rerun(desk.findings()[0]["custom_id"])
-    assert desk.findings()[1]["value"] == euros("300.00")
+    assert desk.findings()[1]["machine"]["value"] == euros("300.00")
+    assert desk.findings()[1]["value"] == euros("1250.00")
     assert decided(desk) == expected
     refused = one.decide(stale, "reject", seen=1)
     assert (refused.status, "answered again" in refused.text) == (409, True)
@@ -245,9 +306,9 @@ def test_a_rejected_name_stays_rejected_when_its_list_is_reordered(desk, server,
 
     names.reverse()
     sourcemark.rerun(desk.findings()[0]["custom_id"])
-    assert [each["value"] for each in desk.findings() if each["decision"]] == ["Gamma Ltd"]
+    assert [e["machine"]["value"] for e in desk.findings() if e["decision"]] == ["Gamma Ltd"]
     wide = desk.findings("--wide")[0]
-    assert (wide["owner"], wide["owner.decision_value"]) == (names, names[:2])
+    assert (wide["owner"], wide["owner.machine"]["value"]) == (names[:2], names)
     for name in ("alpha", "beta"):
         one.decide(one.finding(name), "accept")
     assert one.http.get("/truth.jsonl").json()["fields"] == {"owner": names[:2]}
@@ -333,3 +394,13 @@ def test_forgetting_a_case_takes_it_and_its_decisions_from_open_pages(desk, bill
     assert "0 findings match" in one.open("/findings", q="INV-1042").text
     assert [row[0] for row in one.open("/cases").rows()] == ["other"]
     assert "No decisions yet" in one.open("/decisions").text
+
+
+def test_the_published_exports_follow_a_decision(desk, bill, analyst):
+    name, wanted = desk.run().run, NightlySettings(formats=["jsonl"])
+    with Ledger(desk.workspace) as ledger:
+        written = publishing.publish(ledger, wanted, name)
+    desk.settings('[nightly]\nformats = ["jsonl"]')
+    one = analyst()
+    one.decide(one.finding("total"), "reject")
+    assert [path.read_text().count('"status":"rejected"') for path in written] == [1, 1]

@@ -10,6 +10,7 @@ from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, cache_minimum, pre
 from sourcemark.extract.spec import Spec
 from sourcemark.ledger import browsing, findings, jobs, runs
 from sourcemark.ledger.costs import cache_hits, shared_tokens
+from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.encoding import dumps
 from sourcemark.ledger.runs import Run
 from sourcemark.pipeline.options import Options
@@ -104,7 +105,7 @@ def _sampled(visit: Visitor, run: Run, spec: Spec) -> dict[str, int]:
             f["field"]: [{"page": f["page"], "quote": f["quote"], "value": f["written"]}]
             * bool(f["quote"])
         }
-        for f in found
+        for f in map(as_answered, found)
     )
     per_request = CHARACTERS_PER_TOKEN * max(len(needs), 1)
     return {

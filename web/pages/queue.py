@@ -116,6 +116,7 @@ def _page(
         flag=flag,
         standing=standing is not None,
         choices=[(each, deciding.against(spec, flag, each)) for each in _distinct(stated)],
+        side_name=deciding.side_name,
         history=history,
         form=form,
         refusal=refusal,
