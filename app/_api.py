@@ -43,6 +43,7 @@ def run(
     max_cost: Decimal | float | str | None = None,
     no_wait: bool = False,
     workers: int | None = None,
+    confirm_removal: str | Iterable[str] = (),
 ) -> Summary:
     """Read the files, extract the spec's fields and prove them, or carry on where that stopped.
 
@@ -63,6 +64,7 @@ def run(
         max_attempts=max_attempts,
         max_cost=max_cost,
         workers=workers,
+        confirm_removal=confirm_removal,
     )
     return running.run(asked, _Logged(), wait=not no_wait)
 

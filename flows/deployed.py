@@ -1,6 +1,7 @@
 """The flows that `sourcemark serve` deploys. Their docstrings are the UI's descriptions."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from prefect import State, flow
@@ -12,9 +13,14 @@ from sourcemark.pipeline.settings.section import Engine
 
 
 @flow(name="sourcemark-nightly", persist_result=False)
-def nightly() -> State[Any]:
-    """Run what `[nightly]` in sourcemark.toml describes. Only what changed is read or sent."""
-    return _conduct(lambda heard: outcome.state_of(steps.night(heard), waiting="HandedOver"))
+def nightly(confirm_removal: list[str] | None = None) -> State[Any]:
+    """Run what `[nightly]` in sourcemark.toml describes. Only what changed is read or sent.
+
+    Args:
+        confirm_removal: Folders or cases that were removed on purpose, as `missing` names them.
+    """
+    night = partial(steps.night, confirm_removal=confirm_removal or ())
+    return _conduct(lambda heard: outcome.state_of(night(heard), waiting="HandedOver"))
 
 
 @flow(name="sourcemark-run", persist_result=False)
@@ -32,6 +38,7 @@ def manual(
     workers: int | None = None,
     out: str = "",
     no_wait: bool = False,
+    confirm_removal: list[str] | None = None,
 ) -> State[Any]:
     """Read files, extract a spec's fields, and prove each value.
 
@@ -51,6 +58,7 @@ def manual(
         workers: How many processes read and prove.
         out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export.
         no_wait: Send, then stop. The same run started again collects the results.
+        confirm_removal: Folders or cases that were removed on purpose, as `missing` names them.
     """
     given = _filled(locals())
     given |= {"paths": [path.strip() for path in paths], "spec": spec.strip(), "workspace": None}

@@ -19,6 +19,7 @@ from sourcemark.pipeline.forgetting import apply_retention
 from sourcemark.pipeline.running import Order
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary
+from sourcemark.pipeline.watch import Watch
 from sourcemark.provenance.export import check_destination
 
 
@@ -30,26 +31,29 @@ def run(
 
     asked = _check(observer, workspace_folder(workspace), order)
     with _bench(running.open_bench(asked, observer), asked.options.paths) as bench:
-        run_id = stage("Read files", partial(running.enrol, bench, asked))
-        stage("Extract", partial(drive, bench, run_id, asked.options, wait=not no_wait))
+        watch = Watch()
+        run_id = stage("Read files", partial(running.enrol, bench, asked, watch))
+        extract = partial(drive, bench, run_id, asked.options, watch=watch)
+        stage("Extract", partial(extract, wait=not no_wait))
         summary = stage("Conclude", partial(running.conclude, bench, run_id, asked.out))
         # From a terminal, only `--out` is written, as it is without Prefect.
-        _report(bench, summary, None if observer.terminal else publishing.publish)
+        _report(bench, summary, [] if observer.terminal else _publish(bench, summary))
     return summary
 
 
-def night(observer: Relayed) -> Summary:
+def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
     workspace = workspace_folder(None)
     with nightly.alone(workspace) as tonight:
         schedule.drop_covered_nights(tonight.began)
-        asked = _check(observer, workspace, tonight.order)
+        asked = _check(observer, workspace, lambda heard: tonight.order(heard, confirm_removal))
         with _bench(running.open_bench(asked, observer), asked.options.paths) as bench:
-            run_id = stage("Read files", partial(running.enrol, bench, asked))
+            watch = Watch()
+            run_id = stage("Read files", partial(running.enrol, bench, asked, watch))
             # A run changes hands once. Otherwise each night's new files could keep it from ending.
             leave = None if tonight.joined(run_id) else schedule.next_night_waits
-            stage("Extract", partial(drive, bench, run_id, asked.options, leave=leave))
+            stage("Extract", partial(drive, bench, run_id, asked.options, leave=leave, watch=watch))
             summary = stage("Conclude", partial(running.conclude, bench, run_id, None))
-            _report(bench, summary, publishing.publish)
+            _report(bench, summary, _publish(bench, summary, night=True))
         if asked.settings.storage.retention_days:
             erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
@@ -71,7 +75,7 @@ def rerun(
     with running.existing_bench(workspace, observer) as bench:
         again = partial(rerunning.rerun, bench, custom_ids, out=destination, wait=not no_wait)
         summary = stage("Send again", partial(again, **given))
-        _report(bench, summary, publishing.republish)
+        _report(bench, summary, publishing.exports_of(bench.ledger, summary.run))
     return summary
 
 
@@ -100,11 +104,13 @@ def _bench(local: AbstractContextManager[Bench], paths: Sequence[str]) -> Iterat
             yield replace(bench, mapper=cluster)
 
 
-def _report(bench: Bench, summary: Summary, publish: Callable[..., list[Path]] | None) -> None:
-    settings, exports = bench.settings, []
-    if publish:
-        exports = stage("Export", partial(publish, bench.ledger, settings.nightly, summary.run))
+def _publish(bench: Bench, summary: Summary, *, night: bool = False) -> list[Path]:
+    publish = partial(publishing.publish, bench.ledger, bench.settings.nightly, night=night)
+    return stage("Export", partial(publish, summary.run))
+
+
+def _report(bench: Bench, summary: Summary, exports: Sequence[Path]) -> None:
     try:
-        outcome.show(summary, exports, hide_paths=settings.prefect.hide_paths)
+        outcome.show(summary, exports, hide_paths=bench.settings.prefect.hide_paths)
     except Exception as error:  # the ledger has the results, whatever became of the server
         bench.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")

@@ -53,15 +53,23 @@ def discover(
     case_pattern: str | None = None,
     leave_out: Collection[str] = (),
     warn: Callable[[str], None],
+    may_be_lost: Callable[[str], bool] = lambda _: False,
 ) -> list[Source]:
-    """Every file under the absolute `paths`, once, in a steady order."""
+    """Every file under the absolute `paths`, once, in a steady order.
+
+    A path that cannot be listed is an error, unless it `may_be_lost`: then it gives no files.
+    """
     pattern = compile_case_pattern(case_pattern)
     found: dict[str, Source] = {}
     for given in paths:
         root = Path(given)
         try:
-            mode = root.stat().st_mode
+            if stat.S_ISDIR(mode := root.stat().st_mode):
+                os.scandir(root).close()
         except OSError as error:
+            if may_be_lost(given):
+                warn(f"{printable(given)}: {error.strerror}")
+                continue
             raise ConfigError(f"{printable(given)}: {error.strerror}") from None
         if stat.S_ISDIR(mode):
             home, entries = root.name, _walk(given, leave_out, warn)

@@ -1,7 +1,7 @@
 """Runs, their documents and their revisions."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -98,6 +98,25 @@ def before(db: Db, run: Run) -> Run:
     raise ConfigError(f"run {run.name} is the first in this workspace, so there is none to compare")
 
 
+def last_over(db: Db, paths: Collection[str]) -> dict[int, set[str]]:
+    """The last run that was given each of these paths, with the paths that it is the last for."""
+    left, found = set(paths), {}
+    query = select(t.runs.c.id, t.runs.c.options).where(_ORDINARY).order_by(t.runs.c.id.desc())
+    with db.execute(query) as rows:
+        for number, options in rows:
+            if own := left.intersection(orjson.loads(options)["paths"]):
+                found[number], left = own, left - own
+            if not left:
+                break
+    return found
+
+
+def out_was_taken(db: Db, run: Run) -> bool:
+    """Whether a later run has ended, and so written its own results to this one's `--out`."""
+    later = select(t.runs.c.options).where(t.runs.c.id > run.id, t.runs.c.status.not_in(UNFINISHED))
+    return run.options["out"] in [orjson.loads(each).get("out") for each in db.scalars(later)]
+
+
 def last_ended_at(db: Db, run_id: int) -> str | None:
     """When the run's newest finished revision ended, if it has one."""
     query = select(func.max(t.revisions.c.at)).where(t.revisions.c.run_id == run_id)
@@ -161,6 +180,32 @@ def set_members(db: Db, run_id: int, pairs: Sequence[tuple[int, int]]) -> None:
             if job in proofs
         ]
         insert(db, t.members, rows)
+
+
+def positions(db: Db, run_id: int, document_ids: Collection[int]) -> dict[str, list[int]]:
+    """Where those of the documents that are still the run's stand in it, by their file."""
+    query = select(t.documents.c.id, t.documents.c.location, t.members.c.position)
+    query = query.select_from(MEMBERS).where(t.members.c.run_id == run_id)
+    found: dict[str, list[int]] = {}
+    for number, location, position in db.execute(query):
+        if number in document_ids:
+            found.setdefault(location, []).append(position)
+    return found
+
+
+def replace_members(
+    db: Db, run_id: int, places: Sequence[Sequence[int]], pairs: Sequence[tuple[int, int]]
+) -> None:
+    """Put each (document, job) pair, as yet unproved, in the place of some of the members."""
+    for chunk in chunks(position for place in places for position in place):
+        db.execute(
+            delete(t.members).filter_by(run_id=run_id).where(t.members.c.position.in_(chunk))
+        )
+    rows = [
+        dict(run_id=run_id, position=min(place), document_id=document, job_id=job, proof_id=None)
+        for place, (document, job) in zip(places, pairs, strict=True)
+    ]
+    insert(db, t.members, rows)
 
 
 def progress(db: Db, run_id: int) -> tuple[int, int]:

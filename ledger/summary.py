@@ -1,16 +1,20 @@
 """A run's summary, counted from its rows."""
 
-from collections.abc import Sequence
+import shlex
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
-from sourcemark.ledger import cases, costs, custody, flags, runs, verdicts
+from sourcemark.ledger import absences, cases, costs, custody, flags, runs, verdicts
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.rows import chunks
 from sourcemark.ledger.runs import MEMBERS, Run
 
+ALL_LOST = "the input has lost all its documents"
 NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
 
 
@@ -36,6 +40,7 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
     if documents["pending"]:
         findings["pending"] = documents["pending"] * len(spec.fields)
     missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
+    missing = _with_absent(db, run, missing)
     extras: dict[str, Any] = {} if documents["pending"] else flags.counts(db, run)
     if spec.verdict:
         extras["verdicts"] = _verdicts(db, run, spec.verdict.choices, due=not documents["pending"])
@@ -122,6 +127,73 @@ def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
         }
         for row in db.execute(_unsuccessful(run.id))
     ]
+
+
+def _with_absent(db: Db, run: Run, missing: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An entry for each case that lacks files comes first, as it may stand for thousands."""
+    places = absences.by_place(absences.absent(db, run.id).values())
+    before = runs.previous(db, run) if places else None
+    old = absences.absent(db, before.id) if before else {}
+    entries = [
+        {
+            "source": place,
+            "custom_id": None,
+            "category": "transient",
+            "reason": _absence(place, len(files)),
+            "attempts": 0,
+            "retryable": True,
+            "new": any(each.location not in old for each in files),
+            "absent": len(files),
+        }
+        for place, files in places.items()
+    ]
+    return entries + missing
+
+
+def _absence(place: str, files: int) -> str:
+    lost = "1 file that was here is" if files == 1 else f"{files:,} files that were here are"
+    # Prefect is shown what comes before the colon, which names nobody.
+    return (
+        f"{lost} gone; check that the folder is mounted, or confirm a real removal with "
+        f"confirm_removal in Prefect's form, or by adding to the command: "
+        f"--confirm-removal {shlex.quote(place)}"
+    )
+
+
+def unanswered(db: Db, run: Run, request_ids: Collection[int]) -> list[dict[str, Any]]:
+    """Entries for `missing`, for requests that were sent again and got no reply."""
+    a, d = t.attempts.c, t.documents.c
+    entries = []
+    for chunk in chunks(request_ids):
+        asking = t.job_requests.c.request_id
+        named = select(asking, d.path).select_from(
+            MEMBERS.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
+        )
+        rows = db.execute(named.where(t.members.c.run_id == run.id, asking.in_(chunk)))
+        paths = {request: path for request, path in rows}
+        sent = (
+            select(a.request_id, a.custom_id, t.replies.c.category, t.replies.c.reason)
+            .add_columns(t.replies.c.retryable)
+            .outerjoin_from(t.attempts, t.replies, t.replies.c.attempt_id == a.id)
+            .where(a.request_id.in_(chunk), a.state != "unsent")
+            .order_by(a.id)
+        )
+        every = db.execute(sent).all()
+        counts = Counter(row.request_id for row in every)
+        entries += [
+            {
+                "source": paths.get(request, row.custom_id),  # a verdict has no document
+                "custom_id": row.custom_id,
+                "category": row.category or "transient",
+                "reason": "it got no new reply, so the earlier one stands: "
+                + (row.reason or "it was not sent"),
+                "attempts": counts[request],
+                "retryable": bool(row.retryable),
+                "new": True,
+            }
+            for request, row in {row.request_id: row for row in every}.items()
+        ]
+    return entries
 
 
 def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:

@@ -6,13 +6,16 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sourcemark.batches.results import Paused
-from sourcemark.ledger import queue, runs, verdicts
+from sourcemark.ledger import absences, queue, runs, verdicts
+from sourcemark.ledger.database import Db
 from sourcemark.ledger.runs import Run
-from sourcemark.ledger.summary import summarise
+from sourcemark.ledger.summary import ALL_LOST, summarise
+from sourcemark.pipeline.absence import is_stray
 from sourcemark.pipeline.bench import Bench
 from sourcemark.pipeline.judging import judge
 from sourcemark.pipeline.options import Options
 from sourcemark.pipeline.proving import prove_ready
+from sourcemark.pipeline.watch import Watch
 from sourcemark.pipeline.work import Plan
 from sourcemark.provenance.assessment import assess
 
@@ -36,6 +39,7 @@ def drive(
     *,
     wait: bool = True,
     leave: Callable[[], bool] | None = None,
+    watch: Watch | None = None,
 ) -> None:
     """Go on until the run ends or pauses; or until it must sleep, if not `wait` or if `leave()`."""
     with bench.ledger.reading() as db:
@@ -47,7 +51,7 @@ def drive(
         while True:
             with bench.ledger.lock(turn_lock(run.intent)):
                 try:
-                    changed = _turn(bench, run_id, plan, options, exchange)
+                    changed = _turn(bench, run_id, plan, options, exchange, watch)
                 except Paused as reason:
                     _set_status(bench, run_id, "paused", str(reason))
                     return
@@ -82,7 +86,12 @@ def exchange_for(
 
 
 def _turn(
-    bench: Bench, run_id: int, plan: Plan, options: Options, exchange: "Exchange | None"
+    bench: Bench,
+    run_id: int,
+    plan: Plan,
+    options: Options,
+    exchange: "Exchange | None",
+    watch: Watch | None,
 ) -> bool | None:
     """One bounded piece of work. Says whether anything changed, or None once the run is over."""
     with bench.ledger.reading() as db:
@@ -90,6 +99,10 @@ def _turn(
             return None
     changed = bool(exchange and exchange.collect())
     changed |= prove_ready(bench, run_id, plan, options.engine)
+    with bench.ledger.reading() as db:
+        done, total = runs.progress(db, run_id)
+    if watch and done == total and watch.withdraw_changed(bench, run_id):
+        return True
     with bench.ledger.writing() as db:
         done, total = runs.progress(db, run_id)
         judged = None
@@ -99,7 +112,7 @@ def _turn(
                 changed, judged = True, verdicts.progress(db, run_id)
             # Whatever is still wanted now is about a case: a verdict, or a synthesis sent again.
             if not queue.count_open(db, run_id):
-                runs.seal(db, run, _ending(run, summarise(db, run)))
+                runs.seal(db, run, _ending(db, run, summarise(db, run)))
                 return None
     if judged:
         bench.observer.progress("verdicts", *judged)
@@ -109,9 +122,12 @@ def _turn(
     return changed
 
 
-def _ending(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
+def _ending(db: Db, run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     status = "partial" if summary["missing"] else "complete"
     reason = "the run was canceled" if run.canceled and summary["missing"] else None
+    lacks_files = any("absent" in each for each in summary["missing"])
+    if lacks_files and all(map(is_stray, absences.listed(db, run.id))):
+        reason = ALL_LOST
     return summary | {"status": status, "reason": reason}
 
 

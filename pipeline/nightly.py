@@ -1,7 +1,6 @@
-"""A night: what it runs, when its input cannot be trusted, and when one is owed."""
+"""A night: what it runs, and when one is owed."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,14 +9,12 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from sourcemark.ingest.discovery import printable
 from sourcemark.ledger import nights, runs
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.nights import Mark
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import running
 from sourcemark.pipeline.bench import Observer
-from sourcemark.pipeline.options import absolute
 from sourcemark.pipeline.running import Order
 from sourcemark.pipeline.settings import FILE, load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings
@@ -31,36 +28,21 @@ class Night:
     ledger: Ledger
     began: datetime
 
-    def order(self, observer: Observer) -> Order:
+    def order(self, observer: Observer, confirm_removal: Sequence[str] = ()) -> Order:
         """The run that `[nightly]` describes, as the settings and the files now stand."""
         workspace = self.ledger.workspace
         wanted = load_settings(workspace).nightly
         if not (wanted.paths and wanted.spec):
             raise ConfigError(f"a night needs paths and spec under [nightly] in {workspace / FILE}")
-        asked = running.order(
+        return running.order(
             wanted.paths,
             spec=wanted.spec,
             workspace=workspace,
             observer=observer,
             engine=wanted.engine,
             max_cost=wanted.max_cost,
+            confirm_removal=confirm_removal,
         )
-        for root in absolute(wanted.paths):
-            self._refuse_emptied(asked, root)
-        return asked
-
-    def _refuse_emptied(self, asked: Order, root: str) -> None:
-        # A share that failed to mount looks like a folder whose every client has left.
-        inside = root.rstrip(os.sep) + os.sep
-        if any(each.location == root or each.location.startswith(inside) for each in asked.sources):
-            return
-        with self.ledger.reading() as db:
-            before = nights.documents_under(db, asked.series, printable(root))
-        if before:
-            raise ConfigError(
-                f"{printable(root)} is empty, but gave the last run {before:,} of its documents; "
-                "check that it is mounted, or take it out of [nightly] paths"
-            )
 
     def joined(self, run_id: int) -> bool:
         """Whether the run was already in flight when this night began."""

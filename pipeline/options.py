@@ -22,6 +22,7 @@ class Options(RunSettings):
 
     paths: tuple[str, ...] = ()  # absolute, and printable
     endpoint: str | None = None
+    out: str | None = None  # absolute; a rerun writes it again
 
     def plan(self, spec: Spec) -> Plan:
         if self.engine == "rules":

@@ -10,14 +10,16 @@ from sourcemark.ledger import attempts, flags, jobs, queue, runs, verdicts
 from sourcemark.ledger.encoding import now
 from sourcemark.ledger.records import Failure, Result
 from sourcemark.ledger.runs import Run
-from sourcemark.ledger.summary import failed_custom_ids
+from sourcemark.ledger.summary import failed_custom_ids, unanswered
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.bench import Bench
 from sourcemark.pipeline.driving import drive, turn_lock
 from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.publishing import republish
 from sourcemark.pipeline.running import conclude
 from sourcemark.pipeline.settings import checked
 from sourcemark.pipeline.summary import Summary
+from sourcemark.provenance.export import check_destination
 
 _ABANDONED = Result("lost", failure=Failure("transient", "its result was never returned", True))
 
@@ -56,10 +58,13 @@ def rerun(
         if options:
             since = _reopen(bench, each, ids, options)
             drive(bench, each.id, options, wait=wait)
-            _warn_of_old_replies(bench, each.id, ids, since)
+            summary = _with_old_replies(bench, conclude(bench, each.id, out), ids, since)
+            _refresh_out(bench, each, besides=out)
         else:
             bench.observer.warn(f"run {each.name} has no failed request to send again")
-        summaries.append(conclude(bench, each.id, out))
+            summary = conclude(bench, each.id, out)
+        republish(bench.ledger, bench.settings.nightly, each.name)
+        summaries.append(summary)
     # Ids from several runs give one summary: the latest run's that is not complete, if any.
     return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
 
@@ -125,16 +130,36 @@ def _reopen(bench: Bench, run: Run, request_ids: set[int], options: Options) -> 
     return since
 
 
-def _warn_of_old_replies(bench: Bench, run_id: int, request_ids: set[int], since: str) -> None:
-    """A request that fails this time keeps its earlier reply, so `missing` says nothing of it."""
+def _with_old_replies(bench: Bench, summary: Summary, request_ids: set[int], since: str) -> Summary:
+    """A request that fails this time keeps its earlier reply: the run is whole, the rerun not."""
     with bench.ledger.reading() as db:
-        if not runs.get(db, run_id).finished:
-            return
+        run = runs.find(db, summary.run)
         old = attempts.answered(db, request_ids) - attempts.answered(db, request_ids, after=since)
-    if old:
+        if not (run.finished and old):
+            return summary
+        listed = {each["source"] for each in summary.missing}
+        more = [each for each in unanswered(db, run, old) if each["source"] not in listed]
+    bench.observer.warn(
+        f"{len(old):,} of the requests sent again got no new reply, so the earlier one stands; "
+        "`sourcemark explain CUSTOM_ID` says why"
+    )
+    failed = {"status": "partial", "missing": summary.missing + more}
+    return Summary(summary | failed, bench.ledger.workspace)
+
+
+def _refresh_out(bench: Bench, run: Run, *, besides: Path | None) -> None:
+    """Write the run's own `--out` again, unless the file is a later run's by now."""
+    if not (out := run.options.get("out")) or (besides and besides.absolute() == Path(out)):
+        return
+    with bench.ledger.reading() as db:
+        if runs.out_was_taken(db, run):
+            return
+    try:
+        conclude(bench, run.id, check_destination(out))
+    except ConfigError:
         bench.observer.warn(
-            f"{len(old):,} of the requests sent again got no new reply, so the earlier one stands; "
-            "`sourcemark explain CUSTOM_ID` says why"
+            f"the --out of run {run.name} cannot be written, so it is out of date; "
+            "`sourcemark export` writes the new results elsewhere"
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ from sourcemark.ingest.workers import Workers
 from sourcemark.ledger import erasure, queue, retention, runs
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import digest, dumps
+from sourcemark.ledger.summary import ALL_LOST
 from sourcemark.normalize.errors import ConfigError
-from sourcemark.pipeline import reading
+from sourcemark.pipeline import absence, reading
 from sourcemark.pipeline.bench import Bench, Observer, usable_cores
 from sourcemark.pipeline.driving import drive, turn_lock
 from sourcemark.pipeline.options import Options, PathLike, absolute, resolve, unpriced
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary, summary_of
+from sourcemark.pipeline.watch import Watch
 from sourcemark.pipeline.work import envelope
 from sourcemark.provenance.export import check_destination, export_run
 
@@ -34,6 +37,7 @@ class Order:
     options: Options
     sources: list[Source]
     out: Path | None
+    removed: tuple[str, ...] = ()  # the folders and cases that are gone on purpose
 
     @property
     def series(self) -> str:
@@ -45,6 +49,12 @@ def series_of(paths: Iterable[str], spec_name: str) -> str:
     return digest(sorted(paths), spec_name)
 
 
+def intent_of(options: Options, spec: Spec) -> str:
+    """What the runs that do the same work have in common."""
+    series, plan_key = series_of(options.paths, spec.name), options.plan(spec).key
+    return digest(series, plan_key, options.engine, options.locale, options.case_pattern)
+
+
 def order(
     paths: PathLike | Iterable[PathLike],
     *,
@@ -52,25 +62,46 @@ def order(
     workspace: PathLike | None,
     observer: Observer,
     out: PathLike | None = None,
+    confirm_removal: str | Iterable[str] | None = None,
     **given: object,
 ) -> Order:
     folder = workspace_folder(workspace)
     settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
-    options = resolve(settings, roots, **given)
     destination = check_destination(out) if out else None
+    kept_out = destination and printable(absolute(destination)[0])
+    options = resolve(settings, roots, out=kept_out, **given)
     ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
     if ours[0] in roots:
         raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
+    known = cache(lambda: _read_before(folder, options.paths))
+    lost: set[str] = set()
+
+    def may_be_lost(root: str) -> bool:
+        lost.add(root)
+        return printable(root) in known() and len(lost) < len(set(roots))
+
     sources = discover(
         roots,
         locale=options.locale,
         case_pattern=options.case_pattern,
         leave_out=set(ours),
         warn=observer.warn,
+        may_be_lost=may_be_lost,
     )
-    if not sources:
+    if not sources and not known():
         raise ConfigError(f"there are no files in {', '.join(options.paths)}")
-    return Order(folder, settings, loaded, options, sources, destination)
+    names = [confirm_removal] if isinstance(confirm_removal, str) else confirm_removal or ()
+    removed = tuple(filter(None, (name.strip() for name in names)))
+    return Order(folder, settings, loaded, options, sources, destination, removed)
+
+
+def _read_before(workspace: Path, paths: Sequence[str]) -> set[str]:
+    """Those of the paths that an earlier run was given, so that they are no slip of the pen."""
+    try:
+        with Ledger(workspace, create=False) as ledger, ledger.reading() as db:
+            return set().union(*runs.last_over(db, paths).values())
+    except ConfigError:
+        return set()
 
 
 def check_sending(asked: Order, observer: Observer) -> None:
@@ -116,15 +147,17 @@ def existing_bench(workspace: PathLike | None, observer: Observer) -> Iterator[B
         yield Bench(ledger, settings, pool, observer)
 
 
-def enrol(bench: Bench, asked: Order) -> int:
+def enrol(bench: Bench, asked: Order, watch: Watch | None = None) -> int:
     """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
     options = asked.options
-    plan_key = options.plan(asked.spec).key
-    intent = digest(asked.series, plan_key, options.engine, options.locale, options.case_pattern)
+    plan_key, intent = options.plan(asked.spec).key, intent_of(options, asked.spec)
     with bench.ledger.lock(turn_lock(intent)), reading.admitted(bench, asked.sources) as sources:
+        if watch:
+            watch.before_reading(sources)
         keys = reading.read(bench, sources)
         pairs = reading.register(bench, sources, keys, plan_key)
         with bench.ledger.writing() as db:
+            expected = absence.Expected(db, options.paths)
             spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
             if run := runs.unfinished(db, intent):
                 run_id = run.id
@@ -141,8 +174,14 @@ def enrol(bench: Bench, asked: Order) -> int:
                     db, series=asked.series, intent=intent, spec_id=spec_id, options=stored
                 )
             runs.set_members(db, run_id, pairs)
+            absence.account(db, run_id, expected, asked.removed, bench.observer.warn)
             queue.drop_unneeded(db, run_id)
             retention.note_left_out(db, run_id, len(asked.sources) - len(sources))
+        if watch:
+            watch.after_reading(sources, keys, {document for document, _ in pairs}, plan_key)
+    if watch and options.engine != "rules":  # before half a file is paid for
+        with bench.ledger.lock(turn_lock(intent)):
+            watch.withdraw_changed(bench, run_id)
     return run_id
 
 
@@ -158,17 +197,24 @@ def _stored_options(asked: Order, admitted: Sequence[Source]) -> dict[str, Any]:
 
 
 def conclude(bench: Bench, run_id: int, out: Path | None) -> Summary:
-    """The run's summary, with its findings written to `out` unless it is still waiting."""
+    """The run's summary, with its findings written to `out` if it has ended."""
     with bench.ledger.reading() as db:
         run = runs.get(db, run_id)
-        if out and run.status != "waiting":
+        summary = summary_of(bench.ledger, db, run)
+        if out and fit_for_out(summary):
             export_run(db, run, out)
-        return summary_of(bench.ledger, db, run)
+        return summary
+
+
+def fit_for_out(summary: Summary) -> bool:
+    """A run that has not ended, or whose whole input is lost, must not replace good results."""
+    return summary.status not in runs.UNFINISHED and summary.reason != ALL_LOST
 
 
 def run(asked: Order, observer: Observer, *, wait: bool = True) -> Summary:
     check_sending(asked, observer)
     with open_bench(asked, observer) as bench:
-        run_id = enrol(bench, asked)
-        drive(bench, run_id, asked.options, wait=wait)
+        watch = Watch()
+        run_id = enrol(bench, asked, watch)
+        drive(bench, run_id, asked.options, wait=wait, watch=watch)
         return conclude(bench, run_id, asked.out)

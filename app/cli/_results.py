@@ -15,6 +15,7 @@ from sourcemark.cli.terminal import (
     usd,
 )
 from sourcemark.ledger import costs, flags, runs, verdicts
+from sourcemark.pipeline.running import fit_for_out
 from sourcemark.pipeline.summary import Summary
 from sourcemark.pipeline.workspace import open_ledger
 from sourcemark.provenance import outline
@@ -61,8 +62,10 @@ def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bo
     if summary.missing:
         _missing(summary.missing)
     say()
-    if out and summary.status != "waiting":
+    if out and fit_for_out(summary):
         say(f"The findings are in {plain(out)}.")
+    elif out:
+        say(f"Nothing was written to {plain(out)}.")
     for purpose, words in _next_steps(summary, case, exported=bool(out)):
         say(f"{purpose}: {command(*words, workspace=workspace)}" if words else purpose)
 

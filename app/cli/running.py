@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.extraction
 @options.case_pattern
+@click.option(
+    "--confirm-removal",
+    multiple=True,
+    metavar="FOLDER",
+    help="A missing folder or case was removed on purpose. May be repeated.",
+)
 @options.out
 @options.no_wait
 @options.everywhere
@@ -82,14 +88,12 @@ def rerun(as_json: bool, **given: Any) -> None:
 def _rerun(
     shown: "Observer", *, workspace: str | None, no_wait: bool, out: str | None, **given: Any
 ) -> "Summary":
-    from sourcemark.pipeline import publishing, rerunning, running
+    from sourcemark.pipeline import rerunning, running
     from sourcemark.provenance.export import check_destination
 
     destination = check_destination(out) if out else None
     with running.existing_bench(workspace, shown) as bench:
-        summary = rerunning.rerun(bench, out=destination, wait=not no_wait, **given)
-        publishing.republish(bench.ledger, bench.settings.nightly, summary.run)
-    return summary
+        return rerunning.rerun(bench, out=destination, wait=not no_wait, **given)
 
 
 @click.command()

@@ -27,9 +27,9 @@ spec = "spec.toml"
 """
 
 
-def night(desk):
+def night(desk, *removed):
     with nightly.alone(desk.workspace) as tonight:
-        summary = running.run(tonight.order(Observer()), Observer())
+        summary = running.run(tonight.order(Observer(), removed), Observer())
         publish(desk, summary)
         tonight.end()
     return summary
@@ -64,36 +64,53 @@ def test_a_night_takes_up_what_changed_or_failed_and_drops_what_is_gone(desk, se
     assert night(desk).requests["sent"] == 4
 
 
-@pytest.mark.parametrize(
-    ("damage", "complaint"),
-    [
-        (shutil.rmtree, "share: No such file"),
-        (lambda share: shutil.rmtree(share / "beta"), "share is empty, but gave the last run 1 "),
-    ],
-)
-def test_one_input_folder_missing_or_suddenly_empty_fails_every_night(desk, damage, complaint):
-    desk.settings(SETTINGS + 'paths = ["inbox", "share", "unused"]')
+@pytest.mark.parametrize("lost", ["share", "share/beta"])
+def test_latest_keeps_a_missing_case_until_its_removal_is_confirmed(desk, lost):
+    desk.settings(SETTINGS + 'paths = ["inbox", "share"]\nformats = ["jsonl", "csv"]')
     desk.bills(1)
     desk.write("share/beta/bill.txt", bill(5))
-    (desk.folder / "unused").mkdir()
     night(desk)
-
-    damage(desk.folder / "share")
+    shutil.rmtree(desk.folder / lost)
+    desk.bills(2)
 
     for _ in range(2):
-        with pytest.raises(ConfigError, match=complaint):
-            night(desk)
-    assert latest(desk) == ["INV-0000", "INV-0005"]
+        assert [each["source"] for each in night(desk).missing] == ["beta/"]
+        assert latest(desk) == ["INV-0000", "INV-0001", "INV-0005"]
+    assert "beta/bill.txt" in (desk.workspace / "exports/latest.csv").read_text()
+
+    assert night(desk, "beta").status == "complete"
+    assert latest(desk) == ["INV-0000", "INV-0001"]
 
 
-def test_the_last_runs_documents_are_counted_on_both_databases(desk, database):
-    desk.settings(SETTINGS + 'paths = ["inbox", "in"]')
+def test_latest_keeps_a_case_that_has_no_results_tonight(desk, server, database):
+    desk.settings(SETTINGS + 'paths = ["inbox"]\nengine = "batch"')
     desk.bills(1)
-    emptied = desk.write("in/bill.txt", bill(5))
+    desk.write("inbox/beta/bill.txt", bill(5))
     night(desk)
-    emptied.unlink()
-    with pytest.raises(ConfigError, match="gave the last run 1 of"):
-        night(desk)
+    before = (desk.workspace / "exports/latest.jsonl").read_bytes()
+
+    desk.write("policy.md", "A stricter policy.")
+    server.respond = lambda call: Error()
+    assert night(desk).documents["succeeded"] == 0
+    assert (desk.workspace / "exports/latest.jsonl").read_bytes() == before
+
+    desk.bills(2)
+    server.respond = lambda call: Error() if "INV-0005" in call.text else None
+    night(desk)
+    assert latest(desk) == ["INV-0000", "INV-0001", "INV-0005"]
+
+
+def test_a_run_with_other_settings_neither_publishes_nor_disarms_the_night(desk, server):
+    desk.settings(SETTINGS + 'paths = ["inbox"]')
+    desk.bills(1)
+    lost = desk.write("inbox/beta/bill.txt", bill(5))
+    night(desk)
+    lost.unlink()
+    for settings in ({"engine": "direct"}, {"locale": "fr_FR"}, {"case_pattern": "(bill)"}):
+        other = desk.run(**settings)
+        assert publish(desk, other) == [f"{other.run}-r1.jsonl"]
+    assert night(desk).status == "partial"
+    assert latest(desk) == ["INV-0000", "INV-0005"]
 
 
 def test_a_night_needs_paths_and_a_spec(desk):

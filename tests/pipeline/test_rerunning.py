@@ -52,6 +52,34 @@ def test_a_rerun_that_gets_no_reply_says_that_the_old_one_stands(desk, server):
     server.respond = lambda call: Error("api_error")
     result = desk.cli("rerun", server.calls[0].custom_id)
     assert "the earlier one stands" in " ".join(result.stderr.split())
+    assert result.exit_code == 3
+    [missing] = sourcemark.rerun(server.calls[0].custom_id).missing
+    assert missing["source"] == "acme/bill-0000.txt"
+    assert missing["custom_id"] == server.calls[-1].custom_id
+    assert sourcemark.status().status == "complete"
+
+
+def test_a_paused_run_leaves_out_as_it_was(desk, server):
+    desk.bills(1)
+    out = desk.write("out.jsonl", "good")
+    words = ("run", "inbox", "--spec", "spec.toml", "--engine", "batch", "--max-cost", 0)
+    assert "Nothing was written" in desk.cli(*words, "--out", out).stdout
+    assert out.read_text() == "good"
+
+
+def test_a_rerun_refreshes_its_runs_out_until_a_later_run_takes_the_file(desk, server):
+    desk.bills(1)
+    out = desk.folder / "out.jsonl"
+    server.respond = lambda call: Error()
+    first = desk.run(engine="batch", max_attempts=1, out="out.jsonl")
+    server.respond = None
+    sourcemark.rerun(failed=True)
+    assert "INV-0000" in out.read_text()
+
+    desk.bills(2)
+    desk.run(out=out)
+    assert sourcemark.rerun(first.missing[0]["custom_id"]).run == first.run
+    assert "INV-0001" in out.read_text()
 
 
 def test_a_later_run_does_not_change_what_an_earlier_one_counts_as_reused(desk, server):

@@ -15,6 +15,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    _add_absences_and_published()
     _add_subjects()
 
 
@@ -65,3 +66,21 @@ def _add_subjects() -> None:
         if named:
             db.execute(name_link, named)
     op.create_index("ix_job_requests_subject_background", "job_requests", ["subject", "background"])
+
+
+def _add_absences_and_published() -> None:
+    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "absences",
+        sa.Column("run_id", number, nullable=False),
+        sa.Column("document_id", number, nullable=False),
+        sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_absences")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "published",
+        sa.Column("document_id", number, autoincrement=False, nullable=False),
+        sa.Column("run_id", number, nullable=False),
+        sa.PrimaryKeyConstraint("document_id", name=op.f("pk_published")),
+    )
