@@ -20,7 +20,7 @@ from normalize_accuracy import CASES, READERS, cases_of
 
 from sourcemark.normalize import find_mentions
 
-TARGETS = {"dateparser": 10, "search_dates": 20}
+TARGETS = {"dateparser": 10, "search_dates": 20, "price-parser": 1 / 3}
 CONTRACT_CHARACTERS = 6000  # of each contract, as search_dates would take minutes over the whole
 START_UP = """
 import time
@@ -44,7 +44,7 @@ def seconds_each(read: Callable[[Any], object], inputs: Sequence[Any], rounds: i
 
 def compare(job: str, ours: float, peer: str, theirs: float) -> bool:
     print(
-        f"| {job} | {ours * 1e6:,.0f} µs | {peer} | {theirs * 1e6:,.0f} µs | {theirs / ours:.1f} |"
+        f"| {job} | {ours * 1e6:,.0f} µs | {peer} | {theirs * 1e6:,.0f} µs | {theirs / ours:.2f} |"
     )
     return theirs / ours >= TARGETS.get(peer, 0)
 

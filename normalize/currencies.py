@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from sourcemark.normalize.folding import Index, fold
 from sourcemark.normalize.languages import cldr, meanings, spellings, table
+from sourcemark.normalize.phrases import Phrases
 
 Form = Literal["sign", "code", "name"]
 
@@ -147,6 +148,16 @@ def _in_any_locale(section: str, form: Form) -> dict[str, Currency]:
         for written, all_members in meant.items()
         if (members := [code for code in all_members if codes()[code]] or all_members)
     }
+
+
+@cache
+def native_scales() -> Phrases[dict[str, int]]:
+    """Scale words such as "juta" and "万", each with its power of ten beside each currency."""
+    powers: dict[str, dict[str, int]] = {}
+    for key, choices in table("cldr_currencies")["scales"].items():
+        for word in choices.split("|"):
+            powers.setdefault(word, {})[key[:3]] = int(key[4:])
+    return Phrases(powers.items())
 
 
 @cache

@@ -2,10 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from decimal import Decimal
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from sourcemark.normalize.currencies import Currency, currency_names, local_sign, short_signs
+from sourcemark.normalize.currencies import (
+    Currency,
+    currency_names,
+    local_sign,
+    native_scales,
+    short_signs,
+)
 from sourcemark.normalize.folding import Index, as_index_words, fold
 from sourcemark.normalize.languages import (
     LANGUAGES,
@@ -16,7 +23,7 @@ from sourcemark.normalize.languages import (
     table,
     words,
 )
-from sourcemark.normalize.numberwords import misspelt_scales, number_words
+from sourcemark.normalize.numberwords import NumberWords, misspelt_scales, next_word, number_words
 from sourcemark.normalize.phrases import Phrases
 from sourcemark.normalize.unitnames import unit_names, unit_symbols
 
@@ -42,6 +49,7 @@ class Lexicon:
         self._local_signs = [sign] if sign else []
         # Number words collide too often ("due", "once", "ten") to borrow another language's.
         self.numbers = tuple(map(number_words, spoken))
+        self._readers_of = lru_cache(maxsize=4096)(self._find_readers)
         self.scales = Phrases((w, int(n)) for w, n in meanings(languages, "numbers", "scales"))
         self.short_scales = Phrases(_short_scales(languages))
         self.minus = _phrases(languages, "numbers", "minus")
@@ -119,6 +127,7 @@ class Lexicon:
         symbols = [fold(symbol).rstrip("23²³") for symbol in unit_symbols()]
         sides = spellings("|".join(table("currencies")["sides"].values()))
         known = [*symbols, *sides, *misspelt_scales(), *_short_signs()]
+        phrases.append(native_scales())
         return frozenset(known).union(*(found.first_words for found in phrases))
 
     @cached_property
@@ -151,7 +160,7 @@ class Lexicon:
     def date_words(self) -> frozenset[str | None]:
         """The words that can follow the digits with which a date starts."""
         suffixes = [suffix.strip(" .°").split(" ")[0] for suffix in self._suffixes]
-        letters = ["q", "t", "h", "w", *ROMAN_NUMERALS]
+        letters = ["q", "t", "h", "w", "qfy", "hfy", *ROMAN_NUMERALS]
         return self.period_names.union(suffixes, letters, self.links.first_words)
 
     @cached_property
@@ -172,6 +181,18 @@ class Lexicon:
     def is_compound(self, word: str) -> bool:
         """Whether a word is a number made of several, such as "zweihundert"."""
         return any(numbers.compounds and numbers.knows(word) for numbers in self.numbers)
+
+    def number_in_words(self, folded: str, position: int) -> tuple[Decimal, int] | None:
+        """The longest number that any of the languages reads here, with its end."""
+        word, longest = next_word(folded, position)[0], None
+        for numbers in self._readers_of(word):
+            number = numbers.number(folded, position)
+            if number and (not longest or number[1] > longest[1]):
+                longest = number
+        return longest
+
+    def _find_readers(self, word: str) -> list[NumberWords]:
+        return [numbers for numbers in self.numbers if numbers.may_start(word)]
 
     def openings(self, index: Index) -> list[int]:
         """The offsets of the words that may start a value."""

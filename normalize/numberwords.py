@@ -52,6 +52,7 @@ class NumberWords:
         self._articles = spellings(data.get("article", ""))
         self._and = spellings(data["and"])
         self._point = spellings(data["point"])
+        self._commas: bool = data.get("commas", False)
         self._oh = spellings(data.get("oh", ""))
         self._of = spellings(data.get("of", ""))
         self._one_and_a_half = spellings(data.get("one_and_a_half", ""))
@@ -96,6 +97,10 @@ class NumberWords:
             return True
         return self.compounds and self._glued_half(word) is not None
 
+    def may_start(self, word: str) -> bool:
+        """Whether a number may start with a word, as with "a" in "a quarter"."""
+        return word in self.vocabulary or word in self._one_and_a_half or self.knows(word)
+
     def _split_word(self, word: str) -> tuple[tuple[Role, int], ...]:
         if len(word) > _LONGEST_WORD:
             return ()
@@ -120,7 +125,7 @@ class NumberWords:
             position = word.end()
             found += [Piece(role, value, -1) for role, value in parts[:-1]]
             found.append(Piece(*parts[-1], position))
-            if self._articles and parts[-1][0] == "scale" and _AFTER_COMMA.match(folded, position):
+            if self._commas and parts[-1][0] == "scale" and _AFTER_COMMA.match(folded, position):
                 position += 1  # "one million, two hundred thousand"
         return found
 
@@ -185,13 +190,13 @@ class NumberWords:
 
     def number(self, folded: str, position: int) -> tuple[Decimal, int] | None:
         """The number that comes next, fraction and decimals included, with its end."""
-        word, after = _next_word(folded, position)
+        word, after = next_word(folded, position)
         if word in self._one_and_a_half:
             return Decimal("1.5"), after
         before = folded[max(0, position - 12) : position].split()
         if part := self._fraction(folded, position):
             return None if before and before[-1] in self._and and word in self._fractions else part
-        if self.compounds and (found := self._glued_half(word)):
+        if self.compounds and word not in self._pieces and (found := self._glued_half(word)):
             return found, after
         pieces = self.pieces(folded, position)
         whole = self._longest(pieces)
@@ -206,7 +211,7 @@ class NumberWords:
             of_scale = last.role == "scale" and "/" not in folded[end : part[1]]
             added = times_ten_to(part[0] * last.value, 0) if of_scale else part[0]
             return value + added, part[1]
-        word, after = _next_word(folded, end)
+        word, after = next_word(folded, end)
         if word in self._point and (decimals := self._decimals(folded, after)):
             return Decimal(f"{value}.{decimals[0]}"), decimals[1]
         return value, end
@@ -264,7 +269,7 @@ class NumberWords:
 
     def added_fraction(self, folded: str, position: int) -> tuple[Decimal, int] | None:
         """The fraction in "and a half", or a cheque's "and 50/100"."""
-        word, after = _next_word(folded, position)
+        word, after = next_word(folded, position)
         if word not in self._and and word != "con":
             return None
         if cents := _CHEQUE_CENTS.match(folded, after):
@@ -276,19 +281,19 @@ class NumberWords:
     def _fraction(
         self, folded: str, position: int, *, added: bool = False
     ) -> tuple[Decimal, int] | None:
-        word, end = _next_word(folded, position)
+        word, end = next_word(folded, position)
         role, numerator = (
             ("small", 1) if word in self._articles else self._pieces.get(word, ("", 0))
         )
         if role == "small":
-            word, end = _next_word(folded, end)
+            word, end = next_word(folded, end)
         elif self._fractions.get(word) == 2 or added or _QUARTER_OF.match(folded, end):
             numerator = 1
         if not 0 < numerator < self._fractions.get(word, 0) or role not in ("small", "", "ordinal"):
             return None
         value = Decimal(numerator) / self._fractions[word]
         for fillers in (self._of, [*self._articles, "one"]):  # "half of a million"
-            filler, after = _next_word(folded, end)
+            filler, after = next_word(folded, end)
             if filler in fillers:
                 end = after
         return value, end
@@ -317,7 +322,7 @@ def misspelt_scales() -> dict[str, tuple[int, ...]]:
     return {slip: tuple(meant) for slip, meant in powers.items()}
 
 
-def _next_word(folded: str, position: int) -> tuple[str, int]:
+def next_word(folded: str, position: int) -> tuple[str, int]:
     word = _WORD.match(folded, position)
     return (word[1], word.end()) if word else ("", position)
 

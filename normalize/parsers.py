@@ -14,9 +14,11 @@ from sourcemark.normalize.dates import Refused, read_date, with_time
 from sourcemark.normalize.dates.machine import from_compact, from_rarer_iso, from_unix
 from sourcemark.normalize.dates.times import read_clock
 from sourcemark.normalize.errors import Ambiguous
-from sourcemark.normalize.folding import Index
+from sourcemark.normalize.folding import Index, fold
 from sourcemark.normalize.languages import in_any_language
+from sourcemark.normalize.lexicon import Lexicon, lexicon_for
 from sourcemark.normalize.passage import ARITHMETIC, Passage
+from sourcemark.normalize.plain_money import plain_money
 from sourcemark.normalize.readings import magnitudes, with_readings
 from sourcemark.normalize.units import unit_in_full
 from sourcemark.normalize.values import Date, Kind, Mention, Money, Number, Quantity
@@ -68,6 +70,8 @@ def _date_starts(passage: Passage) -> Iterator[tuple[int, str]]:
 
 def parse_money(text: str, locale: str | None = None) -> Money:
     """Read an amount of money. Its currency is None unless the text or locale settles one."""
+    if len(text) <= LONGEST_VALUE and (plain := plain_money(fold(text), *_customary(locale))):
+        return plain
     found = _amount(_passage(text, locale, "money"))
     if found and found.kind == "number":
         found = with_readings(found, [Money(amount, None) for amount in magnitudes(found)])
@@ -107,6 +111,12 @@ def parse_number(text: str, locale: str | None = None) -> Number:
 @lru_cache(maxsize=256)
 def _conventions(locale: str | None) -> Conventions:
     return survey([], locale)
+
+
+@lru_cache(maxsize=256)
+def _customary(locale: str | None) -> tuple[Conventions, Lexicon]:
+    conventions = _conventions(locale)
+    return conventions, lexicon_for(conventions.language, conventions.locale, every=True)
 
 
 def _passage(text: str, locale: str | None, wanted: Kind) -> Passage:

@@ -41,6 +41,7 @@ class Phrases(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._entries = [(_tokens(phrase), meaning) for phrase, meaning in entries]
         self._forward = _tree(self._entries)
+        self.first_words: KeysView[str | None] = self._forward.keys()
 
     @cached_property
     def _backward(self) -> _Tree:
@@ -48,10 +49,6 @@ class Phrases(Generic[T]):
             ([token[::-1] for token in reversed(tokens)], meaning)
             for tokens, meaning in self._entries
         )
-
-    @property
-    def first_words(self) -> KeysView[str | None]:
-        return self._forward.keys()
 
     @property
     def last_words(self) -> set[str]:

@@ -22,6 +22,7 @@ _MOST_GLUED_DIGITS = 7
 _PRICED = re.compile(r"[1-9]\d*+(?:[.,' ]\d{3}|[.,](?:\d\d(?!\d)|-))|0[.,]\d\d")
 _LOWER_CASE_SIGNS = ("kr", "zł", "lei", "đ")
 _WITH_CENTS = re.compile(r"[\d.,' ]*[.,]\d\d|\d{1,3}(?:[,']\d{3})+")
+_INITIALS_TOO = ("KR", "RS", "FR", "FT", "RP")  # signs that are seldom written in capitals
 _CENTS = re.compile(r"[.,]\d\d\Z")
 _SHORT_BEFORE = re.compile(r"(?<![\w./-])([^\W\d]{1,3}\.?) ?\Z")
 _SHORT_AFTER = re.compile(r" ([^\W\d]{1,3}\.?)(?![\w/-]| ?\d)")
@@ -96,10 +97,12 @@ def _is_reference(passage: Passage, marker: Marker, figure: Figure) -> bool:
     written, between = folded[figure.start : figure.end], folded[marker.end : figure.start]
     if not folded[marker.start : marker.end].rstrip(".").isalpha() or figure.spelled:
         return False
-    if between == "-":
+    if between in ("-", "- ", " - "):
         return not _WITH_CENTS.fullmatch(written) or bool(CHAINED.match(folded, figure.end))
     if not written.isdigit():
         return False
+    if passage.text[marker.start : marker.end].rstrip(".") in _INITIALS_TOO:
+        return not between or len(written) > 3
     before = passage.behind(marker.start, 3)
     if not between and before[-1:] in ("-", "/", "_") and before[-2:-1].isalpha():
         return True
@@ -146,8 +149,7 @@ def _may_lead(passage: Passage, marker: Marker, figure: Figure) -> bool:
     letters = passage.text[marker.start : marker.end]
     if marker.end == figure.start and letters.isalpha() and written.isdigit():
         # "JPY1900" and "RM50", but not the codes "AOA4" and "KR87654321".
-        known = currency.any_case and letters != "KR"
-        return known and len(written) <= _MOST_GLUED_DIGITS
+        return currency.any_case and len(written) <= _MOST_GLUED_DIGITS
     percent = passage.folded.startswith(("%", " %"), figure.end)
     return not (percent and marker.end < figure.start)
 

@@ -12,7 +12,7 @@ from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
 from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_sign
-from sourcemark.normalize.currencies import MINOR, Currency
+from sourcemark.normalize.currencies import MINOR, UNKNOWN, Currency, native_scales
 from sourcemark.normalize.dates.parts import month_after
 from sourcemark.normalize.languages import in_any_language
 from sourcemark.normalize.passage import Passage
@@ -26,6 +26,7 @@ _CHEQUE_CENTS = re.compile(r"(?: (?:and|&|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b
 _RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
 _CODE_AFTER = re.compile(r" ?\(?")
 _CRORE = re.compile(r" ?(cr)\b\.?|l\b")
+_PENCE = re.compile(r"(?:[ -][a-z\d]+){1,3} pence\b")
 _WORDS = re.compile("[a-z]+")
 _ACCOUNT_DIGITS = 6
 
@@ -35,6 +36,8 @@ def read_money(
 ) -> Mention | None:
     """The figure as money, if it has a currency on either side."""
     digits = passage.folded[figure.start : figure.end]
+    if prefix and figure.spelled and figure.is_whole and not _add_spelled_cents(passage, figure):
+        return None
     suffix = _take_scale(passage, figure, prefix)
     if prefix and suffix:
         shared = prefix.currency.members & suffix.currency.members
@@ -100,6 +103,17 @@ def _take_scale(passage: Passage, figure: Figure, prefix: Marker | None) -> Mark
         suffix = marker_after(passage, figure, scale[1])
         if prefix or suffix:
             figure.scale(*scale)
+            return suffix
+    if not figure.power and (native := native_scales().after(passage.folded, figure.end)):
+        powers, start, end = native
+        suffix = marker_after(passage, figure, end)
+        marker, ends = prefix or suffix, suffix or not passage.at(end).isalnum()
+        meant = {powers[code] for code in marker.currency.members & powers.keys()} if marker else ()
+        if meant and ends and start <= figure.end + 1:  # "Rp 5 juta", "3万円"
+            short = (
+                end - start == 2 and passage.folded[start].isascii()
+            )  # Danish "md" is a month too
+            figure.scale([*sorted(meant), *[0] * short], end)
             return suffix
     return marker_after(passage, figure, figure.end)
 
@@ -170,10 +184,34 @@ def _is_money(passage: Passage, figure: Figure, marker: Marker) -> bool:
     of_goods = passage.lexicon.of.after(passage.folded, marker.end)
     # Weights are seldom written out in words, and sums often are.
     in_words = figure.spelled and not of_goods and conventions.locale != "en_US"
-    paid = not of_goods and bool(near & in_any_language("money", "paid"))
+    pence = _PENCE.match(passage.folded, marker.end)
+    paid = not of_goods and bool(pence or near & in_any_language("money", "paid"))
     if of_goods or not (british or paid or (in_words and "total" in near)):
         figure.doubt = "pounds may be money or weight"
     return bool(british or paid or figure.power > 3 or (in_words and figure.values[0] >= 100))
+
+
+def _add_spelled_cents(passage: Passage, figure: Figure) -> bool:
+    """Read "Rupees Ten and Fifty Paise" or "Dollars Ten and Cents Fifty", unless it is unclear."""
+    folded, lexicon = passage.folded, passage.lexicon
+    joined = lexicon.conjunctions.skip(folded, figure.end)
+    minor = lexicon.currencies.after(folded, joined)
+    if not minor or minor[0].power != MINOR:
+        if joined > figure.end:
+            _add_cents(passage, figure, UNKNOWN)
+        return True
+    cents = read_number(passage, minor[2] + 1) if passage.at(minor[2]) == " " else None
+    if cents and cents.is_whole and cents.values[0] < 100:
+        figure.add(cents.values[0].scaleb(MINOR), cents.end)
+        return True
+    # The number's words have run on into the cents: "Two Hundred and Fifty Paise".
+    for word in _WORDS.finditer(folded, figure.start, figure.end):
+        if lexicon.conjunctions.after(folded, word.start()):
+            cents = read_number(passage, word.end() + 1)
+    if not cents or cents.end != figure.end or cents.values[0] >= 100:
+        return False
+    figure.add(cents.values[0].scaleb(MINOR) - cents.values[0], minor[2])
+    return True
 
 
 def _add_cents(passage: Passage, figure: Figure, currency: Currency) -> None:

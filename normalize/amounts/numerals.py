@@ -242,8 +242,7 @@ def _compare(figure: Figure, again: Figure) -> None:
 
 
 def _in_words(passage: Passage, position: int) -> Figure | None:
-    numbers = (words.number(passage.folded, position) for words in passage.lexicon.numbers)
-    longest = max(filter(None, numbers), key=lambda number: number[1], default=None)
+    longest = passage.lexicon.number_in_words(passage.folded, position)
     return Figure((longest[0],), position, longest[1], spelled=True) if longest else None
 
 

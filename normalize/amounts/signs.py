@@ -21,6 +21,8 @@ _SIDE = re.compile(r" ?([a-z]{1,6})\b(?!\.? [a-z])")
 _CLOSING = {"(": re.compile(r" ?\)|(?=\t%?\))"), "<": re.compile(">")}
 _GOES_ON = re.compile(r",? {1,2}[a-z]{2}|[.,;:](?!\d)")
 _CLAUSE_ENDS = re.compile(r"[.,;)]| *(?:[\t\n]|\Z)|  ")
+_OPENS_LINE = re.compile(r" ?\n *(?:[$€£]|[a-z]{3} )? ?\d")
+_IN_CREDIT = re.compile(r" (?:in )?credit(?=\.?(?:[\t\n]|\Z))")
 _PROSE = re.compile(r"(?:[a-z]+,? ){6}\Z")
 _FIGURE = re.compile(r"[\d\s.,()-]")
 
@@ -48,7 +50,9 @@ def take_inner_sign(passage: Passage, figure: Figure, previous: Mention | None) 
         if (
             plain
             or not currency
-            or passage.at(currency[2]).isdigit()
+            or passage.at(
+                currency[2] + (currency[1] == end and passage.at(currency[2]) == " ")
+            ).isdigit()
             or "\n" in folded[end : currency[1]]
         ):
             return
@@ -207,12 +211,24 @@ def _take_trailing(passage: Passage, figure: Figure) -> None:
     minus = _TRAILING_MINUS.match(folded, figure.end) or _SPACED_MINUS.match(folded, figure.end)
     if minus and passage.text[minus.end() - 1] != "—":
         fills_cell = passage.at(figure.start - 1) == "\t" and passage.at(minus.end()) in "\t\n"
-        if passage.alone or fills_cell or (minus[0] == "-" and not plain):
+        if not (plain or fills_cell) and _may_wrap(passage, figure, minus.end()):
+            figure.may_also_be([-value for value in figure.values], "the dash may mark a range")
+        elif passage.alone or fills_cell or (minus[0] == "-" and not plain):
             figure.end, figure.negative = minus.end(), True
         elif not plain:
             figure.doubt = "the dash after it may be a minus sign"
+    elif (
+        not plain and _IN_CREDIT.match(folded, figure.end) and figure.values[0].as_tuple().exponent
+    ):
+        figure.may_also_be([-value for value in figure.values], "a credit may be negative")
     elif not plain and (side := _SIDE.match(folded, figure.end)):
         _take_side(passage, figure, side)
+
+
+def _may_wrap(passage: Passage, figure: Figure, end: int) -> bool:
+    """Whether "100 €-" may be a range that goes on in the next line."""
+    without_cents = "." not in str(figure.values[0])
+    return without_cents and _OPENS_LINE.match(passage.folded, end) is not None
 
 
 def _take_side(passage: Passage, figure: Figure, side: re.Match[str]) -> None:

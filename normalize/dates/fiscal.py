@@ -2,13 +2,13 @@
 
 import re
 
-from sourcemark.normalize.dates.parts import in_century
+from sourcemark.normalize.dates.parts import in_century, is_counted
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.values import Date, Mention
 
 _ENDS = r"(?![\da-z]|[.,/-]\d|[/-][a-z]{1,3}\d| ?%)"
 _YEAR = re.compile(
-    r"[ -]?(?P<first>(?:19|20)\d\d|'?\d\d)(?: ?[/-] ?(?P<second>(?:19|20)?\d\d))?"
+    r"[ -]?(?P<first>(?:19|20)\d\d|'?\d\d)(?:(?: ?[/-] ?| to )(?P<second>(?:19|20)?\d\d))?"
     rf"(?:[ /-]?(?P<part>q[1-4]|h[12]))?{_ENDS}"
 )
 _SPLIT = re.compile(rf"((?:19|20)\d\d)(/|-| / )((?:19|20)?\d\d){_ENDS}")
@@ -19,7 +19,7 @@ def read_fiscal(passage: Passage, position: int) -> Mention | None:
     """A year such as "FY25", "exercice 2025" or "FY2024/25", or its quarter: "FY25 Q1"."""
     name = passage.lexicon.fiscal.after(passage.folded, position)
     found = name and name[1] == position and _YEAR.match(passage.folded, name[2])
-    if not name or not found or _is_counted(passage, found.end()):
+    if not name or not found or is_counted(passage, found.end()):
         return None
     if passage.at(position - 1) in "-/_" and passage.at(position - 2).isalpha():
         return None  # the reference "INV-FY25"
@@ -48,7 +48,7 @@ def read_split(passage: Passage, position: int) -> Mention | None:
         return None
     if not passage.wanted and (
         passage.follows_document(position)
-        or _is_counted(passage, found.end())
+        or is_counted(passage, found.end())
         or passage.lexicon.currencies.before(passage.folded, position)
     ):
         return None
@@ -63,12 +63,3 @@ def read_split(passage: Passage, position: int) -> Mention | None:
 
 def _is_next(year: int, written: str) -> bool:
     return str(year + 1).endswith(written)
-
-
-def _is_counted(passage: Passage, end: int) -> bool:
-    """Whether a unit or a currency of its own follows, as in "2000-2001 kg"."""
-    folded, lexicon = passage.folded, passage.lexicon
-    found = lexicon.currencies.after(folded, end) or lexicon.units.after(folded, end)
-    if not found or folded[end : found[1]] not in ("", " "):
-        return False
-    return not folded[found[2] : found[2] + 2].strip(" (-")[:1].isdigit()

@@ -8,6 +8,7 @@ from sourcemark.normalize.dates.parts import (
     Refused,
     century_doubt,
     in_century,
+    is_counted,
     iso_day,
     years_at,
 )
@@ -29,7 +30,7 @@ _YEAR_MONTH = re.compile(
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _COMPACT_YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)(?!\d)")
 _MORE_FIGURES = re.compile(r" \d++(?![:h.,]\d)")
-_DAY_AND_MONTH = re.compile(r"(?<![\d.,])\d\d?[ \t]{1,9}\d\d?[ \t]{1,9}\Z")
+_DAY_AND_MONTH = re.compile(r"(?<![\d.,])\d\d?(?:[ \t]{1,9}|[./-])\d\d?[ \t]{1,9}\Z")
 _SPACED_MONTH = re.compile(r"(?<!\d )(0[1-9]|1[0-2]) ((?:19|20)\d\d)(?!\w|[ .,/-]\d)")
 _WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
@@ -105,6 +106,8 @@ def _has_shape(passage: Passage, found: re.Match[str]) -> bool:
             return False
     if mark == other_mark or mark == "年" or mark.strip() == other_mark.strip():
         return True
+    if (mark.isspace() or other_mark.isspace()) and len(third) == 4 and "," not in other_mark:
+        return _is_labelled(passage, found.start())  # a scan has lost one of its marks
     if other_mark.strip() != "," or len(first) == 4 or not second.isdigit():
         return False
     rises = second[0] != "0" and int(first) < int(second)  # "5/3, 2016", but "pages 12-15, 2016"
@@ -127,6 +130,8 @@ def _is_likely(passage: Passage, found: re.Match[str]) -> bool:
             return False
         if _is_labelled(passage, start):
             return full_year or len(first + second + third) == len("140531")
+        if is_counted(passage, end):
+            return False
         padded = len(first + second + third) == len("14052031")
         likely = (padded and (mark == " " or second[0] == "0")) or (
             mark == " " and before[:1].isalpha()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sourcemark.normalize.lexicon import Month
 from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.unitnames import asked_only, unit_symbols
 
 PIVOT = 50  # a two-digit year below this is 20xx, and any other 19xx, as in mail headers
 YEARS = range(1800, 2200)  # in running text, any other number is not taken for a year
@@ -28,6 +29,7 @@ _NOT_AFTER_YEAR = re.compile(
     r"[a-z_]|(?<=19|20) \d\d(?![\d:]|[.,/]\d)|,? (?:19|20)\d\d(?![\d]|[.,/-]\d)"
 )
 _LOWER_WORD = re.compile(r" [a-zà-ÿ]")
+_SYMBOL = re.compile(r" ?(?!in\b)([A-Za-z]{1,4})(?![^\W\d])")
 _MOST_LINKS = 3
 
 
@@ -57,6 +59,17 @@ def in_century(year: int) -> int:
 
 def century_doubt(year: int) -> str | None:
     return f"the year {year} may be 19{year} or 20{year}" if year in _NEAR_PIVOT else None
+
+
+def is_counted(passage: Passage, end: int) -> bool:
+    """Whether a unit or a currency of its own follows some digits, as in "2000-2001 kg"."""
+    folded, lexicon = passage.folded, passage.lexicon
+    if (symbol := _SYMBOL.match(passage.text, end)) and symbol[1] in unit_symbols():
+        return symbol[1] not in asked_only()
+    found = lexicon.currencies.after(folded, end) or lexicon.units.after(folded, end)
+    if not found or folded[end : found[1]] not in ("", " "):
+        return False
+    return not folded[found[2] : found[2] + 2].strip(" (-")[:1].isdigit()
 
 
 def days_at(passage: Passage, position: int) -> list[Part]:

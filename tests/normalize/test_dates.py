@@ -151,3 +151,39 @@ def test_a_number_is_a_date_only_where_its_column_or_key_says_so(text, iso):
 def test_a_pointer_at_part_of_a_date_gives_the_whole_date():
     assert pointed("date", "on 12 «March 2026»") == "2026-03-12"
     assert pointed("date", "on 31 «June 2026»") is None
+
+
+PERIODS = r"""
+- | FY2025 | FY2025
+- | FY25 | FY2025
+- | exercice 2025 | FY2025
+- | boekjaar 2025 | FY2025
+- | 2024/25 | 2024/2025
+- | Geschäftsjahr 2024-2025 | 2024/2025
+- | 2011/12 | 2011-12 or 2011/2012
+- | Q1 FY25 | FY2025-Q1
+- | first quarter of fiscal 2025 | FY2025-Q1
+- | H1 2025 | 2025-H1
+- | 1er semestre 2025 | 2025-H1
+"""
+
+
+@pytest.mark.parametrize(("locale", "text", "period"), rows(PERIODS))
+def test_a_fiscal_year_keeps_its_name(locale, text, period):
+    assert parsed(parse_date, text, locale) == period
+    assert found(text, locale) == [period]
+
+
+def test_a_reference_or_a_range_of_weights_is_no_split_year():
+    assert found("Invoice 2024/25, INV-FY25-001, 2000-2001 kg") == ["2001 kilogram?"]
+
+
+def test_a_number_field_takes_the_year_of_a_fiscal_year():
+    assert pointed("number", "in fiscal «2025»") == "2025"
+
+
+def test_a_date_with_spaces_never_gives_its_year_alone():
+    assert found("Invoice date: 14 05 2031\n12 items") == ["2031-05-14"]
+    assert pointed("date", "Datum\t14  05  «2031»") == "2031-05-14"
+    assert pointed("date", "Date: 14.05 «2031»") == "2031-05-14"
+    assert pointed("date", "Date: 31 02 «2031»") is None

@@ -1,10 +1,12 @@
 """Amounts of money, alone and in running text."""
 
 import decimal
+import random
 
 import pytest
 
-from sourcemark.normalize import Money, parse_money, parse_number
+from sourcemark.normalize import Money, parse_money, parse_number, parsers
+from support import currency_signs
 from support.values import found, parsed, pointed, rows
 
 FORMS = r"""
@@ -47,6 +49,15 @@ it_IT | euro milleduecento/50 | 1200.50 EUR
 pt_BR | R$ 1,2 bi | 1200000000 BRL
 pt_BR | 2 milhões e 500 mil reais | 2500000 BRL
 nl_NL | € 1.234,= | 1234 EUR
+- | twenty-four thousand pounds | 24000 GBP
+- | Rupees Two Lakh Fifty Thousand and Fifty Paise Only | 250000.50
+- | US Dollars One Thousand and Cents Fifty Only | 1000.50 USD
+pt_BR | dois mil, quinhentos e trinta reais | 2530 BRL
+- | Q 150.00 | 150.00 GTQ
+- | Kz 500 | 500 AOA
+- | KR-2914 | -
+- | KR2914 | -
+- | Q1 | -
 """
 
 BILLIONS = r"""
@@ -62,7 +73,45 @@ en_US | $5 mil | 5000000 USD
 - | $5 mil | 5000 or 5000000
 """
 
+NOTATIONS = r"""
+- | £900,000 | 900000 GBP
+- | $750,000 | 750000
+- | 3,500円 | 3500 JPY
+- | Rp 169.000 | 169000 IDR
+- | 3,990 Ft | 3990 HUF
+- | R$ 1.250 | 1250 BRL
+- | KWD 1.250 | 1.250 KWD
+- | €1.250 | 1.250 EUR or 1250 EUR
+- | $1.250 | 1.250 or 1250
+- | 1,250 $ | 1.250 or 1250
+- | £1,250 million | 1250000 GBP or 1250000000 GBP
+- | ៛5000 | 5000 KHR
+- | 500 د.إ | 500 AED
+- | 500 svenska kronor | 500 SEK
+- | Ksh 500 | 500 KES
+- | Rp 5 juta | 5000000 IDR
+- | 5 млн руб. | 5000000 RUB
+- | 3万円 | 30000 JPY
+"""
+
 IN_TEXT = r"""
+- | entre 100 €-200 € | 100 EUR?, 200 EUR?
+- | entre 100 € -200 € | 100 EUR, 200 EUR?
+- | 10,50 €-20,50 € | 10.50 EUR?, 20.50 EUR?
+- | 500 €-1 Mio. € | 500 EUR?, 1000000 EUR?
+- | €100 -€200 | 100 EUR, -200 EUR or 200 EUR
+- | 100 €-\n200 € | -100 EUR or 100 EUR, 200 EUR
+- | 2 €-5.00 | -5.00 EUR
+- | Rounding RM-0.02 | -0.02 MYR
+- | £900,000 and 12,50 € | 900.000 GBP or 900000 GBP, 12.50 EUR
+- | 1 USD = 151.234 JPY | 1 USD, 151.234 JPY or 151234 JPY
+de_DE | £900,000 | 900.000 GBP?
+- | Total: twenty-four thousand pounds | 24000 GBP
+- | it weighs two thousand pounds | 2000 pound
+- | Total: £62.18 cr | -62.18 GBP?
+- | GTQ 5.00 and Q150.00 | 5.00 GTQ, 150.00 GTQ
+en_US | $5 millon | 5000000 USD?
+en_US | a $25 billing fee | 25 USD
 en_US | Discount -$50.00 | -50.00 USD
 en_US | Net loss ($500) | -500 USD
 en_US | a loss of ($2.5 million). | -2500000 USD
@@ -180,6 +229,47 @@ def test_an_amount_with_digits_missing_gives_no_value(text):
 def test_the_end_of_a_number_in_words_is_no_amount(marked):
     assert found(marked.replace("«", "").replace("»", ""), "en_US") == []
     assert pointed("money", marked, "en_US") is None
+
+
+@pytest.mark.parametrize(("locale", "text", "money"), rows(NOTATIONS))
+def test_a_currency_is_read_as_its_countries_write_it(locale, text, money):
+    assert parsed(parse_money, text, locale) == money
+    assert found(text, locale) == [money]
+
+
+def test_a_bare_amount_follows_the_notation_of_its_currency():
+    assert pointed("money", "Total GBP\t«900,000»") == "900000 GBP"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("KR-2914", "KR - 2914", "No. RM 2914", "PO-RM2914", "RS-232", "5 день", "Le 12.50"),
+        *("one oh five dollars", "one hundered fifty dollars", "ninty five dollars"),
+    ],
+)
+def test_references_words_and_broken_numbers_are_no_amounts(text):
+    assert found(text) == []
+
+
+def test_the_stored_signs_are_those_of_cldr():
+    assert currency_signs.FILE.read_text(encoding="utf-8") == currency_signs.text()
+
+
+def test_the_shortcut_for_one_amount_changes_no_reading(monkeypatch):
+    parts = [
+        "||||$|€ |US$|usd |KR|Rp |R|euro |a |TEUR |Le ",
+        "0|7|12.5|12,50|1,250|1.250|1 250|1,250.5|1.250.000,75|1,250,00|five|un|zwei|two hundred",
+        "||| million| billion| mil| mil millones| miles| mille| m| k| cents| milhões de| millon",
+        "||||€| $| EUR| dollars| pounds| francs| cents| us $| kr| MEUR| de dólares| cr| real",
+    ]
+    choice = random.Random(0).choice
+    locales = [None, "en_US", "fr_FR", "es_MX", "de_CH", "pt_BR"]
+    cases = [("".join(choice(p.split("|")) for p in parts), choice(locales)) for _ in range(6000)]
+    quick = [parsed(parse_money, *case) for case in cases]
+    monkeypatch.setattr(parsers, "plain_money", lambda *_: None)
+    slow = [parsed(parse_money, *case) for case in cases]
+    assert [case for case, a, b in zip(cases, quick, slow, strict=True) if a != b] == []
 
 
 def test_a_pointer_at_part_of_an_amount_gives_the_whole_amount():

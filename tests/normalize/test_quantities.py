@@ -34,6 +34,12 @@ FORMS = r"""
 - | 5 meter ** 2 | 5 meter ** 2
 - | 1.500 kg | 1.500 kilogram or 1500 kilogram
 - | 5 tons | 5 long_ton or 5 metric_ton or 5 ton
+- | 5 cwt | 5 hundredweight or 5 long_hundredweight
+en_US | 5 cwt | 5 hundredweight
+en_GB | 5 cwt | 5 long_hundredweight
+en_GB | 5 bushels | 5 imperial_bushel
+en_GB | 5 US gallons | 5 gallon
+- | 5 gallons | 5 gallon or 5 imperial_gallon
 en_US | 5 gallons | 5 gallon
 en_GB | 5 gallons | 5 imperial_gallon
 fr_FR | 1,5 t | 1.5 metric_ton

@@ -4,6 +4,7 @@ Loading every locale takes over a second, which no start-up should pay.
 """
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,20 +16,23 @@ from sourcemark.normalize.languages import LANGUAGES
 
 FILE = Path(__file__).parents[2] / "data" / "languages" / "cldr_currencies.toml"
 HEADER = "# From Unicode CLDR through Babel, by tests/support/currency_signs.py. Do not edit.\n"
+DOTTED_ARABIC = r"^([ء-ي]\.[ء-ي])\."  # often written without its last point
 INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x061C])
 
 
 def text():
-    """Every locale's signs, and each currency's names in the other languages of its countries."""
-    found = {"signs": defaultdict(set), "names": defaultdict(set)}
+    """Every locale's signs, and each currency's names and scale words in its own languages."""
+    found = {"signs": defaultdict(set), "names": defaultdict(set), "scales": defaultdict(set)}
     for locale in map(Locale.parse, localedata.locale_identifiers()):
         for code, sign in locale.currency_symbols.items():
             if code in codes() and sign not in codes():
-                found["signs"][code].add(sign)
+                found["signs"][code] |= {sign, *re.findall(DOTTED_ARABIC, sign)}
         code = currency_of(locale.territory)
         if code and locale.language not in LANGUAGES and is_official(locale):
             names = {get_currency_name(code, count, locale) for count in (None, 1, 2, 5, 100)}
             found["names"][code] |= {name.lower() for name in names - {code} if "(" not in name}
+            for power, word in scale_words(locale) if code not in ("EUR", "USD") else ():
+                found["scales"][f"{code}-{power}"].add(word)
     lines = [HEADER]
     for section, entries in found.items():
         lines.append(f"[{section}]")
@@ -36,6 +40,15 @@ def text():
             if visible := sorted({each.translate(INVISIBLE).strip() for each in written} - {""}):
                 lines.append(f"{code} = {json.dumps('|'.join(visible), ensure_ascii=False)}")
     return "\n".join(lines) + "\n"
+
+
+def scale_words(locale):
+    for forms in locale.compact_decimal_formats.values():
+        for patterns in forms.values():
+            for size, pattern in patterns.items():
+                word = re.fullmatch(r"0\s?([^\s0]+)", pattern.pattern.replace("'", ""))
+                if word and (len(word[1].rstrip(".")) > 1 or word[1] >= "一"):
+                    yield len(size) - 1, word[1].lower()
 
 
 def is_official(locale):
