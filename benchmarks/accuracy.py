@@ -1,8 +1,9 @@
 """How right the `rules` engine is on a labelled corpus, beside a naive regex and invoice2data.
 
-    python benchmarks/accuracy.py CORPUS [--part development|held-out] [--misses]
+    python benchmarks/accuracy.py CORPUS [--only FOLDER] [--part development|held-out] [--misses]
 
-CORPUS holds invoices/, receipts/ and contracts/, each with a truth.jsonl; see docs/rules.md.
+CORPUS holds invoices/, receipts/, contracts/ and adbuys/, each with a truth.jsonl, and the spec
+adbuy.toml; see docs/rules.md.
 The run and the scoring are those of `sourcemark eval`, for the peers too.
 """
 
@@ -21,13 +22,19 @@ from sourcemark.provenance.evaluation import mark, score
 from sourcemark.provenance.evaluation_truth import load_truth
 
 PARTS = ("development", "held-out")
-SPECS = {"invoices": "invoice", "receipts": "receipt", "contracts": "contract"}
+SPECS = {
+    "invoices": "invoice",
+    "receipts": "receipt",
+    "contracts": "contract",
+    "adbuys": "adbuy.toml",
+}
+ALL = "*"  # in place of a field, for the row that sums them
 PEERS = ("regex", "invoice2data")
 
 
-def part_of(family):
-    """A third of the layouts, shops and filers are held out, chosen by a hash of their name."""
-    return PARTS[hashlib.sha256(family.encode()).digest()[0] % 3 == 0]
+def part_of(row):
+    """A third of the layouts, shops and filers, or else of the files, are held out by a hash."""
+    return PARTS[hashlib.sha256((row.family or row.file).encode()).digest()[0] % 3 == 0]
 
 
 def group_of(folder, file):
@@ -38,6 +45,8 @@ def group_of(folder, file):
 
 def peer_values(path, locale):
     """The regex is given Sourcemark's own text, OCR included. invoice2data reads the file."""
+    if path.parent.name == "adbuys":
+        return {}  # neither peer has its fields
     pages = read_bytes(path.read_bytes(), path.name).pages
     values = {"regex": by_regex("\n".join(page.text for page in pages), locale)}
     if path.parent.name == "invoices":
@@ -51,19 +60,21 @@ def peer_mark(ours, value):
     return mark(ours.file, ours.field, ours.expected, [finding])
 
 
-def measure(corpus, parts, workspace):
+def measure(corpus, folders, parts, workspace):
     """The marks of each engine, by kind of document, field and part."""
     marks = defaultdict(lambda: defaultdict(list))
-    for folder, spec in SPECS.items():
+    for folder in folders:
+        spec = corpus / SPECS[folder] if SPECS[folder].endswith(".toml") else SPECS[folder]
         truth = corpus / folder / "truth.jsonl"
         result = evaluate(truth, spec=spec, workspace=workspace, observer=Observer())
         rows = {row.file: row for row in load_truth(truth, result.asked.spec)}
-        rows = {file: row for file, row in rows.items() if part_of(row.family) in parts}
+        rows = {file: row for file, row in rows.items() if part_of(row) in parts}
         peers = {file: peer_values(truth.parent / file, row.locale) for file, row in rows.items()}
         for ours in (each for each in result.marks if each.file in rows):
-            name, part = ours.field.name, part_of(rows[ours.file].family)
+            name, part = ours.field.name, part_of(rows[ours.file])
             engines = marks[group_of(folder, ours.file), name, part]
             engines["rules"].append(ours)
+            marks[group_of(folder, ours.file), ALL, part]["rules"].append(ours)
             for peer, values in peers[ours.file].items():
                 if name in values:
                     engines[peer].append(peer_mark(ours, values[name]))
@@ -89,15 +100,20 @@ def report(marks):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--only", choices=SPECS, help="run only this folder")
     parser.add_argument("--part", choices=PARTS, help="report only this part")
     parser.add_argument("--misses", action="store_true", help="list each miss with its quote")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as workspace:
-        marks = measure(options.corpus, [options.part] if options.part else PARTS, workspace)
+        folders = [options.only] if options.only else SPECS
+        marks = measure(
+            options.corpus, folders, [options.part] if options.part else PARTS, workspace
+        )
     report(marks)
-    for engines in marks.values() if options.misses else ():
-        for miss in (each for each in engines["rules"] if each.outcome != "right"):
-            print(miss.to_json())
+    for (_, field, _), engines in marks.items() if options.misses else ():
+        for miss in engines["rules"] if field == ALL else ():
+            if miss.outcome != "right":
+                print(miss.to_json())
 
 
 if __name__ == "__main__":
