@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sourcemark.extract import papers
 from sourcemark.extract.content import Content
 from sourcemark.extract.evidence import examine, settle
 from sourcemark.extract.fieldtypes import FIELD_TYPES
@@ -15,7 +16,7 @@ from sourcemark.extract.sums import check_sums
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "3"
+VERSION = "4"
 
 
 def prove(
@@ -37,9 +38,11 @@ def prove(
             for answer in answers
             for pointer in dict.fromkeys(answer.pointers.get(field.name, ()))
         ]
-        findings.append(
-            settle(content, field, evidence) if evidence else replace(silence, field=field.name)
-        )
+        unstated = replace(silence, field=field.name)
+        if evidence and papers.is_of_identity_paper(field):
+            findings.append(papers.expiry(content, field, evidence, unstated))
+        else:
+            findings.append(settle(content, field, evidence) if evidence else unstated)
     return check_sums(spec, findings)
 
 

@@ -1,5 +1,6 @@
 """A spec's checks over a document or a case: pass, fail or unknown, with the findings used."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 
 from sourcemark.extract.expressions import PLACES, Expression, Input, compile_check
 from sourcemark.extract.findings import CONFIDENCES
+from sourcemark.extract.papers import is_of_identity_paper
 from sourcemark.extract.spec import Check, Field, Spec
 from sourcemark.ledger.cases import Fact, Source, distinct
 from sourcemark.normalize.passage import ARITHMETIC
@@ -31,6 +33,12 @@ class _Inputs:
     notes: list[str] = field(default_factory=list)
     currencies: set[str] = field(default_factory=set)
     periods: set[str] = field(default_factory=set)
+    # The documents that state a value, whether or not it was the one taken, by `source_id`.
+    speaking: dict[str, Source] = field(default_factory=dict)
+    combined: bool = (
+        False  # none of them states by itself all the values taken, or one is overruled
+    )
+    papers: str | None = None  # "sure" or "doubted", if a cell has the dates of several papers
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +94,23 @@ def evaluate(
     results = iter(expression.evaluate([row for own in rows for row in own]))
     for subject, inputs, own in zip(subjects, gathered, rows, strict=True):
         outcome, reason = _judge(expression, inputs, set(islice(results, len(own))))
+        if outcome == "pass" and (name := _parted_by(spec, inputs)):
+            outcome = "unknown"
+            reason = f"its documents disagree about {name}, so they may be about different parties"
         yield Result(check, subject, outcome, reason, inputs.used)
+
+
+def _parted_by(spec: Spec, inputs: _Inputs) -> str | None:
+    """A name or number on which the documents differ, if the check set their values together."""
+    if not inputs.combined:
+        return None
+    sources = list(inputs.speaking.values())
+    for each in spec.fields:
+        naming = each.type == "text" and not (each.many or each.prefer or each.period)
+        if naming and each.scope == "case":
+            if not all(topic.agreed for topic in conflicts.topics(spec, each, sources)):
+                return each.name
+    return None
 
 
 def _judge(expression: Expression, inputs: _Inputs, results: set[Any]) -> tuple[str, str | None]:
@@ -94,8 +118,12 @@ def _judge(expression: Expression, inputs: _Inputs, results: set[Any]) -> tuple[
         return "unknown", f"amounts in {' and '.join(sorted(inputs.currencies))} are not comparable"
     if len(inputs.periods) > 1:
         return "unknown", f"its values are for {' and '.join(sorted(inputs.periods))}"
+    if inputs.papers and len(results) > 1:
+        if inputs.papers == "sure" and False in results and not (inputs.absent or inputs.doubts):
+            return "fail", "it must hold for every identity paper, and fails for one"
+        return "unknown", "it does not hold for every date that may be an identity paper's"
     vague = any(len(cell) > 1 for cell in inputs.cells)
-    if len(results) > 1 or (vague and expression.equates_dates):
+    if len(results) > 1 or (vague and inputs.papers != "sure" and expression.equates_dates):
         return "unknown", "a date names no day, and the outcome depends on which it is"
     lacking = [*(f"{name} is not stated" for name in inputs.absent), *inputs.doubts]
     reason = "; ".join(dict.fromkeys(lacking + inputs.notes)) or None
@@ -117,11 +145,41 @@ def _gather(spec: Spec, expression: Expression, sources: Sequence[Source], today
             inputs.cells.append((today,))
             continue
         leaf = spec.leaves[wanted.field]
+        if not wanted.aggregate and (days := _of_papers(leaf, sources, inputs)):
+            inputs.cells.append(days)
+            continue
         stated = _stated(spec, leaf, wanted, sources, inputs)
         if leaf.type == "money" and not (wanted.currency or _counts(wanted)):
             inputs.currencies.update(filter(None, (value["currency"] for value in stated)))
         inputs.cells.append(_cell(leaf, wanted, stated, inputs) if stated else (None,))
+    names = {wanted.field for wanted in expression.inputs if wanted.field and not wanted.aggregate}
+    if len(sources) > 1:
+        said = [
+            (s, f) for s in sources for f in s.facts if f.field in names and f.status == "found"
+        ]
+        inputs.speaking = {source.source_id: source for source, _ in said}
+        stating = Counter(source.document_id for source, _ in said)
+        taken = {fact.id for _, fact in inputs.used}
+        inputs.combined = len(names) not in stating.values() or any(
+            f.id not in taken for _, f in said
+        )
     return inputs
+
+
+def _of_papers(leaf: Field, sources: Sequence[Source], inputs: _Inputs) -> tuple[date, ...]:
+    """Every date of a case's identity papers: none speaks for another, which may be another's."""
+    if len(sources) == 1 or not is_of_identity_paper(leaf):
+        return ()
+    facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
+    statuses = {fact.status for _, fact in facts} - {"not_stated", "rejected"}
+    if statuses - {"ambiguous"} != {"found"}:
+        return ()
+    dated = [(source, fact) for source, fact in facts if fact.status in statuses]
+    spans = {values.days(each) for _, fact in dated for each in fact.candidates or [fact.value]}
+    inputs.used += dated
+    sure = "ambiguous" not in statuses and all(first == last for first, last in spans)
+    inputs.papers = "sure" if sure and inputs.papers != "doubted" else "doubted"
+    return tuple(sorted({day for span in spans for day in span}))
 
 
 def _stated(

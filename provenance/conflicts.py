@@ -7,6 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from sourcemark.extract.papers import is_of_identity_paper
 from sourcemark.extract.spec import Field, Spec
 from sourcemark.ledger.cases import Fact, Source
 from sourcemark.provenance import values
@@ -49,6 +50,8 @@ class Topic:
             return None, f"the values are in {' and '.join(measures)}, so they are not comparable"
         if self.period is None and any(each.period for each in self.statements):
             return None, f"a source gives no {self.field.period}, and its value fits no other's"
+        if is_of_identity_paper(self.field):
+            return None, "the papers may be different people's, so none stands for another"
         if rule is None:
             return None, "the spec has no rule to settle it"
         spans = _spans([each.source.published for each in self.statements])
