@@ -22,7 +22,7 @@ def compact(ledger: Ledger) -> bool:
     """False if another process kept reading for so long that old pages may remain."""
     with ledger.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
         try:
-            return _postgresql(db) if ledger.postgresql else _sqlite(db)
+            return _postgresql(db) if ledger.postgresql else compact_sqlite(db)
         finally:
             db.invalidate()  # its short timeout must not reach the next user of the pool
 
@@ -36,7 +36,7 @@ def _eventually(attempt: Callable[[], bool]) -> bool:
     return True
 
 
-def _sqlite(db: Db) -> bool:
+def compact_sqlite(db: Db) -> bool:
     db.exec_driver_sql("VACUUM")
     db.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_MILLISECONDS}")
     # The first value says that a reader was in the way.

@@ -1,5 +1,6 @@
 """The tables that say what was done with a case's records: held, erased, let in, handed over."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from sqlalchemy import Boolean, Integer, Table, exists, select
@@ -12,6 +13,18 @@ from sourcemark.normalize.errors import ConfigError
 
 # For more cases than this, reading every bar is as quick as looking each one up.
 _MOST_LOOKED_UP = 1000
+# Stands for a path, a pattern or a line that named an erased case.
+BLANK = "(erased)"
+
+# The files that were hashed and are not yet documents.
+arrivals = Table(
+    "arrivals",
+    t.metadata,
+    column("location", primary_key=True),
+    column("case", index=True),
+    column("sha256"),
+    column("at"),
+)
 
 # A case's last row says whether it is held.
 holds = numbered(
@@ -74,19 +87,35 @@ class Erased(ConfigError):
     """Work on a case went on after another process erased it."""
 
 
-def fingerprints(db: Db, cases: Iterable[str]) -> dict[str, str]:
-    """Each case by its fingerprint, which differs from one workspace to another."""
-    salt = db.scalar(select(t.events.c.hash).where(t.events.c.seq == 1))
-    return {digest("erased", salt, case): case for case in cases}
+def composed(name: str) -> str:
+    """A Mac stores "é" as two characters, and a keyboard types one. It is the same name."""
+    return unicodedata.normalize("NFC", name)
+
+
+def fingerprints(db: Db, cases: Iterable[str]) -> list[str]:
+    """One for each name, however it is composed. They differ from one workspace to another."""
+    salt = _salt(db)
+    return [digest("erased", salt, case) for case in sorted(set(map(composed, cases)))]
+
+
+def _salt(db: Db) -> object:
+    return db.scalar(select(t.events.c.hash).where(t.events.c.seq == 1))
 
 
 def erased(db: Db, cases: Iterable[str]) -> dict[str, bool]:
     """Those of the cases that were ever erased, each with whether it is still barred."""
-    known = fingerprints(db, cases)
+    salt, names = _salt(db), {case: composed(case) for case in cases}
+    known = {
+        digest("erased", salt, spelling): name
+        for case, name in names.items()
+        # In format 0001, a bar is on the name as it was stored.
+        for spelling in {case, name, unicodedata.normalize("NFD", name)}
+    }
     query = select(bars.c.fingerprint, bars.c.barred).order_by(bars.c.id)
     few = len(known) <= _MOST_LOOKED_UP
     rows = db.execute(query.where(bars.c.fingerprint.in_(known)) if few else query)
-    return {known[fingerprint]: barred for fingerprint, barred in rows if fingerprint in known}
+    last = {known[fingerprint]: barred for fingerprint, barred in rows if fingerprint in known}
+    return {case: last[name] for case, name in names.items() if name in last}
 
 
 def has_documents(db: Db, case: str) -> bool:

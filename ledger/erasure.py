@@ -5,22 +5,21 @@ events, so a salt that is missing for any other reason is tampering.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
-from sqlalchemy import ColumnElement, Table, delete, except_, exists, select, update
+from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 
-from sourcemark.ledger import custody, evidence, flags
+from sourcemark.ledger import arrivals, custody, evidence, flags, renames
 from sourcemark.ledger import tables as t
+from sourcemark.ledger.custody import BLANK, composed
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.documents import were_read
 from sourcemark.ledger.encoding import dumps, now
+from sourcemark.ledger.prefect_history import Mentions
 from sourcemark.ledger.rows import add, chunks
-
-# Stands in a run's options for a path or a pattern that named an erased case.
-BLANK = "(erased)"
 
 
 @dataclass
@@ -29,6 +28,7 @@ class Erasure:
 
     documents: int = 0
     shared: int = 0  # of those, the ones whose content another case holds too
+    shared_with: list[str] = field(default_factory=list)
     requests: int = 0
     in_flight: int = 0
     runs: list[str] = field(default_factory=list)
@@ -39,14 +39,14 @@ class Erasure:
 
 
 def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> Erasure:
-    """Needs `Ledger.erasing()`: it also takes any reading that no document has yet claimed."""
+    """Needs `Ledger.erasing()`: it also takes any reading that no case has claimed."""
     eraser = _Eraser(db)
     done = eraser.erase(cases)
     record: dict[str, Any] = {
         "at": now(),
         "by": by,
         "cause": cause,
-        "cases": len(cases),
+        "cases": len(set(map(composed, cases))),
         "documents": done.documents,
         "runs": dumps(done.runs),
         "events": dumps(sorted(eraser.events)),
@@ -56,6 +56,20 @@ def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> 
     shared = {"barred": bar, "erasure_id": record["id"], "by": by, "at": record["at"]}
     add(db, custody.bars, [dict(shared, fingerprint=f) for f in custody.fingerprints(db, cases)])
     return done
+
+
+def mentions(db: Db, cases: Collection[str]) -> Mentions:
+    """The names and paths that only those cases have."""
+    erased, own, others = set(cases), set[str](), set[str]()
+    placed, arrived = t.documents.c, custody.arrivals.c
+    files = select(placed.case, placed.location, placed.path).union(
+        select(arrived.case, arrived.location, arrived.location)
+    )
+    for case, *paths in db.execute(files):
+        (own if case in erased else others).update(paths)
+    private = only_of(own, others)
+    # A folder such as `inbox` is no secret, even when the last case in it goes.
+    return Mentions(cases, private & own, set(renames.names(db)) - erased)
 
 
 def unswept(db: Db) -> dict[int, list[str]]:
@@ -80,7 +94,11 @@ class _Eraser:
         own = self._rows(t.documents.c.case, cases, t.documents)
         ids, readings = [row.id for row in own], {row.reading_id for row in own}
         hashes = dict(self._rows(t.readings.c.id, readings, t.readings.c.id, t.readings.c.sha256))
-        done.documents, done.locations = len(own), sorted({row.location for row in own})
+        arrived = self._rows(custody.arrivals.c.case, cases, custody.arrivals)
+        files = [hashes.get(row.reading_id) for row in own] + [row.sha256 for row in arrived]
+        unclaimed = [each for case in cases for each in arrivals.unclaimed_under(self._db, case)]
+        done.documents = len(files) + len(unclaimed)
+        done.locations = sorted({*(row.location for row in (*own, *arrived)), *unclaimed})
         run_ids = self._values(t.members.c.document_id, ids, t.members.c.run_id)
         job_ids = self._values(t.jobs.c.reading_id, readings, t.jobs.c.id)
         done.runs = sorted(self._values(t.runs.c.id, run_ids, t.runs.c.name))
@@ -99,8 +117,9 @@ class _Eraser:
         self._erase_requests(extractions | named)
         self._erase_readings()
         self._erase_paths(cases)
-        kept = were_read(self._db, filter(None, hashes.values()))
-        done.shared = sum(hashes.get(row.reading_id) in kept for row in own)
+        kept = renames.holders(self._db, set(filter(None, files)))
+        done.shared = sum(each in kept for each in files)
+        done.shared_with = sorted(set().union(*kept.values()))
         return done
 
     def _count_bundles(self, cases: Collection[str]) -> int:
@@ -146,24 +165,52 @@ class _Eraser:
         self._delete(t.envelopes, "id", envelopes)
 
     def _erase_readings(self) -> None:
-        """Delete every reading that is no document, unless it is an archive that holds one."""
+        """Delete every reading that is no document, but a case's archives and arrivals."""
         c = t.readings.c
         placed = exists().where(t.documents.c.reading_id == c.id)
-        rows = self._db.execute(select(c.id, c.key, c.attachments).where(~placed))
-        loose = {key: (number, orjson.loads(attachments)) for number, key, attachments in rows}
+        rows = self._db.execute(select(c.id, c.key, c.sha256, c.attachments).where(~placed))
+        loose = {row.key: row for row in rows}
 
-        def holds_a_document(key: str) -> bool:
-            return key not in loose or any(holds_a_document(inner) for _, inner in loose[key][1])
+        def inside(key: str, path: str = "") -> Iterator[tuple[str, str]]:
+            """The reading and those in it, down to the documents, each with its path."""
+            yield key, path
+            for name, inner in orjson.loads(loose[key].attachments) if key in loose else ():
+                yield from inside(inner, f"{path}/{name}")
 
-        ids = [number for key, (number, _) in loose.items() if not holds_a_document(key)]
+        within, d = defaultdict(list), t.documents.c
+        members = {inner for key in loose for inner, _ in inside(key)} - loose.keys()
+        for chunk in chunks(members):
+            query = select(c.key, d.case, d.path, d.location).where(c.id == d.reading_id)
+            for key, case, path, location in self._db.execute(query.where(c.key.in_(chunk))):
+                if not location.endswith(path):  # or it is a file of its own
+                    within[key].append((case, path))
+
+        def is_an_archive_of_a_case(key: str) -> bool:
+            # One member is not enough: an erased case's archive may hold a form that others have.
+            places = [
+                {
+                    (case, path.removesuffix(name))
+                    for case, path in within[inner]
+                    if path.endswith(name)
+                }
+                for inner, name in inside(key)
+                if inner not in loose or not orjson.loads(loose[inner].attachments)
+            ]
+            return bool(places and set.intersection(*places))
+
+        awaited = arrivals.hashes(self._db)
+        roots = [
+            k for k, row in loose.items() if row.sha256 in awaited or is_an_archive_of_a_case(k)
+        ]
+        needed = {inner for key in roots for inner, _ in inside(key)}
+        ids = [row.id for key, row in loose.items() if key not in needed]
         self._delete(t.contents, "reading_id", ids)
         self._delete(t.readings, "id", ids)
 
     def _erase_paths(self, cases: Collection[str]) -> None:
         """A file's name and its folder's can name a person as surely as its text."""
         db = self._db
-        unused = except_(select(t.files.c.location), select(t.documents.c.location))
-        self._delete(t.files, "location", db.scalars(unused).all())
+        self._delete(t.files, "location", arrivals.unclaimed(db))
         private = only_of(self._done.locations, db.scalars(select(t.documents.c.location)))
         for number, stored in db.execute(select(t.runs.c.id, t.runs.c.options)).all():
             options = blanked(orjson.loads(stored), private, cases)
@@ -213,6 +260,8 @@ def blanked(
 ) -> dict[str, Any]:
     """A run's options, without those paths, or a pattern that spells out one of the cases."""
     options = options | {"paths": [BLANK if path in paths else path for path in options["paths"]]}
-    if (pattern := options.get("case_pattern")) and any(case in pattern for case in cases):
+    if (pattern := options.get("case_pattern")) and any(
+        composed(case) in composed(pattern) for case in cases
+    ):
         options["case_pattern"] = BLANK
     return options

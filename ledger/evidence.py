@@ -75,7 +75,8 @@ def case_tables() -> list[Table]:
 
 def work_tables() -> list[Table]:
     """Those that hold work on a case, rather than what was done with its records."""
-    return [each for each in case_tables() if each not in (custody.holds, custody.bundles)]
+    kept_apart = (custody.holds, custody.bundles, custody.arrivals)
+    return [each for each in case_tables() if each not in kept_apart]
 
 
 def records(db: Db, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Record]:

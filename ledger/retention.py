@@ -6,21 +6,21 @@ from typing import Any
 
 from sqlalchemy import delete, exists, func, select
 
-from sourcemark.ledger import custody, evidence
+from sourcemark.ledger import custody, evidence, renames
 from sourcemark.ledger import tables as t
-from sourcemark.ledger.custody import holds
+from sourcemark.ledger.custody import arrivals, holds
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import now
 from sourcemark.ledger.rows import Record, add
 from sourcemark.normalize.errors import ConfigError
 
 
-def names(db: Db) -> list[str]:
-    return sorted(db.scalars(select(t.documents.c.case).distinct()))
-
-
-def count_documents(db: Db, case: str) -> int:
-    return db.scalar(select(func.count()).where(t.documents.c.case == case)) or 0
+def count_documents(db: Db, cases: Collection[str]) -> int:
+    """A file that a run did not live to make a document of counts as one."""
+    counts = (
+        select(func.count()).where(each.c.case.in_(cases)) for each in (t.documents, arrivals)
+    )
+    return sum(db.scalar(count) or 0 for count in counts)
 
 
 def require(db: Db, case: str) -> None:
@@ -29,7 +29,7 @@ def require(db: Db, case: str) -> None:
         return
     if custody.erased(db, [case]):
         raise ConfigError(f'the case "{case}" was erased')
-    by_folded = {name.casefold(): name for name in names(db)}
+    by_folded = {name.casefold(): name for name in renames.names(db)}
     near = difflib.get_close_matches(case.casefold(), by_folded, 1)
     hint = f'; did you mean "{by_folded[near[0]]}"?' if near else ""
     raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
@@ -43,6 +43,13 @@ def held(db: Db) -> dict[str, Record]:
         for case, row in sorted(last.items())
         if row.held
     }
+
+
+def protected(db: Db) -> dict[str, Record]:
+    """Every name of each held case, with its hold."""
+    placed = held(db)
+    named = renames.of_one_case(db, placed)
+    return {name: placed[case] for case, names in named.items() for name in names} | placed
 
 
 def set_hold(db: Db, case: str, *, is_held: bool, reason: str | None, by: str) -> None:
@@ -74,8 +81,10 @@ def untouched_since(db: Db, moment: str) -> list[str]:
         t.members.c.run_id.in_(select(t.runs.c.id).where(recent)),
     )
     touched: list[Any] = [select(t.documents.c.case).where(in_a_recent_run)]
+    touched.append(select(arrivals.c.case).where(arrivals.c.at >= moment))
     for table in (t.documents, *evidence.work_tables()):
         if table.info.get("sealed"):
             own = (t.events.c.kind == table.name) & (t.events.c.ref == table.c.id)
             touched.append(select(table.c.case).join(t.events, own).where(t.events.c.at >= moment))
-    return sorted(set(names(db)).difference(*(db.scalars(each.distinct()) for each in touched)))
+    recently = (db.scalars(each.distinct()) for each in touched)
+    return sorted(set(renames.names(db)).difference(*recently))

@@ -8,7 +8,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from sourcemark.ledger import custody, documents, erasure, retention, runs
+from sourcemark.ledger import (
+    arrivals,
+    custody,
+    documents,
+    erasure,
+    prefect_history,
+    renames,
+    retention,
+    runs,
+)
 from sourcemark.ledger.compacting import compact
 from sourcemark.ledger.database import Db, Ledger, Waiting
 from sourcemark.ledger.erasure import Erasure
@@ -19,7 +28,7 @@ from sourcemark.provenance.writing import replacing
 
 _ELSEWHERE = (
     "exports and reports that you wrote elsewhere, and backups",
-    "any path or case name in Prefect's history of runs",
+    "any path or case name in a Prefect server other than the workspace's own",
 )
 _AT_THE_SERVER = "PostgreSQL's write-ahead log, replicas and backups"
 
@@ -35,18 +44,30 @@ def user() -> str:
         return "unknown"
 
 
+def _names(db: Db, case: str) -> list[str]:
+    """The names under which the case is stored, its own first."""
+    names = renames.of_one_case(db, [case])[case]
+    if not (names or arrivals.unclaimed_under(db, case)):
+        retention.require(db, case)
+    return names or [case]
+
+
 def hold(ledger: Ledger, case: str, reason: str | None) -> None:
     with ledger.writing() as db:
-        retention.require(db, case)
-        retention.set_hold(db, case, is_held=True, reason=reason, by=user())
+        names = renames.of_one_case(db, [case])[case]
+        if not names:
+            retention.require(db, case)
+        retention.set_hold(db, names[0], is_held=True, reason=reason, by=user())
 
 
 def release(ledger: Ledger, case: str, reason: str | None) -> None:
     with ledger.writing() as db:
-        retention.require(db, case)
-        if case not in retention.held(db):
+        protected = retention.protected(db)
+        placed = {protected[name]["case"] for name in _names(db, case) if name in protected}
+        if not placed:
             raise ConfigError(f'the case "{case}" is under no hold')
-        retention.set_hold(db, case, is_held=False, reason=reason, by=user())
+        for name in sorted(placed):
+            retention.set_hold(db, name, is_held=False, reason=reason, by=user())
 
 
 def admit(ledger: Ledger, case: str) -> None:
@@ -57,27 +78,27 @@ def admit(ledger: Ledger, case: str) -> None:
         retention.admit(db, case, user())
 
 
-def erasable(db: Db, case: str) -> int:
-    """How many documents `forget` would erase: none if it has done so already."""
-    if custody.gone(db, [case]):
-        return 0
-    retention.require(db, case)
-    if placed := retention.held(db).get(case):
+def erasable(db: Db, case: str) -> list[str]:
+    """The names under which `forget` would erase the case: none if it has done so already."""
+    if custody.erased(db, [case]) and not renames.of_one_case(db, [case])[case]:
+        return []
+    names, protected = _names(db, case), retention.protected(db)
+    if placed := next((protected[name] for name in names if name in protected), None):
         why = f" ({placed['reason']})" if placed["reason"] else ""
         raise Held(
-            f'"{case}" is under a hold that {placed["by"]} placed on {placed["at"][:10]}{why}; '
-            "nothing was erased. `sourcemark hold --release` lifts it"
+            f'"{placed["case"]}" is under a hold that {placed["by"]} placed on '
+            f"{placed['at'][:10]}{why}; nothing was erased. `sourcemark hold --release` lifts it"
         )
-    return retention.count_documents(db, case)
+    return names
 
 
 def forget(ledger: Ledger, case: str, waiting: Waiting = None) -> dict[str, Any]:
     """The `forget` command's JSON. For a case already erased, it finishes what was interrupted."""
 
     def choose(db: Db) -> list[str]:
-        return [case] if erasable(db, case) or not retention.barred(db, [case]) else []
+        return erasable(db, case) or ([] if retention.barred(db, [case]) else [case])
 
-    return _erase(ledger, choose, "request", waiting)
+    return _erase(ledger, choose, "request", waiting, asked=[case])
 
 
 def expired(db: Db, settings: Settings) -> list[str]:
@@ -87,7 +108,7 @@ def expired(db: Db, settings: Settings) -> list[str]:
     today = datetime.now(UTC)
     moment = today - timedelta(min(days, today.toordinal() - 1))
     untouched = retention.untouched_since(db, moment.isoformat(timespec="milliseconds"))
-    return sorted(set(untouched) - retention.held(db).keys())
+    return sorted(set(untouched) - retention.protected(db).keys())
 
 
 def forget_expired(
@@ -111,9 +132,19 @@ def apply_retention(ledger: Ledger, settings: Settings) -> int:
 
 
 def _erase(
-    ledger: Ledger, choose: Callable[[Db], list[str]], cause: str, waiting: Waiting
+    ledger: Ledger,
+    choose: Callable[[Db], list[str]],
+    cause: str,
+    waiting: Waiting,
+    asked: Collection[str] = (),
 ) -> dict[str, Any]:
     with ledger.erasing(waiting):
+        # First, since once the rows are gone nothing could say what to look for.
+        with ledger.reading() as db:
+            named = choose(db) or asked
+            mentions = erasure.mentions(db, named) if named else None
+        if mentions and not prefect_history.erase(ledger.workspace, mentions):
+            raise OSError("another process keeps Prefect's database open, so nothing was erased")
         with ledger.writing() as db:
             done = Erasure()
             if chosen := choose(db):
@@ -133,6 +164,7 @@ def _erase(
         "erased": chosen,
         "documents": done.documents,
         "shared": done.shared,
+        "shared_with": done.shared_with,
         "requests": done.requests,
         "in_flight": done.in_flight,
         "runs": done.runs,
@@ -148,15 +180,18 @@ def _erase(
 
 
 def _sweep_files(ledger: Ledger) -> None:
-    """Remove each original and case folder that nothing in the ledger names any more."""
+    """Remove each original and case folder that the ledger no longer names, and every draft."""
     with ledger.reading() as db:
-        hashes = documents.hashes(db)
-        folders = set(map(ledger.case_folder, retention.names(db)))
+        hashes = documents.hashes(db) | arrivals.hashes(db)
+        folders = set(map(ledger.case_folder, renames.names(db)))
     for path in list(ledger.originals.files()):
         if path.name not in hashes:
             path.unlink()
     for path in (ledger.workspace / "cases").iterdir():
         if path not in folders:
+            _remove(path)
+    for draft in (".download-*", ".~lock.*#"):  # what a killed download or export left
+        for path in ledger.workspace.glob(draft):
             _remove(path)
 
 

@@ -13,7 +13,7 @@ import orjson
 from sourcemark.ingest.discovery import Source, printable
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.workers import Lost
-from sourcemark.ledger import documents, jobs, retention
+from sourcemark.ledger import arrivals, documents, jobs, retention
 from sourcemark.ledger import tables as t
 from sourcemark.ledger.encoding import digest
 from sourcemark.ledger.records import Reading
@@ -101,12 +101,15 @@ def _named(bench: Bench, sources: Sequence[Source]) -> Iterator[tuple[str, str, 
     with bench.ledger.reading() as db:
         known = documents.known_files(db, [printable(source.location) for source in sources])
     hashed: dict[str, tuple[str, str]] = {}
+    arrived: dict[str, tuple[str, str]] = {}
     for source in sources:
         failed = None
         try:
             if source.problem:
                 failed = unread(source.problem, retryable=False)
             elif sha256 := _hash(source.location, known, hashed):
+                if known.get(location := printable(source.location), ("", ""))[1] != sha256:
+                    arrived[location] = source.case, sha256
                 suffix = os.path.splitext(source.location)[1]  # noqa: PTH122 - ten times faster
                 yield reading_key(sha256, suffix), sha256, None
             else:
@@ -116,8 +119,9 @@ def _named(bench: Bench, sources: Sequence[Source]) -> Iterator[tuple[str, str, 
             failed = unread(f"it cannot be opened: {error.strerror}")
         if failed:
             yield failed[0][0].key, "", failed
-    if hashed:
+    if hashed or arrived:
         with bench.ledger.writing() as db:
+            arrivals.note(db, arrived)
             documents.note_files(db, hashed)
 
 
@@ -170,6 +174,8 @@ def register(
             (document_ids[document["key"]], job_ids[job["key"]])
             for document, job in zip(placed, wanted, strict=True)
         )
+    with bench.ledger.writing() as db:
+        arrivals.settle(db, {row["location"] for row in every})
     return pairs
 
 

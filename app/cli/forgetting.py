@@ -20,6 +20,7 @@ def forget(
     case: str | None, expired: bool, yes: bool, workspace: str | None, as_json: bool
 ) -> None:
     """Erase all that the workspace holds about a case, for good. Later runs leave it out."""
+    from sourcemark.ledger import retention
     from sourcemark.pipeline import forgetting
     from sourcemark.pipeline.settings import load_settings, workspace_folder
     from sourcemark.pipeline.workspace import open_ledger
@@ -38,11 +39,11 @@ def forget(
                 done = forgetting.forget_expired(ledger, settings, due, _waiting)
             else:
                 with ledger.reading() as db:
-                    documents = forgetting.erasable(db, case)
-                if documents and not yes:
-                    _ask(
-                        f'Erase "{plain(case)}" and its {counted(documents, "document")} for good?'
-                    )
+                    names = forgetting.erasable(db, case)
+                    documents = counted(retention.count_documents(db, names), "document")
+                if names and not yes:
+                    also = f" (also named {_some(names[1:])})" if names[1:] else ""
+                    _ask(f'Erase "{plain(case)}"{also} and its {documents} for good?')
                 done = forgetting.forget(ledger, case, _waiting)
         except forgetting.Held as error:
             terminal.fail(str(error))
@@ -74,7 +75,8 @@ def _some(names: list[str]) -> str:
 def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None:
     say(f"Erased {_some(done['erased'])}: {counted(done['documents'], 'document')}.", "bold")
     if done["shared"]:
-        say(f"  Other cases hold the same content as {done['shared']:,} of those, and keep it.")
+        say(f"  Other cases hold the same content as {done['shared']:,} of those, and keep it:")
+        say(f"    {_some(done['shared_with'])}")
     if done["in_flight"]:
         say(f"  Replies to {counted(done['in_flight'], 'request')} in flight will be discarded.")
     for what, names in done["exports"].items():

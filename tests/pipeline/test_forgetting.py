@@ -1,7 +1,9 @@
 """Erasure, holds and retention."""
 
+import hashlib
 import io
 import threading
+import unicodedata
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -91,6 +93,95 @@ def test_the_only_case_is_not_left_in_the_statistics_of_empty_tables(desk, datab
     desk.cli("forget", "zenobia", "--yes")
     assert desk.run(case_pattern="(zenobia)/").documents["total"] == 0
     assert holding(desk, *MARKERS) == [] and not faults(desk)
+
+
+def hash_of(content):
+    return hashlib.sha256(content if isinstance(content, bytes) else content.encode()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    "step", ["pipeline.reading.documents.add_readings", "pipeline.reading.register"]
+)
+def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, monkeypatch, step):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(reading, "_SETTLING_SECONDS", -1)
+    two_cases(desk)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"sourcemark.{step}", die)
+        desk.run()
+    desk.write(".sourcemark/.download-killed/findings.csv", "quagga")
+    assert desk.cli("hold", "acme").exit_code == 0
+    assert desk.json("forget", "zenobia", "--yes")["documents"] == 1
+    assert holding(desk, *MARKERS, hash_of(SECRET)) == [] and not faults(desk)
+    assert holding(desk, "INV-0001") and desk.cli("forget", "acme", "--yes").exit_code == 1
+    assert desk.run()["left_out"] == 1 and cases(desk) == {"acme"} and not faults(desk)
+
+
+def test_an_archive_goes_though_another_case_has_one_of_its_members(desk):
+    def pack(case, **members):
+        with zipfile.ZipFile(archive := io.BytesIO(), "w") as packed:
+            for name, text in members.items():
+                packed.writestr(f"{name}.txt", text)
+        return hash_of(desk.write(f"inbox/{case}/all.zip", archive.getvalue()).read_bytes())
+
+    kept, erased = (
+        pack("acme", form=bill(1), own=bill(2)),
+        pack("zenobia", form=bill(1), okapi=SECRET),
+    )
+    desk.run()
+    assert desk.json("forget", "zenobia", "--yes")["shared_with"] == ["acme"]
+    assert holding(desk, *MARKERS, erased) == [] and not faults(desk)
+    assert list(desk.workspace.glob(f"originals/*/{kept}"))
+
+
+@pytest.mark.parametrize("name", ["zenobia", "palmyra"])
+def test_a_renamed_folder_is_one_case_to_erasure_and_holds(desk, database, name):
+    two_cases(desk)
+    desk.run()
+    for old, new in (("zenobia", "tadmor"), ("tadmor", "palmyra")):
+        (desk.inbox / old).rename(desk.inbox / new)
+        desk.run()
+    desk.cli("hold", "tadmor")
+    assert desk.cli("forget", name, "--yes").exit_code == 1
+    desk.cli("hold", name, "--release")
+    assert sorted(desk.json("forget", name, "--yes")["erased"]) == ["palmyra", "tadmor", "zenobia"]
+    assert desk.run()["left_out"] == 1 and cases(desk) == {"acme"}
+    assert holding(desk, *MARKERS, "tadmor", "palmyra", hash_of(SECRET)) == [] and not faults(desk)
+
+
+def test_a_client_who_leaves_as_another_comes_with_the_same_form_is_another_case(desk):
+    def night(**folders):
+        for file in desk.inbox.glob("*/*"):
+            file.unlink()
+        for case, numbers in folders.items():
+            for number in numbers:
+                desk.write(f"inbox/{case}/{number}.txt", bill(number))
+        desk.run()
+
+    night(left=[1, 2, 3], bare=[1], common=[7], stays=[7, 8])
+    night(came=[1, 2, 4], alike=[7], stays=[7, 8])
+    for case in ("bare", "common", "left"):
+        assert desk.json("forget", case, "--yes")["erased"] == [case]
+    assert cases(desk) == {"came", "alike", "stays"} and not faults(desk)
+
+
+def test_a_name_is_the_same_composed_or_not(desk, database):
+    typed = "zénobie"
+    stored = unicodedata.normalize("NFD", typed)
+    desk.bills(1)
+    desk.write(f"inbox/{stored}/okapi.txt", SECRET)
+    desk.run(case_pattern=f"({stored})/")
+    desk.write(f"inbox/{typed}/okapi-2.txt", f"{SECRET}Again")
+    desk.run()
+    desk.cli("hold", stored)
+    assert desk.cli("forget", typed, "--yes").exit_code == 1
+    desk.cli("hold", typed, "--release")
+    assert desk.json("forget", typed, "--yes")["documents"] == 2
+    assert desk.run()["left_out"] == 2
+    assert holding(desk, *MARKERS, "nobie") == [] and not faults(desk)
+    assert desk.cli("admit", stored).exit_code == 0 and "left_out" not in desk.run()
 
 
 def test_later_runs_leave_it_out_and_say_so_until_it_is_admitted(desk, server):

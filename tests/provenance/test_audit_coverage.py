@@ -127,4 +127,6 @@ def test_every_table_is_one_that_erasure_and_verification_know():
         for column in table.c
         if isinstance(column.type, Text) and column.name not in evidence.sealed_columns(table.name)
     }
-    assert unsealed == {"run_flags.case", "run_flags.outcome", "run_verdicts.case"}
+    assert unsealed == {"run_flags.case", "run_flags.outcome", "run_verdicts.case"} | {
+        f"arrivals.{name}" for name in ("location", "case", "sha256", "at")
+    }

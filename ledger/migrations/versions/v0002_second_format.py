@@ -15,6 +15,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    _add_arrivals()
     _add_absences_and_published()
     _add_subjects()
 
@@ -84,3 +85,11 @@ def _add_absences_and_published() -> None:
         sa.Column("run_id", number, nullable=False),
         sa.PrimaryKeyConstraint("document_id", name=op.f("pk_published")),
     )
+
+
+def _add_arrivals() -> None:
+    columns = (
+        sa.Column(name, sa.Text(), nullable=False) for name in ("location", "case", "sha256", "at")
+    )
+    op.create_table("arrivals", *columns, sa.PrimaryKeyConstraint("location", name="pk_arrivals"))
+    op.create_index("ix_arrivals_case", "arrivals", ["case"])
