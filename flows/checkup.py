@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from sourcemark.flows.server import check_reachable
 from sourcemark.normalize.errors import ConfigError
@@ -9,18 +10,23 @@ from sourcemark.pipeline.checkup import Check
 from sourcemark.pipeline.settings import Settings
 
 
-def services(settings: Settings) -> Iterator[Check]:
+def services(workspace: Path, settings: Settings) -> Iterator[Check]:
     if os.environ.get("PREFECT_API_URL"):
-        yield _prefect()
+        yield _prefect(workspace)
     if address := settings.prefect.dask_scheduler:
         yield _dask(address)
 
 
-def _prefect() -> Check:
+def _prefect(workspace: Path) -> Check:
     try:
-        check_reachable()
+        check_reachable(workspace)
     except ConfigError as error:
-        return Check("prefect", "failed", str(error), "The address ends in /api.")
+        return Check(
+            "prefect",
+            "failed",
+            str(error),
+            "The address ends in /api; its password is user:password.",
+        )
     return Check("prefect", "ok", "the server at PREFECT_API_URL answers")
 
 

@@ -37,9 +37,10 @@ def as_flow_run(command: Literal["run", "rerun"], terminal: Observer, **given: A
         result.set_result(summary)
         return outcome.state_of(summary)
 
-    name = load_settings(workspace_folder(given["workspace"])).prefect.name
+    workspace = workspace_folder(given["workspace"])
+    name = load_settings(workspace).prefect.name
     _keep_off_the_terminal()
-    check_reachable()
+    check_reachable(workspace)
     _work.set(work)
     shown_flow = flow(name=f"{name}-{command}", persist_result=False)(_command)
     shown = {key: _shown(value) for key, value in given.items() if value is not None}

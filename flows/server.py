@@ -11,8 +11,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
+from sourcemark.flows import password
+from sourcemark.ledger.prefect_history import HOME
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.stopping import Stop
 
@@ -21,36 +24,47 @@ _START_SECONDS = 300  # a first start builds the database, which is slow on a bu
 _STOP_SECONDS = 10
 
 
-def check_reachable() -> None:
-    if fault := _health():
+def check_reachable(workspace: Path) -> None:
+    """Also signs this process in, if that server is the workspace's own."""
+    password.sign_in(workspace)
+    fault = _health()
+    if getattr(getattr(fault, "response", None), "status_code", None) == HTTPStatus.UNAUTHORIZED:
         raise ConfigError(
-            f"the Prefect server at PREFECT_API_URL does not answer ({fault}); "
+            f"the Prefect server at PREFECT_API_URL wants its password; set "
+            f"{password.CLIENT_VARIABLE} to it. `sourcemark serve` keeps its own in "
+            f"{password.FILE}, in the workspace that it serves"
+        )
+    if fault:
+        raise ConfigError(
+            f"the Prefect server at PREFECT_API_URL does not answer ({type(fault).__name__}); "
             "start it, or unset that variable"
         )
 
 
-def _health() -> str | None:
+def _health() -> Exception | None:
     from prefect import get_client
     from prefect.settings import temporary_settings
 
     try:
         with temporary_settings({"client.max_retries": 0}), get_client(sync_client=True) as client:
-            error = client.api_healthcheck()
+            client.hello()  # unlike its health check, this needs the password
     except Exception as refusal:
-        error = refusal
-    return type(error).__name__ if error else None
+        return refusal
+    return None
 
 
 @contextmanager
 def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
     """Run a server for the length of the block, with this process's environment pointing at it."""
     with _bound(port) as listener:
-        _configure(workspace, listener.getsockname()[1])
+        port = listener.getsockname()[1]
+        _configure(workspace, port)
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             stdout=sys.stderr.fileno(),
             pass_fds=[listener.fileno()],
+            umask=0o077,
             start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
         )
     stopping = threading.Event()
@@ -63,7 +77,8 @@ def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"Prefect's server did not start in {_START_SECONDS} s")
                 time.sleep(0.5)
-            yield
+            with password.port_lock(workspace, port):
+                yield
         finally:
             stopping.set()
             process.terminate()
@@ -89,8 +104,10 @@ def _bound(port: int) -> socket.socket:
 
 def _configure(workspace: Path, port: int) -> None:
     origin = f"http://{_HOST}:{port}"
-    home = Path(os.environ.setdefault("PREFECT_HOME", str(workspace / "prefect"))).expanduser()
+    home = Path(os.environ.setdefault("PREFECT_HOME", str(workspace / HOME))).expanduser()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for file in home.glob("prefect.db*"):  # the folder may have been there, open to all
+        file.chmod(0o600)
     os.environ["PREFECT_API_URL"] = f"{origin}/api"
     for name, value in {
         # Relative, so that the UI also works through a tunnel to another port.
@@ -100,6 +117,9 @@ def _configure(workspace: Path, port: int) -> None:
         # By default any page open in the operator's browser could start runs.
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": origin,
         "PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "15",
+        # What waits in the server's memory is out of erasure's reach.
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     }.items():
         os.environ.setdefault(name, value)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import filelock
 
+from sourcemark.flows import password
 from sourcemark.flows.server import check_reachable, own_server
 from sourcemark.ledger.database import Ledger
 from sourcemark.normalize.errors import ConfigError
@@ -39,10 +40,16 @@ def serve(
             stack.enter_context(lock)
         except filelock.Timeout:
             raise ConfigError(f"another `sourcemark serve` is serving {workspace}") from None
+        access: dict[str, str | None] = {"password": None, "password_file": None}
         if elsewhere:
-            check_reachable()
+            check_reachable(workspace)
         else:
+            if file := password.demand(workspace):
+                access = {
+                    "password": os.environ[password.SERVER_VARIABLE],
+                    "password_file": str(file),
+                }
             stack.enter_context(own_server(workspace, DEFAULT_PORT if port is None else port, stop))
         from sourcemark.flows import runner
 
-        runner.run(workspace, settings, ready, stop)
+        runner.run(workspace, settings, lambda served: ready(served | access), stop)

@@ -1,5 +1,7 @@
 """The operator's commands: set a workspace up, check it, and serve it."""
 
+import os
+import stat
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -53,7 +55,8 @@ def doctor(workspace: str | None, as_json: bool) -> None:
     from sourcemark.pipeline.checkup import examine
     from sourcemark.pipeline.settings import workspace_folder
 
-    checks = examine(workspace_folder(workspace), services)
+    folder = workspace_folder(workspace)
+    checks = examine(folder, lambda settings: services(folder, settings))
     healthy = all(check.status != "failed" for check in checks)
     if as_json:
         terminal.show_json({"ok": healthy, "checks": [asdict(check) for check in checks]})
@@ -76,8 +79,9 @@ def doctor(workspace: str | None, as_json: bool) -> None:
 def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
     """Serve the nightly, manual, rerun and investigate deployments in Prefect.
 
-    It starts a Prefect server on loopback, or uses the one at PREFECT_API_URL. Relative paths in
-    [nightly] and in the UI's forms start from the folder where this is run.
+    It starts a Prefect server on loopback, with a password that it keeps in the workspace, or
+    uses the one at PREFECT_API_URL. Relative paths in [nightly] and in the UI's forms start from
+    the folder where this is run.
     """
     from sourcemark.cli._progress import Shown
     from sourcemark.flows import serving
@@ -85,6 +89,9 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
 
     def show(served: dict[str, Any]) -> None:
         terminal.say(f"Prefect's UI is at {served['ui']}", "bold")
+        if served["password"]:
+            shown = "" if _is_logged() else f"{served['password']}, kept "
+            terminal.say(f"Its password is {shown}in {served['password_file']}")
         terminal.say(f"Serving {', '.join(served['deployments'])}; paths start from {Path.cwd()}")
         if served["next_night"]:
             terminal.say(f"The next night is at {served['next_night']}.")
@@ -97,3 +104,9 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
     ready = terminal.show_json if as_json else show
     serving.serve(workspace_folder(workspace), port, Shown(), ready)
+
+
+def _is_logged() -> bool:
+    """Whether standard output is a file, or the socket of a service manager's journal."""
+    mode = os.fstat(1).st_mode
+    return stat.S_ISREG(mode) or stat.S_ISSOCK(mode)

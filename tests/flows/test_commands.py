@@ -24,7 +24,8 @@ def attached(served, desk, monkeypatch):
 
     def start(*words):
         with monkeypatch.context() as patch:
-            patch.setenv("PREFECT_API_URL", served.said["api"])
+            for name, value in served.client_env.items():
+                patch.setenv(name, value)
             patch.setenv("PREFECT_HOME", str(desk.folder / "prefect"))
             return desk.start(*words)
 

@@ -185,7 +185,7 @@ def test_a_port_in_use_is_named(served, desk):
 
 def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, desk):
     desk.settings('[prefect]\nname = "other"')
-    other = Served(desk, env={"PREFECT_API_URL": served.said["api"]})
+    other = Served(desk, env=served.client_env)
     try:
         other.start()
         assert other.said["ui"] == served.said["ui"]

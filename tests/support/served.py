@@ -54,7 +54,14 @@ class Served:
             lines.append(self.process.stdout.readline())
             assert lines[-1], (self.desk.folder / "serve.log").read_text()
         self.said = json.loads(b"".join(lines))
-        self.api = httpx.Client(base_url=self.said["api"], timeout=60, trust_env=False)
+        self.password = self.said["password"] or self.env["PREFECT_API_AUTH_STRING"]
+        auth = tuple(self.password.split(":", 1))
+        self.api = httpx.Client(base_url=self.said["api"], auth=auth, timeout=60, trust_env=False)
+
+    @property
+    def client_env(self):
+        """What a command of another workspace needs to use this server."""
+        return {"PREFECT_API_URL": self.said["api"], "PREFECT_API_AUTH_STRING": self.password}
 
     @property
     def running(self):
