@@ -16,7 +16,7 @@ from sourcemark.ingest.workers import heartbeat
 __all__ = ["MAX_FILE_BYTES", "VERSION", "read_bytes"]
 
 # Raise it whenever any reader's output can change: files are then read again.
-VERSION = "1"
+VERSION = "2"
 
 # Each format's module in `readers/`, imported on first use.
 READERS = {

@@ -1,5 +1,6 @@
 """Show a spreadsheet's number as its format code does, in a form that has only one reading.
 
+No digit that the format rounds away is lost.
 Dates come out as ISO 8601, since a spreadsheet orders day and month by the machine it is on.
 """
 
@@ -34,6 +35,7 @@ _COMPARE = {
 _PLACES = ("0", "#", "?")
 _ROUNDING = Context(prec=700, rounding=ROUND_HALF_UP)
 _LAST_DAY = 2_958_465  # 9999-12-31
+_SCALES = {-3: " thousand", -6: " million", -9: " billion"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +66,31 @@ def shown(value: float, code: str, *, from_1904: bool = False) -> str:
         digits = _digits(abs(value), section)
     else:
         return (section.before + section.after).strip()
-    text = (section.before + digits + section.after).strip()
+    scale = scale_word(section.power, section.before + section.after)
+    text = (section.before + digits + scale + section.after).strip()
     # Colour alone does not survive as text, so a red number gets its sign.
     signed = section is not sections[0] and re.search(r"[-−(]|\b(CR|DR)\b", text, re.IGNORECASE)
     return f"-{text}" if value < 0 and not signed and digits.strip("0.") else text
+
+
+def scale_word(power: int, beside: str) -> str:
+    """The scale that a format divides by, unless a word beside the figure already says it.
+
+    The whole number would be multiplied again by a heading such as "in thousands".
+    """
+    is_named = re.search(
+        r"(?i)(?<![^\W\d])(k|t|m|b|mn|mm|bn|md|mrd|mio|mln|tsd|mil\w*|thou\w*"
+        r"|bil\w*)(?-i:[A-Z]{3})?\b",
+        beside,
+    )
+    return "" if is_named else _SCALES.get(power, "")
+
+
+def stored(value: float) -> Decimal:
+    """The number without the error that sums of binary fractions leave in its last digits."""
+    exact = Decimal(_general(value))
+    near = _ROUNDING.quantize(exact, Decimal("1e-4"))
+    return near if near and abs(exact - near) < max(1e-9, abs(value) * 1e-14) else exact
 
 
 def _choose(sections: tuple[_Section, ...], value: float) -> _Section:
@@ -92,9 +115,8 @@ def _general(value: float) -> str:
 
 
 def _digits(value: float, section: _Section) -> str:
-    exact = Decimal(_general(value)).scaleb(section.power, _ROUNDING)
-    rounded = _ROUNDING.quantize(exact, Decimal(1).scaleb(-len(section.decimals)))
-    whole, _, decimals = f"{rounded:f}".partition(".")
+    exact = stored(value if value > 1e-9 else 0.0).scaleb(section.power, _ROUNDING)
+    whole, _, decimals = f"{exact:f}".partition(".")
     decimals = decimals.rstrip("0").ljust(section.decimals.rfind("0") + 1, "0")
     if any(token not in _PLACES for token in section.whole):
         whole = _masked(whole, section.whole)

@@ -11,12 +11,12 @@ from typing import Any
 import cssselect2
 import tinycss2
 
-from sourcemark.ingest.readers.markup import Element
+from sourcemark.ingest.readers.markup import Element, text_of
 
 _PROPERTY = re.compile(
     r"display|visibility|opacity|font-size|color|background.*|white-space|overflow|(max-)?height"
     r"|position|clip|float|left|top|text-indent|text-decoration(-line)?|flex-direction"
-    r"|grid-template-columns|(margin|padding)(-left|-right)?"
+    r"|grid-template-columns|(margin|padding)(-left|-right)?|vertical-align"
 )
 _ON_A_DESKTOP = re.compile(r"(only\s+)?(screen|all)?\s*(and\s*)?(\(\s*min-width[^)]*\))?")
 # Selectors that look through all of an element's siblings, and the most for which they are tried.
@@ -24,6 +24,17 @@ _AMONG_SIBLINGS, _MOST_SIBLINGS = re.compile(r"~(?!=)|-of-type|:has\("), 300
 _WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,? ?255,? ?255\)")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _PINHOLE = re.compile(r"rect\(([01](px)?[ ,]*){4}\)")
+_SMALL = re.compile(r"(x+-)?small(er)?|[1-8]\d(\.\d+)?%|0?\.[1-8]\d*em")
+# A box that a style adds to an element, and that crosses it halfway down.
+_LINE_ACROSS = [
+    re.compile(pattern)
+    for pattern in (
+        r"position:absolute",
+        r"(?<![-\w])(top|bottom):(calc\()?([45]\d%|0?\.[4-6]\d*em)",
+        r"width:1[0-2]\d%|(?<![-\w])left:[-0].*;right:[-0]|(?<![-\w])right:[-0].*;left:[-0]",
+        r"border|background",
+    )
+]
 _FAR_OFF = re.compile(r"-\d{4,}.*|-999\D.*")
 
 
@@ -73,6 +84,17 @@ class Style:
     def is_struck(self) -> bool:
         lines = self.given.get("text-decoration-line") or self.given.get("text-decoration", "")
         return "line-through" in lines
+
+    @property
+    def is_raised(self) -> bool:
+        get = self.given.get
+        return bool(re.match(r"super|(text-)?top|0?\.?[1-9]", get("vertical-align", ""))) or (
+            get("position") == "relative" and get("top", "").startswith("-")
+        )
+
+    @property
+    def is_small(self) -> bool:
+        return bool(_SMALL.fullmatch(self.given.get("font-size", "")))
 
     @property
     def holds_boxes(self) -> bool:
@@ -150,13 +172,25 @@ def _from_sheets(root: Element) -> dict[Element, list[_Declaration]]:
         if sheet.get("media", "").lower() != "print":
             for rule in _on_a_desktop(tinycss2.parse_stylesheet(sheet.text or "")):
                 selectors = list(_selectors(rule.prelude, classes, crowded))
-                if selectors and (declarations := _declarations(rule.content)):
-                    for selector in selectors:
+                declarations = _declarations(rule.content) if selectors else []
+                for selector in selectors:
+                    if declarations and not selector.pseudo_element:
                         matcher.add_selector(selector, declarations)
+                    elif selector.pseudo_element and _draws_a_line(rule.content):
+                        matcher.add_selector(
+                            selector, [("text-decoration-line", "line-through", False)]
+                        )
     if not matcher.order:
         return {}
     return {
-        node.etree_element: [each for *_, declarations in matches for each in declarations]
+        node.etree_element: [
+            each
+            for *_, added, declarations in matches
+            # A heading between two rules is styled in the same way as a crossed-out price.
+            if not added
+            or re.fullmatch(r"\D{0,8}\d[\d\s.,]*\D{0,5}", text_of(node.etree_element).strip())
+            for each in declarations
+        ]
         for node in cssselect2.ElementWrapper.from_html_root(root).iter_subtree()
         if (matches := matcher.match(node))
     }
@@ -171,8 +205,12 @@ def _selectors(prelude: list[Any], classes: set[str], crowded: bool) -> Iterator
             continue
         if not (crowded and _AMONG_SIBLINGS.search(tinycss2.serialize(tokens))):
             with suppress(cssselect2.SelectorError):  # a browser skips it too
-                compiled = cssselect2.compile_selector_list(tokens)
-                yield from (selector for selector in compiled if not selector.pseudo_element)
+                yield from cssselect2.compile_selector_list(tokens)
+
+
+def _draws_a_line(block: list[Any]) -> bool:
+    written = re.sub(r"\s", "", tinycss2.serialize(block).lower())
+    return all(pattern.search(written) for pattern in _LINE_ACROSS)
 
 
 def _on_a_desktop(rules: list[Any]) -> Iterator[Any]:

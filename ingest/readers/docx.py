@@ -6,7 +6,7 @@ from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading
 from sourcemark.ingest.readers.docx_styles import Styles, is_on, value_of
 from sourcemark.ingest.readers.figures import Figures
-from sourcemark.ingest.readers.lines import raised, table_row, tidy
+from sourcemark.ingest.readers.lines import COMMENTS, raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, attributes, name
 from sourcemark.ingest.readers.ooxml import Link, Package, area_of
 
@@ -18,7 +18,6 @@ _SYMBOLS = {
     "Wingdings 2": {0xA3: "☐", 0x52: "☒", 0x53: "☒", 0x54: "☒", 0x50: "✓"},
     "Symbol": {0x2D: "-", 0xA0: "€", 0xB0: "°", 0xB1: "±", 0xB4: "×", 0xA3: "≤", 0xB3: "≥"},
 }
-_STRIKES = ("strike", "dstrike")
 _WIDEST_TABLE = 63
 
 
@@ -73,14 +72,13 @@ class _Document:
 
     def _note_texts(self) -> list[str]:
         texts = []
-        for kind in ("footnote", "endnote", "comment"):
+        for kind in ("footnote", "endnote"):
             for part in filter(self._package.has, self._package.linked(self._main, f"{kind}s")):
                 self._links = self._package.links(part)
                 for note in self._package.xml(part):
                     mark = self._notes.get((kind, attributes(note).get("id", "")))
                     if mark is not None:
-                        label = "Comment:" if kind == "comment" else f"[{mark}]"
-                        texts.append(f"{label} {self._inside(note).strip()}")
+                        texts.append(f"[{mark}] {self._inside(note).strip()}")
         return texts
 
     def _inside(self, element: Element) -> str:
@@ -103,11 +101,10 @@ class _Document:
                 return "\n" * (element.find(".//{*}p") is not None)
             case "txbxContent":
                 self._floating.append(self._inside(element))
-            case "footnoteReference" | "endnoteReference" | "commentReference":
+            case "commentReference":
+                self._figures.remark(COMMENTS)
+            case "footnoteReference" | "endnoteReference":
                 key = tag.removesuffix("Reference"), attributes(element).get("id", "")
-                if key[0] == "comment":
-                    self._notes[key] = 0
-                    return ""
                 return f"[{self._notes.setdefault(key, len(self._notes) + 1)}]"
             case "f" if element.find("{*}den") is not None:  # an equation's fraction
                 return " " + "/".join(map(self._term, element.iterchildren("{*}num", "{*}den")))
@@ -139,10 +136,13 @@ class _Document:
                 self._figures.remark("hidden text was left out")
             return ""
         text = self._inside(run)
-        if text.strip() and any(is_on(run.find(f"{{*}}rPr/{{*}}{line}")) for line in _STRIKES):
+        if text.strip() and self._styles.strikes(run):
             self._figures.remark("struck-out text was left out")
             return ""
-        return raised(text) if value_of(run, "{*}rPr/{*}vertAlign") == "superscript" else text
+        is_raised = value_of(run, "{*}rPr/{*}vertAlign") == "superscript" or (
+            len(text) == 2 and text.isdigit() and _is_lifted(run)
+        )
+        return raised(text) if is_raised else text
 
     def _paragraph(self, paragraph: Element) -> str:
         outer, self._floating = self._floating, []
@@ -178,6 +178,15 @@ class _Document:
                 self._figures.lacks("an embedded object was not read")
             case _:
                 self._figures.remark("charts were not read")
+
+
+def _is_lifted(run: Element) -> bool:
+    """Whether a run is set above the figure before it by a distance, as cents may be."""
+    before = next(run.itersiblings("{*}r", preceding=True), None)
+    if before is None or not (before.findtext("{*}t") or "")[-1:].isdigit():
+        return False
+    own, other = (value_of(each, "{*}rPr/{*}position") or "0" for each in (run, before))
+    return own.isdigit() and int(own) > 3 and own != other
 
 
 def _has_backdrop(root: Element) -> bool:

@@ -10,6 +10,7 @@ _ROMAN = {
     **{"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40},
     **{"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1},
 }
+_SWITCHES = ("vanish", "strike", "dstrike")
 _LONGEST_ANCESTRY = 20
 
 
@@ -29,7 +30,9 @@ def _by(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
 class Styles:
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = _by(styles, "style", "styleId")
-        self._any_hidden = styles is not None and styles.find(".//{*}vanish") is not None
+        self._in_styles = {
+            s for s in _SWITCHES if styles is not None and styles.find(f".//{{*}}{s}") is not None
+        }
         self._lists = _by(numbering, "num", "numId")
         self._levels = {
             key: _by(definition, "lvl", "ilvl")
@@ -46,12 +49,18 @@ class Styles:
             style_id = value_of(style, "{*}basedOn")
 
     def hides(self, run: Element) -> bool:
+        return self._has(run, "vanish")
+
+    def strikes(self, run: Element) -> bool:
+        return self._has(run, "strike") or self._has(run, "dstrike")
+
+    def _has(self, run: Element, effect: str) -> bool:
         sources = [run]
-        if self._any_hidden:
+        if effect in self._in_styles:
             sources += self._ancestry(value_of(run, "{*}rPr/{*}rStyle"))
             paragraph = next(run.iterancestors("{*}p"), None)
             sources += self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle"))
-        switches = (source.find("{*}rPr/{*}vanish") for source in sources)
+        switches = (source.find(f"{{*}}rPr/{{*}}{effect}") for source in sources)
         return is_on(next((switch for switch in switches if switch is not None), None))
 
     def is_white(self, run: Element) -> bool:
@@ -65,7 +74,20 @@ class Styles:
             *self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle")),
         ]
         shades = (shade for source in sources for shade in source.iter("{*}shd", "{*}highlight"))
-        return next(chain(shades, run.iterancestors("{*}tc")), None) is None
+        return (
+            next(chain(shades, filter(self._may_be_shaded, run.iterancestors("{*}tc"))), None)
+            is None
+        )
+
+    def _may_be_shaded(self, cell: Element) -> bool:
+        table = next(cell.iterancestors("{*}tbl"), cell)
+        sources = [
+            *cell.iterfind("{*}tcPr"),
+            *table.iterfind("{*}tblPr"),
+            *cell.iterfind("../{*}tblPrEx"),
+            *self._ancestry(value_of(table, "{*}tblPr/{*}tblStyle")),
+        ]
+        return any(source.find(".//{*}shd") is not None for source in sources)
 
     def list_label(self, paragraph: Element) -> str:
         """The number or bullet before a paragraph. Call it once for each, in order."""

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from email import errors, message_from_bytes, policy
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage, Message
@@ -24,12 +25,21 @@ def read(data: bytes) -> Reading:
     smime = str(message.get_param("smime-type", "")).lower()
     if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
         raise Unreadable(ENCRYPTED)
-    mail = Mail({name: _header(message, name) for name in (*HEADERS, "Message-ID")})
+    # A browser's "From" and "Date" say who saved a page and when, which the page does not show.
+    is_page = message.get_content_type() == "multipart/related" and (
+        "Snapshot-Content-Location" in message
+        or not ("@" in _header(message, "From") or "To" in message)
+    )
+    mail = Mail(
+        {} if is_page else {name: _header(message, name) for name in (*HEADERS, "Message-ID")}
+    )
     _add_part(mail, message)
     return mail.reading()
 
 
 def parse(data: bytes) -> EmailMessage:
+    if b"\0" in data[:4]:  # the whole file was saved as UTF-16
+        data = decode(data).encode()
     return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
 
 
@@ -40,7 +50,7 @@ def _header(message: Message, name: str) -> str:
     return str(POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
 
 
-def _add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
+def _add_part(mail: Mail, part: Message, *, related: Sequence[Message] = ()) -> None:
     kind = part.get_content_type()
     name = part.get_filename("")
     attached = part.get_content_disposition() == "attachment"
@@ -51,19 +61,20 @@ def _add_part(mail: Mail, part: Message, *, related: bool = False) -> None:
     elif kind == "multipart/alternative" and part.is_multipart():
         _add_richest(mail, _children(part))
     elif part.is_multipart():
-        for child in _children(part):
-            _add_part(mail, child, related=kind == "multipart/related")
+        children = _children(part)
+        for child in children:
+            _add_part(mail, child, related=children if kind == "multipart/related" else ())
     elif kind.startswith("multipart/"):
         mail.lacks("its parts could not be told apart")
     elif kind in ("text/html", "text/plain") and not attached and not name:
-        _add_body(mail, part)
-    else:
-        mail.add_file(name, kind, _bytes(part), inline=related or _is_inline(part))
+        _add_body(mail, part, related)
+    elif not (related and kind == "text/css"):
+        mail.add_file(name, kind, _bytes(part), inline=bool(related) or _is_inline(part))
     if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
         mail.lacks("the mail is cut short, so its end may be missing")
 
 
-def _add_body(mail: Mail, part: Message) -> None:
+def _add_body(mail: Mail, part: Message, related: Sequence[Message]) -> None:
     try:
         text = _text(part)
     except Unreadable:
@@ -72,7 +83,14 @@ def _add_body(mail: Mail, part: Message) -> None:
     if part.get_content_subtype() == "html":
         from sourcemark.ingest.readers.html import read_markup
 
-        mail.add_reading(read_markup(text))
+        sheets = {
+            str(sheet.get("Content-Location") or sheet.get("Content-ID", "")).strip("<> "): _text(
+                sheet
+            )
+            for sheet in related
+            if sheet.get_content_type() == "text/css" and _bytes(sheet).strip()
+        }
+        mail.add_reading(read_markup(text, sheets))
     else:
         mail.add_text(text)
 

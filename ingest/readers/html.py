@@ -30,6 +30,7 @@ _SPACE = re.compile(r"[ \t\n\r\f]+")
 # Private marks in the text as it is gathered: a block's edge, a box's edge within a line, what
 # may be one, and a space that must not close up.
 _EDGE, _SEAM, _MAYBE_SEAM, _KEPT_SPACE = "\x1e", "\x1f", "\x1c", "\x1d"
+_MARKS = _SEAM + _MAYBE_SEAM
 
 # The names under which pages declare each fact, the most trusted first.
 _DECLARED = {
@@ -49,7 +50,8 @@ def read(data: bytes) -> Reading:
     return read_markup(decode(data, declared[1].decode() if declared else ""))
 
 
-def read_markup(markup: str) -> Reading:
+def read_markup(markup: str, sheets: dict[str, str] | None = None) -> Reading:
+    """`sheets` are the style sheets that were saved with the page, by address."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
@@ -58,6 +60,11 @@ def read_markup(markup: str) -> Reading:
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if root is None:
         return Reading()
+    for link in root.iterfind(".//link[@href]") if sheets else ():
+        address = link.get("href", "").removeprefix("cid:").lstrip("./")
+        for saved, sheet in (sheets or {}).items():
+            if address and saved.endswith(address):
+                link.tag, link.text = "style", re.sub(r"[\0-\x08\x0b-\x1f]", " ", sheet)
     page = _Rendering(Styles(root))
     text = tidy(_finished(page.element(root)).replace(_KEPT_SPACE, " "))
     cut_short = any(entry.level_name == "FATAL" for entry in parser.error_log)
@@ -126,7 +133,11 @@ class _Rendering:
         pieces = [self._text(element.text, keep_lines, seen)]
         for child in element:
             inner = self.element(child, keep_lines=keep_lines, seen=seen)
-            if inner or not (child.tag in _NEVER_SHOWN or self._is_removed(child)):
+            if self._lengthens_a_number(child, inner, pieces):
+                if not pieces[-1]:
+                    pieces.pop()
+                pieces[-1] = pieces[-1].rstrip(_MARKS) + raised(inner.strip(_MARKS))
+            elif inner or not (child.tag in _NEVER_SHOWN or self._is_removed(child)):
                 pieces.append(inner)
             if (tail := self._text(child.tail, keep_lines, seen)).strip() or not style.holds_boxes:
                 pieces.append(tail)
@@ -141,6 +152,15 @@ class _Rendering:
         if self._styles.incomplete and element.get("class"):
             return _MAYBE_SEAM + text + _MAYBE_SEAM
         return text
+
+    def _lengthens_a_number(self, element: Element, text: str, before: list[str]) -> bool:
+        """Whether a style sets these digits above the figure before them, as a price's cents."""
+        digits = text.strip(_MARKS)
+        if not (len(digits) <= 2 and digits.isdigit()):
+            return False
+        style = self._styles.of(element)
+        is_small = len(digits) == 2 and (element.tag == "small" or style.is_small)
+        return (is_small or style.is_raised) and "".join(before[-2:]).rstrip(_MARKS)[-1:].isdigit()
 
     def _is_removed(self, element: Element) -> bool:
         if element.tag in ("html", "body"):  # hidden only until a script has run

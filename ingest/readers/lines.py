@@ -13,6 +13,14 @@ _THOUSANDS_LOOKALIKE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 # Rows are filled out to the width of those above them, unless a stray cell lies far to the right.
 _WIDEST_FILLED = 100
 
+# What a reader says of text that it leaves out.
+HIDDEN = "hidden text was left out"
+STRUCK = "struck-out text was left out"
+COMMENTS = "comments were not read"
+FILTERED = "a filter hides rows of sheet {}; clear it and save the file"
+HIDDEN_SHEET = "sheet {} is hidden, and was left out"
+HIDDEN_CELLS = "sheet {} has hidden rows or columns, which were left out"
+
 
 def one_line(text: str) -> str:
     """A cell's or a value's text, with nothing in it that ends a line or a cell."""

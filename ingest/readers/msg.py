@@ -26,6 +26,12 @@ _BODY, _RTF, _HTML, _INTERNET_CODE_PAGE, _CODE_PAGE = 0x1000, 0x1009, 0x1013, 0x
 _DATA, _FILE_NAMES, _MIME_TYPE, _CONTENT_ID = 0x3701, (0x3707, 0x3704, _NAME), 0x370E, 0x3712
 _HIDDEN = 0x7FFE
 _CODE_PAGES = {0: "", 28592: "iso-8859-2", 28605: "iso-8859-15", 50220: "iso-2022-jp"}
+# The code page of a mail's own strings, by the one that it was sent in.
+_WINDOWS_PAGES = {
+    **{page: f"cp{page}" for page in (874, 932, 936, 949, 950, *range(1250, 1259))},
+    **{20866: "cp1251", 21866: "cp1251", 28592: "cp1250", 28594: "cp1257", 28595: "cp1251"},
+    **{28596: "cp1256", 28597: "cp1253", 28598: "cp1255", 28599: "cp1254", 50220: "cp932"},
+}
 _ENCLOSED = "__substg1.0_3701000D"
 # Where the fixed-size properties start: in the file's own mail, an enclosed one, anything else.
 _TOP, _NESTED, _OTHER = 32, 24, 8
@@ -51,7 +57,8 @@ class _Storage:
             key: value if kind == 0x40 else value & (0xFF if kind == 0x0B else 0xFFFFFFFF)
             for kind, key, value in rows
         }
-        self._charset = self.charset(_CODE_PAGE) or charset
+        sent_in = self.numbers.get(_INTERNET_CODE_PAGE, 0)
+        self._charset = self.charset(_CODE_PAGE) or _WINDOWS_PAGES.get(sent_in, charset)
 
     def _stream(self, name: str) -> bytes:
         found = name.lower() in self._entries
@@ -129,7 +136,10 @@ def _body(mail: _Storage) -> tuple[str, str]:
         return text, "plain"
     from compressed_rtf import decompress
 
-    return rtf.read(decompress(packed)).pages[0].text, "plain"
+    rich = decompress(packed)
+    if markup := rtf.markup_in(rich):
+        return markup, "html"
+    return rtf.read(rich).pages[0].text, "plain"
 
 
 def _attach(message: EmailMessage, attachment: _Storage, mail: _Storage, body: str) -> None:

@@ -6,12 +6,13 @@ from typing import IO
 from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading, Unreadable
 from sourcemark.ingest.readers.figures import Figures, centimetres
-from sourcemark.ingest.readers.lines import raised, table_row
+from sourcemark.ingest.readers.lines import COMMENTS, HIDDEN, STRUCK, raised, table_row
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse, properties
 from sourcemark.ingest.readers.zip import open_archive, unpack
 
 _UNSEEN = {"tracked-changes", "desc", "script", "creator", "date", "binary-data", "date-string"}
 _WIDEST_TABLE = 1024
+_WHITE = "#ffffff"
 
 
 class OpenDocument:
@@ -22,9 +23,10 @@ class OpenDocument:
         if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
             raise Unreadable("it is encrypted; save a copy without the password")
         self.figures = Figures()
-        self.notes: list[str] = []  # footnotes and comments, as they are met
+        self.notes: list[str] = []  # footnotes, as they are met
         self._looks: dict[str, dict[str, str]] = {}
         self._controls: dict[str, str] = {}
+        self._has_backdrop = False  # a shape, a picture or a coloured page may lie behind any text
 
     def open(self, part: str) -> IO[bytes]:
         return self._archive.open(part)
@@ -44,7 +46,28 @@ class OpenDocument:
             given = attributes(style)
             inherited = self._looks.get(given.get("parent-style-name", ""), {})
             own = attributes(style.find("{*}text-properties"))
+            own |= attributes(style.find("{*}table-properties"))
+            if any(map(_is_coloured, style)):
+                own["ground"] = "coloured"
+            self._has_backdrop |= (
+                given.get("family") == "graphic" and name(root) != "document-styles"
+            )
             self._looks[given.get("name", "")] = inherited | own
+        self._has_backdrop |= any(
+            map(_is_coloured, root.iter("{*}page-layout-properties", "{*}drawing-page-properties"))
+        )
+
+    def look(self, element: Element | None) -> dict[str, str]:
+        return self._looks.get(attributes(element).get("style-name", "-"), {})
+
+    def _is_white_on_white(self, element: Element) -> bool:
+        within = [self.look(each) for each in element.iter()]
+        around = [self.look(each) for each in element.iterancestors()]
+        return (
+            not self._has_backdrop
+            and not any("ground" in look for look in (*within, *around))
+            and all(look.get("color", _WHITE).lower() == _WHITE for look in within)
+        )
 
     def inside(self, element: Element) -> str:
         holds_text = name(element) in ("p", "h") or any(
@@ -60,11 +83,13 @@ class OpenDocument:
     def text(self, element: Element) -> str:
         given = attributes(element)
         look = self._looks.get(given.get("style-name", "-"), {})
-        if "none" in (look.get("display"), given.get("display")) and name(element) != "sequence":
-            self.figures.remark("hidden text was left out")
+        if (
+            "none" in (look.get("display"), given.get("display")) and name(element) != "sequence"
+        ) or (look.get("color", "").lower() == _WHITE and self._is_white_on_white(element)):
+            self.figures.remark(HIDDEN)
             return ""
         if look.get("text-line-through-style", "none") != "none":
-            self.figures.remark("struck-out text was left out")
+            self.figures.remark(STRUCK)
             return ""
         match tag := name(element):
             case "p" | "h":
@@ -85,8 +110,7 @@ class OpenDocument:
                 self.notes.append(f"{mark} {body.strip()}")
                 return mark
             case "annotation":
-                body = "".join(map(self.text, element.iterfind("{*}p")))
-                self.notes.append(f"Comment: {body.strip()}")
+                self.figures.remark(COMMENTS)
             case "text-box" | "custom-shape":
                 return "\n" + self.inside(element)
             case "frame":
@@ -128,6 +152,14 @@ class OpenDocument:
                 )
                 text = f"{'☒' if on else '☐'} {given.get('label', '')}"
             self._controls[given.get("id", "-")] = text
+
+
+def _is_coloured(settings: Element) -> bool:
+    given = attributes(settings)
+    colour = given.get("background-color") or given.get("fill-color", _WHITE)
+    return colour.lower() not in (_WHITE, "transparent") or "href" in attributes(
+        settings.find("{*}background-image")
+    )
 
 
 def _collapsed(text: str | None) -> str:

@@ -14,6 +14,7 @@ from sourcemark.ingest.document import Page
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import Reading, Unreadable
 from sourcemark.ingest.readers.page_tables import Grid
+from sourcemark.ingest.readers.pdf_calls import Four
 from sourcemark.ingest.readers.pdf_forms import Entry, Extras
 from sourcemark.ingest.readers.pdf_page import PageReading, Remark, read_page
 from sourcemark.ingest.readers.shortfall import Shortfall
@@ -31,6 +32,7 @@ _DRAWN = {
     raw.FPDF_ANNOT_WATERMARK,
 }
 _COMMENTS = {raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_CARET}
+_STRIKES = {raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_LINE}
 _DAMAGED = "it is damaged"
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{4}(?:\d\d)?)?(Z|[+-]\d\d(?:'?\d\d)?)?")
 
@@ -97,7 +99,7 @@ class _Leafing:
             if raw.FPDFPage_CountObjects(page) == 0 and self.extras.is_damaged(index):
                 self.shortfall.lose(index + 1, Unreadable(_DAMAGED))
             kinds = [_kind(page, at) for at in range(raw.FPDFPage_GetAnnotCount(page))]
-            entries = self._entries(index, kinds) if kinds else []
+            entries, strikes = self._marks(index, kinds) if kinds else ([], [])
             if not _DRAWN.isdisjoint(kinds):
                 # Flattening, in memory, makes stamps and typed notes part of the page's drawing.
                 for at in reversed(range(len(kinds))):
@@ -106,21 +108,27 @@ class _Leafing:
                 raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
                 page.close()
                 page = document[index]
-            return read_page(page, index + 1, entries, self._grid, layered=self._layered)
+            return read_page(
+                page, index + 1, entries, self._grid, layered=self._layered, strikes=strikes
+            )
         finally:
             page.close()
 
-    def _entries(self, index: int, kinds: list[int]) -> list[Entry]:
-        """What is filled in on a page that has these kinds of annotation. Others are noted."""
+    def _marks(self, index: int, kinds: list[int]) -> tuple[list[Entry], list[Four]]:
+        """What is filled in and struck out on a page. Boxes of comment become notes in `kinds`."""
+        entries, strikes = [], []
+        try:
+            for at in self.extras.comments(index) if raw.FPDF_ANNOT_FREETEXT in kinds else ():
+                kinds[at] = raw.FPDF_ANNOT_TEXT
+            entries = [] if _ENTRIES.isdisjoint(kinds) else self.extras.entries(index)
+            strikes = [] if _STRIKES.isdisjoint(kinds) else self.extras.strikes(index)
+        except Exception:  # pypdf raises many kinds on a damaged file
+            self.shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
         if not _COMMENTS.isdisjoint(kinds):
             self.shortfall.remark(index + 1, Remark.COMMENTS.value)
         if raw.FPDF_ANNOT_FILEATTACHMENT in kinds:
             self.pinned_on.append(index)
-        try:
-            return [] if _ENTRIES.isdisjoint(kinds) else self.extras.entries(index)
-        except Exception:  # pypdf raises many kinds on a damaged file
-            self.shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
-            return []
+        return entries, strikes
 
 
 @contextmanager

@@ -49,6 +49,24 @@ class Extras:
                 entries.append(Entry(text, box, bool(multiline) or note["/Subtype"] != "/Widget"))
         return entries
 
+    def comments(self, index: int) -> list[int]:
+        """Which of a page's annotations are a reviewer's boxes of text."""
+        notes = (note.get_object() for note in self._reader.pages[index].annotations or ())
+        return [at for at, note in enumerate(notes) if isinstance(note, dict) and _is_comment(note)]
+
+    def strikes(self, index: int) -> list[Four]:
+        """The left, bottom, right and top of each stretch that a reviewer struck out."""
+        places = []
+        for note in self._annotations(index):
+            is_shown = not int(_inherited(note, "/F") or 0) & _NOT_SHOWN
+            if is_shown and note.get("/Subtype") in ("/StrikeOut", "/Line"):
+                points = _inherited(note, "/QuadPoints") or _inherited(note, "/L") or note["/Rect"]
+                numbers = [float(number.get_object()) for number in points]
+                for at in range(0, len(numbers), 8):
+                    xs, ys = numbers[at : at + 8 : 2], numbers[at + 1 : at + 8 : 2]
+                    places.append((min(xs), min(ys), max(xs), max(ys)))
+        return places
+
     def files(self, pinned_on: list[int]) -> list[tuple[str, bytes]]:
         """The document's attachments, then the files pinned to the pages with these indices."""
         files = [
@@ -92,8 +110,19 @@ class Extras:
         return (note for note in notes if isinstance(note, dict))
 
 
+def _is_comment(note: Any) -> bool:
+    """A callout or a tinted or framed box, unlike the bare text with which a form is filled in."""
+    intent = str(note.get("/IT", "")).lower()
+    if note.get("/Subtype") != "/FreeText" or "typewriter" in intent:
+        return False
+    tint = [float(part.get_object()) for part in _inherited(note, "/C") or ()]
+    is_framed = "/BS" in note and float(_inherited(note["/BS"], "/W") or 0) > 0
+    is_tinted = len(tint) == 3 and 0 < sum(tint) < 3
+    return "callout" in intent or "/CL" in note or is_framed or is_tinted
+
+
 def _shown(note: Any) -> str:
-    if note.get("/Subtype") == "/FreeText" and "/AP" not in note:
+    if note.get("/Subtype") == "/FreeText" and "/AP" not in note and not _is_comment(note):
         return _text(_inherited(note, "/Contents"))
     if note.get("/Subtype") != "/Widget":
         return ""

@@ -18,14 +18,16 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 Word = tuple[int, int, float, float, float, float]
 
 
-def runs_of(handle: int, text: str, words: list[Word], walled: set[int]) -> list[Run]:
+def runs_of(
+    handle: int, text: str, words: list[Word], walled: set[int], signed: set[int]
+) -> list[Run]:
     """Words joined, in the order they were drawn, wherever only a space parts them."""
     runs: list[Run] = []
     run = Run("", math.inf, math.inf, math.inf, math.inf)
     spaced = _letter_spaced(handle, text, words)
     for index, word in enumerate(words):
         start, end, left, top, right, bottom = word
-        written, height = text[start:end], bottom - top
+        written, height = "-" * (start in signed) + text[start:end], bottom - top
         gap, rise = (left - run.right) / height, (run.bottom - bottom) / height
         joint = None
         if start in walled:

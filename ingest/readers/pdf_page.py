@@ -58,11 +58,17 @@ class PageReading:
 
 
 def read_page(
-    page: pdfium.PdfPage, number: int, entries: list[Entry], grid: Grid, *, layered: bool
+    page: pdfium.PdfPage,
+    number: int,
+    entries: list[Entry],
+    grid: Grid,
+    *,
+    layered: bool,
+    strikes: list[Four],
 ) -> PageReading:
     left, bottom, right, top = page.get_bbox()
     frame = _Frame((left, top, right, bottom), page.get_rotation() // 90)
-    paint = pdf_paint.survey(page, layered=layered)
+    paint = pdf_paint.survey(page, strikes, layered=layered)
     pictures = [frame.place(0, *upright((x0, y1, x1, y0), 0)) for x0, y0, x1, y1 in paint.pictures]
     shares = [(x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in pictures]
     if sum(shares) < _PICTURE_SHARE:
@@ -174,7 +180,7 @@ def _seen(
     shown = _blanked(everything, unseen, keep=False)
     if struck:
         shown = "".join(STRUCK if at in struck else char for at, char in enumerate(shown))
-    text = text_of(text_page, shown, frame.crop, walls=paint.walls)
+    text = text_of(text_page, shown, frame.crop, walls=paint.walls, rules=paint.rules)
     hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
     if pictures and unseen:
         layer = text_of(

@@ -22,6 +22,10 @@ _LEAST_CONTRAST = 12
 # A shape thinner than this, in points, is a rule, which hides nothing.
 _RULE = 3.0
 _BOX_SEGMENTS = 6
+# A slanted line that rises more than this, in points, crosses more than one line of text.
+_SLASH = 30.0
+# The share of a character's place that may be dark while pale ink there is still illegible.
+_RULED_SHARE = 0.4
 # Pixels along the page's longer side when text is rendered to see whether it shows.
 _CHECK_PIXELS = 1400
 # And when a picture is rendered to see whether it holds writing: sharp edges on this share of it.
@@ -49,17 +53,21 @@ class Paint:
     clipped: dict[int, Four] = field(default_factory=dict)  # text, and the window that cuts it
     struck: dict[int, list[Four]] = field(default_factory=dict)  # text, and the lines through it
     walls: list[Four] = field(default_factory=list)  # upright rules, from left to right
+    rules: list[Four] = field(default_factory=list)  # level ones
 
 
-def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
-    """Sort a page's objects without rendering it. In a `layered` file any text may be off."""
+def survey(page: pdfium.PdfPage, strikes: list[Four], *, layered: bool) -> Paint:
+    """Sort a page's objects without rendering it. In a `layered` file any text may be off.
+
+    `strikes` are the places that a reviewer struck out.
+    """
     count = raw.FPDFPage_CountObjects(page)
     objects = list(map(calls.page_object, repeat(calls.address(page.raw)), range(count)))
     paint = Paint()
-    texts, rules, shapes = _sorted_out(_flatten(objects), paint)
+    texts, slashes, shapes = _sorted_out(_flatten(objects), paint)
     texts.sort(key=lambda text: text[2][1] + text[2][3])
     middles = [(box[1] + box[3]) / 2 for _, _, box in texts]
-    paint.struck = _struck(texts, middles, rules)
+    paint.struck = _struck(texts, middles, [*paint.rules, *slashes, *strikes])
 
     handles = [handle for _, handle, _ in texts]
     colours = calls.fills(handles)
@@ -82,10 +90,10 @@ def survey(page: pdfium.PdfPage, *, layered: bool) -> Paint:
 def _sorted_out(
     objects: list[_Object], paint: Paint
 ) -> tuple[list[_Placed], list[Four], list[_Shape]]:
-    """The texts, the level rules and the shapes that may hide a text. The rest goes in `paint`."""
+    """The texts, slanted lines, and shapes that may hide a text. The rest goes in `paint`."""
     texts: list[_Placed] = []
     areas: list[_Placed] = []
-    rules: list[Four] = []
+    slashes: list[Four] = []
     shapes: list[_Shape] = []
     for order, (handle, kind, box, window) in enumerate(objects):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
@@ -99,19 +107,32 @@ def _sorted_out(
         elif box[2] - box[0] <= _RULE:
             paint.walls.append(box)
         elif box[3] - box[1] <= _RULE:
-            rules.append(box)
+            paint.rules.append(box)
         else:
             areas.append((order, handle, box))
     if paths := [handle for _, handle, _ in areas]:
         paint.curves = sum(size for size in map(calls.path_size, paths) if size > _BOX_SEGMENTS)
         painted = zip(areas, calls.are_filled(paths), calls.fills(paths), strict=True)
-        for (order, _, box), filled, colour in painted:
+        for (order, handle, box), filled, colour in painted:
             if filled:
                 shapes.append((order, box, _brightness(colour) if colour[3] > 250 else None))
             else:  # a frame
+                if box[3] - box[1] < min(_SLASH, box[2] - box[0]) and _is_straight(handle):
+                    slashes.append(box)
                 paint.walls += [(x, box[1], x, box[3]) for x in (box[0], box[2])]
     paint.walls.sort()
-    return texts, rules, sorted(shapes)
+    return texts, slashes, sorted(shapes)
+
+
+def _is_straight(path: int) -> bool:
+    """Whether a path is one line, or the two of a cross."""
+    size = calls.path_size(path)
+    return bool(
+        size == 2
+        or (
+            size == 4 and calls.segment_type(calls.path_segment(path, 2)) == raw.FPDF_SEGMENT_MOVETO
+        )
+    )
 
 
 def unseen(
@@ -199,13 +220,23 @@ def _without_effect(
         without = page.render(scale=scale, draw_annots=False)
     change = ImageChops.difference(bitmap.to_pil(), without.to_pil()).convert("L")
     marks = change.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
+    ground = without.to_pil().convert("L")
+    darkened = ImageChops.subtract(ground, bitmap.to_pil().convert("L"))
+    darkened = darkened.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
     to_pixels = bitmap.get_posconv(page).to_bitmap
-    for index in indices:
-        left, bottom, right, top = text_page.get_charbox(index)
+
+    def place(left: float, bottom: float, right: float, top: float) -> tuple[int, int, int, int]:
         (x0, y0), (x1, y1) = to_pixels(left, top), to_pixels(right, bottom)
-        place = min(x0, x1), min(y0, y1) - 1, max(x0, x1) + 1, max(y0, y1) + 1
-        if marks.crop(place).getbbox() is None:
+        return min(x0, x1), min(y0, y1) - 1, max(x0, x1) + 1, max(y0, y1) + 1
+
+    for index in indices:
+        ink = place(*text_page.get_charbox(index))
+        if marks.crop(ink).getbbox() is None:
             yield index
+        elif darkened.crop(ink).getbbox() is None:  # white ink, which may only nick a rule
+            levels = ground.crop(place(*text_page.get_charbox(index, loose=True))).histogram()
+            if sum(levels[:-_LEAST_CONTRAST]) < _RULED_SHARE * sum(levels):
+                yield index
 
 
 def _flatten(objects: list[int]) -> list[_Object]:

@@ -12,6 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from sourcemark.ingest.readers import pdf_calls as calls
+from sourcemark.ingest.readers import pdf_signs
 from sourcemark.ingest.readers.page_runs import SPACE, Rect, Run
 from sourcemark.ingest.readers.pdf_calls import Four
 from sourcemark.ingest.readers.pdf_joints import Word, runs_of
@@ -24,6 +25,7 @@ STRUCK = "\uffff"
 _MICROSCOPIC = 2.5
 
 _WORD = re.compile(r"[^\s\ufffe]+\ufffe?|\ufffe")
+_TWICE = re.compile(r"([^\s\uffff])(?=\1)")
 _ODD = re.compile("[\0-\t\v\f\x0e-\x1f\x7f-\x9f\xad\ud800-\udfffﬀ-ﬄ\ufffe\uffff]")
 # PDFium marks a hyphen at the end of a line with U+FFFE.
 _PLAIN = str.maketrans(
@@ -71,11 +73,13 @@ def text_of(
     crop: Four,
     *,
     walls: Sequence[Four] = (),
+    rules: Sequence[Four] = (),
     is_layer: bool = False,
 ) -> Text:
     """The runs of `text`: the page's characters, with blanks for any that are not wanted."""
     handle = calls.address(text_page.raw)
     found = Text()
+    text = _struck_once(handle, text)
     for turns, words in _words(handle, text).items():
         left, top, right, bottom = upright(crop, turns)
         least = min(_MICROSCOPIC, (bottom - top) / 300)
@@ -96,11 +100,37 @@ def text_of(
             found.runs[turns] = pdf_layer.runs_of(handle, text, shown)
         elif shown:
             walled = _walled(shown, walls) if walls and not turns else set()
-            found.runs[turns] = runs_of(handle, text, shown, walled)
+            signed = set() if turns else pdf_signs.after_a_stroke(text, shown, rules)
+            found.runs[turns] = runs_of(handle, text, shown, walled, signed)
     if _ODD.search(text):
         for runs in found.runs.values():
             runs[:] = filter(_made_plain, runs)
+    if 0 in found.runs and not is_layer:
+        pdf_signs.join_distant(found.runs[0], walls)
     return found
+
+
+def _struck_once(handle: int, text: str) -> str:
+    """The text without the characters that are drawn again, slightly apart, to look bold."""
+    twins = [found.start() for found in _TWICE.finditer(text)]
+    boxes = (calls.char_boxes(handle, [at + step for at in twins]) for step in (0, 1))
+    again = {
+        at + 1
+        for at, first, second in zip(twins, *boxes, strict=True)
+        if abs(second[0] - first[0]) < min(0.5 * (first[2] - first[0]), 0.2 * (first[1] - first[3]))
+        if abs(second[1] - first[1]) < 0.2 * (first[1] - first[3])
+        # Letters also overlap in a ligature or where cells collide, but are not drawn one by one.
+        if text[at] in "0123456789.," or _is_drawn_alone(handle, at + 1)
+        if abs(calls.char_angle(handle, at)) < 0.1
+    }
+    return (
+        "".join(STRUCK if at in again else char for at, char in enumerate(text)) if again else text
+    )
+
+
+def _is_drawn_alone(handle: int, at: int) -> bool:
+    before, own, after = (calls.char_object(handle, at + step) for step in (-1, 0, 1))
+    return own not in (before, after)
 
 
 def _made_plain(run: Run) -> bool:

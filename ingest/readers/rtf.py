@@ -13,7 +13,7 @@ from sourcemark.ingest.document import CELL, Page
 from sourcemark.ingest.readers import Reading
 from sourcemark.ingest.readers.dates import iso_date
 from sourcemark.ingest.readers.figures import Figures
-from sourcemark.ingest.readers.lines import raised, table_row, tidy
+from sourcemark.ingest.readers.lines import COMMENTS, raised, table_row, tidy
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2}[\r\n]*)+)"
@@ -26,8 +26,18 @@ _CHARACTERS = {
     **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": " "},
     **{"enspace": " ", "~": "\xa0", "_": "-", "\\": "\\", "{": "{", "}": "}"},
 }
-_UNSEEN = {"fonttbl", "colortbl", "stylesheet", "info", "fldinst", "sp", "nonshppict", "shprslt"}
-_ASIDES = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext|annotation|pict")
+_UNSEEN = {
+    "fonttbl",
+    "colortbl",
+    "stylesheet",
+    "info",
+    "fldinst",
+    "sp",
+    "nonshppict",
+    "shprslt",
+    "annotation",
+}
+_ASIDES = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext|pict")
 _STARRED_YET_SEEN = {"shpinst", "shppict", "do"}
 _PROPERTIES = ("title", "author")
 _DATES = {"creatim": "created", "revtim": "modified"}
@@ -36,6 +46,9 @@ _CHARSETS = {
     **{77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253"},
     **{162: "cp1254", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 238: "cp1250"},
 }
+_BACKDROP = re.compile(
+    rb"\\((cl|ch|tr)?c[bf]pat|highlight|cb)[1-9]|\\(shp|do|background)\b|shdng[1-9]|shading[1-9]"
+)
 _TWIPS_PER_CM = 567
 _SLACK = 40  # twips by which the edges of one column may differ
 _UNSET = 25  # a form field's result, when it is left at its default
@@ -91,6 +104,11 @@ def read(data: bytes) -> Reading:
     return _Parser().reading(data)
 
 
+def markup_in(data: bytes) -> str:
+    """The HTML that Outlook keeps inside Rich Text ([MS-OXRTFEX]), or nothing."""
+    return _Unwrapper().reading(data).pages[0].text if b"\\fromhtml1" in data[:200] else ""
+
+
 class _Parser:
     def __init__(self) -> None:
         self._stories = [_Story("body")]
@@ -98,12 +116,16 @@ class _Parser:
         self._figures = Figures()
         self._encoding = "cp1252"
         self._fonts: dict[int, str] = {}
+        self._whites: set[int] = set()  # the colours in which text cannot be seen
         self._to_skip = 0
         self._starred = False
         self._field: dict[str, int] = {}  # the open form field's settings
         self._choices: list[_Story] = []
 
     def reading(self, data: bytes) -> Reading:
+        if not _BACKDROP.search(data) and (table := re.search(rb"\\colortbl([^}]*)", data)):
+            colours = enumerate(table[1].split(b";"))
+            self._whites = {at for at, colour in colours if colour.count(b"255") >= 3}
         outer: list[_Group] = []
         position = data.index(b"{")
         while token := _TOKEN.search(data, position):
@@ -144,6 +166,10 @@ class _Parser:
             group.story = None
             if word == "objdata":
                 self._figures.lacks("an embedded object was not read")
+            elif word == "annotation":
+                self._figures.remark(COMMENTS)
+        elif word == "cf":
+            group.left_out = group.left_out - {word} | ({word} if number in self._whites else set())
         elif word in _CHARACTERS:
             self._add(_CHARACTERS[word])
         elif word in _LEFT_OUT:
@@ -194,8 +220,10 @@ class _Parser:
             return
         if group.left_out:
             if text.strip():
-                self._figures.remark(f"{_LEFT_OUT[min(group.left_out)]} text was left out")
-            return
+                kind = _LEFT_OUT.get(min(group.left_out), "hidden")
+                self._figures.remark(f"{kind} text was left out")
+            if text.strip() or group.left_out != {"cf"}:
+                return
         group.story.pending.append(raised(text) if group.superscript else text)
         if text == "\n" and not group.story.in_table and not group.story.cells:
             group.story.done.append(group.story.take())
@@ -228,3 +256,24 @@ class _Parser:
         with suppress(ValueError):
             content = bytes.fromhex("".join(story.text().split()))
         self._figures.add_picture(f"picture-{number}.{suffix}", content, width * height)
+
+
+class _Unwrapper(_Parser):
+    """Keeps the tags and their text, and drops what only restates them as Rich Text."""
+
+    def _control(self, word: str, number: int) -> None:
+        if word == "htmltag":
+            self._starred, self._group.left_out = False, frozenset()
+        elif word == "htmlrtf":
+            self._group.left_out = frozenset({word} if number else ())
+        elif self._starred or word in (
+            *_CHARACTERS,
+            *_UNSEEN,
+            "*",
+            "u",
+            "uc",
+            "f",
+            "fcharset",
+            "ansicpg",
+        ):
+            super()._control(word, number)
