@@ -1,24 +1,20 @@
 """Finding the files under the paths given, each with its case and what its sidecar says."""
 
-import json
 import os
 import re
 import stat
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
+from sourcemark.ingest import sidecars
 from sourcemark.ingest.limits import is_litter
-from sourcemark.normalize import parse_date
-from sourcemark.normalize.conventions import check_locale
+from sourcemark.ingest.sidecars import KEYS, SIDECAR, is_sidecar
 from sourcemark.normalize.errors import ConfigError
 
-SIDECAR = ".meta.json"
-# A sidecar holds four short strings.
-MAX_SIDECAR_BYTES = 1024 * 1024
 _TOOL_FOLDERS = {".git", ".hg", ".svn", ".sourcemark"}
-_ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +57,8 @@ def discover(
     """
     pattern = compile_case_pattern(case_pattern)
     found: dict[str, Source] = {}
+    own_keys: set[str] = set()
+    beside = cache(_sidecars_in)
     for given in paths:
         root = Path(given)
         try:
@@ -73,19 +71,35 @@ def discover(
             raise ConfigError(f"{printable(given)}: {error.strerror}") from None
         if stat.S_ISDIR(mode):
             home, entries = root.name, _walk(given, leave_out, warn)
-        elif given.endswith(SIDECAR) and Path(given.removesuffix(SIDECAR)).exists():
+        elif is_sidecar(given) and root.name in beside(root.parent).values():
             continue  # a shell's * brings sidecars along
         else:
-            sidecar = given + SIDECAR if os.path.lexists(given + SIDECAR) else None
+            name = beside(root.parent).get(root.name, root.name + SIDECAR)
+            sidecar = str(root.parent / name) if os.path.lexists(root.parent / name) else None
             problem = None if stat.S_ISREG(mode) else "it is not a regular file"
             home, entries = root.parent.name, iter([(given, root.name, sidecar, problem)])
         for location, relative, sidecar, problem in entries:
             path = printable(relative)
             case = _case(path, printable(home) or "/", pattern)
             source = Source(location, path, case, locale, problem=problem)
-            found.setdefault(location, _with_sidecar(source, sidecar) if sidecar else source)
+            if sidecar:
+                source = _with_sidecar(source, sidecar, own_keys)
+            found.setdefault(location, source)
+    if own_keys:
+        listed = ", ".join(ascii(key[:40]) for key in sorted(own_keys)[:10])
+        warn(
+            f"sidecars have keys that are not used: {listed}. Those used are {', '.join(KEYS)}; "
+            'start a key of your own with "_"'
+        )
     sources = list(found.values())
     return _told_apart(sources) if len(paths) > 1 else sources
+
+
+def _sidecars_in(folder: Path) -> dict[str, str]:
+    try:
+        return sidecars.pair(each.name for each in folder.iterdir())
+    except OSError:  # a folder may let its files be opened and not be listed
+        return {}
 
 
 def _walk(
@@ -107,7 +121,8 @@ def _walk(
         if (identity := (info.st_dev, info.st_ino)) in above:
             yield folder, prefix, None, "a symbolic link loops back to a folder above it"
             continue
-        inner = []
+        inner, paired = [], sidecars.pair(entries)
+        used = set(paired.values())
         for name, entry in sorted(entries.items()):
             if is_litter(name) or name in _TOOL_FOLDERS or entry.path in leave_out:
                 continue
@@ -121,10 +136,10 @@ def _walk(
                     problem = "it is not a regular file"
             except OSError as error:
                 problem = f"the symbolic link leads nowhere: {error.strerror}"
-            if not name.endswith(SIDECAR):
-                sidecar = entries.get(name + SIDECAR)
+            if not is_sidecar(name):
+                sidecar = entries.get(paired.get(name, ""))
                 yield entry.path, prefix + name, sidecar and sidecar.path, problem
-            elif name.removesuffix(SIDECAR) not in entries:
+            elif name not in used:
                 warn(f"{printable(prefix + name)} is a sidecar with no file beside it")
         folders += reversed(inner)
 
@@ -138,33 +153,15 @@ def _case(path: str, home: str, pattern: re.Pattern[str] | None) -> str:
     return first if slash else home
 
 
-def _with_sidecar(source: Source, location: str) -> Source:
+def _with_sidecar(source: Source, location: str, own_keys: set[str]) -> Source:
     """A bad sidecar makes its file unreadable: its case or locale would otherwise be a guess."""
     try:
-        if not Path(location).is_file() or Path(location).stat().st_size > MAX_SIDECAR_BYTES:
-            raise ValueError("it is not a small file")
-        entries = json.loads(Path(location).read_bytes())
-        if not isinstance(entries, dict):
-            raise ValueError("it must be a JSON object")
-        said = {key.strip().lower(): value for key, value in entries.items()}
-        case, locale, published, url = (
-            _text(said.get(key), key) for key in ("case", "locale", "published", "url")
-        )
-        source = replace(source, case=case or source.case, url=url)
-        locale = check_locale(locale) if locale else source.locale
-        if published and not (len(published) == 4 and _ISO_DATE.fullmatch(published)):
-            published = parse_date(published, locale=locale).iso
-    except (OSError, ValueError, RecursionError) as error:
-        return replace(source, problem=f"its sidecar ({SIDECAR}) cannot be used: {error}")
-    return replace(source, locale=locale, published=published)
-
-
-def _text(value: object, key: str) -> str | None:
-    if value is None:
-        return None
-    if type(value) not in (str, int) or re.search(r"[\0\ud800-\udfff]", str(value)):
-        raise ValueError(f'"{key}" must be text')
-    return str(value).strip() or None
+        said, own = sidecars.read(source.location, location, source.locale)
+    except sidecars.Unusable as error:
+        problem = f"its sidecar ({SIDECAR}) cannot be used: {printable(str(error))}"
+        return replace(source, case=error.case or source.case, problem=problem)
+    own_keys.update(own)
+    return replace(source, **said)
 
 
 def _told_apart(sources: list[Source]) -> list[Source]:

@@ -3,7 +3,7 @@
 import heapq
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,27 @@ def republish(ledger: Ledger, wanted: NightlySettings, name: str) -> list[Path]:
     """After a rerun, export the new revision of a run that was published before."""
     was_published = any(_folder(ledger).glob(f"{name}-r*"))
     return publish(ledger, wanted, name) if was_published else []
+
+
+def refresh(ledger: Ledger, names: Collection[str]) -> None:
+    """After decisions, write again `latest`, its run's exports, and any of the runs named."""
+    folder = _folder(ledger)
+    if not folder.is_dir():
+        return
+    with ledger.lock("exports"), ledger.delaying_erasure(), ledger.reading() as db:
+        newest = runs.find(db)
+        shown = published.run(db)
+        if not shown and any(folder.glob("latest.*")):
+            exported = any(folder.glob(f"{newest.name}-r*"))
+            shown = newest if exported else _last_exported(db, newest, folder)
+        for run in (runs.find(db, name) for name in {*names, *([shown.name] if shown else [])}):
+            for export in _files(folder, f"{run.name}-r{run.revision}") if run.finished else ():
+                export_run(db, run, export)
+        for path in _files(folder, "latest") if shown and shown.finished else ():
+            if published.keeps_any(db):
+                write_latest(db, path)
+            elif shown:
+                export_run(db, shown, path)
 
 
 def exports_of(ledger: Ledger, name: str) -> list[Path]:
@@ -153,3 +174,8 @@ def _to_keep(db: Db, run: Run, before: Run) -> list[Result] | None:
         and each.location not in read
         and (each.location in absent or each.case in unanswered)
     ]
+
+
+def _files(folder: Path, stem: str) -> list[Path]:
+    every = (folder / f"{stem}.{ending}" for ending in ("jsonl", "csv", "parquet", "xlsx"))
+    return [path for path in every if path.is_file()]

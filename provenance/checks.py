@@ -105,12 +105,10 @@ def _parted_by(spec: Spec, inputs: _Inputs) -> str | None:
     if not inputs.combined:
         return None
     sources = list(inputs.speaking.values())
-    for each in spec.fields:
-        naming = each.type == "text" and not (each.many or each.prefer or each.period)
-        if naming and each.scope == "case":
-            if not all(topic.agreed for topic in conflicts.topics(spec, each, sources)):
-                return each.name
-    return None
+    texts = (each for each in spec.fields if (each.type, each.scope) == ("text", "case"))
+    naming = (each for each in texts if not (each.many or each.prefer or each.period))
+    topics = (topic for each in naming for topic in conflicts.topics(spec, each, sources))
+    return next((topic.field.name for topic in topics if not topic.agreed), None)
 
 
 def _judge(expression: Expression, inputs: _Inputs, results: set[Any]) -> tuple[str, str | None]:

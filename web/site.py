@@ -35,7 +35,7 @@ class Site:
     def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
         self.ledger, self.settings, self.access = ledger, settings, access
         self.painter, self.reruns = Painter(), Reruns(ledger.workspace)
-        self._republisher = Republisher(ledger, settings.nightly)
+        self._republisher = Republisher(ledger)
         self._catalogues = Shelf[Catalogue](3)
         self._summaries = Shelf[dict[str, Any]](60)
         self._comparisons = Shelf[Comparison](2)

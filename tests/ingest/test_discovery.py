@@ -49,6 +49,31 @@ def test_a_sidecar_that_cannot_be_used_makes_its_file_missing(desk):
     assert ["sidecar" in each["reason"] for each in desk.run().missing] == [True] * 5
 
 
+def test_a_misspelt_sidecar_is_refused_with_the_right_spelling(desk):
+    keys = {"cases": "case", "caseId": "case", "local": "locale", "language": "locale"}
+    keys |= {"pubilshed": "published", "published_at": "published", "ulr": "url"}
+    for key in keys:
+        desk.write(f"inbox/acme/{key}.txt", bill(1))
+        desk.write(f"inbox/acme/{key}.txt.meta.json", json.dumps({key: "x"}))
+    for name, sidecar in {"a.txt": "a.meta.json", "b.txt": "b.txt.metadata.json"}.items():
+        desk.write(f"inbox/acme/{name}", bill(1))
+        desk.write(f"inbox/acme/{sidecar}", '{"case": "own"}')
+        keys[name[0]] = f"{name}.meta.json"
+    reasons = {each["source"]: each["reason"] for each in desk.run().missing}
+    for key, meant in keys.items():
+        assert f'did you mean "{meant}"?' in reasons[f"acme/{key}.txt"]
+
+
+def test_a_sidecar_may_be_in_any_letter_case_and_have_its_users_own_keys(desk):
+    desk.write("inbox/acme/Bill.TXT", bill(1))
+    said = {"Case": "own", "case_officer": "B", "scanner": "3", "_language": "fr"}
+    desk.write("inbox/acme/bill.txt.META.JSON", json.dumps(said))
+    for path in ("inbox", "inbox/acme/Bill.TXT"):
+        result = desk.cli("run", path, "--spec", "spec.toml", "--workers", 1)
+        assert (result.exit_code, list(cases(desk).values())) == (0, ["own"])
+        assert "'case_officer', 'scanner'." in " ".join(result.stderr.split())
+
+
 def test_loops_dead_links_and_pipes_are_reported_and_litter_is_skipped(desk):
     desk.bills(1)
     for name in (".DS_Store", "~$report.docx", "Thumbs.db", ".git/config"):

@@ -49,7 +49,8 @@ def test_no_other_paper_makes_a_pass(desk, server, engine):
         pointer = {"page": 1, "quote": f"Expiry date: {day}", "value": day}
         names = "legal_name registration_number incorporation_date status financial_year revenue"
         return Reply(
-            dict.fromkeys([*names.split(), "beneficial_owner"], []) | {"id_expiry_date": [pointer]}
+            {name: [] for name in [*names.split(), "beneficial_owner"]}
+            | {"id_expiry_date": [pointer]}
         )
 
     server.respond = respond

@@ -400,7 +400,6 @@ def test_the_published_exports_follow_a_decision(desk, bill, analyst):
     name, wanted = desk.run().run, NightlySettings(formats=["jsonl"])
     with Ledger(desk.workspace) as ledger:
         written = publishing.publish(ledger, wanted, name)
-    desk.settings('[nightly]\nformats = ["jsonl"]')
     one = analyst()
     one.decide(one.finding("total"), "reject")
     assert [path.read_text().count('"status":"rejected"') for path in written] == [1, 1]
