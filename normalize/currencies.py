@@ -164,7 +164,10 @@ def native_scales() -> Phrases[dict[str, int]]:
 def short_signs() -> dict[str, Currency]:
     """The signs, such as "Q" and "Kz", that are far more often initials. Their case matters."""
     signs = _in_any_locale("signs", "sign").items()
-    return {sign: meaning for sign, meaning in signs if _SHORT_SIGN.fullmatch(fold(sign))}
+    misread = table("currencies")["misread"].split()
+    return {
+        s: meaning for s, meaning in signs if _SHORT_SIGN.fullmatch(fold(s)) and s not in misread
+    }
 
 
 def _with_scales(plain: dict[str, Currency]) -> Iterator[tuple[str, Currency]]:

@@ -206,6 +206,8 @@ class NumberWords:
         if bare and not (self._may_open(word, before) or self.added_fraction(folded, after)):
             return None
         value, end = Decimal(whole.value), whole.end
+        if cents := _CHEQUE_CENTS.match(folded, end):
+            return value + _cents(cents), cents.end()
         if part := self.added_fraction(folded, end):
             last = pieces[whole.pieces - 1]
             of_scale = last.role == "scale" and "/" not in folded[end : part[1]]
@@ -273,7 +275,7 @@ class NumberWords:
         if word not in self._and and word != "con":
             return None
         if cents := _CHEQUE_CENTS.match(folded, after):
-            return Decimal(f"0.{cents[1] if cents[1].isdigit() else '00'}"), cents.end()
+            return _cents(cents), cents.end()
         if (part := _DIGIT_FRACTION.match(folded, after)) and part[1] < part[2]:
             return Decimal(part[1]) / Decimal(part[2]), part.end()
         return self._fraction(folded, after, added=True)
@@ -297,6 +299,10 @@ class NumberWords:
             if filler in fillers:
                 end = after
         return value, end
+
+
+def _cents(cheque: re.Match[str]) -> Decimal:
+    return Decimal(f"0.{cheque[1] if cheque[1].isdigit() else '00'}")
 
 
 def _slips(word: str) -> Iterator[str]:

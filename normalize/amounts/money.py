@@ -25,7 +25,7 @@ _CLAUSE_ENDS = re.compile(r"[.,;)!?]?(?:\Z|[\t\n])|[.,;)!?] ")
 _CHEQUE_CENTS = re.compile(r"(?: (?:and|&|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b")
 _RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
 _CODE_AFTER = re.compile(r" ?\(?")
-_CRORE = re.compile(r" ?(cr)\b\.?|l\b")
+_CRORE = re.compile(r" ?(crs?)\b\.?| ?l\b(?![/.]\w)")
 _PENCE = re.compile(r"(?:[ -][a-z\d]+){1,3} pence\b")
 _WORDS = re.compile("[a-z]+")
 _ACCOUNT_DIGITS = 6
@@ -42,6 +42,9 @@ def read_money(
     if prefix and suffix:
         shared = prefix.currency.members & suffix.currency.members
         leads = suffix.currency.form != "name" and NEXT_NUMERAL.match(passage.folded, suffix.end)
+        coded = suffix.currency.form == "code" and not suffix.currency.wordlike
+        if coded and not (shared or leads) and len(prefix.currency.members) > 1:
+            prefix = prefix._replace(currency=UNKNOWN)  # "$500 BRL" is not in the local dollars
         if not shared or leads:
             suffix = None
     elif suffix and not _is_money(passage, figure, suffix):

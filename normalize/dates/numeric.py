@@ -30,7 +30,9 @@ _YEAR_MONTH = re.compile(
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _COMPACT_YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)(?!\d)")
 _MORE_FIGURES = re.compile(r" \d++(?![:h.,]\d)")
-_DAY_AND_MONTH = re.compile(r"(?<![\d.,])\d\d?(?:[ \t]{1,9}|[./-])\d\d?[ \t]{1,9}\Z")
+_DAY_AND_MONTH = re.compile(
+    r"(?<![\d.,])\d\d?(?:(?:[ \t]{1,9}|[./-])\d\d?|\.? [a-z]{4,9}|,)[ \t]{1,9}\Z"
+)
 _SPACED_MONTH = re.compile(r"(?<!\d )(0[1-9]|1[0-2]) ((?:19|20)\d\d)(?!\w|[ .,/-]\d)")
 _WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
@@ -180,7 +182,7 @@ def read_partial(passage: Passage, position: int) -> Mention | None:
         doubt = None if passage.alone else "these may be two numbers and not a month"
         return Mention("date", position, found.end(), Date(f"{found[2]}-{found[1]}"), doubt=doubt)
     if _DAY_AND_MONTH.search(passage.behind(position)):
-        return None  # the year of "31 02 2031" is not the date that was meant
+        return None  # the year of "31 02 2031" or "15 Mrach 2031" is not the date that was meant
     for year in years_at(passage, position):
         if not year.marked and year.value in YEARS:
             return Mention("date", position, year.end, Date(str(year.value)))

@@ -75,6 +75,9 @@ def is_counted(passage: Passage, end: int) -> bool:
 def days_at(passage: Passage, position: int) -> list[Part]:
     """The ways to read a day here, the longest first."""
     if found := passage.lexicon.day.match(passage.folded, position):
+        ordinal_o = passage.conventions.language in ("es", "pt", "it")
+        if passage.text[found.end(1) : found.end()] == "O" and not ordinal_o:
+            return []  # a scan's "3O May"
         bare = Part(int(found[1]), found.end(1))
         return [Part(bare.value, found.end(), True), bare] if found[2] else [bare]
     days = set()

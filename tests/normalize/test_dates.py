@@ -187,3 +187,4 @@ def test_a_date_with_spaces_never_gives_its_year_alone():
     assert pointed("date", "Datum\t14  05  «2031»") == "2031-05-14"
     assert pointed("date", "Date: 14.05 «2031»") == "2031-05-14"
     assert pointed("date", "Date: 31 02 «2031»") is None
+    assert pointed("date", "Date: 15 Mrach «2031»") is None

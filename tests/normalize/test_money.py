@@ -111,6 +111,10 @@ de_DE | £900,000 | 900.000 GBP?
 - | Total: £62.18 cr | -62.18 GBP?
 - | GTQ 5.00 and Q150.00 | 5.00 GTQ, 150.00 GTQ
 en_US | $5 millon | 5000000 USD?
+en_US | $5 tril | 5000000000000 USD
+en_US | $500 BRL | 500
+en_IN | Rs 2.5 L | 250000 INR
+de_DE | einhundert 50/100 Euro | 100.50 EUR
 en_US | a $25 billing fee | 25 USD
 en_US | Discount -$50.00 | -50.00 USD
 en_US | Net loss ($500) | -500 USD

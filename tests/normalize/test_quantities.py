@@ -40,6 +40,7 @@ en_GB | 5 cwt | 5 long_hundredweight
 en_GB | 5 bushels | 5 imperial_bushel
 en_GB | 5 US gallons | 5 gallon
 - | 5 gallons | 5 gallon or 5 imperial_gallon
+en_US | 5 oz troy | 5 troy_ounce
 en_US | 5 gallons | 5 gallon
 en_GB | 5 gallons | 5 imperial_gallon
 fr_FR | 1,5 t | 1.5 metric_ton
