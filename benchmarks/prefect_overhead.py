@@ -26,8 +26,8 @@ _DOCUMENT_TEXT = b"The client confirms"
 
 
 @contextmanager
-def served(workspace: Path) -> Iterator[tuple[str, psutil.Process]]:
-    """Gives the server's address and its process."""
+def served(workspace: Path) -> Iterator[tuple[dict[str, str], psutil.Process]]:
+    """Gives the variables that reach the server, and its process."""
     words = ["serve", "--port", "0", "--json", "--workspace", str(workspace)]
     with psutil.Popen(
         [sys.executable, "-m", "sourcemark", *words], stdout=subprocess.PIPE
@@ -41,7 +41,11 @@ def served(workspace: Path) -> Iterator[tuple[str, psutil.Process]]:
             [server] = (
                 one for one in serve.children() if "sourcemark.flows.server" in one.cmdline()
             )
-            yield json.loads(b"".join(lines))["api"], server
+            said = json.loads(b"".join(lines))
+            yield (
+                {"PREFECT_API_URL": said["api"], "PREFECT_API_AUTH_STRING": said["password"]},
+                server,
+            )
         finally:
             serve.terminate()
 
@@ -53,9 +57,9 @@ def first_night(folder: Path, env: dict[str, str]) -> night.Measured:
 
 
 def in_prefect(folder: Path, home: Path) -> night.Measured:
-    with served(home) as (address, server):
+    with served(home) as (access, server):
         before = sum(server.cpu_times()[:2])
-        run = first_night(folder, {"PREFECT_API_URL": address, "PREFECT_HOME": str(home / "own")})
+        run = first_night(folder, access | {"PREFECT_HOME": str(home / "own")})
         return replace(run, cpu_seconds=run.cpu_seconds + sum(server.cpu_times()[:2]) - before)
 
 

@@ -36,6 +36,7 @@ class Erasure:
     batches: list[str] = field(default_factory=list)  # not known to be deleted at Anthropic
     direct: int = 0  # calls made outside any batch
     bundles: int = 0
+    outs: list[str] = field(default_factory=list)  # where those runs wrote with `--out`
 
 
 def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> Erasure:
@@ -102,6 +103,8 @@ class _Eraser:
         run_ids = self._values(t.members.c.document_id, ids, t.members.c.run_id)
         job_ids = self._values(t.jobs.c.reading_id, readings, t.jobs.c.id)
         done.runs = sorted(self._values(t.runs.c.id, run_ids, t.runs.c.name))
+        options = map(orjson.loads, self._values(t.runs.c.id, run_ids, t.runs.c.options))
+        done.outs = sorted({each["out"] for each in options if each.get("out")})
         done.bundles = self._count_bundles(cases)
 
         named: set[int] = set()
@@ -256,12 +259,14 @@ def _with_folders(locations: Iterable[str]) -> Iterator[str]:
 
 
 def blanked(
-    options: dict[str, Any], paths: Collection[str], cases: Iterable[str]
+    options: dict[str, Any], paths: Collection[str], cases: Collection[str]
 ) -> dict[str, Any]:
-    """A run's options, without those paths, or a pattern that spells out one of the cases."""
+    """A run's options, without those paths, or a pattern or a file that names one of the cases."""
     options = options | {"paths": [BLANK if path in paths else path for path in options["paths"]]}
     if (pattern := options.get("case_pattern")) and any(
         composed(case) in composed(pattern) for case in cases
     ):
         options["case_pattern"] = BLANK
+    if (out := options.get("out")) and Mentions(cases, (), ()).without(out) != out:
+        options["out"] = None
     return options

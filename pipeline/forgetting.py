@@ -14,6 +14,7 @@ from sourcemark.ledger import (
     documents,
     erasure,
     prefect_history,
+    published,
     renames,
     retention,
     runs,
@@ -22,9 +23,10 @@ from sourcemark.ledger.compacting import compact
 from sourcemark.ledger.database import Db, Ledger, Waiting
 from sourcemark.ledger.erasure import Erasure
 from sourcemark.normalize.errors import ConfigError
+from sourcemark.pipeline.publishing import write_latest
 from sourcemark.pipeline.settings import FILE, Settings
 from sourcemark.provenance.export import export_run
-from sourcemark.provenance.writing import replacing
+from sourcemark.provenance.writing import abandoned, replacing
 
 _ELSEWHERE = (
     "exports and reports that you wrote elsewhere, and backups",
@@ -155,6 +157,9 @@ def _erase(
         exports = _sweep_exports(ledger, changed) if unswept else {"rewritten": [], "removed": []}
         if unswept:
             _sweep_files(ledger)
+        for folder in {Path(out).parent for out in done.outs}:
+            for draft in abandoned(folder):
+                _remove(draft)
     if unswept:
         if not compact(ledger):
             raise OSError("another process keeps the ledger open, so its free pages are not wiped")
@@ -171,6 +176,7 @@ def _erase(
         "exports": exports,
         "beyond_reach": {
             "files": done.locations,
+            "exports": done.outs,
             "batches": done.batches,
             "direct_calls": done.direct,
             "bundles": done.bundles,
@@ -213,6 +219,9 @@ def _sweep_exports(ledger: Ledger, changed: Collection[str]) -> dict[str, list[s
                 with replacing(latest) as draft:
                     shutil.copyfile(twin, draft)
                 rewritten += [twin, latest]
+            elif (run := published.run(db)) and run.finished:  # it may hold earlier runs' results
+                write_latest(db, latest)
+                rewritten.append(latest)
             else:
                 stale.add(latest)
     removed = sorted(stale.difference(rewritten))

@@ -1,9 +1,10 @@
 """Writing a file whole or not at all, and knowing beforehand that it can be written."""
 
+import fcntl
 import os
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sourcemark.normalize.errors import ConfigError
@@ -27,6 +28,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         handle, name = tempfile.mkstemp(dir=path.parent, prefix=".~lock.", suffix="#")
         try:
+            with suppress(OSError):  # not every share has locks
+                fcntl.flock(handle, fcntl.LOCK_EX)
             yield Path(name)
             os.fsync(handle)
             Path(name).replace(path)
@@ -35,3 +38,15 @@ def replacing(path: Path) -> Iterator[Path]:
             Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise ConfigError(f"{path} cannot be written: {error.strerror or error}") from error
+
+
+def abandoned(folder: Path) -> list[Path]:
+    """The drafts that killed writers left there; none while a writer is at work in it."""
+    drafts = list(folder.glob(f".~lock.{'[a-z0-9_]' * 8}#"))
+    try:
+        for draft in filter(Path.is_file, drafts):
+            with draft.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:
+        return []
+    return drafts

@@ -90,6 +90,8 @@ def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None
             say(f"    {plain(location)}")
         if more := len(beyond["files"][_MOST_SHOWN:]):
             say(f"    … and {more:,} more")
+    if beyond["exports"]:
+        say(f"  What runs wrote with --out: {_some(beyond['exports'])}")
     if beyond["batches"]:
         say(f"  Copies at Anthropic, in {_some(beyond['batches'])}")
     if beyond["direct_calls"]:

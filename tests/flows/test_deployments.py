@@ -131,6 +131,8 @@ def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
         page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
         page.set_default_timeout(90_000)
         page.goto(served.said["ui"])
+        page.locator("input[type=password]").fill(served.password)
+        page.keyboard.press("Enter")
         page.get_by_role("link", name="Deployments").first.click()
         page.get_by_role("link", name="manual", exact=True).click()
         page.get_by_role("button", name="Run", exact=True).click()

@@ -55,7 +55,7 @@ def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monk
     desk.settings('[nightly]\nformats = ["csv"]')
     with Ledger(desk.workspace) as ledger:
         for run in (by_folder, night):
-            publish(ledger, load_settings(desk.workspace).nightly, run.run)
+            publish(ledger, load_settings(desk.workspace).nightly, run.run, night=True)
         desk.write(ledger.case_folder("zenobia") / "notes.md", "quagga")
         with sealing(ledger, "acme", ledger.case_folder("acme")):
             kept_note = desk.write(ledger.case_folder("acme") / "notes.md", "bills")
@@ -117,6 +117,27 @@ def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, mon
     assert holding(desk, *MARKERS, hash_of(SECRET)) == [] and not faults(desk)
     assert holding(desk, "INV-0001") and desk.cli("forget", "acme", "--yes").exit_code == 1
     assert desk.run()["left_out"] == 1 and cases(desk) == {"acme"} and not faults(desk)
+
+
+def test_results_kept_in_latest_and_a_killed_exports_draft_go_too(desk):
+    def night(**options):
+        run = desk.run(**options)
+        with Ledger(desk.workspace) as ledger:
+            publish(ledger, load_settings(desk.workspace).nightly, run.run, night=True)
+
+    two_cases(desk)
+    draft, other = (
+        desk.write(f"out/.~lock.{name}#", "quagga") for name in ("a1b2c3d4", "our.xlsx")
+    )
+    night(out="out/zenobia.csv")
+    (desk.inbox / "zenobia/okapi.txt").unlink()
+    night()
+    latest = desk.workspace / "exports/latest.jsonl"
+    assert "QUAGGA" in latest.read_text()
+    done = desk.json("forget", "zenobia", "--yes")
+    assert done["beyond_reach"]["exports"] == [str(desk.folder / "out/zenobia.csv")]
+    assert holding(desk, *MARKERS) == [] and "INV-0001" in latest.read_text()
+    assert other.exists() and not draft.exists()
 
 
 def test_an_archive_goes_though_another_case_has_one_of_its_members(desk):
