@@ -63,6 +63,8 @@ class Phrases(Generic[T]):
                 start = token.start(1)
             if None in node:
                 found = node[None], start, position
+                if len(node) == 1 or position == len(folded):
+                    break
         return found
 
     def before(self, folded: str, position: int, floor: int = 0) -> tuple[T, int, int] | None:

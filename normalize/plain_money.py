@@ -9,12 +9,13 @@ from decimal import Decimal, localcontext
 from sourcemark.normalize.conventions import Conventions
 from sourcemark.normalize.lexicon import Lexicon
 from sourcemark.normalize.passage import ARITHMETIC
+from sourcemark.normalize.readings import times_ten_to
 from sourcemark.normalize.values import Money
 
 _IN_DIGITS = re.compile(
-    r"""(?:([a-z]{0,3}[$€£¥₹]|[a-z]{3,}+)[ ]?)?
+    r"""(?:([a-z]{0,3}[$₠-₿£¥]|[a-z]{2,3}[ ]\$(?=[ ])|[a-z]{3,}+)[ ]?)?
         ([1-9]\d{0,2}+(?>([., ])\d{3}(?:\3\d{3}){0,4})|[1-9]\d{0,14}+|0)(?:([.,])(\d\d?+))?
-        (?:[ ]([a-z]++)[a-z' $€£]*+|[ ]?[$€£])?""",
+        (?:[ ]([a-z]++)[a-z' $€£]*+|[ ]?[$₠-₿£¥])?""",
     re.VERBOSE,
 )
 _IN_WORDS = re.compile(r"[a-z]++ [a-z' -]++")
@@ -55,9 +56,19 @@ def plain_money(folded: str, conventions: Conventions, lexicon: Lexicon) -> Mone
     else:
         start = lexicon.of.skip(folded, position) if scaled else position
         marker = lexicon.currencies.after(folded, start)
-    if not marker or marker[2] != len(before or folded) or marker[0].power:
+    if not marker:
         return None
-    currency = marker[0]
+    currency, _, end = marker
+    power = currency.power  # "30 MEUR"
+    if found and currency.form == "code" and not (before or scaled or power) and end < len(folded):
+        if not (scale := _scales(folded, end, conventions, lexicon)):  # "75 USD million"
+            return None
+        power, end = scale
+    if end != len(before or folded) or power < 0 or (power and scaled):
+        return None
+    if power:
+        with localcontext(ARITHMETIC):
+            amount = times_ten_to(amount, power)
     if currency.form == "sign" and (before.isalpha() if before else " " in folded[marker[1] :]):
         return None  # the reference "KR2914", or the stray word of "5 a $"
     return Money(amount, conventions.resolve(currency)[0])
