@@ -1,55 +1,72 @@
-"""Apply a heading such as "in thousands" to a value, or say that it may apply."""
+"""Scale a value as its headings say. Where they may or may not apply, give both readings."""
 
 import re
-from bisect import bisect_right
+from decimal import Decimal
 
-from sourcemark.normalize.cells import Surroundings, Table, surroundings
+from sourcemark.normalize.captions import Scale, Subject, says, scale_of, stems, subject_of
+from sourcemark.normalize.cells import Surroundings, surroundings
 from sourcemark.normalize.folding import fold
-from sourcemark.normalize.headings import (
-    ScaleHeading,
-    names_currency,
-    scale_headings,
-    scale_in_name,
-)
-from sourcemark.normalize.languages import in_any_language
+from sourcemark.normalize.headings import names_currency, scale_in_name
 from sourcemark.normalize.passage import Passage
+from sourcemark.normalize.reach import Block, Place
 from sourcemark.normalize.readings import doubted, magnitudes, readings, scaled, with_readings
+from sourcemark.normalize.rows import Line, over
 from sourcemark.normalize.values import Mention, Quantity
+
+Powers = tuple[int, ...]  # the powers of ten that a figure may be in
 
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _UNIT_CELL = re.compile(r"[^1-9 ]{1,12}(?: [^1-9 ]{1,9}){0,2}")
-_SENTENCE = re.compile(r"(?<![^\W\d])(?:[^\W\d]++,? ){12}")
-_ENDS_ROW = re.compile(r"(?>(?:[ ()%$€£-]|[.,]?\d){0,200})(?:\n|\Z)")
-_ROW_OF_FIGURES = re.compile(r"\d(?<!19\d\d)(?<!20\d\d)\D{0,5}\n")
-_LONGEST_TITLE = 400  # characters between a heading and its table
-_LONGEST_TABLE = 4000  # characters, for a table that is laid out with spaces
+_SIGNED = re.compile(r"[$€£¥₹][\s(-]*\d|\d\)? ?€")
+_PERCENT = re.compile(r"\)?[ \t]?\)?%|x\b")
+_UNIT = re.compile(r"(?:\(|\b(?:in|en) )([^()]{1,14})\)?:?\Z|\A([^ ]{1,4})\Z")
+_NEXT_WORDS = re.compile(r"(?:,? (?:and|or|to) [$€£]? ?[\d.,]+)?((?:[ \n][a-z-]+){1,3})")
+_MOST_SHARES = 10**10  # more than this after scaling, and they may be written in full
+_MOST_MONEY = 10**13
 
 
 def under_heading(passage: Passage, mention: Mention) -> Mention:
-    """The mention as its own column, its row or the heading over its table scales it."""
+    """The mention as its label, its column or the heading over its table scales it."""
     percent = isinstance(mention.value, Quantity) and mention.value.unit == "percent"
     if percent or _has_own_scale(passage, mention):
         return mention
-    around = surroundings(passage.index, mention.start)
-    headings = scale_headings(passage.index)
-    number = bisect_right(headings, mention.start, key=lambda heading: heading.start)
-    above = headings[number - 1] if number else None
-    if own := _own_scale(mention, around):
-        return _scale(mention, own, around)
-    if above and _governs(passage, above, mention, around):
-        if mention.kind == "money":
-            mention = _scale(mention, above, around, inherited=True)
-            if not _is_past_gap(passage, above, mention):
-                return mention
-    elif mention.kind == "quantity":
+    around, reach = surroundings(passage.index, mention.start), passage.conventions.scale_heading
+    place = reach.place(passage.index, mention.start) if reach else None
+    if own := _own_scale(mention, around, place):
+        return _read(mention, (own.power,) if own.sure else (own.power, 0), own)
+    if place and place.block:
+        return _Figure(passage, mention, place, place.block, around).read()
+    if column := _scale_in(around.heading, mention, whole=True):
+        return _read(mention, (column.power,) if column.sure else (column.power, 0), column)
+    if not place or not place.loose or mention.kind == "quantity":
         return mention
-    if words := above.words if above else passage.conventions.scale_heading:
-        return doubted(mention, f"the heading {words!r} may scale this value")
-    return mention
+    # Outside a table, a heading may still reach money, and shares if it names them.
+    subject, scale = _subject_after(passage, mention), place.loose[0]
+    if subject == "shares" and scale.shares:
+        return _read(mention, (scale.shares, 0), scale)
+    unlabelled = mention.kind == "number" and re.fullmatch(r"\d\d?|\d{4}", _written(passage, mention))
+    if subject or unlabelled or (mention.kind == "number" and place.line.kind == "prose"):
+        return mention
+    return _read(mention, (*(scale.power for scale in place.loose), 0), scale)
+
+
+def _read(mention: Mention, powers: Powers, scale: Scale) -> Mention:
+    if set(powers) == {0}:
+        unknown = not scale.sure and not scale.power  # "(M)" is a thousand or a million
+        return _read(mention, (6, 3, 0), scale) if unknown else mention
+    values = [scaled(v, power) if power else v for power in powers for v in readings(mention)]
+    if len(set(powers)) == 1:
+        return with_readings(mention, values, f"scaled by the heading {scale.words!r}")
+    why = f"the heading {scale.words!r} may or may not scale this value"
+    return with_readings(mention, values, why) if any(magnitudes(mention)) else mention
+
+
+def _written(passage: Passage, mention: Mention) -> str:
+    return passage.folded[mention.start : mention.end]
 
 
 def _has_own_scale(passage: Passage, mention: Mention) -> bool:
-    written, lexicon = passage.folded[mention.start : mention.end], passage.lexicon
+    written, lexicon = _written(passage, mention), passage.lexicon
     for token in _TOKEN.finditer(written):
         marker = lexicon.currencies.after(written, token.start())
         if (marker and marker[0].power) or lexicon.scales.after(token[0], 0):
@@ -59,69 +76,200 @@ def _has_own_scale(passage: Passage, mention: Mention) -> bool:
     return False
 
 
-def _own_scale(mention: Mention, around: Surroundings) -> ScaleHeading | None:
-    """The scale stated for this value alone: beside it, over its column, or in its label."""
+def _scale_in(name: str, mention: Mention, *, whole: bool) -> Scale | None:
+    found = scale_in_name(name, whole=whole) if name else None
+    if not found or (mention.kind == "quantity" and found.has_currency):
+        return None
+    shares = scale_of(fold(name), 0, len(name), [found]).shares
+    return Scale(found.words, found.power, found.sure or shares == found.power, shares, found.has_currency)
+
+
+def _own_scale(mention: Mention, around: Surroundings, place: Place | None) -> Scale | None:
+    """The scale stated for this value's row alone: beside it, or in its label."""
     # A column of units stands after the figure, or after the row's label.
     cells = (around.beside(1), around.beside(1 - around.column) if around.column > 1 else "")
-    units = [cell for cell in cells if _UNIT_CELL.fullmatch(cell)]
-    # In a sentence, the words before an amount are no label if they hold another.
-    label = around.label if around.table or not re.search(r"[1-9]", around.label[-30:]) else ""
-    for name in filter(None, (*units, around.heading, label)):
-        found = scale_in_name(name, whole=name is not label)
-        if found and (mention.kind != "quantity" or not found.has_currency):
+    for cell in filter(_UNIT_CELL.fullmatch, cells):
+        if found := _scale_in(cell, mention, whole=True):
             return found
-    return None
+    in_row = place and place.line.kind == "row"
+    if place and not in_row and place.line.kind != "caption" and not around.table:
+        return None
+    # In a sentence, the words before an amount are no label if they hold another.
+    if not (around.table or in_row) and re.search(r"[1-9]", around.label[-30:]):
+        return None
+    if in_row and _PERCENT.search(around.heading):
+        return None
+    return _scale_in(around.label, mention, whole=False)
 
 
-def _governs(
-    passage: Passage, heading: ScaleHeading, mention: Mention, around: Surroundings
-) -> bool:
-    """Whether the value is in a row of the table that the heading stands over."""
-    text = passage.text
-    if around.table:
-        return _heads_table(text, heading, around.table) and mention.start >= around.table.start
-    if mention.start - heading.end > _LONGEST_TABLE or not _ENDS_ROW.match(text, mention.end):
-        return False
-    between = text[heading.end : mention.start]
-    if "\n" not in between or "\t" in between or "\n\n\n" in between:
-        return False
-    line = text[max(0, heading.start - _LONGEST_TITLE) : heading.start].rpartition("\n")[2]
-    rest = between.partition("\n")[0]
-    labels_a_row = re.search(r"\d[.,]\d|:\s*\d|\s(?!19|20)\d+\s*\Z", rest) and line.strip()
-    return not labels_a_row and not _SENTENCE.search(between)
+def _subject_after(passage: Passage, mention: Mention) -> Subject | None:
+    """What the words around a figure in a sentence or a label make of it."""
+    following = _NEXT_WORDS.match(passage.folded, mention.end)
+    words = following[1].strip() if following else ""
+    before = re.split(r"[;.] |\d", passage.behind(mention.start))[-1]
+    if mention.kind == "number" and says("share", words) and not says("per_share", words):
+        return "shares"
+    named = says("per_share", words) or says("par", words.partition(" ")[0]) or "stated" in words
+    before_it = says("par", before[-16:]) or says("per_share", before)
+    return "per_share" if named or (before_it and _SIGNED.search(_written(passage, mention))) else None
 
 
-def _heads_table(text: str, heading: ScaleHeading, table: Table) -> bool:
-    if heading.start >= table.start:  # in the header, it covers all unless it has its own column
-        row = text[max(table.start, heading.start - _LONGEST_TITLE) : heading.start]
-        first = not row.rpartition("\n")[2].rpartition("\t")[0].strip()
-        spanning = first and sum(map(bool, table.headings)) == 1
-        return heading.start < table.body and (spanning or "\t" not in row.rpartition("\n")[2])
-    if table.start - heading.end > _LONGEST_TITLE:
-        return False
-    between = text[heading.end : table.start]
-    return "\t" not in between and between.count("\n") <= 4 and not _SENTENCE.search(between)
+class _Figure:
+    """A figure in a table, and the evidence on whether the table's scale is meant for it."""
+
+    def __init__(
+        self, passage: Passage, mention: Mention, place: Place, block: Block, around: Surroundings
+    ) -> None:
+        self.passage, self.mention, self.place, self.block = passage, mention, place, block
+        self.around, line = around, place.line
+        self.size: Decimal = max(map(abs, magnitudes(mention)))
+        self.decimals = -min(0, int(self.size.as_tuple().exponent))
+        self.signed = bool(_SIGNED.search(passage.folded, max(line.start, mention.start - 2), mention.end))
+        cells = (n for n, c in enumerate(line.cells) if c.start < mention.end and mention.start < c.end)
+        self.number = next(cells, None)
+        goes_on = passage.text[line.start : line.end].lstrip()[:1].islower() or not line.label
+        joined = goes_on or re.search(r" (?:per|of|and|in|to|for|average)\Z", place.wrapped)
+        self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
+        self.columns: list[str] = []  # what stands over it, the nearest first
+        self.astray: list[str] = []  # the cells of header rows that do not line up with it
+        for header in reversed(block.above if self.number is not None else ()):
+            try:
+                cell = over(header, line, self.number or 0) if header.kind == "header" else None
+                self.columns += [cell.words] if cell else []
+            except LookupError:
+                self.astray += [header.label, *(cell.words for cell in header.cells)]
+
+    def read(self) -> Mention:
+        """The mention in each scale that it may be in."""
+        mention, block = self.mention, self.block
+        if _PERCENT.match(self.passage.folded, mention.end):
+            return mention
+        names = [*self.columns, " ".join(reversed(self.columns))]
+        if self.around.table and not self.columns:
+            names.append(self.around.heading)
+        column = next(filter(None, (_scale_in(n, mention, whole=True) for n in names)), None)
+        if column and len({s.power for s in block.scales} | {column.power}) == 1 and block.sure:
+            column = block.scales[0]._replace(shares=column.shares or block.scales[0].shares)
+        if column and subject_of(names[-1]) in ("shares", "count"):
+            return _read(mention, (column.power,), column)
+        noted = [s for mark, s in block.footnotes.items() if mark in " ".join([self.label, *names])]
+        if own := next(iter(noted), None) or self.place.own:
+            return _read(mention, self._powers(own._replace(shares=own.power), own=True), own)
+        scales = (column,) if column else block.scales
+        astray = [s for name in self.astray if (s := _scale_in(name, mention, whole=False))]
+        sure = bool(column) or block.sure
+        scales = scales if sure else (*scales, *astray)
+        if not scales:
+            return mention
+        if mention.kind == "quantity" and not column:
+            plain = scales[0].of_money or not sure
+            return mention if plain else doubted(mention, f"{scales[0].words!r} may scale it")
+        powers = tuple(power for scale in scales for power in self._powers(scale))
+        return _read(mention, powers if sure and scales[0].sure else (*powers, 0), scales[0])
+
+    def _powers(self, scale: Scale, *, own: bool = False) -> Powers:
+        if self.number is None:
+            return self._in_label(scale)
+        both, subject = (scale.power, 0), self._subject()
+        if subject == "shares":
+            return self._shares(scale)
+        if subject == "per_share":
+            return self._per_share(both)
+        if subject == "count":
+            return (scale.power,) if own else both if self.decimals or self.signed else (0,)
+        if subject == "ratio":
+            return both if self.signed or self.size >= 1000 else (0,)
+        if subject == "note":
+            return both if self.signed or self.size > 2100 else (0,)
+        units = (_UNIT.search(name) for name in (self.label, *self.columns))
+        if any(unit and _is_plain_currency(unit[1] or unit[2]) for unit in units):
+            return both if scale.of_money is False or not self.columns or self.size < 1000 else (0,)
+        if self._may_be_shares():
+            return (*self._shares(scale), scale.power)
+        return both if self._may_be_excepted(scale) else (scale.power,)
+
+    def _subject(self) -> Subject | None:
+        """What it measures, by its column, its label, its sub-heading or the rows above."""
+        stacked = " ".join(reversed(self.columns))
+        column = subject_of(stacked) or next(filter(None, map(subject_of, self.columns[:1])), None)
+        row = subject_of(self.label)
+        if column and column != "amount" and not (column == "shares" and self.signed):
+            return row if column in ("shares", "count") and row in ("per_share", "shares") else column
+        if row:
+            return None if row == "shares" and self.signed else row
+        section = subject_of(self.place.section)
+        if section == "per_share" and (self.decimals > 1 or says("variant", self.label)):
+            return section
+        if section in ("shares", "count", "ratio") and not self.signed:
+            if says("variant", self.label) or self.place.first is self.place.line or self.place.own:
+                return section
+        return "ratio" if self._under_percent(self.block.rows[0]) and not self.signed else None
+
+    def _under_percent(self, row: Line | None) -> bool:
+        """Whether an earlier row has a percentage in its column, as the first row alone may."""
+        if not row or len(row.cells) != len(self.place.line.cells):
+            return False
+        cell = row.cells[self.number or 0]
+        return "%" in cell.words
+
+    def _per_share(self, both: Powers) -> Powers:
+        names = (self.label, self.place.section)
+        minor = (_scale_in(name, self.mention, whole=True) for name in names)
+        if self.mention.kind == "money" and (cents := next((s for s in minor if s and s.power < 0), None)):
+            return (cents.power,)
+        return both if self.size >= 1000 and self.decimals < 2 else (0,)
+
+    def _shares(self, scale: Scale) -> Powers:
+        if scale.shares is not None:
+            return (scale.shares,)
+        if self.size >= 10**6 and (scale.of_money or self.size * 10**scale.power >= 100 * _MOST_SHARES):
+            return (0,)
+        many = self.size >= 10**5 and self.size * 10**scale.power >= _MOST_SHARES
+        return (scale.power, 0) if scale.of_money or many else (scale.power,)
+
+    def _may_be_shares(self) -> bool:
+        names = (self.place.section, *self.astray)
+        nearby = any(subject_of(name) == "shares" for name in names)
+        return not self.signed and (nearby or says("maybe_shares", self.label))
+
+    def _may_be_excepted(self, scale: Scale) -> bool:
+        """Whether anything suggests a price, a count or a ratio that no label names."""
+        block, label, small = self.block, self.label, self.size < 1000
+        if scale.excepted & stems(" ".join([label, self.place.section, *self.columns])):
+            return True
+        if self.decimals >= 2 and small and not block.has_cents:
+            return True
+        if block.general and self.size * 10**scale.power >= _MOST_MONEY:
+            return True
+        nearby = set(map(subject_of, self.astray))
+        if "per_share" in nearby and self.decimals >= 2:
+            return True
+        if self.signed:
+            return False
+        titles = [line.label for line in block.above if line.kind != "prose"] if block.general else []
+        nearby |= set(map(subject_of, (self.place.section, *titles)))
+        if "count" in nearby or says("maybe_count", label):
+            return True
+        if self.number == 0 and "note" in nearby and self.size < 100:
+            return True
+        rate = says("maybe_ratio", label) and self.size <= 100
+        return rate or (small and ("ratio" in nearby or self._under_percent(self.place.first)))
+
+    def _in_label(self, scale: Scale) -> Powers:
+        """A figure among a label's words: a par value, a number of shares or an allowance."""
+        subject = _subject_after(self.passage, self.mention)
+        written = _written(self.passage, self.mention)
+        counted = says("share", self.label) and re.search(r"\d[.,]\d", written) and not self.signed
+        if subject == "shares" or (counted and not subject):
+            if scale.shares is not None or self.size >= 10**6:
+                return (0,) if self.size >= 10**6 and not scale.shares else (scale.shares or 0,)
+            return (scale.power,) if self.decimals and not scale.of_money else (scale.power, 0)
+        if subject or (self.mention.kind != "money" and not re.search(r"\d[.,]\d", written)):
+            return (0,)
+        part = self.signed and says("net_of", self.label) and self.decimals < 2
+        return (scale.power,) if part else (scale.power, 0)
 
 
-def _scale(
-    mention: Mention, heading: ScaleHeading, around: Surroundings, *, inherited: bool = False
-) -> Mention:
-    names = fold(f"{around.label}\t{around.heading}")
-    per_share = any(words in names for words in in_any_language("money", "per_share"))
-    if not heading.sure or (per_share and (inherited or heading.has_exceptions)):
-        return doubted(mention, f"the heading {heading.words!r} may scale this value")
-    values = [scaled(value, heading.power) for value in readings(mention)]
-    # "Dividend (€)" under "in millions of euros", or 1.25 under "except per share data".
-    restated = inherited and heading.has_currency and names_currency(fold(around.label))
-    priced = any(n.as_tuple().exponent == -2 and abs(n) < 1000 for n in magnitudes(mention))
-    if (restated and around.table) or (heading.has_exceptions and priced):
-        note = f"this may be an exception to the heading {heading.words!r}"
-        return with_readings(mention, [*values, *readings(mention)], note)
-    return with_readings(mention, values, f"scaled by the heading {heading.words!r}")
-
-
-def _is_past_gap(passage: Passage, heading: ScaleHeading, mention: Mention) -> bool:
-    """Whether figures and then a blank line come first, so that this may be another table."""
-    between = passage.folded[heading.end : min(mention.start, heading.end + _LONGEST_TABLE)]
-    gap = between.rfind("\n\n")
-    return gap > 0 and _ROW_OF_FIGURES.search(between, 0, gap + 1) is not None
+def _is_plain_currency(unit: str) -> bool:
+    """Whether a unit such as "(€)" or "in EUR" is a currency with no scale."""
+    return names_currency(unit) and scale_in_name(unit, whole=True) is None
