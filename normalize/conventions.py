@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, TypeVar
 from sourcemark.normalize.currencies import Currency
 from sourcemark.normalize.evidence import Figures, currencies_named, is_keyed, language_of
 from sourcemark.normalize.folding import index_of
-from sourcemark.normalize.headings import scale_headings
 from sourcemark.normalize.languages import LANGUAGES, table
 from sourcemark.normalize.lexicon import lexicon_for
 from sourcemark.normalize.locales import Customs, Order, check_locale, customs_of
+from sourcemark.normalize.reach import Reach
 from sourcemark.normalize.values import Basis
 
 __all__ = ["Conventions", "check_locale", "survey"]
@@ -42,7 +42,7 @@ class Conventions:
     named: frozenset[str]  # every currency that it names
     groups: frozenset[str]  # the marks with which it is seen to group thousands
     keyed: bool  # a rendering of JSON or XML, one `path: value` a line
-    scale_heading: str | None  # its first heading such as "in thousands"
+    scale_heading: Reach  # its headings such as "in thousands", and what each governs
 
     def resolve(self, currency: Currency) -> tuple[str | None, Basis]:
         """The currency that a sign or name means here, if just one."""
@@ -83,7 +83,7 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
         named,
         frozenset(figures.groups),
         any(map(is_keyed, indexes)),
-        next((found.words for page in indexes for found in scale_headings(page)), None),
+        Reach(indexes),
     )
 
 

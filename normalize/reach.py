@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sourcemark.normalize.captions import Scale, says, scale_of, subject_of
 from sourcemark.normalize.folding import Index, index_of
-from sourcemark.normalize.headings import ScaleHeading, scale_headings
+from sourcemark.normalize.headings import ScaleHeading, scale_headings, scale_in_name
 from sourcemark.normalize.rows import Line, lines_of
 
 _LONGEST_HEADER = 14  # lines between a heading and its first row
@@ -111,7 +111,7 @@ class _Walk:
         self.margins: set[str] = set()  # the lines seen at a page's top or foot
 
     def page(self, page: Index) -> list[Place]:
-        places = [Place(line) for line in lines_of(page.folded)]
+        places = [Place(line) for line in lines_of(page)]
         headings, done = scale_headings(page), 0
         starts = [heading.start for heading in headings]
         spelled = _SPELLS_SCALE.search(page.folded) is not None
@@ -119,7 +119,9 @@ class _Walk:
         for number, place in enumerate(places):
             line = place.line
             if line.kind == "row":
-                self._row(place)
+                block = self._row(place)
+                if not block.scales and (named := scale_in_name(line.label, whole=False)):
+                    block.scales = (Scale(named.words, named.power),) * (named.power > 0)
                 beside = True
                 continue
             if line.kind == "blank" and not (self.gap and self.gap[-1].line.kind != "blank"):
@@ -132,9 +134,9 @@ class _Walk:
                 self._heading(page, line, before, scale_of(page.folded, line.start, end, own))
             elif says("part", line.label) and _letters(line) not in self.margins:
                 self.standing, self.in_prose = None, ()
-            elif line.kind == "prose" and self.stated and not self.in_prose:
+            elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
                 self.in_prose = self.latest if len(self.gap) - self.stated[-1][0] < 3 else ()
-            near = beside and (line.mark or not spelled)
+            near = beside and (line.mark or line.kind == "header" or not (spelled or self.standing))
             place.loose = self.in_prose or (self.latest if near else ())
             self.gap.append(place)
         self._under_table()
@@ -144,13 +146,17 @@ class _Walk:
 
     def _heading(self, page: Index, line: Line, before: list[Line], scale: Scale) -> None:
         lead = [above.label for above in before if above.kind == "caption"]
+        lead = [words for words in lead if not says("margin", words)]
         context = " ".join([*lead, line.label]) if line.kind != "header" else ""
         self.stated.append((len(self.gap), scale))
         if subject_of(line.label.partition("(")[0]) in ("shares", "count") and "(" in line.label:
             return
         self.latest, self.first = (scale,), self.first or [scale]
-        one_table = says("introduction", line.label) or any(says("title", words) for words in lead)
-        if says("standing", context) and (not one_table or "notes to" in context):
+        introduces = says("introduction", line.label)
+        one_table = any(says("title", words) for words in lead)
+        sentence = line.kind == "prose" and all(above.kind != "row" for above in before)
+        for_all = says("standing", context) or (sentence and says("throughout", context))
+        if for_all and (not one_table or sentence or "notes to" in context) and not introduces:
             self.standing = scale
             self.in_prose = () if says("tabular", context) else (scale,)
         elif not self.standing:
@@ -168,13 +174,15 @@ class _Walk:
                 block.footnotes[line.mark] = scale
             if block.sure and not block.general:
                 if line.mark or legend:  # it heads nothing that follows
-                    self.stated = [entry for entry in self.stated if entry[0] != at or not line.mark]
+                    self.stated = [
+                        entry for entry in self.stated if entry[0] != at or not line.mark
+                    ]
                 continue
             marked = line.mark and any(line.mark in above.label for above in block.above)
             block.sure = bool(marked or (legend and at < 3 and not line.label.endswith(":")))
             block.scales = (scale,) if block.sure else (*block.scales, scale)
 
-    def _row(self, place: Place) -> None:
+    def _row(self, place: Place) -> Block:
         last, gap = self.last, self.gap
         if any(gap[at].line.mark for at, _ in self.stated):
             self.stated, stated = [s for s in self.stated if gap[s[0]].line.mark], self.stated
@@ -189,25 +197,23 @@ class _Walk:
         block = last.block if last else None
         if self.stated or not block or not self._continues(block, lines, place.line):
             block = self._block(lines)
-        elif last:
-            if headers := [line for line in lines if line.kind == "header"]:
-                block = replace(block, above=block.above[:0] + lines[-_LONGEST_HEADER:])
-                block.above += [ln for ln in last.block.above if ln.kind != "header"][:9] if last.block else []
-                self.blocks.append(block)
-            if not headers and all(says("variant", ln.label) and len(ln.label) < 20 for ln in self._captions()):
-                place.section, place.first = place.section or last.section, last.first
-                place.own = place.own or last.own
+        elif any(line.kind == "header" for line in lines):
+            block = replace(block, above=(block.above + lines)[-2 * _LONGEST_HEADER :])
+            self.blocks.append(block)
+        elif last and all(says("variant", c.label) and len(c.label) < 20 for c in self._captions()):
+            place.section, place.first = place.section or last.section, last.first
+            place.own = place.own or last.own
         captions = self._captions()
         if captions and not place.first:
             place.section = place.section or " ".join(line.label for line in captions[-2:])[-300:]
-        if lines and lines[-1].kind == "caption":
-            place.wrapped = lines[-1].label[-300:]
+        place.wrapped = " ".join(line.label for line in captions[-3:])[-400:]
         place.block, place.first = block, place.first or place.line
         for entry in gap[len(gap) - len(captions) :]:
             entry.block = block if block.rows or len(captions) < len(gap) else None
         block.rows.append(place.line)
         block.shapes |= _shapes(place.line)
         self.last, self.gap, self.stated, self.turned = place, [], [], None
+        return block
 
     def _captions(self) -> list[Line]:
         """The captions right over the next row, below any header or heading."""
@@ -216,7 +222,9 @@ class _Walk:
         for entry in reversed(self.gap[floor:]):
             if entry.line.kind in ("header", "prose"):
                 break
-            found += [entry.line] * (entry.line.kind == "caption" and not self._is_margin(entry.line))
+            found += [entry.line] * (
+                entry.line.kind == "caption" and not self._is_margin(entry.line)
+            )
         return found[::-1]
 
     def _is_margin(self, line: Line) -> bool:
@@ -247,7 +255,7 @@ class _Walk:
         return block
 
     def _continues(self, block: Block, gap: list[Line], row: Line) -> bool:
-        """Whether the lines between two rows are only sub-headings, margins or a repeated header."""
+        """Whether only sub-headings, margins or a repeated header lie between two rows."""
         if not gap and self.turned is None:
             return True
         known = {_letters(line) for line in block.above}
@@ -266,7 +274,7 @@ class _Walk:
         for line in new:
             if line.kind == "prose" or says("title", line.label):
                 return False
-            if line.kind == "header" and not _letters(line, label=False) in columns:
+            if line.kind == "header" and _letters(line, label=False) not in columns:
                 # A label that runs into a cell, or a row whose cells are words.
                 if self.turned is not None or len(gap) > 1 or not _is_stray(line):
                     return False
@@ -275,16 +283,18 @@ class _Walk:
             titled = self.turned is not None or (headers and line.start <= headers[-1].start)
             if titled and not (says("section", line.label) or line.label.endswith(":")):
                 return False
-            if titled and headers and line.kind == "caption" and line.start < headers[0].start:
-                if len(line.label.split()) > 4 or subject_of(line.label):
-                    return False
+            over_header = headers and line.kind == "caption" and line.start < headers[0].start
+            if over_header and (len(line.label.split()) > 6 or subject_of(line.label)):
+                return False
         parted = self.turned is not None or headers or any(line.kind == "blank" for line in gap)
         return not parted or bool(_shapes(row) & block.shapes)
 
 
 def _is_stray(line: Line) -> bool:
     """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
-    return any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells) and bool(line.label)
+    return any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells) and bool(
+        line.label
+    )
 
 
 def _clause_end(folded: str, line: Line) -> int:
@@ -302,7 +312,8 @@ def _heads_all(line: Line, headings: list[ScaleHeading]) -> bool:
     if len(line.cells) == 1 and (not line.label or own[0][1].words.startswith("(")):
         return True
     named = any(
-        len(re.sub(r"[^a-z]", "", cell.words)) > len(heading.words) + 2 and "except" not in cell.words
+        len(re.sub(r"[^a-z]", "", cell.words)) > len(heading.words) + 2
+        and "except" not in cell.words
         for heading, cell in own
         if not re.search(r"\d\d", cell.words.replace("000", ""))
     )

@@ -5,18 +5,27 @@ from typing import Literal, NamedTuple
 
 from sourcemark.normalize.captions import says
 from sourcemark.normalize.cells import LONGEST_LABEL
+from sourcemark.normalize.folding import Index
+from sourcemark.normalize.headings import scale_headings
 
 _NUMBER = r"(?:[-+(] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?[-(]? ?(?!000)\d[\d.,']*+"
-_AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*|\(\w\))?"
-_CELL = re.compile(rf"(?:{_NUMBER}(?: \d[\d.,]*+)*+{_AFTER}[ $€£]*+)++|[$€£]? ?(?:-+|n/?[am])[ %$]*")
+_AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*+|-| ?\([a-z]\)|\(\d\)|[¹²³])?"
+_CELL = re.compile(
+    rf"(?:{_NUMBER}(?: \d[\d.,]*+)*+{_AFTER}[ $€£]*+)++|[$€£]? ?(?:-+|n/?[am])[ %$]*"
+)
 _SPACED = re.compile(rf"(?<![^ ])(?:{_NUMBER}{_AFTER}(?: ?€)?|-+)(?![^ ])")
 _GAP = re.compile(r"\t")
 _WIDE_GAP = re.compile(r"(?<![ $€£]) {2,}+| \| ")
-_PERIOD = re.compile(r"(?:\d\d?[./]\d\d?[./])?((?:19|20)\d\d)(?: ?\(\w\)|\*| ?[$€£%])?|\d\d\.\d\d\.(?:\d\d)?")
+_PERIOD = re.compile(
+    r"(?:\d\d?[./]\d\d?[./])?((?:19|20)\d\d)(?: ?\(\w\)|\*| ?[$€£%])?|\d\d\.\d\d\.(?:\d\d)?"
+)
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![\d]|[.,]\d)")
-_SENTENCE_ENDS = re.compile(r"(?<!inc)(?<!ltd)(?<!corp)(?<!\.[a-z])(?<!\.)\.[\")]?\Z|[a-z]{5}\. [a-z]")
+_SENTENCE_ENDS = re.compile(
+    r"(?<!inc)(?<!ltd)(?<!corp)(?<!\.[a-z])(?<!\.)\.[\")]?\Z|[a-z]{5}\. [a-z]"
+)
 _MARK = re.compile(r"\(?(?:\d|[a-z]|\*+)\)|\*+|[¹²³†]")
-_LONGEST_ROW = 5000  # characters that are looked at
+_UNFINISHED = re.compile(r"\A\Z|;|\d (?:and|or|to)\Z| (?:of|at)\Z")
+_NAMED = re.compile(r"(?:notes?|table|level|tier|seite|pagina|schedule) \d+|.* \d+ (?:of|von) \d+")
 
 
 class Cell(NamedTuple):
@@ -43,18 +52,26 @@ class Line(NamedTuple):
         return found[0] if found else ""
 
 
-def lines_of(folded: str) -> list[Line]:
-    """Every line of a folded page."""
-    return [_line(found[0][:_LONGEST_ROW], *found.span()) for found in re.finditer("(?m)^.*$", folded)]
+def lines_of(page: Index) -> list[Line]:
+    """Every line of a page."""
+    ends = {heading.end for heading in scale_headings(page)}
+    lines = re.finditer("(?m)^.*$", page.folded)
+    return [_line(found[0], *found.span(), ends) for found in lines]
 
 
-def _line(text: str, start: int, end: int) -> Line:
+def _line(text: str, start: int, end: int, heading_ends: set[int]) -> Line:
     whole = " ".join(text.split())
     if not re.search(r"[^-=_ |]", whole):
         return Line("blank", start, end, "")
     cells = _cells(text, start)
     width, label = len(cells), cells[0].words[-LONGEST_LABEL:]
     figures = tuple(cell for cell in cells[1:] if _CELL.fullmatch(cell.words))
+    filled = [cell for cell in cells if cell.words]
+    if figures:  # a label may be indented by empty cells
+        label = " ".join(c.words for c in filled if c.column < figures[0].column and c.words != "$")
+        label = label[-LONGEST_LABEL:]
+    elif len(filled) == 1 and (says("section", whole) or whole.count(" ") > 2):
+        width, cells = 1, [cells[0]._replace(words=whole)]  # a centred title
     words = len(re.findall(r"[a-z]{2,}", whole))
     if not figures and words > 3 and (width == 1 or _MARK.fullmatch(label) or words > 20):
         if (words > 20 or ". ." not in whole) and _SENTENCE_ENDS.search(whole):
@@ -63,8 +80,12 @@ def _line(text: str, start: int, end: int) -> Line:
             return Line("prose", start, end, whole)
     if width == 1 and (figures := _trailing_figures(text, start)):
         label = text[: figures[0].start - start].strip()[-LONGEST_LABEL:]
-        if len(figures) == 1 and (words > 9 or not label or _are_periods(figures)):
+        if len(figures) == 1 and (words > 9 or _UNFINISHED.search(label) or _are_periods(figures)):
             return Line("caption", start, end, whole)
+    # "x 1,000" is a heading, and "Note 5" and "Page 2" are names.
+    figures = tuple(c for c in figures if not heading_ends & {c.end - 1, c.end})
+    if len(figures) < 2 and (says("margin", label) or _NAMED.fullmatch(whole)):
+        return Line("caption", start, end, whole)
     if figures and not _are_periods(figures):
         return Line("row", start, end, label, figures, width)
     if width > 1 or figures:

@@ -21,6 +21,7 @@ _SIGNED = re.compile(r"[$€£¥₹][\s(-]*\d|\d\)? ?€")
 _PERCENT = re.compile(r"\)?[ \t]?\)?%|x\b")
 _UNIT = re.compile(r"(?:\(|\b(?:in|en) )([^()]{1,14})\)?:?\Z|\A([^ ]{1,4})\Z")
 _NEXT_WORDS = re.compile(r"(?:,? (?:and|or|to) [$€£]? ?[\d.,]+)?((?:[ \n][a-z-]+){1,3})")
+_UNFINISHED = re.compile(r"(?: (?:per|of|and|in|to|for|at|average)|[,;])\Z|par value")
 _MOST_SHARES = 10**10  # more than this after scaling, and they may be written in full
 _MOST_MONEY = 10**13
 
@@ -44,7 +45,9 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     subject, scale = _subject_after(passage, mention), place.loose[0]
     if subject == "shares" and scale.shares:
         return _read(mention, (scale.shares, 0), scale)
-    unlabelled = mention.kind == "number" and re.fullmatch(r"\d\d?|\d{4}", _written(passage, mention))
+    unlabelled = mention.kind == "number" and re.fullmatch(
+        r"\d\d?|\d{4}", _written(passage, mention)
+    )
     if subject or unlabelled or (mention.kind == "number" and place.line.kind == "prose"):
         return mention
     return _read(mention, (*(scale.power for scale in place.loose), 0), scale)
@@ -81,7 +84,9 @@ def _scale_in(name: str, mention: Mention, *, whole: bool) -> Scale | None:
     if not found or (mention.kind == "quantity" and found.has_currency):
         return None
     shares = scale_of(fold(name), 0, len(name), [found]).shares
-    return Scale(found.words, found.power, found.sure or shares == found.power, shares, found.has_currency)
+    return Scale(
+        found.words, found.power, found.sure or shares == found.power, shares, found.has_currency
+    )
 
 
 def _own_scale(mention: Mention, around: Surroundings, place: Place | None) -> Scale | None:
@@ -111,7 +116,9 @@ def _subject_after(passage: Passage, mention: Mention) -> Subject | None:
         return "shares"
     named = says("per_share", words) or says("par", words.partition(" ")[0]) or "stated" in words
     before_it = says("par", before[-16:]) or says("per_share", before)
-    return "per_share" if named or (before_it and _SIGNED.search(_written(passage, mention))) else None
+    return (
+        "per_share" if named or (before_it and _SIGNED.search(_written(passage, mention))) else None
+    )
 
 
 class _Figure:
@@ -124,11 +131,15 @@ class _Figure:
         self.around, line = around, place.line
         self.size: Decimal = max(map(abs, magnitudes(mention)))
         self.decimals = -min(0, int(self.size.as_tuple().exponent))
-        self.signed = bool(_SIGNED.search(passage.folded, max(line.start, mention.start - 2), mention.end))
-        cells = (n for n, c in enumerate(line.cells) if c.start < mention.end and mention.start < c.end)
+        self.signed = bool(
+            _SIGNED.search(passage.folded, max(line.start, mention.start - 2), mention.end)
+        )
+        cells = (
+            n for n, c in enumerate(line.cells) if c.start < mention.end and mention.start < c.end
+        )
         self.number = next(cells, None)
         goes_on = passage.text[line.start : line.end].lstrip()[:1].islower() or not line.label
-        joined = goes_on or re.search(r" (?:per|of|and|in|to|for|average)\Z", place.wrapped)
+        joined = goes_on or _UNFINISHED.search(place.wrapped)
         self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
         self.columns: list[str] = []  # what stands over it, the nearest first
         self.astray: list[str] = []  # the cells of header rows that do not line up with it
@@ -194,15 +205,17 @@ class _Figure:
         column = subject_of(stacked) or next(filter(None, map(subject_of, self.columns[:1])), None)
         row = subject_of(self.label)
         if column and column != "amount" and not (column == "shares" and self.signed):
-            return row if column in ("shares", "count") and row in ("per_share", "shares") else column
+            return (
+                row if column in ("shares", "count") and row in ("per_share", "shares") else column
+            )
         if row:
             return None if row == "shares" and self.signed else row
         section = subject_of(self.place.section)
         if section == "per_share" and (self.decimals > 1 or says("variant", self.label)):
             return section
-        if section in ("shares", "count", "ratio") and not self.signed:
-            if says("variant", self.label) or self.place.first is self.place.line or self.place.own:
-                return section
+        meant = says("variant", self.label) or self.place.first is self.place.line or self.place.own
+        if section in ("shares", "count", "ratio") and meant and not self.signed:
+            return section
         return "ratio" if self._under_percent(self.block.rows[0]) and not self.signed else None
 
     def _under_percent(self, row: Line | None) -> bool:
@@ -215,16 +228,20 @@ class _Figure:
     def _per_share(self, both: Powers) -> Powers:
         names = (self.label, self.place.section)
         minor = (_scale_in(name, self.mention, whole=True) for name in names)
-        if self.mention.kind == "money" and (cents := next((s for s in minor if s and s.power < 0), None)):
+        if self.mention.kind == "money" and (
+            cents := next((s for s in minor if s and s.power < 0), None)
+        ):
             return (cents.power,)
         return both if self.size >= 1000 and self.decimals < 2 else (0,)
 
     def _shares(self, scale: Scale) -> Powers:
         if scale.shares is not None:
             return (scale.shares,)
-        if self.size >= 10**6 and (scale.of_money or self.size * 10**scale.power >= 100 * _MOST_SHARES):
+        if self.size >= 10**6 and (
+            scale.of_money or self.size * 10**scale.power >= 100 * _MOST_SHARES
+        ):
             return (0,)
-        many = self.size >= 10**5 and self.size * 10**scale.power >= _MOST_SHARES
+        many = self.size >= 10**6 or (self.size >= 10**5 and scale.power > 3)
         return (scale.power, 0) if scale.of_money or many else (scale.power,)
 
     def _may_be_shares(self) -> bool:
@@ -246,7 +263,9 @@ class _Figure:
             return True
         if self.signed:
             return False
-        titles = [line.label for line in block.above if line.kind != "prose"] if block.general else []
+        titles = (
+            [line.label for line in block.above if line.kind != "prose"] if block.general else []
+        )
         nearby |= set(map(subject_of, (self.place.section, *titles)))
         if "count" in nearby or says("maybe_count", label):
             return True

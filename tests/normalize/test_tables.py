@@ -43,15 +43,15 @@ amount_cents: «1234» | 12.34
 """
 
 UNSURE = r"""
-(in thousands, except per share data)\nSales\t5\nEarnings per share\t«1.25» | 1.25?
+(in thousands, except per share data)\nSales\t5\nEarnings per share\t«1.25» | 1.25
 (in thousands, except per share data)\nSales\t5\nBasic\t«1.25» | 1.25 or 1250
 in millions of euros\nSales\t5\nDividend (€)\t«2» | 2 EUR or 2000000 EUR
-in millions\nSales\t5\n\nItem\tPrice\nPen\t«2» | 2000000?
-(in thousands)\nSales\t1\n\nThe director was paid «€500». | 500 EUR?
-Item\tRevenue (€m)\tSalary (€)\nA\t5\t«600» | 600 EUR?
-Sales\t«5»\nAll figures in thousands | 5?
-Rounded to the nearest thousand\nSales\t«5» | 5?
-Sales (M)\t«5» | 5?
+in millions\nSales\t5\n\nItem\tPrice\nPen\t«2» | 2 or 2000000
+(in thousands)\nSales\t1\n\nThe director was paid «€500». | 500 EUR or 500000 EUR
+Item\tRevenue (€m)\tSalary (€)\nA\t5\t«600» | 600 EUR
+Sales\t«5»\nAll figures in thousands | 5000
+Rounded to the nearest thousand\nSales\t«5» | 5 or 5000
+Sales (M)\t«5» | 5 or 5000 or 5000000
 """
 
 NO_HEADING = r"""
@@ -78,7 +78,7 @@ quantity | A\t«12»\tkg | 12 kilogram
 quantity | weight_kg: «12» | 12 kilogram
 quantity | Item\tYear\nA\t«2026» | -
 quantity | Plan\t«12»\tA | -
-number | (in thousands)\nShares\t«12» | 12?
+number | (in thousands)\nShares\t«12» | 12000
 number | Item\tShares (in thousands)\nA\t«12» | 12000
 """
 
