@@ -7,7 +7,8 @@ from typing import Literal
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.line import Line
 from sourcemark.batches.recover import overdue
-from sourcemark.batches.results import excuse_alike, from_line, pause_reason
+from sourcemark.batches.rejections import judge
+from sourcemark.batches.results import from_line
 from sourcemark.ledger import attempts, batches, queue
 from sourcemark.ledger.attempts import Attempt
 from sourcemark.ledger.batches import Batch
@@ -100,14 +101,14 @@ class Collector:
                 f"the results of {batch.remote_id} were incomplete; downloading again"
             )
             return len(lacking) < expected
-        judged = excuse_alike(list(failed.values()), batch.size)
+        pairs = [(lacking[name], result) for name, result in failed.items()]
+        judged, pause = judge(line, pairs, batch.size, batch=True, may_send=not batch.canceled)
         with line.ledger.writing() as db:
-            pairs = [(lacking[name], result) for name, result in zip(failed, judged, strict=True)]
-            attempts.finish(db, pairs, backoff=line.terms.backoff)
+            attempts.finish(db, judged, backoff=line.terms.backoff)
             if whole:
                 batches.change(db, batch.id, state="collected")
         if batch.run_id == line.run_id and not batch.canceled:
-            self.pause = self.pause or pause_reason(judged)
+            self.pause = self.pause or pause
         return True
 
     def _give_up(self, batch: Batch, outcome: Literal["gone", "stuck"]) -> bool:

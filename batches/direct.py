@@ -7,8 +7,9 @@ from dataclasses import replace
 from sourcemark.batches.budget import Budget
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.line import Line
+from sourcemark.batches.rejections import judge
 from sourcemark.batches.requests import wire
-from sourcemark.batches.results import Paused, excuse_alike, from_message, pause_reason
+from sourcemark.batches.results import Paused
 from sourcemark.ledger import attempts, queue
 from sourcemark.ledger.attempts import Attempt
 from sourcemark.ledger.queue import Due
@@ -18,7 +19,6 @@ from sourcemark.ledger.records import Failure, Result
 _CALLS_A_TURN = 10
 
 _LOST = Result("lost", failure=Failure("transient", "the process stopped during the call", True))
-_NO_MESSAGE = Result("lost", failure=Failure("transient", "the reply was not a message", True))
 
 
 def close_orphans(line: Line) -> None:
@@ -88,15 +88,8 @@ class _Turn:
             [attempt] = attempts.begin(
                 db, line.run_id, [(due, worst)], model=envelope.model, batch_id=None
             )
-        self.flying[pool.submit(self._call, wire(envelope, text), envelope.model)] = attempt, worst
+        self.flying[pool.submit(line.call, wire(envelope, text), envelope.model)] = attempt, worst
         return True
-
-    def _call(self, params: bytes, model: str) -> Result:
-        message = self._line.client.message(params)
-        try:
-            return from_message(message, model, self._line.prices, batch=False)
-        except (KeyError, TypeError, ValueError, AttributeError):
-            return _NO_MESSAGE
 
     def land(self) -> None:
         """Wait for a call to end, and store its reply at once."""
@@ -126,6 +119,6 @@ class _Turn:
 
     def store_failures(self) -> str | None:
         """Errors cost nothing, so they wait until it is known whether most failed alike."""
-        judged = excuse_alike([result for _, result in self._failed], self.count)
-        self._line.store([(a, result) for (a, _), result in zip(self._failed, judged, strict=True)])
-        return pause_reason(judged)
+        judged, pause = judge(self._line, self._failed, self.count, batch=False)
+        self._line.store(judged)
+        return pause

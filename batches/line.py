@@ -7,17 +7,19 @@ from dataclasses import dataclass, field
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.prices import Prices
-from sourcemark.batches.results import Paused
+from sourcemark.batches.results import Paused, from_message
 from sourcemark.batches.terms import Terms
 from sourcemark.ledger import attempts
 from sourcemark.ledger.attempts import MAX_BACKOFF, Attempt
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.records import Result
+from sourcemark.ledger.records import Failure, Result
 
 # Failures in a row of one kind of call before the run pauses: about 20 minutes by default.
 MAX_FAILURES = 10
 # Fewer when nothing has ever answered at the address, which is then probably wrong.
 MAX_FAILURES_UNREACHED = 3
+
+_NO_MESSAGE = Result("lost", failure=Failure("transient", "the reply was not a message", True))
 
 
 @dataclass
@@ -60,6 +62,14 @@ class Line:
         )
         self.hold_off(wait)
         self.waiting_for = f"could not {call}, and will try again: {error}"
+
+    def call(self, params: bytes, model: str) -> Result:
+        """Send one request directly."""
+        message = self.client.message(params)
+        try:
+            return from_message(message, model, self.prices, batch=False)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            return _NO_MESSAGE
 
     def store(self, results: Sequence[tuple[Attempt, Result]]) -> None:
         if results:

@@ -1,9 +1,6 @@
 """What a result or an error means: take it, retry it, give it up, or pause. Pure."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sourcemark.batches.prices import Prices
@@ -22,8 +19,6 @@ _TOO_LONG = re.compile(
     r"too long|too large|request_too_large|context (window|limit)", re.IGNORECASE
 )
 _REFUSED_KINDS = ("invalid_request_error", "request_too_large")
-# Fewer requests than this can fail alike by chance.
-MIN_ALIKE = 3
 
 
 class Paused(Exception):
@@ -72,31 +67,3 @@ def from_error(error: dict[str, Any]) -> Result:
 
 def too_long(failure: Failure) -> bool:
     return failure.category == "validation" and bool(_TOO_LONG.search(failure.reason))
-
-
-def excuse_alike(failures: Sequence[Result], total: int) -> list[Result]:
-    """When most of `total` requests were refused in the same words, none of them is at fault."""
-
-    def words(result: Result) -> str | None:
-        failure = result.failure
-        if failure is None or failure.retryable or too_long(failure):
-            return None
-        return re.sub(r"\w*\d\w*", "", failure.reason)
-
-    counts = Counter(filter(None, map(words, failures)))
-    common, count = max(counts.items(), key=lambda pair: pair[1], default=(None, 0))
-    if count < MIN_ALIKE or count * 2 <= total:
-        return list(failures)
-    alike = f"{count} of {total} requests failed alike, so the documents are not at fault"
-    return [
-        replace(
-            each, excused=True, failure=Failure("business", f"{alike}: {each.failure.reason}", True)
-        )
-        if each.failure and words(each) == common
-        else each
-        for each in failures
-    ]
-
-
-def pause_reason(results: Sequence[Result]) -> str | None:
-    return next((each.failure.reason for each in results if each.excused and each.failure), None)

@@ -98,6 +98,11 @@ def attempted(db: Db, request_ids: Iterable[int], *, after: str) -> set[int]:
     return _with_reply(db, request_ids, after, t.attempts.c.state + "" == "done")
 
 
+def failed_with(db: Db, request_ids: Iterable[int], words: str) -> set[int]:
+    """Those of the requests that have failed for a reason which starts with these words."""
+    return _with_reply(db, request_ids, "", t.replies.c.reason.startswith(words))
+
+
 def _with_reply(
     db: Db, request_ids: Iterable[int], after: str, condition: ColumnElement[bool]
 ) -> set[int]:

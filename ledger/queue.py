@@ -144,6 +144,12 @@ def in_flight(db: Db, request_ids: Iterable[int]) -> set[int]:
     return {number for each in found for number in db.scalars(each)}
 
 
+def envelope_of(db: Db, request_id: int) -> int | None:
+    query = select(t.requests.c.envelope_id).where(t.requests.c.id == request_id)
+    number: int | None = db.scalar(query)
+    return number
+
+
 def get_envelope(db: Db, envelope_id: int) -> Envelope:
     c = t.envelopes.c
     query = select(c.key, c.model, c.max_tokens, c.params).where(c.id == envelope_id)

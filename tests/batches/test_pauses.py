@@ -68,3 +68,39 @@ def test_an_endpoint_that_is_not_there_pauses_the_run(desk, server, monkeypatch,
     summary = desk.run(engine=engine)
     assert (summary.status, summary.requests["sent"]) == ("paused", 0)
     assert gone.url in summary.reason
+
+
+@ENGINES
+def test_a_rejection_that_a_request_with_no_document_gets_too_pauses_it(desk, server, engine):
+    desk.bills(3)
+    server.respond = lambda call: Error("invalid_request_error", "Not in this region")
+    summary = desk.run(engine=engine, max_attempts=1)
+    assert (summary.status, summary.documents["pending"]) == ("paused", 3)
+    server.respond = None
+    assert desk.run(engine=engine, max_attempts=1).status == "complete"
+
+
+def test_a_fault_of_the_account_that_has_passed_by_collection_fails_no_document(desk, server):
+    desk.bills(3)
+    fault = Error("invalid_request_error", "Not in this region")
+    server.respond = lambda call: fault if call.custom_id and not call.seen else None
+    assert desk.run(engine="batch", max_attempts=1).status == "complete"
+
+
+@ENGINES
+@pytest.mark.parametrize("good", [0, 2])
+def test_documents_that_are_always_rejected_fail_and_every_night_goes_on(
+    desk, server, engine, good
+):
+    desk.bills(good)
+    for n in range(3):
+        desk.write(f"inbox/acme/odd-{n}.txt", f"Odd one {n}")
+    rejection = Error("invalid_request_error", "The content could not be processed")
+    server.respond = lambda call: rejection if "Odd one" in call.text else None
+    summary = desk.run(engine=engine)
+    assert (summary.status, summary.documents["succeeded"]) == ("partial", good)
+    assert [each["category"] for each in summary.missing] == ["validation"] * 3
+    desk.bills(good + 1)
+    summary = desk.run(engine=engine)
+    assert (summary.status, summary.requests["sent"], len(summary.missing)) == ("partial", 1, 3)
+    assert desk.cli("verify", "--workers", 1).exit_code == 0

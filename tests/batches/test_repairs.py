@@ -109,3 +109,24 @@ def test_the_fallback_model_takes_only_what_the_first_failed_or_left_unverified(
     who = [each["answered_by"].split("-")[1] for each in desk.findings()]
     assert who == ["haiku", "haiku", "haiku", "opus", "opus", "opus"]
     assert sum(call.params["model"] == "claude-opus-5-5" for call in server.calls) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "characters", "most"),
+    [({}, 200_000, 8), ({"fallback_model": "claude-opus-5-5"}, 200_000, 8), ({}, 12_000, 16)],
+)
+def test_replies_that_are_always_cut_are_billed_up_to_a_cap_and_once(
+    desk, server, options, characters, most
+):
+    pages(desk, 40)
+    settings = f"[run]\nmax_request_characters = {characters}\nmax_attempts = 2\n"
+    desk.settings(settings)
+    server.respond = lambda call: Reply("{", "max_tokens")
+    [missing] = desk.run(engine="batch", **options).missing
+    assert missing["custom_id"] and "max_tokens" in missing["reason"]
+    assert most / 2 <= len(server.calls) <= most
+    server.respond = None
+    assert desk.run(engine="batch", **options).requests["sent"] == 0
+    desk.settings(f"{settings}max_tokens = 30000")
+    assert desk.run(engine="batch", **options).requests["sent"] == most / 8
+    assert amounts(desk) == [f"{n}.50" for n in range(40)]

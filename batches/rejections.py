@@ -1,0 +1,92 @@
+"""Whose fault it is when most requests are rejected in the same words: theirs, or the account's."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from sourcemark.batches.budget import Budget
+from sourcemark.batches.client import CallFailed
+from sourcemark.batches.line import Line
+from sourcemark.batches.requests import request, wire
+from sourcemark.batches.results import Paused, too_long
+from sourcemark.ledger import attempts, queue
+from sourcemark.ledger.attempts import Attempt
+from sourcemark.ledger.records import Failure, Result
+
+# Fewer requests than this can fail alike by chance.
+MIN_ALIKE = 3
+# The schema is the same in every request, so no document is the cause of these.
+_THROTTLED = re.compile(r"too many .{0,30}(schema|grammar)|throttl|rate.limit", re.IGNORECASE)
+_CONTROL = "This message tests the service and holds no document. Reply with every list empty."
+_AGAIN = "rejected like most of its batch, and sent once more"
+
+Failed = list[tuple[Attempt, Result]]
+
+
+def judge(
+    line: Line, failed: Failed, total: int, *, batch: bool, may_send: bool = True
+) -> tuple[Failed, str | None]:
+    """Of `total` results, the failures as they are to be stored; and why to pause, if at all."""
+    pause = next((r.failure.reason for _, r in failed if r.excused and r.failure), None)
+    words = {attempt.id: said for attempt, result in failed if (said := _words(result))}
+    common, count = max(Counter(words.values()).items(), key=lambda p: p[1], default=("", 0))
+    alike = {number for number, said in words.items() if _THROTTLED.search(said)}
+    if not alike:
+        if count < MIN_ALIKE or count * 2 <= total:
+            return failed, pause
+        alike = {number for number, said in words.items() if said == common}
+        theirs = [attempt for attempt, _ in failed if attempt.id in alike]
+        with line.ledger.reading() as db:
+            again = attempts.failed_with(db, (each.request_id for each in theirs), _AGAIN)
+        first = {each.id for each in theirs if each.request_id not in again}
+        if not first:
+            return failed, pause
+        if may_send and not pause and _control_is_answered(line, theirs[0]):
+            # A fault of the account may have passed since the batch ran, and a rejection is free.
+            return _excused(failed, first if batch else set(), _AGAIN), None
+    why = f"{len(alike)} of {total} requests failed alike, so the documents are not at fault"
+    judged = _excused(failed, alike, why)
+    return judged, pause or next(r.failure.reason for _, r in judged if r.excused and r.failure)
+
+
+def _words(result: Result) -> str | None:
+    failure = result.failure
+    if failure is None or failure.retryable or too_long(failure):
+        return None
+    return re.sub(r"\w*\d\w*", "", failure.reason)
+
+
+def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
+    def excuse(result: Result) -> Result:
+        assert result.failure
+        failure = Failure("business", f"{why}: {result.failure.reason}", True)
+        return replace(result, excused=True, failure=failure)
+
+    return [(each, excuse(result) if each.id in ids else result) for each, result in failed]
+
+
+def _control_is_answered(line: Line, rejected: Attempt) -> bool:
+    """Send what the rejected request has in common with the others, without its document."""
+    budget = Budget(line, batch=False)
+    with line.ledger.writing() as db:
+        envelope_id = queue.envelope_of(db, rejected.request_id)
+        if envelope_id is None:  # erased since
+            return False
+        envelope = queue.get_envelope(db, envelope_id)
+        control = request(line.client.endpoint, envelope, _CONTROL)
+        number = queue.add_requests(db, line.client.endpoint, [control])[control.key]
+        due = queue.Due(number, envelope_id, control.size, False)
+        try:
+            if not budget.reserve(worst := budget.worst(due, envelope)):
+                return False
+        except Paused:
+            return False
+        [attempt] = attempts.begin(
+            db, line.run_id, [(due, worst)], model=envelope.model, batch_id=None
+        )
+    try:
+        result = line.call(wire(envelope, _CONTROL), envelope.model)
+    except CallFailed as error:
+        result = error.result
+    line.store([(attempt, result)])
+    return result.outcome == "succeeded"
