@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from sourcemark.ledger import migrations
+from sourcemark.ledger.binding import SQLITE, URL_VARIABLE, Binding, Identity
 from sourcemark.ledger.encoding import digest
 from sourcemark.ledger.originals import Originals
 from sourcemark.normalize.errors import ConfigError
@@ -21,40 +22,57 @@ Db = Connection
 DatabaseError = DBAPIError
 Waiting = Callable[[], None] | None
 
-URL_VARIABLE = "SOURCEMARK_DATABASE_URL"
 # Writers take turns, and erasure's vacuum of a large file can hold the turn for minutes.
 BUSY_SECONDS = 600
 
 
 class Ledger:
-    """A workspace's database and original files. `create=False` refuses to start a new one."""
+    """A workspace's database and original files.
 
-    def __init__(self, workspace: Path, *, create: bool = True) -> None:
+    `create=False` refuses to start a new one. Any but the workspace's own is refused, unless `anew`.
+    """
+
+    def __init__(self, workspace: Path, *, create: bool = True, anew: bool = False) -> None:
         self.workspace = workspace.absolute()
         self.originals = Originals(self.workspace / "originals")
-        url = os.environ.get(URL_VARIABLE)
-        file = self.workspace / "ledger.sqlite"
-        if not (url or create or file.exists()):
-            raise ConfigError(
-                f"{workspace} holds no runs; start one with `sourcemark run`, "
-                "or name another folder with --workspace"
-            )
+        url = _address(given) if (given := os.environ.get(URL_VARIABLE)) else None
+        file = self.workspace / SQLITE
+        self.postgresql = url is not None
+        self.identity = Identity(
+            url and f"{url.host or 'localhost'}:{url.port or 5432}/{url.database}"
+        )
         try:
+            self._binding = Binding(self.workspace, self.identity.postgresql, anew=anew)
+            self._binding.check_place()
+            if not (url or create or file.exists()):
+                raise ConfigError(
+                    f"{workspace} holds no runs; start one with `sourcemark run`, "
+                    "or name another folder with --workspace"
+                )
             self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for name in ("locks", "cases"):
-                (self.workspace / name).mkdir(mode=0o700, exist_ok=True)
+            (self.workspace / "locks").mkdir(mode=0o700, exist_ok=True)
             self.engine = _postgresql(url) if url else _sqlite(file)
-            self.postgresql = bool(url)
-            with self.reading() as db:
-                current = migrations.is_current(db)
-            if not current:
-                with self.writing() as db:
-                    migrations.upgrade(db)
+            self._open()
         except OSError as error:
             raise ConfigError(f"cannot use the workspace {workspace}: {error.strerror}") from error
         except DBAPIError as error:
             place = f"the database at {URL_VARIABLE}" if url else file
             raise ConfigError(f"cannot open {place}: {error.orig}") from error
+
+    def _open(self) -> None:
+        try:
+            with self.reading() as db:
+                current = migrations.is_current(db)
+                self._binding.check_contents(db)
+            if not current:
+                with self.writing() as db:
+                    migrations.upgrade(db)
+            with self.reading() as db:
+                self._binding.record(db)
+            (self.workspace / "cases").mkdir(mode=0o700, exist_ok=True)
+        except BaseException:
+            self.engine.dispose()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -85,6 +103,9 @@ class Ledger:
             else:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
+        if not self._binding.complete:  # a new ledger gains its marks with its first rows
+            with self.reading() as db:
+                self._binding.record(db)
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
@@ -172,7 +193,7 @@ def _sqlite(file: Path) -> Engine:
     return engine
 
 
-def _postgresql(address: str) -> Engine:
+def _address(address: str) -> URL:
     expected = f"{URL_VARIABLE} must look like postgresql://user:password@host/database"
     try:
         url = make_url(address)
@@ -180,6 +201,10 @@ def _postgresql(address: str) -> Engine:
         raise ConfigError(expected) from None
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise ConfigError(expected)
+    return url
+
+
+def _postgresql(url: URL) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg"),

@@ -11,7 +11,8 @@ from typing import Literal
 
 from sourcemark.extract.spec import load_spec
 from sourcemark.ingest.readers import Unreadable, ocr_tesseract
-from sourcemark.ledger.database import URL_VARIABLE, DatabaseError, Ledger
+from sourcemark.ledger.binding import URL_VARIABLE
+from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.nightly import next_time
 from sourcemark.pipeline.options import absolute, resolve
@@ -83,7 +84,7 @@ def _is_empty(root: Path) -> bool:
 
 def _database(workspace: Path) -> Check:
     remote = bool(os.environ.get(URL_VARIABLE))
-    if not (remote or any(workspace.glob("ledger.sqlite"))):
+    if not (remote or any(workspace.glob("ledger.*")) or (workspace / "cases").exists()):
         return Check("database", "ok", "there is no ledger yet; the first run makes one in SQLite")
     try:
         with Ledger(workspace, create=False) as ledger, ledger.reading():
