@@ -49,12 +49,14 @@ def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monk
     desk.write("inbox/zenobia/okapi.zip", archive.getvalue())
     desk.write("inbox/zenobia/okapi.pdf", b"%PDF-1.7 quagga")
     desk.write("inbox/zenobia/okapi-shared.txt", bill(1))
-    by_folder = sourcemark.run(["inbox/acme", "inbox/zenobia"], "spec.toml", workers=1)
+    by_folder = sourcemark.run(
+        ["inbox/acme", "inbox/zenobia"], "spec.toml", workers=1, out="zenobia.csv"
+    )
     desk.write("inbox/zenobia/okapi.txt", f"{SECRET}A second version")
     night = desk.run(engine="batch")
     desk.settings('[nightly]\nformats = ["csv"]')
     with Ledger(desk.workspace) as ledger:
-        for run in (by_folder, night):
+        for run in (night, by_folder):
             publish(ledger, load_settings(desk.workspace).nightly, run.run, night=True)
         desk.write(ledger.case_folder("zenobia") / "notes.md", "quagga")
         with sealing(ledger, "acme", ledger.case_folder("acme")):

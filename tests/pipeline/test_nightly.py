@@ -100,6 +100,19 @@ def test_latest_keeps_a_case_that_has_no_results_tonight(desk, server, database)
     assert latest(desk) == ["INV-0000", "INV-0001", "INV-0005"]
 
 
+def test_erasure_takes_one_case_from_a_latest_that_keeps_others(desk):
+    desk.settings(SETTINGS + 'paths = ["inbox"]')
+    desk.bills(1)
+    lost = [desk.write(f"inbox/client-{n}/bill.txt", bill(n)) for n in (5, 6)]
+    night(desk)
+    for file in lost:
+        file.unlink()
+    desk.bills(2)
+    night(desk)
+    assert desk.json("forget", "client-5", "--yes")["exports"]["rewritten"] == ["latest.jsonl"]
+    assert latest(desk) == ["INV-0000", "INV-0001", "INV-0006"]
+
+
 def test_a_run_with_other_settings_neither_publishes_nor_disarms_the_night(desk, server):
     desk.settings(SETTINGS + 'paths = ["inbox"]')
     desk.bills(1)
