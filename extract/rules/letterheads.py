@@ -28,8 +28,9 @@ _PARTY_LINES = 60
 
 def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
     """The name at the head of the first page, or failing that the legal name at its foot."""
-    layout = layouts[0]
-    rows = list(islice(filter(layout.cells, range(layout.line_count)), _HEAD_LINES))
+    layout = next((each for each in layouts if each.text or each.page.sheet is None), layouts[0])
+    first = int(layout.page.rows[:1] == (0,))  # a sheet's name is a tab's label, not its content
+    rows = list(islice(filter(layout.cells, range(first, layout.line_count)), _HEAD_LINES))
     found: list[Candidate] = []
     for rank, row in enumerate(rows):
         for cell in layout.cells(row)[:4]:

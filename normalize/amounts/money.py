@@ -23,7 +23,8 @@ _BLANKED = re.compile(r"_|,[_*\[]|[.,]xx")  # digits left to fill in, or redacte
 _PRICE = re.compile(r"\d[.,]\d\d")
 _CLAUSE_ENDS = re.compile(r"[.,;)!?]?(?:\Z|[\t\n])|[.,;)!?] ")
 _CHEQUE_CENTS = re.compile(r"(?: (?:and|&|con|et|y))? (\d\d|no|xx)/100(?:ths)?\b")
-_RAISED_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}")
+_RAISED_CENTS = re.compile(r"[.,]?([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])(?=(\s?(?:[$£€¥]|[A-Z]{3}\b))?)")
+_FOOTNOTE_REACH = 10_000
 _CODE_AFTER = re.compile(r" ?\(?")
 _CRORE = re.compile(r" ?(crs?)\b\.?| ?l\b(?![/.]\w)")
 _PENCE = re.compile(r"(?:[ -][a-z\d]+){1,3} pence\b")
@@ -38,6 +39,7 @@ def read_money(
     digits = passage.folded[figure.start : figure.end]
     if prefix and figure.spelled and figure.is_whole and not _add_spelled_cents(passage, figure):
         return None
+    _add_raised_cents(passage, figure, prefix)
     suffix = _take_scale(passage, figure, prefix)
     if prefix and suffix:
         shared = prefix.currency.members & suffix.currency.members
@@ -64,12 +66,21 @@ def read_money(
             figure.scale([power], figure.end)
     elif suffix and figure.is_whole:
         _add_cents(passage, figure, suffix.currency)
-    elif figure.is_whole and (raised := _RAISED_CENTS.match(passage.text, figure.end)):
-        whole = figure.values
-        figure.add(Decimal(f"0.{unicodedata.normalize('NFKC', raised[0])}"), raised.end())
-        figure.may_also_be(whole, "the raised digits may be cents or a footnote")
     mark_lower_end(passage, figure)
     return as_priced(passage, figure, markers, previous)
+
+
+def _add_raised_cents(passage: Passage, figure: Figure, prefix: Marker | None) -> None:
+    """Two raised digits after a price are its cents, unless a footnote below has that mark."""
+    raised = _RAISED_CENTS.match(passage.text, figure.end)
+    if raised and (prefix or raised[2]) and (figure.is_whole or figure.either):
+        if figure.either:  # before cents, its mark groups thousands
+            figure.values, figure.either = (max(figure.values),), ""
+        whole, cents = figure.values, unicodedata.normalize("NFKC", raised[1])
+        figure.add(Decimal(f"0.{cents}"), raised.end())
+        footnote = re.compile(rf"\n\s?(?:{raised[1]}|\(?{cents}[.)]?\s?[A-Z][a-z ])")
+        if footnote.search(passage.text, figure.end, figure.end + _FOOTNOTE_REACH):
+            figure.may_also_be(whole, "the raised digits may be cents or a footnote")
 
 
 def as_priced(

@@ -12,9 +12,12 @@ from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 from pypdf.generic import NameObject
 
+from sourcemark.extract.spec import load_spec
 from sourcemark.ingest.reading import read_bytes
+from sourcemark.normalize import find_mentions
 from support.office import blank_picture, compound, docx, opendocument, outlook, xlsx
 from support.paper import pdf
+from support.pointing import stated
 
 
 def text(data, name="file"):
@@ -270,3 +273,30 @@ def test_outlook_mail_is_read_in_its_code_page_and_from_html_inside_rich_text():
     assert text(compound(outlook({0x1009: compress(rich)}))) == "12\t96.00"
     narrow = outlook({0x3FDE: 28597}) | {"__substg1.0_1000001E": "Σύνολο 5 €".encode("cp1253")}
     assert text(compound(narrow)) == "Σύνολο 5 €"
+
+
+@pytest.mark.parametrize(
+    ("markup", "total"),
+    [
+        ("$19<sup>99</sup>", "19.99"),
+        ("$19.<sup>99</sup>", "19.99"),
+        ("$1,250<sup>95</sup>", "1250.95"),
+        ("19<sup>99</sup> €", "19.99"),
+    ],
+)
+def test_raised_digits_are_cents_unless_a_footnote_has_them(markup, total):
+    assert stated(f"<p>Total: {markup}", load_spec("invoice"))["total"] == total
+    [marked] = find_mentions(text(f"<p>{markup}<p><sup>{total[-2:]}</sup> See the terms.".encode()))
+    assert len(marked.candidates) == 2
+
+
+@pytest.mark.parametrize("heading", ["Currency: EUR", "In thousands of euros"])
+def test_a_sheet_gives_its_stored_total_and_no_seller_from_its_name(heading):
+    def fill(book):
+        sheet = book.add_worksheet("Northwind Export")
+        sheet.write_column("A1", ["Invoice", heading, "Total"])
+        sheet.write("B3", 1250600, book.add_format({"num_format": "#,##0,"}))
+
+    found = stated(xlsx(fill), load_spec("invoice"))
+    assert found["total"] == "1250600"
+    assert "Northwind" not in found.get("seller", "")

@@ -134,7 +134,7 @@ en_US | $4 mil-\nlion | 4000000 USD
 en_US | $2 and a half million | 2500000 USD
 en_US | $1,000,\n000 | 1000000 USD?
 en_US | $12 .50 | 12 USD or 12.50 USD
-en_US | $19⁹⁹ | 19 USD or 19.99 USD
+en_US | $19⁹⁹ | 19.99 USD
 en_US | $500, 30 days later | 500 USD, 30 day
 en_US | a $5 fee, and pay us $6 | 5 USD, 6 USD
 en_US | Size M $25.00 | 25.00 USD
