@@ -1,6 +1,7 @@
 """Registering a workspace's deployments, mending what a stop left, and running them."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,7 @@ from prefect.types.entrypoint import EntrypointType
 from sourcemark.flows import deployed, recovery, schedule
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.encoding import software
+from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import nightly
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stopping import Stop
@@ -58,6 +60,19 @@ def run(
         }
     )
     asyncio.run(_run_until(stop, runner))
+
+
+def check_name_is_free(workspace: Path, settings: Settings) -> None:
+    """Refuse to take over another workspace's deployments, which would end its nights."""
+    name = f"{deployed.nightly.name.replace('sourcemark', settings.prefect.name)}/nightly"
+    with get_client(sync_client=True) as client:
+        before = _existing(client, name)
+    owner = re.search(r"Workspace: `(.*)`\. Paths", (before and before.description) or "")
+    if owner and owner[1] != str(workspace):
+        raise ConfigError(
+            f"the deployment {name} belongs to the workspace {owner[1]}; give this one its own "
+            "`name` under [prefect] or, if it was moved from there, delete that deployment"
+        )
 
 
 async def _run_until(stop: Stop, runner: Runner) -> None:

@@ -52,4 +52,6 @@ def serve(
             stack.enter_context(own_server(workspace, DEFAULT_PORT if port is None else port, stop))
         from sourcemark.flows import runner
 
+        if elsewhere:
+            runner.check_name_is_free(workspace, settings)
         runner.run(workspace, settings, lambda served: ready(served | access), stop)

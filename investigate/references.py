@@ -150,7 +150,9 @@ def _read(path: Path) -> tuple[Sequence[Page], str]:
         document = read_bytes(path.read_bytes(), path.name)
     except OSError as error:
         raise ConfigError(f"{what} cannot be opened: {error.strerror}") from None
-    if document.error or document.partial:  # a name in the unread part would seem to be absent
+    hides_rows = any("hidden rows" in warning for warning in document.warnings)
+    # A name in the unread part would seem to be absent.
+    if document.error or document.partial or hides_rows:
         why = document.error or "; ".join(document.warnings)
         raise ConfigError(f"{what} cannot be read whole: {why}")
     if document.format not in FORMATS:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from sourcemark.extract.papers import is_of_identity_paper
 from sourcemark.extract.spec import Field, Spec
 from sourcemark.ledger.cases import Fact, Source
+from sourcemark.normalize import parse_date
 from sourcemark.provenance import values
 
 SETTLED = ("found", "not_stated")
@@ -125,6 +127,10 @@ def _statement(field: Field, source: Source) -> Statement | None:
 def _by_period(field: Field, dated: list[Statement]) -> list[tuple[Any, list[Statement]]]:
     """A year and a day or month in it, on which it may end, are taken for one period."""
     periods = [each.period.value for each in dated if each.period]
+    if field.type == "text":  # as words, FY2025 and 2025 would never be compared
+        with suppress(ValueError):
+            periods = [parse_date(each).iso for each in periods]
+            field = replace(field, type="date")
     if field.type == "date":
         stated = set(periods)
         periods = [_widest(each, stated) for each in periods]
@@ -141,6 +147,7 @@ def _by_period(field: Field, dated: list[Statement]) -> list[tuple[Any, list[Sta
 def _widest(period: str, stated: set[str]) -> str:
     if any(letter in period for letter in "HQW"):
         return period
+    period = period[2:] if period.startswith("FY") and period[2:] in stated else period
     return next((each for each in values.wider(period) if each in stated), period)
 
 

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal, InvalidOperation
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,9 @@ _ROWS_AT_ONCE = 20_000
 # Decimal columns have 38 digits, 12 of them after the point. `value` always has the exact figure.
 _DIGITS, _PLACES = 38, 12
 _SHEET_ROWS = 1_048_576
+# A cell holds this many UTF-16 units, of which a character may take two.
+_CELL_UNITS, _PIECE = 32_767, 16_000
+_LONG_TEXT = "long text"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NEGATIVE_VALUE = re.compile(r"-\d+(\.\d+)?( [A-Z]{3})?")
 
@@ -135,12 +139,10 @@ def _xlsx(table: _Table, path: Path) -> None:
                 book.add_format({"bold": True}),
                 book.add_format({"num_format": "yyyy-mm-dd"}),
             )
-            kinds = table.columns
+            kinds, numbers, spare_lines = table.columns, count(1), count()
 
             def new_sheet() -> Any:
-                sheet = book.add_worksheet(
-                    f"findings {len(book.worksheets()) + 1}".removesuffix(" 1")
-                )
+                sheet = book.add_worksheet(f"findings {next(numbers)}".removesuffix(" 1"))
                 sheet.freeze_panes(1, 0)
                 sheet.set_column(0, len(kinds) - 1, 18)
                 for column, name in enumerate(kinds):
@@ -153,7 +155,20 @@ def _xlsx(table: _Table, path: Path) -> None:
                     sheet, line = new_sheet(), 1
                 for column, (name, kind) in enumerate(kinds.items()):
                     if (cell := row.get(name)) is not None:
+                        if isinstance(cell, str) and len(cell) > _PIECE:
+                            cell = _within_a_cell(book, cell, spare_lines)
                         _write_cell(sheet, line, column, cell, kind, day)
+
+
+def _within_a_cell(book: Any, text: str, lines: Iterator[int]) -> str:
+    """The text or, if a cell would cut it, where it was written whole, a piece to a row."""
+    if len(text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
+        return text
+    sheet = book.get_worksheet_by_name(_LONG_TEXT) or book.add_worksheet(_LONG_TEXT)
+    places = list(zip(range(0, len(text), _PIECE), lines, strict=False))
+    for start, line in places:
+        sheet.write_string(line, 0, text[start : start + _PIECE])
+    return f"[too long for a cell: see '{_LONG_TEXT}'!A{places[0][1] + 1}:A{places[-1][1] + 1}]"
 
 
 def _write_cell(sheet: Any, line: int, column: int, cell: Any, kind: Kind, day: Any) -> None:

@@ -185,6 +185,14 @@ def test_a_port_in_use_is_named(served, desk):
     assert second.returncode == 2
 
 
+def test_another_workspace_cannot_take_over_the_deployments(served, desk, monkeypatch):
+    for name, value in served.client_env.items():
+        monkeypatch.setenv(name, value)
+    second = desk.start("serve")
+    assert "belongs to the workspace" in second.communicate(timeout=60)[1]
+    assert second.returncode == 2
+
+
 def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, desk):
     desk.settings('[prefect]\nname = "other"')
     other = Served(desk, env=served.client_env)

@@ -265,3 +265,14 @@ def test_a_column_that_the_table_lacks_is_refused(officer, desk):
     desk.write("clients.csv", ",".join(REGISTER[0]))
     with pytest.raises(ConfigError, match="no rows under its header"):
         officer.ask()
+
+
+def test_a_reference_table_with_hidden_rows_is_refused(officer, desk):
+    book = openpyxl.Workbook()
+    for row in REGISTER:
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = True
+    book.save("clients.xlsx")
+    officer.settings('[investigate.references.clients]\npath = "clients.xlsx"')
+    with pytest.raises(ConfigError, match="cannot be read whole: sheet 1 has hidden rows"):
+        officer.ask()

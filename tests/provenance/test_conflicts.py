@@ -120,3 +120,11 @@ def test_a_tie_or_a_missing_date_settles_nothing(desk, dates, why):
 def test_other_currencies_or_dimensions_are_not_comparable_whatever_the_rule(desk, texts):
     [conflict] = conflicts(desk, *zip(texts, ("2025-01-01", "2026-01-01"), strict=True))
     assert (conflict["status"], conflict["preferred"]) == ("not_comparable", None)
+
+
+def test_a_period_given_as_text_is_one_period_however_it_is_written(desk):
+    revenue = '[fields.revenue]\ntype = "money"\nscope = "case"\nperiod = "year"\n'
+    desk.write("spec.toml", f'[fields.year]\ntype = "text"\n{revenue}')
+    desk.write("inbox/acme/a.txt", "Year: FY2025\nRevenue: EUR 10")
+    desk.write("inbox/acme/b.txt", "Year: 2025\nRevenue: EUR 42")
+    assert desk.run()["conflicts"]["open"] == 1
