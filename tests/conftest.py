@@ -2,13 +2,15 @@
 
 import gc
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import certifi
 import pytest
 from hypothesis import settings
 
-from support import postgres
+from support import postgres, shortcuts
 from support.desk import Desk
 from support.warm import WarmWorkers
 
@@ -30,6 +32,33 @@ gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+shortcuts.install()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    """Without --basetemp, workspaces go in memory if there is room: no commit waits for a disk."""
+    config.option.loadscopereorder = False  # or xdist would start with the most numerous tests
+    memory = "/dev/shm"
+    if config.option.basetemp or not os.access(memory, os.W_OK):
+        return
+    if shutil.disk_usage(memory).free > 4 << 30 and not os.statvfs(memory).f_flag & os.ST_NOEXEC:
+        config.option.basetemp = folder = tempfile.mkdtemp(prefix="pytest-", dir=memory)
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays on one worker, so its fixtures are built once. Slow folders start first."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
+    rank = {"flows": -3, "pipeline": -2, "batches": -2, "web": -1, "rules": 1, "normalize": 1}
+    items.sort(key=lambda item: rank.get(item.path.parent.name, 0))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what is loaded by now stays, so no collection need look at it again
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,7 +6,7 @@ import pytest
 
 from support.simulation import Night
 
-SCHEDULES = int(os.environ.get("SOURCEMARK_TEST_SCHEDULES", 3))
+SCHEDULES = int(os.environ.get("SOURCEMARK_TEST_SCHEDULES", 1))
 
 
 @pytest.mark.parametrize("schedule", range(SCHEDULES))

@@ -1,6 +1,7 @@
 """A user's folder: an inbox, a spec and a workspace, with the API and the command line on it."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 
 import sourcemark
 from sourcemark.cli import main
+from support.forking import Forked
 
 SPEC = """\
 name = "bills"
@@ -67,6 +69,9 @@ class Desk:
 
     def start(self, *words):
         """The command line in a process of its own."""
+        # Prefect sends its last events as the interpreter exits, which a forked process skips.
+        if words[0] != "serve" and "PREFECT_API_URL" not in os.environ:
+            return Forked(*words)
         pipe = subprocess.PIPE
         return subprocess.Popen([*COMMAND, *map(str, words)], stdout=pipe, stderr=pipe, text=True)
 

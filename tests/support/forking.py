@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from sourcemark.cli import main
 
@@ -23,21 +24,48 @@ def _command(words, folder, env, stdout, stderr):
     os.environ.update(env)
     os.dup2(stdout.fileno(), 1)
     os.dup2(stderr.fileno(), 2)
-    main(words)
+    main(words, prog_name="python -m sourcemark")
 
 
 class Forked:
-    """The command line in such a process. What it prints must fit in a pipe."""
+    """The command line in such a process, with as much of `subprocess.Popen` as tests use."""
 
     def __init__(self, *words):
         ours, theirs = zip(*(PROCESSES.Pipe(duplex=False) for _ in range(2)), strict=True)
         arguments = list(map(str, words)), os.path.realpath("."), dict(os.environ), *theirs
-        self._process = PROCESSES.Process(target=_command, args=arguments)
-        self._process.start()
-        self.kill = self._process.kill
+        self._process = process = PROCESSES.Process(target=_command, args=arguments)
+        process.start()
+        self.pid, self.kill, self.terminate = process.pid, process.kill, process.terminate
         self.stdout, self.stderr = (os.fdopen(os.dup(end.fileno())) for end in ours)
+        for end in (*ours, *theirs):
+            end.close()
 
-    def wait(self):
-        """Its exit status."""
-        self._process.join()
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stdout.close()
+        self.stderr.close()
+        self.wait()
+
+    def poll(self):
         return self._process.exitcode
+
+    returncode = property(poll)
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        assert self.returncode is not None, "it never ended"
+        return self.returncode
+
+    def communicate(self, timeout=None):
+        threads = ThreadPoolExecutor(2)
+        reads = [threads.submit(stream.read) for stream in (self.stdout, self.stderr)]
+        threads.shutdown(wait=False)
+        printed = tuple(read.result(timeout) for read in reads)
+        self.wait(timeout)
+        return printed

@@ -42,7 +42,7 @@ def server():
 
     address = f"postgresql://postgres@127.0.0.1:{port}"
     call("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-    flags = f"-p {port} -h 127.0.0.1 -k {folder} -F"
+    flags = f"-p {port} -h 127.0.0.1 -k {folder} -F -c full_page_writes=off -c jit=off"
     call("pg_ctl", "-l", folder / "log", "-o", flags, "-w", "start")
     try:
         yield new_database

@@ -13,6 +13,8 @@ import psutil
 from support.desk import COMMAND
 
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+# No flow uses a block, so the server need not register their types.
+_LEAN = {"PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"}
 
 
 def until(condition, seconds=120):
@@ -45,7 +47,7 @@ class Served:
             self.process = psutil.Popen(
                 [*COMMAND, "serve", "--json", *map(str, self._words)],
                 cwd=self.desk.folder,
-                env=self.env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"},
+                env=self.env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"} | _LEAN,
                 stdout=subprocess.PIPE,
                 stderr=log,
             )

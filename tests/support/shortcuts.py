@@ -1,0 +1,53 @@
+"""Work that every new ledger would repeat, done once in each test process.
+
+A command in a process of its own takes none of these shortcuts.
+"""
+
+from sqlalchemy import Engine, event, inspect
+
+from sourcemark.ledger import migrations
+
+
+def replayed(upgrade):
+    """The first empty database of each kind is migrated. The rest get the SQL that this ran."""
+    scripts = {}
+
+    def upgrade_or_replay(db):
+        if inspect(db).get_table_names():
+            return upgrade(db)
+        if script := scripts.get(db.dialect.name):
+            for statement, parameters in script:
+                db.exec_driver_sql(statement, parameters)
+            return None
+        script = []
+
+        def record(_db, _cursor, statement, parameters, *_):
+            if not statement.lstrip().startswith(("SELECT", "PRAGMA")):
+                script.append((statement, parameters))
+
+        event.listen(db, "after_cursor_execute", record)
+        upgrade(db)
+        event.remove(db, "after_cursor_execute", record)
+        scripts[db.dialect.name] = script
+        return None
+
+    return upgrade_or_replay
+
+
+class SharedStatements(dict):
+    """SQLAlchemy's compiled statements, kept for each kind of database and not for each engine."""
+
+    def get(self, key):
+        return super().get((key[0].name, *key[1:]))
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
+def install():
+    statements = SharedStatements()
+    migrations.upgrade = replayed(migrations.upgrade)
+
+    @event.listens_for(Engine, "engine_connect")
+    def share(db):
+        db.execution_options(compiled_cache=statements)
