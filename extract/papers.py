@@ -70,14 +70,17 @@ def _is_identity(content: Content, page: int, end: int) -> bool | None:
     earlier = "".join(f"{each.text}\n" for each in content.pages if each.number == page - 1)
     *above, line = (earlier + text[:end])[-_REACH:].split("\n")  # a card's front has its title
     if named := _papers(_CLAUSE.sub("", line)):
-        return named[-1] == "identity"
+        return None if len(set(named)) > 1 else named[0] == "identity"
     seen: list[str] = []
+    some_card = table("papers")["some_card"]
     for each in reversed([*above, line]):
         if _is_identity_title(each):
             return None if "other" in seen else True
         named = _papers(each)
         if "other" in named and len(each) <= _LONGEST_TITLE and not _ENTRY.search(each):
             return None if "identity" in named or _ZONE.search(text) else False
+        if not (named or _ENTRY.search(each)) and re.search(some_card, fold(each)):
+            return True if _ZONE.search(text) else None
         seen += named
     kinds = {*seen, *_kinds(text)} | ({"identity"} if _ZONE.search(text) else set())
     if "other" in kinds:
@@ -86,7 +89,7 @@ def _is_identity(content: Content, page: int, end: int) -> bool | None:
 
 
 def _is_identity_title(line: str) -> bool:
-    """Whether the line says little but the name of an identity paper, in one language or several."""
+    """Whether the line says little but an identity paper's name, in one language or several."""
     if len(line) > _LONGEST_TITLE or _ENTRY.search(line):
         return False
     hits = list(_tables()[1].find(fold(line), 0, len(line)))
@@ -95,7 +98,9 @@ def _is_identity_title(line: str) -> bool:
 
 
 def _kinds(text: str) -> list[str]:
-    return [hit.meaning for hit in _tables()[1].find(fold(text), 0, len(text))]
+    text = fold(text)
+    compounds = ["other"] * bool(re.search(table("papers")["other_in_compounds"], text))
+    return [hit.meaning for hit in _tables()[1].find(text, 0, len(text))] + compounds
 
 
 def _papers(line: str) -> list[str]:

@@ -38,7 +38,7 @@ def is_sidecar(name: str) -> bool:
 
 
 def pair(names: Iterable[str]) -> dict[str, str]:
-    """For a folder's files, the name of each one's sidecar, or of a file that looks meant as one."""
+    """For each of a folder's files, its sidecar's name, or that of a file that looks like one."""
     every = set(names)
     meant = {_folded(name): name for name in sorted(every) if "meta" in name.lower()}
     near = {found[1]: name for key, name in meant.items() if (found := _NAMED.fullmatch(key))}

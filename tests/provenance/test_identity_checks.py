@@ -8,7 +8,7 @@ from sourcemark.testing import Reply
 LANGUAGES = {
     "en": ("PASSPORT", "Certificate of Insurance", "Expiry date"),
     "fr": ("Carte nationale d'identité", "Attestation d'assurance", "Date d'expiration"),
-    "de": ("REISEPASS", "Versicherungsschein", "Gültig bis"),
+    "de": ("REISEPASS", "Betriebshaftpflichtversicherung", "Gültig bis"),
     "es": ("Pasaporte", "Póliza de seguro", "Fecha de caducidad"),
     "it": ("Carta d'identità", "Patente di guida", "Data di scadenza"),
     "nl": ("Paspoort", "Verzekeringsbewijs", "Geldig tot"),
@@ -58,7 +58,7 @@ def test_no_other_paper_makes_a_pass(desk, server, engine):
     cases = {
         "unknown-insurance": [paper("Certificate of Insurance", FUTURE)],
         "unknown-travel": [paper(travel, FUTURE)],
-        "unknown-unlisted": [paper("Climbing wall pass", FUTURE)],
+        "unknown-unlisted": [paper("Climbing wall pass\nPassport no. 5334013", FUTURE)],
         "unknown-untitled": [paper("", PAST), paper("Passport", FUTURE)],
         "fail-two-people": [paper("Passport\nAda Ash", PAST), paper("Passport\nBo Birch", FUTURE)],
         "pass-two-people": [
