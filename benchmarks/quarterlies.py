@@ -73,7 +73,7 @@ def run(path: Path, fields: dict[str, tuple[str, Any]]) -> dict[str, Any]:
         env = os.environ | {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": server.api_key}
         words = "run inbox --spec spec.toml --engine batch --poll 0.1 --out out.jsonl"
         command = [sys.executable, "-m", "sourcemark", *words.split()]
-        subprocess.run(command, cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
         lines = Path(folder, "out.jsonl").read_text().splitlines()
     return {finding["field"]: finding for finding in map(json.loads, lines)}
 

@@ -44,7 +44,7 @@ class Scale(NamedTuple):
     sure: bool = True
     shares: int | None = None  # the power for numbers of shares, if it speaks of them
     of_money: bool = False  # it names a currency
-    excepted: frozenset[str] = frozenset()  # the stems of whatever else it excepts
+    excepted: tuple[frozenset[str], ...] = ()  # the stems of each other thing that it excepts
 
 
 def stems(folded: str) -> frozenset[str]:
@@ -71,8 +71,11 @@ def scale_of(folded: str, start: int, end: int, headings: list[ScaleHeading]) ->
     main = main or headings[0]._replace(sure=False)
     rest += folded[start:end].partition(")")[0]
     excepts = any(word in rest for word in in_any_language("money", "except"))
+    others = [stems(part) for part in re.split(r",| and | or ", rest) if not subject_of(part)]
     rest = _wording("per_share").sub("", rest.replace("share and per", "shares, per"))
     if shares is None and excepts and says("share", rest):
         shares = 0
     money = main.has_currency or names_currency(folded[max(0, main.start - 20) : main.start])
-    return Scale(main.words, main.power, main.sure, shares, money, stems(rest if excepts else ""))
+    return Scale(
+        main.words, main.power, main.sure, shares, money, tuple(filter(None, others * excepts))
+    )

@@ -42,7 +42,7 @@ class Conventions:
     named: frozenset[str]  # every currency that it names
     groups: frozenset[str]  # the marks with which it is seen to group thousands
     keyed: bool  # a rendering of JSON or XML, one `path: value` a line
-    scale_heading: Reach  # its headings such as "in thousands", and what each governs
+    reach: Reach  # its headings such as "in thousands", and what each governs
 
     def resolve(self, currency: Currency) -> tuple[str | None, Basis]:
         """The currency that a sign or name means here, if just one."""

@@ -44,7 +44,7 @@ def scan(text: str, conventions: Conventions) -> list[Mention]:
 
 def _in_context(passage: Passage, mention: Mention, *, bare: bool = False) -> Mention:
     """A value as its headings scale it. A `bare` one may have a key such as "amount_cents"."""
-    if bare or passage.conventions.scale_heading:
+    if bare or passage.conventions.reach:
         mention = under_heading(passage, mention)
     return mention if mention.basis == "form" else _with_likely_decimals(passage, mention)
 

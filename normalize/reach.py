@@ -30,8 +30,22 @@ class Block:
 
     @cached_property
     def has_cents(self) -> bool:
-        """Whether most of its rows have two decimals, so that these mark no price."""
-        return 2 * sum(bool(_CENTS.search(r.cells[-1].words)) for r in self.rows) > len(self.rows)
+        """Whether nearly all its figures have two decimals, so that these mark no price."""
+        cells = [c.words for row in self.rows for c in row.cells if re.search("[1-9]", c.words)]
+        return sum(bool(_CENTS.search(words)) for words in cells) > 0.75 * len(cells)
+
+    @cached_property
+    def _fullest(self) -> Line:
+        return max(self.rows, key=lambda row: len(row.cells))
+
+    def in_full(self, row: Line, number: int) -> tuple[Line, int]:
+        """For a figure in a row with empty cells, a full row and the figure's place in that."""
+        columns = [cell.column for cell in self._fullest.cells]
+        own = [cell.column for cell in row.cells]
+        keeps_gaps = own[-1] > len(own) or row.width == self._fullest.width > 1
+        if len(own) < len(columns) and keeps_gaps and set(own) <= set(columns):
+            return self._fullest, columns.index(own[number])
+        return row, number
 
 
 @dataclass(eq=False)
@@ -117,6 +131,8 @@ class _Walk:
         spelled = _SPELLS_SCALE.search(page.folded) is not None
         self.turned, beside = len(self.gap), False
         for number, place in enumerate(places):
+            if self._only_looks_like_years(place.line):
+                place.line = place.line._replace(kind="row")
             line = place.line
             if line.kind == "row":
                 block = self._row(place)
@@ -135,7 +151,9 @@ class _Walk:
             elif says("part", line.label) and _letters(line) not in self.margins:
                 self.standing, self.in_prose = None, ()
             elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
-                self.in_prose = self.latest if len(self.gap) - self.stated[-1][0] < 3 else ()
+                at = self.stated[-1][0]  # a title over prose, as well as over tables
+                titled = len(self.gap) - at < 3 and self.gap[at].line.kind == "caption"
+                self.in_prose = self.latest if titled else ()
             near = beside and (line.mark or line.kind == "header" or not (spelled or self.standing))
             place.loose = self.in_prose or (self.latest if near else ())
             self.gap.append(place)
@@ -143,6 +161,18 @@ class _Walk:
         edges = [place.line for place in places if place.line.kind != "blank"]
         self.margins.update(_letters(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
         return places
+
+    def _only_looks_like_years(self, line: Line) -> bool:
+        """Whether "Other 2010 2011" is a row of amounts, under a header that has other years."""
+        words = {cell.words for cell in line.cells}
+        if line.kind != "header" or not line.label or not all(map(str.isdigit, words)):
+            return False
+        block = self.last.block if self.last and self.turned is None else None
+        above = [entry.line for entry in self.gap[-1:]] or (block.above if block else [])
+        years = set(
+            re.findall(r"(?:19|20)\d\d", " ".join(c.words for ln in above for c in ln.cells))
+        )
+        return bool(years) and not years & words
 
     def _heading(self, page: Index, line: Line, before: list[Line], scale: Scale) -> None:
         lead = [above.label for above in before if above.kind == "caption"]

@@ -1,6 +1,7 @@
 """Tell a page's rows of figures from its header rows, captions and prose."""
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from sourcemark.normalize.captions import says
@@ -67,6 +68,8 @@ def _line(text: str, start: int, end: int, heading_ends: set[int]) -> Line:
     width, label = len(cells), cells[0].words[-LONGEST_LABEL:]
     figures = tuple(cell for cell in cells[1:] if _CELL.fullmatch(cell.words))
     filled = [cell for cell in cells if cell.words]
+    percents = {one.column for one, after in pairwise(filled) if after.words.lstrip(")")[:1] == "%"}
+    figures = tuple(c._replace(words=f"{c.words}%") if c.column in percents else c for c in figures)
     if figures:  # a label may be indented by empty cells
         label = " ".join(c.words for c in filled if c.column < figures[0].column and c.words != "$")
         label = label[-LONGEST_LABEL:]

@@ -22,16 +22,18 @@ _PERCENT = re.compile(r"\)?[ \t]?\)?%|x\b")
 _UNIT = re.compile(r"(?:\(|\b(?:in|en) )([^()]{1,14})\)?:?\Z|\A([^ ]{1,4})\Z")
 _NEXT_WORDS = re.compile(r"(?:,? (?:and|or|to) [$€£]? ?[\d.,]+)?((?:[ \n][a-z-]+){1,3})")
 _UNFINISHED = re.compile(r"(?: (?:per|of|and|in|to|for|at|average)|[,;])\Z|par value")
-_MOST_SHARES = 10**10  # more than this after scaling, and they may be written in full
+# Above these once scaled, a figure is written in full.
+_MOST_SHARES = 10**12
 _MOST_MONEY = 10**13
 
 
 def under_heading(passage: Passage, mention: Mention) -> Mention:
     """The mention as its label, its column or the heading over its table scales it."""
     percent = isinstance(mention.value, Quantity) and mention.value.unit == "percent"
+    percent = percent or bool(_PERCENT.match(passage.folded, mention.end))
     if percent or _has_own_scale(passage, mention):
         return mention
-    around, reach = surroundings(passage.index, mention.start), passage.conventions.scale_heading
+    around, reach = surroundings(passage.index, mention.start), passage.conventions.reach
     place = reach.place(passage.index, mention.start) if reach else None
     if own := _own_scale(mention, around, place):
         return _read(mention, (own.power,) if own.sure else (own.power, 0), own)
@@ -102,7 +104,7 @@ def _own_scale(mention: Mention, around: Surroundings, place: Place | None) -> S
     # In a sentence, the words before an amount are no label if they hold another.
     if not (around.table or in_row) and re.search(r"[1-9]", around.label[-30:]):
         return None
-    if in_row and _PERCENT.search(around.heading):
+    if in_row and subject_of(fold(around.heading)) in ("ratio", "note"):
         return None
     return _scale_in(around.label, mention, whole=False)
 
@@ -143,9 +145,10 @@ class _Figure:
         self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
         self.columns: list[str] = []  # what stands over it, the nearest first
         self.astray: list[str] = []  # the cells of header rows that do not line up with it
+        self.aligned = (line, 0) if self.number is None else block.in_full(line, self.number)
         for header in reversed(block.above if self.number is not None else ()):
             try:
-                cell = over(header, line, self.number or 0) if header.kind == "header" else None
+                cell = over(header, *self.aligned) if header.kind == "header" else None
                 self.columns += [cell.words] if cell else []
             except LookupError:
                 self.astray += [header.label, *(cell.words for cell in header.cells)]
@@ -153,8 +156,6 @@ class _Figure:
     def read(self) -> Mention:
         """The mention in each scale that it may be in."""
         mention, block = self.mention, self.block
-        if _PERCENT.match(self.passage.folded, mention.end):
-            return mention
         names = [*self.columns, " ".join(reversed(self.columns))]
         if self.around.table and not self.columns:
             names.append(self.around.heading)
@@ -192,12 +193,16 @@ class _Figure:
             return both if self.signed or self.size >= 1000 else (0,)
         if subject == "note":
             return both if self.signed or self.size > 2100 else (0,)
-        units = (_UNIT.search(name) for name in (self.label, *self.columns))
-        if any(unit and _is_plain_currency(unit[1] or unit[2]) for unit in units):
-            return both if scale.of_money is False or not self.columns or self.size < 1000 else (0,)
-        if self._may_be_shares():
-            return (*self._shares(scale), scale.power)
-        return both if self._may_be_excepted(scale) else (scale.power,)
+        if _is_in_plain_currency(self.label):  # "Dividend (€)"
+            return both
+        if any(map(_is_in_plain_currency, self.columns)):
+            headers = [cell.words for line in self.block.above for cell in line.cells]
+            if any(scale_in_name(words, whole=True) for words in headers):
+                return (0,)  # "£" beside "£m"
+            if not any(words == "%" for words in headers) and scale.of_money:
+                return both
+        shares = self._shares(scale) if self._may_be_shares() else ()
+        return (*(both if self._may_be_excepted(scale) else both[:1]), *shares)
 
     def _subject(self) -> Subject | None:
         """What it measures, by its column, its label, its sub-heading or the rows above."""
@@ -216,14 +221,17 @@ class _Figure:
         meant = says("variant", self.label) or self.place.first is self.place.line or self.place.own
         if section in ("shares", "count", "ratio") and meant and not self.signed:
             return section
-        return "ratio" if self._under_percent(self.block.rows[0]) and not self.signed else None
+        if section == "ratio" and (self.decimals > 1 or says("maybe_ratio", self.label)):
+            return section
+        # A first row of "100.0%", or of amounts and percentages, marks its columns.
+        first = self.block.rows[0]
+        marks = any("%" not in cell.words or cell.words.startswith("100") for cell in first.cells)
+        return "ratio" if marks and "%" in self._above(first) and not self.signed else None
 
-    def _under_percent(self, row: Line | None) -> bool:
-        """Whether an earlier row has a percentage in its column, as the first row alone may."""
-        if not row or len(row.cells) != len(self.place.line.cells):
-            return False
-        cell = row.cells[self.number or 0]
-        return "%" in cell.words
+    def _above(self, row: Line | None) -> str:
+        """Its column's figure in another row, as the first row alone may have "%" or "$"."""
+        line, number = self.aligned
+        return row.cells[number].words if row and len(row.cells) == len(line.cells) else ""
 
     def _per_share(self, both: Powers) -> Powers:
         names = (self.label, self.place.section)
@@ -237,9 +245,7 @@ class _Figure:
     def _shares(self, scale: Scale) -> Powers:
         if scale.shares is not None:
             return (scale.shares,)
-        if self.size >= 10**6 and (
-            scale.of_money or self.size * 10**scale.power >= 100 * _MOST_SHARES
-        ):
+        if self.size >= 10**6 and (scale.of_money or self.size * 10**scale.power >= _MOST_SHARES):
             return (0,)
         many = self.size >= 10**6 or (self.size >= 10**5 and scale.power > 3)
         return (scale.power, 0) if scale.of_money or many else (scale.power,)
@@ -252,7 +258,8 @@ class _Figure:
     def _may_be_excepted(self, scale: Scale) -> bool:
         """Whether anything suggests a price, a count or a ratio that no label names."""
         block, label, small = self.block, self.label, self.size < 1000
-        if scale.excepted & stems(" ".join([label, self.place.section, *self.columns])):
+        named = stems(" ".join([label, self.place.section, *self.columns]))
+        if any(exception <= named for exception in scale.excepted):
             return True
         if self.decimals >= 2 and small and not block.has_cents:
             return True
@@ -272,7 +279,15 @@ class _Figure:
         if self.number == 0 and "note" in nearby and self.size < 100:
             return True
         rate = says("maybe_ratio", label) and self.size <= 100
-        return rate or (small and ("ratio" in nearby or self._under_percent(self.place.first)))
+        if (
+            rate
+            or subject_of(self.place.section) == "ratio"
+            or "%" in self._above(self.place.first)
+        ):
+            return small
+        marked = any("%" in cell.words for cell in self.aligned[0].cells)
+        priced = any(_SIGNED.search(self._above(row)) for row in block.rows[:3])
+        return small and "ratio" in nearby and not (marked or priced)
 
     def _in_label(self, scale: Scale) -> Powers:
         """A figure among a label's words: a par value, a number of shares or an allowance."""
@@ -289,6 +304,8 @@ class _Figure:
         return (scale.power,) if part else (scale.power, 0)
 
 
-def _is_plain_currency(unit: str) -> bool:
-    """Whether a unit such as "(€)" or "in EUR" is a currency with no scale."""
+def _is_in_plain_currency(name: str) -> bool:
+    """Whether a caption ends with a currency that has no scale, as "(€)" or "in EUR"."""
+    found = _UNIT.search(name)
+    unit = found[1] or found[2] if found else ""
     return names_currency(unit) and scale_in_name(unit, whole=True) is None

@@ -69,7 +69,7 @@ def settle_mark(passage: Passage, figure: Figure, currency: Currency, *, leads: 
 def _may_be_fractional(passage: Passage, figure: Figure) -> bool:
     """Whether it is a rate or is counted in thousands, so that even yen may have decimals."""
     return bool(
-        passage.conventions.scale_heading
+        passage.conventions.reach
         or "=" in passage.behind(figure.start, 8)
         or passage.at(figure.end) == "/"
         or passage.lexicon.per.after(passage.folded, figure.end)
