@@ -15,7 +15,7 @@ from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline import nightly, publishing, rerunning, running
 from sourcemark.pipeline.bench import Bench, Observer
 from sourcemark.pipeline.driving import drive
-from sourcemark.pipeline.forgetting import apply_retention
+from sourcemark.pipeline.forgetting import apply_retention, unerased
 from sourcemark.pipeline.running import Order
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary
@@ -111,6 +111,8 @@ def _publish(bench: Bench, summary: Summary, *, night: bool = False) -> list[Pat
 
 def _report(bench: Bench, summary: Summary, exports: Sequence[Path]) -> None:
     try:
-        outcome.show(summary, exports, hide_paths=bench.settings.prefect.hide_paths)
+        with bench.ledger.delaying_erasure():
+            shown = unerased(bench.ledger, summary)
+            outcome.show(shown, exports, hide_paths=bench.settings.prefect.hide_paths)
     except Exception as error:  # the ledger has the results, whatever became of the server
         bench.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")

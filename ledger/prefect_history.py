@@ -5,6 +5,7 @@ edit an event or a state nor wipe what it deletes.
 """
 
 import json
+import logging
 import re
 import time
 from collections.abc import Collection, Iterable
@@ -98,6 +99,11 @@ def erase(workspace: Path, mentions: Mentions) -> bool:
             there = {each["name"] for each in inspect(db).get_columns(table)}
             for column in there.intersection(_COLUMNS[table]):
                 _blank(db, table, column, mentions)
+        if {"log", "flow_run"} <= tables:
+            # Given the case's own folder, a run's warnings name its files without the case.
+            given = f"SELECT id FROM flow_run WHERE instr(parameters, '{BLANK}')"
+            warned = f"level >= {logging.WARNING} AND flow_run_id IN ({given})"
+            db.exec_driver_sql(f"UPDATE log SET message = '{BLANK}' WHERE {warned}")
         return compact_sqlite(db)
 
 

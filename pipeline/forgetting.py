@@ -25,6 +25,7 @@ from sourcemark.ledger.erasure import Erasure
 from sourcemark.normalize.errors import ConfigError
 from sourcemark.pipeline.publishing import write_latest
 from sourcemark.pipeline.settings import FILE, Settings
+from sourcemark.pipeline.summary import Summary, summary_of
 from sourcemark.provenance.export import export_run
 from sourcemark.provenance.writing import abandoned, replacing
 
@@ -131,6 +132,17 @@ def apply_retention(ledger: Ledger, settings: Settings) -> int:
     with ledger.reading() as db:
         due, interrupted = expired(db, settings), erasure.unswept(db)
     return len(forget_expired(ledger, settings, due)["erased"]) if due or interrupted else 0
+
+
+def unerased(ledger: Ledger, summary: Summary) -> Summary:
+    """The summary, less what is missing of any case that was erased since it was made."""
+    if not summary.missing:
+        return summary
+    with ledger.reading() as db:
+        now = summary_of(ledger, db, runs.find(db, summary.run))
+    left = {entry["source"] for entry in now.missing}
+    missing = [entry for entry in summary.missing if entry["source"] in left]
+    return Summary(summary | {"missing": missing}, ledger.workspace)
 
 
 def _erase(
