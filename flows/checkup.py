@@ -25,7 +25,7 @@ def _prefect(workspace: Path) -> Check:
             "prefect",
             "failed",
             str(error),
-            "The address ends in /api; its password is user:password.",
+            "The address ends in /api.",
         )
     return Check("prefect", "ok", "the server at PREFECT_API_URL answers")
 

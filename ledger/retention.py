@@ -8,6 +8,7 @@ from sqlalchemy import delete, exists, func, select
 
 from sourcemark.ledger import custody, evidence, renames
 from sourcemark.ledger import tables as t
+from sourcemark.ledger.arrivals import unclaimed_under
 from sourcemark.ledger.custody import arrivals, holds
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.encoding import now
@@ -20,7 +21,8 @@ def count_documents(db: Db, cases: Collection[str]) -> int:
     counts = (
         select(func.count()).where(each.c.case.in_(cases)) for each in (t.documents, arrivals)
     )
-    return sum(db.scalar(count) or 0 for count in counts)
+    unclaimed = sum(len(unclaimed_under(db, case)) for case in cases)
+    return unclaimed + sum(db.scalar(count) or 0 for count in counts)
 
 
 def require(db: Db, case: str) -> None:
