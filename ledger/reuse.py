@@ -27,7 +27,8 @@ class Earlier(NamedTuple):
 
 def link_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earlier]:
     """Give each job the settled or flying requests on a need's subject that it has not seen."""
-    same_background, same_file = _by_background(db, needs), _by_file(db, needs)
+    same_background = _by_background(db, needs)
+    same_file = _by_file(db, needs)
     candidates = [
         same_background[need.subject, need.background] | same_file[job, need.subject]
         for job, need in needs
@@ -58,17 +59,18 @@ def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[i
 
 def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
     """Another reader may have found other metadata in the very same bytes."""
-    found: dict[tuple[int, str], set[int]] = defaultdict(set)
-    job, reading = t.jobs.alias(), t.readings.alias()
-    query = (
-        select(job.c.id, _LINKS.subject, _LINKS.request_id)
-        .join_from(job, reading, reading.c.id == job.c.reading_id)
-        .join(t.readings, t.readings.c.sha256 == reading.c.sha256)
-        .join(t.jobs, t.jobs.c.reading_id == t.readings.c.id)
-        .join(t.job_requests, _LINKS.job_id == t.jobs.c.id)
-        .where(reading.c.sha256 != "")
-    )
-    for chunk in chunks({number for number, _ in needs}):
-        for job_id, subject, number in db.execute(query.where(job.c.id.in_(chunk))):
-            found[job_id, subject].add(number)
-    return found
+    files = t.jobs.join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
+    own = select(t.jobs.c.id, t.readings.c.sha256).select_from(files)
+    hashes = {
+        job: sha256
+        for chunk in chunks({job for job, _ in needs})
+        for job, sha256 in db.execute(own.where(t.jobs.c.id.in_(chunk)))
+    }
+    # By file and not by job: one attachment may come with thousands of mails.
+    asked = select(t.readings.c.sha256, _LINKS.subject, _LINKS.request_id).distinct()
+    asked = asked.select_from(files.join(t.job_requests, _LINKS.job_id == t.jobs.c.id))
+    found: dict[tuple[str | None, str], set[int]] = defaultdict(set)
+    for chunk in chunks(set(hashes.values())):
+        for sha256, subject, number in db.execute(asked.where(t.readings.c.sha256.in_(chunk))):
+            found[sha256, subject].add(number)
+    return {(job, need.subject): found[hashes.get(job), need.subject] for job, need in needs}
