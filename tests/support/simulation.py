@@ -141,6 +141,9 @@ class Night:
     def _checked(self, path):
         """The status that a process reported, once it is known that its summary was true."""
         summary = json.loads(path.read_text())
+        if summary["status"] == "paused":
+            assert not path.with_suffix(".jsonl").exists()
+            return "paused"
         findings = [
             json.loads(line) for line in path.with_suffix(".jsonl").read_text().splitlines()
         ]
@@ -152,9 +155,8 @@ class Night:
             assert each["value"] in (f"INV-{n:04}", {"amount": f"{100 + n}.50", "currency": "EUR"})
         lacking = {each["document"] for each in findings if each["status"] != "found"}
         assert documents["succeeded"] == self.count - len(lacking)
-        if summary["status"] != "paused":
-            assert {each["source"] for each in summary["missing"]} == lacking
-            assert summary["status"] == ("partial" if lacking else "complete")
+        assert {each["source"] for each in summary["missing"]} == lacking
+        assert summary["status"] == ("partial" if lacking else "complete")
         return summary["status"]
 
     def play(self):
