@@ -40,10 +40,12 @@ class Block:
 
     def in_full(self, row: Line, number: int) -> tuple[Line, int]:
         """For a figure in a row with empty cells, a full row and the figure's place in that."""
+        if len(row.cells) == len(self._fullest.cells):
+            return row, number
         columns = [cell.column for cell in self._fullest.cells]
         own = [cell.column for cell in row.cells]
         keeps_gaps = own[-1] > len(own) or row.width == self._fullest.width > 1
-        if len(own) < len(columns) and keeps_gaps and set(own) <= set(columns):
+        if keeps_gaps and set(own) <= set(columns):
             return self._fullest, columns.index(own[number])
         return row, number
 
@@ -228,7 +230,8 @@ class _Walk:
         if self.stated or not block or not self._continues(block, lines, place.line):
             block = self._block(lines)
         elif any(line.kind == "header" for line in lines):
-            block = replace(block, above=(block.above + lines)[-2 * _LONGEST_HEADER :])
+            above = (block.above + lines)[-2 * _LONGEST_HEADER :]
+            block = replace(block, above=above, rows=block.rows[:1])
             self.blocks.append(block)
         elif last and all(says("variant", c.label) and len(c.label) < 20 for c in self._captions()):
             place.section, place.first = place.section or last.section, last.first
@@ -288,6 +291,10 @@ class _Walk:
         """Whether only sub-headings, margins or a repeated header lie between two rows."""
         if not gap and self.turned is None:
             return True
+        if len(gap) == 1 and gap[0].kind == "prose" and self.turned is None:
+            # "Commitments (see Note 7)." is a row with no figures.
+            short = gap[0].label.count(" ") < 8 and not gap[0].mark
+            return short and gap[0].label.endswith(").") and bool(_shapes(row) & block.shapes)
         known = {_letters(line) for line in block.above}
         if self.turned is not None:
             foot, gap = gap[: self.turned], gap[self.turned :]

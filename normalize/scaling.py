@@ -1,6 +1,7 @@
 """Scale a value as its headings say. Where they may or may not apply, give both readings."""
 
 import re
+from bisect import bisect_left
 from decimal import Decimal
 
 from sourcemark.normalize.captions import Scale, Subject, says, scale_of, stems, subject_of
@@ -136,11 +137,11 @@ class _Figure:
         self.signed = bool(
             _SIGNED.search(passage.folded, max(line.start, mention.start - 2), mention.end)
         )
-        cells = (
-            n for n, c in enumerate(line.cells) if c.start < mention.end and mention.start < c.end
+        number = bisect_left(line.cells, mention.end, key=lambda cell: cell.start) - 1
+        self.number = number if number >= 0 and mention.start < line.cells[number].end else None
+        goes_on = (
+            passage.text[line.start : line.start + 40].lstrip()[:1].islower() or not line.label
         )
-        self.number = next(cells, None)
-        goes_on = passage.text[line.start : line.end].lstrip()[:1].islower() or not line.label
         joined = goes_on or _UNFINISHED.search(place.wrapped)
         self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
         self.columns: list[str] = []  # what stands over it, the nearest first
@@ -285,9 +286,11 @@ class _Figure:
             or "%" in self._above(self.place.first)
         ):
             return small
+        if not (small and "ratio" in nearby):
+            return False
         marked = any("%" in cell.words for cell in self.aligned[0].cells)
         priced = any(_SIGNED.search(self._above(row)) for row in block.rows[:3])
-        return small and "ratio" in nearby and not (marked or priced)
+        return not (marked or priced)
 
     def _in_label(self, scale: Scale) -> Powers:
         """A figure among a label's words: a par value, a number of shares or an allowance."""
