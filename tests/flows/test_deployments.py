@@ -154,7 +154,9 @@ def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
         assert served.ending(run)["name"] == "Completed"
         page.goto(f"{served.said['ui']}/v2/runs/flow-run/{run}?tab=Artifacts")
         expect(page.get_by_text("Nothing is missing").first).to_be_visible(timeout=90_000)
-    assert exported(served) == {"acme/bill-21.txt": "INV-0021"}
+    name = sourcemark.status(workspace=served.desk.workspace).run
+    assert exported(served, f"{name}-r1.jsonl") == {"acme/bill-21.txt": "INV-0021"}
+    assert "latest.jsonl" not in served.artifacts(run)["summary"]  # the night's engine is another
 
 
 def test_an_investigation_is_a_flow_run_that_keeps_its_answer_from_prefect(served):
