@@ -231,9 +231,7 @@ def _sweep_exports(ledger: Ledger, changed: Collection[str]) -> dict[str, list[s
                 with replacing(latest) as draft:
                     shutil.copyfile(twin, draft)
                 rewritten += [twin, latest]
-            elif ((last := published.run(db)) and last.finished) or (
-                (run := published.run(db)) and run.finished
-            ):  # it holds earlier results too
+            elif (run := published.run(db)) and run.finished:  # it holds earlier results too
                 write_latest(db, latest)
                 rewritten.append(latest)
             else:
