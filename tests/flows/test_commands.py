@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -44,8 +45,8 @@ def test_a_run_is_a_flow_run_that_prints_and_exits_the_same(served, desk, attach
     desk.write("inbox/secret-client/lost.pdf.meta.json", "{}")
     desk.settings("[prefect]\nhide_paths = true")
     plain = outcome(desk.start(*RUN, "--out", "plain.jsonl"))
-    for file in desk.workspace.glob("ledger.sqlite*"):
-        file.unlink()
+    shutil.rmtree(desk.workspace)
+    desk.settings("[prefect]\nhide_paths = true")
     findings = (desk.folder / "plain.jsonl").rename("first.jsonl").read_text()
 
     assert outcome(attached(*RUN, "--out", "plain.jsonl")) == plain

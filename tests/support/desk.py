@@ -1,7 +1,6 @@
 """A user's folder: an inbox, a spec and a workspace, with the API and the command line on it."""
 
 import json
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -69,8 +68,7 @@ class Desk:
 
     def start(self, *words):
         """The command line in a process of its own."""
-        # Prefect sends its last events as the interpreter exits, which a forked process skips.
-        if words[0] != "serve" and "PREFECT_API_URL" not in os.environ:
+        if words[0] != "serve":  # which sets the environment before it imports anything
             return Forked(*words)
         pipe = subprocess.PIPE
         return subprocess.Popen([*COMMAND, *map(str, words)], stdout=pipe, stderr=pipe, text=True)

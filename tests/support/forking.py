@@ -1,5 +1,6 @@
 """Real processes, forked from one that has the imports done, so that they start at once."""
 
+import atexit
 import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +25,10 @@ def _command(words, folder, env, stdout, stderr):
     os.environ.update(env)
     os.dup2(stdout.fileno(), 1)
     os.dup2(stderr.fileno(), 2)
-    main(words, prog_name="python -m sourcemark")
+    try:
+        main(words, prog_name="python -m sourcemark")
+    finally:
+        atexit._run_exitfuncs()  # a forked process skips them, and Prefect's send its last events
 
 
 class Forked:
