@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sourcemark._api import Summary, rerun, run, run_investigation, status
-    from sourcemark.normalize.errors import ConfigError
+    from sourcemark.domain.errors import ConfigError
 
 __all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
 

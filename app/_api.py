@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
-from sourcemark.ledger import runs
-from sourcemark.normalize.errors import ConfigError
-from sourcemark.pipeline import rerunning, running
-from sourcemark.pipeline.bench import Observer
+from sourcemark.domain.errors import ConfigError
+from sourcemark.exports.findings.files import check_destination
+from sourcemark.ledger.store import runs
+from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.operations import rerun as rerunning
+from sourcemark.pipeline.operations import run as running
 from sourcemark.pipeline.options import PathLike
 from sourcemark.pipeline.summary import Summary, summary_of
 from sourcemark.pipeline.workspace import open_ledger
-from sourcemark.provenance.export import check_destination
 
 __all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
 
@@ -49,7 +50,7 @@ def run(
 
     A bad document or a pause is in the summary. A bad spec, path or option raises `ConfigError`.
     """
-    asked = running.order(
+    asked = running.check_request(
         paths,
         spec=spec,
         workspace=workspace,
@@ -82,7 +83,7 @@ def rerun(
     no_wait: bool = False,
 ) -> Summary:
     """Send those attempts' requests again, or all that `failed` in `run` (the latest)."""
-    with running.existing_bench(workspace, _Logged()) as bench:
+    with running.existing_context(workspace, _Logged()) as bench:
         return rerunning.rerun(
             bench,
             [custom_ids] if isinstance(custom_ids, str) else list(custom_ids),
@@ -120,9 +121,9 @@ def run_investigation(
 
     `tools` are functions of your own for it to call; see `sourcemark.investigate.tool`.
     """
-    from sourcemark.pipeline import investigating
+    from sourcemark.pipeline.operations import investigate
 
-    return investigating.investigate(
+    return investigate.investigate(
         case,
         question,
         workspace=workspace,

@@ -16,8 +16,8 @@ from anthropic.types.messages import MessageBatch
 
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.results import from_error
-from sourcemark.ledger.records import Failure, Result
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.requests import AttemptResult, Failure
 
 # For calls that only look something up.
 LOOKUP_SECONDS = 60
@@ -37,7 +37,9 @@ _KINDS = {
 class CallFailed(Exception):
     """`status` is None when no reply came, and `reached` False when no connection was made."""
 
-    def __init__(self, result: Result, status: int | None = None, *, reached: bool = True) -> None:
+    def __init__(
+        self, result: AttemptResult, status: int | None = None, *, reached: bool = True
+    ) -> None:
         assert result.failure is not None
         super().__init__(result.failure.reason)
         self.result, self.failure, self.status, self.reached = (
@@ -95,7 +97,7 @@ def calling() -> Iterator[None]:
         reached = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
         said = "no usable reply came" if reached else "the endpoint could not be reached"
         failure = Failure("transient", f"{said} ({type(cause).__name__})", True)
-        raise CallFailed(Result("lost", failure=failure), reached=reached) from error
+        raise CallFailed(AttemptResult("lost", failure=failure), reached=reached) from error
 
 
 def _retry_after(header: str) -> float:

@@ -4,32 +4,34 @@ from collections import deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from sourcemark.batches.budget import Budget
 from sourcemark.batches.client import CallFailed
-from sourcemark.batches.line import Line
+from sourcemark.batches.cost.cap import CostCap
+from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
 from sourcemark.batches.requests import wire
 from sourcemark.batches.results import Paused
-from sourcemark.ledger import attempts, queue
-from sourcemark.ledger.attempts import Attempt
-from sourcemark.ledger.queue import Due
-from sourcemark.ledger.records import Failure, Result
+from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.requests.attempts import Attempt
+from sourcemark.ledger.store.requests.queue import Due
 
 # A turn holds the sending lock, so it is this many calls for each one in flight, and no more.
 _CALLS_A_TURN = 10
 
-_LOST = Result("lost", failure=Failure("transient", "the process stopped during the call", True))
+_LOST = AttemptResult(
+    "lost", failure=Failure("transient", "the process stopped during the call", True)
+)
 
 
-def close_orphans(line: Line) -> None:
+def close_orphans(line: EndpointState) -> None:
     """With the sending lock held, a direct call that is still open has lost its process."""
     with line.ledger.reading() as db:
         orphans = attempts.open_direct(db)
     line.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
 
 
-class Caller:
-    def __init__(self, line: Line) -> None:
+class DirectTransport:
+    def __init__(self, line: EndpointState) -> None:
         self._line = line
         self._width = 1  # the first call goes alone, to try the key and to write the cache
 
@@ -66,11 +68,11 @@ class Caller:
 
 
 class _Turn:
-    def __init__(self, line: Line) -> None:
-        self._line, self._budget = line, Budget(line, batch=False)
-        self._failed: list[tuple[Attempt, Result]] = []
+    def __init__(self, line: EndpointState) -> None:
+        self._line, self._budget = line, CostCap(line, batch=False)
+        self._failed: list[tuple[Attempt, AttemptResult]] = []
         self._stopped = False
-        self.flying: dict[Future[Result], tuple[Attempt, int | None]] = {}
+        self.flying: dict[Future[AttemptResult], tuple[Attempt, int | None]] = {}
         self.unreached: CallFailed | None = None
         self.count = 0
 

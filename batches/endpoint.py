@@ -3,7 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.domain.errors import ConfigError
 
 LIVE = "https://api.anthropic.com"
 

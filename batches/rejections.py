@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from sourcemark.batches.budget import Budget
 from sourcemark.batches.client import CallFailed
-from sourcemark.batches.line import Line
+from sourcemark.batches.cost.cap import CostCap
+from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.requests import request, wire
 from sourcemark.batches.results import Paused, too_long
-from sourcemark.ledger import attempts, queue
-from sourcemark.ledger.attempts import Attempt
-from sourcemark.ledger.records import Failure, Result
+from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.requests.attempts import Attempt
 
 # Fewer requests than this can fail alike by chance.
 MIN_ALIKE = 3
@@ -20,11 +20,11 @@ _THROTTLED = re.compile(r"too many .{0,30}(schema|grammar)|throttl|rate.limit", 
 _CONTROL = "This message tests the service and holds no document. Reply with every list empty."
 _AGAIN = "rejected like most of its batch, and sent once more"
 
-Failed = list[tuple[Attempt, Result]]
+Failed = list[tuple[Attempt, AttemptResult]]
 
 
 def judge(
-    line: Line, failed: Failed, total: int, *, batch: bool, may_send: bool = True
+    line: EndpointState, failed: Failed, total: int, *, batch: bool, may_send: bool = True
 ) -> tuple[Failed, str | None]:
     """Of `total` results, the failures as they are to be stored; and why to pause, if at all."""
     pause = next((r.failure.reason for _, r in failed if r.excused and r.failure), None)
@@ -49,7 +49,7 @@ def judge(
     return judged, pause or next(r.failure.reason for _, r in judged if r.excused and r.failure)
 
 
-def _words(result: Result) -> str | None:
+def _words(result: AttemptResult) -> str | None:
     failure = result.failure
     if failure is None or failure.retryable or too_long(failure):
         return None
@@ -57,7 +57,7 @@ def _words(result: Result) -> str | None:
 
 
 def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
-    def excuse(result: Result) -> Result:
+    def excuse(result: AttemptResult) -> AttemptResult:
         assert result.failure
         failure = Failure("business", f"{why}: {result.failure.reason}", True)
         return replace(result, excused=True, failure=failure)
@@ -65,9 +65,9 @@ def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
     return [(each, excuse(result) if each.id in ids else result) for each, result in failed]
 
 
-def _control_is_answered(line: Line, rejected: Attempt) -> bool:
+def _control_is_answered(line: EndpointState, rejected: Attempt) -> bool:
     """Send what the rejected request has in common with the others, without its document."""
-    budget = Budget(line, batch=False)
+    budget = CostCap(line, batch=False)
     with line.ledger.writing() as db:
         envelope_id = queue.envelope_of(db, rejected.request_id)
         if envelope_id is None:  # erased since

@@ -4,8 +4,8 @@ from typing import Any
 
 import orjson
 
-from sourcemark.ledger.encoding import digest, dumps
-from sourcemark.ledger.records import Envelope, Request
+from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.requests import Envelope, Request
 
 # Business text runs at about this rate. It serves estimates; a cap counts a token for each byte.
 CHARACTERS_PER_TOKEN = 2.5

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from sourcemark.batches.prices import Prices
-from sourcemark.ledger.encoding import dumps
-from sourcemark.ledger.records import Failure, Reply, Result
+from sourcemark.batches.cost.prices import Prices
+from sourcemark.domain.keys import dumps
+from sourcemark.domain.requests import AttemptResult, Failure, Reply
 
 _ACCOUNT_KINDS = {
     "authentication_error": "check ANTHROPIC_API_KEY",
@@ -25,7 +25,7 @@ class Paused(Exception):
     """The run cannot go on until a person acts. The message says why, and what to do."""
 
 
-def from_line(result: dict[str, Any], model: str, prices: Prices) -> Result:
+def from_line(result: dict[str, Any], model: str, prices: Prices) -> AttemptResult:
     """A batch's `result`. One of another shape raises KeyError, TypeError or the like."""
     match result["type"]:
         case "succeeded":
@@ -33,19 +33,25 @@ def from_line(result: dict[str, Any], model: str, prices: Prices) -> Result:
         case "errored":
             return from_error(result["error"]["error"])
         case "expired":
-            return Result("expired", failure=Failure("transient", "it expired in its batch", True))
+            return AttemptResult(
+                "expired", failure=Failure("transient", "it expired in its batch", True)
+            )
         case "canceled":
-            return Result("canceled", failure=Failure("transient", "its batch was canceled", True))
+            return AttemptResult(
+                "canceled", failure=Failure("transient", "its batch was canceled", True)
+            )
     raise KeyError("type")
 
 
-def from_message(message: dict[str, Any], model: str, prices: Prices, *, batch: bool) -> Result:
+def from_message(
+    message: dict[str, Any], model: str, prices: Prices, *, batch: bool
+) -> AttemptResult:
     Reply.of(message)  # raises now, rather than at every later reading, if it is no message
     usage, nanousd = prices.of_usage(model, message["usage"], batch=batch)
-    return Result("succeeded", dumps(message), usage=usage, nanousd=nanousd)
+    return AttemptResult("succeeded", dumps(message), usage=usage, nanousd=nanousd)
 
 
-def from_error(error: dict[str, Any]) -> Result:
+def from_error(error: dict[str, Any]) -> AttemptResult:
     kind = str(error["type"])
     details = error.get("details")
     code = (details.get("error_code") if isinstance(details, dict) else None) or error.get(
@@ -62,7 +68,7 @@ def from_error(error: dict[str, Any]) -> Result:
         failure = Failure("validation", reason, False)
     else:
         failure = Failure("transient", reason, True)
-    return Result("errored", dumps(error), failure, excused=bool(advice))
+    return AttemptResult("errored", dumps(error), failure, excused=bool(advice))
 
 
 def too_long(failure: Failure) -> bool:

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from accuracy_peers import by_invoice2data, by_regex
 
-from sourcemark.ingest.reading import read_bytes
-from sourcemark.pipeline.bench import Observer
-from sourcemark.pipeline.evaluating import evaluate
-from sourcemark.provenance.evaluation import mark, score
-from sourcemark.provenance.evaluation_truth import load_truth
+from sourcemark.ingest.read import read_bytes
+from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.evaluation.scores import mark, score
+from sourcemark.pipeline.evaluation.truth_file import load_truth
+from sourcemark.pipeline.operations.evaluate import evaluate
 
 PARTS = ("development", "held-out")
 SPECS = {

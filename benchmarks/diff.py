@@ -15,20 +15,20 @@ from pathlib import Path
 import night
 from night_files import CASE_SIZE, SPEC
 
-from sourcemark.extract.findings import Finding
-from sourcemark.extract.spec import load_spec
-from sourcemark.ledger import documents, flags, jobs, runs
-from sourcemark.ledger import tables as t
+from sourcemark.cases.assessment import assess
+from sourcemark.cases.report import build
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.keys import digest
+from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.encoding import digest
+from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.records import Proof
-from sourcemark.ledger.rows import chunks, ids_by_key
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import documents, flags, jobs, runs
+from sourcemark.ledger.store.rows import chunks, ids_by_key
 from sourcemark.ledger.storing import PROVER, stored
-from sourcemark.ledger.summary import summarise
 from sourcemark.pipeline.options import Options
-from sourcemark.pipeline.work import unread
-from sourcemark.provenance import report
-from sourcemark.provenance.assessment import assess
+from sourcemark.pipeline.stages.worker import unread
 
 
 @contextmanager
@@ -108,7 +108,7 @@ def measure(folder: Path, count: int) -> night.Measured:
         with timed("list 50 failed checks"):
             assert flags.listed(db, run, "check", limit=50)
         with timed("one case's report"):
-            assert report.of_case(db, run, "client-00000")["conflicts"]
+            assert build.of_case(db, run, "client-00000")["conflicts"]
     same, changed = (night.measure(folder, "diff", names[0], name) for name in names[1:])
     assert [each.output["counts"]["values"] for each in (same, changed)] == [0, 2 * count]
     print(f"  {'diff, unchanged':26} {same}\n  {'diff, all changed':26} {changed}", flush=True)

@@ -21,10 +21,10 @@ import night_files
 import orjson
 
 import sourcemark
-from sourcemark.batches.exchange import Exchange
+from sourcemark.batches.dispatcher import Dispatcher
 from sourcemark.batches.requests import wire
-from sourcemark.ledger import queue
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store.requests import queue
 
 BATCH = 2000
 
@@ -32,8 +32,8 @@ BATCH = 2000
 def stage_seconds() -> float:
     spent = 0.0
 
-    def timed(step: Callable[[Exchange], bool]) -> Callable[[Exchange], bool]:
-        def run(exchange: Exchange) -> bool:
+    def timed(step: Callable[[Dispatcher], bool]) -> Callable[[Dispatcher], bool]:
+        def run(exchange: Dispatcher) -> bool:
             nonlocal spent
             started = time.process_time()
             changed = step(exchange)
@@ -42,7 +42,7 @@ def stage_seconds() -> float:
 
         return run
 
-    Exchange.collect, Exchange.send = timed(Exchange.collect), timed(Exchange.send)
+    Dispatcher.collect, Dispatcher.send = timed(Dispatcher.collect), timed(Dispatcher.send)
     assert sourcemark.run("inbox", "spec.toml", engine="batch", poll=1).status == "complete"
     return spent
 

@@ -39,7 +39,9 @@ def served(workspace: Path) -> Iterator[tuple[dict[str, str], psutil.Process]]:
                 if line == b"}\n":
                     break
             [server] = (
-                one for one in serve.children() if "sourcemark.flows.server" in one.cmdline()
+                one
+                for one in serve.children()
+                if "sourcemark.flows.server.process" in one.cmdline()
             )
             said = json.loads(b"".join(lines))
             yield (

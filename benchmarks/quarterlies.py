@@ -19,8 +19,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from sourcemark.ingest.document import Page
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.domain.documents import Page
+from sourcemark.ingest.read import read_bytes
 from sourcemark.testing import Reply, Server
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus/quarterlies"

@@ -24,9 +24,9 @@ import pypdf
 import pypdfium2
 import reading_large
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from sourcemark.ingest.workers import Workers
-from sourcemark.normalize.conventions import survey
+from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import scan
 
 TIMES_PYPDF = {"invoices": 2.5, "contracts": 1.0}

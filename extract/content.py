@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from sourcemark.ingest.document import Page
-from sourcemark.normalize.conventions import Conventions, survey
+from sourcemark.domain.documents import Page
+from sourcemark.domain.values import Mention
+from sourcemark.normalize.context.conventions import Conventions, survey
 from sourcemark.normalize.mentions import scan
-from sourcemark.normalize.values import Mention
 
 _SIGNS = "£€$¥"
 

@@ -26,5 +26,5 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use: Prefect reads its settings as it is imported, and `serve` sets some.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    importlib.import_module("sourcemark.flows.password").guard_temporary_server()
+    importlib.import_module("sourcemark.flows.server.password").guard_temporary_server()
     return getattr(importlib.import_module("sourcemark.flows.deployed"), name)

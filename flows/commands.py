@@ -9,12 +9,13 @@ from typing import Any, Literal
 from prefect import State, flow
 from prefect.logging.handlers import PrefectConsoleHandler
 
-from sourcemark.flows import outcome, recovery, steps
-from sourcemark.flows.server import check_reachable
+from sourcemark.domain.errors import ConfigError
+from sourcemark.flows import artifacts, steps
+from sourcemark.flows.server import recovery
+from sourcemark.flows.server.process import check_reachable
 from sourcemark.flows.stages import Relayed, failure
-from sourcemark.ingest.discovery import printable
-from sourcemark.normalize.errors import ConfigError
-from sourcemark.pipeline.bench import Observer
+from sourcemark.ingest.sources.local import printable
+from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary
 
@@ -35,7 +36,7 @@ def as_flow_run(command: Literal["run", "rerun"], terminal: Observer, **given: A
             result.set_exception(error)
             return failure(error)
         result.set_result(summary)
-        return outcome.state_of(summary)
+        return artifacts.state_of(summary)
 
     workspace = workspace_folder(given["workspace"])
     name = load_settings(workspace).prefect.name

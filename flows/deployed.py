@@ -7,7 +7,8 @@ from typing import Any
 from prefect import State, flow
 from prefect.states import Completed, Failed
 
-from sourcemark.flows import outcome, recovery, steps
+from sourcemark.flows import artifacts, steps
+from sourcemark.flows.server import recovery
 from sourcemark.flows.stages import Relayed, failure, print_fault, stage
 from sourcemark.pipeline.settings.section import Engine
 
@@ -20,7 +21,7 @@ def nightly(confirm_removal: list[str] | None = None) -> State[Any]:
         confirm_removal: Folders or cases that were removed on purpose, as `missing` names them.
     """
     night = partial(steps.night, confirm_removal=confirm_removal or ())
-    return _conduct(lambda heard: outcome.state_of(night(heard), waiting="HandedOver"))
+    return _conduct(lambda heard: artifacts.state_of(night(heard), waiting="HandedOver"))
 
 
 @flow(name="sourcemark-run", persist_result=False)
@@ -62,7 +63,7 @@ def manual(
     """
     given = _filled(locals())
     given |= {"paths": [path.strip() for path in paths], "spec": spec.strip(), "workspace": None}
-    return _conduct(lambda heard: outcome.state_of(steps.run(heard, **given)))
+    return _conduct(lambda heard: artifacts.state_of(steps.run(heard, **given)))
 
 
 @flow(name="sourcemark-rerun", persist_result=False)
@@ -72,7 +73,7 @@ def rerun(custom_id: str) -> State[Any]:
     Args:
         custom_id: From the table of what is missing, in a run's artifacts.
     """
-    return _conduct(lambda heard: outcome.state_of(steps.rerun(heard, custom_ids=[custom_id])))
+    return _conduct(lambda heard: artifacts.state_of(steps.rerun(heard, custom_ids=[custom_id])))
 
 
 @flow(name="sourcemark-investigate", persist_result=False)
@@ -98,11 +99,11 @@ def investigate(
     given["case"] = case.strip()
 
     def work(heard: Relayed) -> State[Any]:
-        from sourcemark.pipeline import investigating
+        from sourcemark.pipeline.operations import investigate as investigating
 
         result = stage("Investigate", lambda: investigating.investigate(observer=heard, **given))
         title = f"Investigation {result['investigation']}"
-        outcome.show_cost(result["cost"], {})
+        artifacts.show_cost(result["cost"], {})
         message = f"{title} is {result['status']} after {result['rounds']} rounds"
         message += f": {result['reason']}" if result["reason"] else "."
         if result["status"] == "complete":

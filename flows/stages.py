@@ -14,9 +14,9 @@ from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from sourcemark.flows import discretion
-from sourcemark.normalize.errors import ConfigError
-from sourcemark.pipeline.bench import Observer
+from sourcemark.domain.errors import ConfigError
+from sourcemark.flows import redact
+from sourcemark.pipeline.context import Observer
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ def stage(name: str, step: Callable[[], T]) -> T:
             outcome.set_result(step())
         except Exception as error:
             outcome.set_exception(error)
-            return Failed(message=discretion.of_error(error))
+            return Failed(message=redact.of_error(error))
         return None
 
     state = shown(return_state=True)
@@ -45,7 +45,7 @@ def stage(name: str, step: Callable[[], T]) -> T:
 
 def failure(error: Exception) -> State[Any]:
     """The end of a flow run that raised."""
-    message = discretion.of_error(error)
+    message = redact.of_error(error)
     get_run_logger().error("%s", message)
     return Failed(message=message)
 

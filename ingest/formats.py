@@ -171,6 +171,6 @@ def _is_table(head: bytes) -> bool:
 
 
 def _is_json(data: bytes) -> bool:
-    from sourcemark.ingest.readers import json
+    from sourcemark.ingest.readers.text import json
 
     return json.is_json(data)

@@ -33,7 +33,7 @@ def _scale(size: tuple[float, float], width: int) -> float:
 
 
 def _of_image(data: bytes, number: int, width: int) -> "Image.Image | None":
-    from sourcemark.ingest.readers import image
+    from sourcemark.ingest.readers.ocr import image
 
     try:
         with image.open_picture(data) as picture:

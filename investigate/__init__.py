@@ -1,5 +1,5 @@
 """The agent that investigates one case. These are the names for giving it a tool of your own."""
 
-from sourcemark.investigate.tools import Tool, ToolError, tool
+from sourcemark.investigate.tools.tool import Tool, ToolError, tool
 
 __all__ = ["Tool", "ToolError", "tool"]

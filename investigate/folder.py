@@ -5,14 +5,14 @@ from pathlib import Path
 import orjson
 from pydantic import ValidationError
 
-from sourcemark.investigate.state import COORDINATOR, State
-from sourcemark.investigate.tools import Json
-from sourcemark.ledger import custody
+from sourcemark.audit import investigations
+from sourcemark.domain.errors import ConfigError
+from sourcemark.exports.atomic import replacing
+from sourcemark.investigate.agent.state import COORDINATOR, AgentState
+from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.investigations import Investigation
-from sourcemark.normalize.errors import ConfigError
-from sourcemark.provenance import investigations
-from sourcemark.provenance.writing import replacing
+from sourcemark.ledger.store.custody import erased
+from sourcemark.ledger.store.investigations import Investigation
 
 
 class Folder:
@@ -25,13 +25,13 @@ class Folder:
         self.states = {each.name: each for each in map(_read, sorted(self._agents.glob("*.json")))}
         self._manifest: Json = {}
 
-    def state(self, name: str, task: str) -> State:
+    def state(self, name: str, task: str) -> AgentState:
         """The agent's state as it was left, or a new one."""
         if name not in self.states:
-            self.states[name] = State(name=name, task=task)
+            self.states[name] = AgentState(name=name, task=task)
         return self.states[name]
 
-    def save(self, state: State) -> None:
+    def save(self, state: AgentState) -> None:
         self._write(self._agents / f"{state.name}.json", state.model_dump_json().encode())
         agents = [
             {"name": name, "status": each.status, "task": each.task, "state": f"agents/{name}.json"}
@@ -57,17 +57,17 @@ class Folder:
     def _write(self, path: Path, content: bytes) -> None:
         with self._ledger.delaying_erasure():
             with self._ledger.reading() as db:
-                if custody.gone(db, [self._investigation.case]):
-                    raise custody.Erased("the case was erased during the investigation")
+                if erased.gone(db, [self._investigation.case]):
+                    raise erased.Erased("the case was erased during the investigation")
             for folder in reversed(path.relative_to(self._ledger.workspace).parents):
                 (self._ledger.workspace / folder).mkdir(mode=0o700, exist_ok=True)
             with replacing(path) as draft:
                 draft.write_bytes(content)
 
 
-def _read(path: Path) -> State:
+def _read(path: Path) -> AgentState:
     try:
-        return State.model_validate_json(path.read_bytes())
+        return AgentState.model_validate_json(path.read_bytes())
     except ValidationError:
         raise ConfigError(
             f"{path} is not an agent's state; restore it, or start again without --resume"

@@ -15,8 +15,8 @@ from pathlib import Path
 import orjson
 from sqlalchemy import Connection, distinct, func, inspect, select
 
-from sourcemark.ledger import tables as t
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.schema import tables as t
 
 URL_VARIABLE = "SOURCEMARK_DATABASE_URL"
 FILE = "ledger.json"

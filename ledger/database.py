@@ -11,11 +11,11 @@ import filelock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import digest
 from sourcemark.ledger import migrations
 from sourcemark.ledger.binding import SQLITE, URL_VARIABLE, Binding, Identity
-from sourcemark.ledger.encoding import digest
-from sourcemark.ledger.originals import Originals
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.ledger.store.custody.originals import Originals
 
 # An open transaction. Other packages pass it along, and only this one uses it.
 Db = Connection
@@ -29,7 +29,7 @@ BUSY_SECONDS = 600
 class Ledger:
     """A workspace's database and original files.
 
-    `create=False` refuses to start a new one. Any but the workspace's own is refused, unless `anew`.
+    `create=False` refuses to start a new one. Another workspace's is refused, unless `anew`.
     """
 
     def __init__(self, workspace: Path, *, create: bool = True, anew: bool = False) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import orjson
 
-from sourcemark.extract import proof
+from sourcemark.domain.documents import Document, Page
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.keys import digest, dumps
 from sourcemark.extract.content import Content
-from sourcemark.extract.findings import Finding
-from sourcemark.ingest.document import Document, Page
-from sourcemark.ingest.reading import VERSION
-from sourcemark.ledger.encoding import digest, dumps
+from sourcemark.extract.proof import prove
+from sourcemark.ingest.read import VERSION
 from sourcemark.ledger.records import Reading, StoredFinding
 from sourcemark.normalize.version import VERSION as NORMALISER
 
 # The version of all that turns a quote into a value, which each proof records.
-PROVER = f"{NORMALISER}.{proof.VERSION}"
+PROVER = f"{NORMALISER}.{prove.VERSION}"
 
 
 def reading_key(sha256: str, suffix: str) -> str:

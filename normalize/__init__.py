@@ -1,9 +1,9 @@
 """Text to dates, amounts and quantities."""
 
-from sourcemark.normalize.errors import Ambiguous
+from sourcemark.domain.errors import Ambiguous
+from sourcemark.domain.values import Date, Mention, Money, Number, Quantity
 from sourcemark.normalize.mentions import find_mentions
 from sourcemark.normalize.parsers import parse_date, parse_money, parse_number, parse_quantity
-from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity
 
 __all__ = [
     "Ambiguous",

@@ -2,9 +2,9 @@
 
 import re
 
-from sourcemark.normalize.languages import in_any_language
+from sourcemark.normalize.lexicon.languages import in_any_language
+from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.phrases import word_before
 
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2}\b(?![.,]\d))?")
 _BRITISH_POSTCODE = re.compile(r"\d[A-Z\d]? \d[A-Z]{2}\b")

@@ -5,22 +5,22 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
 
+from sourcemark.domain.values import Date, Kind, Mention, Money, Number
 from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.notation import settle_mark
 from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.conventions import Conventions, survey
-from sourcemark.normalize.currencies import Currency
-from sourcemark.normalize.dates import Refused, read_date
+from sourcemark.normalize.context.conventions import Conventions, survey
+from sourcemark.normalize.context.scaled import under_heading
+from sourcemark.normalize.context.tables import as_money, as_quantity
+from sourcemark.normalize.dates import NotADate, read_date
 from sourcemark.normalize.dates.machine import keyed_date
-from sourcemark.normalize.folding import index_of
 from sourcemark.normalize.identifiers import chain_end, identifier_end
-from sourcemark.normalize.languages import table
+from sourcemark.normalize.lexicon.currencies import Currency
+from sourcemark.normalize.lexicon.folds import index_of
+from sourcemark.normalize.lexicon.languages import table
 from sourcemark.normalize.passage import ARITHMETIC, Passage
 from sourcemark.normalize.readings import doubted, magnitudes, scaled, with_readings
-from sourcemark.normalize.scaling import under_heading
-from sourcemark.normalize.scanning import says_again, walk
-from sourcemark.normalize.tables import as_money, as_quantity
-from sourcemark.normalize.values import Date, Kind, Mention, Money, Number
+from sourcemark.normalize.scanner import says_again, walk
 
 _WORD_START = re.compile(r"(?<![a-z0-9])[a-z0-9]")
 _THREE_DECIMALS = re.compile(r"(?<![\d.,'])[1-9]\d{0,2}[.,]\d{3}(?![\d]|[.,]\d)")
@@ -104,7 +104,7 @@ def _as_date(passage: Passage, touched: Sequence[Mention], start: int, end: int)
         return None
     for position in (*_word_starts(passage, start, first.start), first.start):
         date = read_date(passage, position)
-        if isinstance(date, Refused):
+        if isinstance(date, NotADate):
             return None
         if date and date.end >= touched[-1].end:
             return date
@@ -169,7 +169,7 @@ def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None)
         in_digits = passage.folded[position].isdigit()
         if position < done or (in_digits and (done := identifier_end(passage, position))):
             continue
-        found: Mention | Refused | None
+        found: Mention | NotADate | None
         if passage.wanted == "date":
             found = read_date(passage, position)
         else:

@@ -7,21 +7,21 @@ from decimal import localcontext
 from functools import lru_cache
 from typing import TypeVar
 
+from sourcemark.domain.errors import Ambiguous
+from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Quantity
 from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.numerals import VULGAR
-from sourcemark.normalize.conventions import Conventions, survey
-from sourcemark.normalize.dates import Refused, read_date, with_time
+from sourcemark.normalize.context.conventions import Conventions, survey
+from sourcemark.normalize.dates import NotADate, read_date, with_time
 from sourcemark.normalize.dates.machine import from_compact, from_rarer_iso, from_unix
 from sourcemark.normalize.dates.times import read_clock
-from sourcemark.normalize.errors import Ambiguous
-from sourcemark.normalize.folding import Index, fold
-from sourcemark.normalize.languages import in_any_language
-from sourcemark.normalize.lexicon import Lexicon, lexicon_for
+from sourcemark.normalize.lexicon.folds import Index, fold
+from sourcemark.normalize.lexicon.languages import in_any_language
+from sourcemark.normalize.lexicon.words import Lexicon, lexicon_for
 from sourcemark.normalize.passage import ARITHMETIC, Passage
 from sourcemark.normalize.plain_money import plain_money
 from sourcemark.normalize.readings import magnitudes, with_readings
 from sourcemark.normalize.units import unit_in_full
-from sourcemark.normalize.values import Date, Kind, Mention, Money, Number, Quantity
 
 V = TypeVar("V", Date, Money, Quantity, Number)
 
@@ -46,7 +46,7 @@ def parse_date(text: str, locale: str | None = None) -> Date:
         return Date(moment)
     for position, time in _date_starts(passage):
         found = read_date(passage, position, timed=not time)
-        if isinstance(found, Refused):
+        if isinstance(found, NotADate):
             why = found.why
         elif found and not folded[found.end :].strip(" .,;"):
             return _value(with_time(passage, found, time, found.end) if time else found, Date, text)

@@ -3,11 +3,11 @@
 import re
 from decimal import Context
 
-from sourcemark.normalize.conventions import Conventions
-from sourcemark.normalize.folding import Index
-from sourcemark.normalize.lexicon import lexicon_for
-from sourcemark.normalize.phrases import word_before
-from sourcemark.normalize.values import Kind
+from sourcemark.domain.values import Kind
+from sourcemark.normalize.context.conventions import Conventions
+from sourcemark.normalize.lexicon.folds import Index
+from sourcemark.normalize.lexicon.phrases import word_before
+from sourcemark.normalize.lexicon.words import lexicon_for
 
 # Readings never depend on the caller's decimal context. A numeral has fewer digits than this,
 # so only a fraction such as 1/3 is ever rounded.

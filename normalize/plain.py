@@ -6,9 +6,9 @@ This only saves time. Whatever it reads, the full grammar reads alike, and a tes
 import re
 from decimal import Decimal
 
+from sourcemark.domain.values import Date, Mention, Money, Number, Quantity
 from sourcemark.normalize.dates.parts import iso_day
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.values import Date, Mention, Money, Number, Quantity
 
 _PLAIN = re.compile(
     r"""(?: (?P<day>(?:19|20)\d\d-\d\d-\d\d | \d\d?[ ][a-z]{3,10}+[ ](?:19|20)\d\d)

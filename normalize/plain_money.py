@@ -6,11 +6,11 @@ This only saves time. Whatever it reads, the full grammar reads alike, and a tes
 import re
 from decimal import Decimal, localcontext
 
-from sourcemark.normalize.conventions import Conventions
-from sourcemark.normalize.lexicon import Lexicon
+from sourcemark.domain.values import Money
+from sourcemark.normalize.context.conventions import Conventions
+from sourcemark.normalize.lexicon.words import Lexicon
 from sourcemark.normalize.passage import ARITHMETIC
 from sourcemark.normalize.readings import times_ten_to
-from sourcemark.normalize.values import Money
 
 _IN_DIGITS = re.compile(
     r"""(?:([a-z]{0,3}[$₠-₿£¥]|[a-z]{2,3}[ ]\$(?=[ ])|[a-z]{3,}+)[ ]?)?

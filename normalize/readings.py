@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from sourcemark.normalize.values import Date, Kind, Mention, Money, Number, Quantity, Value
+from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Quantity, Value
 
 KINDS: dict[type, Kind] = {Date: "date", Money: "money", Quantity: "quantity", Number: "number"}
 

@@ -5,12 +5,12 @@ from decimal import Context, Decimal, localcontext
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from sourcemark.domain.values import Quantity
 from sourcemark.normalize.amounts.measures import read_unit, sizes_of
-from sourcemark.normalize.conventions import survey
-from sourcemark.normalize.folding import Index
+from sourcemark.normalize.context.conventions import survey
+from sourcemark.normalize.lexicon.folds import Index
 from sourcemark.normalize.passage import ARITHMETIC, Passage
 from sourcemark.normalize.readings import times_ten_to
-from sourcemark.normalize.values import Quantity
 
 if TYPE_CHECKING:
     from pint import UnitRegistry

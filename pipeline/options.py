@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sourcemark.batches.endpoint import configured_endpoint
-from sourcemark.batches.terms import Terms
-from sourcemark.extract.spec import Spec
-from sourcemark.ingest.discovery import compile_case_pattern, printable
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.batches.settings import TransportSettings
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.spec import Spec
+from sourcemark.ingest.sources.local import compile_case_pattern, printable
 from sourcemark.pipeline.settings import FILE, RunSettings, Settings, checked
-from sourcemark.pipeline.work import Plan
+from sourcemark.pipeline.stages.worker import Plan
 
 PathLike = str | os.PathLike[str]
 # `--poll 0` means as fast as is sensible, not a busy loop.
@@ -38,9 +38,9 @@ class Options(RunSettings):
             max_attempts=self.max_attempts,
         )
 
-    def terms(self, settings: Settings, *, wait: bool) -> Terms:
+    def terms(self, settings: Settings, *, wait: bool) -> TransportSettings:
         batches = settings.batches
-        return Terms(
+        return TransportSettings(
             poll=max(self.poll, _SHORTEST_POLL),
             max_cost=self.max_cost,
             max_requests=batches.max_requests,

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sourcemark.ledger import runs
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.runs import Run
-from sourcemark.ledger.summary import summarise
+from sourcemark.ledger.queries.summary import summarise
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.runs import Run
 
 if TYPE_CHECKING:
     import polars
@@ -31,7 +31,7 @@ class Summary(dict[str, Any]):
 
     def findings(self, *, wide: bool = False) -> "polars.DataFrame":
         """The run's findings as they now stand, with values in typed columns."""
-        from sourcemark.provenance.export import data_frame
+        from sourcemark.exports.findings.files import data_frame
 
         with Ledger(self._workspace, create=False) as ledger, ledger.reading() as db:
             return data_frame(db, runs.find(db, self.run), wide=wide)

@@ -1,4 +1,4 @@
-"""The command line. Each module beside this one holds a few commands, and imports lazily."""
+"""The command line. `commands/` parses arguments, and `render/` shows results."""
 
 import importlib
 import pkgutil
@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from sourcemark.provenance.wording import plain
+from sourcemark.cli import commands
+from sourcemark.exports.text import plain
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        from sourcemark.normalize.errors import ConfigError
+        from sourcemark.domain.errors import ConfigError
 
         try:
             return super().invoke(ctx)
@@ -46,10 +47,8 @@ def main() -> None:
 
 
 def _add_commands() -> None:
-    for module in pkgutil.iter_modules(__path__):
-        if module.name.startswith("_"):  # these import much, and hold no command
-            continue
-        for value in vars(importlib.import_module(f"{__name__}.{module.name}")).values():
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, click.Command):
                 main.add_command(value)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sourcemark.ingest.document import Page
+from sourcemark.domain.documents import Page
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReaderOutput:
     """One file as its reader sees it. The fields mean what they do in `Document`."""
 
     pages: tuple[Page, ...] = ()

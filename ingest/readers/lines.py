@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sourcemark.ingest.document import CELL, Page
+from sourcemark.domain.documents import CELL, Page
 from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.workers import heartbeat
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.domain.errors import ConfigError
 
 FOLDER = Path(__file__).parent
 # A file in versions/ is named for its revision, so the head is known without importing Alembic.

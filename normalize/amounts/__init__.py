@@ -2,6 +2,7 @@
 
 import re
 
+from sourcemark.domain.values import Mention, Number
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.markers import CHAINED, marker_before
 from sourcemark.normalize.amounts.money import as_priced, read_money, runs_on
@@ -11,7 +12,6 @@ from sourcemark.normalize.amounts.ranges import mark_lower_end
 from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_inner_sign, take_sign
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.values import Mention, Number
 
 # The end of a cell or a clause, or else the next word.
 _AFTER = re.compile(r"\t|[.,;]?\Z|[.,;][ \n]| *+\n[\n\t\d]|[ \n]{1,40}+([a-z]++)(?![-$€£])")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from sourcemark.domain.values import Basis, Kind, Mention, Value
 from sourcemark.normalize.readings import times_ten_to
-from sourcemark.normalize.values import Basis, Kind, Mention, Value
 
 
 @dataclass(slots=True)

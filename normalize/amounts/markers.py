@@ -8,10 +8,15 @@ from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.scales import scale_word, short_scale
 from sourcemark.normalize.amounts.signs import BOOKKEEPERS_MINUS
-from sourcemark.normalize.currencies import UNKNOWN, Currency, short_signs, without_stray_word
-from sourcemark.normalize.languages import spellings, table
+from sourcemark.normalize.lexicon.currencies import (
+    UNKNOWN,
+    Currency,
+    short_signs,
+    without_stray_word,
+)
+from sourcemark.normalize.lexicon.languages import spellings, table
+from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.phrases import word_before
 
 CHAINED = re.compile(r"[-/:_'^]\d|[-_][a-z]\b|\^")
 NEXT_NUMERAL = re.compile(r"( {0,40})[-(]?(\d[\d.,']{0,40}+)")

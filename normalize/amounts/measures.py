@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from sourcemark.normalize.languages import table
+from sourcemark.normalize.lexicon.languages import table
+from sourcemark.normalize.lexicon.unit_names import asked_only, unit_symbols
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.unitnames import asked_only, unit_symbols
 
 _SYMBOL = re.compile(
     r"""(?P<gap>[ \xa0\u2009\u202f]{0,3}|-)

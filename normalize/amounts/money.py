@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from sourcemark.domain.values import Mention, Money
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.markers import CHAINED, NEXT_NUMERAL, Marker, marker_after
 from sourcemark.normalize.amounts.measures import read_unit
@@ -12,11 +13,10 @@ from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
 from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_sign
-from sourcemark.normalize.currencies import MINOR, UNKNOWN, Currency, native_scales
 from sourcemark.normalize.dates.parts import month_after
-from sourcemark.normalize.languages import in_any_language
+from sourcemark.normalize.lexicon.currencies import MINOR, UNKNOWN, Currency, native_scales
+from sourcemark.normalize.lexicon.languages import in_any_language
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.values import Mention, Money
 
 _TAX_CODE = re.compile(r"(?![oil]\b)[a-z]{1,3}(?![a-z0-9])")  # O, I and l are misread digits
 _BLANKED = re.compile(r"_|,[_*\[]|[.,]xx")  # digits left to fill in, or redacted

@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.currencies import Currency, home_locales
-from sourcemark.normalize.languages import cldr
-from sourcemark.normalize.locales import customs_of
+from sourcemark.normalize.lexicon.currencies import Currency, home_locales
+from sourcemark.normalize.lexicon.languages import cldr
+from sourcemark.normalize.lexicon.locales import customs_of
 from sourcemark.normalize.passage import Passage
 
 

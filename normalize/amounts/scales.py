@@ -6,7 +6,7 @@ from decimal import Decimal
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import MOST_DIGITS, read_number
-from sourcemark.normalize.numberwords import misspelt_scales
+from sourcemark.normalize.lexicon.number_words import misspelt_scales
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.readings import times_ten_to
 

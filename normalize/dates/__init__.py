@@ -3,17 +3,17 @@
 import re
 from dataclasses import replace
 
+from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.fiscal import read_fiscal, read_split
 from sourcemark.normalize.dates.named import read_named
 from sourcemark.normalize.dates.numeric import read_numeric, read_partial
-from sourcemark.normalize.dates.parts import Refused
+from sourcemark.normalize.dates.parts import NotADate
 from sourcemark.normalize.dates.periods import read_named_period, read_short_period
 from sourcemark.normalize.dates.times import in_region, read_time
 from sourcemark.normalize.passage import Passage
 from sourcemark.normalize.readings import readings, with_readings
-from sourcemark.normalize.values import Date, Mention
 
-__all__ = ["Refused", "read_date"]
+__all__ = ["NotADate", "read_date"]
 
 # What follows a date's first number tells which forms it may have.
 _SECOND_PART = re.compile(
@@ -23,7 +23,7 @@ _WORDS = re.compile("[a-z]+")
 _LONGEST_START = 120  # characters before a month's name ends, as in a deed's opening
 
 
-def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention | Refused | None:
+def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention | NotADate | None:
     """The date that starts at a position, with any time that follows it."""
     second = _SECOND_PART.match(passage.folded, position)
     if second:
@@ -39,7 +39,7 @@ def read_date(passage: Passage, position: int, *, timed: bool = True) -> Mention
     return found
 
 
-def _in_words(passage: Passage, position: int) -> Mention | Refused | None:
+def _in_words(passage: Passage, position: int) -> Mention | NotADate | None:
     following = _WORDS.findall(passage.folded, position, position + _LONGEST_START)
     if passage.lexicon.period_names.isdisjoint(following):
         return None

@@ -2,9 +2,9 @@
 
 import re
 
+from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.parts import in_century, is_counted
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.values import Date, Mention
 
 _ENDS = r"(?![\da-z]|[.,/-]\d|[/-][a-z]{1,3}\d| ?%)"
 _YEAR = re.compile(

@@ -6,12 +6,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from sourcemark.normalize.cells import surroundings
+from sourcemark.domain.values import Date, Mention
+from sourcemark.normalize.context.cells import surroundings
 from sourcemark.normalize.dates.parts import iso_day
-from sourcemark.normalize.folding import fold
-from sourcemark.normalize.languages import in_any_language
+from sourcemark.normalize.lexicon.folds import fold
+from sourcemark.normalize.lexicon.languages import in_any_language
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.values import Date, Mention
 
 _UNIX = re.compile(r"[1-9]\d{8,12}(?:\.\d{1,6})?")
 _SERIAL = re.compile(r"(\d{5})(?:[.,](\d{1,15}))?")

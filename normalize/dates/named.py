@@ -2,10 +2,11 @@
 
 import re
 
+from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
+    NotADate,
     Part,
-    Refused,
     century_doubt,
     days_after,
     days_at,
@@ -17,10 +18,9 @@ from sourcemark.normalize.dates.parts import (
     years_at,
 )
 from sourcemark.normalize.dates.times import read_time
-from sourcemark.normalize.lexicon import Month
+from sourcemark.normalize.lexicon.phrases import word_before
+from sourcemark.normalize.lexicon.words import Month
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.phrases import word_before
-from sourcemark.normalize.values import Date, Mention
 
 _ASCTIME_YEAR = re.compile(r" (\d{4})(?!\d)")
 _RANGE_OF_DAYS = re.compile(r" ?[-/&] ?\d\d?(?:st|nd|rd|th)?(?![\d:]|[.,/]\d)(?=,? (?:19|20)\d\d)")
@@ -31,7 +31,7 @@ _VERBS = ("may", "march")
 _NO_YEAR = "is not a date with a year"
 
 
-def read_named(passage: Passage, position: int) -> Mention | Refused | None:
+def read_named(passage: Passage, position: int) -> Mention | NotADate | None:
     if passage.folded[position].isalpha() and (month := month_at(passage, position)):
         # French "sept" is a month or a day.
         found = _month_first(passage, position, *month)
@@ -39,13 +39,13 @@ def read_named(passage: Passage, position: int) -> Mention | Refused | None:
     return _day_first(passage, position) or _year_first(passage, position)
 
 
-def _dated(start: int, end: int, year: Part, month: Month, day: Part) -> Mention | Refused:
+def _dated(start: int, end: int, year: Part, month: Month, day: Part) -> Mention | NotADate:
     iso = iso_day(year.value, month.number, day.value)
     doubt = century_doubt(year.value % 100) if year.marked else None
-    return Mention("date", start, end, Date(iso), doubt=doubt) if iso else Refused(end)
+    return Mention("date", start, end, Date(iso), doubt=doubt) if iso else NotADate(end)
 
 
-def _day_first(passage: Passage, position: int) -> Mention | Refused | None:
+def _day_first(passage: Passage, position: int) -> Mention | NotADate | None:
     for day in days_at(passage, position):
         if found := month_after(passage, day.end):
             month, start, end = found
@@ -83,13 +83,13 @@ def _is_apart(passage: Passage, position: int, between: str) -> bool:
 
 def _month_first(
     passage: Passage, position: int, month: Month, after: int
-) -> Mention | Refused | None:
+) -> Mention | NotADate | None:
     folded, yearless = passage.folded, None
     for day in days_after(passage, after):
         if passage.at(day.end).isalnum():
             continue
         if span := passage.at(after) in " ." and _RANGE_OF_DAYS.match(folded, day.end):
-            return Refused(span.end(), "is a range of days")
+            return NotADate(span.end(), "is a range of days")
         year = year_after(passage, day.end)
         if year and not (year.marked and _is_next_figure(passage, after, day, year)):
             return _dated(position, year.end, year, month, day)
@@ -98,7 +98,7 @@ def _month_first(
         if time and last and (iso := iso_day(int(last[1]), month.number, day.value)):
             return Mention("date", position, last.end(), Date(iso + time[0]))
         if _is_yearless(passage, position, after, day):
-            yearless = Refused(day.end, _NO_YEAR)
+            yearless = NotADate(day.end, _NO_YEAR)
     return _month_and_year(passage, position, month, after) or yearless
 
 
@@ -126,7 +126,7 @@ def _is_yearless(passage: Passage, position: int, after: int, day: Part) -> bool
 
 def _month_and_year(
     passage: Passage, position: int, month: Month, after: int
-) -> Mention | Refused | None:
+) -> Mention | NotADate | None:
     folded = passage.folded
     year = year_after(passage, after)
     if year is None or (year.marked and passage.at(year.end - 3) != "'"):
@@ -147,7 +147,7 @@ def _is_verb(passage: Passage, start: int, end: int) -> bool:
     return word_before(passage.folded, start) in ("you", "we", "they", "it", "who", "which")
 
 
-def _year_first(passage: Passage, position: int) -> Mention | Refused | None:
+def _year_first(passage: Passage, position: int) -> Mention | NotADate | None:
     year = next(iter(years_at(passage, position)), None)
     if year is None or year.marked:
         return None
@@ -175,7 +175,7 @@ def _year_first(passage: Passage, position: int) -> Mention | Refused | None:
     return Mention("date", position, end, Date(f"{year.value}-{month.number:02}"))
 
 
-def _notarial(passage: Passage, position: int, year: Part) -> Mention | Refused | None:
+def _notarial(passage: Passage, position: int, year: Part) -> Mention | NotADate | None:
     """A deed's opening: "l'an deux mille vingt-six, le douze mars"."""
     for day in days_after(passage, year.end):
         linked = passage.lexicon.links.after(passage.folded, past_separator(passage, year.end))

@@ -2,10 +2,11 @@
 
 import re
 
+from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
     YEARS,
-    Refused,
+    NotADate,
     century_doubt,
     in_century,
     is_counted,
@@ -13,11 +14,10 @@ from sourcemark.normalize.dates.parts import (
     years_at,
 )
 from sourcemark.normalize.dates.times import read_time
-from sourcemark.normalize.languages import in_any_language
-from sourcemark.normalize.lexicon import ROMAN_NUMERALS
+from sourcemark.normalize.lexicon.languages import in_any_language
+from sourcemark.normalize.lexicon.phrases import word_before
+from sourcemark.normalize.lexicon.words import ROMAN_NUMERALS
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.phrases import word_before
-from sourcemark.normalize.values import Date, Mention
 
 _NUMERIC = re.compile(
     r"(\d{1,4})( ?[-/.] ?| {1,3}|[\\_年])(\d\d?|[ivx]{1,4})"
@@ -38,7 +38,7 @@ _WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
 
 
-def read_numeric(passage: Passage, position: int) -> Mention | Refused | None:
+def read_numeric(passage: Passage, position: int) -> Mention | NotADate | None:
     """Three numbers that are a day, a month and a year in some order."""
     found = _NUMERIC.match(passage.folded, position)
     if not found or not _has_shape(passage, found):
@@ -51,7 +51,7 @@ def read_numeric(passage: Passage, position: int) -> Mention | Refused | None:
     if len(first) == 4 or not second.isdigit():
         year, day = (first, third) if len(first) == 4 else (third, first)
         iso = iso_day(int(year), month, int(day))
-        return Mention("date", start, end, Date(iso)) if iso else Refused(end)
+        return Mention("date", start, end, Date(iso)) if iso else NotADate(end)
     short = len(third) < 4
     last = in_century(int(third)) if short else int(third)
     days: dict[str | None, str | None] = {}
@@ -61,7 +61,7 @@ def read_numeric(passage: Passage, position: int) -> Mention | Refused | None:
     if short and len(first) == 2 and customs and customs.order == "YMD":
         days["YMD"] = iso_day(in_century(int(first)), month, int(third))
     if not any(days.values()):
-        return None if mark.isspace() else Refused(end)
+        return None if mark.isspace() else NotADate(end)
     doubt = century_doubt(int(third)) if short else None
     if mark.isspace() and not (passage.alone or _is_labelled(passage, start)):
         doubt = "these may be three numbers and not a date"

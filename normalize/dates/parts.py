@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from sourcemark.normalize.lexicon import Month
+from sourcemark.normalize.lexicon.unit_names import asked_only, unit_symbols
+from sourcemark.normalize.lexicon.words import Month
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.unitnames import asked_only, unit_symbols
 
 PIVOT = 50  # a two-digit year below this is 20xx, and any other 19xx, as in mail headers
 YEARS = range(1800, 2200)  # in running text, any other number is not taken for a year
@@ -33,7 +33,7 @@ _SYMBOL = re.compile(r" ?(?!in\b)([A-Za-z]{1,4})(?![^\W\d])")
 _MOST_LINKS = 3
 
 
-class Refused(NamedTuple):
+class NotADate(NamedTuple):
     """Text with a date's shape that names no one real day. No part of it is read again."""
 
     end: int

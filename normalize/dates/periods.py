@@ -3,21 +3,21 @@
 import re
 from datetime import date
 
+from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.fiscal import part_of, read_fiscal, read_split
 from sourcemark.normalize.dates.parts import (
     YEARS,
+    NotADate,
     Part,
-    Refused,
     days_after,
     days_at,
     in_century,
     next_starts,
     year_after,
 )
-from sourcemark.normalize.lexicon import ROMAN_NUMERALS
+from sourcemark.normalize.lexicon.phrases import word_before
+from sourcemark.normalize.lexicon.words import ROMAN_NUMERALS
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.phrases import word_before
-from sourcemark.normalize.values import Date, Mention
 
 _ISO_WEEK = re.compile(r"(\d{4})-?w(\d\d)(?:-?([1-7]))?(?!\w)")
 _QUARTER = re.compile(
@@ -31,7 +31,7 @@ _PARTS = ("Q1", "Q2", "Q3", "Q4", "H1", "H2")
 _WITHOUT_TRIMESTERS = ("en", "de", "nl")
 
 
-def read_short_period(passage: Passage, position: int) -> Mention | Refused | None:
+def read_short_period(passage: Passage, position: int) -> Mention | NotADate | None:
     if week := _ISO_WEEK.match(passage.folded, position):
         return _week(int(week[1]), int(week[2]), week[3], position, week.end())
     if part := _BEFORE_FISCAL.match(passage.folded, position):
@@ -42,15 +42,15 @@ def read_short_period(passage: Passage, position: int) -> Mention | Refused | No
     return _short_quarter(passage, quarter) if quarter else None
 
 
-def read_named_period(passage: Passage, position: int) -> Mention | Refused | None:
+def read_named_period(passage: Passage, position: int) -> Mention | NotADate | None:
     return _name_first(passage, position) or _number_first(passage, position)
 
 
-def _week(year: int, week: int, day: str | None, start: int, end: int) -> Mention | Refused:
+def _week(year: int, week: int, day: str | None, start: int, end: int) -> Mention | NotADate:
     try:
         named = date.fromisocalendar(year, week, int(day or 1))
     except ValueError:
-        return Refused(end)
+        return NotADate(end)
     return Mention("date", start, end, Date(named.isoformat() if day else f"{year}-W{week:02}"))
 
 
@@ -86,7 +86,7 @@ def _short_quarter(passage: Passage, found: re.Match[str]) -> Mention | None:
     return _part(passage, year, f"{'H' if 'h' in found[0] else 'Q'}{number}", *found.span())
 
 
-def _name_first(passage: Passage, position: int) -> Mention | Refused | None:
+def _name_first(passage: Passage, position: int) -> Mention | NotADate | None:
     """A period such as "week 11, 2026" or "Quarter 1 2026"."""
     week = passage.lexicon.week.after(passage.folded, position)
     name = week or passage.lexicon.quarter.after(passage.folded, position)
@@ -98,7 +98,7 @@ def _name_first(passage: Passage, position: int) -> Mention | Refused | None:
     return None
 
 
-def _number_first(passage: Passage, position: int) -> Mention | Refused | None:
+def _number_first(passage: Passage, position: int) -> Mention | NotADate | None:
     """A period such as "first quarter of 2026", "II. Quartal 2026" or "11. KW 2026"."""
     folded, lexicon = passage.folded, passage.lexicon
     roman = _ROMAN.match(folded, position)

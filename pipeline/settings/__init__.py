@@ -9,13 +9,13 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from sourcemark.batches.prices import Prices, Rates
-from sourcemark.normalize.conventions import check_locale
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.batches.cost.prices import Prices, Rates
+from sourcemark.domain.errors import ConfigError
+from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.settings.flows import NightlySettings, PrefectSettings
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
 from sourcemark.pipeline.settings.review import ReviewSettings
-from sourcemark.pipeline.settings.section import Dollars, Engine, Name, Section
+from sourcemark.pipeline.settings.section import Dollars, Engine, Name, SettingsSection
 
 FILE = "sourcemark.toml"
 DEFAULT_MODEL = "claude-sonnet-5-5"
@@ -23,7 +23,7 @@ DEFAULT_MODEL = "claude-sonnet-5-5"
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class RunSettings(Section):
+class RunSettings(SettingsSection):
     engine: Engine = "rules"
     model: Name = DEFAULT_MODEL
     fallback_model: Name | None = None
@@ -39,7 +39,7 @@ class RunSettings(Section):
     max_request_characters: int = Field(default=200_000, ge=500)
 
 
-class BatchSettings(Section):
+class BatchSettings(SettingsSection):
     # Far below the API's 100,000 and 256 MB: a create holds its body in memory several times over.
     max_requests: int = Field(default=2000, ge=1, le=100_000)
     max_megabytes: float = Field(default=32, gt=0, le=256)
@@ -50,7 +50,7 @@ class BatchSettings(Section):
     timeout: float = Field(default=600, gt=0)
 
 
-class Price(Section):
+class Price(SettingsSection):
     """US dollars for a million tokens, sent directly."""
 
     input: Dollars
@@ -59,12 +59,12 @@ class Price(Section):
     cache_write: Dollars | None = None
 
 
-class StorageSettings(Section):
+class StorageSettings(SettingsSection):
     keep_originals: bool = True
     retention_days: int | None = Field(default=None, ge=1)  # the period is for lawyers to choose
 
 
-class Settings(Section):
+class Settings(SettingsSection):
     run: RunSettings = RunSettings()
     batches: BatchSettings = BatchSettings()
     prices: dict[str, Price] = Field(default_factory=dict)
@@ -101,7 +101,7 @@ def checked(model: type[Model], entries: Mapping[str, Any], where: str = "") -> 
         fault = error.errors()[0]
     name = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        sections: list[type[BaseModel]] = [model, *Section.__subclasses__()]
+        sections: list[type[BaseModel]] = [model, *SettingsSection.__subclasses__()]
         known = {key for each in sections for key in each.model_fields}
         near = difflib.get_close_matches(str(fault["loc"][-1]), known, 1)
         owners = [

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from sourcemark.pipeline.settings.section import Dollars, Engine, Name, Section
+from sourcemark.pipeline.settings.section import Dollars, Engine, Name, SettingsSection
 
 Format = Literal["jsonl", "csv", "parquet", "xlsx"]
 
@@ -45,7 +45,7 @@ def _scheduler(address: str) -> str:
     return address
 
 
-class NightlySettings(Section):
+class NightlySettings(SettingsSection):
     paths: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()  # with none, no schedule
     spec: Name | None = None
     engine: Engine | None = None  # this and `max_cost` take the place of those in `[run]`
@@ -55,7 +55,7 @@ class NightlySettings(Section):
     formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
 
 
-class PrefectSettings(Section):
+class PrefectSettings(SettingsSection):
     # Starts each flow's name, which tells apart the workspaces that share a server.
     name: str = Field(default="sourcemark", pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=60)
     hide_paths: bool = False

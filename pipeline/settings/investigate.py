@@ -4,18 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from sourcemark.normalize.conventions import check_locale
-from sourcemark.pipeline.settings.section import Dollars, Name, Section
+from sourcemark.normalize.context.conventions import check_locale
+from sourcemark.pipeline.settings.section import Dollars, Name, SettingsSection
 
 
-class Reference(Section):
+class Reference(SettingsSection):
     path: Name  # a CSV or XLSX file
     fields: tuple[Name, ...] = ()  # the columns to show; without any, the first eight
     codes: dict[str, dict[str, str]] = Field(default_factory=dict)  # by column, what each means
     locale: Annotated[str, AfterValidator(check_locale)] | None = None
 
 
-class InvestigateSettings(Section):
+class InvestigateSettings(SettingsSection):
     model: Name = "claude-sonnet-5-5"
     summary_model: Name = "claude-haiku-5-5"  # writes the summaries at a compaction
     effort: Name | None = None  # how hard the model thinks; without it, the model's default

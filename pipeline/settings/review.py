@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from sourcemark.pipeline.settings.section import Section
+from sourcemark.pipeline.settings.section import SettingsSection
 
 # Holds a token that outlasts a restart. A single sign-on proxy sends it with every request.
 TOKEN_VARIABLE = "SOURCEMARK_REVIEW_TOKEN"
@@ -21,7 +21,7 @@ def _origin(address: str) -> str:
     return f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
 
 
-class ReviewSettings(Section):
+class ReviewSettings(SettingsSection):
     # The address at which people open the pages, behind a single sign-on proxy.
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
     # The header in which that proxy names who signed in. Decisions are recorded under that name.

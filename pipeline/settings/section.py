@@ -10,5 +10,5 @@ Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
 Name = Annotated[str, Field(min_length=1)]
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)

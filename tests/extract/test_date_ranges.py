@@ -4,13 +4,14 @@ import json
 
 import pytest
 
+from sourcemark.domain.documents import Page
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.findings import Answer, Pointer
+from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
-from sourcemark.extract.findings import Answer, Pointer
-from sourcemark.extract.prompt import system_prompt
-from sourcemark.extract.proof import prove, reread
-from sourcemark.extract.spec import Field, Spec, built_in_specs, load_spec
-from sourcemark.ingest.document import Page
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.extract.engines.model.prompt import system_prompt
+from sourcemark.extract.proof.prove import prove, reread
+from sourcemark.extract.spec.load import built_in_specs, load_spec
 
 SPEC = Spec("stay", (Field("start", "date", range="start"), Field("end", "date", range="end")))
 MARCH = ["2026-03-01", "2026-03-15"]

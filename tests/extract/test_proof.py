@@ -6,10 +6,10 @@ from itertools import combinations
 
 import pytest
 
-from sourcemark.extract.findings import Answer, Finding, Pointer
-from sourcemark.extract.proof import blank, reread
-from sourcemark.extract.spec import Choice, Field, Spec
-from sourcemark.ingest.document import Page
+from sourcemark.domain.documents import Page
+from sourcemark.domain.findings import Answer, Finding, Pointer
+from sourcemark.domain.spec import Choice, Field, Spec
+from sourcemark.extract.proof.prove import blank, reread
 from support.proving import answer, at, document, euros, finding, proved
 
 STATUS = (Choice("active", ("A", "actif")), Choice("closed", ("C", "clôturé")))

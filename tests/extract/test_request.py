@@ -7,10 +7,16 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sourcemark.extract.parts import halve, split
-from sourcemark.extract.prompt import MAX_READINGS, reply_schema, system_prompt, user_message
-from sourcemark.extract.reply import OffSchema, parse_reply
-from sourcemark.extract.spec import Choice, Field, Spec, load_spec
+from sourcemark.domain.spec import Choice, Field, Spec
+from sourcemark.extract.engines.model.parts import halve, split
+from sourcemark.extract.engines.model.prompt import (
+    MAX_READINGS,
+    reply_schema,
+    system_prompt,
+    user_message,
+)
+from sourcemark.extract.engines.model.reply import OffSchema, parse_reply
+from sourcemark.extract.spec.load import load_spec
 from support.proving import at, document
 
 SPEC = Spec(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcemark.extract.spec import Field, Spec
+from sourcemark.domain.spec import Field, Spec
 from support.proving import answer, at, document, euros, proved
 
 COLUMNS = (Field("item", "text"), Field("count", "number"), Field("amount", "money"))

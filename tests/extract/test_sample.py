@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from sourcemark.extract.content import Content
-from sourcemark.extract.proof import reread
-from sourcemark.extract.rules import point
-from sourcemark.extract.spec import load_spec
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.extract.engines.rules import point
+from sourcemark.extract.proof.prove import reread
+from sourcemark.extract.spec.load import load_spec
+from sourcemark.ingest.read import read_bytes
 from support.proving import proved
 
 SAMPLE = Path(str(files("sourcemark.data"))) / "sample"

@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from sourcemark.extract.spec import Check, Choice, Spec, Verdict, built_in_specs, load_spec
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.spec import Check, Choice, Spec, Verdict
+from sourcemark.extract.spec.load import built_in_specs, load_spec
 
 EVERYTHING = """
 name = "all"

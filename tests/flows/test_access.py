@@ -8,8 +8,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from sourcemark.flows import password
-from sourcemark.ledger.prefect_history import Mentions
+from sourcemark.flows.server import password
+from sourcemark.ledger.store.custody.prefect_history import Mentions
 
 pytestmark = pytest.mark.xdist_group("prefect")
 

@@ -4,10 +4,10 @@ import pickle
 
 import pytest
 
-from sourcemark.flows import discretion
-from sourcemark.flows.chunks import Chunk, Needs, release, work_on
+from sourcemark.domain.errors import ConfigError
+from sourcemark.flows import redact
+from sourcemark.flows.dask.chunks import Chunk, Needs, release, work_on
 from sourcemark.ingest.workers import Lost
-from sourcemark.normalize.errors import ConfigError
 from support.mishaps import act
 
 
@@ -41,7 +41,7 @@ def test_a_worker_that_differs_from_the_coordinator_does_no_work(tmp_path):
 def test_a_fault_is_told_by_its_kind_and_place_alone():
     with pytest.raises(ValueError, match="Zanzibar") as raised:
         int("Zanzibar")
-    told = discretion.of_error(raised.value)
+    told = redact.of_error(raised.value)
     assert "ValueError at test_chunks.py" in told
     assert "Zanzibar" not in told
 
@@ -56,4 +56,4 @@ def test_a_fault_is_told_by_its_kind_and_place_alone():
 )
 def test_a_reason_is_cut_before_anything_that_a_document_could_have_said(reason, told):
     entry = dict.fromkeys(("custom_id", "source", "category", "attempts", "retryable", "new"))
-    assert discretion.of_missing(entry | {"reason": reason}, hide_paths=False)["reason"] == told
+    assert redact.of_missing(entry | {"reason": reason}, hide_paths=False)["reason"] == told

@@ -3,7 +3,7 @@ from email.message import EmailMessage
 import compressed_rtf
 import pytest
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support import needs
 from support.office import blank_picture, compound, outlook, zipped
 

@@ -12,8 +12,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
 from sourcemark.ingest.pictures import page_png
-from sourcemark.ingest.readers import image, ocr_tesseract
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
+from sourcemark.ingest.readers.ocr import image
+from sourcemark.ingest.readers.ocr import tesseract as ocr_tesseract
 from support import needs
 from support.paper import lines, pasted, pdf, saved, scan, share_of_ink_in
 

@@ -11,7 +11,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.platypus import Paragraph
 
 from sourcemark.ingest.limits import MAX_PAGES
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support.paper import lines, pasted, pdf
 
 SHOWN, HIDDEN = "Total 120.00", "Total 999.00"

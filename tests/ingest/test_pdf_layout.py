@@ -6,7 +6,7 @@ import pytest
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph, Table
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support import needs
 from support.paper import box_of, lines, pdf
 

@@ -9,7 +9,7 @@ from pypdf import PdfWriter
 from pypdf.generic import RectangleObject
 
 from sourcemark.ingest.pictures import page_png
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support.paper import lines, pdf, saved, share_of_ink_in
 
 

@@ -7,7 +7,7 @@ import xlwt
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support.office import blank_picture, opendocument, xlsx
 
 SHOWN = [

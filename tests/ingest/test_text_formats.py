@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 
 GRID = "display:grid; grid-template-columns: 1fr minmax(1px, 2fr) auto"
 FRENCH = "Société Générale\nTotal : 1 250,00 €"

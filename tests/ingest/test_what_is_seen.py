@@ -12,8 +12,8 @@ from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 from pypdf.generic import NameObject
 
-from sourcemark.extract.spec import load_spec
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.extract.spec.load import load_spec
+from sourcemark.ingest.read import read_bytes
 from sourcemark.normalize import find_mentions
 from support.office import blank_picture, compound, docx, opendocument, outlook, xlsx
 from support.paper import pdf

@@ -1,6 +1,6 @@
 import pytest
 
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.ingest.read import read_bytes
 from support.office import blank_picture, docx, opendocument
 
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import sourcemark
+from sourcemark.audit import investigations
 from sourcemark.ledger.database import Ledger
-from sourcemark.provenance import investigations
 from support.desk import Desk
 from support.scripted import LOAN, in_turn, statements
 

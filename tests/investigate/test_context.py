@@ -8,8 +8,8 @@ import orjson
 import pytest
 
 from sourcemark import ConfigError
-from sourcemark.ledger import investigations as log
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import investigations as log
 from sourcemark.testing import Error, Limits, Reply
 from sourcemark.testing import cache as counting
 from support.scripted import (

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from sourcemark.batches.prices import Rates
-from sourcemark.investigate.forecast import Sizes, compare
+from sourcemark.batches.cost.prices import Rates
+from sourcemark.investigate.context.forecast import Sizes, compare
 
 
 def test_without_management_the_window_fills_and_with_it_every_round_fits():

@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 
 from sourcemark import ConfigError
+from sourcemark.audit import investigations
+from sourcemark.cases import timeline
 from sourcemark.ledger.database import Ledger
-from sourcemark.provenance import investigations, timeline
 from support.scripted import AMOUNT, LOAN, claim, reporting, source, use
 
 READ = use("read_pages", document="loan.txt")

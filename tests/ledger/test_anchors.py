@@ -1,4 +1,4 @@
-from sourcemark.ledger.anchors import Rows
+from sourcemark.ledger.store.anchors import Rows
 
 TEXT = "1 May 2026\nRent 700\nFood 50\nFood 50\n"
 

@@ -11,8 +11,8 @@ from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.decisions import as_answered
 from sourcemark.ledger.schema import whole_schema
+from sourcemark.ledger.store.decisions import as_answered
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
 FORMATS = Path(__file__).parent / "formats"

@@ -2,9 +2,9 @@
 
 import pytest
 
+from sourcemark.domain.errors import ConfigError
 from sourcemark.normalize import find_mentions, parse_date
-from sourcemark.normalize.conventions import survey
-from sourcemark.normalize.errors import ConfigError
+from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import scan
 from support.values import found, pointed, told
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 import pytest
 
 from sourcemark import normalize
-from sourcemark.normalize import find_mentions, scanning
-from sourcemark.normalize.conventions import survey
+from sourcemark.normalize import find_mentions
+from sourcemark.normalize import scanner as scanning
+from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as, scan
 
 WORDS = """

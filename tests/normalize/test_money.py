@@ -265,7 +265,8 @@ def test_the_shortcut_for_one_amount_changes_no_reading(monkeypatch):
         "||||$|€ |US$|usd |KR|Rp |R|euro |a |TEUR |Le |us $ |to $ |₹",
         "0|7|12.5|12,50|1,250|1.250|1 250|1,250.5|1.250.000,75|1,250,00|five|un|zwei|two hundred",
         "||| million| billion| mil| mil millones| miles| mille| m| k| cents| milhões de| millon",
-        "||||€| $| EUR| dollars| pounds| francs| cents| us $| kr| MEUR| de dólares| cr| real|₾| USD million",
+        "||||€| $| EUR| dollars| pounds| francs| cents| us $| kr"
+        "| MEUR| de dólares| cr| real|₾| USD million",
     ]
     choice = random.Random(0).choice
     locales = [None, "en_US", "fr_FR", "es_MX", "de_CH", "pt_BR"]

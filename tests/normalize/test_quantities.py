@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from sourcemark.normalize import Quantity, parse_quantity
-from sourcemark.normalize.languages import LANGUAGES, table
-from sourcemark.normalize.unitnames import unit_names, unit_symbols
+from sourcemark.normalize.lexicon.languages import LANGUAGES, table
+from sourcemark.normalize.lexicon.unit_names import unit_names, unit_symbols
 from sourcemark.normalize.units import check_unit, convert
 from support.values import found, parsed, rows, shown
 

@@ -20,8 +20,8 @@ from sourcemark.normalize import (
     parse_number,
     parse_quantity,
 )
-from sourcemark.normalize.currencies import currency_of
-from sourcemark.normalize.languages import LANGUAGES, table
+from sourcemark.normalize.lexicon.currencies import currency_of
+from sourcemark.normalize.lexicon.languages import LANGUAGES, table
 
 LOCALES = sorted(
     name

@@ -10,9 +10,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from sourcemark.extract.spec import Field, Spec
-from sourcemark.ingest.reading import read_bytes
-from sourcemark.normalize.conventions import survey
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.ingest.read import read_bytes
+from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.readings import magnitudes
 from support.needs import shared

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from sourcemark import ConfigError
-from sourcemark.pipeline import reading
+from sourcemark.pipeline.stages import read as reading
 from support.desk import bill
 
 

@@ -6,11 +6,12 @@ import shutil
 
 import pytest
 
-from sourcemark.extract import spec as specs
-from sourcemark.extract.prompt import reply_schema, system_prompt
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
+from sourcemark.extract.spec import load as specs
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.subjects import asked_by
-from sourcemark.pipeline.work import Plan
+from sourcemark.ledger.store.requests.subjects import asked_by
+from sourcemark.pipeline.stages.worker import Plan
 
 SPEC = """\
 name = "papers"
@@ -83,7 +84,7 @@ def edited(desk, text, key):
 
 
 def test_every_key_has_an_edit():
-    stored = {each.name for kind in (specs.Spec, specs.Field) for each in dataclasses.fields(kind)}
+    stored = {each.name for kind in (Spec, Field) for each in dataclasses.fields(kind)}
     assert stored | {*specs._TOP_KEYS, *specs._FIELD_KEYS} == set(EDITS)
 
 

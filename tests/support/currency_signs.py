@@ -11,8 +11,8 @@ from pathlib import Path
 from babel import Locale, localedata
 from babel.numbers import get_currency_name
 
-from sourcemark.normalize.currencies import codes, currency_of
-from sourcemark.normalize.languages import LANGUAGES
+from sourcemark.normalize.lexicon.currencies import codes, currency_of
+from sourcemark.normalize.lexicon.languages import LANGUAGES
 
 FILE = Path(__file__).parents[2] / "data" / "languages" / "cldr_currencies.toml"
 HEADER = "# From Unicode CLDR through Babel, by tests/support/currency_signs.py. Do not edit.\n"

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from sourcemark.ledger import chain, evidence
+from sourcemark.domain.keys import digest
+from sourcemark.ledger import chain
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.encoding import digest
-from sourcemark.ledger.jobs import findings_digest
+from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.store.jobs import findings_digest
 
 
 def sql(desk, *statements, **values):

@@ -11,8 +11,8 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
         "support.simulation",
-        "sourcemark.batches.exchange",
-        "sourcemark.ingest.readers.text",
+        "sourcemark.batches.dispatcher",
+        "sourcemark.ingest.readers.text.plain",
         "alembic.command",
         "genai_prices",
     ]

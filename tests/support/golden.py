@@ -13,15 +13,16 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
-from sourcemark.extract import proof, rules
+from sourcemark.domain.keys import digest
 from sourcemark.extract.content import Content
-from sourcemark.extract.spec import built_in_specs, load_spec
-from sourcemark.ingest import reading
-from sourcemark.ledger.encoding import digest
+from sourcemark.extract.engines import rules
+from sourcemark.extract.proof import prove
+from sourcemark.extract.spec.load import built_in_specs, load_spec
+from sourcemark.ingest import read
 from sourcemark.ledger.records import Job
 from sourcemark.ledger.storing import stored, stored_readings
 from sourcemark.normalize.version import VERSION as NORMALISER
-from sourcemark.pipeline.work import Plan, settle
+from sourcemark.pipeline.stages.worker import Plan, settle
 from support import office, pointing, proving
 
 TESTS = Path(__file__).parents[1]
@@ -56,7 +57,7 @@ def _documents():
         "bill.rtf": rb"{\rtf1\ansi Total: \'a31,250.10\par}",
         "bill.md": b"# Bill\n\nTotal: ~~EUR 1,300.00~~ EUR 1,250.10\n",
     }
-    return {name: reading.read_bytes(data, name) for name, data in files.items()}
+    return {name: read.read_bytes(data, name) for name, data in files.items()}
 
 
 def _specimens(step):
@@ -128,10 +129,10 @@ def _requests():
 
 # Each part's output, and the versions that it depends on. A request's key is its own version.
 PARTS = {
-    "readers": (_readers, [reading.VERSION]),
+    "readers": (_readers, [read.VERSION]),
     "normaliser": (_normaliser, [NORMALISER]),
-    "proof": (_proof, [reading.VERSION, NORMALISER, proof.VERSION]),
-    "rules": (_rules, [reading.VERSION, NORMALISER, proof.VERSION, rules.VERSION]),
+    "proof": (_proof, [read.VERSION, NORMALISER, prove.VERSION]),
+    "rules": (_rules, [read.VERSION, NORMALISER, prove.VERSION, rules.VERSION]),
     "requests": (_requests, None),
 }
 

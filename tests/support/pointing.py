@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from sourcemark.extract.content import Content
-from sourcemark.extract.proof import prove
-from sourcemark.extract.rules import point
-from sourcemark.ingest.reading import read_bytes
+from sourcemark.extract.engines.rules import point
+from sourcemark.extract.proof.prove import prove
+from sourcemark.ingest.read import read_bytes
 
 
 def specimens(name):
     """Each document in tests/rules/documents/NAME.txt: its heading, its facts and its text."""
-    written = (Path(__file__).parents[1] / "rules/documents" / f"{name}.txt").read_text("utf-8")
+    written = (Path(__file__).parents[1] / "extract/rules/documents" / f"{name}.txt").read_text(
+        "utf-8"
+    )
     for entry in written.split("\n=== ")[1:]:
         heading, truth, text = entry.split("\n", 2)
         expected = dict(pair.split("=") for pair in truth.split("; "))

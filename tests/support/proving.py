@@ -2,11 +2,11 @@
 
 import json
 
+from sourcemark.domain.documents import Page
+from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
-from sourcemark.extract.proof import prove
-from sourcemark.extract.reply import parse_reply
-from sourcemark.extract.spec import Field, Spec
-from sourcemark.ingest.document import Page
+from sourcemark.extract.engines.model.reply import parse_reply
+from sourcemark.extract.proof.prove import prove
 
 
 def document(*pages, locale=None, metadata=None, **options):

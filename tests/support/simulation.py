@@ -16,9 +16,9 @@ from sqlalchemy import Engine, event
 import sourcemark
 from sourcemark import testing as t
 from sourcemark.ledger.database import Ledger
-from sourcemark.pipeline import running
-from sourcemark.pipeline.bench import Bench, Observer
-from sourcemark.pipeline.driving import drive
+from sourcemark.pipeline.context import Observer, RunContext
+from sourcemark.pipeline.operations import run
+from sourcemark.pipeline.stages.loop import drive
 from support.forking import PROCESSES
 
 _MOST_TRIES = 30
@@ -64,14 +64,14 @@ def _try(folder, env, engine, commits_to_live):
             os.kill(os.getpid(), signal.SIGKILL)
 
     quiet = Observer()
-    asked = running.order(
+    asked = run.check_request(
         "inbox", spec="spec.toml", workspace=None, observer=quiet, engine=engine, poll=0.01
     )
     with Ledger(asked.workspace) as ledger:
-        bench = Bench(ledger, asked.settings, _Here(), quiet)
-        run_id = running.enrol(bench, asked)
+        bench = RunContext(ledger, asked.settings, _Here(), quiet)
+        run_id = run.start_run(bench, asked)
         drive(bench, run_id, asked.options)
-        summary = running.conclude(bench, run_id, folder / f"{os.getpid()}.jsonl")
+        summary = run.finish_run(bench, run_id, folder / f"{os.getpid()}.jsonl")
     (folder / f"{os.getpid()}.json").write_text(json.dumps(summary))
 
 

@@ -1,7 +1,7 @@
 """Short spellings of what the normaliser gives, so that its tests read as tables."""
 
 from sourcemark.normalize import Ambiguous, find_mentions
-from sourcemark.normalize.conventions import survey
+from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as
 
 

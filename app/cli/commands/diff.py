@@ -1,0 +1,26 @@
+"""`diff`: what changed between two runs."""
+
+import click
+
+from sourcemark.cli import options
+
+
+@click.command()
+@click.argument("before", required=False, metavar="[RUN")
+@click.argument("after", required=False, metavar="[RUN]]")
+@options.everywhere
+def diff(before: str | None, after: str | None, workspace: str | None, as_json: bool) -> None:
+    """Show the values and verdicts that changed from one run to another, and why.
+
+    The second run is the latest unless it is named, and the first is the one before it.
+    """
+    from sourcemark.audit.diff import changes
+    from sourcemark.cli.render import reports
+    from sourcemark.ledger.store import runs
+    from sourcemark.pipeline.workspace import open_ledger
+
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
+        later = runs.find(db, after)
+        earlier = runs.find(db, before) if before else runs.before(db, later)
+        show = reports.stream_changes if as_json else reports.show_changes
+        show(earlier, later, changes(db, earlier, later))

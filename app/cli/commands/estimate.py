@@ -1,0 +1,55 @@
+"""`estimate`: pricing a run before it is sent."""
+
+from typing import Any
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.spec
+@options.engine
+@options.model
+@options.locale
+@options.case_pattern
+@options.workers
+@options.everywhere
+def estimate(paths: tuple[str, ...], as_json: bool, engine: str | None, **given: Any) -> None:
+    """Count the requests, tokens and cost of what is not in the ledger yet.
+
+    It sends nothing and needs no key. Both batch and direct are priced, whatever --engine says.
+    """
+    from sourcemark.cli.render import progress
+    from sourcemark.pipeline.operations import estimate as estimating
+    from sourcemark.pipeline.operations import run
+
+    with progress.Shown() as shown:
+        asked = run.check_request(paths, observer=shown, engine="batch", **given)
+        result = estimating.estimate(asked, shown)
+    if as_json:
+        terminal.show_json(result)
+    else:
+        _show(result)
+
+
+def _show(result: dict[str, Any]) -> None:
+    say, tokens = terminal.say, result["tokens"]
+    say(f"Estimate for {result['model']}", "bold")
+    say(f"  Documents  {result['documents']:,}")
+    say(f"  Requests   {result['requests']:,} still to send")
+    if result["verdicts"]:
+        say(f"  Verdicts   up to {result['verdicts']:,} more requests, which are not priced here")
+    if not result["requests"]:
+        return
+    say(f"  Input      about {tokens['input']:,} tokens, and {tokens['shared']:,} shared by each")
+    say(f"  Output     about {tokens['output']:,} tokens, going by {result['output_basis']}")
+    say()
+    rows = [
+        (engine, *map(terminal.usd, costs.values())) for engine, costs in result["cost"].items()
+    ]
+    terminal.show_table(("Engine", "Cache hits", "No cache", "Cache misses"), rows)
+    say()
+    say("Thinking and repairs come on top. --max-cost sets a hard cap on a run.", "dim")

@@ -1,0 +1,36 @@
+"""`init`: a starter workspace."""
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+
+
+@click.command()
+@options.everywhere
+def init(workspace: str | None, as_json: bool) -> None:
+    """Write a commented sourcemark.toml and a starter spec. No file is overwritten."""
+    from sourcemark.ingest.sources.local import printable
+    from sourcemark.pipeline.operations.init import INBOX, SPEC, start
+    from sourcemark.pipeline.settings import workspace_folder
+
+    folder = workspace_folder(workspace)
+    files = {printable(str(path)): new for path, new in start(folder).items()}
+    if as_json:
+        terminal.show_json(
+            {
+                "workspace": printable(str(folder.absolute())),
+                "written": [path for path, new in files.items() if new],
+                "kept": [path for path, new in files.items() if not new],
+            }
+        )
+        return
+    for path, new in files.items():
+        terminal.say(f"Wrote {path}" if new else f"Kept {path}, which was already there")
+    terminal.say(f"\nPut each client's documents in a folder under {INBOX}/, and edit the spec.")
+    for purpose, words in {
+        "Try it": ("run", INBOX, "--spec", str(folder / SPEC)),
+        "Check the set-up": ("doctor",),
+        "Run it every night": ("serve",),
+    }.items():
+        terminal.say(f"{purpose}: {terminal.command(*words, workspace=workspace)}")

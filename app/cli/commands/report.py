@@ -1,0 +1,69 @@
+"""`report`: a case's claims, conflicts and gaps."""
+
+import sys
+from typing import Any
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+
+
+@click.command()
+@click.argument("case", required=False)
+@click.option("--run", "name", metavar="RUN", help="[default: the latest that has the case]")
+@click.option("--out", metavar="FILE", help="Write a .md, .html or .json file.")
+@click.option(
+    "--engine",
+    type=click.Choice(["rules", "batch", "direct"], case_sensitive=False),
+    help="What writes a case's claims; rules sends nothing. [default: direct if a model ran]",
+)
+@click.option("--model", help="The model that writes them. [default: the run's]")
+@click.option(
+    "--strict", is_flag=True, help="Exit 1 unless each check passes or a person accepts it."
+)
+@options.everywhere
+def report(
+    case: str | None,
+    name: str | None,
+    out: str | None,
+    engine: str | None,
+    model: str | None,
+    strict: bool,
+    workspace: str | None,
+    as_json: bool,
+) -> None:
+    """Show a case's claims, conflicts, gaps, checks and verdict.
+
+    With no CASE, list the whole run's conflicts, unpassed checks and verdicts. Output that is not
+    a terminal is Markdown.
+    """
+    from sourcemark.cli.render import progress, reports
+    from sourcemark.exports.reports import files, outline
+    from sourcemark.pipeline.operations import run
+    from sourcemark.pipeline.operations.report import case_report, run_report
+
+    if case is None and (engine or model):
+        raise click.UsageError("--engine and --model are for a CASE's claims; name one")
+    destination = files.check_destination(out) if out else None
+    with progress.Shown() as shown, run.existing_context(workspace, shown) as bench:
+        if case is None:
+            made = run_report(bench, name)
+        else:
+            made = case_report(bench, case, name, engine=engine, model=model)
+    sections = outline.of_run(made) if case is None else outline.of_case(made)
+    if destination:
+        files.write(made, sections, destination)
+    if as_json:
+        terminal.show_json(made)
+    elif destination:
+        terminal.say(f"The report is in {out}.")
+    else:
+        reports.show(sections)
+    sys.exit(1 if strict and not _passes(made) else 0)
+
+
+def _passes(made: dict[str, Any]) -> bool:
+    ended = made["status"] in ("complete", "partial")
+    unpassed = (check["decision"] for check in made["checks"] if check["outcome"] != "pass")
+    return ended and all(decision and decision["action"] == "accept" for decision in unpassed)

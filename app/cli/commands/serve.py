@@ -1,0 +1,55 @@
+"""`serve`: Prefect's server, with the workspace's deployments."""
+
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help="For its own server, on 127.0.0.1; 0 takes a free one. [default: 4200]",
+)
+@options.everywhere
+def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
+    """Serve the nightly, manual, rerun and investigate deployments in Prefect.
+
+    It starts a Prefect server on loopback, with a password that it keeps in the workspace, or
+    uses the one at PREFECT_API_URL. Relative paths in [nightly] and in the UI's forms start from
+    the folder where this is run.
+    """
+    from sourcemark.cli.render.progress import Shown
+    from sourcemark.flows.server import serve as serving
+    from sourcemark.pipeline.settings import FILE, workspace_folder
+
+    def show(served: dict[str, Any]) -> None:
+        terminal.say(f"Prefect's UI is at {served['ui']}", "bold")
+        if served["password"]:
+            shown = "" if _is_logged() else f"{served['password']}, kept "
+            terminal.say(f"Its password is {shown}in {served['password_file']}")
+        terminal.say(f"Serving {', '.join(served['deployments'])}; paths start from {Path.cwd()}")
+        if served["next_night"]:
+            terminal.say(f"The next night is at {served['next_night']}.")
+        else:
+            terminal.say(f"No night is scheduled: it is paused, or {FILE} has no [nightly] paths.")
+        if served["catching_up"]:
+            terminal.say("A night was missed or did not end, so one runs now.")
+        terminal.say("Ctrl-C stops everything, and the next start carries on.")
+
+    click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
+    ready = terminal.show_json if as_json else show
+    serving.serve(workspace_folder(workspace), port, Shown(), ready)
+
+
+def _is_logged() -> bool:
+    """Whether standard output is a file, or the socket of a service manager's journal."""
+    mode = os.fstat(1).st_mode
+    return stat.S_ISREG(mode) or stat.S_ISSOCK(mode)

@@ -1,0 +1,83 @@
+"""`verify`: checking a workspace or a bundle."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
+from sourcemark.exports.text import counted, plain
+
+_MOST_SHOWN = 40
+_CHECKED = {
+    "seal": "sealed records",
+    "file": "files",
+    "original": "originals",
+    "prompt": "prompts",
+    "quote": "quotes",
+    "value": "values",
+    "citation": "citations",
+}
+
+
+@click.command()
+@click.argument("folder", required=False, metavar="[DIR]")
+@click.option("--head", metavar="HASH", help="A head printed earlier, which the chain must have.")
+@options.workers
+@options.everywhere
+def verify(
+    folder: str | None, head: str | None, workers: int | None, workspace: str | None, as_json: bool
+) -> None:
+    """Check a bundle, or else the workspace: hashes, the chain, quotes, values and citations."""
+    from sourcemark.audit.bundle.verify import verify_bundle
+    from sourcemark.audit.verify.workspace import verify_workspace
+    from sourcemark.pipeline.context import usable_cores
+    from sourcemark.pipeline.settings import RunSettings, checked
+    from sourcemark.pipeline.workspace import open_ledger
+
+    count = checked(RunSettings, {"workers": workers}).workers or usable_cores()
+    if folder is None:
+        with open_ledger(workspace) as ledger:
+            result = verify_workspace(ledger, head=head, workers=count)
+    else:
+        result = verify_bundle(Path(folder).expanduser(), head=head, workers=count)
+    if as_json:
+        terminal.show_json(result)
+    else:
+        _show(result)
+    sys.exit(0 if result["verified"] else 1)
+
+
+def _show(result: dict[str, Any]) -> None:
+    faults = len(result["faults"]) + result["unlisted"]["faults"]
+    if faults:
+        say(f"NOT VERIFIED: {counted(faults, 'fault')}", "bold red")
+        _list(result, "faults")
+    else:
+        say("Verified: no sign that anything was changed, added or removed.", "bold green")
+    counts = [
+        f"{result['checked'][key]:,} {words}"
+        for key, words in _CHECKED.items()
+        if key in result["checked"]
+    ]
+    say(f"Found to hold: {', '.join(counts) or 'nothing'}.")
+    if result["notes"]:
+        say("Not tampering, but worth knowing:", "yellow")
+        _list(result, "notes")
+    if (kept := result["kept_head_at"]) is not None:
+        later = result["events"] - kept
+        rest = f", but not for the {counted(later, 'event')} after it" if later else ""
+        say(f"The head that you gave is event {kept:,}. It vouches for all up to there{rest}.")
+    if result["head"] and not faults:
+        say(f"Head, at event {result['events']:,}: {result['head']}")
+        say("Keep it elsewhere. `verify --head HASH` then shows any rewriting of the past.", "dim")
+
+
+def _list(result: dict[str, Any], heap: str) -> None:
+    for link in result[heap][:_MOST_SHOWN]:
+        say(f"  {plain(link['place'])}: {plain(link['detail'])}")
+    if more := len(result[heap][_MOST_SHOWN:]) + result["unlisted"][heap]:
+        say(f"  … and {more:,} more; --json lists the first thousand", "dim")

@@ -1,0 +1,139 @@
+"""A run's summary for a person: its counts, what is missing and why, and what to run next."""
+
+import sys
+from typing import Any, NoReturn
+
+from sourcemark.cli.render import findings, reports
+from sourcemark.cli.render.terminal import (
+    EXIT_STATUS,
+    STATUS_STYLES,
+    command,
+    say,
+    say_unlisted,
+    show_json,
+    show_table,
+    usd,
+)
+from sourcemark.exports.reports import outline
+from sourcemark.exports.text import plain, tallied
+from sourcemark.ledger.queries import costs
+from sourcemark.ledger.store import flags, runs, verdicts
+from sourcemark.pipeline.operations.run import fit_for_out
+from sourcemark.pipeline.summary import Summary
+from sourcemark.pipeline.workspace import open_ledger
+
+_MOST_MISSING = 20
+_MOST_FLAGS = 5
+_UNSETTLED = ("open", "not_comparable")
+
+
+def finish(
+    summary: Summary,
+    workspace: str | None,
+    *,
+    as_json: bool,
+    out: str | None = None,
+    table: bool = False,
+) -> NoReturn:
+    """Show the summary, and exit with its status."""
+    if as_json:
+        show_json(summary)
+    else:
+        _show(summary, workspace, out=out, table=table)
+    sys.exit(EXIT_STATUS[summary.status])
+
+
+def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
+    if table:
+        findings.show(summary, workspace)
+    revision = f", revision {summary.revision}" if summary.revision > 1 else ""
+    say(f"Run {summary.run}{revision}: {summary.status}", STATUS_STYLES[summary.status])
+    if summary.reason:
+        say(f"  {plain(summary.reason)}")
+    counts = {name: n for name, n in summary.documents.items() if name != "total"}
+    say(f"  Documents  {summary.documents['total']:,}: {tallied(counts)}")
+    say(f"  Findings   {tallied(summary['findings'])}")
+    if left_out := summary.get("left_out"):
+        say(f"  Left out   {left_out:,}: files of cases that were erased")
+    _assessed(summary)
+    if any(summary.requests.values()):
+        say(f"  Requests   {tallied(summary.requests)}")
+        say(f"  Cost       {_cost(summary.cost)}")
+    case = _flags(summary, workspace)
+    if summary.missing:
+        _missing(summary.missing)
+    say()
+    if out and fit_for_out(summary):
+        say(f"The findings are in {plain(out)}.")
+    elif out:
+        say(f"Nothing was written to {plain(out)}.")
+    for purpose, words in _next_steps(summary, case, exported=bool(out)):
+        say(f"{purpose}: {command(*words, workspace=workspace)}" if words else purpose)
+
+
+def _assessed(summary: Summary) -> None:
+    for key in ("conflicts", "checks"):
+        if key in summary:
+            say(f"  {key.capitalize():<10} {tallied(summary[key])}")
+    if judged := summary.get("verdicts"):
+        given = plain(tallied(outline.verdict_counts(judged)))
+        say(f"  Verdicts   {given}" + (f": {judged['reason']}" if judged["reason"] else ""))
+
+
+def _flags(summary: Summary, workspace: str | None) -> str | None:
+    """Show the first few conflicts, unpassed checks and verdicts. Gives a case worth a report."""
+    if summary.documents["pending"] or not summary.keys() & {"conflicts", "checks", "verdicts"}:
+        return None
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
+        run, limit = runs.find(db, summary.run), _MOST_FLAGS + 1
+        conflicts = flags.listed(db, run, "conflict", outcomes=_UNSETTLED, limit=limit)
+        checks = flags.listed(db, run, "check", limit=limit)
+        judged = verdicts.listed(db, run, limit=limit)
+    for listed, tables in (
+        (conflicts, outline.conflicts_table),
+        (checks, outline.checks_table),
+        (judged, outline.verdicts_table),
+    ):
+        for table in tables(listed[:_MOST_FLAGS]):
+            say()
+            reports.table(table)
+        if len(listed) > _MOST_FLAGS:
+            say(f"… and more, which `{command('report', workspace=workspace)}` lists", "dim")
+    return next((each["case"] for each in conflicts + checks + judged), None)
+
+
+def _cost(cost: dict[str, Any]) -> str:
+    spent = usd(cost["usd"], "unknown, for want of a price")
+    prompt, share = costs.prompt_tokens(cost), costs.cache_hits(cost)
+    if not prompt:
+        return spent
+    hits = "nothing cached" if share is None else f"cache hit rate {share:.0%}"
+    return f"{spent}; {prompt:,} tokens in, {cost['output_tokens']:,} out; {hits}"
+
+
+def _missing(missing: list[dict[str, Any]]) -> None:
+    say()
+    rows = [(each["source"], each["custom_id"], each["reason"]) for each in missing[:_MOST_MISSING]]
+    if any(custom_id for _, custom_id, _ in rows):
+        show_table(("Missing", "custom_id", "Why"), rows, whole=["custom_id"])
+    else:
+        show_table(("Missing", "Why"), [(source, reason) for source, _, reason in rows])
+    say_unlisted(len(missing), len(rows))
+
+
+def _next_steps(
+    summary: Summary, case: str | None, *, exported: bool
+) -> list[tuple[str, tuple[str, ...]]]:
+    if summary.status == "waiting":
+        return [("Run the same command again to collect the results.", ())]
+    if summary.status == "paused":
+        return [("Mend that, then run the same command again; nothing is lost.", ())]
+    steps: list[tuple[str, tuple[str, ...]]] = []
+    if any(each["custom_id"] for each in summary.missing):
+        steps.append(("Send what failed again", ("rerun", "--failed")))
+    if case and not case.startswith("-"):
+        steps.append(("Read a case's report", ("report", case)))
+    if not exported:
+        steps.append(("Export the findings", ("export", "--out", "findings.xlsx")))
+    steps.append(("See each value on its page", ("review",)))
+    return steps

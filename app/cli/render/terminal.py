@@ -1,0 +1,77 @@
+"""Writing to a terminal: documents' text stays text, and JSON stands alone on standard output."""
+
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, NoReturn
+
+from sourcemark.exports.text import plain
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
+STATUS_STYLES = {
+    "complete": "bold green",
+    "waiting": "bold",
+    "paused": "bold red",
+    "partial": "bold yellow",
+}
+# Output that goes to a file or a pipe has no width of its own.
+_PIPED_WIDTH = 140
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPED_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(plain(text, lines=True), style=style, soft_wrap=True)
+
+
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], *, whole: Sequence[str] = ()
+) -> None:
+    """Columns named in `whole` are never wrapped, so that they can be copied."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in headings:
+        table.add_column(heading, no_wrap=heading in whole, overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console().print(table)
+
+
+def say_unlisted(total: int, listed: int) -> None:
+    """After a table that was cut short."""
+    if total > listed:
+        say(f"… and {total - listed:,} more, which --json lists", "dim")
+
+
+def show_json(value: object) -> None:
+    import orjson
+
+    sys.stdout.flush()
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_INDENT_2) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def command(*words: str, workspace: str | None) -> str:
+    """A command for the user to paste."""
+    return shlex.join(["sourcemark", *words, *(["--workspace", workspace] if workspace else [])])
+
+
+def usd(amount: str | None, unknown: str = "unknown") -> str:
+    return unknown if amount is None else f"${Decimal(amount):,.4f}"
+
+
+def fail(message: str) -> NoReturn:
+    """End a command that was well formed, but that a check or a refusal stopped."""
+    print(f"sourcemark: {plain(message)}", file=sys.stderr)
+    sys.exit(1)

@@ -1,0 +1,256 @@
+"""One run's findings and flags as columns in memory, so that any search or count takes a moment.
+
+An index in the ledger would slow every night's writes, and differ between the two databases. This
+one costs the night nothing. It only says which findings to show; they are read from the ledger.
+"""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import polars as pl
+
+from sourcemark.cases.values import shown
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import diff, findings, listings
+from sourcemark.ledger.store import decisions, flags, runs
+from sourcemark.ledger.store.rows import Record
+from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.operations.decide import OPEN_FLAGS
+
+DOUBTS = ("unverified", "ambiguous", "to_verify")
+KINDS = ("conflict", "check", *DOUBTS)  # of what waits in the queue, in its order
+_MOST_TERMS = 8
+_JSON_NOISE = r'"(?:amount|currency|magnitude|unit)":|\bnull\b'
+_DOCUMENTS = {"document": pl.Int64, **dict.fromkeys(("case", "path", "source", "state"), pl.String)}
+_FINDINGS = {
+    **dict.fromkeys(("document", "place"), pl.Int64),
+    **dict.fromkeys(("field", "status", "confidence", "words"), pl.String),
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An empty part lets everything through."""
+
+    q: str = ""
+    case: str = ""
+    field: str = ""
+    status: str = ""
+    confidence: str = ""
+    decided: str = ""  # "yes" or "no"
+
+
+@dataclass(frozen=True)
+class Flagged:
+    kind: str
+    subject: str
+    flag: Record
+    words: str
+
+
+class Catalogue:
+    def __init__(self, db: Db, run: Run) -> None:
+        self._run, self._lock = run, threading.Lock()
+        documents = _frame(listings.documents_of(db, run.id), _DOCUMENTS)
+        self._rows = _rows(db, run, documents)
+        firsts = self._rows.filter(pl.col("place") == 0)
+        self._first = dict(zip(firsts["document"], firsts["row"], strict=True))
+        self._cases = _cases(db, run, documents)
+        self._flags = _by_case(_flagged(db, run, None))
+        self._decided: dict[int, str] = {}  # by row: the decided value, to be sought
+        self._settled: set[str] = set()  # the subjects that have a decision
+        self._mark = -1
+        self.follow(db)
+
+    def follow(self, db: Db) -> None:
+        """Take in the decisions made since the last call."""
+        with self._lock:
+            mark = decisions.mark(db)
+            if mark <= self._mark:
+                return
+            subjects = decisions.subjects(db, after=self._mark)
+            self._settled = self._settled | subjects.keys()
+            decided = self._decided_rows(db, subjects)
+            said = (f"{shown(each['value'])} {each['decision']['by']}" for each in decided.values())
+            self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
+            self._rows = self._rows.with_columns(
+                self._rows[name].clone().scatter(list(decided), [f[name] for f in decided.values()])
+                for name in ("status", "confidence")
+                if decided
+            )
+            if self._mark >= 0:
+                changed = {case: _flagged(db, self._run, case) for case in set(subjects.values())}
+                self._flags = self._flags | changed
+            self._mark = mark
+            self._is_decided = pl.col("row").is_in(
+                pl.Series(list(self._decided), dtype=pl.UInt32).implode()
+            )
+            doubted = self._rows.filter(pl.col("doubt").is_not_null())
+            self._doubted = doubted.filter(~self._is_decided)
+
+    def _decided_rows(self, db: Db, source_ids: Iterable[str]) -> dict[int, Record]:
+        documents = [each for each in findings.documents_of(db, source_ids) if each in self._first]
+        every = findings.of_run(db, self._run, documents=documents, detail=True)
+        return {
+            self._first[document] + place: finding
+            for document, own in groupby(every, itemgetter("document_id"))
+            for place, finding in enumerate(own)
+            if finding["decision"]
+        }
+
+    def find(self, wanted: Filter) -> pl.DataFrame:
+        """The `document` and `place` of each finding that passes, in the run's order."""
+        return self._matching(self._rows, wanted).select("document", "place").collect()
+
+    def _matching(self, rows: pl.DataFrame, wanted: Filter) -> pl.LazyFrame:
+        found = rows.lazy()
+        for name in ("case", "field", "status", "confidence"):
+            if value := getattr(wanted, name):
+                found = found.filter(pl.col(name) == value)
+        if wanted.decided:
+            found = found.filter(self._is_decided == (wanted.decided == "yes"))
+        for term in _terms(wanted.q):
+            hit = pl.col("words").str.contains(term, literal=True)
+            if by_decision := [row for row, words in self._decided.items() if term in words]:
+                hit |= pl.col("row").is_in(by_decision)
+            found = found.filter(hit)
+        return found
+
+    def doubts(self, wanted: Filter) -> pl.DataFrame:
+        """The findings that wait for a person, each with its `doubt` and its `case`."""
+        found = self._matching(self._doubted, wanted)
+        return found.select("document", "place", "doubt", "case").collect()
+
+    def flags(self, wanted: Filter) -> list[Flagged]:
+        """The conflicts and then the failed checks that wait for a person."""
+        groups = [self._flags.get(wanted.case, [])] if wanted.case else self._flags.values()
+        found = [each for group in groups for each in group if each.subject not in self._settled]
+        for term in _terms(wanted.q):
+            found = [each for each in found if term in each.words]
+        return sorted(found, key=lambda each: KINDS.index(each.kind))
+
+    def waiting(self) -> int:
+        every = (each for group in self._flags.values() for each in group)
+        return len(self._doubted) + sum(each.subject not in self._settled for each in every)
+
+    def cases(self, q: str) -> pl.DataFrame:
+        """Each case with its `documents`, `missing`, `pending`, `verdict` and `waiting`."""
+        waiting = Counter(each.flag["case"] for each in self.flags(Filter()))
+        waiting.update(dict(self._doubted["case"].value_counts().iter_rows()))
+        found = self._cases
+        for term in _terms(q):
+            found = found.filter(pl.col("words").str.contains(term, literal=True))
+        counts = pl.DataFrame(
+            [list(waiting), list(waiting.values())],
+            {"case": pl.String, "waiting": pl.Int64},
+            orient="col",
+        )
+        found = found.join(counts, on="case", how="left", maintain_order="left")
+        return found.with_columns(pl.col("waiting").fill_null(0))
+
+
+def fetch(db: Db, run: Run, wanted: pl.DataFrame) -> list[Record]:
+    """The findings at those documents and places, as the ledger has them now."""
+    places = set(wanted.select("document", "place").iter_rows())
+    every = findings.of_run(db, run, documents=wanted["document"].to_list(), detail=True)
+    return [
+        finding
+        for document, own in groupby(every, itemgetter("document_id"))
+        for place, finding in enumerate(own)
+        if (document, place) in places
+    ]
+
+
+def _frame(chunks: Iterable[Sequence[Any]], schema: dict[str, Any]) -> pl.DataFrame:
+    frames = (
+        pl.DataFrame(list(zip(*chunk, strict=True)), schema, orient="col") for chunk in chunks
+    )
+    return pl.concat([pl.DataFrame(schema=schema), *frames])
+
+
+def _rows(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
+    names = [field.name for field in runs.spec_of(db, run).fields]
+    blank = [(0, place, name, "pending", None, "") for place, name in enumerate(names)]
+    pending = documents.filter(pl.col("state").is_null()).select("document")
+    rows = pl.concat(
+        [
+            _frame(listings.findings_of(db, run.id), _FINDINGS),
+            pending.join(_frame([blank], _FINDINGS).drop("document"), how="cross"),
+        ]
+    )
+    words = pl.concat_str(
+        pl.col("path", "case", "field"),
+        # The finding's own words start with the rest of its id.
+        pl.col("source") + "-" + pl.col("words").str.replace_all(_JSON_NOISE, ""),
+        separator=" ",
+    )
+    standing = pl.coalesce("confidence", "status")
+    return (
+        rows.join(documents.with_row_index("order"), on="document")
+        .sort("order", "place")
+        .select(
+            *("document", "place", "case", "field", "status", "confidence"),
+            words=_folded(words),
+            doubt=pl.when(standing.is_in(DOUBTS)).then(standing),
+        )
+        .with_row_index("row")
+        .rechunk()
+    )
+
+
+def _cases(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
+    judged = diff.verdicts_of(db, run.id)
+    verdicts = [(case, each.verdict or each.status) for case, each in judged.items()]
+    counted = documents.group_by("case").agg(
+        documents=pl.len(),
+        missing=(pl.col("state") != "succeeded").sum(),
+        pending=pl.col("state").is_null().sum(),
+    )
+    given = pl.DataFrame(verdicts, {"case": pl.String, "verdict": pl.String}, orient="row")
+    found = counted.join(given, on="case", how="left").sort("case")
+    return found.with_columns(words=_folded(pl.col("case")))
+
+
+def _flagged(db: Db, run: Run, case: str | None) -> list[Flagged]:
+    found = [
+        (kind, flag)
+        for kind, outcomes in OPEN_FLAGS.items()
+        for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
+    ]
+    sought = _folded_texts(_flag_words(flag) for _, flag in found)
+    return [
+        Flagged(kind, decisions.subject_of(flag["case"], flag), flag, words)
+        for (kind, flag), words in zip(found, sought, strict=True)
+    ]
+
+
+def _flag_words(flag: Record) -> str:
+    stated = flag.get("values") or flag.get("findings", ())
+    own = [flag.get(key) or "" for key in ("case", "topic", "id", "message")]
+    return " ".join([*own, *(f"{each['document']} {shown(each['value'])}" for each in stated)])
+
+
+def _by_case(flagged: Iterable[Flagged]) -> dict[str, list[Flagged]]:
+    found: dict[str, list[Flagged]] = {}
+    for each in flagged:
+        found.setdefault(each.flag["case"], []).append(each)
+    return found
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    """Without case, accents or commas, so that "societe" and "4,200" find what they should."""
+    plain = text.str.normalize("NFKD").str.to_lowercase().str.replace_all("’", "'", literal=True)
+    return plain.str.replace_all(r"[\p{M},]", "")
+
+
+def _folded_texts(texts: Iterable[str]) -> list[str]:
+    return pl.select(_folded(pl.lit(pl.Series(list(texts), dtype=pl.String)))).to_series().to_list()
+
+
+def _terms(query: str) -> list[str]:
+    return _folded_texts([query])[0].replace('"', " ").split()[:_MOST_TERMS] if query else []

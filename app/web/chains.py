@@ -1,0 +1,92 @@
+"""From an investigation's claim back through its tool calls and prompts, with each link checked."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from sourcemark.audit import investigations
+from sourcemark.audit.explain import explain
+from sourcemark.audit.verify import checks
+from sourcemark.audit.verify.checks import AuditCheck
+from sourcemark.cases.claims import citations
+from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger import chain
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.queries import evidence
+from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store.rows import Record
+
+_OF_A_CALL = (log.tool_calls, log.tool_views)
+_OF_A_SOURCE = ("original", "text", "seal")
+_MOST_SOURCES = 10
+
+
+def of_claim(
+    ledger: Ledger, db: Db, investigation: Investigation, claim: Mapping[str, Any]
+) -> Record:
+    """`links` for the claim itself, and for each source that it cites a step with its own."""
+    logged = partial(investigations.logged, db, investigation)
+    try:
+        citations.check({"confidence": "established", **claim}, logged)
+    except citations.Rejected as fault:
+        own = checks.broken("claim", "", str(fault))
+    else:
+        own = AuditCheck(
+            "claim", "verified", "", "each of its figures is in a record that it cites"
+        )
+    steps = [_step(db, investigation, source, logged) for source in claim["sources"]]
+    for step in steps:
+        cited = step["record"].get("source_ids", []) if step["record"] else []
+        step |= _origin(ledger, db, cited[:_MOST_SOURCES])
+    return {"links": [own], "steps": steps}
+
+
+def _origin(ledger: Ledger, db: Db, source_ids: list[str]) -> Record:
+    """The documents that a record was drawn from, and their links."""
+    stories, found = [], []
+    for name in source_ids:
+        try:
+            stories.append(story := explain(ledger, db, name))
+        except ConfigError:
+            found.append(checks.broken("original", name, f"the source {name} is not in the ledger"))
+            continue
+        checked = (AuditCheck(**link) for link in story["links"])
+        found += (each for each in checked if each.name in _OF_A_SOURCE or each.status == "broken")
+    return {"stories": stories, "origin": found}
+
+
+def report_seal(db: Db, investigation: Investigation) -> list[AuditCheck]:
+    report = log.standing_report(db, investigation)
+    return list(_seals(db, "investigation_reports", "id", [report["id"]] if report else []))
+
+
+def _step(
+    db: Db, investigation: Investigation, source: Mapping[str, Any], logged: citations.Log
+) -> Record:
+    step: Record = {"source": source, "call": None, "record": None, "asked": [], "prompt": []}
+    try:
+        step["record"] = citations.resolve(source, logged).record
+    except citations.Rejected as fault:
+        return step | {"links": [checks.broken("call", "", str(fault))]}
+    call = step["call"] = investigations.call(db, investigation.name, source["call_id"])
+    rows = [log.of_call(db, table, investigation, call["call_id"]) for table in _OF_A_CALL]
+    step["links"] = [
+        AuditCheck("call", "verified", "", "the record is in the call's logged result")
+    ]
+    for table, row in zip(_OF_A_CALL, rows, strict=True):
+        step["links"] += _seals(db, table.name, "id", [row["id"]] if row else [])
+    made = log.rows(db, log.model_calls, investigation, "id", "agent", "round", "purpose")
+    wanted = (call["agent"], call["round"], "round")
+    ids = [row["id"] for row in made if (row["agent"], row["round"], row["purpose"]) == wanted]
+    step["asked"] = list(evidence.by_id(db, "model_calls", ids).values())
+    step["prompt"] = [
+        *_seals(db, "model_calls", "id", ids),
+        *_seals(db, "model_replies", "model_call_id", ids),
+    ] or [checks.broken("prompt", "", "the log has no request for this round")]
+    return step
+
+
+def _seals(db: Db, table: str, column: str, ids: list[int]) -> Iterator[AuditCheck]:
+    for record in evidence.having(db, table, column, ids):
+        yield checks.seal(table, record, partial(chain.entry_at, db), table)

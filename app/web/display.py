@@ -1,0 +1,124 @@
+"""The templates, and how they write numbers, money, times and other people's text."""
+
+import re
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from sourcemark.cases import values
+from sourcemark.domain.documents import CELL
+from sourcemark.domain.keys import dumps
+from sourcemark.domain.spec import Field
+from sourcemark.exports.text import UNSHOWABLE, counted
+from sourcemark.ledger.queries.costs import cache_hits
+from sourcemark.ledger.store.decisions import subject_of
+
+FOLDER = Path(__file__).parent
+
+_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_MARKDOWN = re.compile(r"^(?:##|-) |\\([^\w\s]|_)")
+_TONES = {
+    "good": "complete succeeded established verified pass accept collected deleted",
+    "warn": "partial ambiguous to_verify open not_comparable unknown refer changed conflict stuck",
+    "bad": "paused failed unreadable unverified broken fail check gone rejected reject decline",
+    "info": "waiting pending running inferred settled creating added",
+}
+_TONE = {word: tone for tone, words in _TONES.items() for word in words.split()}
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_showable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        n="{:,}".format,
+        counted=counted,
+        usd=usd,
+        percent=percent,
+        when=when,
+        value=values.shown,
+        heading=values.title,
+        sentence=sentence,
+        spelled=spelled,
+        outline=outline,
+        spaced=lambda quote: (quote or "").replace(CELL, "\u2003"),
+        tone=lambda word: _TONE.get(word, "plain"),
+        json=dumps,
+        pretty=lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(),
+        cache_hits=cache_hits,
+    )
+    environment.globals.update(address=address, subject_of=subject_of)
+    return environment
+
+
+def _showable(value: Any) -> Any:
+    if value is None:
+        return ""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        # Each becomes one character, so that a selection's offsets still hold.
+        return UNSHOWABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", value)
+    return value
+
+
+def address(path: str, /, **query: object) -> str:
+    given = urlencode({k: value for k, value in query.items() if value not in (None, "")}, True)
+    return f"{path}?{given}" if given else path
+
+
+def usd(amount: str | Decimal | float | None) -> str:
+    if amount is None:
+        return "unknown"
+    exact = Decimal(amount)
+    return f"${exact:,.4f}" if 0 < exact < 1 else f"${exact:,.2f}"
+
+
+def percent(share: float | None) -> str:
+    """Never rounded to all or nothing, which would claim what is not so."""
+    if share is None:
+        return "–"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def when(iso: str | None) -> str:
+    if not iso:
+        return ""
+    moment = datetime.fromisoformat(iso)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def sentence(text: str | None) -> str:
+    """A reason with its full stop, and with a capital unless it starts with an identifier."""
+    if not text:
+        return ""
+    start = text[0].upper() if text.partition(" ")[0].rstrip(",:;").isalpha() else text[0]
+    return f"{start}{text[1:].rstrip('.')}."
+
+
+def spelled(value: Any, field: Field) -> str:
+    """A value that a person must choose. 3 April and 4 March are too alike as figures."""
+    if field.type == "date" and (day := _DAY.match(value)):
+        return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value[11:]}".strip()
+    return values.shown(value)
+
+
+def outline(markdown: str) -> list[tuple[str, str]]:
+    """A scratchpad's lines as plain text, each a "heading" or a "line". Its title is left out."""
+    lines = (line.strip() for line in markdown.splitlines() if not line.startswith("# "))
+    return [
+        ("heading" if line.startswith("## ") else "line", _MARKDOWN.sub(r"\1", line))
+        for line in lines
+        if line
+    ]

@@ -1,0 +1,186 @@
+"""A finding beside its source, the decision on it, and the source's picture and file."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import FileResponse, HTMLResponse, Response
+from pydantic import BaseModel, Field
+
+from sourcemark.domain.keys import dumps
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof import selection
+from sourcemark.ledger.queries import findings
+from sourcemark.ledger.records import Reading
+from sourcemark.ledger.store import decisions, documents
+from sourcemark.ledger.store.anchors import Words
+from sourcemark.ledger.store.rows import Record
+from sourcemark.pipeline.operations import decide as deciding
+from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, ReviewedDocument
+from sourcemark.web.display import sentence, spelled
+from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
+from sourcemark.web.source import Highlight, PageView
+from sourcemark.web.visit import Visit, Visitor
+
+router = APIRouter()
+
+# Of a document with more findings than this, those nearest the open one are listed.
+_MOST_LISTED = 80
+_CANDIDATES_PLACED = 6
+
+
+class Looking(BaseModel):
+    """Which part of the source to show, when it is not the finding's own."""
+
+    page: int | None = Field(default=None, ge=1)
+    text_from: Offset = None
+    start: Offset = None
+    end: Offset = None
+    view: str = ""
+
+
+@router.get("/findings/{name}")
+@router.get("/documents/{name}")
+def show(visit: Visit, name: str, looking: Annotated[Looking, Query()]) -> HTMLResponse:
+    return _page(visit, name, looking)
+
+
+@router.post("/findings/{name}")
+def decide(visit: Visit, name: str, form: DecisionForm) -> Response:
+    try:
+        ruling = form.ruling(visit)
+        deciding.decide_finding(visit.site.ledger, visit.run, name, ruling)
+    except DecisionRefused as refusal:
+        with visit.afresh() as again:
+            return _page(again, name, Looking(page=form.page), form, refusal)
+    return visit.onward(after_deciding(visit, f"/findings/{name}"), ruling.by)
+
+
+@router.get("/findings/{name}/reading")
+def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> dict[str, Any]:
+    """What some words would give, so that a person sees the value before they sign for it."""
+    opened = _open(visit, name)
+    finding = opened.finding(name)
+    if not finding or not (field := opened.spec.leaves.get(finding["field"])):
+        raise HTTPException(404)
+    ruling = DecisionInput("select", "", "", **selected.selection())
+    content = deciding.content(visit.db, opened)
+    words = " ".join(ruling.pointed(content)[0][: deciding.LONGEST_SELECTION].split())
+    try:
+        found = deciding.read_words(content, field, ruling)
+    except DecisionRefused as refusal:
+        return {"readings": [], "note": str(refusal), "words": words}
+    readings = [
+        {"value": dumps(each), "shown": spelled(each, field)} for each in selection.readings(found)
+    ]
+    return {"readings": readings, "note": sentence(found.reason), "words": words}
+
+
+def _open(visit: Visitor, name: str) -> ReviewedDocument:
+    if opened := deciding.open_document(visit.db, visit.run, name):
+        return opened
+    raise HTTPException(404, f"run {visit.run.name} has no such document")
+
+
+def _page(
+    visit: Visitor,
+    name: str,
+    looking: Looking,
+    form: Filled | None = None,
+    refusal: DecisionRefused | None = None,
+) -> HTMLResponse:
+    opened = _open(visit, name)
+    finding, content = opened.finding(name), deciding.content(visit.db, opened)
+    marks = list(_marks(content, finding)) if finding else []
+    if looking.page and looking.start is not None and looking.end is not None:
+        marks = [Highlight("value", looking.page, looking.start, looking.end)]
+    number = looking.page or (marks[0].page if marks else None)
+    pages = content.pages
+    place = next((at for at, page in enumerate(pages) if page.number == number), 0)
+    view = PageView.of(pages[place], marks, looking.text_from) if pages else None
+    original = _original(visit, opened.findings[0]["source_id"])
+    first = max(opened.findings.index(finding) - _MOST_LISTED // 2, 0) if finding else 0
+    return visit.page(
+        "document.html",
+        status_of(refusal),
+        opened=opened,
+        document=opened.findings[0],
+        listed=opened.findings[first : first + _MOST_LISTED],
+        finding=finding,
+        replaced=finding is None and re.search(r"^\w+-\w", name),
+        field=finding and decisions.field_named(opened.spec, finding["field"]),
+        actions=deciding.actions(opened, finding) if finding else [],
+        candidates=list(_candidates(opened, content, finding)) if finding else [],
+        history=opened.history.get(name, []),
+        content=content,
+        format=_stored(visit, opened.document_id)[1].format,
+        place=place,
+        view=view,
+        original=original,
+        pictured=bool(view and view.page.boxes and original),
+        as_text=looking.view == "text",
+        form=form,
+        refusal=refusal,
+    )
+
+
+def _marks(content: Content, finding: Record) -> Iterator[Highlight]:
+    decision = finding["decision"]
+    if decision and decision["quote"] and decision["action"] != "accept":
+        page, start, end = decision["page"], decision["start"], decision["end"]
+        # A newer reader may have moved the words since.
+        if any(p.number == page and p.text[start:end] == decision["quote"] for p in content.pages):
+            yield Highlight("decided", page, start, end)
+    if words := Words.of(finding):
+        yield Highlight("quote", finding["page"], finding["start"], finding["end"])
+        if finding["written"]:
+            yield Highlight("value", words.page, words.start, words.start + len(words.text))
+
+
+def _candidates(
+    opened: ReviewedDocument, content: Content, finding: Record
+) -> Iterator[tuple[Any, Any]]:
+    """Each candidate, and a place that states it if one is found."""
+    for number, candidate in enumerate(finding["candidates"]):
+        field = opened.spec.leaves[finding["field"]]
+        sought = number < _CANDIDATES_PLACED
+        yield candidate, deciding.place_of(content, field, finding, candidate) if sought else None
+
+
+def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:
+    """The kept file, and the document's latest name."""
+    known = findings.documents_of(visit.db, [source_id])
+    if not known:
+        return None
+    name, reading = _stored(visit, max(known))
+    path = visit.site.ledger.originals.path(reading.sha256)
+    return (path, name) if path.is_file() else None
+
+
+def _stored(visit: Visitor, document_id: int) -> tuple[str, Reading]:
+    document = documents.get_document(visit.db, document_id)
+    assert document is not None
+    return PurePosixPath(document.path).name, documents.get_reading(visit.db, document.reading_id)
+
+
+@router.get("/documents/{source_id}/pages/{number}.png")
+def picture(visit: Visit, source_id: str, number: int) -> Response:
+    original = _original(visit, source_id)
+    if original and (png := visit.site.painter.png(original[0], number)):
+        return Response(png, media_type="image/png")
+    raise HTTPException(404, "that page has no picture")
+
+
+@router.get("/documents/{source_id}/original")
+def download(visit: Visit, source_id: str) -> FileResponse:
+    original = _original(visit, source_id)
+    if original is None:
+        raise HTTPException(404, "the original file was not kept")
+    path, name = original
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return FileResponse(
+        path, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    )

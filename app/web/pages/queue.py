@@ -1,0 +1,137 @@
+"""The queue of what waits for a person, and deciding a conflict or a failed check."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import polars as pl
+from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+
+from sourcemark.ledger.store import runs
+from sourcemark.pipeline.operations.decide import (
+    DecisionRefused,
+    against,
+    bearing_on,
+    decide_flag,
+    find_flag,
+    side_name,
+)
+from sourcemark.web import catalogue
+from sourcemark.web.catalogue import Filter, Flagged
+from sourcemark.web.forms import DecisionForm, Filled, after_deciding, status_of
+from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
+
+router = APIRouter()
+
+Kind = Literal["all", "conflict", "check", "unverified", "ambiguous", "to_verify"]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The flags and then the findings of one kind, and how many there are of every kind."""
+
+    kind: Kind
+    flags: list[Flagged]
+    doubts: pl.DataFrame
+    counts: Counter[str]
+
+    def __len__(self) -> int:
+        return len(self.flags) + len(self.doubts)
+
+    def items(self, visit: Visitor, rows: slice) -> list[tuple[str, Any]]:
+        start, stop = (max(at - len(self.flags), 0) for at in (rows.start, rows.stop))
+        found = catalogue.fetch(visit.db, visit.run, self.doubts[start:stop])
+        return [
+            *((each.kind, each) for each in self.flags[rows]),
+            *((each["confidence"] or each["status"], each) for each in found),
+        ]
+
+
+def _waiting(visit: Visit, kind: Kind = "all", q: str = "", within: str = "") -> Waiting:
+    wanted = Filter(q=q, case=within)
+    flags, doubts = visit.catalogue.flags(wanted), visit.catalogue.doubts(wanted)
+    counts = Counter(each.kind for each in flags)
+    counts.update(dict(doubts["doubt"].value_counts().iter_rows()))
+    if kind != "all":
+        flags = [each for each in flags if each.kind == kind]
+        doubts = doubts.filter(pl.col("doubt") == kind)
+    return Waiting(kind, flags, doubts, counts)
+
+
+Queue = Annotated[Waiting, Depends(_waiting)]
+
+
+@router.get("/queue")
+def listing(visit: Visit, waiting: Queue, page: PageNumber = 1) -> HTMLResponse:
+    pager = Pager(len(waiting), page)
+    return visit.page(
+        "queue.html", waiting=waiting, pager=pager, items=waiting.items(visit, pager.rows)
+    )
+
+
+@router.get("/queue/open")
+def open_item(
+    visit: Visit, waiting: Queue, at: Annotated[int, Query(ge=0, le=10**9)] = 0, saved: str = ""
+) -> RedirectResponse:
+    """Go to the item at that place, or back to the list when there is none."""
+    target = visit.in_queue("/queue", at=None, saved=saved)
+    for _, item in waiting.items(visit, slice(at, at + 1)):
+        place = {"kind": waiting.kind, "at": at, "saved": saved}
+        if isinstance(item, Flagged):
+            target = visit.in_queue(f"/flags/{item.subject}", case=item.flag["case"], **place)
+        else:
+            target = visit.in_queue(f"/findings/{item['id']}", **place)
+    return RedirectResponse(target, 303)
+
+
+@router.get("/flags/{subject}")
+def show(visit: Visit, subject: str, case: str = "") -> HTMLResponse:
+    return _page(visit, subject, case)
+
+
+@router.post("/flags/{subject}")
+def decide(visit: Visit, subject: str, form: DecisionForm, case: str = "") -> Response:
+    try:
+        ruling = form.ruling(visit)
+        decide_flag(visit.site.ledger, visit.run, case, subject, ruling)
+    except DecisionRefused as refusal:
+        with visit.afresh() as again:
+            return _page(again, subject, case, form, refusal)
+    return visit.onward(after_deciding(visit, f"/flags/{subject}"), ruling.by)
+
+
+def _page(
+    visit: Visitor,
+    subject: str,
+    case: str,
+    form: Filled | None = None,
+    refusal: DecisionRefused | None = None,
+) -> HTMLResponse:
+    standing = find_flag(visit.db, visit.run, case, subject)
+    history = bearing_on(visit.db, subject, standing)
+    flag = standing or (history[-1].about["flag"] if history else None)
+    if flag is None:
+        gone = "this conflict or check no longer stands: its findings have changed"
+        raise HTTPException(409 if refusal else 404, gone)
+    spec = runs.spec_of(visit.db, visit.run)
+    stated = flag["values"] if standing and "topic" in flag else []
+    return visit.page(
+        "flag.html",
+        status_of(refusal),
+        flag=flag,
+        standing=standing is not None,
+        choices=[(each, against(spec, flag, each)) for each in _distinct(stated)],
+        side_name=side_name,
+        history=history,
+        form=form,
+        refusal=refusal,
+    )
+
+
+def _distinct(stated: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The first source of each value for each period."""
+    firsts: dict[str, dict[str, Any]] = {}
+    for each in stated:
+        firsts.setdefault(repr((each["value"], each["period"])), each)
+    return list(firsts.values())

@@ -1,0 +1,81 @@
+"""Reruns started from a page. Each goes on in a thread, since a batch may take hours."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sourcemark.domain.errors import ConfigError
+from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.operations import rerun as rerunning
+from sourcemark.pipeline.operations.run import existing_context
+
+# Time enough to load the SDK and learn that there is no key. After it the page reports instead.
+_SECONDS_TO_START = 8
+
+
+@dataclass
+class Rerun(Observer):
+    custom_id: str
+    run: str
+    source: str
+    state: str = "sending"  # then "answered", "missing" or "stopped"
+    message: str = ""
+    started: threading.Event = field(default_factory=threading.Event)
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.started.set()
+
+
+class Reruns:
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._lock = threading.Lock()
+        self._every: dict[str, Rerun] = {}
+
+    def of_run(self, name: str) -> list[Rerun]:
+        with self._lock:
+            return [each for each in self._every.values() if each.run == name]
+
+    def start(self, rerun: Rerun, engine: str | None) -> None:
+        """Return once the request is queued or refused. A second click sends nothing more."""
+        with self._lock:
+            earlier = self._every.get(rerun.custom_id)
+            if earlier and earlier.state == "sending":
+                return
+            self._every[rerun.custom_id] = rerun
+        # If the server stops first, the ledger holds the batch for the next command to collect.
+        threading.Thread(target=self._send, args=(rerun, engine), daemon=True).start()
+        rerun.started.wait(_SECONDS_TO_START)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._every.clear()
+
+    def _send(self, rerun: Rerun, engine: str | None) -> None:
+        try:
+            with existing_context(self._workspace, rerun) as bench:
+                summary = rerunning.rerun(bench, [rerun.custom_id], engine=engine)
+        except ConfigError as error:
+            rerun.state, rerun.message = "stopped", _for_an_analyst(str(error))
+        except Exception as error:
+            rerun.state, rerun.message = "stopped", f"It broke off ({type(error).__name__})."
+            raise
+        else:
+            still = [each for each in summary.missing if each["source"] == rerun.source]
+            if summary.status == "paused":
+                rerun.state, rerun.message = "stopped", f"The run is paused: {summary.reason}."
+            elif still:
+                rerun.state, rerun.message = "missing", f"It failed again: {still[0]['reason']}."
+            else:
+                rerun.state, rerun.message = "answered", f"The answer is in run {summary.run}."
+        finally:
+            rerun.started.set()
+
+
+def _for_an_analyst(message: str) -> str:
+    if "needs a key" in message:
+        return (
+            "Nothing was sent, because these pages have no API key. Ask whoever runs them to set "
+            "ANTHROPIC_API_KEY and start `sourcemark review` again."
+        )
+    return f"Nothing was sent: {message}."

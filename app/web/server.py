@@ -1,0 +1,132 @@
+"""The application, and serving it on loopback."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+import uvicorn
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.database import DatabaseError, Ledger
+from sourcemark.ledger.queries import listings
+from sourcemark.pipeline.settings import FILE, load_settings
+from sourcemark.web.cache import Preparing
+from sourcemark.web.display import FOLDER, sentence, templates
+from sourcemark.web.guard import Access, Guard, choose_token, same
+from sourcemark.web.pages import calculator, cases, documents, findings, investigations, queue, runs
+from sourcemark.web.site import Site
+from sourcemark.web.visit import Visitor
+
+USUAL_PORT = 8620
+_SECONDS_TO_STOP = 3
+
+
+@dataclass(frozen=True)
+class Review:
+    """Already listening, and answering once `run` is called."""
+
+    address: str
+    listener: socket.socket
+    server: uvicorn.Server
+
+    def run(self) -> None:
+        self.server.run([self.listener])
+
+
+@contextmanager
+def opened(workspace: Path, port: int | None) -> Iterator[Review]:
+    settings = load_settings(workspace)
+    token = choose_token(settings.review)
+    with (
+        Ledger(workspace, create=(workspace / FILE).is_file()) as ledger,
+        _listen(port, or_any=port is None and not settings.review.public_url) as listener,
+    ):
+        access = Access(token, listener.getsockname()[1], settings.review)
+        with Site(ledger, settings, access) as site:
+            config = uvicorn.Config(
+                application(site),
+                lifespan="off",
+                ws="none",
+                log_level="warning",
+                access_log=False,  # addresses hold the token, names of cases, and searches
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=_SECONDS_TO_STOP,
+            )
+            yield Review(access.address, listener, uvicorn.Server(config))
+
+
+def _listen(port: int | None, *, or_any: bool) -> socket.socket:
+    wanted = USUAL_PORT if port is None else port
+    try:
+        listener = socket.create_server(("127.0.0.1", wanted))
+    except OSError as error:
+        if or_any:
+            return _listen(0, or_any=False)
+        why = (error.strerror or "").partition(" (")[0]
+        raise ConfigError(f"cannot listen on port {wanted}: {why}; give another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def application(site: Site) -> ASGIApp:
+    app = FastAPI(openapi_url=None, dependencies=[Depends(_own_form)], redirect_slashes=False)
+    app.state.site = site
+    for section in (runs, findings, documents, queue, cases, investigations, calculator):
+        app.include_router(section.router)
+    app.mount("/static", StaticFiles(directory=FOLDER / "static"))
+    for kind in (HTTPException, RequestValidationError, ConfigError, DatabaseError, Exception):
+        app.add_exception_handler(kind, _error)
+    app.add_exception_handler(Preparing, _preparing)
+    for name in templates().list_templates():
+        templates().get_template(name)
+    return Guard(app, site.access)
+
+
+async def _own_form(request: Request) -> None:
+    """Every route depends on this, so none can make a change for a form that is not ours."""
+    if request.method == "GET":
+        return
+    form = await request.form()
+    if not same(form.get("csrf"), request.app.state.site.access.form_secret(request)):
+        raise HTTPException(403, "The form is out of date. Go back, reload, and send it again.")
+    if any("\0" in str(value) for value in form.values()):
+        raise HTTPException(400, "The form holds a null character.")
+
+
+def _preparing(request: Request, _: Exception) -> HTMLResponse:
+    site: Site = request.app.state.site
+    with site.ledger.reading() as db:
+        return Visitor(request, site, db).page("preparing.html", 202)
+
+
+def _error(request: Request, error: Exception) -> HTMLResponse:
+    site: Site = request.app.state.site
+    match error:
+        case HTTPException():
+            status, message = error.status_code, error.detail
+        case RequestValidationError():
+            fault = error.errors()[0]
+            status, message = 400, f"{fault['loc'][-1]}: {fault['msg'].lower()}"
+        case ConfigError():
+            with site.ledger.reading() as db:
+                if not listings.count_runs(db):
+                    return Visitor(request, site, db).page("welcome.html")
+            status, message = 404, str(error)
+        case DatabaseError():
+            status, message = 503, "the ledger cannot be reached; try again in a moment"
+        case _:
+            status, message = 500, "this is a fault in Sourcemark; the server's output says where"
+    title = HTTPStatus(status).phrase
+    said = "There is no page at this address." if message == title else sentence(message)
+    html = templates().get_template("error.html").render(title=title.capitalize(), message=said)
+    return HTMLResponse(html, status)

@@ -1,0 +1,137 @@
+"""What every request shares: the ledger, and what has been worked out from it."""
+
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from sourcemark.cases import timeline
+from sourcemark.cases.report.build import of_case
+from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger import chain
+from sourcemark.ledger.database import DatabaseError, Db, Ledger
+from sourcemark.ledger.queries import listings
+from sourcemark.ledger.queries.summary import summarise
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.runs import Run
+from sourcemark.normalize import find_mentions
+from sourcemark.pipeline.settings import Settings
+from sourcemark.web.cache import Preparing, ResultCache
+from sourcemark.web.catalogue import Catalogue
+from sourcemark.web.comparison import Comparison
+from sourcemark.web.guard import Access
+from sourcemark.web.pictures import Painter
+from sourcemark.web.republisher import Republisher
+from sourcemark.web.reruns import Reruns
+
+T = TypeVar("T")
+
+# Up to this many documents, working a result out is quicker than a page that says to wait.
+SMALL_RUN = 2000
+SMALL_CASE = 100
+_SECONDS_BETWEEN_LOOKS = 5
+
+
+class Site:
+    """Inside its `with` block it keeps the latest run ready, so that nobody waits for that one."""
+
+    def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
+        self.ledger, self.settings, self.access = ledger, settings, access
+        self.painter, self.reruns = Painter(), Reruns(ledger.workspace)
+        self._republisher = Republisher(ledger)
+        self._catalogues = ResultCache[Catalogue](3)
+        self._summaries = ResultCache[dict[str, Any]](60)
+        self._comparisons = ResultCache[Comparison](2)
+        self._cases = ResultCache[Any](8)
+        self._shelves = (self._catalogues, self._summaries, self._comparisons, self._cases)
+        self._erasures = 0
+        self._closed = threading.Event()
+        self._keeper = threading.Thread(target=self._keep_ready, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._prepare(wait=True)
+        # Each loads tables on first use, which no page should wait for.
+        find_mentions("EUR 1,250.00 for 3 kg on 1 May 2026")
+        self.settings.price_list().rates(self.settings.run.model, batch=True)
+        self._keeper.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closed.set()
+        self._keeper.join()
+        self._republisher.close()
+        self.painter.__exit__(*exception)
+        for shelf in self._shelves:
+            shelf.close()
+
+    def decided(self, db: Db, run: Run) -> None:
+        """Bring the published exports up to date with a decision just made."""
+        self._republisher.start(run.name, wait=listings.size(db, run.id) <= SMALL_RUN)
+
+    def catalogue(self, db: Db, run: Run, *, wait: bool = False) -> tuple[Catalogue, bool]:
+        """Here and below: the result, and whether it is up to date. May raise `Preparing`."""
+        catalogue, current = self._get(self._catalogues, db, [run], Catalogue, wait)
+        catalogue.follow(db)
+        return catalogue, current
+
+    def summary(self, db: Db, run: Run, *, wait: bool = False) -> tuple[dict[str, Any], bool]:
+        return self._get(self._summaries, db, [run], summarise, wait)
+
+    def comparison(self, db: Db, before: Run, after: Run) -> tuple[Comparison, bool]:
+        return self._get(self._comparisons, db, [before, after], Comparison.of, False)
+
+    def report(self, db: Db, run: Run, case: str) -> dict[str, Any]:
+        return self._of_case(db, run, case, "report", lambda own: of_case(own, run, case))
+
+    def timeline(self, db: Db, run: Run, case: str) -> list[dict[str, Any]]:
+        return self._of_case(db, run, case, "timeline", lambda own: timeline.of_case(own, case))
+
+    def _of_case(self, db: Db, run: Run, case: str, what: str, build: Callable[[Db], T]) -> T:
+        """Never an older result: it would hide the decision that a person has just made."""
+
+        def built() -> T:
+            with self.ledger.reading() as own:
+                return build(own)
+
+        key = (self._erased(db), what, run.id, case, _stamp(db, run), decisions.mark(db, case))
+        if listings.case_size(db, case) <= SMALL_CASE:
+            return build(db)
+        result: T = self._cases.get(key, True, built, wait=False)[0]
+        return result
+
+    def _erased(self, db: Db) -> int:
+        """A number that each erasure changes. Nothing from before one is kept."""
+        if (erasures := listings.erasure_mark(db)) > self._erasures:
+            self._erasures = erasures
+            for each in (*self._shelves, self.reruns):
+                each.clear()
+        return erasures
+
+    def _get(
+        self, shelf: ResultCache[T], db: Db, of: list[Run], build: Callable[..., T], wait: bool
+    ) -> tuple[T, bool]:
+        def built() -> T:
+            with self.ledger.reading() as own:
+                return build(own, *(runs.get(own, run.id) for run in of))
+
+        key = (self._erased(db), *(run.id for run in of))
+        small = all(listings.size(db, run.id) <= SMALL_RUN for run in of)
+        return shelf.get(key, tuple(_stamp(db, run) for run in of), built, wait=wait or small)
+
+    def _prepare(self, *, wait: bool) -> None:
+        with suppress(ConfigError), self.ledger.reading() as db:  # there may be no run yet
+            run = runs.find(db)
+            for result in (self.catalogue, self.summary):
+                with suppress(Preparing):
+                    result(db, run, wait=wait)
+
+    def _keep_ready(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_LOOKS):
+            with suppress(DatabaseError):  # a page will report it
+                self._prepare(wait=False)
+
+
+def _stamp(db: Db, run: Run) -> Hashable:
+    """Differs whenever the run's findings, cost or state do."""
+    moving = () if run.finished else (chain.head(db), runs.progress(db, run.id))
+    return run.revision, run.status, *moving

@@ -1,0 +1,1 @@
+"""Showing where a result came from, and checking it."""

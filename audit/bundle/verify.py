@@ -1,0 +1,315 @@
+"""Checking a bundle from its own files, with no ledger and no network."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+
+from sourcemark.audit.bundle import format
+from sourcemark.audit.bundle.format import (
+    CHAIN,
+    DOCUMENTS,
+    FINDINGS,
+    MANIFEST,
+    REQUESTS,
+    SEAL,
+    SUMS,
+)
+from sourcemark.audit.verify import checks, orphans
+from sourcemark.audit.verify.checks import MALFORMED, AuditCheck
+from sourcemark.audit.verify.result import VerifyResult
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.spec import Spec
+from sourcemark.ingest.sources.local import printable
+from sourcemark.ledger import chain
+from sourcemark.ledger.queries import evidence
+from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
+from sourcemark.ledger.store import revisions
+from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.rows import Record
+
+T = TypeVar("T")
+
+_HASH_BYTES = 32
+
+
+def verify_bundle(folder: Path, *, head: str | None = None, workers: int = 1) -> dict[str, Any]:
+    """The `verify` command's JSON. `head` is a hash that the chain must have passed through."""
+    if not folder.is_dir():
+        raise ConfigError(f"{folder} is not a folder; give one that `sourcemark audit` wrote")
+    if not any((folder / name).exists() for name in format.OUTSIDE_SUMS):
+        raise ConfigError(
+            f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
+        )
+    tally = VerifyResult(head)
+    _Check(folder, tally).everything(workers)
+    return tally.result()
+
+
+class _Check:
+    def __init__(self, folder: Path, tally: VerifyResult) -> None:
+        self._folder, self._tally = folder, tally
+        self._hashes = dict(self._files())
+        self._entries = bytearray()  # the chain's, end to end
+        self._head, self._format = chain.GENESIS, format.FORMAT
+        self._sent: dict[int, list[str]] = defaultdict(list)  # custom_ids, by request
+        self._spec: str | None = None
+        self._decisions: dict[str, list[Record]] = defaultdict(list)  # by source_id
+        self._members: list[revisions.Pair] = []
+        self._citable: dict[str, set[str]] = defaultdict(set)  # by case
+
+    def everything(self, workers: int) -> None:
+        self._chain()
+        record = self._seal()
+        with self._reading(SUMS):
+            self._sums(record)
+        with self._reading(MANIFEST):
+            self._manifest(record)
+        self._records()
+        self._requests()
+        self._spec = next((each.get("body") for each in self._rows("specs")), None)
+        if self._spec is None:
+            self._tally.fault("file", format.records_name("specs"), "it holds no spec")
+        for decision in self._rows("decisions"):
+            self._decisions[str(decision.get("subject"))].append(decision)
+        self._tally.derive(((each, self._spec) for each in self._folios()), workers)
+        if record and record["case"] is None:
+            with self._reading(format.ROSTER):
+                self._revision()
+        for link in orphans.check(self._rows, self._citable.__getitem__):
+            self._tally.add(link)
+
+    @cached_property
+    def _parsed_spec(self) -> Spec:
+        return Spec.from_json(self._spec or "")
+
+    def _files(self) -> Iterator[tuple[str, str]]:
+        """Every file's hash. Only these are ever opened, whatever names the others hold."""
+
+        def unlisted(error: OSError) -> None:
+            raise error
+
+        for parent, folders, names in os.walk(self._folder, onerror=unlisted):
+            linked = (name for name in folders if Path(parent, name).is_symlink())
+            for path in (Path(parent, name) for name in (*names, *linked)):
+                name = printable(path.relative_to(self._folder).as_posix())
+                if hashed := file_sha256(path):
+                    yield name, hashed
+                else:
+                    self._tally.fault("file", name, "it is not a regular file")
+
+    @contextmanager
+    def _reading(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except MALFORMED:
+            self._tally.fault("file", place, "it is malformed")
+
+    def _whole(self, name: str) -> bytes | None:
+        if name in self._hashes:
+            return (self._folder / name).read_bytes()
+        self._tally.fault("file", name, "it was removed")
+        return None
+
+    def _lines(self, name: str, read: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
+        """Each line that is well formed, with its place."""
+        if name not in self._hashes:
+            return
+        with (self._folder / name).open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    value = read(orjson.loads(line))
+                except MALFORMED:
+                    self._tally.fault("file", f"{name}, line {number}", "it is malformed")
+                else:
+                    yield f"{name}, line {number}", value
+
+    def _rows(self, table: str) -> Iterator[Record]:
+        return (row for _, row in self._lines(format.records_name(table), format.folded))
+
+    def _add(self, place: str, *found: AuditCheck) -> None:
+        """Faults are placed in their file, as well as by what they are about."""
+        for link in found:
+            within = link.status != "verified" and link.place != place
+            self._tally.add(link._replace(place=f"{place} ({link.place})") if within else link)
+
+    def _entry(self, seq: int) -> str | None:
+        start = (seq - 1) * _HASH_BYTES
+        return self._entries[start : start + _HASH_BYTES].hex() if seq > 0 else None
+
+    def _chain(self) -> None:
+        if CHAIN not in self._hashes:
+            self._tally.fault("file", CHAIN, "it was removed")
+            return
+        size, expected = (self._folder / CHAIN).stat().st_size, 1
+        with (self._folder / CHAIN).open("rb") as file:
+            for number, line in enumerate(file, 1):
+                place = f"{CHAIN}, line {number}"
+                with self._reading(place):
+                    seq, entry, hashed = orjson.loads(line).values()
+                    packed = bytes.fromhex(entry)
+                    shaped = line == format.event_line(seq, entry, hashed) and 0 < seq <= size
+                    if not shaped or len(packed) != _HASH_BYTES:
+                        raise ValueError(place)
+                    if seq != expected:
+                        self._tally.fault("chain", place, f"event {expected} should be here")
+                    elif chain.event_hash(self._head, entry) != hashed:
+                        self._tally.fault("chain", place, f"event {seq} was changed or added")
+                    # Those after a gap keep their numbers, so that one fault is not many.
+                    self._entries += bytes(max((seq - 1) * _HASH_BYTES - len(self._entries), 0))
+                    if len(self._entries) == (seq - 1) * _HASH_BYTES:
+                        self._entries += packed
+                    self._tally.event(seq, hashed)
+                    self._head, expected = hashed, seq + 1
+
+    def _seal(self) -> Record | None:
+        """The record of this bundle, if it is the chain's last event."""
+        if (stored := self._whole(SEAL)) is None:
+            return None
+        with self._reading(SEAL):
+            record: Record = orjson.loads(stored)
+            seq, last = record["seal"]["seq"], len(self._entries) // _HASH_BYTES
+            names = {"id", "seal", *evidence.sealed_columns("bundles")}
+            exact = stored == format.page(record) and record.keys() == names
+            if seq != last:
+                ends = f"it ends at event {last}, but {SEAL} says that event {seq} is its last"
+                self._tally.fault("chain", CHAIN, ends)
+            if not (exact and checks.is_sealed("bundles", record, self._entry)):
+                self._tally.fault("seal", SEAL, f"it is not what event {seq} sealed")
+                return None
+            return record
+        return None
+
+    def _sums(self, record: Record | None) -> None:
+        if (stored := self._whole(SUMS)) is None:
+            return
+        if record and record["sums_sha256"] != self._hashes[SUMS]:
+            self._tally.fault("file", SUMS, "it is not the list of files that the chain sealed")
+        pairs = (line.split("  ", 1) for line in stored.decode().splitlines())
+        listed = {name: hashed for hashed, name in pairs}
+        for link in checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)):
+            self._tally.add(link)
+
+    def _manifest(self, record: Record | None) -> None:
+        if (stored := self._whole(MANIFEST)) is None:
+            return
+        manifest = orjson.loads(stored)
+        if manifest["format"] in format.FORMATS:
+            self._format = manifest["format"]
+        else:
+            later = "its format is unknown here; if a later release wrote it, upgrade sourcemark"
+            self._tally.fault("file", MANIFEST, later)
+        compared = checks.of_files(manifest["files"], self._but(MANIFEST))
+        self._tally.add(*(link for link in compared if link.status == "broken"))
+        if record and stored != format.manifest(
+            record, self._head, manifest["files"], self._format
+        ):
+            self._tally.fault("file", MANIFEST, "it was changed")
+
+    def _but(self, *names: str) -> dict[str, str]:
+        return {name: hashed for name, hashed in self._hashes.items() if name not in names}
+
+    def _records(self) -> None:
+        for table in evidence.sealed_tables():
+            for place, row in self._lines(format.records_name(table), format.folded):
+                self._tally.add(checks.seal(table, row, self._entry, place))
+        found = {name: hashed for name, hashed in self._hashes.items() if name.startswith("cases/")}
+        compared = checks.of_case_folders(self._rows("folder_seals"), found)
+        self._tally.add(*(link for link in compared if link.status != "verified"))
+
+    def _requests(self) -> None:
+        envelopes = {str(row.get("id")): row for row in self._rows("envelopes")}
+        prompts = set(map(format.prompt_name, envelopes.values()))
+        for name in prompts | {each for each in self._hashes if each.startswith("prompts/")}:
+            if name not in prompts or self._hashes.get(name) != Path(name).stem:
+                self._tally.fault("prompt", name, "it is not a system prompt that was sent")
+        for place, line in self._lines(REQUESTS, _folded):
+            with self._reading(place):
+                sent: RequestEvidence = line
+                envelope = envelopes.get(str(sent["request"]["envelope_id"]))
+                self._add(place, *checks.of_correspondence(sent, envelope, self._entry))
+                names = [each["attempt"]["custom_id"] for each in sent["attempts"]]
+                self._sent[sent["request"]["id"]] += names
+        for place, row in self._lines(format.records_name("case_requests"), dict):
+            with self._reading(place):
+                self._citable[row["case"]].update(self._sent[row["request_id"]])
+
+    def _folios(self) -> Iterator[DocumentEvidence]:
+        """Each document whose records are well formed, once its files are checked against them."""
+        stated = self._lines(FINDINGS, lambda finding: (finding["document"], finding))
+        by_document = groupby(stated, key=lambda line: line[1][0])
+        for place, line in self._lines(DOCUMENTS, _folded):
+            own = [(where, finding) for where, (_, finding) in next(by_document, ("", []))[1]]
+            with self._reading(place):
+                folio: DocumentEvidence = line
+                self._document(place, folio)
+                self._findings(folio, own)
+                yield folio
+        for _, lines in by_document:
+            self._tally.fault("findings", next(lines)[0], f"it is of no document in {DOCUMENTS}")
+
+    def _document(self, place: str, folio: DocumentEvidence) -> None:
+        document, reading, proof = folio["document"], folio["reading"], folio["proof"]
+        self._members.append((document["id"], proof["id"] if proof else None))
+        self._add(place, *checks.seals_of(folio, self._entry))
+        # A citation holds only if the attempt itself is in the bundle.
+        folio["custom_ids"] = [name for each in folio["requests"] for name in self._sent[each]]
+        if reading:
+            name = format.original_name(document)
+            if reading["kept"] or name in self._hashes:
+                self._add(name, checks.original(reading, self._hashes.get(name), document["path"]))
+        name = format.text_name(document)
+        if name not in self._hashes or self._whole(name) != format.text_of(folio):
+            self._tally.fault("text", name, f"it is not the text of {document['path']}")
+
+    def _findings(self, folio: DocumentEvidence, stated: list[tuple[str, Record]]) -> None:
+        document = folio["document"]
+        decided = self._decisions[document["source_id"]]
+        self._add(format.records_name("decisions"), *checks.of_decisions(folio, decided))
+        proved = format.findings_of(folio, self._parsed_spec, decided, self._format)
+        ids = (finding["id"] for finding in proved)
+        self._citable[document["case"]].update([document["source_id"]], ids)
+        if len(proved) != len(stated):
+            place = f"{FINDINGS} ({document['path']})"
+            self._tally.fault("findings", place, "a line was added or removed")
+            return
+        for finding, (place, line) in zip(proved, stated, strict=True):
+            if line != finding:
+                about = f"{place} ({document['path']}: {finding['field']})"
+                self._tally.fault("findings", about, "it is not what was proved and decided")
+
+    def _revision(self) -> None:
+        """The bundle must have each document that the run ended with, unless it was erased."""
+        [revision] = self._rows("revisions")
+        if revision["members_sha256"] != self._hashes[format.ROSTER]:
+            self._tally.fault("run", format.ROSTER, "it is not the list that the revision sealed")
+        erased_events: set[int] = set()
+        for record in self._rows("erasures"):
+            erased_events.update(orjson.loads(record["events"]))
+            self._tally.add(checks.erasure(record))
+        erased = {
+            (record["table"], record["id"])
+            for _, record in self._lines(format.ERASED, dict)
+            if checks.in_chain(record["table"], record, self._entry)
+            and record["seal"]["seq"] in erased_events
+        }
+        roster = revisions.parse((self._whole(format.ROSTER) or b"").decode())
+        kept = {pair for pair in roster.members if ("documents", pair[0]) not in erased}
+        for number in sorted({number for number, _ in kept ^ set(self._members)}):
+            why = "it was added, removed or given another proof"
+            self._tally.fault("run", f"{DOCUMENTS} (document {number})", why)
+        judged = {number for number in roster.verdicts if ("verdicts", number) not in erased}
+        for table, ids in {"verdicts": judged, "specs": {revision["spec_id"]}}.items():
+            if ids != {row["id"] for row in self._rows(table)}:
+                why = "it does not hold what the revision sealed"
+                self._tally.fault("run", format.records_name(table), why)
+
+
+def _folded(line: Any) -> Any:
+    return format.with_rows(line, format.folded)

@@ -1,0 +1,232 @@
+"""Writing the auditor's bundle of a run, or of one case in it."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from itertools import chain as joined
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from sourcemark.audit.bundle import format
+from sourcemark.audit.explain import system_prompt
+from sourcemark.audit.verify.workspace import of_run
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import sha256
+from sourcemark.exports.findings.files import export_run
+from sourcemark.ledger import chain
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.queries import evidence, findings, integrity
+from sourcemark.ledger.queries.evidence import DocumentEvidence
+from sourcemark.ledger.stamps import now, software
+from sourcemark.ledger.store import revisions, runs
+from sourcemark.ledger.store.custody import retention
+from sourcemark.ledger.store.custody.erased import bundles
+from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.rows import Record, add
+from sourcemark.ledger.store.runs import Run
+
+
+class Tampered(Exception):
+    """The run is not as it was sealed, so a bundle must not vouch for it."""
+
+
+def write_bundle(
+    ledger: Ledger, out: Path, *, run: str | None, case: str | None, by: str
+) -> dict[str, Any]:
+    """The `audit` command's JSON. The chain gains an event that seals every file written."""
+    with ledger.delaying_erasure(), _new_folder(ledger, out) as folder:
+        with ledger.reading() as db:
+            chosen = _run(db, run, case)
+            documents = _Writer(ledger, db, folder, chosen, case).write()
+        sums = format.sums(folder.hashes)
+        folder.write(format.SUMS, [sums])
+        row: Record = {"at": now(), "by": by, "software": software(), "case": case}
+        row |= {"run": chosen.name, "revision": chosen.revision, "status": chosen.status}
+        row["sums_sha256"] = sha256(sums.decode())
+        with ledger.writing() as db:
+            add(db, bundles, [row])
+            last, head = chain.head(db)
+            record = evidence.by_id(db, "bundles", [row["id"]])[row["id"]]
+        folder.write(format.SEAL, [format.page(record)])
+        with ledger.reading() as db:
+            events = takewhile(lambda event: event.seq <= last, chain.stream(db))
+            lines = (format.event_line(e.seq, chain.entry_of(e), e.hash) for e in events)
+            folder.write(format.CHAIN, lines)
+        folder.write(format.MANIFEST, [format.manifest(record, head, folder.hashes)])
+    about = {name: row[name] for name in ("run", "revision", "status", "case")}
+    return about | {"documents": documents, "files": len(folder.hashes), "head": head}
+
+
+def _run(db: Db, name: str | None, case: str | None) -> Run:
+    run = runs.find(db, name)
+    if case is not None:
+        retention.require(db, case)
+        run = run if name else runs.last_with_case(db, case) or run
+        if not evidence.members(db, run.id, case):
+            raise ConfigError(f'run {run.name} has no document of the case "{case}"')
+    if not run.finished:
+        earlier = runs.previous(db, run)
+        hint = f", or name an earlier run, such as {earlier.name}" if earlier else ""
+        raise ConfigError(f"run {run.name} is {run.status}, so it is not sealed; let it end{hint}")
+    record = evidence.by_id(db, "runs", [run.id])[run.id]
+    sealed = list(evidence.having(db, "revisions", "run_id", [run.id]))
+    for link in of_run(db, record, sealed, integrity.erased(db, "documents")):
+        if link.status == "broken":
+            raise Tampered(f"{link.place}: {link.detail}")
+    return run
+
+
+class _Folder:
+    """Private files, each with its hash."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.hashes: dict[str, str] = {}
+        self._folders = {root}
+
+    @contextmanager
+    def new(self, name: str) -> Iterator[Path]:
+        path = self.root / name
+        self._make(path.parent)
+        path.touch(mode=0o600)
+        yield path
+        self.hashes[name] = file_sha256(path) or ""
+
+    def _make(self, folder: Path) -> None:
+        if folder not in self._folders:
+            self._make(folder.parent)
+            folder.mkdir(mode=0o700)
+            self._folders.add(folder)
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
+        with self.new(name) as path, path.open("wb") as file:
+            file.writelines(pieces)
+
+    def copy(self, name: str, source: Path) -> None:
+        with self.new(name) as path:
+            shutil.copyfile(source, path)
+
+    def records(self, table: str, rows: Iterable[Record]) -> None:
+        self.write(format.records_name(table), (format.line(format.unfolded(row)) for row in rows))
+
+
+@contextmanager
+def _new_folder(ledger: Ledger, out: Path) -> Iterator[_Folder]:
+    """An empty folder, which is left as it was found unless the block ends well."""
+    managed = (ledger.workspace.resolve() / name for name in ("originals", "cases", "exports"))
+    if any(map(out.resolve().is_relative_to, managed)):
+        raise ConfigError(f"Sourcemark manages what is in {out.parent}; choose another folder")
+    existed = out.exists()
+    try:
+        if existed and (not out.is_dir() or any(out.iterdir())):
+            raise ConfigError(f"{out} is already there; a bundle needs a new or empty folder")
+        out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"{out} cannot be written: {error.strerror}") from None
+    try:
+        yield _Folder(out)
+    except BaseException:
+        for path in list(out.iterdir()) if existed else [out]:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+        raise
+
+
+class _Writer:
+    def __init__(self, ledger: Ledger, db: Db, folder: _Folder, run: Run, case: str | None) -> None:
+        self._ledger, self._db, self._folder = ledger, db, folder
+        self._run, self._case = run, case
+        self._cases: set[str] = set()
+        self._requests: set[int] = set()
+        self._envelopes: set[int] = set()
+
+    def write(self) -> int:
+        """Write all that the sums cover, and say how many documents that was."""
+        db, run, folder = self._db, self._run, self._folder
+        members = evidence.members(db, run.id, self._case)
+        folios = (folio for _, folio in evidence.of_documents(db, members))
+        folder.write(format.DOCUMENTS, map(self._document, folios))
+        folder.write(format.FINDINGS, map(format.line, findings.of_run(db, run, case=self._case)))
+        with folder.new("findings.csv") as path:
+            export_run(db, run, path, only=findings.of_run(db, run, case=self._case))
+        folder.records("specs", evidence.having(db, "specs", "id", [run.spec_id]))
+        self._work()
+        self._log()
+        if self._case is None:
+            self._revision()
+        folder.write("README.md", [_readme().encode()])
+        return len(members)
+
+    def _document(self, folio: DocumentEvidence) -> bytes:
+        document, reading = folio["document"], folio["reading"]
+        self._cases.add(document["case"])
+        self._requests.update(folio["requests"])
+        del document["location"]  # where the firm keeps its files is not the auditor's concern
+        self._folder.write(format.text_name(document), [format.text_of(folio)])
+        if reading and self._ledger.originals.has(reading["sha256"]):
+            kept = self._ledger.originals.path(reading["sha256"])
+            self._folder.copy(format.original_name(document), kept)
+        return format.line(format.with_rows(folio, format.unfolded))
+
+    def _work(self) -> None:
+        """Whatever else the workspace holds about the cases."""
+
+        def noting_requests(rows: Iterable[Record]) -> Iterator[Record]:
+            for row in rows:
+                self._requests.update(filter(None, [row.get("request_id")]))
+                yield row
+
+        for table in evidence.work_tables():
+            rows = integrity.of_cases(self._db, table, self._cases, self._run.id)
+            if first := next(rows, None):
+                self._folder.records(table.name, noting_requests(joined([first], rows)))
+        workspace = self._ledger.workspace
+        for case in sorted(self._cases):
+            for path in sorted(self._ledger.case_folder(case).rglob("*")):
+                name = path.relative_to(workspace).as_posix()
+                if path.is_file() and not path.is_symlink() and name.isprintable():
+                    self._folder.copy(name, path)
+
+    def _log(self) -> None:
+        def lines() -> Iterator[bytes]:
+            for sent in evidence.of_requests(self._db, sorted(self._requests)):
+                self._envelopes.add(sent["request"]["envelope_id"])
+                yield format.line(format.with_rows(sent, format.unfolded))
+
+        self._folder.write(format.REQUESTS, lines())
+        envelopes = list(evidence.having(self._db, "envelopes", "id", self._envelopes))
+        if envelopes:
+            self._folder.records("envelopes", envelopes)
+        for envelope in envelopes:
+            self._folder.write(format.prompt_name(envelope), [system_prompt(envelope).encode()])
+
+    def _revision(self) -> None:
+        """What shows that the bundle has the whole run. A case's would show other cases' counts."""
+        db, folder = self._db, self._folder
+        *_, last = evidence.having(db, "revisions", "run_id", [self._run.id])
+        folder.records("revisions", [last])
+        roster = revisions.get(db, last["members_sha256"]) or ""
+        folder.write(format.ROSTER, [roster.encode()])
+        gone = []
+        for table, ids in revisions.parse(roster).ids().items():
+            erased = integrity.erased(db, table)
+            gone += [erased[number] for number in ids if number in erased]
+        if gone:
+            folder.write(format.ERASED, map(format.line, gone))
+            erasures = evidence.every(db, "erasures")
+            folder.records(
+                "erasures", (each for each in erasures if self._run.name in each["runs"])
+            )
+
+
+def _readme() -> str:
+    guide = (files("sourcemark.data") / "bundle.md").read_text("utf-8")
+    rows = (
+        f"| `{table}` | {', '.join(evidence.sealed_columns(table))} |\n"
+        for table in evidence.sealed_tables()
+    )
+    return guide + "".join(rows)

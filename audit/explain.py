@@ -1,0 +1,209 @@
+"""The story of a finding, a document or an attempt, with each link in it checked."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import orjson
+
+from sourcemark.audit.verify import checks, orphans
+from sourcemark.audit.verify.checks import MALFORMED, AuditCheck
+from sourcemark.domain.documents import Page
+from sourcemark.domain.keys import sha256
+from sourcemark.ledger import chain
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.queries import evidence, integrity
+from sourcemark.ledger.queries import trace as tracing
+from sourcemark.ledger.queries.costs import TOKENS, dollars
+from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
+from sourcemark.ledger.queries.trace import Trace
+from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.decisions import as_answered
+from sourcemark.ledger.store.rows import Record
+
+# The quote is shown with the lines around it, but with no more than this much on either side.
+_CONTEXT_CHARACTERS = 240
+
+
+def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[str, Any]:
+    """The `explain` command's JSON, for a finding's id, a `source_id` or a `custom_id`.
+
+    The story is that of `run`, or of the latest run that has it. An unknown name is a ConfigError.
+    """
+    trace = tracing.trace(db, name.strip(), run)
+    folios = [folio for _, folio in evidence.of_documents(db, trace.members)]
+    request_ids = {*trace.request_ids, *(number for each in folios for number in each["requests"])}
+    sent = list(evidence.of_requests(db, sorted(request_ids)))
+    envelopes = evidence.by_id(db, "envelopes", (each["request"]["envelope_id"] for each in sent))
+    spec = evidence.by_id(db, "specs", [trace.run.spec_id]).get(trace.run.spec_id)
+    checked = list(dict.fromkeys(_links(ledger, db, trace, folios, sent, envelopes, spec)))
+    finding = trace.findings[0] if trace.kind == "finding" else None
+    attempts = [attempt for each in sent for attempt in _attempts(each, envelopes)]
+    return {
+        "id": name.strip(),
+        "kind": trace.kind,
+        "verified": all(link.status != "broken" for link in checked),
+        "run": trace.run.name,
+        "revision": trace.run.revision,
+        "current": trace.current,
+        "spec": spec and {"name": spec["name"], "version": spec["key"]},
+        "documents": [_document(ledger, each) for each in folios],
+        "finding": finding,
+        "context": finding and _context(folios[0], finding),
+        "normalisation": finding and _normalisation(folios[0], as_answered(finding)),
+        "findings": trace.findings,
+        "records": [_record(table, record) for table, record in trace.records],
+        "attempts": sorted(attempts, key=lambda each: str(each["at"])),
+        "requests": [_request(each, envelopes) for each in sent],
+        "envelopes": [_envelope(each) for each in envelopes.values()],
+        "links": [link._asdict() for link in checked],
+    }
+
+
+def _links(
+    ledger: Ledger,
+    db: Db,
+    trace: Trace,
+    folios: Sequence[DocumentEvidence],
+    sent: Sequence[RequestEvidence],
+    envelopes: dict[int, Record],
+    spec: Record | None,
+) -> Iterator[AuditCheck]:
+    entries = partial(chain.entry_at, db)
+    for folio in folios:
+        if reading := folio["reading"]:
+            found = file_sha256(ledger.originals.path(reading["sha256"]))
+            yield checks.original(reading, found, folio["document"]["path"])
+        yield from checks.of_folio(folio, spec["body"] if spec else None, trace.digest)
+        yield from checks.seals_of(folio, entries)
+        yield from _decisions(db, trace, folio)
+    for each in sent:
+        envelope = envelopes.get(each["request"]["envelope_id"])
+        yield from checks.of_correspondence(each, envelope, entries)
+    shared = [("envelopes", each) for each in envelopes.values()]
+    for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
+        yield checks.seal(table, record, entries, table)
+        yield from orphans.of_record(table, record, partial(integrity.citable, db))
+
+
+def _decisions(db: Db, trace: Trace, folio: DocumentEvidence) -> Iterator[AuditCheck]:
+    fields, document = {each["field"] for each in trace.findings}, folio["document"]
+    for decision in evidence.having(db, "decisions", "subject", [document["source_id"]]):
+        if decision["topic"] in fields:
+            yield checks.seal("decisions", decision, partial(chain.entry_at, db), document["path"])
+            yield from checks.of_decisions(folio, [decision])
+
+
+def _record(table: str, record: Record) -> Record:
+    shown = {"table": table, "case": record["case"], "purpose": record.get("purpose")}
+    return shown | {"body": _parsed(record.get("body"))}
+
+
+def _document(ledger: Ledger, folio: DocumentEvidence) -> Record:
+    document, reading, proof = folio["document"], folio["reading"] or {}, folio["proof"] or {}
+    original = ledger.originals.path(reading["sha256"]) if reading.get("kept") else None
+    return {
+        "document": document["path"],
+        "document_id": document["id"],
+        **{name: document[name] for name in ("case", "source_id", "location", "url", "published")},
+        **{name: reading.get(name) for name in ("sha256", "size", "format", "reader")},
+        "read_at": (reading.get("seal") or {}).get("at"),
+        "original": original and str(original),
+        "state": proof.get("state", "pending"),
+        "reason": proof.get("reason"),
+    }
+
+
+def _context(folio: DocumentEvidence, finding: Record) -> Record | None:
+    try:
+        pages = map(Page.from_json, orjson.loads(folio["pages"] or "[]"))
+        [page] = (page for page in pages if page.number == finding["page"])
+        start, end = finding["start"], finding["end"]
+        before = page.text[max(start - _CONTEXT_CHARACTERS, 0) : start]
+        after = page.text[end : end + _CONTEXT_CHARACTERS]
+    except MALFORMED:  # it quotes nothing, or a link says what is wrong
+        return None
+    return {
+        "page": page.number,
+        "sheet": page.sheet,
+        "before": "\n".join(before.split("\n")[-3:]),
+        "quote": page.text[start:end],
+        "after": "\n".join(after.split("\n")[:3]),
+        "ocr": page.read_by_ocr(start, end),
+    }
+
+
+def _normalisation(folio: DocumentEvidence, finding: Record) -> Record | None:
+    if finding["status"] not in ("found", "ambiguous"):
+        return None
+    return {
+        **{name: finding[name] for name in ("written", "value", "candidates", "basis")},
+        "locale": folio["document"]["locale"],
+        "normaliser": folio["proof"] and folio["proof"]["normaliser"],
+    }
+
+
+def _attempts(sent: RequestEvidence, envelopes: dict[int, Record]) -> Iterator[Record]:
+    request = sent["request"]
+    for sending in sent["attempts"]:
+        attempt = sending["attempt"]
+        # A batch that was given up can still answer, so the last reply is the one that counts.
+        reply = sending["replies"][-1] if sending["replies"] else {}
+        nanousd = reply.get("nanousd")
+        yield {
+            "custom_id": attempt["custom_id"],
+            "request": request["key"],
+            "model": envelopes.get(request["envelope_id"], {}).get("model"),
+            **{name: attempt[name] for name in ("at", "engine", "software")},
+            "run": sending["run"],
+            "batch": sending["batch"],
+            "outcome": reply.get("outcome", "pending" if attempt["state"] == "open" else "unsent"),
+            "answered_at": reply.get("at"),
+            "category": reply.get("category"),
+            "reason": reply.get("reason"),
+            "cost": {
+                "usd": dollars(nanousd) if isinstance(nanousd, int) else None,
+                **{name: reply.get(name, 0) for name in TOKENS},
+            },
+            "reply": _parsed(reply.get("body")),
+        }
+
+
+def _request(sent: RequestEvidence, envelopes: dict[int, Record]) -> Record:
+    request = sent["request"]
+    return {
+        "key": request["key"],
+        "endpoint": request["endpoint"],
+        "envelope": envelopes.get(request["envelope_id"], {}).get("key"),
+        "repair": request["repair"],
+        "message": sent["message"],
+    }
+
+
+def _envelope(envelope: Record) -> Record:
+    system = system_prompt(envelope)
+    parameters = _parsed(envelope["params"])
+    if isinstance(parameters, dict):
+        parameters.pop("system", None)
+    return {
+        "key": envelope["key"],
+        "model": envelope["model"],
+        "system": system,
+        "system_sha256": sha256(system),
+        "parameters": parameters,
+    }
+
+
+def system_prompt(envelope: Record) -> str:
+    try:
+        system = orjson.loads(envelope["params"])["system"]
+        return system if isinstance(system, str) else "\n\n".join(each["text"] for each in system)
+    except MALFORMED:
+        return ""
+
+
+def _parsed(text: str | None) -> Any:
+    try:
+        return text and orjson.loads(text)
+    except MALFORMED:
+        return text

@@ -1,0 +1,125 @@
+"""Investigations as people see them: listed, loaded with their rounds, and checked again."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from sourcemark.cases.claims import citations
+from sourcemark.cases.claims.citations import Json
+from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store.investigations import Investigation
+
+SCRATCHPAD = "investigation-scratchpad.md"
+
+
+def folder(ledger: Ledger, case: str, name: str) -> Path:
+    return ledger.case_folder(case) / "investigations" / name
+
+
+def scratchpad(ledger: Ledger, case: str, name: str) -> str | None:
+    path = folder(ledger, case, name) / SCRATCHPAD
+    return path.read_text("utf-8") if path.is_file() else None
+
+
+def listing(db: Db, case: str | None = None) -> list[Json]:
+    """Newest first. One that was killed is `running` until it is resumed."""
+    return [heading(db, each) for each in log.newest_first(db, case)]
+
+
+def heading(db: Db, investigation: Investigation) -> Json:
+    report = log.standing_report(db, investigation)
+    return {
+        "investigation": investigation.name,
+        "case": investigation.case,
+        "question": investigation.question,
+        "status": report["status"] if report else "running",
+        "reason": report["reason"] if report else None,
+        "started_at": investigation.at,
+        "model": investigation.options["model"],
+        "strategy": investigation.options["strategy"],
+        "rounds": len(log.rounds(db, investigation)),
+        "cost": log.cost(db, investigation),
+    }
+
+
+def load(db: Db, name: str) -> Json:
+    investigation = log.find(db, name)
+    report = log.standing_report(db, investigation)
+    context = [
+        {key: row[key] for key in ("round", "agent", "conversation")} | orjson.loads(row["context"])
+        for row in log.rounds(db, investigation)
+    ]
+    compactions = [
+        {key: row[key] for key in ("round", "agent", "cause", "before", "after")}
+        | {key: orjson.loads(row[key]) for key in ("stages", "summary")}
+        for row in log.rows(db, log.compactions, investigation)
+    ]
+    names = ("call_id", "round", "agent", "tool")
+    calls = [
+        {key: row[key] for key in names}
+        | {"arguments": orjson.loads(row["arguments"]), "failed": row["category"] is not None}
+        for row in log.rows(db, log.tool_calls, investigation, *names, "arguments", "category")
+    ]
+    return heading(db, investigation) | {
+        "budget": max(
+            (each["budget"] for each in context), default=investigation.options["context_budget"]
+        ),
+        "context": context,
+        "compactions": compactions,
+        "calls": calls,
+        "report": orjson.loads(report["body"]) if report else None,
+    }
+
+
+def call(db: Db, name: str, call_id: str) -> Json:
+    """One tool call: its arguments, its raw result, and what the model saw of it."""
+    investigation = log.find(db, name)
+    row = log.of_call(db, log.tool_calls, investigation, call_id)
+    if row is None:
+        raise ConfigError(f'investigation {name} made no call "{call_id}"')
+    view = log.of_call(db, log.tool_views, investigation, call_id)
+    return {
+        **{key: row[key] for key in ("call_id", "round", "agent", "at", "tool")},
+        **{key: orjson.loads(row[key]) for key in ("arguments", "raw")},
+        "shown": view["shown"] if view else None,
+    }
+
+
+def logged(db: Db, investigation: Investigation, call_id: str) -> citations.ToolCall | None:
+    """A tool call as a citation is checked against it."""
+    row = log.of_call(db, log.tool_calls, investigation, call_id)
+    return _citable(row) if row else None
+
+
+def _citable(row: Mapping[Any, Any]) -> citations.ToolCall:
+    return citations.ToolCall(row["tool"], orjson.loads(row["raw"]))
+
+
+def recheck(
+    reports: Iterable[Mapping[str, Any]], tool_calls: Iterable[Mapping[str, Any]]
+) -> Iterator[str]:
+    """A sentence for each stored claim whose citation does not hold. It quotes no document."""
+    stored = [(row, orjson.loads(row["body"])["claims"]) for row in reports]
+    wanted = {
+        (row["investigation_id"], source["call_id"])
+        for row, claims in stored
+        for claim in claims
+        for source in claim["sources"]
+    }
+    calls: dict[int, dict[str, citations.ToolCall]] = {}
+    for row in tool_calls:
+        if (row["investigation_id"], row["call_id"]) in wanted:
+            calls.setdefault(row["investigation_id"], {})[row["call_id"]] = _citable(row)
+    for row, claims in stored:
+        for number, claim in enumerate(claims, 1):
+            try:
+                citations.check(claim, calls.get(row["investigation_id"], {}).get)
+            except citations.Rejected:
+                yield (
+                    f"claim {number} of investigation report {row['id']} "
+                    "is not borne out by the tool calls that it cites"
+                )

@@ -1,0 +1,1 @@
+"""Checking the links between each value and its source."""

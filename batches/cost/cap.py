@@ -1,0 +1,44 @@
+"""The cap on a run's cost, counting whatever is in flight at its worst."""
+
+from sourcemark.batches.endpoint_state import EndpointState
+from sourcemark.batches.results import Paused
+from sourcemark.domain.requests import Envelope
+from sourcemark.ledger.queries.costs import dollars, nanodollars
+from sourcemark.ledger.store.requests import attempts
+from sourcemark.ledger.store.requests.queue import Due
+
+
+class CostCap:
+    """What is left of the cap during one turn at sending."""
+
+    def __init__(self, line: EndpointState, *, batch: bool) -> None:
+        self._prices, self._batch = line.prices, batch
+        cap = line.terms.max_cost
+        self._cap = None if cap is None else nanodollars(cap)
+        self._spent = self._flying = 0
+        if cap is not None:
+            with line.ledger.reading() as db:
+                self._spent, self._flying = attempts.committed(db, line.run_id)
+
+    def worst(self, due: Due, envelope: Envelope) -> int | None:
+        return self._prices.worst(envelope.model, due.size, envelope.max_tokens, batch=self._batch)
+
+    def reserve(self, worst: int | None) -> bool:
+        """Set this much aside. False means wait: what is in flight may cost less than its worst."""
+        if self._cap is None:
+            return True
+        if worst is None:
+            raise Paused("a cap on cost needs the model's price; add it to sourcemark.toml")
+        if self._spent + self._flying + worst <= self._cap:
+            self._flying += worst
+            return True
+        if self._flying:
+            return False
+        raise Paused(
+            f"the cost cap of ${dollars(self._cap)} is reached: ${dollars(self._spent)} is spent, "
+            f"and the next request could cost ${dollars(worst)}; a higher --max-cost carries on"
+        )
+
+    def settle(self, worst: int | None, spent: int | None) -> None:
+        self._flying -= worst or 0
+        self._spent += spent or 0

@@ -1,0 +1,1 @@
+"""Conclusions drawn across a case's documents."""

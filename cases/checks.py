@@ -1,0 +1,269 @@
+"""A spec's checks over a document or a case: pass, fail or unknown, with the findings used."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from itertools import islice, product
+from typing import Any
+
+from sourcemark.cases import conflicts, values
+from sourcemark.domain.findings import CONFIDENCES
+from sourcemark.domain.spec import Check, Field, Spec
+from sourcemark.extract.proof.identity_papers import is_of_identity_paper
+from sourcemark.extract.spec.expressions import PLACES, Expression, Input, compile_check
+from sourcemark.ledger.queries.cases import CaseDocument, Fact, distinct
+from sourcemark.normalize.passage import ARITHMETIC
+
+_SMALLEST = Decimal(1).scaleb(-PLACES)
+_DOUBTS = {"failed": "failed to be extracted", "rejected": "was rejected by a person"}
+
+
+@dataclass(slots=True)
+class _Inputs:
+    """All that one check found in one document or case."""
+
+    # For each input, its value; or a month's or year's first and last day; or None.
+    cells: list[tuple[Any, ...]] = field(default_factory=list)
+    used: list[tuple[CaseDocument, Fact]] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)  # fields that are not stated
+    doubts: list[str] = field(default_factory=list)  # why others have no value
+    notes: list[str] = field(default_factory=list)
+    currencies: set[str] = field(default_factory=set)
+    periods: set[str] = field(default_factory=set)
+    # The documents that state a value, whether or not it was the one taken, by `source_id`.
+    speaking: dict[str, CaseDocument] = field(default_factory=dict)
+    combined: bool = (
+        False  # none of them states by itself all the values taken, or one is overruled
+    )
+    papers: str | None = None  # "sure" or "doubted", if a cell has the dates of several papers
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    check: Check
+    sources: Sequence[CaseDocument]
+    outcome: str
+    reason: str | None
+    used: list[tuple[CaseDocument, Fact]]
+
+    def shaped(self) -> dict[str, Any]:
+        document = self.sources[0] if self.check.scope == "document" else None
+        used = {fact.id: (source, fact) for source, fact in self.used}.values()
+        confidences = [fact.confidence for _, fact in used if fact.confidence]
+        weakest = max(confidences, key=CONFIDENCES.index, default=None)
+        return {
+            "id": self.check.id,
+            "message": self.check.message,
+            "expression": self.check.expression,
+            "scope": self.check.scope,
+            "document": document.path if document else None,
+            "source_id": document.source_id if document else None,
+            "outcome": self.outcome,
+            "confidence": None if self.outcome == "unknown" else weakest,
+            "reason": self.reason,
+            "findings": [
+                {
+                    "id": fact.id,
+                    "field": fact.field,
+                    "status": fact.status,
+                    "value": fact.value,
+                    "source_id": source.source_id,
+                    "document": source.path,
+                    "decided": fact.decision is not None,
+                }
+                for source, fact in used
+            ],
+        }
+
+
+def of_case(spec: Spec, sources: Sequence[CaseDocument], today: date) -> list[CheckResult]:
+    return [result for check in spec.checks for result in evaluate(spec, check, [sources], today)]
+
+
+def evaluate(
+    spec: Spec, check: Check, cases: Sequence[Sequence[CaseDocument]], today: date
+) -> Iterator[CheckResult]:
+    """One check over each of these cases, or over each of their documents, in one frame."""
+    expression = compile_check(check, spec)
+    subjects = cases if check.scope == "case" else [[each] for case in cases for each in case]
+    gathered = [_gather(spec, expression, subject, today) for subject in subjects]
+    rows = [list(product(*each.cells)) for each in gathered]
+    results = iter(expression.evaluate([row for own in rows for row in own]))
+    for subject, inputs, own in zip(subjects, gathered, rows, strict=True):
+        outcome, reason = _judge(expression, inputs, set(islice(results, len(own))))
+        if outcome == "pass" and (name := _parted_by(spec, inputs)):
+            outcome = "unknown"
+            reason = f"its documents disagree about {name}, so they may be about different parties"
+        yield CheckResult(check, subject, outcome, reason, inputs.used)
+
+
+def _parted_by(spec: Spec, inputs: _Inputs) -> str | None:
+    """A name or number on which the documents differ, if the check set their values together."""
+    if not inputs.combined:
+        return None
+    sources = list(inputs.speaking.values())
+    texts = (each for each in spec.fields if (each.type, each.scope) == ("text", "case"))
+    naming = (each for each in texts if not (each.many or each.prefer or each.period))
+    topics = (topic for each in naming for topic in conflicts.topics(spec, each, sources))
+    return next((topic.field.name for topic in topics if not topic.agreed), None)
+
+
+def _judge(expression: Expression, inputs: _Inputs, results: set[Any]) -> tuple[str, str | None]:
+    if len(inputs.currencies) > 1:
+        return "unknown", f"amounts in {' and '.join(sorted(inputs.currencies))} are not comparable"
+    if len(inputs.periods) > 1:
+        return "unknown", f"its values are for {' and '.join(sorted(inputs.periods))}"
+    if inputs.papers and len(results) > 1:
+        if inputs.papers == "sure" and False in results and not (inputs.absent or inputs.doubts):
+            return "fail", "it must hold for every identity paper, and fails for one"
+        return "unknown", "it does not hold for every date that may be an identity paper's"
+    vague = any(len(cell) > 1 for cell in inputs.cells)
+    if len(results) > 1 or (vague and inputs.papers != "sure" and expression.equates_dates):
+        return "unknown", "a date names no day, and the outcome depends on which it is"
+    lacking = [*(f"{name} is not stated" for name in inputs.absent), *inputs.doubts]
+    reason = "; ".join(dict.fromkeys(lacking + inputs.notes)) or None
+    # False whatever a missing value is; or because the check forbids that it be not stated.
+    unsure = (lacking and expression.hides_absence) or (inputs.doubts and expression.tests_absence)
+    if results == {False} and not unsure:
+        return "fail", reason
+    if lacking:
+        return "unknown", reason
+    if results == {None}:
+        return "unknown", "it divides by zero, or a figure is too large"
+    return "pass", reason
+
+
+def _gather(
+    spec: Spec, expression: Expression, sources: Sequence[CaseDocument], today: date
+) -> _Inputs:
+    inputs = _Inputs()
+    for wanted in expression.inputs:
+        if not wanted.field:
+            inputs.cells.append((today,))
+            continue
+        leaf = spec.leaves[wanted.field]
+        if not wanted.aggregate and (days := _of_papers(leaf, sources, inputs)):
+            inputs.cells.append(days)
+            continue
+        stated = _stated(spec, leaf, wanted, sources, inputs)
+        if leaf.type == "money" and not (wanted.currency or _counts(wanted)):
+            inputs.currencies.update(filter(None, (value["currency"] for value in stated)))
+        inputs.cells.append(_cell(leaf, wanted, stated, inputs) if stated else (None,))
+    names = {wanted.field for wanted in expression.inputs if wanted.field and not wanted.aggregate}
+    if len(sources) > 1:
+        said = [
+            (s, f) for s in sources for f in s.facts if f.field in names and f.status == "found"
+        ]
+        inputs.speaking = {source.source_id: source for source, _ in said}
+        stating = Counter(source.document_id for source, _ in said)
+        taken = {fact.id for _, fact in inputs.used}
+        inputs.combined = len(names) not in stating.values() or any(
+            f.id not in taken for _, f in said
+        )
+    return inputs
+
+
+def _of_papers(leaf: Field, sources: Sequence[CaseDocument], inputs: _Inputs) -> tuple[date, ...]:
+    """Every date of a case's identity papers: none speaks for another, which may be another's."""
+    if len(sources) == 1 or not is_of_identity_paper(leaf):
+        return ()
+    facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
+    statuses = {fact.status for _, fact in facts} - {"not_stated", "rejected"}
+    if statuses - {"ambiguous"} != {"found"}:
+        return ()
+    dated = [(source, fact) for source, fact in facts if fact.status in statuses]
+    spans = {values.days(each) for _, fact in dated for each in fact.candidates or [fact.value]}
+    inputs.used += dated
+    sure = "ambiguous" not in statuses and all(first == last for first, last in spans)
+    inputs.papers = "sure" if sure and inputs.papers != "doubted" else "doubted"
+    return tuple(sorted({day for span in spans for day in span}))
+
+
+def _stated(
+    spec: Spec, leaf: Field, wanted: Input, sources: Sequence[CaseDocument], inputs: _Inputs
+) -> list[Any]:
+    """The field's one value, or all its values for an aggregate; none if there is any doubt."""
+    if wanted.aggregate and len(sources) > 1:  # a file that is there twice counts once
+        sources = distinct(sources)
+    facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
+    found = [pair for pair in facts if pair[1].status == "found"]
+    # Another document can stand in for a value that a person rejected, but a sum would lack it.
+    passable = (*conflicts.SETTLED, *(["rejected"] if found and not wanted.aggregate else []))
+    if doubted := [pair for pair in facts if pair[1].status not in passable]:
+        source, fact = doubted[0]
+        where = f" in {source.path}" if len(sources) > 1 else ""
+        inputs.doubts.append(f"{leaf.name} {_DOUBTS.get(fact.status, f'is {fact.status}')}{where}")
+        inputs.used += found + doubted
+        return []
+    if not found:
+        inputs.absent.append(leaf.name)
+        inputs.used += facts if len(sources) == 1 else []
+        return []
+    if wanted.aggregate or (len(found) == 1 and not leaf.period):
+        inputs.used += found
+        return [fact.value for _, fact in found]
+    return _agreed(spec, leaf, sources, inputs)
+
+
+def _agreed(spec: Spec, leaf: Field, sources: Sequence[CaseDocument], inputs: _Inputs) -> list[Any]:
+    """The value on which the documents agree, or that `prefer` picks, for the latest period."""
+    *earlier, topic = conflicts.topics(spec, leaf, sources)
+    chosen, statements = topic.statements[topic.sides[0]], topic.statements
+    if not topic.agreed:
+        winner, why = topic.settle()
+        if winner is None:
+            inputs.doubts.append(f"the documents disagree about {leaf.name}")
+            inputs.used += [(each.source, each.facts[0]) for each in statements]
+            return []
+        chosen, statements = winner, [winner]
+        inputs.notes.append(f"for {leaf.name}, {why}")
+    inputs.used += [(each.source, each.facts[0]) for each in statements]
+    if topic.period is not None:
+        inputs.periods.add(values.shown(topic.period))
+    if earlier and leaf.period and spec.leaves[leaf.period].type not in ("date", "number"):
+        inputs.doubts.append(f"{leaf.name} is given for several periods, which have no order")
+        return []
+    if earlier:
+        inputs.notes.append(f"{leaf.name} is that of {values.shown(topic.period)}, the latest")
+    return [chosen.value]
+
+
+def _counts(wanted: Input) -> bool:
+    return wanted.aggregate in ("count", "distinct")
+
+
+def _cell(leaf: Field, wanted: Input, stated: list[Any], inputs: _Inputs) -> tuple[Any, ...]:
+    if wanted.currency:
+        stated = [value["currency"] for value in stated]
+        if None in stated:
+            inputs.absent.append(f"the currency of {leaf.name}")
+            return (None,)
+    if _counts(wanted):
+        keys = stated if wanted.currency else [values.key(leaf, value) for value in stated]
+        return (Decimal(len(set(keys) if wanted.aggregate == "distinct" else keys)),)
+    if wanted.kind == "date":
+        pick = max if wanted.aggregate == "max" else min
+        return tuple(dict.fromkeys(map(pick, zip(*map(values.days, stated), strict=True))))
+    if wanted.kind != "number":
+        return (stated[0],)
+    figures = [Decimal(_figure(value)) for value in stated]
+    with suppress(ArithmeticError):
+        return (_aggregate(wanted.aggregate, figures).quantize(_SMALLEST, context=ARITHMETIC),)
+    inputs.doubts.append(f"{leaf.name} is too large")
+    return (None,)
+
+
+def _figure(value: Any) -> str:
+    return str(value if isinstance(value, str) else value.get("amount") or value["magnitude"])
+
+
+def _aggregate(how: str | None, figures: list[Decimal]) -> Decimal:
+    if how in ("sum", "avg"):
+        total = Decimal(0)
+        for figure in figures:
+            total = ARITHMETIC.add(total, figure)
+        return ARITHMETIC.divide(total, len(figures)) if how == "avg" else total
+    return max(figures) if how == "max" else min(figures)

@@ -1,0 +1,1 @@
+"""Sentences about a case, and checking them against its findings."""

@@ -1,0 +1,192 @@
+"""Where a case's documents disagree about a field, and whether the spec's `prefer` settles it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from sourcemark.cases import values
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.proof.identity_papers import is_of_identity_paper
+from sourcemark.ledger.queries.cases import CaseDocument, Fact
+from sourcemark.normalize import parse_date
+
+SETTLED = ("found", "not_stated")
+
+
+class DocumentValue(NamedTuple):
+    """What one document says of a field: a value, or the whole of a list or table."""
+
+    source: CaseDocument
+    value: Any
+    facts: list[Fact]
+    period: Fact | None
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The statements that should agree: those of one field for one period."""
+
+    field: Field
+    period: Any
+    statements: list[DocumentValue]
+    sides: list[int]  # for each statement, the place of the most exact one that agrees with it
+
+    @property
+    def agreed(self) -> bool:
+        return len(set(self.sides)) == 1
+
+    @property
+    def incomparable(self) -> list[str]:
+        """The currencies or units, if there are several."""
+        measures = values.measures(self.field, [each.value for each in self.statements])
+        return measures if len(measures) > 1 else []
+
+    def settle(self) -> tuple[DocumentValue | None, str]:
+        """Of statements that disagree, the one that `prefer` picks, if any, and the reason."""
+        rule = self.field.prefer
+        if measures := self.incomparable:
+            return None, f"the values are in {' and '.join(measures)}, so they are not comparable"
+        if self.period is None and any(each.period for each in self.statements):
+            return None, f"a source gives no {self.field.period}, and its value fits no other's"
+        if is_of_identity_paper(self.field):
+            return None, "the papers may be different people's, so none stands for another"
+        if rule is None:
+            return None, "the spec has no rule to settle it"
+        spans = _spans([each.source.published for each in self.statements])
+        if spans is None:
+            return None, f'prefer = "{rule}" settles nothing, because a source has no date'
+        # The best is sure to be at least this good, so any that could be as good ties with it.
+        places = range(len(spans))
+        if rule == "latest":
+            best = max(places, key=lambda place: spans[place][0])
+            level = [place for place in places if spans[place][1] >= spans[best][0]]
+        else:
+            best = min(places, key=lambda place: spans[place][1])
+            level = [place for place in places if spans[place][0] <= spans[best][1]]
+        if len({self.sides[place] for place in level}) > 1:
+            return None, f'prefer = "{rule}" settles nothing, because the sources\' dates tie'
+        winner = self.statements[best]
+        return winner, f'prefer = "{rule}" takes the source of {winner.source.published}'
+
+
+def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
+    """The contract's conflicts, in the order of the spec's fields."""
+    return [_shaped(topic) for topic in disputed(spec, sources)]
+
+
+def disputed(spec: Spec, sources: Sequence[CaseDocument]) -> list[Topic]:
+    compared = (field for field in spec.fields if field.scope == "case")
+    every = (topic for field in compared for topic in topics(spec, field, sources))
+    return [topic for topic in every if not topic.agreed]
+
+
+def topics(spec: Spec, field: Field, sources: Sequence[CaseDocument]) -> list[Topic]:
+    """What the documents say of a field, by period, earliest first."""
+    said = [each for source in sources if (each := _statement(field, source))]
+    dated = [each for each in said if each.period]
+    if not (field.period and dated):
+        return [_topic(field, None, said)] if said else []
+    by_period = _by_period(spec.leaves[field.period], dated)
+    found = [_topic(field, period, group) for period, group in by_period]
+    # A value with no period may be any period's, so it must agree with one of them.
+    sides = values.sides(field, [each.value for each in said])
+    known = {side for side, each in zip(sides, said, strict=True) if each.period}
+    if strays := [each for side, each in zip(sides, said, strict=True) if side not in known]:
+        found.append(_topic(field, None, strays + dated))
+    return found
+
+
+def _topic(field: Field, period: Any, statements: list[DocumentValue]) -> Topic:
+    stated = [each.value for each in statements]
+    alike = stated.count(stated[0]) == len(stated)
+    sides = [0] * len(stated) if alike else values.sides(field, stated)
+    return Topic(field, period, statements, sides)
+
+
+def _statement(field: Field, source: CaseDocument) -> DocumentValue | None:
+    facts = source.about(field.name)
+    found = [fact for fact in facts if fact.status == "found"]
+    # A list with a hole in it would differ from every other; it is a gap and no conflict.
+    if not found or any(fact.status not in (*SETTLED, "rejected") for fact in facts):
+        return None
+    periods = source.about(field.period) if field.period else []
+    period = next((fact for fact in periods if fact.status == "found"), None)
+    if field.columns:
+        rows: dict[int | None, dict[str, Any]] = defaultdict(dict)
+        for fact in found:
+            rows[fact.row][fact.field.partition(".")[2]] = fact.value
+        return DocumentValue(source, list(rows.values()), found, period)
+    value = [fact.value for fact in found] if field.many else found[0].value
+    return DocumentValue(source, value, found, period)
+
+
+def _by_period(field: Field, dated: list[DocumentValue]) -> list[tuple[Any, list[DocumentValue]]]:
+    """A year and a day or month in it, on which it may end, are taken for one period."""
+    periods = [each.period.value for each in dated if each.period]
+    if field.type == "text":  # as words, FY2025 and 2025 would never be compared
+        with suppress(ValueError):
+            periods = [parse_date(each).iso for each in periods]
+            field = replace(field, type="date")
+    if field.type == "date":
+        stated = set(periods)
+        periods = [_widest(each, stated) for each in periods]
+    groups: dict[Any, tuple[Any, list[DocumentValue]]] = {}
+    for period, statement in zip(periods, dated, strict=True):
+        groups.setdefault(values.key(field, period), (period, []))[1].append(statement)
+    if field.type == "number":
+        return sorted(groups.values(), key=lambda group: Decimal(group[0]))
+    if field.type == "date":  # by their ends; of two that end together, the longer comes last
+        return sorted(groups.values(), key=lambda group: (values.days(group[0])[1], -len(group[0])))
+    return sorted(groups.values(), key=lambda group: values.shown(group[0]))
+
+
+def _widest(period: str, stated: set[str]) -> str:
+    if any(letter in period for letter in "HQW"):
+        return period
+    period = period[2:] if period.startswith("FY") and period[2:] in stated else period
+    return next((each for each in values.wider(period) if each in stated), period)
+
+
+def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
+    """The earliest and latest that each date could be. Times count only if all have a zone."""
+    dates = [each or "" for each in published]
+    try:
+        if all("T" in each for each in dates):
+            moments = [datetime.fromisoformat(each) for each in dates]
+            if all(moment.tzinfo for moment in moments):
+                return [(moment, moment) for moment in moments]
+        return [values.days(each) for each in dates]
+    except ValueError:
+        return None
+
+
+def _shaped(topic: Topic) -> dict[str, Any]:
+    winner, reason = topic.settle()
+    return {
+        "topic": topic.field.name,
+        "period": topic.period,
+        "status": "settled" if winner else "not_comparable" if topic.incomparable else "open",
+        "values": [_value(each) for each in topic.statements],
+        "preferred": winner.source.source_id if winner else None,
+        "rule": topic.field.prefer if winner else None,
+        "reason": reason,
+    }
+
+
+def _value(statement: DocumentValue) -> dict[str, Any]:
+    source, first = statement.source, statement.facts[0]
+    return {
+        "value": statement.value,
+        "source_id": source.source_id,
+        "published": source.published,
+        "document": source.path,
+        "period": statement.period.value if statement.period else None,
+        "quote": first.quote,
+        "page": first.page,
+        "finding_ids": [fact.id for fact in statement.facts],
+        "decided": any(fact.decision for fact in statement.facts),
+    }

@@ -1,0 +1,95 @@
+"""What a case's documents leave unanswered, and how much they cover."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sourcemark.cases import values
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.ledger.queries.cases import CaseDocument, Fact
+
+# These are true of a whole document, so they are listed once and not for each field.
+_OF_DOCUMENTS = ("unreadable", "failed", "pending")
+_UNSETTLED = ("ambiguous", "unverified", "rejected")
+
+
+def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
+    """Documents that were not read or answered, then doubtful findings, then silent fields."""
+    documents = (gap for source in sources if (gap := _of_document(source)))
+    findings = (
+        _of_finding(source, fact)
+        for source in sources
+        for fact in source.facts
+        if fact.status in _UNSETTLED
+    )
+    fields = (gap for field in spec.fields for gap in _of_field(spec, field, sources))
+    return [*documents, *findings, *fields]
+
+
+def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str, int]]:
+    states = Counter(source.state for source in sources)
+    stated = {
+        fact.field.partition(".")[0]
+        for source in sources
+        for fact in source.facts
+        if fact.status == "found"
+    }
+    by_state = {state: states[state] for state in ("succeeded", *_OF_DOCUMENTS)}
+    return {
+        "documents": {"total": len(sources), **by_state},
+        "fields": {"total": len(spec.fields), "found": len(stated)},
+    }
+
+
+def _gap(
+    status: str, field: str | None, where: Sequence[CaseDocument], reason: str
+) -> dict[str, Any]:
+    return {
+        "status": status,
+        "field": field,
+        "documents": [source.path for source in where],
+        "source_ids": [source.source_id for source in where],
+        "finding_ids": [],
+        "candidates": [],
+        "reason": reason,
+    }
+
+
+def _of_document(source: CaseDocument) -> dict[str, Any] | None:
+    # A document also fails for one unverified finding, which is a gap of its own.
+    answered = source.state == "failed" and all(fact.status != "failed" for fact in source.facts)
+    if source.state == "succeeded" or answered:
+        return None
+    return _gap(source.state, None, [source], source.reason or "it is not answered yet")
+
+
+def _of_finding(source: CaseDocument, fact: Fact) -> dict[str, Any]:
+    reason = fact.reason or f"it is {fact.status}"
+    if fact.decision:
+        reason = f"{fact.decision['by']} rejected it" + (f": {fact.reason}" if fact.reason else "")
+    elif fact.candidates:
+        reason = f"it could be {' or '.join(map(values.shown, fact.candidates))}: {reason}"
+    gap = _gap(fact.status, fact.field, [source], reason)
+    return gap | {"finding_ids": [fact.id], "candidates": list(fact.candidates)}
+
+
+def _of_field(
+    spec: Spec, field: Field, sources: Sequence[CaseDocument]
+) -> Iterator[dict[str, Any]]:
+    statuses = [{fact.status for fact in source.about(field.name)} for source in sources]
+    silent = [each for each, own in zip(sources, statuses, strict=True) if own == {"not_stated"}]
+    spoken = any(own - {"not_stated", *_OF_DOCUMENTS} for own in statuses)
+    if not silent or (spoken and of_the_case(spec, field)):
+        return
+    if len(silent) == len(sources):
+        reason = "no document states it"
+    elif not spoken:
+        reason = "no document that was read states it"
+    else:
+        reason = f"it is not stated in {len(silent):,} of {len(sources):,} documents"
+    yield _gap("not_stated", field.name, silent, reason)
+
+
+def of_the_case(spec: Spec, field: Field) -> bool:
+    """Whether one document that states the field is enough."""
+    return field.scope == "case" or any(each.period == field.name for each in spec.fields)

@@ -1,0 +1,86 @@
+"""A request to a model, and what comes of it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Category = Literal["transient", "validation", "business", "permission"]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why something has no usable result. The reason holds no document text."""
+
+    category: Category
+    reason: str
+    retryable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A message that was paid for, usable or not."""
+
+    text: str
+    stop_reason: str | None
+
+    @classmethod
+    def of(cls, message: dict[str, Any]) -> "Reply":
+        # A thinking block may come first, so blocks are chosen by their type.
+        texts = (block["text"] for block in message["content"] if block["type"] == "text")
+        return cls("".join(texts), message.get("stop_reason"))
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Where a request stands, once a run has no more to do for it."""
+
+    result: Reply | Failure
+    custom_id: str | None
+    attempts: int
+    max_tokens: int = 0  # the request's
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """Every wire parameter but the messages. `params` is a JSON object."""
+
+    key: str
+    model: str
+    max_tokens: int
+    params: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One user message in one envelope, for one endpoint."""
+
+    key: str
+    envelope: Envelope
+    text: str
+    size: int
+    repair: bool
+    # For a document's request: what it is about, and the keys of the outcomes known on that.
+    subject: str = ""
+    background: str = ""
+    seen: tuple[str, ...] = ()
+    affordable: bool = True  # if not, it is only looked for among earlier requests
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptResult:
+    """What came of one attempt."""
+
+    outcome: Literal["succeeded", "errored", "expired", "canceled", "lost", "gone", "stuck"]
+    body: str | None = None
+    failure: Failure | None = None
+    usage: Usage = Usage()
+    nanousd: int | None = 0
+    excused: bool = False  # the account is at fault: the run pauses, and no try is used
+    retry_after: float = 0

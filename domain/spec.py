@@ -1,0 +1,136 @@
+"""A spec: the fields wanted and the policy."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+# These are stored only when set, so that a spec without them keeps its hashes and its paid work.
+_STORED_WHEN_SET = ("kind", "range")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One of a choice field's values, and the other ways that documents write it."""
+
+    name: str
+    spellings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One fact wanted from each document, or one column of a table."""
+
+    name: str
+    type: str
+    description: str = ""
+    labels: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()  # labels that speak against a value
+    scope: str = "document"
+    prefer: str | None = None
+    period: str | None = None  # the field that says which period the value is for
+    unit: str | None = None  # pint's canonical name
+    choices: tuple[Choice, ...] = ()
+    many: bool = False
+    columns: tuple["Field", ...] = ()
+    # Sums that should give the value. A term is `net`, `-discount`, or a column, `lines.amount`.
+    sum_of: tuple[tuple[str, ...], ...] = ()
+    range: str | None = None  # which end of a range of dates it takes
+
+    @property
+    def leaves(self) -> tuple["Field", ...]:
+        """The fields that findings name: this one, or a table's columns as `table.column`."""
+        cells = (replace(column, name=f"{self.name}.{column.name}") for column in self.columns)
+        return tuple(cells) or (self,)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A SQL expression that should hold over a document's or a case's fields."""
+
+    id: str
+    message: str
+    expression: str
+    scope: str = "document"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A judgement asked about each case."""
+
+    question: str = "Does this case meet the policy?"
+    choices: tuple[str, ...] = ("pass", "fail", "refer")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Everything that a spec's file and its policy say, and nothing of where they are."""
+
+    name: str
+    fields: tuple[Field, ...]
+    policy: str = ""
+    checks: tuple[Check, ...] = ()
+    verdict: Verdict | None = None
+    kind: str = ""  # of the documents that it is for; its name, unless it says otherwise
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", self.kind or self.name)
+
+    @cached_property
+    def leaves(self) -> dict[str, Field]:
+        """Every field and column that holds a value, in order, by the name its findings have."""
+        return {leaf.name: leaf for field in self.fields for leaf in field.leaves}
+
+    @property
+    def compares(self) -> bool:
+        """Whether a case's documents can conflict."""
+        return any(field.scope == "case" for field in self.fields)
+
+    @cached_property
+    def version(self) -> str:
+        return _digest(self.to_json())
+
+    @cached_property
+    def fields_version(self) -> str:
+        """A hash of only what can change a prompt or a finding."""
+        fields = tuple(replace(f, scope="document", prefer=None, period=None) for f in self.fields)
+        return _digest(Spec("", fields, self.policy).to_json())
+
+    def to_json(self) -> str:
+        stored = asdict(self, dict_factory=_without_unset)
+        if self.kind == self.name:
+            stored.pop("kind", None)
+        return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Spec":
+        stored = json.loads(text, object_hook=lambda o: {k: _frozen(v) for k, v in o.items()})
+        return cls(
+            name=stored["name"],
+            fields=tuple(map(_stored_field, stored["fields"])),
+            policy=stored["policy"],
+            checks=tuple(Check(**check) for check in stored["checks"]),
+            verdict=stored["verdict"] and Verdict(**stored["verdict"]),
+            kind=stored.get("kind", ""),
+        )
+
+
+def _without_unset(entries: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in entries if value or key not in _STORED_WHEN_SET}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _stored_field(stored: dict[str, Any]) -> Field:
+    return replace(
+        Field(**stored),
+        choices=tuple(Choice(**choice) for choice in stored["choices"]),
+        columns=tuple(map(_stored_field, stored["columns"])),
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,189 @@
+"""Findings as flat rows with typed columns: one a finding, or one a document."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import Any, Literal
+
+from sourcemark.domain.keys import dumps
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.ledger.store.decisions import as_answered
+
+Kind = Literal["text", "integer", "decimal", "date", "boolean"]
+Record = dict[str, Any]
+
+_TYPED: dict[str, Kind] = {
+    **{"date": "date", "amount": "decimal", "currency": "text", "magnitude": "decimal"},
+    **{"unit": "text", "number": "decimal", "boolean": "boolean"},
+}
+# A person's decision, in a few words.
+_DECIDED = ("decision_action", "decision_value", "decision_by")
+LONG: dict[str, Kind] = {
+    **dict.fromkeys(("id", "document", "source_id", "case", "custom_id", "field"), "text"),
+    "row": "integer",
+    **dict.fromkeys(("status", "confidence", "answered_by", "value"), "text"),
+    **_TYPED,
+    "quote": "text",
+    **dict.fromkeys(("page", "start", "end"), "integer"),
+    **dict.fromkeys(("url", "published", "reason", "candidates", "decision", *_DECIDED), "text"),
+    **dict.fromkeys(("machine", "kind"), "text"),
+}
+_DOCUMENT = ("document", "case", "source_id")
+# For each type: the typed column that holds its value, and any that goes with it.
+_SPREAD = {
+    "date": ("date", "iso"),
+    "money": ("amount", "currency"),
+    "quantity": ("magnitude", "unit"),
+    "number": ("number", None),
+    "boolean": ("boolean", None),
+}
+
+
+def value_text(value: Any) -> str | None:
+    """A value's JSON form in a few words, such as `4200000000 EUR`."""
+    if isinstance(value, dict):
+        return " ".join(filter(None, value.values()))
+    return value if value is None or isinstance(value, str) else dumps(value)
+
+
+def _typed(field_type: str | None, value: Any) -> Record:
+    if value is None:
+        return {}
+    match field_type:
+        case "money":
+            return {"amount": Decimal(value["amount"]), "currency": value["currency"]}
+        case "quantity":
+            return {"magnitude": Decimal(value["magnitude"]), "unit": value["unit"]}
+        case "number":
+            return {"number": Decimal(value)}
+        case "boolean":
+            return {"boolean": value}
+        case "date" if "W" not in value:
+            # A month or a year names no day, so it has only its text.
+            with suppress(ValueError):
+                return {"date": date.fromisoformat(value[:10])}
+    return {}
+
+
+def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
+    types = {name: leaf.type for name, leaf in spec.leaves.items()}
+    for finding in findings:
+        value, candidates, decision = finding["value"], finding["candidates"], finding["decision"]
+        yield {
+            **finding,
+            **_typed(types.get(finding["field"]), value),
+            "value": value_text(value),
+            "candidates": dumps(candidates) if candidates else None,
+            "decision": decision and dumps(decision),
+            "decision_action": decision and decision["action"],
+            "decision_value": decision and value_text(decision["value"]),
+            "decision_by": decision and decision["by"],
+            "machine": finding["machine"] and dumps(finding["machine"]),
+        }
+
+
+def wide_records(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
+    """A record for each document, with each field's value in its JSON form, and its standing."""
+    for names, group in groupby(findings, lambda finding: [finding[key] for key in _DOCUMENT]):
+        by_field: dict[str, list[Record]] = {}
+        for finding in group:
+            by_field.setdefault(finding["field"].partition(".")[0], []).append(finding)
+        record = dict(zip(_DOCUMENT, names, strict=True))
+        for field in spec.fields:
+            own = by_field[field.name]
+            after = _answer(field, own)
+            record[field.name] = after["value"]
+            cells = {name: after[name] for name in ("status", "confidence")}
+            cells |= dict.fromkeys((*_DECIDED, "machine")) | _decided(field, own, after["value"])
+            record |= {f"{field.name}.{name}": cell for name, cell in cells.items()}
+        yield record
+
+
+def _answer(field: Field, findings: list[Record]) -> Record:
+    return {
+        "status": _least(findings, "status", _STATUSES),
+        "confidence": _least(findings, "confidence", _CONFIDENCES),
+        "value": _listed(field, findings) if _is_list(field) else findings[0]["value"],
+    }
+
+
+def _decided(field: Field, findings: list[Record], value: Any) -> Record:
+    """What was done, by whom, and what the machine had said. A list may have had several."""
+    made = [finding["decision"] for finding in findings if finding["decision"]]
+    if not made:
+        return {}
+    action, by = (", ".join(dict.fromkeys(each[key] for each in made)) for key in ("action", "by"))
+    machine = _answer(field, list(map(as_answered, findings)))
+    return dict(zip(_DECIDED, (action, value, by), strict=True)) | {"machine": machine}
+
+
+# A list stands no higher than its weakest member. An empty or rejected one weakens nothing.
+_STATUSES = (
+    "pending",
+    "failed",
+    "unreadable",
+    "unverified",
+    "ambiguous",
+    "found",
+    "rejected",
+    "not_stated",
+)
+_CONFIDENCES = ("to_verify", "inferred", "established")
+
+
+def _least(findings: list[Record], key: str, order: tuple[str, ...]) -> str | None:
+    present = {finding[key] for finding in findings}
+    return next((each for each in order if each in present), None)
+
+
+def _is_list(field: Field) -> bool:
+    return bool(field.many or field.columns)
+
+
+def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
+    if not field.columns:
+        kept = (each for each in findings if each["status"] != "rejected")
+        return [e["value"] for e in kept if e["row"] is not None or e["status"] == "found"] or None
+    rows: dict[int, list[Record]] = {}
+    for finding in findings:
+        if finding["row"] is not None:
+            rows.setdefault(finding["row"], []).append(finding)
+    return [
+        {cell["field"].partition(".")[2]: cell["value"] for cell in row}
+        for row in rows.values()
+        if {cell["status"] for cell in row} - {"not_stated"} != {"rejected"}
+    ] or None
+
+
+def wide_columns(spec: Spec) -> dict[str, Kind]:
+    columns: dict[str, Kind] = dict.fromkeys(_DOCUMENT, "text")
+    for field in spec.fields:
+        main, beside = _spread(field)
+        columns[field.name] = _TYPED[main] if main else "text"
+        for suffix in filter(None, (beside, "status", "confidence", *_DECIDED, "machine")):
+            columns[f"{field.name}.{suffix}"] = "text"
+    return columns
+
+
+def _spread(field: Field) -> tuple[str | None, str | None]:
+    return (None, None) if _is_list(field) else _SPREAD.get(field.type, (None, None))
+
+
+def wide_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
+    for record in wide_records(spec, findings):
+        for field in spec.fields:
+            decided = f"{field.name}.decision_value"
+            record[decided] = value_text(record[decided])
+            machine = f"{field.name}.machine"
+            record[machine] = record[machine] and dumps(record[machine])
+            value, (main, beside) = record[field.name], _spread(field)
+            if main is None:
+                record[field.name] = value_text(value)
+                continue
+            typed = _typed(field.type, value) | {"iso": value}
+            record[field.name] = typed.get(main)
+            if beside:
+                record[f"{field.name}.{beside}"] = typed.get(beside)
+        yield record

@@ -1,0 +1,187 @@
+"""Writing a run's findings as JSON Lines, CSV, Parquet or XLSX, whole or not at all."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Context, Decimal, InvalidOperation
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from sourcemark.domain.spec import Spec
+from sourcemark.exports.atomic import replacing, writable
+from sourcemark.exports.findings import columns
+from sourcemark.exports.findings.columns import Kind, Record
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import findings
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store.runs import Run
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ROWS_AT_ONCE = 20_000
+# Decimal columns have 38 digits, 12 of them after the point. `value` always has the exact figure.
+_DIGITS, _PLACES = 38, 12
+_SHEET_ROWS = 1_048_576
+# A cell holds this many UTF-16 units, of which a character may take two.
+_CELL_UNITS, _PIECE = 32_767, 16_000
+_LONG_TEXT = "long text"
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_NEGATIVE_VALUE = re.compile(r"-\d+(\.\d+)?( [A-Z]{3})?")
+
+
+@dataclass(frozen=True)
+class _Table:
+    spec: Spec
+    findings: Iterable[Record]
+    wide: bool
+    title: Mapping[str, str]
+
+    @property
+    def columns(self) -> Mapping[str, Kind]:
+        return columns.wide_columns(self.spec) if self.wide else columns.LONG
+
+    def rows(self) -> Iterator[Record]:
+        return (columns.wide_rows if self.wide else columns.long_rows)(self.spec, self.findings)
+
+
+def check_destination(out: str | os.PathLike[str]) -> Path:
+    return writable(out, _WRITERS)
+
+
+def export_run(
+    db: Db, run: Run, out: Path, *, wide: bool = False, only: Iterable[Record] | None = None
+) -> None:
+    """Write the run's findings, or `only` those, in the format that the name's ending says."""
+    with replacing(out) as draft:
+        _WRITERS[out.suffix.lower()](_table(db, run, wide, only), draft)
+
+
+def data_frame(db: Db, run: Run, *, wide: bool = False) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.concat(_frames(_table(db, run, wide, None)))
+
+
+def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None) -> _Table:
+    title = {"run": run.name, "revision": str(run.revision), "status": run.status}
+    chosen = findings.of_run(db, run) if only is None else only
+    return _Table(runs.spec_of(db, run), chosen, wide, title)
+
+
+def _jsonl(table: _Table, path: Path) -> None:
+    # Not through polars, whose columns have one type: a `value` is a string, an object or a flag.
+    records = columns.wide_records(table.spec, table.findings) if table.wide else table.findings
+    with path.open("wb") as file:
+        file.writelines(orjson.dumps(each, option=orjson.OPT_APPEND_NEWLINE) for each in records)
+
+
+def _frames(table: _Table, *, as_text: bool = False) -> Iterator["pl.DataFrame"]:
+    import polars as pl
+
+    types: dict[Kind, Any] = {"text": pl.String, "integer": pl.Int64, "date": pl.Date}
+    types |= {"boolean": pl.Boolean, "decimal": pl.Decimal(_DIGITS, _PLACES)}
+    fit: dict[Kind, Callable[[Any], Any]] = {"decimal": _fitted}
+    if as_text:
+        types["decimal"] = pl.String
+        fit = {"decimal": lambda number: format(number, "f"), "text": _inert}
+    schema = {name: types[kind] for name, kind in table.columns.items()}
+    yield pl.DataFrame(schema=schema)
+    for rows in chunks(table.rows(), _ROWS_AT_ONCE):
+        data = {name: [row.get(name) for row in rows] for name in schema}
+        for name, kind in table.columns.items():
+            if kind in fit:
+                data[name] = [None if cell is None else fit[kind](cell) for cell in data[name]]
+        yield pl.DataFrame(data, schema=schema)
+
+
+def _fitted(number: Decimal) -> Decimal | None:
+    try:
+        fitted = number.quantize(Decimal(1).scaleb(-_PLACES), context=Context(prec=_DIGITS))
+    except InvalidOperation:
+        return None
+    return fitted if fitted or not number else None
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula, so it gets a leading quote."""
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_VALUE.fullmatch(text) else text
+
+
+def _csv(table: _Table, path: Path) -> None:
+    with path.open("wb") as file:
+        for number, frame in enumerate(_frames(table, as_text=True)):
+            # Quoted, so that a spreadsheet that splits at semicolons finds no formula after one.
+            frame.write_csv(file, include_header=not number, quote_style="non_numeric")
+
+
+def _parquet(table: _Table, path: Path) -> None:
+    import polars as pl
+
+    pl.concat(_frames(table)).write_parquet(path, metadata=dict(table.title))
+
+
+def _xlsx(table: _Table, path: Path) -> None:
+    # polars would hold every cell in memory, and stop at one sheet's last row.
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".~lock.", suffix="#") as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        with xlsxwriter.Workbook(str(path), options) as book:
+            for key, value in table.title.items():
+                book.set_custom_property(key, value)
+            bold, day = (
+                book.add_format({"bold": True}),
+                book.add_format({"num_format": "yyyy-mm-dd"}),
+            )
+            kinds, numbers, spare_lines = table.columns, count(1), count()
+
+            def new_sheet() -> Any:
+                sheet = book.add_worksheet(f"findings {next(numbers)}".removesuffix(" 1"))
+                sheet.freeze_panes(1, 0)
+                sheet.set_column(0, len(kinds) - 1, 18)
+                for column, name in enumerate(kinds):
+                    sheet.write_string(0, column, name, bold)
+                return sheet
+
+            sheet, line = new_sheet(), 0
+            for row in table.rows():
+                if (line := line + 1) == _SHEET_ROWS:
+                    sheet, line = new_sheet(), 1
+                for column, (name, kind) in enumerate(kinds.items()):
+                    if (cell := row.get(name)) is not None:
+                        if isinstance(cell, str) and len(cell) > _PIECE:
+                            cell = _within_a_cell(book, cell, spare_lines)
+                        _write_cell(sheet, line, column, cell, kind, day)
+
+
+def _within_a_cell(book: Any, text: str, lines: Iterator[int]) -> str:
+    """The text or, if a cell would cut it, where it was written whole, a piece to a row."""
+    if len(text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
+        return text
+    sheet = book.get_worksheet_by_name(_LONG_TEXT) or book.add_worksheet(_LONG_TEXT)
+    places = list(zip(range(0, len(text), _PIECE), lines, strict=False))
+    for start, line in places:
+        sheet.write_string(line, 0, text[start : start + _PIECE])
+    return f"[too long for a cell: see '{_LONG_TEXT}'!A{places[0][1] + 1}:A{places[-1][1] + 1}]"
+
+
+def _write_cell(sheet: Any, line: int, column: int, cell: Any, kind: Kind, day: Any) -> None:
+    # A spreadsheet's dates start in 1900, and its numbers keep 15 digits.
+    if kind == "date" and cell.year >= 1900:
+        sheet.write_datetime(line, column, cell, day)
+    elif kind == "boolean":
+        sheet.write_boolean(line, column, cell)
+    elif kind == "integer" or (kind == "decimal" and abs(cell) < 10**13):
+        sheet.write_number(line, column, float(cell))
+    else:
+        sheet.write_string(line, column, format(cell, "f") if kind == "decimal" else str(cell))
+
+
+_WRITERS = {".jsonl": _jsonl, ".csv": _csv, ".parquet": _parquet, ".xlsx": _xlsx}

@@ -1,0 +1,72 @@
+"""Writing a report as JSON, Markdown or one HTML page, in which documents' text stays text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from sourcemark.exports.atomic import replacing, writable
+from sourcemark.exports.reports.outline import Badge, OutlineSection, OutlineTable, as_text
+from sourcemark.exports.text import plain
+
+_SUFFIXES = (".md", ".html", ".json")
+
+# All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def check_destination(out: str) -> Path:
+    return writable(out, _SUFFIXES)
+
+
+def write(report: dict[str, Any], sections: Sequence[OutlineSection], out: Path) -> None:
+    """Write the report whole or not at all, in the format that the name's ending says."""
+    match out.suffix.lower():
+        case ".json":
+            text = orjson.dumps(report, option=orjson.OPT_INDENT_2).decode() + "\n"
+        case ".html":
+            text = html(sections)
+        case _:
+            text = markdown(sections)
+    with replacing(out) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def markdown(sections: Sequence[OutlineSection]) -> str:
+    return "\n\n".join(_markdown_blocks(sections)) + "\n"
+
+
+def _markdown_blocks(sections: Sequence[OutlineSection]) -> Iterator[str]:
+    for number, section in enumerate(sections):
+        yield f"{'##' if number else '#'} {_inert(section.heading)}"
+        for block in section.blocks:
+            if isinstance(block, str):
+                yield _inert(block)
+                continue
+            lines = [block.headings, ["---"] * len(block.headings)]
+            lines += ([_inert(as_text(cell)) for cell in row] for row in block.rows)
+            yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _inert(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", plain(text)).translate(_ENTITIES)
+
+
+def html(sections: Sequence[OutlineSection]) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=plain,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["table"] = lambda block: isinstance(block, OutlineTable)
+    environment.tests["badge"] = lambda cell: isinstance(cell, Badge)
+    template = files("sourcemark.exports.reports") / "templates" / "report.html"
+    return environment.from_string(template.read_text("utf-8")).render(sections=sections)

@@ -1,0 +1,329 @@
+"""A report as headings, sentences and tables, before it is Markdown, HTML or a terminal's text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sourcemark.cases.values import shown, title
+from sourcemark.exports.text import few, tallied
+
+Json = dict[str, Any]
+
+
+class Badge(NamedTuple):
+    """A status, such as `fail` or `to_verify`."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name.replace("_", " ")
+
+
+class FindingLink(NamedTuple):
+    """A document's name, leading to the row of one of its findings."""
+
+    text: str
+    anchor: str
+
+
+Cell = str | Badge | list[FindingLink]
+
+
+@dataclass(frozen=True)
+class OutlineTable:
+    headings: Sequence[str]
+    rows: list[Sequence[Cell]]
+    anchors: Sequence[str] = ()  # one for each row, or none
+
+
+@dataclass(frozen=True)
+class OutlineSection:
+    heading: str
+    blocks: list[str | OutlineTable]
+    appendix: bool = False  # what the rest refers to, too wide for a terminal
+
+
+def as_text(cell: Cell) -> str:
+    return "; ".join(link.text for link in cell) if isinstance(cell, list) else str(cell)
+
+
+def of_case(report: Json) -> list[OutlineSection]:
+    """The first section is the title's."""
+    page = _Case(report)
+    sections = [
+        OutlineSection(f"Case {report['case']}", [_run(report), page.coverage()]),
+        OutlineSection("Verdict", page.verdict()),
+        OutlineSection(
+            "Conflicts", page.conflicts() or ["None, among the fields that the spec compares."]
+        ),
+        OutlineSection("Checks", page.checks()),
+        OutlineSection("Claims", page.claims()),
+        OutlineSection("Rejected claims", page.rejected()),
+        OutlineSection("Gaps", page.gaps()),
+        OutlineSection("Findings", page.findings(), appendix=True),
+        OutlineSection("Documents", page.documents(), appendix=True),
+    ]
+    return [section for section in sections if section.blocks]
+
+
+def of_run(report: Json) -> list[OutlineSection]:
+    counts = report["counts"]
+    sections = [OutlineSection("All cases", [_run(report)])]
+    if verdicts := counts.get("verdicts"):
+        lead = verdicts["reason"] or tallied(verdict_counts(verdicts))
+        sections.append(
+            OutlineSection("Verdicts", [_sentence(lead), *verdicts_table(report["verdicts"])])
+        )
+    if "conflicts" in counts:
+        lead = _sentence(tallied(counts["conflicts"]))
+        sections.append(OutlineSection("Conflicts", [lead, *conflicts_table(report["conflicts"])]))
+    if "checks" in counts:
+        lead = _sentence(tallied(counts["checks"]))
+        sections.append(OutlineSection("Checks", [lead, *checks_table(report["checks"])]))
+    if not counts:
+        waiting = report["status"] in ("waiting", "paused")
+        sections[0].blocks.append(
+            "Conflicts and checks are drawn up once its documents are done."
+            if waiting
+            else 'Its spec has no field with scope = "case", no checks and no verdict.'
+        )
+    return sections
+
+
+def verdict_counts(verdicts: Json) -> dict[str, int]:
+    return {**verdicts["given"], "without one": verdicts["failed"], "pending": verdicts["pending"]}
+
+
+def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
+    rows: list[Sequence[Cell]] = []
+    for each in conflicts:
+        stated = list(dict.fromkeys(shown(value["value"]) for value in each["values"]))
+        standing: list[Cell] = [Badge(each["status"]), _decided(each.get("decision"))]
+        rows.append([each["case"], _topic(each), few(stated, " or "), *standing])
+    return _table(("Case", "Conflict", "Values", "Standing", "Decision"), rows)
+
+
+def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
+    rows: list[Sequence[Cell]] = [
+        [each["document"] or each["case"], each["message"], _why(each), Badge(each["outcome"])]
+        for each in checks
+    ]
+    return _table(("Case or document", "Check", "Why", "Outcome"), rows)
+
+
+def verdicts_table(verdicts: Sequence[Json]) -> list[OutlineTable]:
+    rows: list[Sequence[Cell]] = [
+        [
+            each["case"],
+            each["verdict"] or Badge("failed"),
+            each["reason"] or " ".join(reason["text"] for reason in each["reasons"]),
+        ]
+        for each in verdicts
+    ]
+    return _table(("Case", "Verdict", "Why"), rows)
+
+
+def _table(
+    headings: Sequence[str], rows: list[Sequence[Cell]], anchors: Sequence[str] = ()
+) -> list[OutlineTable]:
+    """A table less its empty columns, or nothing if it has no rows."""
+    kept = [place for place in range(len(headings)) if any(row[place] for row in rows)]
+    cells: list[Sequence[Cell]] = [[row[place] for place in kept] for row in rows]
+    return [OutlineTable([headings[place] for place in kept], cells, anchors)] if rows else []
+
+
+def _run(report: Json) -> str:
+    return (
+        f"Run {report['run']}, revision {report['revision']}, of {report['date']}, "
+        f"under the spec {report['spec']}: {report['status']}."
+    )
+
+
+def _sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def _topic(conflict: Json) -> str:
+    period = f" ({shown(conflict['period'])})" if conflict["period"] is not None else ""
+    return title(conflict["topic"]) + period
+
+
+def _why(check: Json) -> str:
+    found = (each for each in check["findings"] if each["status"] == "found")
+    used: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in found:
+        used[each["field"]][shown(each["value"])] = None
+    notes = [check["reason"], *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
+    notes.append(_decided(check.get("decision")))
+    if any(each["decided"] for each in check["findings"]):
+        notes.append("it uses a person's decision")
+    if check["confidence"] == "to_verify":
+        notes.append("a value is still to verify")
+    return "; ".join(filter(None, notes))
+
+
+def _author(written: Json) -> str:
+    """With the endpoint, so that a rehearsal's answer is not taken for Claude's."""
+    return f"{written['model']} at {written['endpoint']} ({written['custom_id']})"
+
+
+def _decided(decision: Json | None) -> str:
+    if decision is None:
+        return ""
+    done = {"accept": "accepted", "pick": "picked", "select": "selected", "reject": "rejected"}
+    why = f": {decision['reason']}" if decision["reason"] else ""
+    return f"{done[decision['action']]} by {decision['by']} on {decision['at'][:10]}{why}"
+
+
+class _Case:
+    def __init__(self, report: Json) -> None:
+        self._report = report
+        self._findings = {each["id"]: each for each in report["findings"]}
+        self._paths = {each["source_id"]: each["document"] for each in report["sources"][::-1]}
+
+    def _name(self, path: str) -> str:
+        return path.removeprefix(f"{self._report['case']}/")
+
+    def _links(self, source_ids: Iterable[str], finding_ids: Iterable[str]) -> list[FindingLink]:
+        """One for each document: to the first finding cited from it, or else to the document."""
+        anchors = {source_id: source_id for source_id in source_ids}
+        for finding in filter(None, map(self._findings.get, finding_ids)):
+            source_id = finding["source_id"]
+            if anchors.get(source_id, source_id) == source_id:
+                anchors[source_id] = finding["id"]
+        return [
+            FindingLink(self._name(self._paths.get(each, each)), to) for each, to in anchors.items()
+        ]
+
+    def coverage(self) -> str:
+        documents, fields = (self._report["coverage"][key] for key in ("documents", "fields"))
+        states = tallied({name: n for name, n in documents.items() if name != "total"})
+        return (
+            f"Documents: {states}. Fields with a value: {fields['found']:,} of {fields['total']:,}."
+        )
+
+    def verdict(self) -> list[str | OutlineTable]:
+        verdict = self._report["verdict"]
+        if verdict is None:
+            return []
+        if verdict["verdict"] is None:
+            rerun = f" ({verdict['custom_id']})" if verdict.get("custom_id") else ""
+            return [f"There is no verdict: {verdict['reason']}{rerun}."]
+        rows: list[Sequence[Cell]] = [
+            [each["text"], self._links(each["source_ids"], each["finding_ids"])]
+            for each in verdict["reasons"]
+        ]
+        answer: list[Sequence[Cell]] = [[verdict["question"], Badge(verdict["verdict"])]]
+        return [
+            *([f"This verdict is out of date: {verdict['reason']}."] if verdict["reason"] else []),
+            *_table(("Question", "Verdict"), answer),
+            *_table(("Reason", "Sources"), rows),
+            f"Judged by {_author(verdict)}. Code has checked the "
+            "citations and figures, but not the judgement.",
+        ]
+
+    def conflicts(self) -> list[str | OutlineTable]:
+        blocks: list[str | OutlineTable] = []
+        for conflict in self._report["conflicts"]:
+            state = {"open": "is not settled", "settled": "is settled"}.get(conflict["status"])
+            standing = f" {state}" if state else ""
+            blocks.append(f"{_topic(conflict)}{standing}: {conflict['reason']}.")
+            rows: list[Sequence[Cell]] = [
+                [
+                    shown(each["value"]),
+                    shown(each["period"]) if conflict["period"] is None else "",
+                    self._links([], each["finding_ids"]),
+                    each["published"] or "no date",
+                    each["quote"] or "",
+                    Badge("preferred") if each["source_id"] == conflict["preferred"] else "",
+                    "by a person" if each["decided"] else "",
+                ]
+                for each in conflict["values"]
+            ]
+            headings = ("Value", "Period", "Source", "Published", "Quote", "Standing", "Decided")
+            blocks += _table(headings, rows)
+            if conflict["decision"]:
+                blocks.append(f"This was {_decided(conflict['decision'])}.")
+        return blocks
+
+    def checks(self) -> list[str | OutlineTable]:
+        order = ("fail", "unknown", "pass")
+        rows: list[Sequence[Cell]] = [
+            [
+                Badge(each["outcome"]),
+                f"{each['message']} ({each['id']})",
+                _why(each),
+                self._links(
+                    filter(None, [each["source_id"]]), (used["id"] for used in each["findings"])
+                ),
+            ]
+            for each in sorted(self._report["checks"], key=lambda c: order.index(c["outcome"]))
+        ]
+        return [*_table(("Outcome", "Check", "Why", "Sources"), rows)]
+
+    def claims(self) -> list[str | OutlineTable]:
+        synthesis, lead = self._report["synthesis"], "These are the findings; no model wrote them."
+        if synthesis and synthesis["status"] == "written":
+            lead = (
+                f"Written by {_author(synthesis)}. Code has checked "
+                "each source, figure and date, but not the wording."
+            )
+        elif synthesis:
+            lead = f"These are the findings. There is no synthesis: {synthesis['reason']}."
+        rows: list[Sequence[Cell]] = []
+        for claim in self._report["claims"]:
+            notes = [claim["note"], "it uses a person's decision" if claim["decided"] else None]
+            links = self._links(claim["source_ids"], claim["finding_ids"])
+            note = "; ".join(filter(None, notes))
+            rows.append([claim["text"], Badge(claim["confidence"]), links, note])
+        table = _table(("Claim", "Confidence", "Sources", "Note"), rows)
+        return [lead, *table] if rows else ["No document gives a value for any field."]
+
+    def rejected(self) -> list[str | OutlineTable]:
+        rows: list[Sequence[Cell]] = [
+            [Badge("rejected"), each["text"], each["reason"]] for each in self._report["rejected"]
+        ]
+        return [*_table(("Standing", "What the model wrote", "Why"), rows)]
+
+    def gaps(self) -> list[str | OutlineTable]:
+        rows: list[Sequence[Cell]] = []
+        for gap in self._report["gaps"]:
+            everywhere = gap["status"] == "not_stated" and len(gap["documents"]) == len(
+                self._report["sources"]
+            )
+            where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
+            what = title(gap["field"]) if gap["field"] else "The document"
+            rows.append([Badge(gap["status"]), what, where, gap["reason"]])
+        return [*_table(("Standing", "What", "Where", "Why"), rows)] or ["There are none."]
+
+    def findings(self) -> list[str | OutlineTable]:
+        rows: list[Sequence[Cell]] = [
+            [
+                self._name(each["document"]) + (f", page {each['page']}" if each["page"] else ""),
+                title(each["field"]) + (f" {each['row']}" if each["row"] else ""),
+                shown(each["value"]),
+                each["quote"] or "",
+                Badge(each["confidence"] or each["status"]),
+                _decided(each["decision"]),
+                each["id"],
+            ]
+            for each in self._findings.values()
+        ]
+        headings = ("Document", "Field", "Value", "Quote", "Standing", "Decision", "Id")
+        return [*_table(headings, rows, list(self._findings))]
+
+    def documents(self) -> list[str | OutlineTable]:
+        sources = self._report["sources"]
+        rows: list[Sequence[Cell]] = [
+            [
+                self._name(each["document"]),
+                Badge(each["state"]),
+                each["published"] or "",
+                each["url"] or "",
+                each["source_id"],
+            ]
+            for each in sources
+        ]
+        headings = ("Document", "State", "Published", "Address", "Id")
+        return [*_table(headings, rows, [each["source_id"] for each in sources])]

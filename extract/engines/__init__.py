@@ -1,0 +1,1 @@
+"""Engines: what points at the values in a document."""

@@ -1,0 +1,200 @@
+"""The engine's steps in order: find labels, gather candidates, weigh them, choose."""
+
+import re
+from collections import defaultdict
+
+from sourcemark.domain.findings import Answer
+from sourcemark.domain.spec import Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.engines.rules.candidates import Candidate, choose, choose_many, ranked
+from sourcemark.extract.engines.rules.figures.agreements import (
+    dateline,
+    in_context,
+    period_ends,
+    preamble_date,
+    stand_in,
+)
+from sourcemark.extract.engines.rules.figures.columns import column_total
+from sourcemark.extract.engines.rules.figures.dates import (
+    beside_number,
+    beside_rivals,
+    in_mail_header,
+    lone_date,
+)
+from sourcemark.extract.engines.rules.figures.hedges import unhedged
+from sourcemark.extract.engines.rules.figures.labelled import figures, year_above
+from sourcemark.extract.engines.rules.figures.periods import prefer_ranges, range_ends
+from sourcemark.extract.engines.rules.figures.sums import (
+    as_qualified,
+    confirm_sums,
+    paid_amount,
+    weigh_totals,
+)
+from sourcemark.extract.engines.rules.forms import prefer_titled, unwrapped
+from sourcemark.extract.engines.rules.kinds import is_kind, match_kind
+from sourcemark.extract.engines.rules.layout import Layout, Span
+from sourcemark.extract.engines.rules.tables import FIGURES, TableRows
+from sourcemark.extract.engines.rules.texts.jurisdictions import jurisdictions
+from sourcemark.extract.engines.rules.texts.labelled import texts
+from sourcemark.extract.engines.rules.texts.letterheads import letterhead
+from sourcemark.extract.engines.rules.texts.titles import title_number
+from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target, plan
+
+Found = dict[str, list[Candidate]]
+
+_INNER_ITEM = re.compile(r"\w\[\d+\]")
+
+
+def point(content: Content, spec: Spec) -> Answer:
+    """Point at the words that state each field. A field that nothing supports gets no pointer."""
+    sought = plan(spec)
+    fields = [target for target in sought.targets if not target.columns]
+    found: Found = {target.field.name: [] for target in fields}
+    tables = {target.field.name: TableRows(target) for target in sought.targets if target.columns}
+
+    layouts = _layouts(content, sought.words)
+    kind = match_kind(spec.kind.lower(), layouts[0]) if layouts else "other"
+    if kind != "other":
+        for layout in layouts:
+            _read_page(sought, layout, found, tables)
+        titled = [target for target in fields if target.concept.titled]
+        title = title_number(layouts[0]) if titled else None
+        for target in titled:
+            if title and target.field.type == "text":
+                found[target.field.name].append(title)
+        _weigh(fields, layouts, found)
+        if kind == "same" or _corroborated(found):
+            _guess(fields, layouts, found)
+        elif is_kind(spec.kind.lower()):
+            found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
+        for target in fields:
+            name = target.field.name
+            if target.field.type == "text":
+                found[name] = [one for one in found[name] if one.is_whole_text]
+            found[name] = (choose_many if target.field.many else choose)(found[name])
+        _borrow(fields, layouts, found, title)
+    pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
+    rows = {name: table.rows() for name, table in tables.items()}
+    return Answer(pointers, rows, answered_by="rules")
+
+
+def _layouts(content: Content, words: frozenset[str]) -> list[Layout]:
+    layouts, offset = [], 0
+    for page in content.pages:
+        if page.text and not page.text.isspace():
+            layouts.append(Layout(content, page, offset, words))
+            offset += len(page.text)
+    return layouts
+
+
+def _read_page(
+    sought: SearchPlan, layout: Layout, found: Found, tables: dict[str, TableRows]
+) -> None:
+    labels: dict[Target, list[Span]] = defaultdict(list)
+    for start, end, targets in sought.labels.find(layout.text, 0, len(layout.text)):
+        for target in targets:
+            labels[target].append(Span(start, end))
+    for target in sought.targets:
+        name = target.field.name
+        if target.columns:
+            tables[name].read(layout, labels)
+            continue
+        for label in labels[target]:
+            if target.field.range:
+                found[name] += range_ends(target, layout, label)
+            elif target.field.type in FIGURES:
+                summed = target.concept.closes and not target.field.many
+                footed = column_total(target, layout, label) if summed else []
+                found[name] += footed or figures(target, layout, label)
+            elif target.concept.shape == "jurisdiction" and target.field.type == "text":
+                found[name] += jurisdictions(target, layout, label)
+            else:
+                for one in texts(target, layout, label, sought.captions):
+                    one.label = label
+                    found[name] += filter(None, [unwrapped(target, one)])
+
+
+def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+    for target in fields:
+        name = target.field.name
+        if target.field.type in FIGURES:
+            found[name] = unhedged(target, found[name])
+        if target.field.many:
+            continue
+        _prefer_outer(found[name])
+        if target.field.type == "date":
+            dates = prefer_ranges(found[name])
+            found[name] = in_context(target, [one for one in dates if not one.ranged])
+            found[name] += [one for one in dates if one.ranged]
+            found[name] += period_ends(target, layouts, found[name])
+            beside_rivals(target, found[name])
+            in_mail_header(target, found[name])
+        if target.concept.shape == "identifier":
+            prefer_titled(layouts[0], found[name])
+        if target.concept.closes:
+            found[name] = weigh_totals(as_qualified(target.field, found[name]))
+    for target in fields:
+        confirm_sums(target.field, found)
+
+
+def _prefer_outer(candidates: list[Candidate]) -> None:
+    """In JSON or XML, an item of an inner list speaks for itself and not for the document."""
+    paths = {}
+    for one in candidates:
+        if one.layout.content.conventions.keyed:
+            paths[one] = one.layout.of(one.quote).partition(": ")[0]
+    least = min((path.count(".") for path in paths.values()), default=0)
+    for one, path in paths.items():
+        if _INNER_ITEM.search(path):
+            one.score -= 2.5
+            one.doubt = one.doubt or "it belongs to one item of a list"
+        elif one.role is PhraseRole.SHORT and path.count(".") > least:
+            one.score -= 1.5
+
+
+def _plainly_named(candidate: Candidate) -> bool:
+    """Any letter has a "date" and a "from"; those words alone do not make it an invoice."""
+    if candidate.prose or candidate.role is PhraseRole.HINT:
+        return False
+    return candidate.role is PhraseRole.LABEL or candidate.amount is not None
+
+
+def _corroborated(found: Found) -> bool:
+    """Whether labels show that a document with no title is what the spec is for."""
+    return len(found) > 1 and any(any(map(_plainly_named, ranked(each))) for each in found.values())
+
+
+def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:
+    """Add the values that have no label, but stand where such values do."""
+    for target in fields:
+        candidates, concept = found[target.field.name], target.concept
+        best = ranked(candidates)[:1]
+        if concept.closes:
+            candidates += paid_amount(layouts[-1], candidates)
+        if concept.alone and not best:
+            candidates += lone_date(target, layouts)
+        if concept.signed and not best:
+            candidates += preamble_date(target, layouts[0]) or dateline(layouts)
+        if concept.head and not (best and best[0].role > PhraseRole.HINT):
+            candidates[:] = ranked(candidates + letterhead(target, layouts))[:1]
+
+
+def _borrow(
+    fields: list[Target], layouts: list[Layout], found: Found, title: Candidate | None
+) -> None:
+    """Fill the fields that another field's value answers."""
+    by_concept = {target.concept.name: target.field.name for target in fields}
+    for target in fields:
+        name, period = target.field.name, target.field.period
+        if not found[name] and (other := by_concept.get(target.concept.otherwise or "?")):
+            found[name] = stand_in(target, found[other], layouts)
+        number = found.get(by_concept.get(target.concept.follows or "?", ""), [])
+        if title and target.concept.follows and all(one.key == title.key for one in number):
+            number = [title]
+        if len(number) == 1 and all(one.role <= PhraseRole.HINT for one in found[name]):
+            found[name] = beside_number(number[0]) or found[name]
+        if period and not found[period] and len(found[name]) == 1:
+            layout = found[name][0].layout
+            if year := year_above(layout, found[name][0].value):
+                why = f"it heads the column that holds {name}"
+                found[period] = [Candidate(layout, year, year, None, 0, doubt=why)]

@@ -1,0 +1,1 @@
+"""Rules for dates, amounts, quantities and numbers."""

@@ -1,0 +1,1 @@
+"""Rules for names, codes, choices and yes-or-no answers."""

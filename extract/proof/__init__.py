@@ -1,0 +1,1 @@
+"""The proof: from an engine's pointers to findings."""

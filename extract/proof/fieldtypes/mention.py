@@ -1,0 +1,140 @@
+"""Dates, money, quantities and numbers: always read from the whole mention pointed at."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from sourcemark.domain.values import Date, Kind, Mention, Money, Quantity, Value
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
+from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
+from sourcemark.extract.quotes import Span, whole_first
+from sourcemark.normalize.mentions import read_as
+from sourcemark.normalize.units import convert
+
+if TYPE_CHECKING:
+    from sourcemark.domain.spec import Field
+
+_NOUNS = {"date": "date", "money": "amount of money", "quantity": "quantity", "number": "number"}
+_SETTLED_BY = {
+    "form": "from its form alone",
+    "locale": "under the given locale",
+    "document": "as the document writes its other dates and numbers",
+    "language": "as is usual in the document's language",
+}
+_DIGIT = re.compile(r"\d")
+_BROKEN_WORD = re.compile(r"[^\W\d][-\u00ad]\n[^\W\d]")
+_TIME = re.compile(
+    r"\d{1,2}(?:[:h]\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|h\b|uhr|uur))|(?<=\dT)\d+", re.IGNORECASE
+)
+
+
+def read(content: Content, field: "Field", claim: LocatedPointer) -> list[StatedValue]:
+    text, kind = claim.page.text, cast(Kind, field.type)
+    spans = whole_first(text, claim.spans())
+    if field.range and (ends := _range_ends(content, field, claim, spans)):
+        return ends
+    mentions = content.mentions(claim.page.number)
+    readings = [
+        (span, mention)
+        for span in spans
+        if (mention := read_as(kind, text, *span, content.conventions, mentions))
+        and _stated_by(text, span, mention)
+    ]
+    if not readings:
+        raise Unproved(f"the value's words do not state one {_NOUNS[kind]}")
+    statements = [_statement(field, text, span, mention) for span, mention in readings]
+    # "250 €" in "1 250 €, of which tax 250 €" most likely means the mention that is just that.
+    exact = [s for s, (span, _) in zip(statements, readings, strict=True) if s.span == span]
+    if exact and any(other.values.keys() != exact[0].values.keys() for other in statements):
+        return [s.capped("to_verify", "its words are also in another value quoted") for s in exact]
+    return exact or statements
+
+
+def _range_ends(
+    content: Content, field: "Field", claim: LocatedPointer, spans: list[Span]
+) -> list[StatedValue]:
+    """The field's end of each range that the words are, or are a part of."""
+    text, ends = claim.page.text, []
+    for span in spans:
+        for found in ranges_at(content, claim.page, *span):
+            if not _digits_outside(text, span, found.span):
+                end = found.side(field.range or "")
+                statement = _statement(field, text, (end.start, end.end), end)
+                basis = f"{statement.basis} It is the {field.range} of a range."
+                ends.append(replace(statement, span=found.span, basis=basis))
+    return ends
+
+
+def _stated_by(text: str, pointed: Span, mention: Mention) -> bool:
+    """Whether the words are about this mention's figure and no other, and it ends with a word."""
+    start, end = mention.start, mention.end
+    if not (mention.value or mention.candidates) or _digits_outside(text, pointed, (start, end)):
+        return False
+    if _BROKEN_WORD.search(text, max(end - 2, start), end + 3):  # "4 mil-\nlion" is not 4 mil
+        return False
+    # "€" or "March" alone points at no figure.
+    return bool(_DIGIT.search(text, *pointed)) or not _DIGIT.search(text, start, end)
+
+
+def _digits_outside(text: str, span: Span, other: Span) -> bool:
+    return bool(_DIGIT.search(text, span[0], other[0]) or _DIGIT.search(text, other[1], span[1]))
+
+
+def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> StatedValue:
+    mention = _without_time(text, pointed, mention)
+    values = [mention.value] if mention.value else list(mention.candidates)
+    basis = f"Read as one {_NOUNS[field.type]}, {_SETTLED_BY[mention.basis]}"
+    if mention.note:
+        basis += f" ({mention.note})"
+    if field.unit:
+        values = [_converted(value, field.unit) for value in values]
+        basis += f", and given in {field.unit}"
+    statement = StatedValue(
+        {value: value.to_json() for value in values},
+        (mention.start, mention.end),
+        f"{basis}.",
+        implies=_less_full(values[0]),
+    )
+    if len(statement.values) > 1:
+        reason = mention.note or "it can be read in more than one way"
+        return replace(statement, reason=reason, basis="Nothing settles how to read it.")
+    if mention.value is None:
+        statement = statement.capped("to_verify", mention.note)
+    if mention.basis == "language":
+        statement = statement.capped("inferred", "only the document's language settles its reading")
+    if mention.doubt:
+        statement = statement.capped("to_verify", mention.doubt)
+    if _digits_outside(text, (mention.start, mention.end), pointed):
+        statement = statement.capped("to_verify", "only some of its digits were pointed at")
+    return statement
+
+
+def _without_time(text: str, pointed: Span, mention: Mention) -> Mention:
+    """A date and time as the date alone, if the words pointed at leave the time out."""
+    time = mention.kind == "date" and _TIME.search(text, mention.start, mention.end)
+    if not time or pointed[1] > time.start():
+        return mention
+    digits = _DIGIT.finditer(text, pointed[1], time.start())
+    return replace(
+        mention,
+        end=max((digit.end() for digit in digits), default=pointed[1]),
+        value=mention.value and _day(mention.value),
+        candidates=tuple(map(_day, mention.candidates)),
+    )
+
+
+def _day(value: Value) -> Value:
+    return Date(value.iso.partition("T")[0]) if isinstance(value, Date) else value
+
+
+def _less_full(value: Value) -> Value | None:
+    less = Money(value.amount, None) if isinstance(value, Money) else _day(value)
+    return None if less == value else less
+
+
+def _converted(value: Value, unit: str) -> Value:
+    try:
+        return convert(value, unit) if isinstance(value, Quantity) else value
+    except ValueError:
+        raise Unproved(f"the quantity has the wrong dimension to be given in {unit}") from None

@@ -1,0 +1,146 @@
+"""The proof: what a document's own text makes of an engine's pointers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sourcemark.domain.findings import Answer, Finding, Pointer, Status
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof import identity_papers
+from sourcemark.extract.proof.evidence import examine, settle
+from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
+from sourcemark.extract.proof.places import Locator
+from sourcemark.extract.proof.rows import Cells, RowProver
+from sourcemark.extract.proof.sums import check_sums
+from sourcemark.extract.quotes import fold
+
+# Raised whenever the same pointers and the same mentions can give another finding, as they can
+# after a change to the label tables.
+VERSION = "4"
+
+
+def prove(
+    content: Content, spec: Spec, answers: Sequence[Answer], *, failure: str | None = None
+) -> list[Finding]:
+    """Findings for every field, from one answer for each answered part, in the parts' order.
+
+    `failure` is the reason that some other part has no answer.
+    """
+    locator = Locator(content)
+    silence = _silence(content, answers, failure)
+    findings = []
+    for field in spec.fields:
+        if field.columns or field.many:
+            findings += _listed(content, locator, field, answers, silence)
+            continue
+        evidence = [
+            examine(content, field, pointer, answer, locator.places(pointer))
+            for answer in answers
+            for pointer in dict.fromkeys(answer.pointers.get(field.name, ()))
+        ]
+        unstated = replace(silence, field=field.name)
+        if evidence and identity_papers.is_of_identity_paper(field):
+            findings.append(identity_papers.expiry(content, field, evidence, unstated))
+        else:
+            findings.append(settle(content, field, evidence) if evidence else unstated)
+    return check_sums(spec, findings)
+
+
+def blank(spec: Spec, status: Status, reason: str, custom_id: str | None = None) -> list[Finding]:
+    """One finding for each field of a document that is unreadable, failed or pending."""
+    return [Finding(f.name, status, reason=reason, custom_id=custom_id) for f in spec.fields]
+
+
+def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
+    """Derive a finding again from its `page`, `start`, `end` and `written`, with no engine.
+
+    Without `written`, the whole span is the value's words, unless the value is a judged choice.
+    A `quote` that is not that span gives `unverified`. A finding with no span is returned as it
+    is. What rested on other findings or on the engine is not weighed again, so the confidence
+    can fall but never rises.
+    """
+    field = spec.leaves.get(finding.field)
+    if field is None or finding.page is None or finding.start is None or finding.end is None:
+        return finding
+    if finding.status == "unverified":
+        return finding
+    text = next((page.text for page in content.pages if page.number == finding.page), "")
+    inside = 0 <= finding.start < finding.end <= len(text)
+    quote = text[finding.start : finding.end] if inside else ""
+    judged = FIELD_TYPES[field.type].allowed and finding.value is not None
+    pointer = Pointer(
+        finding.page,
+        quote,
+        finding.written or (str(finding.value) if judged else quote),
+        start=finding.start,
+        ceiling=finding.confidence or "established",
+    )
+    origin = Answer({}, {}, finding.answered_by or "", finding.custom_id)
+    if not inside or finding.quote not in (None, quote):
+        again = Finding(field.name, "unverified", reason="the quote is not at its place")
+    else:
+        places = Locator(content).places(pointer)
+        again = settle(content, field, [examine(content, field, pointer, origin, places)])
+        if field.type == "text" and isinstance(finding.value, str) and again.value != finding.value:
+            # The stored text says how a line-end hyphen was taken; it must still be those words.
+            pointer = replace(pointer, value=finding.value)
+            other = settle(content, field, [examine(content, field, pointer, origin, places)])
+            again = other if other.written == again.written else again
+    readings = again.candidates or (again.value,)
+    if finding.status == "ambiguous" and all(value in finding.candidates for value in readings):
+        return finding  # its other candidates come from places that it does not cite
+    if again.confidence and again.confidence == finding.confidence:
+        again = replace(again, reason=finding.reason or again.reason)
+    return replace(
+        again, row=finding.row, answered_by=finding.answered_by, custom_id=finding.custom_id
+    )
+
+
+def _silence(content: Content, answers: Sequence[Answer], failure: str | None) -> Finding:
+    """What it means that nothing was pointed at. Only a whole, answered document states nothing."""
+    if failure is not None or not answers:
+        return Finding("", "failed", reason=failure or "no part of the document was answered")
+    first = answers[0]
+    silence = Finding("", "not_stated", answered_by=first.answered_by, custom_id=first.custom_id)
+    if content.partial:
+        why = f": {'; '.join(content.warnings)}" if content.warnings else ""
+        reason = f"part of the document could not be read{why}"
+        return replace(silence, status="unreadable", reason=reason)
+    return silence
+
+
+def _listed(
+    content: Content, locator: Locator, field: Field, answers: Sequence[Answer], silence: Finding
+) -> list[Finding]:
+    """A table's cells or a list's values, then a finding with no row if more may be missing."""
+    columns = field.leaves
+    given = [(cells, answer) for answer in answers for cells in _rows(field, answer) if any(cells)]
+    rows = RowProver(content, locator, columns).prove(given) if given else []
+    if field.many and not FIELD_TYPES[field.type].summable:
+        rows = _distinct(rows)
+    findings = [
+        replace(cell or silence, field=column.name, row=number)
+        for number, row in enumerate(rows, 1)
+        for column, cell in zip(columns, row, strict=True)
+    ]
+    if not findings or silence.status != "not_stated":
+        findings.append(replace(silence, field=field.name))
+    return findings
+
+
+def _rows(field: Field, answer: Answer) -> list[Cells]:
+    if field.many:
+        return [((pointer,),) for pointer in answer.pointers.get(field.name, ())]
+    return [
+        tuple(tuple(row.get(column.name, ())) for column in field.columns)
+        for row in answer.tables.get(field.name, ())
+    ]
+
+
+def _distinct(rows: list[list[Finding | None]]) -> list[list[Finding | None]]:
+    """A name or a date said twice is one value, whereas two equal payments are two."""
+    kept: dict[object, list[Finding | None]] = {}
+    for number, row in enumerate(rows):
+        value = row[0] and row[0].value
+        kept.setdefault(number if value is None else fold(str(value)).casefold(), row)
+    return list(kept.values())

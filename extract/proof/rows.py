@@ -1,0 +1,140 @@
+"""Proving a table's rows: each is tied to its own place, and none is counted twice."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
+from sourcemark.domain.spec import Field
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof.evidence import examine, settle
+from sourcemark.extract.proof.places import Locator, Place
+
+# A line that holds a cell's quote more often than this is not one row.
+_MOST_ON_A_LINE = 16
+
+# A row's pointers, for each column in order.
+Cells = tuple[tuple[Pointer, ...], ...]
+
+
+class _Anchor(NamedTuple):
+    """Where a row is: its rarest quote, that quote's lines, and whether it could be elsewhere."""
+
+    place: Place
+    lines: Place
+    certain: bool
+
+
+class RowProver:
+    """Proves the rows of one table, or the values of one list as a table of one column."""
+
+    def __init__(self, content: Content, locator: Locator, columns: Sequence[Field]) -> None:
+        self._content = content
+        self._locator = locator
+        self._columns = columns
+        self._overall: dict[Hashable, Finding] = {}
+
+    def prove(self, rows: Sequence[tuple[Cells, Answer]]) -> list[list[Finding | None]]:
+        """Each distinct row's cells, in the order given. None is a cell with no pointer."""
+        anchors = self._anchors([cells for cells, _ in rows])
+        taken = {anchor.lines for anchor in anchors if anchor and anchor.certain}
+        proved: dict[Hashable, list[Finding | None]] = {}
+        for (cells, answer), anchor in zip(rows, anchors, strict=True):
+            findings = [
+                self._cell(column, pointers, answer, anchor, taken) if pointers else None
+                for column, pointers in zip(self._columns, cells, strict=True)
+            ]
+            proved.setdefault(tuple(map(_identity, findings, cells)), findings)
+        return list(proved.values())
+
+    def _anchors(self, rows: Sequence[Cells]) -> list[_Anchor | None]:
+        """A row given again takes the next place that fits it, or the last if there is no more."""
+        fitting = {cells: self._fitting(cells) for cells in dict.fromkeys(rows)}
+        given: Counter[Cells] = Counter()
+        anchors: list[_Anchor | None] = []
+        for cells in rows:
+            if places := fitting[cells]:
+                place = places[min(given[cells], len(places) - 1)]
+                anchors.append(_Anchor(place, self._locator.lines(place), len(places) == 1))
+            else:
+                anchors.append(None)
+            given[cells] += 1
+        return anchors
+
+    def _fitting(self, cells: Cells) -> list[Place]:
+        """The places of the row's rarest quote whose lines hold most of its other quotes."""
+        quotes = [found for cell in cells for p in cell if (found := self._locator.places(p))]
+        rarest = min(quotes, key=len, default=[])
+        if len(rarest) < 2:
+            return rarest
+        lines = map(self._locator.lines, rarest)
+        scores = [sum(bool(_within(places, line)) for places in quotes) for line in lines]
+        best = max(scores)
+        return [place for place, score in zip(rarest, scores, strict=True) if score == best]
+
+    def _cell(
+        self,
+        column: Field,
+        pointers: tuple[Pointer, ...],
+        answer: Answer,
+        anchor: _Anchor | None,
+        taken: set[Place],
+    ) -> Finding:
+        everywhere = [self._locator.places(pointer) for pointer in pointers]
+        if anchor is None:
+            return self._settle(column, pointers, answer, everywhere)
+
+        on_line = [_within(places, anchor.lines) for places in everywhere]
+        if anchor.certain and all(0 < len(found) <= _MOST_ON_A_LINE for found in on_line):
+            own = [[places[i] for i in at] for places, at in zip(everywhere, on_line, strict=True)]
+            return self._settle(column, pointers, answer, own)
+
+        # The row's line does not say which repeat is meant, so all must agree.
+        key = (column.name, pointers, answer.answered_by, answer.custom_id)
+        if key not in self._overall:
+            self._overall[key] = self._settle(column, pointers, answer, everywhere)
+        finding = self._overall[key]
+        if finding.status == "found" and any(len(places) > 1 for places in everywhere):
+            nearest = [_nearest(places, anchor) for places in everywhere]
+            near = self._settle(column, pointers, answer, nearest)
+            finding = near if near.status == "found" else finding
+        if finding.status == "found" and not any(on_line):
+            cited = Place(finding.page or 0, finding.start or 0, finding.end or 0)
+            if self._locator.lines(cited) in taken:
+                return doubted(finding, "it is quoted from the line of another row")
+        return finding
+
+    def _settle(
+        self, column: Field, pointers: Sequence[Pointer], answer: Answer, places: list[list[Place]]
+    ) -> Finding:
+        evidence = [
+            examine(self._content, column, pointer, answer, found)
+            for pointer, found in zip(pointers, places, strict=True)
+        ]
+        return settle(self._content, column, evidence)
+
+
+def _within(places: list[Place], lines: Place) -> range:
+    """The indexes of the places that start on these lines."""
+    page, start, end = lines
+    return range(bisect_left(places, (page, start)), bisect_left(places, (page, end)))
+
+
+def _nearest(places: list[Place], anchor: _Anchor) -> list[Place]:
+    page, start, _ = anchor.place
+    at = bisect_left(places, anchor.place)
+
+    def distance(place: Place) -> tuple[int, bool, int]:
+        on_line = anchor.lines.start <= place.start < anchor.lines.end
+        return abs(place.page - page), not on_line, abs(place.start - start)
+
+    return sorted(places[max(at - 1, 0) : at + 1], key=distance)[:1]
+
+
+def _identity(finding: Finding | None, pointers: tuple[Pointer, ...]) -> Hashable:
+    """What makes a cell the same as another: its value's place, however much was quoted."""
+    if finding is None or finding.status == "unverified" or finding.quote is None:
+        return pointers
+    offset = finding.quote.find(finding.written or "")
+    return finding.page, (finding.start or 0) + offset, finding.written, repr(finding.value)

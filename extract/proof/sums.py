@@ -1,0 +1,74 @@
+"""Arithmetic that confirms or doubts a value: a field's `sum_of`."""
+
+from collections import defaultdict
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from sourcemark.domain.findings import Finding, doubted
+from sourcemark.domain.spec import Spec
+
+# An amount, and its currency or unit if it has one.
+_Figure = tuple[Decimal, str | None]
+
+
+def check_sums(spec: Spec, findings: list[Finding]) -> list[Finding]:
+    """The findings, with each value that has a `sum_of` confirmed, doubted or left alone."""
+    sums = {field.name: field.sum_of for field in spec.fields if field.sum_of}
+    if not sums:
+        return findings
+    by_field = defaultdict(list)
+    for finding in findings:
+        by_field[finding.field].append(finding)
+    return [
+        _checked(finding, sums[finding.field], by_field)
+        if finding.field in sums and finding.status == "found"
+        else finding
+        for finding in findings
+    ]
+
+
+def _checked(
+    finding: Finding, sums: tuple[tuple[str, ...], ...], by_field: dict[str, list[Finding]]
+) -> Finding:
+    total = _figure(finding.value)
+    failed = []
+    for terms in sums:
+        figures = _figures(terms, by_field)
+        if not figures or len({unit for _, unit in (total, *figures)} - {None}) > 1:
+            continue
+        formula = " + ".join(terms).replace("+ -", "- ")
+        if _adds_up([amount for amount, _ in figures], total[0]):
+            return replace(finding, basis=f"{finding.basis} It equals {formula}.")
+        failed.append(formula)
+    return doubted(finding, f"it does not equal {' or '.join(failed)}") if failed else finding
+
+
+def _figures(terms: tuple[str, ...], by_field: dict[str, list[Finding]]) -> list[_Figure]:
+    """Every signed figure of a sum; none if a term is unknown or its table is not whole."""
+    figures = []
+    for term in terms:
+        name = term.removeprefix("-")
+        stated = [finding for finding in by_field[name] if finding.status != "not_stated"]
+        table_gaps = by_field[name.partition(".")[0]] if "." in name else []
+        if not stated or table_gaps or any(finding.status != "found" for finding in stated):
+            return []
+        for amount, unit in (_figure(finding.value) for finding in stated):
+            # Documents write what is taken off with a minus sign or without.
+            figures.append((amount if name == term else -abs(amount), unit))
+    return figures
+
+
+def _figure(value: Any) -> _Figure:
+    if isinstance(value, str):
+        return Decimal(value), None
+    if "amount" in value:
+        return Decimal(value["amount"]), value["currency"]
+    return Decimal(value["magnitude"]), value["unit"]
+
+
+def _adds_up(amounts: list[Decimal], total: Decimal) -> bool:
+    """Each term with decimals may have been rounded by half of the last place written."""
+    exponent = min(int(amount.as_tuple().exponent) for amount in (total, *amounts))
+    slack = Decimal(len(amounts)).scaleb(exponent) / 2 if exponent < 0 else 0
+    return abs(sum(amounts) - total) <= slack

@@ -1,8 +1,0 @@
-"""The embedded engine: it points by labels, layout and arithmetic, with no key and no network."""
-
-from sourcemark.extract.rules.engine import point
-
-# Raise it whenever this package or the label tables can change an answer.
-VERSION = "4"
-
-__all__ = ["VERSION", "point"]

@@ -1,0 +1,1 @@
+"""Loading a spec from its TOML file, and checking it."""

@@ -1,0 +1,116 @@
+"""A run's summary as Prefect shows it: artifacts, events and the flow run's last state."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from prefect import State, get_run_logger
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
+from prefect.events import emit_event
+from prefect.states import Completed, Failed
+
+from sourcemark.exports.text import tallied
+from sourcemark.flows import redact
+from sourcemark.ledger.queries.costs import cache_hits
+from sourcemark.pipeline.summary import Summary
+
+# A browser shows this many rows at ease; `sourcemark status --json` has them all.
+MOST_MISSING = 1000
+_MOST_IN_EVENT = 20
+
+
+def show(summary: Summary, exports: Sequence[Path], *, hide_paths: bool) -> None:
+    title = f"Run {summary.run}, revision {summary.revision}"
+    get_run_logger().info("%s: %s", title, _headline(summary))
+    succeeded = f"{summary.documents['succeeded']:,} of {summary.documents['total']:,} succeeded"
+    create_markdown_artifact(_overview(title, summary, exports), "summary", succeeded)
+    show_cost(summary.cost, summary.requests)
+    # The newly missing come first, so that the limit cannot hide them behind the long known.
+    listed = sorted(summary.missing, key=lambda entry: not entry["new"])[:MOST_MISSING]
+    rows = [redact.of_missing(entry, hide_paths=hide_paths) for entry in listed]
+    # Also when empty: the UI lists the last artifact of each key, which would be an old run's.
+    create_table_artifact(rows, "missing", _about_missing(len(summary.missing)))
+
+    resource = {
+        "prefect.resource.id": f"sourcemark.run.{summary.run}",
+        "prefect.resource.name": summary.run,
+    }
+    about = {"run": summary.run, "revision": summary.revision}
+    if summary.status == "paused":
+        emit_event("sourcemark.run.paused", resource, payload=about | {"reason": summary.reason})
+    if new := Counter(entry["category"] for entry in summary.missing if entry["new"]):
+        first = [row for row in rows[:_MOST_IN_EVENT] if row["new"]]
+        details = {"count": new.total(), "categories": dict(new), "missing": first}
+        emit_event("sourcemark.documents.missing", resource, payload=about | details)
+
+
+def state_of(summary: Summary, *, waiting: str = "Waiting") -> State[Any]:
+    """Only a complete run is plain `Completed`, and a partial one is not green at all."""
+    match summary.status:
+        case "complete":
+            return Completed(message=_headline(summary))
+        case "waiting":
+            return Completed(name=waiting, message=_headline(summary))
+        case "partial":
+            return Failed(name="Partial", message=_headline(summary))
+    return Failed(message=_headline(summary))
+
+
+def show_cost(cost: Mapping[str, Any], requests: Mapping[str, int]) -> None:
+    hits = cache_hits(cost)
+    measures = {
+        "cost (USD)": cost["usd"] or "unknown, for want of a price",
+        "cache hit rate": "no cache use" if hits is None else f"{hits:.1%}",
+        **{f"requests {name}": f"{count:,}" for name, count in requests.items()},
+        **{key.replace("_", " "): f"{n:,}" for key, n in cost.items() if key.endswith("_tokens")},
+    }
+    rows = [{"measure": name, "value": value} for name, value in measures.items()]
+    create_table_artifact(rows, "cost", f"USD {measures['cost (USD)']}")
+
+
+def _headline(summary: Summary) -> str:
+    documents = summary.documents
+    counts = f"{documents['succeeded']:,} of {documents['total']:,} documents succeeded"
+    if summary.missing:
+        new = sum(entry["new"] for entry in summary.missing)
+        counts += f", {len(summary.missing):,} missing ({new:,} new)"
+    if documents["pending"]:
+        counts += f", {documents['pending']:,} pending"
+    if summary.status == "paused":
+        return f"Paused: {summary.reason}. {counts}."
+    return f"{counts}; {summary.reason}." if summary.reason else f"{counts}."
+
+
+def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
+    lines = [f"# {summary.status.capitalize()}", "", f"{title}.", ""]
+    if summary.reason:
+        lines += _verbatim([summary.reason])
+    for heading in ("documents", "findings", "requests", "conflicts", "checks"):
+        lines += _counted(heading, summary.get(heading, {}))
+    if verdicts := summary.get("verdicts"):
+        unsettled = {key: verdicts[key] for key in ("failed", "pending")}
+        lines += _counted("verdicts", {"given": sum(verdicts["given"].values()), **unsettled})
+    lines += _counted("left out", {"files of erased cases": summary.get("left_out", 0)})
+    if exports:
+        lines += ["", "Exported to:", "", *_verbatim([str(path) for path in exports])]
+    return "\n".join(lines)
+
+
+def _counted(heading: str, counts: Mapping[str, int]) -> list[str]:
+    return [f"- **{heading.capitalize()}:** {tallied(counts)}"] if any(counts.values()) else []
+
+
+def _verbatim(texts: Sequence[str]) -> list[str]:
+    """An indented block, in which nothing is read as Markdown."""
+    return [*(f"    {' '.join(text.split())}" for text in texts), ""]
+
+
+def _about_missing(count: int) -> str:
+    if not count:
+        return "Nothing is missing."
+    shown = f"The first {MOST_MISSING:,} of {count:,}" if count > MOST_MISSING else f"{count:,}"
+    return (
+        f"{shown} missing. Paste a `custom_id` into the `rerun` deployment to send it "
+        "again. `sourcemark status` gives each reason in full."
+    )

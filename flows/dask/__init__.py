@@ -1,0 +1,1 @@
+"""Reading and proving on a Dask cluster."""

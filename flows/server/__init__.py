@@ -1,0 +1,1 @@
+"""`sourcemark serve`: the Prefect server, its runner and its schedule."""

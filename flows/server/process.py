@@ -1,0 +1,153 @@
+"""The Prefect server: one of the workspace's own on loopback, or the one at PREFECT_API_URL.
+
+Prefect reads its settings as it is imported, so this module imports it late.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+from pathlib import Path
+
+from sourcemark.domain.errors import ConfigError
+from sourcemark.flows.server import password
+from sourcemark.ledger.store.custody.prefect_history import HOME
+from sourcemark.pipeline.shutdown import Stop
+
+_HOST = "127.0.0.1"
+_START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine
+_STOP_SECONDS = 10
+
+
+def check_reachable(workspace: Path) -> None:
+    """Also signs this process in, if that server is the workspace's own."""
+    password.sign_in(workspace)
+    fault = _health()
+    if getattr(getattr(fault, "response", None), "status_code", None) == HTTPStatus.UNAUTHORIZED:
+        raise ConfigError(
+            f"the Prefect server at PREFECT_API_URL wants its password; set "
+            f"{password.CLIENT_VARIABLE} to it. `sourcemark serve` keeps its own in "
+            f"{password.FILE}, in the workspace that it serves"
+        )
+    if fault:
+        raise ConfigError(
+            f"the Prefect server at PREFECT_API_URL does not answer ({type(fault).__name__}); "
+            "start it, or unset that variable"
+        )
+
+
+def _health() -> Exception | None:
+    from prefect import get_client
+    from prefect.settings import temporary_settings
+
+    try:
+        with temporary_settings({"client.max_retries": 0}), get_client(sync_client=True) as client:
+            client.hello()  # unlike its health check, this needs the password
+    except Exception as refusal:
+        return refusal
+    return None
+
+
+@contextmanager
+def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
+    """Run a server for the length of the block, with this process's environment pointing at it."""
+    with _bound(port) as listener:
+        port = listener.getsockname()[1]
+        _configure(workspace, port)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=sys.stderr.fileno(),
+            pass_fds=[listener.fileno()],
+            umask=0o077,
+            start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
+        )
+    stopping = threading.Event()
+    threading.Thread(target=_exit_with, args=(process, stopping), daemon=True).start()
+    with process:
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while _health():
+                stop.heed()
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"Prefect's server did not start in {_START_SECONDS} s")
+                time.sleep(0.5)
+            with password.port_lock(workspace, port):
+                yield
+        finally:
+            stopping.set()
+            process.terminate()
+            try:
+                process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def _bound(port: int) -> socket.socket:
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((_HOST, port))
+    except OSError as error:
+        listener.close()
+        raise ConfigError(
+            f"port {port} cannot be used ({error.strerror}); give another with --port, "
+            "or set PREFECT_API_URL to use a Prefect server that is already running"
+        ) from None
+    return listener
+
+
+def _configure(workspace: Path, port: int) -> None:
+    origin = f"http://{_HOST}:{port}"
+    home = Path(os.environ.setdefault("PREFECT_HOME", str(workspace / HOME))).expanduser()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for file in home.glob("prefect.db*"):  # the folder may have been there, open to all
+        file.chmod(0o600)
+    os.environ["PREFECT_API_URL"] = f"{origin}/api"
+    for name, value in {
+        # Relative, so that the UI also works through a tunnel to another port.
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        # By default the UI is unpacked into the installed package, which a service cannot write.
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        # By default any page open in the operator's browser could start runs.
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": origin,
+        "PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "15",
+        # What waits in the server's memory is out of erasure's reach.
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    }.items():
+        os.environ.setdefault(name, value)
+
+
+def _exit_with(process: "subprocess.Popen[bytes]", stopping: threading.Event) -> None:
+    """A runner with no server does nothing, so exit and let a service manager start both again."""
+    status = process.wait()
+    if not stopping.is_set():
+        print(
+            f"sourcemark: Prefect's server stopped (status {status})", file=sys.stderr, flush=True
+        )
+        os._exit(1)
+
+
+def _die_with_parent() -> None:
+    while os.read(0, 1):
+        pass
+    os._exit(1)
+
+
+def _serve(descriptor: int) -> None:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    config = uvicorn.Config(create_app(final=True), log_level="warning")
+    uvicorn.Server(config).run([socket.socket(fileno=descriptor)])
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]))

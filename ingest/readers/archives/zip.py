@@ -1,0 +1,73 @@
+"""ZIP archives, whose members are the documents."""
+
+import io
+import stat
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sourcemark.ingest import limits
+from sourcemark.ingest.limits import MIB
+from sourcemark.ingest.readers import ReaderOutput, Unreadable
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_LOCKED = "it is encrypted; unpack the archive with its password"
+
+
+def read(data: bytes) -> ReaderOutput:
+    archive = open_archive(data)
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.filename.endswith(("/", "\\"))
+        and not limits.is_litter(member.filename)
+        and not stat.S_ISLNK(member.external_attr >> 16)
+    ]
+    if members and all(member.flag_bits & _ENCRYPTED for member in members):
+        raise Unreadable(_LOCKED)
+    return ReaderOutput(container=True, files=_files(archive, members))
+
+
+def open_archive(data: bytes) -> zipfile.ZipFile:
+    """Open an archive, refusing one that is past the limits before anything is unpacked."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if len(members) > limits.MAX_MEMBERS:
+        raise Unreadable(f"it holds more than the limit of {limits.MAX_MEMBERS:,} files")
+    if sum(member.file_size for member in members) > limits.MAX_EXPANDED_BYTES:
+        most = limits.MAX_EXPANDED_BYTES // MIB
+        raise Unreadable(f"it unpacks to more than the limit of {most:,} MiB")
+    return archive
+
+
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as stream:
+        # Asking for the declared size, not for everything, bounds a member that understates it.
+        return stream.read(member.file_size + 1)
+
+
+def _files(
+    archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]
+) -> Iterator[tuple[str, bytes | Unreadable]]:
+    for member in members:
+        yield _name(member), _content(archive, member)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | Unreadable:
+    if member.flag_bits & _ENCRYPTED:
+        return Unreadable(_LOCKED)
+    if member.file_size > limits.MAX_FILE_BYTES:
+        return Unreadable(f"it is larger than the limit of {limits.MAX_FILE_BYTES // MIB:,} MiB")
+    try:
+        return unpack(archive, member)
+    except NotImplementedError:
+        return Unreadable("its compression method is not supported; unpack the archive first")
+    except Exception:  # each decompressor has its own kinds of error
+        return Unreadable("it is corrupt in its archive")

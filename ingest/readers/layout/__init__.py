@@ -1,0 +1,1 @@
+"""Words with places to lines and tables, for PDFs and scans alike."""

@@ -1,0 +1,136 @@
+"""Mail in MIME form: its headers, the body that a mail program would show, and attachments."""
+
+import base64
+import re
+from collections.abc import Sequence
+from email import errors, message_from_bytes, policy
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
+from email.message import EmailMessage, Message
+from typing import cast
+
+from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.mail.message import ENCRYPTED, HEADERS, Mail
+from sourcemark.ingest.readers.text.plain import decode
+
+# Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
+_HEADER_TYPES = HeaderRegistry()
+for _name in ("from", "to", "cc", "date", "message-id"):
+    _HEADER_TYPES.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+POLICY = policy.default.clone(header_factory=_HEADER_TYPES, refold_source="none")
+_CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
+
+
+def read(data: bytes) -> ReaderOutput:
+    message = parse(data)
+    smime = str(message.get_param("smime-type", "")).lower()
+    if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
+        raise Unreadable(ENCRYPTED)
+    # A browser's "From" and "Date" say who saved a page and when, which the page does not show.
+    is_page = message.get_content_type() == "multipart/related" and (
+        "Snapshot-Content-Location" in message
+        or not ("@" in _header(message, "From") or "To" in message)
+    )
+    mail = Mail(
+        {} if is_page else {name: _header(message, name) for name in (*HEADERS, "Message-ID")}
+    )
+    _add_part(mail, message)
+    return mail.reading()
+
+
+def parse(data: bytes) -> EmailMessage:
+    if b"\0" in data[:4]:  # the whole file was saved as UTF-16
+        data = decode(data).encode()
+    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
+
+
+def _header(message: Message, name: str) -> str:
+    written = ", ".join(value for key, value in message.raw_items() if key.lower() == name.lower())
+    if not written.isascii():
+        written = decode(written.encode(errors="surrogateescape"))
+    return str(POLICY.header_factory(name, re.sub(r"[\r\n]", "", written)))
+
+
+def _add_part(mail: Mail, part: Message, *, related: Sequence[Message] = ()) -> None:
+    kind = part.get_content_type()
+    name = part.get_filename("")
+    attached = part.get_content_disposition() == "attachment"
+    if kind in ("message/rfc822", "message/global"):
+        mail.files.append((_with_suffix(name or "message"), _enclosed(part)))
+    elif kind.startswith("message/") and part.is_multipart():  # a delivery report's fields
+        mail.add_text("".join(map(str, _children(part))))
+    elif kind == "multipart/alternative" and part.is_multipart():
+        _add_richest(mail, _children(part))
+    elif part.is_multipart():
+        children = _children(part)
+        for child in children:
+            _add_part(mail, child, related=children if kind == "multipart/related" else ())
+    elif kind.startswith("multipart/"):
+        mail.lacks("its parts could not be told apart")
+    elif kind in ("text/html", "text/plain") and not attached and not name:
+        _add_body(mail, part, related)
+    elif not (related and kind == "text/css"):
+        mail.add_file(name, kind, _bytes(part), inline=bool(related) or _is_inline(part))
+    if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
+        mail.lacks("the mail is cut short, so its end may be missing")
+
+
+def _add_body(mail: Mail, part: Message, related: Sequence[Message]) -> None:
+    try:
+        text = _text(part)
+    except Unreadable:
+        mail.lacks("its body is not text")
+        return
+    if part.get_content_subtype() == "html":
+        from sourcemark.ingest.readers.text.html import read_markup
+
+        sheets = {
+            str(sheet.get("Content-Location") or sheet.get("Content-ID", "")).strip("<> "): _text(
+                sheet
+            )
+            for sheet in related
+            if sheet.get_content_type() == "text/css" and _bytes(sheet).strip()
+        }
+        mail.add_reading(read_markup(text, sheets))
+    else:
+        mail.add_text(text)
+
+
+def _is_inline(part: Message) -> bool:
+    disposition = part.get_content_disposition()
+    return disposition == "inline" or (disposition is None and "Content-ID" in part)
+
+
+def _add_richest(mail: Mail, alternatives: list[Message]) -> None:
+    """The last alternative that says anything is the one shown."""
+    before = len(mail.bodies)
+    alternatives = sorted(alternatives, key=lambda part: part.get_content_type() != "text/plain")
+    for part in reversed(alternatives):
+        is_body = part.is_multipart() or part.get_content_type() in ("text/plain", "text/html")
+        if not is_body or len(mail.bodies) == before:
+            _add_part(mail, part)
+
+
+def _children(part: Message) -> list[Message]:
+    return cast("list[Message]", part.get_payload())
+
+
+def _bytes(part: Message) -> bytes:
+    return cast("bytes", part.get_payload(decode=True) or b"")
+
+
+def _with_suffix(name: str) -> str:
+    return name if name.lower().endswith(".eml") else f"{name}.eml"
+
+
+def _enclosed(part: Message) -> bytes:
+    data = _children(part)[0].as_bytes()
+    encoded = str(part.get("Content-Transfer-Encoding", "")).strip().lower() == "base64"
+    return base64.b64decode(data) if encoded and b":" not in data else data
+
+
+def _text(part: Message) -> str:
+    text = decode(_bytes(part), part.get_content_charset(""))
+    if str(part.get_param("format", "")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
+        text = re.sub(r"(?<!\n--) \r?\n(?=[^>\r\n])", joint, text)
+    return text

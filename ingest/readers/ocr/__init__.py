@@ -1,0 +1,1 @@
+"""Scans and photographs, read by OCR."""

@@ -1,0 +1,104 @@
+"""Reads a picture by OCR: one page, or every page of a TIFF."""
+
+import io
+import math
+import warnings
+from datetime import datetime
+from typing import cast
+
+from PIL import ExifTags, Image, ImageOps
+
+from sourcemark.ingest.limits import MAX_PAGES
+from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.layout.page import compose
+from sourcemark.ingest.readers.ocr import page as ocr
+from sourcemark.ingest.readers.ocr.prepare import MAX_OCR_PIXELS
+from sourcemark.ingest.readers.page_warnings import Shortfall
+
+# Above an A3 page scanned at 600 dots an inch, and a 108-megapixel photograph.
+MAX_PIXELS = 150_000_000
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
+_TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it at 300 dpi"
+
+
+def read(data: bytes) -> ReaderOutput:
+    shortfall = Shortfall()
+    with open_picture(data) as picture:
+        metadata, count = _metadata(picture), page_count(picture)
+        if count > MAX_PAGES:
+            raise Unreadable(f"it has {count:,} pages, and the limit is {MAX_PAGES:,}; split it")
+        pages = []
+        for number in range(1, count + 1):
+            try:
+                flows, legible = ocr.read(as_shown(picture, number, "L"))
+            except Unreadable as failure:
+                flows, legible = [], True
+                shortfall.lose(number, failure)
+            pages.append(page := compose(number, flows))
+            # A lone picture with nothing to read is a photograph, and simply holds no text.
+            if not legible and (page.text or count > 1):
+                shortfall.lose(number, Unreadable(ocr.ILLEGIBLE))
+    return shortfall.reading(pages, metadata)
+
+
+def open_picture(data: bytes) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of a size that is checked later
+            return Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise Unreadable(_TOO_LARGE) from error
+    except OSError as error:
+        raise Unreadable("the picture is corrupt; get a new copy") from error
+
+
+def page_count(picture: Image.Image) -> int:
+    """Only a TIFF's frames are pages: those of other formats are animations or previews."""
+    return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+
+
+def as_shown(picture: Image.Image, number: int, mode: str) -> Image.Image:
+    """A page as a viewer shows it: turned as its EXIF says, on white, and with square pixels."""
+    try:
+        picture.seek(number - 1)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise Unreadable(_TOO_LARGE)
+        page = ImageOps.exif_transpose(picture)
+    except (OSError, EOFError, SyntaxError) as error:
+        raise Unreadable("the picture is corrupt or cut short; get a new copy") from error
+    if page.mode.startswith(("I", "F")):
+        page = page.convert("F")
+        brightest = cast("float", page.getextrema()[1])
+        page = page.point(lambda level: level * (255 / (brightest or 1)))
+    if page.has_transparency_data:
+        see_through = page.convert("RGBA")
+        page = Image.new(mode, page.size, "white")
+        page.paste(see_through.convert(mode), mask=see_through.getchannel("A"))
+    page = page.convert(mode)
+    # A fax has twice as many dots across as down.
+    across, down = map(float, picture.info.get("dpi", (1, 1)))
+    stretch = across / down if down and 1.5 < across / down < 2.5 else 1.0
+    scale = min(1.0, math.sqrt(MAX_OCR_PIXELS / (page.width * page.height * stretch)))
+    size = math.ceil(page.width * scale), math.ceil(page.height * scale * stretch)
+    return page.resize(size, Image.Resampling.BICUBIC)
+
+
+def _metadata(picture: Image.Image) -> dict[str, str]:
+    try:
+        exif = picture.getexif()
+        taken = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+    except (OSError, SyntaxError):
+        return {}
+    found = {
+        "author": str(exif.get(ExifTags.Base.Artist, "")).strip("\0 "),
+        "created": _iso(taken),
+        "modified": _iso(exif.get(ExifTags.Base.DateTime)),
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def _iso(written: object) -> str:
+    try:
+        return datetime.fromisoformat(str(written).replace(":", "-", 2)).isoformat()
+    except ValueError:
+        return ""

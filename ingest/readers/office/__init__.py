@@ -1,0 +1,1 @@
+"""Word-processor files, and the packages that office formats share."""

@@ -1,0 +1,50 @@
+"""What could not be read on a paged document's pages, gathered into its warnings."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from sourcemark.domain.documents import Page
+from sourcemark.ingest.readers import ReaderOutput, Unreadable
+
+
+class Shortfall:
+    """One warning for each cause, naming its pages."""
+
+    def __init__(self) -> None:
+        self._pages: defaultdict[str, list[int]] = defaultdict(list)
+        self._failures: list[Unreadable] = []
+
+    def remark(self, number: int, text: str) -> None:
+        self._pages[text].append(number)
+
+    def lose(self, number: int | None, failure: Unreadable) -> None:
+        """Note that something a person would see was not read, on a page or in the whole file."""
+        # A copy, since the original's traceback holds the page's picture.
+        self._failures.append(Unreadable(failure.reason, failure.retryable))
+        self._pages[failure.reason] += [number] if number else []
+
+    def reading(
+        self, pages: list[Page], metadata: dict[str, str], files: Sequence[tuple[str, bytes]] = ()
+    ) -> ReaderOutput:
+        """The document's reading. If failures left nothing at all, the first is raised."""
+        if self._failures and not files and not any(page.text for page in pages):
+            raise max(self._failures, key=lambda failure: failure.retryable)
+        return ReaderOutput(
+            pages=tuple(pages),
+            metadata=metadata,
+            warnings=tuple(_on(numbers) + text for text, numbers in self._pages.items()),
+            partial=bool(self._failures),
+            retryable=any(failure.retryable for failure in self._failures),
+            files=files,
+        )
+
+
+def _on(numbers: list[int]) -> str:
+    """`pages 1-3, 7: `, or nothing for no pages."""
+    stretches = (
+        [number for _, number in group]
+        for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    listed = ", ".join(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in stretches)
+    return f"page{'s' * (len(numbers) > 1)} {listed}: " if numbers else ""

@@ -1,0 +1,1 @@
+"""Spreadsheets and CSV: a page for each sheet, and a line for each row."""

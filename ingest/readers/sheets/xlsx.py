@@ -1,0 +1,245 @@
+"""Excel workbooks: every sheet a page, streamed a row at a time."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+
+from sourcemark.domain.documents import Page
+from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers.lines import (
+    COMMENTS,
+    FILTERED,
+    HIDDEN,
+    HIDDEN_CELLS,
+    HIDDEN_SHEET,
+    STRUCK,
+    raised,
+    sheet_page,
+)
+from sourcemark.ingest.readers.markup import Element, attributes, name, stream
+from sourcemark.ingest.readers.office.figures import EmbeddedFigures
+from sourcemark.ingest.readers.office.ooxml import Package, area_of
+from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
+
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_YES = ("1", "true")
+_LAST_COLUMN = 16_384
+_WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
+# What can lie behind a cell that has no fill of its own.
+_BACKDROPS = ("table", "pivotTable", "drawing", "image")
+
+
+def read(data: bytes) -> ReaderOutput:
+    return _Workbook(Package(data)).reading()
+
+
+class _Workbook:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._part = package.main_part("xl/workbook.xml")
+        self._root = package.xml(self._part)
+        self._from_1904 = attributes(self._root.find("{*}workbookPr")).get("date1904") in _YES
+        self._figures = EmbeddedFigures()
+        self._strings: list[str] = []
+        self._own_fonts: dict[
+            str, str
+        ] = {}  # by index, the runs that do not take their cell's font
+        for part in filter(package.has, package.linked(self._part, "sharedStrings")):
+            for item in stream(package.open(part), "{*}si"):
+                if len(item) > 1:
+                    self._own_fonts[str(len(self._strings))] = self._in_own_fonts(item)
+                self._strings.append(self._string(item))
+        self._unseen: dict[str, str] = {}  # the styles whose text is left out, and why
+        self._plain_paper = False
+        self._codes: dict[str | None, str] = {}
+        for part in filter(package.has, package.linked(self._part, "styles")):
+            styles = package.xml(part)
+            codes = BUILT_IN | {
+                int(code.get("numFmtId", 0)): code.get("formatCode", "")
+                for code in styles.iterfind("{*}numFmts/{*}numFmt")
+            }
+            for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+                self._codes[str(index)] = codes.get(int(style.get("numFmtId", 0)), "")
+            self._unseen = dict(_unseen_styles(styles))
+
+    def reading(self) -> ReaderOutput:
+        links = self._package.links(self._part)
+        pages: list[Page] = []
+        for sheet in map(attributes, self._root.iterfind("{*}sheets/{*}sheet")):
+            if link := links.get(sheet.get("id", "")):
+                number = len(pages) + 1
+                rows = chain(self._rows(link.part, number), self._notes(link.part))
+                if is_hidden := sheet.get("state", "visible") != "visible":
+                    self._figures.remark(HIDDEN_SHEET.format(number))
+                pages.append(sheet_page(number, sheet["name"], () if is_hidden else rows))
+        return self._figures.reading(pages, self._package.metadata())
+
+    def _rows(self, part: str, sheet: int) -> Iterator[tuple[int, list[str]]]:
+        number, hides_rows = 0, False
+        hidden: set[int] = set()  # columns
+        self._plain_paper = not self._package.linked(part, *_BACKDROPS)
+        for row in stream(self._package.open(part), "{*}row", "{*}col", "{*}filterColumn"):
+            size = row.get("ht") or row.get("width") or "1"
+            is_hidden = row.get("hidden") in _YES or not size.strip("0.")
+            if (tag := name(row)) == "row":
+                number = int(row.get("r") or number + 1)
+                if not is_hidden:
+                    yield number, self._cells(row, sheet, hidden)
+                elif any(map(len, row)):
+                    hides_rows = True
+                    self._figures.remark(HIDDEN_CELLS.format(sheet))
+            elif tag == "col" and is_hidden:
+                last = min(int(row.get("max", 0)), _LAST_COLUMN)
+                hidden.update(range(max(int(row.get("min", 1)), 1) - 1, last))
+            elif tag == "filterColumn" and hides_rows and len(row):
+                self._figures.lacks(FILTERED.format(sheet))
+        tables = map(
+            self._package.xml, filter(self._package.has, self._package.linked(part, "table"))
+        )
+        if hides_rows and any(table.find(".//{*}filterColumn/*") is not None for table in tables):
+            self._figures.lacks(FILTERED.format(sheet))
+
+    def _cells(self, row: Element, sheet: int, hidden: set[int]) -> list[str]:
+        cells: list[str] = []
+        column = -1
+        for cell in row:
+            reference = cell.get("r")
+            column = _column(reference.rstrip("0123456789")) if reference else column + 1
+            if len(cell) and column in hidden:
+                self._figures.remark(HIDDEN_CELLS.format(sheet))
+            elif len(cell) and (text := self._seen(cell, self._text(cell, sheet))):
+                if column >= len(cells):
+                    cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        return cells
+
+    def _seen(self, cell: Element, text: str) -> str:
+        why = self._unseen.get(cell.get("s", "0"))
+        if not why or not text or (why == HIDDEN and not self._plain_paper):
+            return text
+        self._figures.remark(why)
+        if cell.get("t") == "s":
+            return self._own_fonts.get(cell.findtext("{*}v") or "", "")
+        return "".join(map(self._in_own_fonts, cell.iterfind("{*}is")))
+
+    def _in_own_fonts(self, item: Element) -> str:
+        return _unescaped("".join(map(self._run, item.iterfind("{*}r[{*}rPr]"))))
+
+    def _text(self, cell: Element, sheet: int) -> str:
+        kind, value, is_formula = cell.get("t"), None, False
+        for child in cell:
+            if (tag := name(child)) == "v":
+                value = child.text
+            elif tag == "is":
+                return self._string(child)
+            is_formula |= tag == "f"
+        if not value:
+            if is_formula and kind != "str":
+                self._figures.lacks(
+                    f"sheet {sheet} has formulas with no saved result; open and save it in Excel"
+                )
+            return ""
+        match kind:
+            case "s":
+                return self._strings[int(value)]
+            case "b":
+                return "TRUE" if value in _YES else "FALSE"
+            case "d":
+                return re.sub(r"T00:00:00(\.0+)?Z?$", "", value)
+            case "str" | "e" | "inlineStr":
+                return _unescaped(value)
+        code = self._codes.get(cell.get("s", "0"), "")
+        if code in ("", "General", "0", "@") and value.isdigit():
+            return value  # a long identifier would lose digits as a float
+        try:
+            return shown(float(value), code, from_1904=self._from_1904)
+        except (ValueError, ArithmeticError):
+            return value
+
+    def _notes(self, part: str) -> Iterator[tuple[int, list[str]]]:
+        """What stands on a sheet outside its cells."""
+        package = self._package
+        for kind, linked in package.links(part).values():
+            if not package.has(linked):
+                continue
+            if kind == "comments":
+                self._figures.remark(COMMENTS)
+            elif kind == "drawing":
+                yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
+                self._add_pictures(linked)
+                if package.linked(linked, "chart"):
+                    self._figures.remark("charts were not read")
+            elif kind == "package":
+                self._figures.files[linked.rpartition("/")[2]] = package.content(linked)
+            elif kind == "oleObject":
+                self._figures.lacks("an embedded object was not read")
+
+    def _add_pictures(self, drawing: str) -> None:
+        links = self._package.links(drawing)
+        for picture in self._package.xml(drawing).iter("{*}blip"):
+            link = links.get(attributes(picture).get("embed", ""))
+            if link and self._package.has(link.part):
+                content = self._package.content(link.part)
+                self._figures.add_picture(link.part, content, area_of(picture))
+
+    def _string(self, item: Element) -> str:
+        """A string's runs, without the phonetic guide that may follow them."""
+        runs = (
+            part.text or "" if tag == "t" else self._run(part)
+            for part in item
+            if (tag := name(part)) != "rPh"
+        )
+        return _unescaped("".join(runs))
+
+    def _run(self, run: Element) -> str:
+        text = run.findtext("{*}t") or ""
+        if _is_on(run.find("{*}rPr/{*}strike")):
+            self._figures.remark(STRUCK)
+            return ""
+        above = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+        return raised(text) if above else text
+
+
+def _unseen_styles(styles: Element) -> Iterator[tuple[str, str]]:
+    """The cell styles that strike text out, or show it white on white, each with its warning."""
+    fonts = {str(at): font for at, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+    blank = {
+        str(at)
+        for at, fill in enumerate(styles.iterfind("{*}fills/{*}fill"))
+        if (pattern := fill.find("{*}patternFill")) is not None
+        if pattern.get("patternType", "none") == "none" or _is_white(pattern.find("{*}fgColor"))
+    }
+    if styles.find("{*}dxfs/{*}dxf/{*}fill") is not None:  # a condition may colour any cell
+        blank.clear()
+    for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        if (font := fonts.get(style.get("fontId", "0"))) is None:
+            continue
+        if _is_on(font.find("{*}strike")):
+            yield str(index), STRUCK
+        elif _is_white(font.find("{*}color")) and style.get("fillId", "0") in blank:
+            yield str(index), HIDDEN
+
+
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and switch.get("val", "1") in _YES
+
+
+def _is_white(colour: Element | None) -> bool:
+    given = attributes(colour)
+    shades = {(key, value.upper()[-6:]) for key, value in given.items()}
+    return bool(shades & _WHITE) and not given.get("tint", "").startswith("-")
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+
+
+@lru_cache(maxsize=_LAST_COLUMN)
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    if not 0 < number <= _LAST_COLUMN:
+        raise ValueError("no such column")
+    return number - 1

@@ -1,0 +1,91 @@
+"""Excel 2003's XML workbooks, which accounting systems export under the name of XLS."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers.lines import HIDDEN, HIDDEN_CELLS, HIDDEN_SHEET, STRUCK, sheet_page
+from sourcemark.ingest.readers.markup import Element, attributes, text_of
+from sourcemark.ingest.readers.office.figures import EmbeddedFigures
+from sourcemark.ingest.readers.sheets.cell_formats import shown
+
+ROOT = "{urn:schemas-microsoft-com:office:spreadsheet}Workbook"
+
+_NAMED_CODES = {
+    **dict.fromkeys(("Standard", "Currency"), "#,##0.00"),
+    **{"Fixed": "0.00", "Percent": "0.00%", "Euro Currency": '"€"#,##0.00'},
+    **dict.fromkeys(("General Number", "Scientific", "Yes/No", "True/False", "On/Off"), ""),
+}
+_LAST_COLUMN = 16_384
+
+
+def read_root(root: Element) -> ReaderOutput:
+    codes = {
+        attributes(style).get("ID", ""): attributes(style.find("{*}NumberFormat")).get("Format", "")
+        for style in root.iterfind("{*}Styles/{*}Style")
+    }
+    unseen, figures, pages = dict(_unseen_styles(root)), EmbeddedFigures(), []
+    for number, sheet in enumerate(root.iterfind("{*}Worksheet"), 1):
+        rows = _rows(sheet, codes, unseen, figures)
+        if is_hidden := "Hidden" in (sheet.findtext("{*}WorksheetOptions/{*}Visible") or ""):
+            figures.remark(HIDDEN_SHEET.format(number))
+        elif any(map(_is_hidden, sheet.iterfind("{*}Table/*"))):
+            figures.remark(HIDDEN_CELLS.format(number))
+        pages.append(
+            sheet_page(number, attributes(sheet).get("Name", ""), () if is_hidden else rows)
+        )
+    return figures.reading(pages, {})
+
+
+def _is_hidden(line: Element) -> bool:
+    return attributes(line).get("Hidden") == "1"
+
+
+def _unseen_styles(root: Element) -> Iterator[tuple[str, str]]:
+    for style in root.iterfind("{*}Styles/{*}Style"):
+        given, font = attributes(style), attributes(style.find("{*}Font"))
+        ground = attributes(style.find("{*}Interior")).get("Color", "#FFFFFF")
+        if font.get("StrikeThrough") == "1":
+            yield given.get("ID", ""), STRUCK
+        elif font.get("Color", "").upper() == ground.upper() and "Parent" not in given:
+            yield given.get("ID", ""), HIDDEN
+
+
+def _rows(
+    sheet: Element, codes: dict[str, str], unseen: dict[str, str], figures: EmbeddedFigures
+) -> Iterator[tuple[int, list[str]]]:
+    number = last = 0
+    hidden: set[int] = set()
+    for column in sheet.iterfind("{*}Table/{*}Column"):
+        first = int(attributes(column).get("Index", last + 1))
+        last = min(first + int(attributes(column).get("Span", 0)), _LAST_COLUMN)
+        hidden.update(range(max(first, 1) - 1, last) if _is_hidden(column) else ())
+    for row in sheet.iterfind("{*}Table/{*}Row"):
+        number = int(attributes(row).get("Index", number + 1))
+        if _is_hidden(row):
+            continue
+        cells: list[str] = []
+        for cell in row.iterfind("{*}Cell"):
+            given = attributes(cell)
+            cells += [""] * (min(int(given.get("Index", 0)), _LAST_COLUMN) - 1 - len(cells))
+            style = given.get("StyleID", "")
+            text = "" if len(cells) in hidden else _text(cell.find("{*}Data"), codes.get(style, ""))
+            if text and style in unseen:
+                figures.remark(unseen[style])
+            cells.append("" if style in unseen else text)
+            cells += [""] * min(int(given.get("MergeAcross", 0)), _LAST_COLUMN - len(cells))
+        yield number, cells
+
+
+def _text(data: Element | None, code: str) -> str:
+    text = "" if data is None else text_of(data)
+    match attributes(data).get("Type"):
+        case "Number":
+            with suppress(ValueError, ArithmeticError):
+                is_identifier = not code and text.isdigit()
+                return text if is_identifier else shown(float(text), _NAMED_CODES.get(code, code))
+        case "DateTime":
+            return text[:19].removesuffix("T00:00:00").replace("T", " ").removeprefix("1899-12-31 ")
+        case "Boolean":
+            return "TRUE" if text == "1" else "FALSE"
+    return text

@@ -1,0 +1,1 @@
+"""Where files come from, and which case each belongs to."""

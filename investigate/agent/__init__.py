@@ -1,0 +1,1 @@
+"""The agent: its loop, its state and its report."""

@@ -1,0 +1,303 @@
+"""One agent's loop: ask the model, answer its calls, and start anew when the budget is full.
+
+A conversation is only ever appended to. The state is saved after each step that cost something,
+so a new process takes up a reply's calls where the last one left them.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sourcemark.domain.keys import digest, dumps
+from sourcemark.investigate.agent.model_client import (
+    ModelAnswer,
+    ModelClient,
+    ModelRequest,
+    Stopped,
+    TooLong,
+)
+from sourcemark.investigate.agent.report import MAX_SUBMISSIONS
+from sourcemark.investigate.agent.state import AgentState, AnsweredCall, Pending, Turn
+from sourcemark.investigate.context import conversation
+from sourcemark.investigate.context.budget import MOST_RESULT, ContextBudget, bytes_of, reply_tokens
+from sourcemark.investigate.context.compaction import compact
+from sourcemark.investigate.context.markup import last_that_fit, one_line, printable, size, tag
+from sourcemark.investigate.context.summary import Summariser
+from sourcemark.investigate.folder import Folder
+from sourcemark.investigate.limits import InvestigationLimits
+from sourcemark.investigate.tools import scratchpad
+from sourcemark.investigate.tools.hook import Hook
+from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store.investigations import Investigation
+
+# Rounds in a row with no call that could be made, before the agent is taken to be stuck.
+MAX_IDLE = 3
+# Calls answered from one reply, and the least room that the result of each needs.
+MAX_CALLS, LEAST_RESULT = 16, 650
+# The agent is warned when this many rounds are left.
+LAST_ROUNDS = 3
+_NEARLY_FULL = 0.8
+_MOST_FAULTS = 10
+_CAP = "the cost cap was nearly reached"
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed")
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all of an investigation's agents share."""
+
+    ledger: Ledger
+    investigation: Investigation
+    terms: InvestigationLimits
+    line: ModelClient
+    hook: Hook
+    folder: Folder
+    about: str  # the facts block's lines on the case
+    on_round: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class AgentRole:
+    """What one agent is given."""
+
+    params: Json  # every parameter but the messages
+    tools: dict[str, Tool]
+    budget: ContextBudget
+    instruction: str
+    max_rounds: int  # its own
+    spare_rounds: int = 0  # of the investigation's, which it must leave to others
+    deadline: float | None = None  # on the monotonic clock
+
+
+class Agent:
+    def __init__(self, services: Services, state: AgentState, role: AgentRole) -> None:
+        self._with, self._state, self._role, self._budget = services, state, role, role.budget
+
+    def run(self) -> None:
+        """Work until there is a report or no way on. The state says which."""
+        state = self._state
+        if state.status == "complete" and not state.pending:
+            return
+        if state.status == "partial":  # it was told that it had to stop, which no longer holds
+            state.compact, state.idle, state.submissions, state.notice = "resume", 0, 0, None
+        if state.prefix != digest(self._role.params) and state.messages:
+            state.compact = "settings"
+        state.status = "complete" if state.status == "complete" else "running"
+        state.fault = None
+        self._save()
+        try:
+            while state.status == "running" or state.pending:
+                if state.pending:
+                    self._answer(state.pending)
+                else:
+                    self._ask()
+        except Stopped as stop:
+            state.status = stop.status
+            state.fault = ToolError(str(stop), category=stop.category).to_json(stop.attempts)
+            self._save()
+
+    @property
+    def _rounds_left(self) -> int:
+        overall = self._with.terms.max_rounds - self._role.spare_rounds - self._with.line.rounds
+        return min(overall, self._role.max_rounds - self._state.rounds)
+
+    def _check_limits(self) -> None:
+        state, deadline = self._state, self._role.deadline
+        if state.submissions >= MAX_SUBMISSIONS:
+            raise Stopped(f"its report failed the check {state.submissions} times", "validation")
+        if state.idle >= MAX_IDLE:
+            raise Stopped(
+                f"the model gave no report, and made no usable call in {state.idle} rounds",
+                "validation",
+            )
+        if self._rounds_left <= 0:
+            raise Stopped(f"the rounds ran out after {self._with.line.rounds}")
+        if deadline is not None and time.monotonic() >= deadline:
+            raise Stopped("its time ran out", "transient")
+
+    def _ask(self) -> None:
+        state, line = self._state, self._with.line
+        self._check_limits()
+        round = line.rounds + 1
+        if state.compact or not state.messages or state.tokens > self._budget.limit:
+            self._open(round)
+        request = ModelRequest(
+            state.name,
+            round,
+            "round",
+            state.conversation,
+            self._role.params,
+            state.messages,
+            state.logged,
+            state.tokens,
+            self._budget,
+        )
+        try:
+            answer = line.ask(
+                request, attempts=self._with.terms.max_attempts, deadline=self._role.deadline
+            )
+        except TooLong:
+            if len(state.messages) == 1:
+                raise
+            state.compact = "the model's window"
+            return
+        self._take(answer, round)
+
+    def _take(self, answer: ModelAnswer, round: int) -> None:
+        state = self._state
+        state.rounds += 1
+        if not conversation.calls_in(answer.content):
+            state.last_text = printable(answer.text.strip()) or state.last_text
+        if len(state.messages) == 1:
+            state.excess += max(0, answer.prompt_tokens - state.tokens)
+        state.logged = len(state.messages)
+        state.tokens = answer.prompt_tokens + reply_tokens(answer.content, answer.usage)
+        if answer.stop_reason == "refusal":
+            raise Stopped("the model refused to go on")
+        cut_off = answer.stop_reason in _CUT_OFF
+        if cut_off or not conversation.can_go_back(answer.content, state.messages):
+            state.compact = "a reply that cannot be sent back"
+        state.pending = Pending(round=round, content=answer.content, cut_off=cut_off)
+        self._save()
+
+    def _answer(self, pending: Pending) -> None:
+        """Make the reply's calls in order, then add the reply and its results to the history."""
+        state, uses = self._state, conversation.calls_in(pending.content)
+        allowed = min(MAX_CALLS, self._budget.results // LEAST_RESULT, len(uses))
+        allowed = 0 if pending.cut_off else allowed
+        while len(pending.answered) < allowed and state.status == "running":
+            left = self._budget.results - sum(size(each.text) for each in pending.answered)
+            most = min(MOST_RESULT, left // (allowed - len(pending.answered)))
+            pending.answered.append(self._call(uses[len(pending.answered)], pending.round, most))
+            if len(pending.answered) < allowed:
+                self._save()
+        usable = any(use["name"] in self._role.tools for use in uses[:allowed])
+        state.idle = 0 if usable else state.idle + 1
+        state.notice = _notice(pending, len(uses), allowed)
+        state.turns.append(conversation.as_turn(pending, self._budget.recent))
+        blocks = _results(uses, pending.answered)
+        if reminders := self._reminders(sum(map(bytes_of, blocks))):
+            blocks.append({"type": "text", "text": tag("task", *reminders)})
+        state.messages.append({"role": "assistant", "content": pending.content})
+        state.messages.append({"role": "user", "content": blocks})
+        state.tokens += bytes_of(blocks)
+        state.pending = None
+        self._save()
+        self._with.on_round()
+
+    def _call(self, use: Json, round: int, most: int) -> AnsweredCall:
+        state, hook, tools = self._state, self._with.hook, self._role.tools
+        if tool := tools.get(use["name"]):
+            result = hook.run(tool, use["input"])
+        else:
+            error = ToolError(
+                f"there is no such tool; use {', '.join(tools)}", category="validation"
+            )
+            result = ToolResult(error=error.to_json())
+        seen = hook.after(use, result, agent=state.name, round=round, most=most)
+        failed = result.error is not None
+        state.calls += 1
+        state.index[seen.call_id] = conversation.index_line(seen.call_id, use, failed=failed)
+        # Bad arguments are the agent's to mend, and a reader's state says how it fared.
+        if result.error and result.error["category"] != "validation" and use["name"] != "delegate":
+            fault = "{category}, {attempts} attempts: {message:.200}".format(**result.error)
+            state.faults.append(one_line(f"{use['name']} failed ({fault})"))
+            del state.faults[:-_MOST_FAULTS]
+        for record in seen.records:
+            if record.get("page"):
+                pages = state.touched.get(record["document"], [])
+                state.touched[record["document"]] = sorted({*pages, record["page"]})
+        return AnsweredCall(call_id=seen.call_id, text=seen.text, failed=failed)
+
+    def _reminders(self, growth: int = 0) -> list[str]:
+        state, left = self._state, self._rounds_left
+        said = [state.notice] if state.notice else []
+        tokens = min(state.tokens + growth, self._budget.limit)
+        spent = self._with.line.nearly_spent(self._role.params, tokens + MOST_RESULT)
+        state.hurried = "the rounds ran out" if left <= 1 else _CAP if spent else None
+        if state.hurried:
+            return [*said, "This is your last round. Call report now, and name the gaps."]
+        if left <= LAST_ROUNDS:
+            said.append(f"You have {left} rounds left, your report's included.")
+        if growth and not state.warned and tokens > self._budget.limit * _NEARLY_FULL:
+            state.warned = True
+            said.append("This conversation will soon be compacted. Record the facts that you need.")
+        unnoted = state.rounds - state.notes.updated
+        if "scratchpad" in self._role.tools and unnoted and not unnoted % scratchpad.STALE_AFTER:
+            said.append(f"Your scratchpad is stale: you last updated it {unnoted} rounds ago.")
+        return said
+
+    def _open(self, round: int) -> None:
+        """Start a conversation, from what the last one leaves if there was one."""
+        state, services = self._state, self._with
+        cause, before, first = state.compact or "budget", state.tokens, not state.rounds
+        summariser = Summariser(
+            state, self._budget, services.line, services.terms.summary_model, services.hook.logged
+        )
+        compacted = compact(
+            state,
+            self._budget,
+            services.terms.strategy,
+            summariser,
+            round=round,
+            deadline=self._role.deadline,
+        )
+        self._begin_with(compacted.recent)
+        if not first:
+            with services.ledger.writing() as db:
+                log.append(
+                    db,
+                    log.compactions,
+                    services.investigation,
+                    agent=state.name,
+                    round=round,
+                    cause=cause,
+                    stages=dumps(compacted.stages),
+                    before=before,
+                    after=state.tokens,
+                    summary=dumps(state.summary and state.summary.model_dump()),
+                )
+            self._save()
+
+    def _begin_with(self, recent: Sequence[Turn]) -> None:
+        state, role = self._state, self._role
+        listed = len(last_that_fit(state.index.values(), self._budget.index))
+        state.index = dict(list(state.index.items())[len(state.index) - listed :])
+        task = [role.instruction, f"You have {self._rounds_left} rounds.", *self._reminders()]
+        for start in range(len(recent) + 1):
+            text = conversation.opening(state, self._budget, self._with.about, recent[start:], task)
+            tokens = self._budget.prefix + state.excess + size(text)
+            if tokens <= self._budget.limit:
+                break
+        else:
+            raise Stopped("the context budget cannot hold the facts and notes so far")
+        state.turns, state.tokens = list(recent[start:]), tokens
+        state.messages = [{"role": "user", "content": [{"type": "text", "text": text}]}]
+        state.conversation += 1
+        state.prefix, state.logged = digest(role.params), 0
+        state.compact, state.warned = None, False
+
+    def _save(self) -> None:
+        self._with.folder.save(self._state)
+
+
+def _results(uses: Sequence[Json], answered: Sequence[AnsweredCall]) -> list[Json]:
+    """The API wants a result for every call, made or not."""
+    unmade = AnsweredCall(call_id="", text="This call was not made.", failed=True)
+    return [
+        {"type": "tool_result", "tool_use_id": use["id"], "content": each.text}
+        | ({"is_error": True} if each.failed else {})
+        for use, each in zip(uses, [*answered, *[unmade] * len(uses)], strict=False)
+    ]
+
+
+def _notice(pending: Pending, calls: int, allowed: int) -> str | None:
+    if pending.cut_off:
+        return "Your last reply was cut off, and its calls were not made. Keep the next shorter."
+    if not calls:
+        return "Words outside a tool call reach nobody. Go on with a tool, or call report."
+    if allowed < calls:
+        return f"Only your first {allowed} calls were made. Make fewer at once."
+    return None

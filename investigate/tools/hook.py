@@ -1,0 +1,95 @@
+"""The one path that every tool call takes: run it, log its raw result, then shape what is seen."""
+
+import time
+from dataclasses import dataclass, fields, replace
+
+import orjson
+
+from sourcemark.audit import investigations
+from sourcemark.cases.claims.citations import ToolCall
+from sourcemark.domain.keys import dumps
+from sourcemark.investigate.context.markup import printable
+from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
+from sourcemark.investigate.tools.views import view
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store.investigations import Investigation
+
+# Tries of a tool whose fault is transient.
+TOOL_ATTEMPTS = 3
+# Records that one `recall` logs again. A view shows fewer than this.
+_RECALLED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    call_id: str
+    text: str
+    records: list[Json]
+
+
+class Hook:
+    def __init__(self, ledger: Ledger, investigation: Investigation, retry_wait: float) -> None:
+        self._ledger, self._investigation, self._retry_wait = ledger, investigation, retry_wait
+        with ledger.reading() as db:
+            self._count = log.count(db, log.tool_calls, investigation)
+
+    def run(self, tool: Tool, arguments: object) -> ToolResult:
+        """Try a tool until it works or trying cannot help. A fault is a result too."""
+        attempts = 0
+        while True:
+            attempts += 1
+            try:
+                return tool.run(self._investigation.case, arguments)
+            except ToolError as error:
+                if error.category != "transient" or attempts == TOOL_ATTEMPTS:
+                    return ToolResult(error=error.to_json(attempts))
+            time.sleep(self._retry_wait * 2 ** (attempts - 1))
+
+    def after(self, use: Json, result: ToolResult, *, agent: str, round: int, most: int) -> Seen:
+        """Log a `tool_use` with its result, and give at most `most` bytes for the model."""
+        self._count += 1
+        call_id, name = f"c{self._count}", printable(use["name"])[:64]
+        raw = dumps({each.name: getattr(result, each.name) for each in fields(result)})
+        with self._ledger.writing() as db:
+            log.append(
+                db,
+                log.tool_calls,
+                self._investigation,
+                call_id=call_id,
+                agent=agent,
+                round=round,
+                tool_use_id=printable(use["id"]),
+                tool=name,
+                arguments=dumps(use["input"]),
+                category=result.error["category"] if result.error else None,
+                raw=raw,
+            )
+        shown = view(orjson.loads(raw), most, call_id=call_id, tool=name)
+        with self._ledger.writing() as db:
+            log.append(db, log.tool_views, self._investigation, call_id=call_id, shown=shown.text)
+        return Seen(call_id, shown.text, shown.records)
+
+    def logged(self, call_id: str) -> ToolCall | None:
+        with self._ledger.reading() as db:
+            return investigations.logged(db, self._investigation, printable(call_id))
+
+    def recall(
+        self, call_id: str, skip: int = 0, record_id: str | None = None, start: int = 0
+    ) -> ToolResult:
+        """Show an earlier call's result again, exactly, from the log: its records after the first
+        `skip`, or every field of one record from character `start`."""
+        call = self.logged(call_id)
+        if call is None:
+            raise ToolError(f"there was no call {call_id}", category="validation")
+        records, skip = call.raw["records"], max(skip, 0)
+        if record_id is None:
+            part = {"call_id": call_id, "skip": skip, "total": len(records)}
+            chosen = records[skip : skip + _RECALLED]
+        else:
+            part = {"call_id": call_id, "skip": 0, "total": 1, "start": max(start, 0)}
+            chosen = [each for each in records if each["id"] == record_id][:1]
+        if not chosen and (skip or record_id):
+            raise ToolError(f"call {call_id} has no such record", category="validation")
+        notes = [*call.raw["notes"], *([call.raw["error"]["message"]] if call.raw["error"] else [])]
+        return replace(ToolResult(**call.raw), records=chosen, notes=notes, error=None, part=part)

@@ -1,0 +1,77 @@
+"""The hash chain, which seals rows as they are written.
+
+An event holds a salted hash of its row and never the content. The salt is outside the event's own
+hash, so erasing a row with its salt leaves the chain whole and the content past guessing.
+"""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Row, Table, select
+
+from sourcemark.domain.keys import digest
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema.tables import events
+from sourcemark.ledger.stamps import now
+
+GENESIS = "0" * 64
+
+
+def row_digest(salt: str, sealed: Sequence[object]) -> str:
+    return digest(salt, *sealed)
+
+
+def entry(seq: int, at: str, kind: str, ref: int, row: str) -> str:
+    """All that an event adds to the chain. It is all that a bundle shows of other cases' events."""
+    return digest(seq, at, kind, ref, row)
+
+
+def event_hash(previous: str, added: str) -> str:
+    return digest(previous, added)
+
+
+def head(db: Db) -> tuple[int, str]:
+    """The last event's number and hash."""
+    last = db.execute(select(events.c.seq, events.c.hash).order_by(events.c.seq.desc()).limit(1))
+    row = last.first()
+    return (row.seq, row.hash) if row else (0, GENESIS)
+
+
+def seal(db: Db, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Add an event for each new row. Its values must be as the database will return them."""
+    seq, previous = head(db)
+    at, kind, names = now(), str(table.name), table.info["sealed"]
+    added = []
+    for row in rows:
+        seq += 1
+        salt = secrets.token_hex(16)
+        sealed = row_digest(salt, [row[name] for name in names])
+        previous = event_hash(previous, entry(seq, at, kind, row["id"], sealed))
+        added.append(
+            dict(seq=seq, at=at, kind=kind, ref=row["id"], salt=salt, digest=sealed, hash=previous)
+        )
+    db.execute(events.insert(), added)
+
+
+def stream(db: Db) -> Iterator[Row[*tuple[Any, ...]]]:
+    """Every event, in order."""
+    yield from db.execute(select(events).order_by(events.c.seq).execution_options(yield_per=5000))
+
+
+def entry_at(db: Db, seq: int) -> str | None:
+    """An event's entry, if it holds its place between the events on either side of it."""
+    near = select(events).where(events.c.seq.between(seq - 1, seq + 1)).order_by(events.c.seq)
+    rows = {row.seq: row for row in db.execute(near)}
+    if seq not in rows or (seq > 1 and seq - 1 not in rows):
+        return None
+    previous = rows[seq - 1].hash if seq > 1 else GENESIS
+    for row in (rows[number] for number in (seq, seq + 1) if number in rows):
+        if event_hash(previous, entry_of(row)) != row.hash:
+            return None
+        previous = row.hash
+    return entry_of(rows[seq])
+
+
+def entry_of(event: Row[*tuple[Any, ...]]) -> str:
+    return entry(event.seq, event.at, event.kind, event.ref, event.digest)

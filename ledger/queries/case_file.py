@@ -1,0 +1,88 @@
+"""All that the ledger holds on one case now, whichever runs brought it in."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import func, select
+
+from sourcemark.domain.errors import ConfigError
+from sourcemark.extract.content import Content
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import findings
+from sourcemark.ledger.records import Reading
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.documents import READING, get_pages
+from sourcemark.ledger.store.runs import MEMBERS
+from sourcemark.ledger.storing import content_of
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    """A document of the case."""
+
+    path: str
+    source_id: str
+    locale: str | None
+    published: str | None
+    reading_id: int
+    reading: Reading
+
+
+def latest_runs(db: Db, case: str) -> list[int]:
+    """For each set of paths and spec, the last run that held the case; newest first."""
+    query = (
+        select(func.max(t.runs.c.id))
+        .select_from(MEMBERS.join(t.runs, t.runs.c.id == t.members.c.run_id))
+        .where(t.documents.c.case == case)
+        .group_by(t.runs.c.series)
+    )
+    if found := sorted(db.scalars(query), reverse=True):
+        return found
+    cases = db.scalars(select(t.documents.c.case).distinct().order_by(t.documents.c.case)).all()
+    near = difflib.get_close_matches(case.lower(), cases, 3) or cases[:5]
+    hint = f"; it has {', '.join(near)}{', …' * (len(cases) > len(near))}" if near else ""
+    raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
+
+
+def documents(db: Db, case: str, run_ids: Sequence[int]) -> list[Filed]:
+    """Each distinct document once. Where runs saw a file differently, the first run given wins."""
+    names = ("location", "path", "source_id", "locale", "published", "reading_id")
+    query = (
+        select(*(t.documents.c[name] for name in names), *READING)
+        .select_from(MEMBERS.join(t.readings, t.readings.c.id == t.documents.c.reading_id))
+        .where(t.documents.c.case == case)
+        .order_by(t.members.c.position)
+    )
+    found: dict[str, Filed] = {}
+    seen_in: dict[str, int] = {}
+    for run_id in run_ids:
+        for row in db.execute(query.where(t.members.c.run_id == run_id)):
+            location, path, source_id, locale, published, reading_id = row[: len(names)]
+            if seen_in.setdefault(location, run_id) == run_id:
+                reading = Reading(*row[len(names) :])
+                filed = Filed(path, source_id, locale, published, reading_id, reading)
+                found.setdefault(source_id, filed)
+    return list(found.values())
+
+
+def content(db: Db, document: Filed) -> Content:
+    return content_of(document.reading, get_pages(db, document.reading_id), document.locale)
+
+
+def findings_in(
+    db: Db, case: str, run_ids: Sequence[int], filed: Sequence[Filed]
+) -> list[dict[str, Any]]:
+    """The findings of those documents, each field's from the first run given that has it."""
+    current = {document.source_id for document in filed}
+    taken: dict[tuple[str, str], tuple[int, int]] = {}
+    found = []
+    for run_id in run_ids:
+        for finding in findings.of_run(db, runs.get(db, run_id), case=case, detail=True):
+            origin = (run_id, finding["document_id"])
+            key = (finding["source_id"], finding["field"])
+            if finding["source_id"] in current and taken.setdefault(key, origin) == origin:
+                found.append(finding)
+    return found

@@ -1,0 +1,162 @@
+"""A run's findings, joined to their documents, in the contract's shape."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import orjson
+from sqlalchemy import select
+
+from sourcemark.domain.spec import Spec
+from sourcemark.extract.proof.prove import blank
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.decisions import Decision
+from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store.runs import Run
+from sourcemark.ledger.storing import stored
+
+DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
+DETAIL = ("document_id", "written", "basis")
+_DOCUMENTS_AT_ONCE = 200
+
+
+def finding_id(source_id: str, digest: str, copy: int) -> str:
+    """It survives a rename, and differs between duplicates within a case."""
+    return f"{source_id}-{digest}-{copy}" if copy else f"{source_id}-{digest}"
+
+
+def shaped(row: Any, kind: str, *, detail: bool = False) -> dict[str, Any]:
+    """The contract's finding. `detail` adds the keys in `DETAIL`."""
+    document_id, path, source_id, case, copy, url, published = row[:7]
+    finding = StoredFinding._make(row[7:])
+    record = {
+        "id": finding_id(source_id, finding.digest, copy),
+        "document": path,
+        "source_id": source_id,
+        "case": case,
+        "custom_id": finding.custom_id,
+        "kind": kind,
+        "field": finding.field,
+        "row": finding.row,
+        "status": finding.status,
+        "confidence": finding.confidence,
+        "answered_by": finding.answered_by,
+        "value": orjson.loads(finding.value),
+        "quote": finding.quote,
+        "page": finding.page,
+        "start": finding.start,
+        "end": finding.end,
+        "url": url,
+        "published": published,
+        "reason": finding.reason,
+        "candidates": orjson.loads(finding.candidates),
+        "decision": None,
+        "machine": None,
+    }
+    if detail:
+        record.update(zip(DETAIL, (document_id, finding.written, finding.basis), strict=True))
+    return record
+
+
+def of_run(
+    db: Db,
+    run: Run,
+    *,
+    case: str | None = None,
+    documents: Sequence[int] | None = None,
+    detail: bool = False,
+) -> Iterator[dict[str, Any]]:
+    """Stream a run's findings, or one case's, or some documents', after people's decisions."""
+    spec = runs.spec_of(db, run)
+    pending = [stored(each) for each in blank(spec, "pending", "not answered yet")]
+    for chunk in _documents(db, run.id, case, documents):
+        made = decisions.on(db, {rows[0].source_id for rows in chunk})
+        for rows in chunk:
+            if rows[0].digest is None:
+                rows = [(*rows[0][:7], *finding) for finding in pending]
+            if own := made.get(rows[0][2]):
+                yield from decided(rows, spec, text_sha256(db, rows[0][0]), own, detail=detail)
+            else:
+                yield from (shaped(row, spec.kind, detail=detail) for row in rows)
+
+
+def decided(
+    rows: Sequence[Any], spec: Spec, text: str, made: Sequence[Decision], *, detail: bool = False
+) -> Iterator[dict[str, Any]]:
+    """One document's findings after the decisions on its `source_id`. `text` is its text's hash."""
+    placed = history(spec, [shaped(row, spec.kind, detail=True) for row in rows], text, made)
+    for record in (shaped(row, spec.kind, detail=detail) for row in rows):
+        own = placed.get(record["id"])
+        yield decisions.applied(record, own[-1], text) if own else record
+
+
+def history(
+    spec: Spec, findings: Sequence[dict[str, Any]], text: str, made: Sequence[Decision]
+) -> dict[str, list[Decision]]:
+    """A document's decisions by finding id, oldest first. It takes the machine's, in detail."""
+    own = [decision for decision in made if findings and decision.is_of(findings[0])]
+    return decisions.by_finding(spec, findings, text, own)
+
+
+def text_sha256(db: Db, document_id: int) -> str:
+    query = select(t.readings.c.pages_sha256).join_from(
+        t.documents, t.readings, t.readings.c.id == t.documents.c.reading_id
+    )
+    return str(db.scalar(query.where(t.documents.c.id == document_id)))
+
+
+def standing(db: Db, run: Run, cases: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
+    """Each decided finding of the run, or of some cases, by its id."""
+    documents = documents_of(db, decisions.subjects(db, cases))
+    found = of_run(db, run, documents=documents) if documents else ()
+    return {finding["id"]: finding for finding in found if finding["decision"]}
+
+
+def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:
+    """Every document that has had one of these contents, under any name and in any run."""
+    return [
+        number
+        for chunk in chunks(source_ids)
+        for number in db.scalars(select(t.documents.c.id).where(t.documents.c.source_id.in_(chunk)))
+    ]
+
+
+def _documents(
+    db: Db, run_id: int, case: str | None, documents: Sequence[int] | None
+) -> Iterator[list[list[Any]]]:
+    """Each document's rows for `shaped`, in the run's order. A pending one has a row of nulls."""
+    query = (
+        select(*(t.documents.c[name] for name in DOCUMENT))
+        .add_columns(*(t.findings.c[name] for name in StoredFinding._fields))
+        .join_from(t.members, t.documents, t.documents.c.id == t.members.c.document_id)
+        .outerjoin(t.findings, t.findings.c.proof_id == t.members.c.proof_id)
+        .where(t.members.c.run_id == run_id)
+        .order_by(t.members.c.position, t.findings.c.position)
+    )
+    queries = [query]
+    if case is not None or documents is not None:
+        places = chunks(_positions(db, run_id, case, documents))
+        queries = [query.where(t.members.c.position.in_(chunk)) for chunk in places]
+    for each in queries:
+        rows = db.execute(each.execution_options(yield_per=2000))
+        grouped = (list(group) for _, group in groupby(rows, itemgetter(0)))
+        yield from chunks(grouped, _DOCUMENTS_AT_ONCE)
+
+
+def _positions(db: Db, run_id: int, case: str | None, documents: Sequence[int] | None) -> list[int]:
+    # `+ 0` keeps a planner from walking the whole run to find a few documents.
+    query = (
+        select(t.members.c.position)
+        .join_from(t.documents, t.members, t.members.c.document_id == t.documents.c.id)
+        .where(t.members.c.run_id + 0 == run_id)
+    )
+    if case is not None:
+        query = query.where(t.documents.c.case == case)
+    if documents is None:
+        return sorted(db.scalars(query))
+    some = (query.where(t.documents.c.id.in_(chunk)) for chunk in chunks(set(documents)))
+    return sorted(position for each in some for position in db.scalars(each))

@@ -1,0 +1,77 @@
+"""Finding the requests that already asked what a job needs, in whatever words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from sourcemark.domain.requests import Request
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import jobs
+from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.rows import chunks
+
+Need = tuple[int, Request]  # with its job
+_LINKS = t.job_requests.c
+
+
+class Earlier(NamedTuple):
+    """A request that may stand in for one that a job needs."""
+
+    job_id: int
+    need: Request
+    request_id: int
+    in_flight: bool
+
+
+def link_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earlier]:
+    """Give each job the settled or flying requests on a need's subject that it has not seen."""
+    same_background = _by_background(db, needs)
+    same_file = _by_file(db, needs)
+    candidates = [
+        same_background[need.subject, need.background] | same_file[job, need.subject]
+        for job, need in needs
+    ]
+    ids = set().union(*candidates)
+    settled, flying = queue.outcomes(db, run_id, ids), queue.in_flight(db, ids)
+    found = [
+        Earlier(job, need, number, number not in settled)
+        for (job, need), numbers in zip(needs, candidates, strict=True)
+        for number in sorted(numbers)
+        if (settled[number][0] not in need.seen if number in settled else number in flying)
+    ]
+    jobs.link(db, ((each.job_id, each.request_id, each.need) for each in found))
+    return found
+
+
+def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[int]]:
+    found: dict[tuple[str, str], set[int]] = defaultdict(set)
+    query = select(_LINKS.subject, _LINKS.background, _LINKS.request_id)
+    # Both are matched in the index: thousands of mails may have the same few words.
+    for chunk in chunks({(need.subject, need.background) for _, need in needs}, 100):
+        subjects, backgrounds = map(set, zip(*chunk, strict=True))
+        alike = query.where(_LINKS.subject.in_(subjects), _LINKS.background.in_(backgrounds))
+        for subject, background, number in db.execute(alike.distinct()):
+            found[subject, background].add(number)
+    return found
+
+
+def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
+    """Another reader may have found other metadata in the very same bytes."""
+    files = t.jobs.join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
+    own = select(t.jobs.c.id, t.readings.c.sha256).select_from(files)
+    hashes = {
+        job: sha256
+        for chunk in chunks({job for job, _ in needs})
+        for job, sha256 in db.execute(own.where(t.jobs.c.id.in_(chunk)))
+    }
+    # By file and not by job: one attachment may come with thousands of mails.
+    asked = select(t.readings.c.sha256, _LINKS.subject, _LINKS.request_id).distinct()
+    asked = asked.select_from(files.join(t.job_requests, _LINKS.job_id == t.jobs.c.id))
+    found: dict[tuple[str | None, str], set[int]] = defaultdict(set)
+    for chunk in chunks(set(hashes.values())):
+        for sha256, subject, number in db.execute(asked.where(t.readings.c.sha256.in_(chunk))):
+            found[sha256, subject].add(number)
+    return {(job, need.subject): found[hashes.get(job), need.subject] for job, need in needs}

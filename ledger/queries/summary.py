@@ -1,0 +1,224 @@
+"""A run's summary, counted from its rows."""
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import orjson
+from sqlalchemy import Select, case, distinct, exists, func, select
+
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import cases, costs
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import absences, flags, runs, verdicts
+from sourcemark.ledger.store.custody import erased
+from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store.runs import MEMBERS, Run
+
+ALL_LOST = "the input has lost all its documents"
+NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
+
+
+def summarise(db: Db, run: Run) -> dict[str, Any]:
+    """The run summary of the contract."""
+    documents = dict.fromkeys(("succeeded", "unreadable", "failed", "pending"), 0)
+    states = (
+        select(t.proofs.c.state, func.count())
+        .select_from(MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run.id)
+        .group_by(t.proofs.c.state)
+    )
+    documents |= {state or "pending": count for state, count in db.execute(states)}
+    statuses = (
+        select(t.findings.c.status, func.count())
+        .select_from(MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run.id)
+        .group_by(t.findings.c.status)
+        .order_by(t.findings.c.status)
+    )
+    findings = {status: count for status, count in db.execute(statuses)}
+    spec = runs.spec_of(db, run)
+    if documents["pending"]:
+        findings["pending"] = documents["pending"] * len(spec.fields)
+    missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
+    missing = _with_absent(db, run, missing)
+    extras: dict[str, Any] = {} if documents["pending"] else flags.counts(db, run)
+    if spec.verdict:
+        extras["verdicts"] = _verdicts(db, run, spec.verdict.choices, due=not documents["pending"])
+        missing += _missing_verdicts(db, run) if extras["verdicts"]["failed"] else []
+    if left_out := erased.left_out(db, run.id):
+        extras["left_out"] = left_out
+    return {
+        "run": run.name,
+        "revision": run.revision,
+        "status": run.status,
+        "reason": run.reason,
+        "documents": {"total": sum(documents.values()), **documents},
+        "findings": findings,
+        "requests": _requests(db, run),
+        "cost": _cost(db, run.id),
+        "missing": missing,
+        **extras,
+    }
+
+
+def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[str, Any]:
+    """Until the documents are done, every case is pending, whatever it was given before."""
+    asked = run.options["engine"] != "rules"
+    counted = verdicts.by_choice(db, run.id) if due else {}
+    total = cases.sizes(db, run.id)["case"] if asked else 0
+    return {
+        "given": {choice: counted.get(choice, 0) for choice in choices},
+        "failed": counted.get(None, 0),
+        "pending": total - sum(counted.values()),
+        "reason": None if asked else NO_VERDICTS,
+    }
+
+
+def _requests(db: Db, run: Run) -> dict[str, int]:
+    mine = (t.attempts.c.run_id == run.id) & (t.attempts.c.state != "unsent")
+    sent, retried = db.execute(
+        select(func.count(), func.count().filter(t.attempts.c.retry)).where(mine)
+    ).one()
+    answered = exists().where(
+        t.replies.c.attempt_id == t.attempts.c.id, t.replies.c.outcome == "succeeded"
+    )
+    if run.finished:  # what a later run had answered was of no use to this one
+        answered = answered.where(t.replies.c.at <= runs.last_ended_at(db, run.id))
+    # Reused: answered for another run, and not sent by this one.
+    none_ours = func.min(case((t.attempts.c.run_id == run.id, 0), else_=1))
+    of_documents = t.members.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
+    reused = 0
+    for rows, owner, request in (
+        (of_documents, t.members.c.run_id, t.job_requests.c.request_id),
+        (verdicts.run_verdicts, verdicts.run_verdicts.c.run_id, verdicts.run_verdicts.c.request_id),
+    ):
+        by_others = select(none_ours).where(t.attempts.c.request_id == request, answered)
+        query = select(func.count(distinct(request))).select_from(rows)
+        reused += db.scalar(query.where(owner == run.id, by_others.scalar_subquery() == 1)) or 0
+    return {"sent": sent, "reused": reused, "retried": retried}
+
+
+def _cost(db: Db, run_id: int) -> dict[str, Any]:
+    answers = t.replies.c.attempt_id == t.attempts.c.id
+    return costs.total(db, t.replies, answers, t.attempts.c.run_id == run_id)
+
+
+def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:
+    return (
+        select(t.documents.c.path, t.proofs)
+        .select_from(MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+        .where(t.members.c.run_id == run_id, t.proofs.c.state != "succeeded")
+        .order_by(t.members.c.position)
+    )
+
+
+def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
+    before = runs.previous(db, run)
+    old = set(db.scalars(_unsuccessful(before.id))) if before else set()
+    return [
+        {
+            "source": row.path,
+            "custom_id": next(iter(orjson.loads(row.custom_ids)), None),
+            "category": row.category,
+            "reason": row.reason,
+            "attempts": row.attempts,
+            "retryable": row.retryable,
+            "new": row.path not in old,
+        }
+        for row in db.execute(_unsuccessful(run.id))
+    ]
+
+
+def _with_absent(db: Db, run: Run, missing: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An entry for each case that lacks files comes first, as it may stand for thousands."""
+    places = absences.by_place(absences.absent(db, run.id).values())
+    before = runs.previous(db, run) if places else None
+    old = absences.absent(db, before.id) if before else {}
+    entries = [
+        {
+            "source": place,
+            "custom_id": None,
+            "category": "transient",
+            "reason": _absence(place, len(files)),
+            "attempts": 0,
+            "retryable": True,
+            "new": any(each.location not in old for each in files),
+            "absent": len(files),
+        }
+        for place, files in places.items()
+    ]
+    return entries + missing
+
+
+def _absence(place: str, files: int) -> str:
+    lost = "1 file that was here is" if files == 1 else f"{files:,} files that were here are"
+    # Prefect is shown what comes before the colon, which names nobody.
+    return (
+        f"{lost} gone; check that the folder is mounted, or confirm a real removal with "
+        f"confirm_removal in Prefect's form, or by adding to the command: "
+        f"--confirm-removal {shlex.quote(place)}"
+    )
+
+
+def unanswered(db: Db, run: Run, request_ids: Collection[int]) -> list[dict[str, Any]]:
+    """Entries for `missing`, for requests that were sent again and got no reply."""
+    a, d = t.attempts.c, t.documents.c
+    entries = []
+    for chunk in chunks(request_ids):
+        asking = t.job_requests.c.request_id
+        named = select(asking, d.path).select_from(
+            MEMBERS.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
+        )
+        rows = db.execute(named.where(t.members.c.run_id == run.id, asking.in_(chunk)))
+        paths = {request: path for request, path in rows}
+        sent = (
+            select(a.request_id, a.custom_id, t.replies.c.category, t.replies.c.reason)
+            .add_columns(t.replies.c.retryable)
+            .outerjoin_from(t.attempts, t.replies, t.replies.c.attempt_id == a.id)
+            .where(a.request_id.in_(chunk), a.state != "unsent")
+            .order_by(a.id)
+        )
+        every = db.execute(sent).all()
+        counts = Counter(row.request_id for row in every)
+        entries += [
+            {
+                "source": paths.get(request, row.custom_id),  # a verdict has no document
+                "custom_id": row.custom_id,
+                "category": row.category or "transient",
+                "reason": "it got no new reply, so the earlier one stands: "
+                + (row.reason or "it was not sent"),
+                "attempts": counts[request],
+                "retryable": bool(row.retryable),
+                "new": True,
+            }
+            for request, row in {row.request_id: row for row in every}.items()
+        ]
+    return entries
+
+
+def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:
+    before = runs.previous(db, run)
+    old = {each["case"] for each in verdicts.listed(db, before, failed=True)} if before else set()
+    return [
+        {
+            "source": each["case"],
+            "custom_id": each["custom_id"],
+            "category": each["category"],
+            "reason": f"it has no verdict: {each['reason']}",
+            "attempts": each["attempts"],
+            "retryable": each["retryable"],
+            "new": each["case"] not in old,
+            "verdict": True,
+        }
+        for each in verdicts.listed(db, run, failed=True)
+    ]
+
+
+def failed_custom_ids(db: Db, run_id: int) -> list[str]:
+    """The last attempt of every request that left a document or a verdict of this run missing."""
+    rows = db.execute(_unsuccessful(run_id))
+    names = [name for row in rows for name in orjson.loads(row.custom_ids)]
+    names += [each["custom_id"] for each in verdicts.listed(db, runs.get(db, run_id), failed=True)]
+    return list(dict.fromkeys(filter(None, names)))

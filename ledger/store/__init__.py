@@ -1,0 +1,1 @@
+"""Writing rows. Each module also fetches the rows that it writes."""

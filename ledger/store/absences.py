@@ -1,0 +1,93 @@
+"""The files that earlier runs read and a run did not find.
+
+A row names a document by number alone, so erasing a case leaves nothing of it here.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Boolean, Table, delete, select
+
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store.rows import insert
+
+absences = Table(
+    "absences",
+    t.metadata,
+    t.column("run_id", t.Id, primary_key=True),
+    t.column("document_id", t.Id, primary_key=True),  # the first that the file held
+    t.column("confirmed", Boolean),  # a person said that it was removed on purpose
+    sqlite_with_rowid=False,
+)
+
+
+class AbsentFile(NamedTuple):
+    """A file of the input, as the first document in it."""
+
+    location: str
+    document_id: int
+    case: str
+    path: str
+    sha256: str  # empty if it could not be opened
+    readable: bool
+
+
+def listed(db: Db, run_id: int) -> dict[str, AbsentFile]:
+    """The files that the run found, by location."""
+    return _files(db, t.members, run_id)
+
+
+def absent(db: Db, run_id: int) -> dict[str, AbsentFile]:
+    """The files that it should have found too."""
+    return _files(db, absences, run_id, confirmed=False)
+
+
+def _files(db: Db, table: Table, run_id: int, **having: bool) -> dict[str, AbsentFile]:
+    d, r = t.documents.c, t.readings.c
+    query = (
+        select(d.location, d.id, d.case, d.path, r.sha256, r.error.is_(None))
+        .select_from(table)
+        .filter_by(run_id=run_id, **having)
+        .join(t.documents, d.id == table.c.document_id)
+        .join(t.readings, r.id == d.reading_id)
+        .order_by(*table.primary_key)
+    )
+    files: dict[str, AbsentFile] = {}
+    for row in db.execute(query):
+        files.setdefault(row[0], AbsentFile(*row))
+    return files
+
+
+def note(
+    db: Db, run_id: int, files: Iterable[AbsentFile], confirmed: Collection[AbsentFile]
+) -> None:
+    db.execute(delete(absences).where(absences.c.run_id == run_id, ~absences.c.confirmed))
+    rows = {each.document_id: each in confirmed for each in files}
+    kept = db.scalars(select(absences.c.document_id).where(absences.c.run_id == run_id))
+    for number in rows.keys() & set(kept):  # confirmed, then back, then gone again
+        db.execute(delete(absences).filter_by(run_id=run_id, document_id=number))
+    insert(db, absences, [dict(run_id=run_id, document_id=n, confirmed=c) for n, c in rows.items()])
+
+
+def by_place(files: Iterable[AbsentFile]) -> dict[str, list[AbsentFile]]:
+    """Each case's files under one name: the folder that held them all, or else the case."""
+    cases: dict[str, list[AbsentFile]] = {}
+    for file in files:
+        cases.setdefault(file.case, []).append(file)
+    places: dict[str, list[AbsentFile]] = {}
+    for case, own in cases.items():
+        places.setdefault(_shared_folder(own) or case, []).extend(own)
+    return dict(sorted(places.items()))
+
+
+def _shared_folder(files: Iterable[AbsentFile]) -> str:
+    folder = None
+    for file in files:
+        own = file.path
+        while own and not file.location.endswith(own):  # it is inside an archive
+            own = own.rpartition("/")[0]
+        folder = own if folder is None else folder
+        while folder and not (folder.endswith("/") and own.startswith(folder)):
+            folder = folder[: folder.rfind("/", 0, -1) + 1]
+    return folder or ""

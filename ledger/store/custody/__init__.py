@@ -1,0 +1,1 @@
+"""Keeping and erasing a case's data."""

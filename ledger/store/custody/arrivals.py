@@ -1,0 +1,51 @@
+"""Whose each new file is, from the moment that it is hashed until it is a document.
+
+A run that is killed in between leaves text and originals, which erasure finds by these rows.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Set
+
+from sqlalchemy import delete, except_, select
+
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store.custody.erased import arrivals, composed
+from sourcemark.ledger.store.rows import chunks
+
+
+def note(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
+    """Each location with its case and hash."""
+    _drop(db, files)
+    at = now()
+    rows = [dict(location=key, case=case, sha256=sha, at=at) for key, (case, sha) in files.items()]
+    if rows:  # not `rows.insert`, which refuses a case that was erased and has no document yet
+        db.execute(arrivals.insert(), rows)
+
+
+def settle(db: Db, locations: Set[str]) -> None:
+    """These files are documents now."""
+    _drop(db, locations & set(db.scalars(select(arrivals.c.location))))
+
+
+def _drop(db: Db, locations: Iterable[str]) -> None:
+    for chunk in chunks(locations):
+        db.execute(delete(arrivals).where(arrivals.c.location.in_(chunk)))
+
+
+def hashes(db: Db) -> set[str]:
+    return set(db.scalars(select(arrivals.c.sha256)))
+
+
+def unclaimed(db: Db) -> list[str]:
+    """The locations that were hashed, and that no case has."""
+    claimed = select(t.documents.c.location), select(arrivals.c.location)
+    return list(db.scalars(except_(select(t.files.c.location), *claimed)))
+
+
+def unclaimed_under(db: Db, folder: str) -> list[str]:
+    """Those in a folder of that name. A ledger of format 0001 has no arrivals to say more."""
+    return [
+        each for each in unclaimed(db) if composed(f"{os.sep}{folder}{os.sep}") in composed(each)
+    ]

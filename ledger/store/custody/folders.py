@@ -1,0 +1,45 @@
+"""Sealing the files that work on a case leaves in its folder."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sourcemark.domain.keys import dumps
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.schema.tables import column, numbered
+from sourcemark.ledger.store.rows import add
+
+# A folder's last row stands.
+folder_seals = numbered(
+    "folder_seals",
+    column("case", index=True),
+    column("folder"),  # relative to the workspace
+    column("files", nullable=True),  # each one's hash, by name; null while they are being written
+    sealed=("case", "folder", "files"),
+)
+
+
+@contextmanager
+def sealing(ledger: Ledger, case: str, folder: Path) -> Iterator[None]:
+    """Write the folder's files within this block. They are sealed if it ends well."""
+    row = {"case": case, "folder": folder.relative_to(ledger.workspace).as_posix()}
+    with ledger.writing() as db:
+        add(db, folder_seals, [{**row, "files": None}])
+    yield
+    with ledger.writing() as db:
+        add(db, folder_seals, [{**row, "files": dumps(hashes(ledger, folder))}])
+
+
+def hashes(ledger: Ledger, folder: Path) -> dict[str, str | None]:
+    """Of everything under the folder, by its name within the workspace."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir())
+    return {path.relative_to(ledger.workspace).as_posix(): file_sha256(path) for path in paths}
+
+
+def file_sha256(path: Path) -> str | None:
+    """None unless it is a regular file, so that a pipe or a link is never followed."""
+    if path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

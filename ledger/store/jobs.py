@@ -1,0 +1,132 @@
+"""Jobs: which are ready to prove, what they know, and their proofs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, exists, select, true, update
+
+from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.requests import Outcome, Request
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import Job, Proof, Reading, StoredFinding
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store.documents import READING
+from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.rows import chunks, insert, intern
+
+
+def add_jobs(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:
+    return intern(db, t.jobs, rows)[0]
+
+
+def ready(db: Db, run_id: int) -> Sequence[int]:
+    """The run's pending jobs that wait for no request."""
+    # Two nested look-ups by key: given a join, a planner may scan the queue once for each job.
+    wanted = exists().where(
+        t.wants.c.run_id == run_id,
+        t.wants.c.request_id == t.job_requests.c.request_id,
+        t.wants.c.open,
+    )
+    waits = exists().where(t.job_requests.c.job_id == t.members.c.job_id, wanted)
+    query = select(t.members.c.job_id).where(
+        t.members.c.run_id == run_id, t.members.c.proof_id.is_(None), ~waits
+    )
+    return sorted(set(db.scalars(query)))
+
+
+def present(db: Db, job_ids: Iterable[int], *, unproved: bool = False) -> set[int]:
+    """Those of the jobs that are still there and, if `unproved`, have no final proof."""
+    query = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_(None) if unproved else true())
+    return {
+        number
+        for chunk in chunks(job_ids)
+        for number in db.scalars(query.where(t.jobs.c.id.in_(chunk)))
+    }
+
+
+def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
+    """Those jobs, with the outcome of each request that the run has no more to do for."""
+    c = t.job_requests.c
+    linked = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(job_ids))
+    links = sorted(map(tuple, db.execute(linked)))
+    settled = queue.outcomes(db, run_id, {request_id for _, request_id, _ in links})
+    known: dict[int, dict[str, dict[str, Outcome]]] = defaultdict(dict)
+    for job_id, request_id, subject in links:
+        if request_id in settled:
+            key, outcome = settled[request_id]
+            known[job_id].setdefault(subject, {})[key] = outcome
+    query = (
+        select(t.jobs.c.id, t.jobs.c.key, t.jobs.c.locale, t.contents.c.pages, *READING)
+        .join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
+        .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
+        .where(t.jobs.c.id.in_(job_ids))
+    )
+    with db.execute(query) as rows:  # closed even if the caller stops early
+        for number, key, locale, pages, *reading in rows:
+            yield Job(number, key, Reading(*reading), pages, locale, known[number])
+
+
+def link(db: Db, links: Iterable[tuple[int, int, Request]]) -> None:
+    """Note that each job depends on each request, for what that need of its is about."""
+    c, new = t.job_requests.c, {(job, request): need for job, request, need in links}
+    for chunk in chunks({job_id for job_id, _ in new}):
+        query = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(chunk))
+        for job, request, subject in db.execute(query).all():
+            if (need := new.pop((job, request), None)) and need.subject != subject:
+                one = update(t.job_requests).where(c.job_id == job, c.request_id == request)
+                db.execute(one.values(subject=need.subject, background=need.background))
+    rows = [
+        dict(job_id=job, request_id=request, subject=need.subject, background=need.background)
+        for (job, request), need in new.items()
+    ]
+    insert(db, t.job_requests, rows)
+
+
+def findings_digest(findings: Iterable[Sequence[object]]) -> str:
+    return digest(*map(tuple, findings))
+
+
+def add_proofs(db: Db, run_id: int, proofs: Sequence[tuple[int, Proof]]) -> None:
+    """Store each job's proof, and give it to the run's documents that wait for it."""
+    if not proofs:
+        return
+    rows = [_proof_row(job_id, proof) for job_id, proof in proofs]
+    ids, new = intern(db, t.proofs, rows)
+    by_job = dict(proofs)
+    findings = [
+        dict(zip(StoredFinding._fields, finding, strict=True), proof_id=row["id"], position=place)
+        for row in new
+        for place, finding in enumerate(by_job[row["job_id"]].findings)
+    ]
+    insert(db, t.findings, findings)
+    given = [{"job": row["job_id"], "proof": ids[row["key"]]} for row in rows]
+    mine = (t.members.c.job_id == bindparam("job")) & (t.members.c.run_id == run_id)
+    db.execute(update(t.members).where(mine).values(proof_id=bindparam("proof")), given)
+    if final := [pair for pair in given if by_job[pair["job"]].final]:
+        settle = update(t.jobs).where(t.jobs.c.id == bindparam("job"))
+        db.execute(settle.values(proof_id=bindparam("proof")), final)
+
+
+def _proof_row(job_id: int, proof: Proof) -> dict[str, Any]:
+    row = {
+        "job_id": job_id,
+        "normaliser": proof.normaliser,
+        "state": proof.state,
+        "category": proof.failure and proof.failure.category,
+        "reason": proof.failure and proof.failure.reason,
+        "retryable": bool(proof.failure and proof.failure.retryable),
+        "custom_ids": dumps(proof.custom_ids),
+        "attempts": proof.attempts,
+        "findings_sha256": findings_digest(proof.findings),
+    }
+    return row | {"key": digest(row)}
+
+
+def reopen(db: Db, run_id: int, request_ids: Iterable[int]) -> None:
+    """Make the run's documents that depend on these requests pending again."""
+    for chunk in chunks(request_ids):
+        jobs = select(t.job_requests.c.job_id).where(t.job_requests.c.request_id.in_(chunk))
+        mine = t.members.c.job_id.in_(jobs) & (t.members.c.run_id == run_id)
+        db.execute(update(t.members).where(mine).values(proof_id=None))
+        db.execute(update(t.jobs).where(t.jobs.c.id.in_(jobs)).values(proof_id=None))

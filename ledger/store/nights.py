@@ -1,0 +1,35 @@
+"""What the nights have covered, so that a missed or broken one is made up exactly once."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Boolean, Table, delete, select
+
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
+
+schedules = Table(
+    "schedules",
+    t.metadata,
+    t.column("name", primary_key=True),
+    t.column("at"),
+    t.column("ended", Boolean),
+)
+_NIGHTLY = "nightly"
+
+
+class NightCheckpoint(NamedTuple):
+    """When the last night began, and whether it reached its end."""
+
+    at: datetime
+    ended: bool
+
+
+def last_checkpoint(db: Db) -> NightCheckpoint | None:
+    row = db.execute(select(schedules).where(schedules.c.name == _NIGHTLY)).first()
+    return NightCheckpoint(datetime.fromisoformat(row.at), row.ended) if row else None
+
+
+def set_checkpoint(db: Db, mark: NightCheckpoint) -> None:
+    db.execute(delete(schedules).where(schedules.c.name == _NIGHTLY))
+    db.execute(schedules.insert().values(name=_NIGHTLY, at=mark.at.isoformat(), ended=mark.ended))

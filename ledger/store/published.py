@@ -1,0 +1,67 @@
+"""What `exports/latest` holds: one run, and the earlier results of the cases that it lacks.
+
+Rows are numbers alone, so erasing a case leaves nothing of it here.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Table, delete, exists, select
+
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.rows import insert
+from sourcemark.ledger.store.runs import MEMBERS, Run
+
+published = Table(
+    "published",
+    t.metadata,
+    t.column("document_id", t.Id, primary_key=True, autoincrement=False),
+    t.column("run_id", t.Id),
+)
+# The row that stands for all the documents of its run. No document has this number.
+_WHOLE = 0
+
+
+class PublishedResult(NamedTuple):
+    """A document as one run left it."""
+
+    run_id: int
+    document_id: int
+    case: str
+    location: str
+    answered: bool  # it has a finding that says something of the document
+
+
+def run(db: Db) -> Run | None:
+    number = db.scalar(select(published.c.run_id).where(published.c.document_id == _WHOLE))
+    return None if number is None else runs.get(db, number)
+
+
+def keeps_any(db: Db) -> bool:
+    """Whether `latest` was written with more than its run's own results."""
+    return bool(db.scalar(select(exists().where(published.c.document_id != _WHOLE))))
+
+
+def kept(db: Db) -> list[PublishedResult]:
+    c = published.c
+    query = select(c.run_id, c.document_id, t.documents.c.case, t.documents.c.location)
+    rows = db.execute(query.join_from(published, t.documents, t.documents.c.id == c.document_id))
+    return [PublishedResult(run_id, number, case, at, True) for run_id, number, case, at in rows]
+
+
+def results(db: Db, run_id: int) -> list[PublishedResult]:
+    d = t.documents.c
+    answered = exists().where(
+        t.findings.c.proof_id == t.members.c.proof_id,
+        t.findings.c.status.in_(("found", "not_stated", "ambiguous")),
+    )
+    query = select(t.members.c.run_id, d.id, d.case, d.location, answered).select_from(MEMBERS)
+    return [PublishedResult(*row) for row in db.execute(query.where(t.members.c.run_id == run_id))]
+
+
+def note(db: Db, run_id: int, earlier: Iterable[PublishedResult]) -> None:
+    db.execute(delete(published))
+    rows = {_WHOLE: run_id} | {each.document_id: each.run_id for each in earlier}
+    insert(db, published, [dict(document_id=key, run_id=number) for key, number in rows.items()])

@@ -1,0 +1,47 @@
+"""What a request is about, apart from how Sourcemark words it. Pure.
+
+A paid reply is found again by these names, so changing one makes every user pay again.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from functools import lru_cache
+from typing import Any
+
+from sourcemark.domain.keys import digest
+from sourcemark.domain.spec import Spec
+from sourcemark.extract.engines.model.prompt import METADATA
+
+# The keys of a field that no model is shown. Any other counts, once it is set.
+_UNSHOWN = ("labels", "rivals", "scope", "prefer", "period", "unit", "sum_of")
+
+
+@lru_cache(8)
+def asked_by(spec: Spec) -> str:
+    """A hash of what the spec asks of a model."""
+
+    def shown(entries: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in sorted(entries) if value and key not in _UNSHOWN}
+
+    return digest(
+        asdict(replace(spec, name="", kind="", checks=(), verdict=None), dict_factory=shown)
+    )
+
+
+def subject(
+    asked: str,
+    pages: Iterable[tuple[int, str]],
+    *,
+    endpoint: str,
+    model: str,
+    effort: str | None,
+    locale: str | None,
+    complained: bool,
+) -> str:
+    """These pages' text put to this model: at first, or `complained` of a reply to them."""
+    return digest(asked, list(pages), endpoint, model, effort, locale, complained)[:32]
+
+
+def background(metadata: Mapping[str, str]) -> str:
+    """A hash of what the file says of itself."""
+    return digest([metadata.get(key) or None for key in METADATA])[:16]

@@ -1,0 +1,239 @@
+"""Find the headings, such as "in thousands of euros", that scale the figures under them."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from sourcemark.normalize.lexicon.currencies import MINOR, listed_names, wordlike
+from sourcemark.normalize.lexicon.folds import Index, as_index_words
+from sourcemark.normalize.lexicon.languages import (
+    LANGUAGES,
+    in_any_language,
+    meanings,
+    spellings,
+    table,
+)
+from sourcemark.normalize.lexicon.number_words import number_words
+from sourcemark.normalize.lexicon.phrases import word_before
+
+# Three zeros that continue no number, unless it is the 1 of "x 1.000".
+_ZEROS = re.compile(r"000(?<![02-9]000)(?<![02-9][.,]000)(?<!\d1000)(?<!\d1[.,]000)")
+_COUNTED = re.compile(r"\d[ .,)]? ?\Z")
+_NOT_COUNTED = re.compile(r"(?:(?<!\d)(?:19|20)\d\d|\b(?:x|in) (?:[€$£] ?|eur )?1) \Z")
+_BEFORE = re.compile(r"(?<![a-z\d])(?P<word>[a-z]++|\d++)(?: ?[€$])?(?P<gap> \(|[\s-]*+)\Z")
+_LONE_LETTER = re.compile(r"[-'.][a-z](?![a-z€$£])|(?<![€$£a-z] )\([a-z]\)|\([bt]\)")
+_FIGURE_AFTER = re.compile(r"\.? ?-?(?!(?:19|20)\d\d\s{1,40}(?:19|20)\d\d)\d")
+_OF = r"(?:of |de |d' ?|di |van |von )"
+_OF_SOMETHING = re.compile(f" {_OF}")
+_WORD = re.compile(r"[a-z]+|\d+")
+_BETWEEN_WORDS = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_BRACKETED_LETTER = re.compile(r"\((?:K|M|MM|B)\)")
+_WORDS_TOO = frozenset(["mil", "mila", "mille", "miles", "lac", "grand", "thou", "mill", "mia"])
+_REACH = 100  # characters of a heading's line that may qualify it
+
+
+class ScaleHeading(NamedTuple):
+    """Words such as "in thousands of euros"."""
+
+    start: int
+    end: int
+    power: int
+    words: str
+    sure: bool  # it is not "to the nearest thousand" or "in thousands of shares"
+    has_exceptions: bool = False
+    has_currency: bool = False
+
+
+@cache
+def _powers() -> dict[str, int]:
+    """The words that scale, in every language."""
+    powers = {"t": 3, "cr": 7}  # as in "T€" and "₹ Cr"
+    for key in ("scales", "heading_scales", "short_scales"):
+        for word, power in meanings(LANGUAGES, "numbers", key):
+            powers.setdefault(word, int(power))
+    return {word: power for word, power in powers.items() if power >= 3}
+
+
+@cache
+def _sure_alone() -> frozenset[str]:
+    """Those that need no currency beside them, unlike "MD" and "Mia"."""
+    keys = ("scales", "heading_scales")
+    listed = {word for key in keys for word, _ in meanings(LANGUAGES, "numbers", key)}
+    return frozenset(listed & _powers().keys()) - _WORDS_TOO
+
+
+@cache
+def _codes() -> list[str]:
+    return [*table("currencies")["major"].lower().split(), "euro", "euros", "rm", "rs"]
+
+
+@cache
+def _cues() -> frozenset[bytes]:
+    """Every heading holds one of these words or three zeros, which are quick to look for."""
+    glued = [word for s in "ktm" for code in _codes() for word in (s + code, code + s)]
+    return as_index_words([*_powers(), *glued])
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(set(words), key=len, reverse=True)))})"
+
+
+@cache
+def _money() -> str:
+    signs = spellings("|".join(table("currencies")["signs"].values()))
+    names = [name for name, _ in listed_names(LANGUAGES)]
+    words = {word for word in signs + names if word.isalpha() and word not in wordlike()}
+    return rf"(?:(?:us ?|r|[ac])?[€$£¥₹]|{_any_of([*_codes(), *words, 'reais'])}\.?)"
+
+
+@cache
+def _names_money() -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])[ktm]?{_money()}[km]?(?![a-z])")
+
+
+@cache
+def _heading() -> re.Pattern[str]:
+    thousand = r"(?:(?:mil|miles de|milhares de|thousand|thousands of|lakh) )?"
+    scale = thousand + _any_of(_powers().keys() - {"t", "b", "cr", "grand"})
+    safe = rf"(?:{thousand}{_any_of(_sure_alone())}|miles(?= de )|(?<=en )miles)"
+    zeros = r"000(?:[.,']000)?(?:'?s)?"
+    money, lead = _money(), _any_of(in_any_language("money", "headings"))
+    forms = [
+        rf"{lead} (?P<led>{safe})",  # in thousands
+        rf"{_any_of(in_any_language('money', 'rounded'))} (?P<rounded>{safe})",
+        rf"(?:\( ?|(?<=[:,] )|(?<![^\t\n]))(?P<alone>(?!k\b|mn\b){safe})"
+        rf"(?=\.? *(?:[),\t\n]|\Z)|(?<!s) {_OF}|(?<=s) {_OF}(?!{money}))",  # (millions)
+        rf"(?:{lead} )?{money}(?:[ (]{{0,2}}|/(?!m+\b|k\b))(?:(?<=[€$£] )1 )?"
+        rf"(?P<after>{scale}|'? ?{zeros}|(?<=\$)b)",  # $m, EUR '000
+        rf"(?:{lead} )?(?P<before>t|{scale})\.? ?{_OF}?(?:u\.?s\.? )?{money}",  # k€, Mio. EUR
+        rf"(?:(?:in|en|x) ?(?:{money} ?)?|\((?=0|')|(?='))(?P<zeros>(?:1[., ]?|' ?)?{zeros})",
+        r"(?:₹|rs\.?|inr) ?(?:in )?(?P<crores>cr)",
+    ]
+    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9²³]|[.,]\d)")
+
+
+@lru_cache(maxsize=8)
+def scale_headings(page: Index) -> list[ScaleHeading]:
+    """The scale headings on a page, in order."""
+    return _find(page)
+
+
+def _find(page: Index) -> list[ScaleHeading]:
+    folded, found, done = page.folded, [], 0
+    zeros = [cue.start() for cue in _ZEROS.finditer(folded)]
+    for cue in sorted(page.offsets_of_any(page.words & _cues()) + zeros):
+        if cue < done or not _may_head(folded, cue):
+            continue
+        near = _heading().search(folded, max(done, cue - 30), cue + 50)
+        heading = near and near.start() <= cue and _heading().match(folded, near.start())
+        if heading:
+            done = heading.end()
+            if not _states_amount(page, heading) and not _is_other_letter(page, heading):
+                found.append(_described(page, heading))
+    return found
+
+
+def _may_head(folded: str, cue: int) -> bool:
+    """Pass over the commonest cues that are no heading: "5 million", "10-K", "(b)", "don't"."""
+    if folded[cue] == "0":
+        return True
+    return not (_LONE_LETTER.match(folded, max(0, cue - 1)) or _follows_figure(folded, cue))
+
+
+def _follows_figure(folded: str, position: int) -> bool:
+    """Whether a figure comes just before, other than those of "2025 k€" and "x 1 million"."""
+    before = folded[max(0, position - 12) : position]
+    return bool(_COUNTED.search(before)) and not _NOT_COUNTED.search(before)
+
+
+def _states_amount(page: Index, heading: re.Match[str]) -> bool:
+    """Whether the words are part of one amount, as in "five million euros" or "k€ 500"."""
+    folded, (start, end), form = page.folded, heading.span(), heading.lastgroup
+    counted = _follows_figure(folded, start)
+    if form == "zeros":  # "paid in 1,000 instalments", "2 x 1000 ml"
+        named = re.match(r" ?(?!eur|usd)[a-z%]", folded[end : end + 5])
+        return heading[0][0] in "ixe" and (counted or bool(named))
+    if form not in ("alone", "before", "after"):
+        return False
+    word, written = heading[form], heading[0]
+    if form != "alone" and (counted or _FIGURE_AFTER.match(folded, end)):
+        return True
+    if form == "after":  # "euro mille", "€ 1 million"
+        one = " 1 " in written and not written.startswith("x ")
+        return one or (word in _WORDS_TOO and written.partition(" ")[0].isalpha())
+    spelled = heading.start(form) == start and (len(word) > 3 or word == "mil")
+    return spelled and _is_in_sentence(page, start, end)
+
+
+def _is_in_sentence(page: Index, start: int, end: int) -> bool:
+    """Whether a scale word goes on from the words before it, even on the line above."""
+    before = _BEFORE.search(page.folded, max(0, start - _REACH), start)
+    if not before or "\t" in before["gap"]:
+        return False
+    word, gap, small = before["word"], before["gap"], page.text[start].islower()
+    if word.isdigit():
+        return small or gap == " ("
+    if any(number_words(language).knows(word) for language in LANGUAGES):
+        return True
+    labels_a_cell = page.folded[end : end + 1] in ("\t", ":")
+    return not labels_a_cell and "(" not in gap and (small or gap == " ")
+
+
+def _is_other_letter(page: Index, heading: re.Match[str]) -> bool:
+    """Whether a letter is no scale, as in "Price per m €", "Preis/t EUR" and "Mrs"."""
+    form = heading.lastgroup
+    if form not in ("before", "after") or len(heading[form]) > 2:
+        return False
+    start, end = heading.span(form)
+    if form == "after":
+        currency = _WORD.findall(page.folded, heading.start(), start)
+        return bool(currency) and page.folded[start - 1] not in "€$£¥₹" and len(currency[-1]) > 4
+    currency = _WORD.findall(page.folded, end, heading.end())
+    if currency and currency[-1] in ("rs", "rm", "kr"):
+        return True
+    word = word_before(page.folded, start)
+    tonnes = page.text[start : start + 2] == "t "
+    return tonnes or word == "/" or word in in_any_language("units", "per") - {"a", "an"}
+
+
+def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
+    (start, end), scale = heading.span(), heading[heading.lastgroup or 0]
+    rest = page.folded[end : end + _REACH].partition("\n")[0]
+    has_currency = names_currency(heading[0] + rest[:30])
+    return ScaleHeading(
+        start,
+        end,
+        scale.count("0") or sum(_powers().get(word, 0) for word in scale.split()),
+        page.text[start:end],
+        sure=heading.lastgroup != "rounded" and (has_currency or not _OF_SOMETHING.match(rest)),
+        has_exceptions=any(word in rest for word in in_any_language("money", "except")),
+        has_currency=has_currency,
+    )
+
+
+@lru_cache(maxsize=1024)
+def scale_in_name(name: str, *, whole: bool) -> ScaleHeading | None:
+    """The one scale that a label states. A `whole` cell or key may just end with it."""
+    spaced = Index(_BETWEEN_WORDS.sub(" ", name))
+    if found := _find(spaced):
+        return found[0] if len({heading.power for heading in found}) == 1 else None
+    if letter := _BRACKETED_LETTER.search(name):
+        return ScaleHeading(0, len(name), 0, letter[0], sure=False)
+    *_, before, last = ["", "", *_WORD.findall(spaced.folded)]
+    if not (whole or before == "in" or " " not in name.strip()):
+        return None
+    if before.isdigit() or before in in_any_language("units", "per") or before == "pour":
+        return None
+    if any(last == word for word, _ in meanings(LANGUAGES, "money", "minor") if word[3:]):
+        return ScaleHeading(0, len(name), MINOR, name.strip(" :"), sure=True, has_currency=True)
+    if last in _sure_alone() and (before or name.strip() not in ("k", "K", "MN")):
+        # "Vitamin K" and "Top million" may be anything.
+        sure = not before or before == "in" or " " not in name.strip() or last.endswith("s")
+        return ScaleHeading(0, len(name), _powers()[last], name.strip(" :"), sure)
+    return None
+
+
+def names_currency(folded: str) -> bool:
+    """Whether some folded words hold a common currency's sign, code or name."""
+    return _names_money().search(folded) is not None

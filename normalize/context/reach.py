@@ -1,0 +1,357 @@
+"""Follow each scale heading down its table or statement, and over the pages that continue it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from sourcemark.normalize.context.captions import Scale, says, scale_of, subject_of
+from sourcemark.normalize.context.headings import ScaleHeading, scale_headings, scale_in_name
+from sourcemark.normalize.context.rows import Line, lines_of
+from sourcemark.normalize.lexicon.folds import Index, index_of
+
+_LONGEST_HEADER = 14  # lines between a heading and its first row
+_CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
+_SPELLS_SCALE = re.compile(r"\d (?:[mb]illi|mio\b|mrd\b|thousand)|[$£€] ?\d[\d.,]*(?:m|bn)\b")
+
+
+@dataclass(eq=False)
+class Block:
+    """Rows under one header, with the scales that may govern them."""
+
+    scales: tuple[Scale, ...] = ()
+    sure: bool = False  # the one scale surely reaches it
+    general: bool = False  # that scale was said once for many tables
+    above: list[Line] = field(default_factory=list)  # its titles and header rows
+    rows: list[Line] = field(default_factory=list)
+    shapes: set[tuple[str, int]] = field(default_factory=set)
+    footnotes: dict[str, Scale] = field(default_factory=dict)  # by their marks
+
+    @cached_property
+    def has_cents(self) -> bool:
+        """Whether nearly all its figures have two decimals, so that these mark no price."""
+        cells = [c.words for row in self.rows for c in row.cells if re.search("[1-9]", c.words)]
+        return sum(bool(_CENTS.search(words)) for words in cells) > 0.75 * len(cells)
+
+    @cached_property
+    def _fullest(self) -> Line:
+        return max(self.rows, key=lambda row: len(row.cells))
+
+    def in_full(self, row: Line, number: int) -> tuple[Line, int]:
+        """For a figure in a row with empty cells, a full row and the figure's place in that."""
+        if len(row.cells) == len(self._fullest.cells):
+            return row, number
+        columns = [cell.column for cell in self._fullest.cells]
+        own = [cell.column for cell in row.cells]
+        keeps_gaps = own[-1] > len(own) or row.width == self._fullest.width > 1
+        if keeps_gaps and set(own) <= set(columns):
+            return self._fullest, columns.index(own[number])
+        return row, number
+
+
+@dataclass(eq=False)
+class Place:
+    """A line, and what governs it. Outside a table, `loose` holds the scales that may apply."""
+
+    line: Line
+    block: Block | None = None
+    section: str = ""  # the sub-heading over it
+    wrapped: str = ""  # the caption right above, which may start its label
+    first: Line | None = None  # the first row under that sub-heading
+    own: Scale | None = None  # that sub-heading's scale
+    loose: tuple[Scale, ...] = ()
+
+
+class Reach:
+    """A document's scale headings. It is false if there is none."""
+
+    def __init__(self, pages: Sequence[Index]) -> None:
+        self._pages = list(pages) if any(map(scale_headings, pages)) else []
+
+    def __bool__(self) -> bool:
+        return bool(self._pages)
+
+    @cached_property
+    def _walked(self) -> tuple["_Walk", dict[str, list[Place]]]:
+        walk = _Walk()
+        places: dict[str, list[Place]] = {}
+        for page in self._pages:
+            found, same = walk.page(page), places.get(_key(page.text))
+            for one, other in zip(same or (), found, strict=False):  # a page that occurs twice
+                if one.block and other.block and one.block.scales != other.block.scales:
+                    scales = one.block.scales + other.block.scales
+                    one.block = replace(one.block, scales=scales, sure=False)
+            places.setdefault(_key(page.text), found)
+        for block in walk.blocks:  # a table before any heading
+            block.scales = block.scales or tuple(walk.first)
+        return walk, places
+
+    def place(self, page: Index, position: int) -> Place:
+        """The line that holds a position in one of the pages."""
+        places = self._walked[1].get(page.text)
+        if places is None:  # not quite the text that was surveyed
+            known = self._walked[1].get(_key(page.text))
+            places = self._walked[1][page.text] = known or _Walk().page(index_of(page.text))
+        return places[bisect_right(places, position, key=lambda place: place.line.start) - 1]
+
+
+def _key(text: str) -> str:
+    """A page without its currency signs, as the survey may leave out one that OCR read."""
+    return re.sub("[£€$¥]", " ", text)
+
+
+def _letters(line: Line, *, label: bool = True) -> str:
+    """A line without its figures, to know it again on another page."""
+    words = line.label * label + "".join(cell.words for cell in line.cells)
+    return re.sub(r"[^a-z%]", "", words)
+
+
+def _shapes(row: Line) -> set[tuple[str, int]]:
+    return {("figures", len(row.cells)), *([("cells", row.width)] if row.width > 1 else [])}
+
+
+class _Walk:
+    """Reads pages in order. Each gap between two rows decides whether the table goes on."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.first: list[Scale] = []
+        self.last: Place | None = None  # the latest row
+        self.gap: list[Place] = []  # the lines since then
+        self.turned: int | None = None  # how many of those are on earlier pages
+        self.stated: list[tuple[int, Scale]] = []  # the headings among them
+        self.latest: tuple[Scale, ...] = ()
+        self.standing: Scale | None = None  # said once for all the notes
+        self.in_prose: tuple[Scale, ...] = ()
+        self.margins: set[str] = set()  # the lines seen at a page's top or foot
+
+    def page(self, page: Index) -> list[Place]:
+        places = [Place(line) for line in lines_of(page)]
+        headings, done = scale_headings(page), 0
+        starts = [heading.start for heading in headings]
+        spelled = _SPELLS_SCALE.search(page.folded) is not None
+        self.turned, beside = len(self.gap), False
+        for number, place in enumerate(places):
+            if self._only_looks_like_years(place.line):
+                place.line = place.line._replace(kind="row")
+            line = place.line
+            if line.kind == "row":
+                block = self._row(place)
+                if not block.scales and (named := scale_in_name(line.label, whole=False)):
+                    block.scales = (Scale(named.words, named.power),) * (named.power > 0)
+                beside = True
+                continue
+            if line.kind == "blank" and not (self.gap and self.gap[-1].line.kind != "blank"):
+                continue
+            end = _clause_end(page.folded, line)
+            own = headings[bisect_left(starts, max(done, line.start)) : bisect_left(starts, end)]
+            if own and own[0].start < line.end and _heads_all(line, own):
+                done, beside = end, True
+                before = [above.line for above in places[max(0, number - 3) : number]]
+                self._heading(page, line, before, scale_of(page.folded, line.start, end, own))
+            elif says("part", line.label) and _letters(line) not in self.margins:
+                self.standing, self.in_prose = None, ()
+            elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
+                at = self.stated[-1][0]  # a title over prose, as well as over tables
+                titled = len(self.gap) - at < 3 and self.gap[at].line.kind == "caption"
+                self.in_prose = self.latest if titled else ()
+            near = beside and (line.mark or line.kind == "header" or not (spelled or self.standing))
+            place.loose = self.in_prose or (self.latest if near else ())
+            self.gap.append(place)
+        self._under_table()
+        edges = [place.line for place in places if place.line.kind != "blank"]
+        self.margins.update(_letters(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
+        return places
+
+    def _only_looks_like_years(self, line: Line) -> bool:
+        """Whether "Other 2010 2011" is a row of amounts, under a header that has other years."""
+        words = {cell.words for cell in line.cells}
+        if line.kind != "header" or not line.label or not all(map(str.isdigit, words)):
+            return False
+        block = self.last.block if self.last and self.turned is None else None
+        above = [entry.line for entry in self.gap[-1:]] or (block.above if block else [])
+        years = set(
+            re.findall(r"(?:19|20)\d\d", " ".join(c.words for ln in above for c in ln.cells))
+        )
+        return bool(years) and not years & words
+
+    def _heading(self, page: Index, line: Line, before: list[Line], scale: Scale) -> None:
+        lead = [above.label for above in before if above.kind == "caption"]
+        lead = [words for words in lead if not says("margin", words)]
+        context = " ".join([*lead, line.label]) if line.kind != "header" else ""
+        self.stated.append((len(self.gap), scale))
+        if subject_of(line.label.partition("(")[0]) in ("shares", "count") and "(" in line.label:
+            return
+        self.latest, self.first = (scale,), self.first or [scale]
+        introduces = says("introduction", line.label)
+        one_table = any(says("title", words) for words in lead)
+        sentence = line.kind == "prose" and all(above.kind != "row" for above in before)
+        for_all = says("standing", context) or (sentence and says("throughout", context))
+        if for_all and (not one_table or sentence or "notes to" in context) and not introduces:
+            self.standing = scale
+            self.in_prose = () if says("tabular", context) else (scale,)
+        elif not self.standing:
+            self.in_prose = ()
+
+    def _under_table(self) -> None:
+        """Give a table the scale in a legend or a footnote under it."""
+        block = self.last.block if self.last else None
+        for at, scale in self.stated[:3] if block and self.turned is None else ():
+            line = self.gap[at].line
+            if not block or at > 6:
+                return
+            legend = says("legend", line.label.removeprefix(line.mark).strip())
+            if line.mark:
+                block.footnotes[line.mark] = scale
+            if block.sure and not block.general:
+                if line.mark or legend:  # it heads nothing that follows
+                    self.stated = [
+                        entry for entry in self.stated if entry[0] != at or not line.mark
+                    ]
+                continue
+            marked = line.mark and any(line.mark in above.label for above in block.above)
+            block.sure = bool(marked or (legend and at < 3 and not line.label.endswith(":")))
+            block.scales = (scale,) if block.sure else (*block.scales, scale)
+
+    def _row(self, place: Place) -> Block:
+        last, gap = self.last, self.gap
+        if any(gap[at].line.mark for at, _ in self.stated):
+            self.stated, stated = [s for s in self.stated if gap[s[0]].line.mark], self.stated
+            self._under_table()
+            self.stated = [entry for entry in stated if not gap[entry[0]].line.mark]
+        lines = [entry.line for entry in gap]
+        for at, scale in self.stated[-1:]:
+            if scale not in self.latest:  # as in "Shares outstanding (in thousands):"
+                place.own = scale._replace(shares=scale.power, sure=True)
+                place.section = lines[at].label
+                self.stated.pop()
+        block = last.block if last else None
+        if self.stated or not block or not self._continues(block, lines, place.line):
+            block = self._block(lines)
+        elif any(line.kind == "header" for line in lines):
+            above = (block.above + lines)[-2 * _LONGEST_HEADER :]
+            block = replace(block, above=above, rows=block.rows[:1])
+            self.blocks.append(block)
+        elif last and all(says("variant", c.label) and len(c.label) < 20 for c in self._captions()):
+            place.section, place.first = place.section or last.section, last.first
+            place.own = place.own or last.own
+        captions = self._captions()
+        if captions and not place.first:
+            place.section = place.section or " ".join(line.label for line in captions[-2:])[-300:]
+        place.wrapped = " ".join(line.label for line in captions[-3:])[-400:]
+        place.block, place.first = block, place.first or place.line
+        for entry in gap[len(gap) - len(captions) :]:
+            entry.block = block if block.rows or len(captions) < len(gap) else None
+        block.rows.append(place.line)
+        block.shapes |= _shapes(place.line)
+        self.last, self.gap, self.stated, self.turned = place, [], [], None
+        return block
+
+    def _captions(self) -> list[Line]:
+        """The captions right over the next row, below any header or heading."""
+        found: list[Line] = []
+        floor = max(self.turned or 0, self.stated[-1][0] + 1 if self.stated else 0)
+        for entry in reversed(self.gap[floor:]):
+            if entry.line.kind in ("header", "prose"):
+                break
+            found += [entry.line] * (
+                entry.line.kind == "caption" and not self._is_margin(entry.line)
+            )
+        return found[::-1]
+
+    def _is_margin(self, line: Line) -> bool:
+        letters = _letters(line)
+        repeated = self.turned is not None and letters in self.margins
+        return line.kind == "blank" or not letters or repeated or says("margin", line.label)
+
+    def _block(self, lines: list[Line]) -> Block:
+        """A new table, under a heading of its own or else under those said before."""
+        prose = max((n for n, line in enumerate(lines) if line.kind == "prose"), default=0)
+        block = Block(above=lines[prose:][-_LONGEST_HEADER:])
+        standing = (self.standing,) if self.standing else ()
+        at, scale = self.stated[-1] if self.stated else (-1, None)
+        close = scale and len(lines) - at <= _LONGEST_HEADER
+        if scale and close and sum(line.kind == "prose" for line in lines[at + 1 :]) == 0:
+            # Of two headings together, one may be for shares alone, or for other columns.
+            near = [other for n, other in self.stated if at - n < 3 and n >= prose] or [scale]
+            shares = next((other.shares for other in near if other.shares is not None), None)
+            near = [other for other in near if other.sure] or near
+            block.scales = tuple({s.power: s._replace(shares=shares) for s in near}.values())
+            block.sure = len(block.scales) == 1
+        else:
+            block.scales = tuple({s.power: s for s in self.latest + standing}.values())
+            if standing and not scale and prose:
+                block.scales = standing
+            block.sure = block.general = block.scales == standing != ()
+        self.blocks.append(block)
+        return block
+
+    def _continues(self, block: Block, gap: list[Line], row: Line) -> bool:
+        """Whether only sub-headings, margins or a repeated header lie between two rows."""
+        if not gap and self.turned is None:
+            return True
+        if len(gap) == 1 and gap[0].kind == "prose" and self.turned is None:
+            # "Commitments (see Note 7)." is a row with no figures.
+            short = gap[0].label.count(" ") < 8 and not gap[0].mark
+            return short and gap[0].label.endswith(").") and bool(_shapes(row) & block.shapes)
+        known = {_letters(line) for line in block.above}
+        if self.turned is not None:
+            foot, gap = gap[: self.turned], gap[self.turned :]
+            said = [line for line in foot[-2:] + gap if says("continued", line.label)]
+            if said and all(line.kind != "prose" or self._is_margin(line) for line in gap):
+                titles = [line for line in gap if says("title", line.label) and line not in said]
+                return len(foot) < 9 and all(_letters(line) in known for line in titles)
+            body = [line for line in foot if not (self._is_margin(line) or line.mark)]
+            if len(foot) > 9 or len(body) > 2 or any(line.kind == "prose" for line in body):
+                return False
+        headers = [line for line in gap if line.kind == "header" and not says("margin", line.label)]
+        new = [ln for ln in gap if not self._is_margin(ln) and _letters(ln) not in known]
+        columns = {_letters(line, label=False) for line in block.above if line.kind == "header"}
+        for line in new:
+            if line.kind == "prose" or says("title", line.label):
+                return False
+            if line.kind == "header" and _letters(line, label=False) not in columns:
+                # A label that runs into a cell, or a row whose cells are words.
+                if self.turned is not None or len(gap) > 1 or not _is_stray(line):
+                    return False
+                headers = []
+                continue
+            titled = self.turned is not None or (headers and line.start <= headers[-1].start)
+            if titled and not (says("section", line.label) or line.label.endswith(":")):
+                return False
+            over_header = headers and line.kind == "caption" and line.start < headers[0].start
+            if over_header and (len(line.label.split()) > 6 or subject_of(line.label)):
+                return False
+        parted = self.turned is not None or headers or any(line.kind == "blank" for line in gap)
+        return not parted or bool(_shapes(row) & block.shapes)
+
+
+def _is_stray(line: Line) -> bool:
+    """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
+    return any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells) and bool(
+        line.label
+    )
+
+
+def _clause_end(folded: str, line: Line) -> int:
+    """Where a heading's clause ends: with its line, or the next if it goes on there."""
+    text, following = folded[line.start : line.end], folded[line.end + 1 : line.end + 200]
+    goes_on = text.count("(") > text.count(")") or following.lstrip("( ").startswith("except")
+    return line.end + (1 + len(following.partition("\n")[0]) if goes_on else 0)
+
+
+def _heads_all(line: Line, headings: list[ScaleHeading]) -> bool:
+    """Whether a line's headings are for the table, and not each for its own column or row."""
+    own = [(h, cell) for h in headings for cell in line.cells if cell.start <= h.start < cell.end]
+    if len(own) < len(headings):
+        return not (line.kind == "header" and _is_stray(line) and not line.label.startswith("("))
+    if len(line.cells) == 1 and (not line.label or own[0][1].words.startswith("(")):
+        return True
+    named = any(
+        len(re.sub(r"[^a-z]", "", cell.words)) > len(heading.words) + 2
+        and "except" not in cell.words
+        for heading, cell in own
+        if not re.search(r"\d\d", cell.words.replace("000", ""))
+    )
+    return not named and len({heading.power for heading in headings}) == 1

@@ -1,0 +1,1 @@
+"""What a user can ask for: a module for each command."""

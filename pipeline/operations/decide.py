@@ -1,0 +1,346 @@
+"""Recording what a person decides about a finding, a conflict or a failed check."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from sourcemark.cases import assessment, values
+from sourcemark.domain.findings import Finding, Pointer
+from sourcemark.domain.keys import dumps
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof import selection
+from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.queries import findings
+from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store import decisions, documents, flags, runs
+from sourcemark.ledger.store.anchors import Rows
+from sourcemark.ledger.store.decisions import PLACE, Action, Decision, as_answered
+from sourcemark.ledger.store.rows import Record
+from sourcemark.ledger.store.runs import Run
+from sourcemark.ledger.storing import content_of
+
+LONGEST_NAME = 200
+LONGEST_REASON = 2000
+LONGEST_SELECTION = 5000
+# The flags that wait for a person. The others are settled by a rule, or lack an input.
+OPEN_FLAGS: dict[Literal["conflict", "check"], tuple[str, ...]] = {
+    "conflict": ("open", "not_comparable"),
+    "check": ("fail",),
+}
+
+
+class DecisionRefused(Exception):
+    """Nothing was recorded. The message tells the person why."""
+
+
+class StaleDecision(DecisionRefused):
+    """What the person was shown is no longer so. `decision` is the one that came first, if any."""
+
+    def __init__(self, decision: Decision | None = None) -> None:
+        super().__init__(
+            f"{decision.by} decided this while your page was open."
+            if decision
+            else "The findings changed while your page was open."
+        )
+        self.decision = decision
+
+
+@dataclass(frozen=True)
+class DecisionInput:
+    """What a person sends. `seen` is the id of the decision that they saw standing, or 0."""
+
+    action: Action
+    by: str
+    reason: str
+    seen: int = 0
+    value: str = ""  # as JSON: a candidate, or one reading of selected words
+    page: int = 1
+    span: tuple[int, int] | None = None  # of words selected on that page
+    words: str = ""  # typed instead
+
+    def check(self) -> None:
+        for what, text, most in (
+            ("your name", self.by, LONGEST_NAME),
+            ("a reason", self.reason, LONGEST_REASON),
+        ):
+            if not any(map(str.isalnum, text)):
+                raise DecisionRefused(f"Give {what}.")
+            if len(text) > most:
+                raise DecisionRefused(f"Give {what} in at most {most:,} characters.")
+
+    def pointed(self, text: Content) -> tuple[str, int | None]:
+        """The words, and where they start if they were selected."""
+        if not self.span:
+            return self.words.strip(), None
+        page = next((each.text for each in text.pages if each.number == self.page), "")
+        selected = page[slice(*self.span)]
+        return selected.strip(), self.span[0] + len(selected) - len(selected.lstrip())
+
+    def follows(self, history: Sequence[Decision]) -> None:
+        last = history[-1].id if history else 0
+        if last != self.seen:
+            raise StaleDecision(history[-1] if last > self.seen else None)
+
+
+@dataclass(frozen=True)
+class ReviewedDocument:
+    """One document of a run, with the machine's findings in detail and every decision on them."""
+
+    spec: Spec
+    findings: list[Record]
+    history: dict[str, list[Decision]]  # by finding id
+    adrift: list[Decision]  # those that fit none of these findings
+
+    @property
+    def document_id(self) -> int:
+        return int(self.findings[0]["document_id"])
+
+    def finding(self, name: str) -> Record | None:
+        return next((each for each in self.findings if each["id"] == name), None)
+
+
+def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
+    """The document with this `source_id`, or the one that a finding's id belongs to."""
+    source_id, _, rest = name.partition("-")
+    copy = rest.partition("-")[2]
+    every = findings.of_run(db, run, documents=findings.documents_of(db, [source_id]), detail=True)
+    copies: dict[str, list[Record]] = {}
+    for each in every:
+        copies.setdefault("".join(each["id"].split("-")[2:]), []).append(as_answered(each))
+    # A `source_id` alone names the first copy that is left.
+    own = copies.get(copy if rest else min(copies, default=""))
+    if not own:
+        return None
+    spec, made = runs.spec_of(db, run), decisions.on(db, [source_id]).get(source_id, [])
+    history = findings.history(spec, own, findings.text_sha256(db, own[0]["document_id"]), made)
+    placed = {decision.id for group in history.values() for decision in group}
+    adrift = [each for each in made if each.id not in placed and each.is_of(own[0])]
+    return ReviewedDocument(spec, own, history, adrift)
+
+
+def content(db: Db, opened: ReviewedDocument) -> Content:
+    document = documents.get_document(db, opened.document_id)
+    assert document is not None
+    pages = documents.get_pages(db, document.reading_id)
+    return content_of(documents.get_reading(db, document.reading_id), pages, document.locale)
+
+
+def actions(opened: ReviewedDocument, finding: Record) -> list[Action]:
+    """What can be done about a finding. Only what the machine has proved can be accepted."""
+    said = finding["status"] in ("found", "ambiguous", "unverified") or finding["decision"]
+    possible: dict[Action, object] = {
+        "accept": finding["status"] == "found",
+        "pick": finding["candidates"],
+        "select": finding["field"] in opened.spec.leaves,
+        "reject": said,
+    }
+    return [action for action, can in possible.items() if can]
+
+
+def read_words(text: Content, field: Field, ruling: DecisionInput) -> Finding:
+    """What the selected words state: one value, or several to choose from."""
+    words, start = ruling.pointed(text)
+    if not words:
+        raise DecisionRefused("Select the words in the document, or type them.")
+    if len(words) > LONGEST_SELECTION:
+        raise DecisionRefused(f"Select at most {LONGEST_SELECTION:,} characters.")
+    choice = ruling.value.strip('"')
+    found = selection.read(text, field, ruling.page, words, start, choice)
+    if found.status == "unverified":
+        raise DecisionRefused(f"Those words cannot be used: {found.reason}.")
+    return found
+
+
+def place_of(text: Content, field: Field, finding: Record, candidate: Any) -> Finding | None:
+    quote = finding["quote"]
+    cited = Pointer(finding["page"], quote, finding["written"] or quote, finding["start"])
+    return selection.stating(text, field, candidate, cited)
+
+
+def decide_finding(ledger: Ledger, run: Run, name: str, ruling: DecisionInput) -> None:
+    with ledger.reading() as db:  # the proof may be slow, so it does not hold up writers
+        opened, finding = _unchanged(db, run, name, ruling)
+        ruling.check()
+        outcome = _outcome(db, opened, finding, ruling)
+    with ledger.writing() as db:
+        opened, finding = _unchanged(db, run, name, ruling)
+        _store(db, run, [_on_finding(db, run, opened, finding, ruling, outcome)])
+
+
+def _unchanged(
+    db: Db, run: Run, name: str, ruling: DecisionInput
+) -> tuple[ReviewedDocument, Record]:
+    opened = open_document(db, run, name)
+    if not opened or not (finding := opened.finding(name)):
+        raise StaleDecision
+    ruling.follows(opened.history.get(name, []))
+    return opened, finding
+
+
+def _outcome(db: Db, opened: ReviewedDocument, finding: Record, ruling: DecisionInput) -> Record:
+    """The value that the ruling gives, and the words that state it."""
+    if ruling.action not in actions(opened, finding):
+        status = finding["status"].replace("_", " ")
+        raise DecisionRefused(f"You cannot {ruling.action} here: the finding is {status}.")
+    if ruling.action in ("accept", "reject"):
+        return _as_found(finding, ruling.action)
+    text, field = content(db, opened), opened.spec.leaves[finding["field"]]
+    if ruling.action == "pick":
+        value = _chosen(finding["candidates"], ruling, "Pick one of the candidates.")
+        place = place_of(text, field, finding, value)
+    else:
+        place = read_words(text, field, ruling)
+        doubt = "Those words can be read in more than one way. Choose one."
+        value = _chosen(place.candidates, ruling, doubt) if place.candidates else place.value
+        if place.candidates and not ruling.span:  # typed words may stand in several places
+            cited = {name: getattr(place, name) for name in (*PLACE, "written")}
+            place = place_of(text, field, cited, value)
+    return {"value": value, **{name: place and getattr(place, name) for name in PLACE}}
+
+
+def _as_found(finding: Record, action: Action) -> Record:
+    if action == "reject":
+        return dict.fromkeys(("value", *PLACE))
+    return {name: finding[name] for name in ("value", *PLACE)}
+
+
+def _chosen(offered: Sequence[Any], ruling: DecisionInput, otherwise: str) -> Any:
+    for value in offered:
+        if dumps(value) == ruling.value:
+            return value
+    raise DecisionRefused(otherwise)
+
+
+def _on_finding(
+    db: Db,
+    run: Run,
+    opened: ReviewedDocument,
+    finding: Record,
+    ruling: DecisionInput,
+    outcome: Record,
+) -> Decision:
+    field = decisions.field_named(opened.spec, finding["field"])
+    assert field is not None
+    elsewhere = outcome if ruling.action in ("pick", "select") else {"quote": None}
+    listed = finding["row"] is not None
+    about = {
+        "run": run.name,
+        "finding": {key: finding[key] for key in ("id", "document", "row", "status", "value")},
+        "meaning": decisions.meaning(opened.spec, field),
+        "anchor": Rows(opened.findings).anchor(finding, elsewhere) if listed else None,
+        "text_sha256": findings.text_sha256(db, opened.document_id),
+    }
+    return Decision(
+        case=finding["case"],
+        kind="finding",
+        subject=finding["source_id"],
+        topic=finding["field"],
+        about=about,
+        action=ruling.action,
+        by=ruling.by,
+        at=now(),
+        reason=ruling.reason,
+        **outcome,
+    )
+
+
+def find_flag(db: Db, run: Run, case: str, subject: str) -> Record | None:
+    """The conflict or failed check of that name, if the run still has it."""
+    every = (
+        flag
+        for kind, outcomes in OPEN_FLAGS.items()
+        for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
+    )
+    return next((each for each in every if decisions.subject_of(case, each) == subject), None)
+
+
+def bearing_on(db: Db, subject: str, flag: Record | None) -> list[Decision]:
+    """The decisions on a flag and, since a pick would replace them, on a conflict's findings."""
+    sources = [each["source_id"] for each in flag.get("values", ())] if flag else []
+    made = decisions.on(db, [subject, *sources])
+    own = made.pop(subject, [])
+    others = (d for group in made.values() for d in group if flag and _is_of(d, flag["topic"]))
+    return sorted([*own, *others], key=lambda each: each.id)
+
+
+def _is_of(decision: Decision, field: str) -> bool:
+    return decision.topic.partition(".")[0] == field
+
+
+def decide_flag(ledger: Ledger, run: Run, case: str, subject: str, ruling: DecisionInput) -> None:
+    """Accept a conflict (its values all stand) or pick a `source_id`'s value; accept a failed
+    check as an exception, or reject the document or case that failed it.
+    """
+    with ledger.writing() as db:
+        flag = find_flag(db, run, case, subject)
+        ruling.follows(bearing_on(db, subject, flag))
+        if flag is None:
+            raise StaleDecision
+        ruling.check()
+        conflict = "topic" in flag
+        if ruling.action not in (("accept", "pick") if conflict else ("accept", "reject")):
+            raise DecisionRefused(f"You cannot {ruling.action} here.")
+        decision = Decision(
+            case=case,
+            kind="conflict" if conflict else "check",
+            subject=subject,
+            topic=flag["topic"] if conflict else flag["id"],
+            about={"run": run.name, "flag": flag},
+            action=ruling.action,
+            by=ruling.by,
+            at=now(),
+            reason=ruling.reason,
+        )
+        if ruling.action != "pick":
+            _store(db, run, [decision])
+            return
+        taken = next((each for each in flag["values"] if side_name(each) == ruling.value), None)
+        if taken is None:
+            raise DecisionRefused("Pick one of the values.")
+        following = list(_following(db, run, flag, taken, ruling))
+        _store(db, run, [*following, replace(decision, value=taken["value"])])
+
+
+def side_name(stated: Record) -> str:
+    """Names a conflict's value by its `source_id` and, for a copy of a file, its number."""
+    return "-".join(stated["finding_ids"][0].split("-")[::2])
+
+
+def against(spec: Spec, conflict: Record, taken: Record) -> list[Record]:
+    """The conflict's values that are rejected if this one is taken."""
+    field = decisions.field_named(spec, conflict["topic"])
+    assert field is not None
+    stated = conflict["values"]
+    sides = values.sides(field, [each["value"] for each in stated])
+    own = sides[stated.index(taken)]
+    # A conflict with no period sets a value that gives none beside those of every period.
+    strays_only = conflict["period"] is None and taken["period"] is not None
+    return [
+        each
+        for each, side in zip(stated, sides, strict=True)
+        if side != own and not (strays_only and each["period"] not in (None, taken["period"]))
+    ]
+
+
+def _following(
+    db: Db, run: Run, conflict: Record, taken: Record, ruling: DecisionInput
+) -> Iterator[Decision]:
+    """A pick accepts the findings that state the value, and rejects those that state another."""
+    rejected = against(runs.spec_of(db, run), conflict, taken)
+    for stated in (taken, *rejected):
+        action: Action = "accept" if stated is taken else "reject"
+        opened = open_document(db, run, stated["finding_ids"][0])
+        for name in stated["finding_ids"]:
+            if not opened or not (finding := opened.finding(name)):
+                raise StaleDecision
+            if action == "reject" or not finding["decision"]:
+                own = replace(ruling, action=action)
+                yield _on_finding(db, run, opened, finding, own, _as_found(finding, action))
+
+
+def _store(db: Db, run: Run, made: Sequence[Decision]) -> None:
+    decisions.add(db, made)
+    if made[0].kind == "finding":
+        for each in {run.id: run, (latest := runs.find(db)).id: latest}.values():
+            assessment.refresh(db, each, made[0].case)

@@ -1,0 +1,164 @@
+"""Whether a workspace and this machine are fit for a night, and how to mend what is not."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from sourcemark.domain.errors import ConfigError
+from sourcemark.extract.spec.load import load_spec
+from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers.ocr import tesseract
+from sourcemark.ledger.binding import URL_VARIABLE
+from sourcemark.ledger.database import DatabaseError, Ledger
+from sourcemark.pipeline.operations.night import next_time
+from sourcemark.pipeline.options import absolute, resolve
+from sourcemark.pipeline.settings import FILE, Settings, load_settings
+
+_GB = 10**9
+# A first night of 80,000 small files writes about 3 GB; below the second, any run may fail.
+_AMPLE_BYTES, _LEAST_BYTES = 5 * _GB, _GB // 5
+_KEY_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class DoctorCheck:
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    remedy: str | None = None
+
+
+def examine(
+    workspace: Path, more: Callable[[Settings], Iterable[DoctorCheck]]
+) -> list[DoctorCheck]:
+    """Every check, whichever fail. It creates no workspace, and sends no document."""
+    file = workspace / FILE
+    try:
+        settings = load_settings(workspace)
+    except ConfigError as error:
+        settings = Settings()
+        checks = [DoctorCheck("settings", "failed", str(error), f"Correct {file}.")]
+    else:
+        found = f"{file} is valid" if file.exists() else f"there is no {file}, so defaults apply"
+        checks = [DoctorCheck("settings", "ok", found), check_nightly(settings, file)]
+    return [
+        *checks,
+        _database(workspace),
+        _key(settings),
+        _ocr(),
+        _disk(workspace),
+        *more(settings),
+    ]
+
+
+def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
+    wanted = settings.nightly
+    remedy = f"Mend that, or correct [nightly] in {file}."
+    if not wanted.paths:
+        return DoctorCheck("nightly", "ok", "no night is scheduled, since [nightly] has no paths")
+    if not wanted.spec:
+        return DoctorCheck("nightly", "failed", "[nightly] has paths, but no spec", remedy)
+    try:
+        spec, roots = load_spec(wanted.spec), absolute(wanted.paths)
+        resolve(settings, roots, engine=wanted.engine, max_cost=wanted.max_cost)
+        empty = [root for root in map(Path, roots) if _is_empty(root)]
+    except ConfigError as error:
+        return DoctorCheck("nightly", "failed", str(error), remedy)
+    except OSError as error:
+        remedy = f"Create or mount it, or correct [nightly] paths in {file}."
+        return DoctorCheck("nightly", "failed", f"{error.filename}: {error.strerror}", remedy)
+    if empty:
+        return DoctorCheck(
+            "nightly", "warning", f"{empty[0]} is empty", "Put files in it, or mount it."
+        )
+    when = next_time(wanted, datetime.now(UTC))
+    return DoctorCheck(
+        "nightly", "ok", f"the spec {spec.name} is next due at {when:%Y-%m-%d %H:%M %Z}"
+    )
+
+
+def _is_empty(root: Path) -> bool:
+    if root.is_file():
+        return False
+    with os.scandir(root) as entries:
+        return next(entries, None) is None
+
+
+def _database(workspace: Path) -> DoctorCheck:
+    remote = bool(os.environ.get(URL_VARIABLE))
+    if not (remote or any(workspace.glob("ledger.*")) or (workspace / "cases").exists()):
+        return DoctorCheck(
+            "database", "ok", "there is no ledger yet; the first run makes one in SQLite"
+        )
+    try:
+        with Ledger(workspace, create=False) as ledger, ledger.reading():
+            kind = "PostgreSQL" if remote else "SQLite"
+            return DoctorCheck(
+                "database", "ok", f"the ledger opens in {kind}, in the current format"
+            )
+    except (ConfigError, DatabaseError) as error:
+        remedy = (
+            f"Check {URL_VARIABLE}, that the server runs, and that its user may create tables."
+            if remote
+            else "Check that this user owns the workspace; restore a damaged ledger from a backup."
+        )
+        return DoctorCheck("database", "failed", " ".join(str(error).split()), remedy)
+
+
+def _key(settings: Settings) -> DoctorCheck:
+    from sourcemark.batches.client import CallFailed, Client
+
+    engines = {settings.run.engine, settings.nightly.engine or "rules"} - {"rules"}
+    status: Literal["failed", "warning"] = "failed" if engines else "warning"
+    try:
+        with closing(Client(_KEY_SECONDS)) as client:
+            next(client.newest_first(1), None)
+    except ConfigError as error:
+        need = "Set it" if engines else "The settings ask for no model. To use one, set it"
+        return DoctorCheck("key", status, str(error), f"{need} where sourcemark is started.")
+    except CallFailed as error:
+        if error.status == 404 and "batch" not in engines:  # a server for direct requests alone
+            detail = f"{client.endpoint} has no batches, so the key could not be tried"
+            return DoctorCheck("key", "warning", detail, "Try one file with --engine direct.")
+        remedy = "Check ANTHROPIC_BASE_URL, the network and any proxy."
+        if error.status in (401, 402, 403):
+            remedy = "Set ANTHROPIC_API_KEY to a key in good standing."
+        return DoctorCheck("key", status, f"{client.endpoint}: {error}", remedy)
+    return DoctorCheck("key", "ok", f"{client.endpoint} accepts the key")
+
+
+def _ocr() -> DoctorCheck:
+    try:
+        languages = sorted(tesseract.languages() - {"osd"})
+    except Unreadable as error:
+        return DoctorCheck(
+            "ocr", "warning", "scans will be unreadable", f"Mend it: {error.reason}."
+        )
+    if "eng" not in languages:
+        remedy = "Install it, as with `apt-get install tesseract-ocr-eng`."
+        return DoctorCheck("ocr", "warning", "Tesseract lacks its English data", remedy)
+    return DoctorCheck("ocr", "ok", f"Tesseract reads {', '.join(languages)}")
+
+
+def _disk(workspace: Path) -> DoctorCheck:
+    whole = workspace.absolute()
+    place = next(each for each in (whole, *whole.parents) if os.path.lexists(each))
+    if not (place.is_dir() and os.access(place, os.W_OK | os.X_OK)):
+        remedy = "Give this user the folder, or name another with --workspace."
+        return DoctorCheck(
+            "disk", "failed", f"{place} is not a folder that can be written to", remedy
+        )
+    free = shutil.disk_usage(place).free
+    detail = f"{free / _GB:,.1f} GB free at {place}"
+    if free < _AMPLE_BYTES:
+        remedy = "Free some space, delete old files in exports/, or move the workspace."
+        return DoctorCheck("disk", "failed" if free < _LEAST_BYTES else "warning", detail, remedy)
+    if place == whole and place.stat().st_mode & 0o077:
+        remedy = f"It holds clients' documents: chmod 700 {place}"
+        return DoctorCheck("disk", "warning", f"{detail}, which other users may open", remedy)
+    return DoctorCheck("disk", "ok", detail)

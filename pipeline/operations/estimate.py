@@ -1,0 +1,84 @@
+"""What a run would send and cost. It reads the files, so the run that follows need not."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sourcemark.batches.cost.estimate import Workload, scenarios
+from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, prefix_tokens
+from sourcemark.domain.requests import Request
+from sourcemark.domain.spec import Spec
+from sourcemark.ledger.queries import reuse
+from sourcemark.ledger.store import jobs
+from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.rows import chunks
+from sourcemark.pipeline.context import Observer, RunContext
+from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
+from sourcemark.pipeline.stages import read
+from sourcemark.pipeline.stages.extract import needs_of, settled
+from sourcemark.pipeline.stages.worker import Plan, envelope
+
+# Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
+_POINTER_TOKENS = 40
+_ROWS = 5
+
+
+def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
+    """The `estimate` command's JSON."""
+    model, plan = asked.options.model, asked.options.plan(asked.spec)
+    shared = envelope(plan, model, False)
+    warn_of_cost(asked, observer)
+    with open_context(asked, observer) as bench, read.admitted(bench, asked.sources) as sources:
+        keys = read.read(bench, sources)
+        pairs = read.register(bench, sources, keys, plan.key)
+        lengths = [len(each.text) for each in _unsent(bench, plan, [job for _, job in pairs])]
+        with bench.ledger.reading() as db:
+            seen = attempts.mean_output_tokens(db, shared.key, plan.endpoint or "")
+    work = Workload(
+        requests=len(lengths),
+        shared_tokens=prefix_tokens(shared),
+        input_tokens=round(sum(lengths) / CHARACTERS_PER_TOKEN),
+        output_tokens=len(lengths) * (seen or min(_guessed_output(asked.spec), shared.max_tokens)),
+    )
+    return {
+        "model": model,
+        "documents": len(pairs),
+        "requests": work.requests,
+        # What a verdict is shown depends on the findings, so it cannot be priced beforehand.
+        "verdicts": len({source.case for source in sources}) if asked.spec.verdict else 0,
+        "tokens": {
+            "shared": work.shared_tokens,
+            "input": work.input_tokens,
+            "output": work.output_tokens,
+        },
+        "output_basis": "earlier replies" if seen else "the spec's fields",
+        "cost": scenarios(work, model, asked.settings.price_list()),
+    }
+
+
+def _unsent(bench: RunContext, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
+    """Each request that the jobs need next and that is neither settled nor in flight, once."""
+    with bench.ledger.reading() as db:
+        pending = sorted(jobs.present(db, job_ids, unproved=True))
+    counted: set[str] = set()
+    while pending:
+        results, pending = settled(bench, None, plan, pending), []
+        for chunk in chunks(results, 200):
+            needs = needs_of(chunk)
+            with bench.ledger.writing() as db:
+                earlier = reuse.link_earlier(db, None, needs)
+                counted |= queue.already_sent(db, (each.key for _, each in needs))
+            informed = {each.job_id for each in earlier if not each.in_flight}
+            counted |= {each.need.key for each in earlier if each.in_flight}
+            pending += sorted(informed)
+            for job, each in needs:
+                if each.affordable and job not in informed and each.key not in counted:
+                    counted.add(each.key)
+                    yield each
+
+
+def _guessed_output(spec: Spec) -> int:
+    pointers = sum(
+        _ROWS * max(len(field.columns), 1) if field.many or field.columns else 1
+        for field in spec.fields
+    )
+    return pointers * _POINTER_TOKENS

@@ -1,0 +1,112 @@
+"""A case's report, with a model's synthesis asked for through the queue if there is none yet."""
+
+import time
+from typing import Any
+
+from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches.results import Paused
+from sourcemark.cases.claims import prompt, questions
+from sourcemark.cases.report import build
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.requests import Failure
+from sourcemark.ledger.store import runs, verdicts
+from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.settings import checked
+from sourcemark.pipeline.stages.case_questions import QuestionResult, advance
+from sourcemark.pipeline.stages.loop import exchange_for
+
+# Someone is waiting at the terminal, so the night's long waits between tries are cut to this.
+_LONGEST_POLL = 6
+
+
+def run_report(bench: RunContext, name: str | None) -> dict[str, Any]:
+    with bench.ledger.reading() as db:
+        return build.of_run(db, runs.find(db, name))
+
+
+def case_report(
+    bench: RunContext, case: str, name: str | None, *, engine: str | None, model: str | None
+) -> dict[str, Any]:
+    """If no synthesis can be had, the report says why, and its claims are the findings."""
+    with bench.ledger.reading() as db:
+        run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
+    options = _options(run, engine, model)
+    problem = None if options.engine == "rules" else _synthesise(bench, run, case, options)
+    with bench.ledger.reading() as db:
+        made = build.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
+    if problem:
+        bench.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
+        asked = {"model": options.model, "endpoint": options.endpoint, "custom_id": None}
+        made["synthesis"] = {"status": "failed", **asked, **problem}
+    return made
+
+
+def _options(run: Run, engine: str | None, model: str | None) -> Options:
+    engine = engine or ("rules" if run.options["engine"] == "rules" else "direct")
+    if engine == "rules" and model:
+        raise ConfigError("the rules engine uses no model; add --engine direct")
+    given = {"engine": engine, "model": model or run.options["model"]}
+    if engine != "rules":
+        given["endpoint"] = run.options["endpoint"] or configured_endpoint()
+    if engine == "direct":
+        given["poll"] = min(run.options["poll"], _LONGEST_POLL)
+    return checked(Options, run.options | given)
+
+
+def _synthesise(bench: RunContext, run: Run, case: str, options: Options) -> dict[str, Any] | None:
+    """Store the case's synthesis, or say why there is none."""
+    if not run.finished:
+        return {"reason": f"the run is {run.status}"}
+    number, ending = _advance(bench, run, case, options)
+    if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
+        with bench.ledger.writing() as db:
+            queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
+        ending = None
+    if ending is None:
+        try:
+            ending = _await(bench, run, case, options)
+        except (Paused, ConfigError) as error:
+            return {"reason": str(error)}
+        finally:
+            with bench.ledger.writing() as db:  # so that nothing else sends it later
+                queue.give_up(db, run.id, verdicts.requests_about(db, case, "synthesis"))
+    if isinstance(ending.result, Failure):
+        return {"custom_id": ending.custom_id, "reason": ending.result.reason}
+    return None
+
+
+def _await(bench: RunContext, run: Run, case: str, options: Options) -> QuestionResult:
+    if options.endpoint != configured_endpoint():
+        raise ConfigError(
+            f"the run was sent to {options.endpoint}, and this would go to "
+            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
+        )
+    check_cap(options, bench.settings)
+    with exchange_for(bench, run.id, options, wait=True) as exchange:
+        assert exchange
+        while True:
+            changed = exchange.collect() | exchange.send()
+            if ending := _advance(bench, run, case, options)[1]:
+                return ending
+            if not changed:
+                time.sleep(exchange.line.terms.backoff)
+
+
+def _advance(
+    bench: RunContext, run: Run, case: str, options: Options
+) -> tuple[int | None, QuestionResult | None]:
+    with bench.ledger.writing() as db:
+        spec = runs.spec_of(db, run)
+        shown = prompt.of_case(spec, build.sources_of(db, run, case), short_names=False)
+        if not any(entry.kind == "finding" for entry in shown.entries.values()):
+            return None, QuestionResult(Failure("business", "the case has no findings", False), "")
+        plan, asked = options.plan(spec), {case: questions.synthesis(shown)}
+        number, ending = advance(db, run.id, plan, options.engine, "synthesis", asked)[case]
+        if ending and not isinstance(ending.result, Failure):
+            author = {"model": ending.model, "endpoint": plan.endpoint}
+            body = ending.result | author | {"custom_id": ending.custom_id}
+            verdicts.add_synthesis(db, run.id, case, shown.sha256, body)
+        return number, ending

@@ -1,0 +1,185 @@
+"""Sending some requests again, and canceling a run: changes to a run that is already there."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.exports.findings.files import check_destination
+from sourcemark.ledger.queries.summary import failed_custom_ids, unanswered
+from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store import flags, jobs, runs, verdicts
+from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.operations.run import finish_run
+from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.settings import checked
+from sourcemark.pipeline.stages.export import republish
+from sourcemark.pipeline.stages.loop import drive, turn_lock
+from sourcemark.pipeline.summary import Summary
+
+_ABANDONED = AttemptResult(
+    "lost", failure=Failure("transient", "its result was never returned", True)
+)
+
+
+def rerun(
+    bench: RunContext,
+    custom_ids: Sequence[str],
+    *,
+    failed: bool = False,
+    run: str | None = None,
+    engine: str | None = None,
+    poll: float | None = None,
+    max_cost: Decimal | float | str | None = None,
+    out: Path | None = None,
+    wait: bool = True,
+) -> Summary:
+    """Send those attempts' requests again, or all that `failed` in `run`, as a new revision.
+
+    If an earlier rerun of that run has not ended, this carries it on.
+    """
+    if bool(custom_ids) == failed:
+        raise ConfigError("give either one or more custom_ids, or --failed")
+    if engine == "rules":
+        raise ConfigError("a rerun sends a request, so its engine is batch or direct")
+    requests = _requests_by_run(bench, custom_ids, failed, run)
+    for each, ids in requests:
+        if ids and each.options["engine"] == "rules":  # then it is a report's synthesis
+            raise ConfigError(f"run {each.name} used the rules engine, so it can send nothing")
+    given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
+    plans = [
+        (each, ids, _options(bench, each, given) if ids or _being_rerun(each) else None)
+        for each, ids in requests
+    ]
+    summaries = []
+    for each, ids, options in plans:
+        if options:
+            since = _reopen(bench, each, ids, options)
+            drive(bench, each.id, options, wait=wait)
+            summary = _with_old_replies(bench, finish_run(bench, each.id, out), ids, since)
+            _refresh_out(bench, each, besides=out)
+        else:
+            bench.observer.warn(f"run {each.name} has no failed request to send again")
+            summary = finish_run(bench, each.id, out)
+        republish(bench.ledger, bench.settings.nightly, each.name)
+        summaries.append(summary)
+    # Ids from several runs give one summary: the latest run's that is not complete, if any.
+    return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
+
+
+def _being_rerun(run: Run) -> bool:
+    return run.revision > 1 and not run.finished
+
+
+def _requests_by_run(
+    bench: RunContext, custom_ids: Sequence[str], failed: bool, name: str | None
+) -> list[tuple[Run, set[int]]]:
+    by_run: dict[int, set[int]] = defaultdict(set)
+    with bench.ledger.reading() as db:
+        named = runs.find(db, name) if failed else None
+        if named:
+            custom_ids = failed_custom_ids(db, named.id)
+            withdrawn = queue.withdrawn(db, named.id)  # some never got as far as a custom_id
+            by_run[named.id] = withdrawn - attempts.answered(db, withdrawn)
+        for custom_id in custom_ids:
+            attempt = attempts.by_custom_id(db, custom_id.strip())
+            if attempt is None:
+                raise ConfigError(
+                    f'no attempt in this workspace has the custom_id "{custom_id}"; '
+                    "`sourcemark status` lists those that failed"
+                )
+            owner = named or runs.last_with_request(db, attempt.request_id)
+            number = owner.id if owner else verdicts.last_run_with(db, attempt.request_id)
+            by_run[number or attempt.run_id].add(attempt.request_id)
+        return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
+
+
+def _options(bench: RunContext, run: Run, given: dict[str, object]) -> Options:
+    options = checked(Options, run.options | {k: v for k, v in given.items() if v is not None})
+    if options.endpoint is None:
+        return options
+    from sourcemark.batches.client import connect
+
+    connect(bench.settings.batches.timeout).close()
+    if options.endpoint != configured_endpoint():
+        raise ConfigError(
+            f"run {run.name} was sent to {options.endpoint}, and this would go to "
+            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
+        )
+    check_cap(options, bench.settings)
+    return options
+
+
+def _reopen(bench: RunContext, run: Run, request_ids: set[int], options: Options) -> str:
+    """Queue the requests, and give the time after which a reply to one of them is a new one."""
+    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+        run, since = runs.get(db, run.id), now()
+        if _being_rerun(run):  # what it had sent before it stopped does not start afresh
+            since = runs.last_ended_at(db, run.id) or since
+            request_ids = request_ids - attempts.attempted(db, request_ids, after=since)
+        revision = run.revision + run.finished
+        runs.change(db, run.id, status="waiting", reason=None, canceled=False, revision=revision)
+        if run.finished:
+            given_up = [(attempt, _ABANDONED) for attempt in attempts.unreturned(db, request_ids)]
+            attempts.finish(db, given_up, backoff=0)
+        queue.want_again(db, run.id, request_ids, options.engine, options.max_attempts)
+        jobs.reopen(db, run.id, request_ids)
+        flags.clear(db, run.id)  # so that the new revision draws up its own, and its verdicts
+    return since
+
+
+def _with_old_replies(
+    bench: RunContext, summary: Summary, request_ids: set[int], since: str
+) -> Summary:
+    """A request that fails this time keeps its earlier reply: the run is whole, the rerun not."""
+    with bench.ledger.reading() as db:
+        run = runs.find(db, summary.run)
+        old = attempts.answered(db, request_ids) - attempts.answered(db, request_ids, after=since)
+        if not (run.finished and old):
+            return summary
+        listed = {each["source"] for each in summary.missing}
+        more = [each for each in unanswered(db, run, old) if each["source"] not in listed]
+    bench.observer.warn(
+        f"{len(old):,} of the requests sent again got no new reply, so the earlier one stands; "
+        "`sourcemark explain CUSTOM_ID` says why"
+    )
+    failed = {"status": "partial", "missing": summary.missing + more}
+    return Summary(summary | failed, bench.ledger.workspace)
+
+
+def _refresh_out(bench: RunContext, run: Run, *, besides: Path | None) -> None:
+    """Write the run's own `--out` again, unless the file is a later run's by now."""
+    if not (out := run.options.get("out")) or (besides and besides.absolute() == Path(out)):
+        return
+    with bench.ledger.reading() as db:
+        if runs.out_was_taken(db, run):
+            return
+    try:
+        finish_run(bench, run.id, check_destination(out))
+    except ConfigError:
+        bench.observer.warn(
+            f"the --out of run {run.name} cannot be written, so it is out of date; "
+            "`sourcemark export` writes the new results elsewhere"
+        )
+
+
+def cancel(
+    bench: RunContext, name: str | None, *, poll: float | None = None, wait: bool = True
+) -> Summary:
+    """Send nothing more for a run, cancel its batches, and keep what they had answered."""
+    with bench.ledger.reading() as db:
+        run = runs.find(db, name)
+    if run.finished:
+        bench.observer.warn(f"run {run.name} has already ended, so there is nothing to cancel")
+        return finish_run(bench, run.id, None)
+    options = _options(bench, run, {"poll": poll})
+    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+        runs.change(db, run.id, canceled=True)
+        queue.withdraw(db, run.id)
+    drive(bench, run.id, options, wait=wait)
+    return finish_run(bench, run.id, None)

@@ -1,0 +1,223 @@
+"""A run from start to end. The CLI and the flows call these same steps."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sourcemark.batches.requests import cache_minimum, prefix_tokens
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.spec import Spec
+from sourcemark.exports.findings.files import check_destination, export_run
+from sourcemark.extract.spec.load import files_of, load_spec
+from sourcemark.ingest.sources.local import InputFile, discover, printable
+from sourcemark.ingest.workers import Workers
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.queries.summary import ALL_LOST
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.custody import erasure, retention
+from sourcemark.ledger.store.requests import queue
+from sourcemark.pipeline.context import Observer, RunContext, usable_cores
+from sourcemark.pipeline.options import Options, PathLike, absolute, resolve, unpriced
+from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
+from sourcemark.pipeline.stages import absence, read
+from sourcemark.pipeline.stages.loop import drive, turn_lock
+from sourcemark.pipeline.stages.watch import Watch
+from sourcemark.pipeline.stages.worker import envelope
+from sourcemark.pipeline.summary import Summary, summary_of
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What the user asked for, checked, before anything has been written or sent."""
+
+    workspace: Path
+    settings: Settings
+    spec: Spec
+    options: Options
+    sources: list[InputFile]
+    out: Path | None
+    removed: tuple[str, ...] = ()  # the folders and cases that are gone on purpose
+
+    @property
+    def series(self) -> str:
+        return series_of(self.options.paths, self.spec.name)
+
+
+def series_of(paths: Iterable[str], spec_name: str) -> str:
+    """What the runs over the same absolute paths, under a spec of the same name, have in common."""
+    return digest(sorted(paths), spec_name)
+
+
+def intent_of(options: Options, spec: Spec) -> str:
+    """What the runs that do the same work have in common."""
+    series, plan_key = series_of(options.paths, spec.name), options.plan(spec).key
+    return digest(series, plan_key, options.engine, options.locale, options.case_pattern)
+
+
+def check_request(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    spec: PathLike,
+    workspace: PathLike | None,
+    observer: Observer,
+    out: PathLike | None = None,
+    confirm_removal: str | Iterable[str] | None = None,
+    **given: object,
+) -> RunRequest:
+    folder = workspace_folder(workspace)
+    settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
+    destination = check_destination(out) if out else None
+    kept_out = destination and printable(absolute(destination)[0])
+    options = resolve(settings, roots, out=kept_out, **given)
+    ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
+    if ours[0] in roots:
+        raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
+    known = cache(lambda: _read_before(folder, options.paths))
+    lost: set[str] = set()
+
+    def may_be_lost(root: str) -> bool:
+        lost.add(root)
+        return printable(root) in known() and len(lost) < len(set(roots))
+
+    sources = discover(
+        roots,
+        locale=options.locale,
+        case_pattern=options.case_pattern,
+        leave_out=set(ours),
+        warn=observer.warn,
+        may_be_lost=may_be_lost,
+    )
+    if not sources and not known():
+        raise ConfigError(f"there are no files in {', '.join(options.paths)}")
+    names = [confirm_removal] if isinstance(confirm_removal, str) else confirm_removal or ()
+    removed = tuple(filter(None, (name.strip() for name in names)))
+    return RunRequest(folder, settings, loaded, options, sources, destination, removed)
+
+
+def _read_before(workspace: Path, paths: Sequence[str]) -> set[str]:
+    """Those of the paths that an earlier run was given, so that they are no slip of the pen."""
+    try:
+        with Ledger(workspace, create=False) as ledger, ledger.reading() as db:
+            return set().union(*runs.last_over(db, paths).values())
+    except ConfigError:
+        return set()
+
+
+def check_sending(asked: RunRequest, observer: Observer) -> None:
+    """Stop now if nothing could be sent, and warn of what would cost more than it need."""
+    if asked.options.engine == "rules":
+        return
+    from sourcemark.batches.client import connect
+
+    connect(asked.settings.batches.timeout).close()
+    warn_of_cost(asked, observer)
+
+
+def warn_of_cost(asked: RunRequest, observer: Observer) -> None:
+    options = asked.options
+    tokens = prefix_tokens(envelope(options.plan(asked.spec), options.model, False))
+    if tokens < (least := cache_minimum(options.model)):
+        observer.warn(
+            f"the shared prompt is about {tokens:,} tokens, too short to cache: "
+            f"{options.model} caches from {least:,}"
+        )
+    for model in unpriced(options, asked.settings):
+        observer.warn(
+            f'the price of {model} is not known; give it under [prices."{model}"] in {FILE}'
+        )
+
+
+@contextmanager
+def open_context(asked: RunRequest, observer: Observer) -> Iterator[RunContext]:
+    with (
+        Ledger(asked.workspace) as ledger,
+        Workers(asked.options.workers or usable_cores()) as pool,
+    ):
+        yield RunContext(ledger, asked.settings, pool, observer)
+
+
+@contextmanager
+def existing_context(workspace: PathLike | None, observer: Observer) -> Iterator[RunContext]:
+    """For work on runs that are already there."""
+    folder = workspace_folder(workspace)
+    settings = load_settings(folder)
+    count = settings.run.workers or usable_cores()
+    with Ledger(folder, create=False) as ledger, Workers(count) as pool:
+        yield RunContext(ledger, settings, pool, observer)
+
+
+def start_run(bench: RunContext, asked: RunRequest, watch: Watch | None = None) -> int:
+    """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
+    options = asked.options
+    plan_key, intent = options.plan(asked.spec).key, intent_of(options, asked.spec)
+    with bench.ledger.lock(turn_lock(intent)), read.admitted(bench, asked.sources) as sources:
+        if watch:
+            watch.before_reading(sources)
+        keys = read.read(bench, sources)
+        pairs = read.register(bench, sources, keys, plan_key)
+        with bench.ledger.writing() as db:
+            expected = absence.Expected(db, options.paths)
+            spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
+            if run := runs.unfinished(db, intent):
+                run_id = run.id
+                runs.change(
+                    db,
+                    run_id,
+                    spec_id=spec_id,
+                    options=dumps(stored),
+                    status="waiting",
+                    reason=None,
+                )
+            else:
+                run_id = runs.begin(
+                    db, series=asked.series, intent=intent, spec_id=spec_id, options=stored
+                )
+            runs.set_members(db, run_id, pairs)
+            absence.account(db, run_id, expected, asked.removed, bench.observer.warn)
+            queue.drop_unneeded(db, run_id)
+            retention.note_left_out(db, run_id, len(asked.sources) - len(sources))
+        if watch:
+            watch.after_reading(sources, keys, {document for document, _ in pairs}, plan_key)
+    if watch and options.engine != "rules":  # before half a file is paid for
+        with bench.ledger.lock(turn_lock(intent)):
+            watch.withdraw_changed(bench, run_id)
+    return run_id
+
+
+def _stored_options(asked: RunRequest, admitted: Sequence[InputFile]) -> dict[str, Any]:
+    """The options, less whatever would bring an erased case's name back into the ledger."""
+    options = asked.options.model_dump(mode="json")
+    if len(admitted) == len(asked.sources):
+        return options
+    barred = {each.case for each in asked.sources} - {each.case for each in admitted}
+    theirs = (printable(each.location) for each in asked.sources if each.case in barred)
+    others = (printable(each.location) for each in admitted)
+    return erasure.blanked(options, erasure.only_of(theirs, others), barred)
+
+
+def finish_run(bench: RunContext, run_id: int, out: Path | None) -> Summary:
+    """The run's summary, with its findings written to `out` if it has ended."""
+    with bench.ledger.reading() as db:
+        run = runs.get(db, run_id)
+        summary = summary_of(bench.ledger, db, run)
+        if out and fit_for_out(summary):
+            export_run(db, run, out)
+        return summary
+
+
+def fit_for_out(summary: Summary) -> bool:
+    """A run that has not ended, or whose whole input is lost, must not replace good results."""
+    return summary.status not in runs.UNFINISHED and summary.reason != ALL_LOST
+
+
+def run(asked: RunRequest, observer: Observer, *, wait: bool = True) -> Summary:
+    check_sending(asked, observer)
+    with open_context(asked, observer) as bench:
+        watch = Watch()
+        run_id = start_run(bench, asked, watch)
+        drive(bench, run_id, asked.options, wait=wait, watch=watch)
+        return finish_run(bench, run_id, asked.out)

@@ -1,0 +1,1 @@
+"""The stages of a run: read, extract, assess, judge and export."""

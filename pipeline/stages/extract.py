@@ -1,0 +1,119 @@
+"""Putting a run's ready jobs to the workers, and storing their proofs or queuing their requests."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from sourcemark.domain.requests import Request
+from sourcemark.ingest.workers import Lost
+from sourcemark.ledger.queries import reuse
+from sourcemark.ledger.records import Job, Proof
+from sourcemark.ledger.store import jobs, runs
+from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.rows import chunks
+from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.stages.buffer import Buffer
+from sourcemark.pipeline.stages.worker import Plan, settle, unproved
+
+# Jobs travel together, up to this many or this much text, so that the plan is sent less often.
+_PARCEL_JOBS = 25
+_PARCEL_CHARACTERS = 500_000
+_PARCELS_AT_ONCE = 8
+
+Settled = tuple[int, Proof | list[Request]]
+
+
+def prove_ready(bench: RunContext, run_id: int, plan: Plan, engine: str) -> bool:
+    """Go on until every pending job waits for a request. True if there was anything to do."""
+
+    def store(batch: Sequence[Settled]) -> None:
+        with bench.ledger.writing() as db:
+            # A case that was erased meanwhile must not get its text back.
+            present = jobs.present(db, (job for job, _ in batch))
+            batch = [(job, result) for job, result in batch if job in present]
+            earlier = reuse.link_earlier(db, run_id, needs_of(batch))
+            wanted = {each.request_id for each in earlier if each.in_flight}
+            # A job that has learnt of an earlier request is settled again before anything is sent.
+            informed = {each.job_id for each in earlier}
+            batch = [(job, result) for job, result in batch if job not in informed]
+            proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
+            jobs.add_proofs(db, run_id, proofs)
+            if plan.endpoint and (
+                needs := [pair for pair in needs_of(batch) if pair[1].affordable]
+            ):
+                ids = queue.add_requests(db, plan.endpoint, (each for _, each in needs))
+                jobs.link(db, ((job, ids[each.key], each) for job, each in needs))
+                wanted.update(ids.values())
+            if wanted:
+                queue.want(db, run_id, wanted, engine, plan.max_attempts)
+            progress = runs.progress(db, run_id) if proofs else None
+        if progress:
+            bench.observer.progress("extract", *progress)
+
+    worked = False
+    while True:
+        with bench.ledger.reading() as db:
+            ready = jobs.ready(db, run_id)
+        if not ready:
+            return worked
+        worked = True
+        with Buffer(store) as buffer:
+            for job, result in settled(bench, run_id, plan, ready):
+                buffer.add((job, result), sum(each.size for _, each in needs_of([(job, result)])))
+
+
+def needs_of(batch: Iterable[Settled]) -> list[reuse.Need]:
+    return [
+        (job, need)
+        for job, result in batch
+        for need in (result if isinstance(result, list) else result.unless)
+    ]
+
+
+def settled(
+    bench: RunContext,
+    run_id: int | None,
+    plan: Plan,
+    job_ids: Sequence[int],
+    most: int = _PARCEL_JOBS,
+) -> Iterator[Settled]:
+    """What the workers make of each job."""
+    suspects: list[int] = []
+    parcels = _parcels(bench, run_id, job_ids, most)
+    for parcel, results in bench.mapper.map(partial(settle, plan), parcels):
+        if not isinstance(results, Lost):
+            yield from zip((job.id for job in parcel), results, strict=True)
+        elif len(parcel) == 1:
+            yield parcel[0].id, unproved(plan, results.reason)
+        else:
+            suspects += (job.id for job in parcel)
+    if suspects:
+        yield from settled(bench, run_id, plan, suspects, most=1)
+
+
+def _parcels(
+    bench: RunContext, run_id: int | None, job_ids: Sequence[int], most: int
+) -> Iterator[list[Job]]:
+    for chunk in chunks(job_ids, _PARCELS_AT_ONCE * _PARCEL_JOBS):
+        while chunk:
+            # Closed before anything is stored: an open read lets SQLite's log grow without end.
+            with bench.ledger.reading() as db:
+                parcels = list(
+                    islice(_packed(jobs.load(db, run_id, chunk), most), _PARCELS_AT_ONCE)
+                )
+            taken = {job.id for parcel in parcels for job in parcel}
+            chunk = [number for number in chunk if number not in taken] if taken else []
+            yield from parcels
+
+
+def _packed(loaded: Iterable[Job], most: int) -> Iterator[list[Job]]:
+    parcel: list[Job] = []
+    size = 0
+    for job in loaded:
+        parcel.append(job)
+        size += len(job.pages)
+        if len(parcel) >= most or size >= _PARCEL_CHARACTERS:
+            yield parcel
+            parcel, size = [], 0
+    if parcel:
+        yield parcel

@@ -1,0 +1,144 @@
+"""Taking an enrolled run to its end: collect, prove, assess, judge, send, and wait."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from sourcemark.batches.results import Paused
+from sourcemark.cases.assessment import assess
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries.summary import ALL_LOST, summarise
+from sourcemark.ledger.store import absences, runs, verdicts
+from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.options import Options
+from sourcemark.pipeline.stages.absence import is_stray
+from sourcemark.pipeline.stages.extract import prove_ready
+from sourcemark.pipeline.stages.judge import judge
+from sourcemark.pipeline.stages.watch import Watch
+from sourcemark.pipeline.stages.worker import Plan
+
+if TYPE_CHECKING:
+    from sourcemark.batches.dispatcher import Dispatcher
+
+# Waits start here and grow to `poll`, so that a quick batch is not kept waiting for a slow clock.
+_FIRST_WAIT = 0.5
+_WAIT_GROWTH = 1.5
+
+
+def turn_lock(intent: str) -> str:
+    """Held for each turn at a run, so that two processes can share it."""
+    return f"run:{intent}"
+
+
+def drive(
+    bench: RunContext,
+    run_id: int,
+    options: Options,
+    *,
+    wait: bool = True,
+    leave: Callable[[], bool] | None = None,
+    watch: Watch | None = None,
+) -> None:
+    """Go on until the run ends or pauses; or until it must sleep, if not `wait` or if `leave()`."""
+    with bench.ledger.reading() as db:
+        run = runs.get(db, run_id)
+        plan = options.plan(runs.spec_of(db, run))
+        bench.observer.progress("extract", *runs.progress(db, run_id))
+    pause = _FIRST_WAIT
+    with exchange_for(bench, run_id, options, wait=wait) as exchange:
+        while True:
+            with bench.ledger.lock(turn_lock(run.intent)):
+                try:
+                    changed = _turn(bench, run_id, plan, options, exchange, watch)
+                except Paused as reason:
+                    _set_status(bench, run_id, "paused", str(reason))
+                    return
+            if changed is None or not (changed or wait):
+                return
+            if changed:
+                pause = _FIRST_WAIT
+            elif leave and leave():
+                return
+            else:
+                time.sleep(min(pause, max(options.poll, 0.01)))
+                pause = min(pause * _WAIT_GROWTH, options.poll)
+
+
+@contextmanager
+def exchange_for(
+    bench: RunContext, run_id: int, options: Options, *, wait: bool
+) -> Iterator["Dispatcher | None"]:
+    if options.engine == "rules":
+        yield None
+        return
+    from sourcemark.batches.client import Client  # the SDK takes two seconds to import
+    from sourcemark.batches.dispatcher import Dispatcher
+    from sourcemark.batches.endpoint_state import EndpointState
+
+    terms, prices = options.terms(bench.settings, wait=wait), bench.settings.price_list()
+    client = Client(terms.timeout)
+    try:
+        yield Dispatcher(
+            EndpointState(bench.ledger, run_id, client, terms, prices, bench.observer.warn)
+        )
+    finally:
+        client.close()
+
+
+def _turn(
+    bench: RunContext,
+    run_id: int,
+    plan: Plan,
+    options: Options,
+    exchange: "Dispatcher | None",
+    watch: Watch | None,
+) -> bool | None:
+    """One bounded piece of work. Says whether anything changed, or None once the run is over."""
+    with bench.ledger.reading() as db:
+        if runs.get(db, run_id).finished:
+            return None
+    changed = bool(exchange and exchange.collect())
+    changed |= prove_ready(bench, run_id, plan, options.engine)
+    with bench.ledger.reading() as db:
+        done, total = runs.progress(db, run_id)
+    if watch and done == total and watch.withdraw_changed(bench, run_id):
+        return True
+    with bench.ledger.writing() as db:
+        done, total = runs.progress(db, run_id)
+        judged = None
+        if done == total:
+            run = runs.get(db, run_id)
+            if judge(db, run, plan, options.engine, afresh=assess(db, run)):
+                changed, judged = True, verdicts.progress(db, run_id)
+            # Whatever is still wanted now is about a case: a verdict, or a synthesis sent again.
+            if not queue.count_open(db, run_id):
+                runs.seal(db, run, _ending(db, run, summarise(db, run)))
+                return None
+    if judged:
+        bench.observer.progress("verdicts", *judged)
+    if exchange:
+        changed |= exchange.send()
+        _set_status(bench, run_id, "waiting", exchange.line.waiting_for)
+    return changed
+
+
+def _ending(db: Db, run: Run, summary: dict[str, Any]) -> dict[str, Any]:
+    status = "partial" if summary["missing"] else "complete"
+    reason = "the run was canceled" if run.canceled and summary["missing"] else None
+    lacks_files = any("absent" in each for each in summary["missing"])
+    if lacks_files and all(map(is_stray, absences.listed(db, run.id))):
+        reason = ALL_LOST
+    return summary | {"status": status, "reason": reason}
+
+
+def _set_status(bench: RunContext, run_id: int, status: str, reason: str | None) -> None:
+    with bench.ledger.writing() as db:
+        run = runs.get(db, run_id)
+        if (run.status, run.reason) == (status, reason):
+            return
+        runs.change(db, run_id, status=status, reason=reason)
+    if reason and status == "waiting":
+        bench.observer.note(reason)

@@ -1,1 +1,0 @@
-"""Exports, conflicts, checks, reports, audit, diff and evaluation."""
