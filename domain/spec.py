@@ -4,7 +4,10 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
+
+FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "choice"]
+SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
 _STORED_WHEN_SET = ("kind", "range")
@@ -23,7 +26,7 @@ class Field:
     """One fact wanted from each document, or one column of a table."""
 
     name: str
-    type: str
+    type: str  # a `FieldType`, or "table"
     description: str = ""
     labels: tuple[str, ...] = ()
     rivals: tuple[str, ...] = ()  # labels that speak against a value
