@@ -3,7 +3,7 @@
     python benchmarks/accuracy.py CORPUS [--only FOLDER] [--part development|held-out] [--misses]
 
 CORPUS holds invoices/, receipts/, contracts/ and adbuys/, each with a truth.jsonl, and the spec
-adbuy.toml; see docs/rules.md.
+adbuy.toml; see docs/benchmarks.md.
 The run and the scoring are those of `sourcemark eval`, for the peers too.
 """
 

@@ -1,6 +1,6 @@
 """Score the normaliser and its peers on public labelled dates, money and quantities.
 
-Run `python benchmarks/normalize_accuracy.py [CASES]`; docs/normalisation.md explains the figures.
+Run `python benchmarks/normalize_accuracy.py [CASES]`; docs/benchmarks.md explains the figures.
 """
 
 import argparse

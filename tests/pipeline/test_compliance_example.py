@@ -1,11 +1,11 @@
-"""The worked example of docs/policy.md gives what that page says it does."""
+"""The worked example of docs/guides/check-cases.md gives what that page says it does."""
 
 import re
 import shlex
 import shutil
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs" / "policy.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/guides/check-cases.md").read_text("utf-8")
 EXAMPLE = PAGE.partition("## A worked example")[2]
 
 

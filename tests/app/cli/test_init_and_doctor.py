@@ -70,7 +70,7 @@ def test_the_starter_settings_name_every_key_and_show_the_true_defaults(desk):
 
 
 def test_the_manual_names_every_key_and_variable():
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/reference/settings.md").read_text()
     sources = [path for path in ROOT.glob("[!.]*/**/*.py") if "tests" not in path.parts]
     variables = {
         name for path in sources for name in re.findall(r'"(SOURCEMARK_\w+)"', path.read_text())
