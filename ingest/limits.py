@@ -2,8 +2,6 @@
 
 import re
 
-from sourcemark.ingest.readers import Unreadable
-
 MIB = 1024 * 1024
 
 # Above a 1,000-page colour scan. A file is held whole in memory while it is read.
@@ -35,9 +33,3 @@ _LITTER = re.compile(
 def is_litter(name: str) -> bool:
     """Whether a name, or any folder on a relative path, is a lock file or the system's own."""
     return any(_LITTER.fullmatch(part) for part in re.split(r"[/\\]", name))
-
-
-def check_characters(count: int) -> None:
-    """Refuse a text once it is past the limit."""
-    if count > MAX_CHARACTERS:
-        raise Unreadable(f"its text is longer than the limit of {MAX_CHARACTERS:,} characters")

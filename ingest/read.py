@@ -11,6 +11,7 @@ from sourcemark.ingest import limits
 from sourcemark.ingest.formats import identify
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.lines import check_characters
 from sourcemark.ingest.workers import heartbeat
 
 __all__ = ["MAX_FILE_BYTES", "VERSION", "read_bytes"]
@@ -94,7 +95,7 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
 def _with_content(document: Document, reading: ReaderOutput) -> Document:
     if len(reading.pages) > limits.MAX_PAGES:
         raise Unreadable(f"it has more than the limit of {limits.MAX_PAGES:,} pages")
-    limits.check_characters(sum(len(page.text) for page in reading.pages))
+    check_characters(sum(len(page.text) for page in reading.pages))
     return replace(
         document,
         pages=tuple(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.limits import check_characters
+from sourcemark.ingest import limits
+from sourcemark.ingest.readers import Unreadable
 from sourcemark.ingest.workers import heartbeat
 
 _BREAK = re.compile("[\0\t\n\r\v\f\x1c\x1e\x85\u2028\u2029]")
@@ -20,6 +21,12 @@ COMMENTS = "comments were not read"
 FILTERED = "a filter hides rows of sheet {}; clear it and save the file"
 HIDDEN_SHEET = "sheet {} is hidden, and was left out"
 HIDDEN_CELLS = "sheet {} has hidden rows or columns, which were left out"
+
+
+def check_characters(count: int) -> None:
+    """Refuse a text once it is past the limit."""
+    if count > (most := limits.MAX_CHARACTERS):
+        raise Unreadable(f"its text is longer than the limit of {most:,} characters")
 
 
 def one_line(text: str) -> str:

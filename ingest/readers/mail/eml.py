@@ -9,8 +9,8 @@ from email.message import EmailMessage, Message
 from typing import cast
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.encoding import decode
 from sourcemark.ingest.readers.mail.message import ENCRYPTED, HEADERS, Mail
-from sourcemark.ingest.readers.text.plain import decode
 
 # Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
 _HEADER_TYPES = HeaderRegistry()

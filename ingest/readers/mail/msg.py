@@ -13,11 +13,11 @@ from typing import Any
 from olefile import OleFileIO
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.encoding import decode
 from sourcemark.ingest.readers.lines import one_line
 from sourcemark.ingest.readers.mail import eml
 from sourcemark.ingest.readers.mail.message import ENCRYPTED
 from sourcemark.ingest.readers.office import rtf
-from sourcemark.ingest.readers.text.plain import decode
 
 # Property ids, from [MS-OXPROPS].
 _CLASS, _SUBJECT, _SENT, _DELIVERED, _HEADERS = 0x001A, 0x0037, 0x0039, 0x0E06, 0x007D

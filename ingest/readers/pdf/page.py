@@ -12,8 +12,7 @@ from sourcemark.ingest.readers import Unreadable
 from sourcemark.ingest.readers.layout.page import Flow, compose, fractions
 from sourcemark.ingest.readers.layout.runs import Rect, TextRun
 from sourcemark.ingest.readers.layout.tables import Grid
-from sourcemark.ingest.readers.pdf import calls
-from sourcemark.ingest.readers.pdf import paint as pdf_paint
+from sourcemark.ingest.readers.pdf import calls, paint
 from sourcemark.ingest.readers.pdf.calls import Four
 from sourcemark.ingest.readers.pdf.forms import FormEntry
 from sourcemark.ingest.readers.pdf.words import SLANTED, STRUCK, Text, characters, text_of, upright
@@ -69,21 +68,22 @@ def read_page(
 ) -> PageReading:
     left, bottom, right, top = page.get_bbox()
     frame = _Frame((left, top, right, bottom), page.get_rotation() // 90)
-    paint = pdf_paint.survey(page, strikes, layered=layered)
-    pictures = [frame.place(0, *upright((x0, y1, x1, y0), 0)) for x0, y0, x1, y1 in paint.pictures]
+    painted = paint.survey(page, strikes, layered=layered)
+    pictures = [
+        frame.place(0, *upright((x0, y1, x1, y0), 0)) for x0, y0, x1, y1 in painted.pictures
+    ]
     shares = [(x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in pictures]
     if sum(shares) < _PICTURE_SHARE:
         pictures = []
 
     text_page = page.get_textpage()
     everything = characters(text_page)
-    text, remarks = _seen(page, text_page, everything, frame, paint, pictures)
+    text, remarks = _seen(page, text_page, everything, frame, painted, pictures)
     is_scan = (
         bool(pictures)
         and Remark.LAYER not in remarks
         and (
-            frame.count_within(text, pictures) <= _STAMP_CHARACTERS
-            or not pdf_paint.is_letterhead(page)
+            frame.count_within(text, pictures) <= _STAMP_CHARACTERS or not paint.is_letterhead(page)
         )
     )
     words = " ".join([run.text for runs in text.runs.values() for run in runs])
@@ -96,9 +96,9 @@ def read_page(
         _fill_in(text, entries, frame)
     flows = frame.flows(text)
     if words:
-        drawn = paint.curves > max(_OUTLINE_CURVES, 10 * len(words))
+        drawn = painted.curves > max(_OUTLINE_CURVES, 10 * len(words))
     else:
-        drawn = bool(paint.pictures or paint.curves)
+        drawn = bool(painted.pictures or painted.curves)
     if not (is_scan or garbled or drawn):
         if Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
             remarks.append(Remark.DECORATION)
@@ -171,17 +171,17 @@ def _seen(
     text_page: pdfium.PdfTextPage,
     everything: str,
     frame: _Frame,
-    paint: pdf_paint.Paint,
+    painted: paint.Paint,
     pictures: list[Rect],
 ) -> tuple[Text, list[Remark]]:
     """The text that shows on the page, with a scan's own OCR layer if it has one."""
-    unseen = pdf_paint.unseen(page, text_page, everything, paint)
-    struck = pdf_paint.struck_out(text_page, everything, paint) - unseen
+    unseen = paint.unseen(page, text_page, everything, painted)
+    struck = paint.struck_out(text_page, everything, painted) - unseen
     remarks = [Remark.STRUCK] if struck else []
     shown = _blanked(everything, unseen, keep=False)
     if struck:
         shown = "".join(STRUCK if at in struck else char for at, char in enumerate(shown))
-    text = text_of(text_page, shown, frame.crop, walls=paint.walls, rules=paint.rules)
+    text = text_of(text_page, shown, frame.crop, walls=painted.walls, rules=painted.rules)
     hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
     if pictures and unseen:
         layer = text_of(
@@ -189,7 +189,7 @@ def _seen(
         )
         printed = frame.count_within(text, pictures)
         if frame.count_within(layer, pictures) > printed and not (
-            printed > _STAMP_CHARACTERS and pdf_paint.is_letterhead(page)
+            printed > _STAMP_CHARACTERS and paint.is_letterhead(page)
         ):
             hidden = text.hidden + layer.hidden + _adopt(layer, text, frame, pictures)
             remarks.append(Remark.LAYER)

@@ -8,8 +8,8 @@ from itertools import islice
 
 from sourcemark.ingest.limits import MAX_CHARACTERS
 from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers.encoding import decode
 from sourcemark.ingest.readers.lines import sheet_page
-from sourcemark.ingest.readers.text.plain import decode
 
 # In order of preference: a comma is the likeliest to be part of a value.
 _SEPARATORS = "\t;|,"

@@ -7,13 +7,12 @@ from contextlib import suppress
 from lxml import etree
 
 from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.readers import ReaderOutput
 from sourcemark.ingest.readers.dates import iso_date
-from sourcemark.ingest.readers.lines import one_line, raised, table_row, tidy
+from sourcemark.ingest.readers.encoding import decode
+from sourcemark.ingest.readers.lines import check_characters, one_line, raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, text_of
 from sourcemark.ingest.readers.text.css import CssStyles, Style
-from sourcemark.ingest.readers.text.plain import decode
 
 _NEVER_SHOWN = {
     *("script", "noscript", "style", "template", "title", "datalist", "noembed", "xml", "rp"),

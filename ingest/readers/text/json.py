@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.lines import decimal_point, one_line
-from sourcemark.ingest.readers.text.plain import decode
+from sourcemark.ingest.readers.encoding import decode
+from sourcemark.ingest.readers.lines import check_characters, decimal_point, one_line
 
 _GAP = re.compile(r"[\s\x1e]*")
 _LONGEST_EXPONENT = 40

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from lxml import etree
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest.limits import check_characters
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.lines import one_line
+from sourcemark.ingest.readers.encoding import decode
+from sourcemark.ingest.readers.lines import check_characters, one_line
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse
 from sourcemark.ingest.readers.sheets import xml_workbook
-from sourcemark.ingest.readers.text.plain import decode
 
 _SCHEMA_HINTS = ("schemaLocation", "noNamespaceSchemaLocation")
 
