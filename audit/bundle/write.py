@@ -19,10 +19,10 @@ from sourcemark.ledger import chain
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store import revisions, runs
 from sourcemark.ledger.store.custody import retention
-from sourcemark.ledger.store.custody.erased import bundles
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.rows import Record, add
 from sourcemark.ledger.store.runs import Run
@@ -46,7 +46,7 @@ def write_bundle(
         row |= {"run": chosen.name, "revision": chosen.revision, "status": chosen.status}
         row["sums_sha256"] = sha256(sums.decode())
         with ledger.writing() as db:
-            add(db, bundles, [row])
+            add(db, t.bundles, [row])
             last, head = chain.head(db)
             record = evidence.by_id(db, "bundles", [row["id"]])[row["id"]]
         folder.write(format.SEAL, [format.page(record)])

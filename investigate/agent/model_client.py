@@ -18,6 +18,7 @@ from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import Json, within
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.costs import dollars, nanodollars
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -175,7 +176,7 @@ class ModelClient:
         with self._ledger.writing() as db:
             return log.append(
                 db,
-                log.model_calls,
+                t.model_calls,
                 self._investigation,
                 agent=request.agent,
                 round=request.round,
@@ -196,7 +197,7 @@ class ModelClient:
         with self._ledger.writing() as db:
             log.append(
                 db,
-                log.model_replies,
+                t.model_replies,
                 self._investigation,
                 model_call_id=number,
                 outcome=outcome,

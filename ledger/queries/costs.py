@@ -7,8 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, func, select
 
 from sourcemark.ledger.database import Db
-
-TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+from sourcemark.ledger.schema.requests import TOKENS as TOKENS
 
 
 def nanodollars(usd: Decimal) -> int:

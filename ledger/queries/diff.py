@@ -10,7 +10,6 @@ from sqlalchemy import select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.verdicts import run_verdicts, verdicts
 
 
 class ComparedDocument(NamedTuple):
@@ -76,9 +75,9 @@ def stated(db: Db, proof_ids: Collection[int | None]) -> dict[int | None, list[S
 
 def verdicts_of(db: Db, run_id: int) -> dict[str, Judged]:
     query = (
-        select(run_verdicts.c.case, verdicts.c.choice, verdicts.c.dossier_sha256)
-        .outerjoin(verdicts, verdicts.c.id == run_verdicts.c.verdict_id)
-        .where(run_verdicts.c.run_id == run_id)
+        select(t.run_verdicts.c.case, t.verdicts.c.choice, t.verdicts.c.dossier_sha256)
+        .outerjoin(t.verdicts, t.verdicts.c.id == t.run_verdicts.c.verdict_id)
+        .where(t.run_verdicts.c.run_id == run_id)
     )
     return {
         case: Judged("given" if choice else "failed" if dossier else "pending", choice, dossier)

@@ -12,8 +12,6 @@ from sqlalchemy import ColumnElement, Table, select
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import StoredFinding
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.schema import whole_schema
-from sourcemark.ledger.store.custody import erased
 from sourcemark.ledger.store.rows import Record, chunks
 
 # Pages and prompts are wide, so they are fetched this many at a time.
@@ -55,7 +53,7 @@ class RequestEvidence(TypedDict):
 
 
 def table(name: str) -> Table | None:
-    return whole_schema().tables.get(name)
+    return t.metadata.tables.get(name)
 
 
 def sealed_columns(name: str) -> tuple[str, ...]:
@@ -64,18 +62,18 @@ def sealed_columns(name: str) -> tuple[str, ...]:
 
 
 def sealed_tables() -> list[str]:
-    return sorted(name for name in whole_schema().tables if sealed_columns(name))
+    return sorted(name for name in t.metadata.tables if sealed_columns(name))
 
 
 def case_tables() -> list[Table]:
     """Every table but `documents` that holds something about a case."""
-    tables = whole_schema().sorted_tables
+    tables = t.metadata.sorted_tables
     return [each for each in tables if "case" in each.c and each is not t.documents]
 
 
 def work_tables() -> list[Table]:
     """Those that hold work on a case, rather than what was done with its records."""
-    kept_apart = (erased.holds, erased.bundles, erased.arrivals)
+    kept_apart = (t.holds, t.bundles, t.arrivals)
     return [each for each in case_tables() if each not in kept_apart]
 
 
@@ -97,12 +95,12 @@ def records(db: Db, source: Table, *conditions: ColumnElement[bool]) -> Iterator
 
 
 def every(db: Db, name: str) -> Iterator[Record]:
-    return records(db, whole_schema().tables[name])
+    return records(db, t.metadata.tables[name])
 
 
 def having(db: Db, name: str, column: str, values: Iterable[Any]) -> Iterator[Record]:
     """The table's rows that have one of these values in the column."""
-    source = whole_schema().tables[name]
+    source = t.metadata.tables[name]
     for chunk in chunks(sorted(set(values) - {None})):
         yield from records(db, source, source.c[column].in_(chunk))
 

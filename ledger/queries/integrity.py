@@ -11,8 +11,7 @@ from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.queries.evidence import SEAL, MemberEvidence
 from sourcemark.ledger.queries.findings import finding_id
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.schema import whole_schema
-from sourcemark.ledger.store import flags, revisions, runs, verdicts
+from sourcemark.ledger.store import flags, runs
 from sourcemark.ledger.store.rows import Record
 
 # Each column names a row that must be there. The chain does not cover the first few at all.
@@ -23,7 +22,7 @@ _REFERENCES: list[tuple[Column[Any], Column[Any]]] = [
     (t.members.c.run_id, t.runs.c.id),
     (t.job_requests.c.job_id, t.jobs.c.id),
     (t.job_requests.c.request_id, t.requests.c.id),
-    (revisions.rosters.c.sha256, t.revisions.c.members_sha256),
+    (t.rosters.c.sha256, t.revisions.c.members_sha256),
     (t.proofs.c.job_id, t.jobs.c.id),
     (t.revisions.c.run_id, t.runs.c.id),
     (t.attempts.c.run_id, t.runs.c.id),
@@ -32,8 +31,8 @@ _REFERENCES: list[tuple[Column[Any], Column[Any]]] = [
     (t.replies.c.attempt_id, t.attempts.c.id),
 ]
 _LINKS = [
-    (flags.run_flags.c.flag_id, flags.flags),
-    (verdicts.run_verdicts.c.verdict_id, verdicts.verdicts),
+    (t.run_flags.c.flag_id, t.flags),
+    (t.run_verdicts.c.verdict_id, t.verdicts),
 ]
 
 
@@ -43,7 +42,7 @@ def _streamed(db: Db, query: Any) -> Iterator[Any]:
 
 def removed(db: Db, name: str) -> Iterator[tuple[int, int]]:
     """The number and row of each of the table's events that has its salt, but no row."""
-    table, c = whole_schema().tables[name], t.events.c
+    table, c = t.metadata.tables[name], t.events.c
     there = exists().where(table.c.id == c.ref)
     return _streamed(db, select(c.seq, c.ref).where(c.kind == name, c.salt.is_not(None), ~there))
 
@@ -95,7 +94,7 @@ def miscounted_flags(db: Db, run_id: int, summary: Record, sealed_at: int) -> bo
     )
     stated = flags.counts(db, runs.get(db, run_id)) if db.scalar(select(later)) else summary
     counts = Counter(stated.get("conflicts", {}) | stated.get("checks", {}) | {"pass": 0})
-    c = flags.run_flags.c
+    c = t.run_flags.c
     return counts != Counter(db.scalars(select(c.outcome).where(c.run_id == run_id)))
 
 
@@ -188,7 +187,7 @@ def erased(db: Db, name: str) -> dict[int, Record]:
 
 def citable(db: Db, case: str) -> set[str]:
     """The case's source_ids, the id of every finding ever made of it, and its own custom_ids."""
-    d, asked = t.documents.c, verdicts.case_requests.c
+    d, asked = t.documents.c, t.case_requests.c
     found = (
         select(d.source_id, t.findings.c.digest, d["copy"])
         .outerjoin_from(t.documents, t.jobs, t.jobs.c.reading_id == d.reading_id)

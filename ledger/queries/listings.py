@@ -8,7 +8,6 @@ from sqlalchemy import Row, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.custody import erased
 from sourcemark.ledger.store.runs import Run
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -49,7 +48,7 @@ def case_size(db: Db, case: str) -> int:
 
 
 def erasure_mark(db: Db) -> int:
-    return db.scalar(select(func.max(erased.erasures.c.id))) or 0
+    return db.scalar(select(func.max(t.erasures.c.id))) or 0
 
 
 def batches_of(db: Db, run_id: int) -> Sequence[AnyRow]:

@@ -92,7 +92,7 @@ def _requests(db: Db, run: Run) -> dict[str, int]:
     reused = 0
     for rows, owner, request in (
         (of_documents, t.members.c.run_id, t.job_requests.c.request_id),
-        (verdicts.run_verdicts, verdicts.run_verdicts.c.run_id, verdicts.run_verdicts.c.request_id),
+        (t.run_verdicts, t.run_verdicts.c.run_id, t.run_verdicts.c.request_id),
     ):
         by_others = select(none_ours).where(t.attempts.c.request_id == request, answered)
         query = select(func.count(distinct(request))).select_from(rows)

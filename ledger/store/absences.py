@@ -6,20 +6,11 @@ A row names a document by number alone, so erasing a case leaves nothing of it h
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Boolean, Table, delete, select
+from sqlalchemy import Table, delete, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
-
-absences = Table(
-    "absences",
-    t.metadata,
-    t.column("run_id", t.Id, primary_key=True),
-    t.column("document_id", t.Id, primary_key=True),  # the first that the file held
-    t.column("confirmed", Boolean),  # a person said that it was removed on purpose
-    sqlite_with_rowid=False,
-)
 
 
 class AbsentFile(NamedTuple):
@@ -40,7 +31,7 @@ def listed(db: Db, run_id: int) -> dict[str, AbsentFile]:
 
 def absent(db: Db, run_id: int) -> dict[str, AbsentFile]:
     """The files that it should have found too."""
-    return _files(db, absences, run_id, confirmed=False)
+    return _files(db, t.absences, run_id, confirmed=False)
 
 
 def _files(db: Db, table: Table, run_id: int, **having: bool) -> dict[str, AbsentFile]:
@@ -62,12 +53,14 @@ def _files(db: Db, table: Table, run_id: int, **having: bool) -> dict[str, Absen
 def note(
     db: Db, run_id: int, files: Iterable[AbsentFile], confirmed: Collection[AbsentFile]
 ) -> None:
-    db.execute(delete(absences).where(absences.c.run_id == run_id, ~absences.c.confirmed))
+    db.execute(delete(t.absences).where(t.absences.c.run_id == run_id, ~t.absences.c.confirmed))
     rows = {each.document_id: each in confirmed for each in files}
-    kept = db.scalars(select(absences.c.document_id).where(absences.c.run_id == run_id))
+    kept = db.scalars(select(t.absences.c.document_id).where(t.absences.c.run_id == run_id))
     for number in rows.keys() & set(kept):  # confirmed, then back, then gone again
-        db.execute(delete(absences).filter_by(run_id=run_id, document_id=number))
-    insert(db, absences, [dict(run_id=run_id, document_id=n, confirmed=c) for n, c in rows.items()])
+        db.execute(delete(t.absences).filter_by(run_id=run_id, document_id=number))
+    insert(
+        db, t.absences, [dict(run_id=run_id, document_id=n, confirmed=c) for n, c in rows.items()]
+    )
 
 
 def by_place(files: Iterable[AbsentFile]) -> dict[str, list[AbsentFile]]:

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
 import orjson
-from sqlalchemy import ColumnElement, Integer, func, select
+from sqlalchemy import ColumnElement, func, select
 
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.schema.tables import column, numbered
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import rows
 from sourcemark.ledger.store.anchors import Finding, Rows
 
@@ -21,25 +21,6 @@ _SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "en
 PLACE = ("quote", "page", "start", "end")
 # The keys of a finding that a decision replaces, and that `machine` keeps.
 ANSWER = ("status", "confidence", "value", *PLACE, "reason", "candidates")
-
-decisions = numbered(
-    "decisions",
-    column("case", index=True),
-    column("kind"),
-    column("subject", index=True),  # a finding's `source_id`, or a flag's `subject_of`
-    column("topic"),  # the field, or the check's id
-    column("about"),  # what the person was shown, and what ties a finding's decision to it
-    column("action"),
-    column("by"),
-    column("at"),
-    column("reason"),
-    column("value"),
-    column("quote", nullable=True),
-    column("page", Integer, nullable=True),
-    column("start", Integer, nullable=True),
-    column("end", Integer, nullable=True),
-    sealed=("case", "kind", "subject", "topic", "about", *_SHOWN),
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,48 +75,48 @@ def as_answered(finding: Finding) -> dict[str, Any]:
 
 def add(db: Db, made: Sequence[Decision]) -> None:
     encoded = [asdict(d) | {"about": dumps(d.about), "value": dumps(d.value)} for d in made]
-    rows.add(db, decisions, encoded)
+    rows.add(db, t.decisions, encoded)
 
 
 def mark(db: Db, case: str | None = None) -> int:
     """A number that grows with each new decision, or with each on one case."""
-    query = select(func.max(decisions.c.id))
-    return db.scalar(query if case is None else query.where(decisions.c.case == case)) or 0
+    query = select(func.max(t.decisions.c.id))
+    return db.scalar(query if case is None else query.where(t.decisions.c.case == case)) or 0
 
 
 def count(db: Db) -> int:
-    return db.scalar(select(func.count()).select_from(decisions)) or 0
+    return db.scalar(select(func.count()).select_from(t.decisions)) or 0
 
 
 def on(db: Db, subjects: Collection[str]) -> dict[str, list[Decision]]:
     """Every decision on each of these subjects that has any, oldest first."""
     found: dict[str, list[Decision]] = {}
     for chunk in rows.chunks(subjects):
-        for decision in _load(db, decisions.c.subject.in_(chunk)):
+        for decision in _load(db, t.decisions.c.subject.in_(chunk)):
             found.setdefault(decision.subject, []).append(decision)
     return found
 
 
 def subjects(db: Db, cases: Collection[str] | None = None, *, after: int = 0) -> dict[str, str]:
     """Each subject with a decision later than the mark `after`, and its case."""
-    query = select(decisions.c.subject, decisions.c.case).where(decisions.c.id > after)
+    query = select(t.decisions.c.subject, t.decisions.c.case).where(t.decisions.c.id > after)
     if cases is None:
         return {subject: case for subject, case in db.execute(query)}
     return {
         subject: case
         for chunk in rows.chunks(cases)
-        for subject, case in db.execute(query.where(decisions.c.case.in_(chunk)))
+        for subject, case in db.execute(query.where(t.decisions.c.case.in_(chunk)))
     }
 
 
 def newest(db: Db, *, limit: int, offset: int = 0) -> list[Decision]:
-    ids = select(decisions.c.id).order_by(decisions.c.id.desc()).limit(limit).offset(offset)
-    return _load(db, decisions.c.id.in_(db.scalars(ids).all()))[::-1]
+    ids = select(t.decisions.c.id).order_by(t.decisions.c.id.desc()).limit(limit).offset(offset)
+    return _load(db, t.decisions.c.id.in_(db.scalars(ids).all()))[::-1]
 
 
 def _load(db: Db, condition: ColumnElement[bool]) -> list[Decision]:
-    columns = (decisions.c[field.name] for field in fields(Decision))
-    found = db.execute(select(*columns).where(condition).order_by(decisions.c.id)).mappings()
+    columns = (t.decisions.c[field.name] for field in fields(Decision))
+    found = db.execute(select(*columns).where(condition).order_by(t.decisions.c.id)).mappings()
     return [
         Decision(**{**row, **{name: orjson.loads(row[name]) for name in ("about", "value")}})
         for row in found

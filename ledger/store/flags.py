@@ -8,13 +8,12 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import Table, delete, func, literal, select, update
+from sqlalchemy import delete, func, literal, select, update
 
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.schema.tables import Id, column, numbered
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.rows import chunks, insert, intern
 from sourcemark.ledger.store.runs import Run
@@ -22,33 +21,6 @@ from sourcemark.ledger.store.runs import Run
 Counts = dict[str, dict[str, int]]
 
 OUTCOMES = {"conflict": ("open", "not_comparable", "settled"), "check": ("fail", "unknown")}
-
-flags = numbered(
-    "flags",
-    column("key", unique=True),
-    column("case", index=True),
-    column("body"),  # the conflict or the check's result, as a report gives it
-    sealed=("key", "case", "body"),
-)
-
-run_flags = Table(
-    "run_flags",
-    t.metadata,
-    column("run_id", Id, primary_key=True),
-    column("outcome", primary_key=True),
-    column("case", primary_key=True),
-    column("flag_id", Id, primary_key=True),
-    sqlite_with_rowid=False,
-)
-
-# A run has a row once its flags are stored.
-assessments = Table(
-    "assessments",
-    t.metadata,
-    column("run_id", Id, primary_key=True, autoincrement=False),
-    column("basis"),  # a hash of all that they were drawn from
-    column("counts"),
-)
 
 
 class Flag(NamedTuple):
@@ -61,42 +33,42 @@ def add(db: Db, run_id: int, found: Iterable[Flag]) -> None:
     for chunk in chunks(found):
         rows = [{"case": flag.case, "body": dumps(flag.body)} for flag in chunk]
         keyed = [row | {"key": digest(row)} for row in rows]
-        ids, _ = intern(db, flags, keyed)
+        ids, _ = intern(db, t.flags, keyed)
         links = [
             dict(run_id=run_id, outcome=flag.outcome, case=flag.case, flag_id=ids[row["key"]])
             for flag, row in zip(chunk, keyed, strict=True)
         ]
-        insert(db, run_flags, links)
+        insert(db, t.run_flags, links)
 
 
 def clear(db: Db, run_id: int) -> None:
-    for table in (run_flags, assessments):
+    for table in (t.run_flags, t.assessments):
         db.execute(delete(table).where(table.c.run_id == run_id))
 
 
 def clear_cases(db: Db, run_id: int, names: Iterable[str]) -> None:
-    c = run_flags.c
+    c = t.run_flags.c
     every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]
     for chunk in chunks(names):
         theirs = c.outcome.in_(every) & c.case.in_(chunk)
-        db.execute(delete(run_flags).where(c.run_id == run_id, theirs))
+        db.execute(delete(t.run_flags).where(c.run_id == run_id, theirs))
 
 
 def copy(db: Db, from_run_id: int, run_id: int) -> None:
-    c = run_flags.c
+    c = t.run_flags.c
     links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == from_run_id)
-    db.execute(run_flags.insert().from_select(c.keys(), links))
+    db.execute(t.run_flags.insert().from_select(c.keys(), links))
 
 
 def close(db: Db, run_id: int, basis: str) -> None:
     """Record that the run's flags are all there."""
-    insert(db, assessments, [dict(run_id=run_id, basis=basis, counts="{}")])
+    insert(db, t.assessments, [dict(run_id=run_id, basis=basis, counts="{}")])
     recount(db, run_id)
 
 
 def recount(db: Db, run_id: int) -> None:
     """Count the run's outcomes again, as after a case's flags changed or were erased."""
-    spec, c = runs.spec_of(db, runs.get(db, run_id)), run_flags.c
+    spec, c = runs.spec_of(db, runs.get(db, run_id)), t.run_flags.c
     query = select(c.outcome, func.count()).where(c.run_id == run_id).group_by(c.outcome)
     found = Counter({outcome: count for outcome, count in db.execute(query)})
     counted: Counts = {}
@@ -107,18 +79,18 @@ def recount(db: Db, run_id: int) -> None:
         sizes = cases.sizes(db, run_id)
         passed = sum(sizes[check.scope] for check in spec.checks) - sum(unpassed.values())
         counted["checks"] = {"pass": passed, **unpassed}
-    its = assessments.c.run_id == run_id
-    db.execute(update(assessments).where(its).values(counts=dumps(counted)))
+    its = t.assessments.c.run_id == run_id
+    db.execute(update(t.assessments).where(its).values(counts=dumps(counted)))
 
 
 def rest_on(db: Db, run_id: int, basis: str) -> bool:
-    stored = db.scalar(select(assessments.c.basis).where(assessments.c.run_id == run_id))
+    stored = db.scalar(select(t.assessments.c.basis).where(t.assessments.c.run_id == run_id))
     return bool(stored == basis)
 
 
 def counts(db: Db, run: Run) -> Counts:
     """`conflicts` and `checks` by outcome. Each is there once assessed, if the spec has any."""
-    stored = db.scalar(select(assessments.c.counts).where(assessments.c.run_id == run.id))
+    stored = db.scalar(select(t.assessments.c.counts).where(t.assessments.c.run_id == run.id))
     return dict(orjson.loads(stored or "{}"))
 
 
@@ -133,10 +105,10 @@ def listed(
     offset: int = 0,
 ) -> list[dict[str, Any]]:
     """Flags in a report's shape, each with its `case`: by outcome, then by case."""
-    c = run_flags.c
+    c = t.run_flags.c
     query = (
-        select(c.case, flags.c.body)
-        .join_from(run_flags, flags, flags.c.id == c.flag_id)
+        select(c.case, t.flags.c.body)
+        .join_from(t.run_flags, t.flags, t.flags.c.id == c.flag_id)
         .where(c.run_id == run.id, c.outcome.in_(outcomes or OUTCOMES[kind]))
         .order_by(c.outcome, c.case, c.flag_id)
         .limit(limit)

@@ -10,102 +10,20 @@ from datetime import UTC, datetime
 from typing import Any
 
 import orjson
-from sqlalchemy import BigInteger, Column, Index, Integer, RowMapping, Table, func, select
+from sqlalchemy import RowMapping, Table, func, select
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import costs
-from sourcemark.ledger.schema.tables import Id, column, numbered
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store.rows import add
 
-
-def _sealed(name: str, *columns: Column[Any]) -> Table:
-    every = (column("case", index=True), column("at"), *columns)
-    return numbered(name, *every, sealed=[each.name for each in every])
-
-
-def _log(name: str, *columns: Column[Any]) -> Table:
-    return _sealed(name, column("investigation_id", Id, index=True), *columns)
-
-
-investigations = _sealed(
-    "investigations",
-    column("name", unique=True),
-    column("question"),
-    column("runs"),  # the ids of the runs that it reads
-    column("options"),  # as it was started
-    column("software"),
+_CALLS = t.model_calls.outerjoin(
+    t.model_replies, t.model_replies.c.model_call_id == t.model_calls.c.id
 )
-
-model_calls = _log(
-    "model_calls",
-    column("agent"),
-    column("round", Integer),
-    column("purpose"),  # round or summary
-    column("conversation", Integer),
-    column("endpoint"),
-    column("model"),
-    # A request is its conversation's `params`, the `start` messages sent before, and `messages`.
-    column("params", nullable=True),
-    column("start", Integer),
-    column("messages"),
-    column("sha256"),  # of the whole request, as sent
-    column("worst_nanousd", BigInteger, nullable=True),
-)
-
-model_replies = _log(
-    "model_replies",
-    column("model_call_id", Id, index=True),
-    column("outcome"),  # succeeded, errored, lost or unsent
-    column("reason", nullable=True),
-    column("body", nullable=True),
-    *(column(name, BigInteger) for name in costs.TOKENS),
-    column("nanousd", BigInteger, nullable=True),  # null when the price is unknown
-    column("context", nullable=True),  # a round's tokens by part
-)
-
-tool_calls = _log(
-    "tool_calls",
-    column("call_id"),  # c1, c2… across all of an investigation's agents
-    column("agent"),
-    column("round", Integer),
-    column("tool_use_id"),
-    column("tool"),
-    column("arguments"),
-    column("category", nullable=True),  # of its error, if it failed
-    column("raw"),
-)
-Index(None, tool_calls.c.investigation_id, tool_calls.c.call_id, unique=True)
-
-# What the model was shown of a tool call's raw result.
-tool_views = _log("tool_views", column("call_id"), column("shown"))
-
-compactions = _log(
-    "compactions",
-    column("agent"),
-    column("round", Integer),
-    column("cause"),
-    column("stages"),
-    column("before", Integer),
-    column("after", Integer),
-    column("summary"),
-)
-
-# One for each time that an investigation stops. The last one stands.
-reports = _log(
-    "investigation_reports",
-    column("model_calls", Integer),  # how many there had been
-    column("status"),
-    column("reason", nullable=True),
-    column("body"),
-)
-
-memories = _log("memories", column("text"), column("confidence"), column("sources"))
-
-_CALLS = model_calls.outerjoin(model_replies, model_replies.c.model_call_id == model_calls.c.id)
-_ROUND = (model_calls.c.purpose == "round") & (model_replies.c.outcome == "succeeded")
+_ROUND = (t.model_calls.c.purpose == "round") & (t.model_replies.c.outcome == "succeeded")
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +43,7 @@ def begin(
 ) -> Investigation:
     name = f"inv-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     row = dict(case=case, at=now(), name=name, question=question, software=software())
-    add(db, investigations, [row | {"runs": dumps(runs), "options": dumps(options)}])
+    add(db, t.investigations, [row | {"runs": dumps(runs), "options": dumps(options)}])
     return find(db, name)
 
 
@@ -134,16 +52,20 @@ def _investigation(row: RowMapping) -> Investigation:
 
 
 def find(db: Db, name: str) -> Investigation:
-    row = db.execute(select(investigations).where(investigations.c.name == name)).mappings().first()
+    row = (
+        db.execute(select(t.investigations).where(t.investigations.c.name == name))
+        .mappings()
+        .first()
+    )
     if row is None:
         raise ConfigError(f'there is no investigation "{name}" in this workspace')
     return _investigation(row)
 
 
 def newest_first(db: Db, case: str | None = None) -> list[Investigation]:
-    query = select(investigations).order_by(investigations.c.id.desc())
+    query = select(t.investigations).order_by(t.investigations.c.id.desc())
     if case is not None:
-        query = query.where(investigations.c.case == case)
+        query = query.where(t.investigations.c.case == case)
     return list(map(_investigation, db.execute(query).mappings()))
 
 
@@ -174,30 +96,32 @@ def of_call(db: Db, table: Table, of: Investigation, call_id: str) -> RowMapping
 
 def standing_report(db: Db, of: Investigation) -> RowMapping | None:
     """The last report, unless the investigation has been taken up again since."""
-    query = select(reports).where(reports.c.investigation_id == of.id)
-    last = db.execute(query.order_by(reports.c.id.desc()).limit(1)).mappings().first()
-    return last if last and last["model_calls"] == count(db, model_calls, of) else None
+    query = select(t.reports).where(t.reports.c.investigation_id == of.id)
+    last = db.execute(query.order_by(t.reports.c.id.desc()).limit(1)).mappings().first()
+    return last if last and last["model_calls"] == count(db, t.model_calls, of) else None
 
 
 def rounds(db: Db, of: Investigation) -> list[RowMapping]:
     """Each round that was answered, with its `context`."""
     query = select(
-        *(model_calls.c[name] for name in ("round", "agent", "conversation")),
-        model_replies.c.context,
+        *(t.model_calls.c[name] for name in ("round", "agent", "conversation")),
+        t.model_replies.c.context,
     )
-    mine = query.select_from(_CALLS).where(model_calls.c.investigation_id == of.id, _ROUND)
-    return list(db.execute(mine.order_by(model_calls.c.id)).mappings())
+    mine = query.select_from(_CALLS).where(t.model_calls.c.investigation_id == of.id, _ROUND)
+    return list(db.execute(mine.order_by(t.model_calls.c.id)).mappings())
 
 
 def cost(db: Db, of: Investigation) -> dict[str, Any]:
     """What its replies reported, in the shape of a run summary's `cost`."""
-    return costs.total(db, model_replies, model_replies.c.investigation_id == of.id)
+    return costs.total(db, t.model_replies, t.model_replies.c.investigation_id == of.id)
 
 
 def committed(db: Db, of: Investigation) -> int:
     """The most that it can have cost, in nanodollars: a call with no known end counts at worst."""
-    query = select(model_calls.c.worst_nanousd, model_replies.c.outcome, model_replies.c.nanousd)
-    calls = db.execute(query.select_from(_CALLS).where(model_calls.c.investigation_id == of.id))
+    query = select(
+        t.model_calls.c.worst_nanousd, t.model_replies.c.outcome, t.model_replies.c.nanousd
+    )
+    calls = db.execute(query.select_from(_CALLS).where(t.model_calls.c.investigation_id == of.id))
     return sum(
         (worst if outcome in (None, "lost") else nanousd) or 0 for worst, outcome, nanousd in calls
     )
@@ -205,8 +129,8 @@ def committed(db: Db, of: Investigation) -> int:
 
 def remembered(db: Db, case: str) -> list[RowMapping]:
     """A case's conclusions, newest first, each with its investigation's name and question."""
-    query = select(memories, investigations.c.name, investigations.c.question).join_from(
-        memories, investigations, investigations.c.id == memories.c.investigation_id
+    query = select(t.memories, t.investigations.c.name, t.investigations.c.question).join_from(
+        t.memories, t.investigations, t.investigations.c.id == t.memories.c.investigation_id
     )
-    mine = query.where(memories.c.case == case).order_by(memories.c.id.desc())
+    mine = query.where(t.memories.c.case == case).order_by(t.memories.c.id.desc())
     return list(db.execute(mine).mappings())

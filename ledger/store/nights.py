@@ -3,18 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Boolean, Table, delete, select
+from sqlalchemy import delete, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 
-schedules = Table(
-    "schedules",
-    t.metadata,
-    t.column("name", primary_key=True),
-    t.column("at"),
-    t.column("ended", Boolean),
-)
 _NIGHTLY = "nightly"
 
 
@@ -26,10 +19,10 @@ class NightCheckpoint(NamedTuple):
 
 
 def last_checkpoint(db: Db) -> NightCheckpoint | None:
-    row = db.execute(select(schedules).where(schedules.c.name == _NIGHTLY)).first()
+    row = db.execute(select(t.schedules).where(t.schedules.c.name == _NIGHTLY)).first()
     return NightCheckpoint(datetime.fromisoformat(row.at), row.ended) if row else None
 
 
 def set_checkpoint(db: Db, mark: NightCheckpoint) -> None:
-    db.execute(delete(schedules).where(schedules.c.name == _NIGHTLY))
-    db.execute(schedules.insert().values(name=_NIGHTLY, at=mark.at.isoformat(), ended=mark.ended))
+    db.execute(delete(t.schedules).where(t.schedules.c.name == _NIGHTLY))
+    db.execute(t.schedules.insert().values(name=_NIGHTLY, at=mark.at.isoformat(), ended=mark.ended))

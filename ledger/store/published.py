@@ -6,7 +6,7 @@ Rows are numbers alone, so erasing a case leaves nothing of it here.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Table, delete, exists, select
+from sqlalchemy import delete, exists, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
@@ -14,12 +14,6 @@ from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.rows import insert
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
-published = Table(
-    "published",
-    t.metadata,
-    t.column("document_id", t.Id, primary_key=True, autoincrement=False),
-    t.column("run_id", t.Id),
-)
 # The row that stands for all the documents of its run. No document has this number.
 _WHOLE = 0
 
@@ -35,19 +29,19 @@ class PublishedResult(NamedTuple):
 
 
 def run(db: Db) -> Run | None:
-    number = db.scalar(select(published.c.run_id).where(published.c.document_id == _WHOLE))
+    number = db.scalar(select(t.published.c.run_id).where(t.published.c.document_id == _WHOLE))
     return None if number is None else runs.get(db, number)
 
 
 def keeps_any(db: Db) -> bool:
     """Whether `latest` was written with more than its run's own results."""
-    return bool(db.scalar(select(exists().where(published.c.document_id != _WHOLE))))
+    return bool(db.scalar(select(exists().where(t.published.c.document_id != _WHOLE))))
 
 
 def kept(db: Db) -> list[PublishedResult]:
-    c = published.c
+    c = t.published.c
     query = select(c.run_id, c.document_id, t.documents.c.case, t.documents.c.location)
-    rows = db.execute(query.join_from(published, t.documents, t.documents.c.id == c.document_id))
+    rows = db.execute(query.join_from(t.published, t.documents, t.documents.c.id == c.document_id))
     return [PublishedResult(run_id, number, case, at, True) for run_id, number, case, at in rows]
 
 
@@ -62,6 +56,6 @@ def results(db: Db, run_id: int) -> list[PublishedResult]:
 
 
 def note(db: Db, run_id: int, earlier: Iterable[PublishedResult]) -> None:
-    db.execute(delete(published))
+    db.execute(delete(t.published))
     rows = {_WHOLE: run_id} | {each.document_id: each.run_id for each in earlier}
-    insert(db, published, [dict(document_id=key, run_id=number) for key, number in rows.items()])
+    insert(db, t.published, [dict(document_id=key, run_id=number) for key, number in rows.items()])

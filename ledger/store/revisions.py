@@ -6,13 +6,11 @@ A roster is named by its hash, which its revision seals. Unchanged nights share 
 
 from typing import NamedTuple
 
-from sqlalchemy import Table, select
+from sqlalchemy import select
 
 from sourcemark.domain.keys import sha256
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-
-rosters = Table("rosters", t.metadata, t.column("sha256", primary_key=True), t.column("text"))
 
 Pair = tuple[int, int | None]  # a document, and its proof unless it is pending
 _VERDICT = "verdict"
@@ -34,11 +32,7 @@ def members(db: Db, run_id: int) -> list[Pair]:
 
 
 def verdicts(db: Db, run_id: int) -> list[int]:
-    from sourcemark.ledger.store.verdicts import (
-        run_verdicts,
-    )  # which imports runs, which imports this
-
-    c = run_verdicts.c
+    c = t.run_verdicts.c
     query = select(c.verdict_id).where(c.run_id == run_id, c.verdict_id.is_not(None))
     return list(db.scalars(query.order_by(c.verdict_id)))
 
@@ -48,13 +42,13 @@ def keep(db: Db, run_id: int) -> str:
     pairs = [*members(db, run_id), *((_VERDICT, number) for number in verdicts(db, run_id))]
     text = "".join(f"{first}:{second}\n" for first, second in pairs)
     name = sha256(text)
-    if not db.scalar(select(rosters.c.sha256).where(rosters.c.sha256 == name)):
-        db.execute(rosters.insert(), {"sha256": name, "text": text})
+    if not db.scalar(select(t.rosters.c.sha256).where(t.rosters.c.sha256 == name)):
+        db.execute(t.rosters.insert(), {"sha256": name, "text": text})
     return name
 
 
 def get(db: Db, name: str) -> str | None:
-    text: str | None = db.scalar(select(rosters.c.text).where(rosters.c.sha256 == name))
+    text: str | None = db.scalar(select(t.rosters.c.text).where(t.rosters.c.sha256 == name))
     return text
 
 

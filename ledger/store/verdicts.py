@@ -4,56 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import Select, Table, delete, exists, func, literal, select
+from sqlalchemy import Select, delete, exists, func, literal, select
 
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.schema.tables import Id, column, numbered
 from sourcemark.ledger.store.rows import chunks, insert, intern
 from sourcemark.ledger.store.runs import Run
 
 Purpose = Literal["verdict", "synthesis"]
-
-# Such a request has no job, so this is what ties it to its case.
-case_requests = numbered(
-    "case_requests",
-    column("key", unique=True),
-    column("case", index=True),
-    column("purpose"),
-    column("request_id", Id, index=True),
-    sealed=("key", "case", "purpose", "request_id"),
-)
-
-verdicts = numbered(
-    "verdicts",
-    column("key", unique=True),
-    column("case", index=True),
-    column("dossier_sha256"),  # of what the model was shown of the case
-    column("choice", nullable=True),  # null when it failed
-    column("body"),  # as a report gives it
-    sealed=("key", "case", "dossier_sha256", "choice", "body"),
-)
-
-run_verdicts = Table(
-    "run_verdicts",
-    t.metadata,
-    column("run_id", Id, primary_key=True),
-    column("case", primary_key=True),
-    column("request_id", Id, nullable=True, index=True),  # the one awaited, or the last
-    column("verdict_id", Id, nullable=True),  # null while pending
-    sqlite_with_rowid=False,
-)
-
-syntheses = numbered(
-    "syntheses",
-    column("key", unique=True),
-    column("case", index=True),
-    column("run_id", Id),
-    column("dossier_sha256"),
-    column("body"),  # the claims as the model wrote them, and who that was
-    sealed=("key", "case", "run_id", "dossier_sha256", "body"),
-)
 
 
 class VerdictState(NamedTuple):
@@ -68,23 +27,23 @@ class VerdictState(NamedTuple):
 def note_requests(db: Db, purpose: Purpose, pairs: Iterable[tuple[str, int]]) -> None:
     """Record which case each request is about."""
     rows = (dict(case=case, purpose=purpose, request_id=number) for case, number in pairs)
-    intern(db, case_requests, (row | {"key": digest(row)} for row in rows))
+    intern(db, t.case_requests, (row | {"key": digest(row)} for row in rows))
 
 
 def requests_about(db: Db, case: str, purpose: Purpose) -> Sequence[int]:
-    c = case_requests.c
+    c = t.case_requests.c
     return db.scalars(select(c.request_id).where(c.case == case, c.purpose == purpose)).all()
 
 
 def last_run_with(db: Db, request_id: int) -> int | None:
-    c = run_verdicts.c
+    c = t.run_verdicts.c
     return max(db.scalars(select(c.run_id).where(c.request_id == request_id)), default=None)
 
 
 def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
     """Put these in the place of whatever the run held for their cases."""
     rows = {each.case: _row(each, each.body) for each in standings if each.body}
-    ids, _ = intern(db, verdicts, rows.values())
+    ids, _ = intern(db, t.verdicts, rows.values())
     _unlink(db, run_id, (each.case for each in standings))
     links = [
         {
@@ -95,7 +54,7 @@ def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
         }
         for each in standings
     ]
-    insert(db, run_verdicts, links)
+    insert(db, t.run_verdicts, links)
 
 
 def _row(standing: VerdictState, body: dict[str, Any]) -> dict[str, Any]:
@@ -105,39 +64,41 @@ def _row(standing: VerdictState, body: dict[str, Any]) -> dict[str, Any]:
 
 
 def clear(db: Db, run_id: int) -> None:
-    db.execute(delete(run_verdicts).where(run_verdicts.c.run_id == run_id))
+    db.execute(delete(t.run_verdicts).where(t.run_verdicts.c.run_id == run_id))
 
 
 def keep(db: Db, from_run_id: int, run_id: int, *, but: Iterable[str]) -> set[str]:
     """Give the run another's verdicts, less any that it sends again. Says which cases got one."""
-    c = run_verdicts.c
+    c = t.run_verdicts.c
     again = exists().where(t.wants.c.run_id == run_id, t.wants.c.request_id == c.request_id)
     given = _of_run(from_run_id, literal(run_id), c.case, c.request_id, c.verdict_id)
-    given = given.where(verdicts.c.choice.is_not(None), ~again)
-    db.execute(run_verdicts.insert().from_select(c.keys(), given))
+    given = given.where(t.verdicts.c.choice.is_not(None), ~again)
+    db.execute(t.run_verdicts.insert().from_select(c.keys(), given))
     _unlink(db, run_id, but)
     return set(db.scalars(select(c.case).where(c.run_id == run_id)))
 
 
 def _unlink(db: Db, run_id: int, cases: Iterable[str]) -> None:
     for chunk in chunks(cases):
-        mine = (run_verdicts.c.run_id == run_id) & run_verdicts.c.case.in_(chunk)
-        db.execute(delete(run_verdicts).where(mine))
+        mine = (t.run_verdicts.c.run_id == run_id) & t.run_verdicts.c.case.in_(chunk)
+        db.execute(delete(t.run_verdicts).where(mine))
 
 
 def drop_unneeded(db: Db, run_id: int) -> None:
     """Forget the verdicts that the run wanted of cases that have since changed."""
     wanted = t.wants.c.request_id
     verdict = exists().where(
-        case_requests.c.request_id == wanted, case_requests.c.purpose == "verdict"
+        t.case_requests.c.request_id == wanted, t.case_requests.c.purpose == "verdict"
     )
-    needed = exists().where(run_verdicts.c.request_id == wanted, run_verdicts.c.run_id == run_id)
+    needed = exists().where(
+        t.run_verdicts.c.request_id == wanted, t.run_verdicts.c.run_id == run_id
+    )
     db.execute(delete(t.wants).where(t.wants.c.run_id == run_id, t.wants.c.open, verdict, ~needed))
 
 
 def ready(db: Db, run_id: int) -> Sequence[str]:
     """The run's cases that have no verdict, and wait for no request."""
-    c = run_verdicts.c
+    c = t.run_verdicts.c
     waits = exists().where(
         t.wants.c.run_id == run_id, t.wants.c.request_id == c.request_id, t.wants.c.open
     )
@@ -147,22 +108,22 @@ def ready(db: Db, run_id: int) -> Sequence[str]:
 
 def progress(db: Db, run_id: int) -> tuple[int, int]:
     """How many of the run's cases have a verdict or have failed to get one, and of how many."""
-    query = select(func.count(run_verdicts.c.verdict_id), func.count())
-    done, total = db.execute(query.where(run_verdicts.c.run_id == run_id)).one()
+    query = select(func.count(t.run_verdicts.c.verdict_id), func.count())
+    done, total = db.execute(query.where(t.run_verdicts.c.run_id == run_id)).one()
     return done, total
 
 
 def _of_run(run_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
     return (
         select(*columns)
-        .join_from(run_verdicts, verdicts, verdicts.c.id == run_verdicts.c.verdict_id)
-        .where(run_verdicts.c.run_id == run_id)
+        .join_from(t.run_verdicts, t.verdicts, t.verdicts.c.id == t.run_verdicts.c.verdict_id)
+        .where(t.run_verdicts.c.run_id == run_id)
     )
 
 
 def by_choice(db: Db, run_id: int) -> dict[str | None, int]:
     """How many cases have each verdict. None counts those that failed to get one."""
-    query = _of_run(run_id, verdicts.c.choice, func.count()).group_by(verdicts.c.choice)
+    query = _of_run(run_id, t.verdicts.c.choice, func.count()).group_by(t.verdicts.c.choice)
     return {choice: count for choice, count in db.execute(query)}
 
 
@@ -176,12 +137,12 @@ def listed(
     offset: int = 0,
 ) -> list[dict[str, Any]]:
     """Verdicts in a report's shape, each with its `case` and `dossier_sha256`, by case."""
-    query = _of_run(run.id, verdicts.c.case, verdicts.c.dossier_sha256, verdicts.c.body)
+    query = _of_run(run.id, t.verdicts.c.case, t.verdicts.c.dossier_sha256, t.verdicts.c.body)
     if case is not None:
-        query = query.where(run_verdicts.c.case == case)
+        query = query.where(t.run_verdicts.c.case == case)
     if failed:
-        query = query.where(verdicts.c.choice.is_(None))
-    rows = db.execute(query.order_by(run_verdicts.c.case).limit(limit).offset(offset))
+        query = query.where(t.verdicts.c.choice.is_(None))
+    rows = db.execute(query.order_by(t.run_verdicts.c.case).limit(limit).offset(offset))
     return [
         {"case": name, **orjson.loads(body), "dossier_sha256": shown} for name, shown, body in rows
     ]
@@ -189,12 +150,12 @@ def listed(
 
 def add_synthesis(db: Db, run_id: int, case: str, shown: str, body: dict[str, Any]) -> None:
     row = {"case": case, "run_id": run_id, "dossier_sha256": shown, "body": dumps(body)}
-    intern(db, syntheses, [row | {"key": digest(row)}])
+    intern(db, t.syntheses, [row | {"key": digest(row)}])
 
 
 def synthesis(db: Db, run_id: int, case: str, shown: str) -> dict[str, Any] | None:
     """The run's last synthesis of the case, if it was written from this very dossier."""
-    c = syntheses.c
+    c = t.syntheses.c
     query = select(c.body).where(c.case == case, c.run_id == run_id, c.dossier_sha256 == shown)
     body = db.scalar(query.order_by(c.id.desc()).limit(1))
     return orjson.loads(body) if body else None

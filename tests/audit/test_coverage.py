@@ -5,7 +5,7 @@ from sqlalchemy import Text
 import sourcemark
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import evidence
-from sourcemark.ledger.schema import whole_schema
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from support.desk import SPEC
@@ -114,7 +114,7 @@ def test_a_change_to_any_of_it_is_named(desk, server):
 def test_every_table_is_one_that_erasure_and_verification_know():
     """A new table needs a `case` column and a seal, or a place in `erasure.py` and in this list."""
     by_case = {table.name for table in evidence.case_tables()}
-    assert whole_schema().tables.keys() - by_case == {
+    assert t.metadata.tables.keys() - by_case == {
         *("files", "readings", "contents", "documents", "jobs", "job_requests", "proofs"),
         *("findings", "members", "requests", "messages", "wants", "attempts", "replies"),
         *("envelopes", "runs"),

@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.schema import whole_schema
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.decisions import as_answered
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
@@ -31,7 +31,7 @@ def test_a_ledger_of_each_format_opens_whole(desk, revision):
 
 def test_the_migrations_and_the_tables_agree(desk, database):
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
-        assert compare_metadata(MigrationContext.configure(db), whole_schema()) == []
+        assert compare_metadata(MigrationContext.configure(db), t.metadata) == []
 
 
 def test_a_ledger_from_a_later_release_is_refused_and_left_as_it_is(desk):

@@ -11,7 +11,7 @@ from sqlalchemy import delete, except_, select
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store.custody.erased import arrivals, composed
+from sourcemark.ledger.store.custody.erased import composed
 from sourcemark.ledger.store.rows import chunks
 
 
@@ -21,26 +21,26 @@ def note(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
     at = now()
     rows = [dict(location=key, case=case, sha256=sha, at=at) for key, (case, sha) in files.items()]
     if rows:  # not `rows.insert`, which refuses a case that was erased and has no document yet
-        db.execute(arrivals.insert(), rows)
+        db.execute(t.arrivals.insert(), rows)
 
 
 def settle(db: Db, locations: Set[str]) -> None:
     """These files are documents now."""
-    _drop(db, locations & set(db.scalars(select(arrivals.c.location))))
+    _drop(db, locations & set(db.scalars(select(t.arrivals.c.location))))
 
 
 def _drop(db: Db, locations: Iterable[str]) -> None:
     for chunk in chunks(locations):
-        db.execute(delete(arrivals).where(arrivals.c.location.in_(chunk)))
+        db.execute(delete(t.arrivals).where(t.arrivals.c.location.in_(chunk)))
 
 
 def hashes(db: Db) -> set[str]:
-    return set(db.scalars(select(arrivals.c.sha256)))
+    return set(db.scalars(select(t.arrivals.c.sha256)))
 
 
 def unclaimed(db: Db) -> list[str]:
     """The locations that were hashed, and that no case has."""
-    claimed = select(t.documents.c.location), select(arrivals.c.location)
+    claimed = select(t.documents.c.location), select(t.arrivals.c.location)
     return list(db.scalars(except_(select(t.files.c.location), *claimed)))
 
 

@@ -57,16 +57,16 @@ def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> 
         "events": dumps(sorted(eraser.events)),
         "swept": False,
     }
-    add(db, custody.erasures, [record])
+    add(db, t.erasures, [record])
     shared = {"barred": bar, "erasure_id": record["id"], "by": by, "at": record["at"]}
-    add(db, custody.bars, [dict(shared, fingerprint=f) for f in custody.fingerprints(db, cases)])
+    add(db, t.bars, [dict(shared, fingerprint=f) for f in custody.fingerprints(db, cases)])
     return done
 
 
 def mentions(db: Db, cases: Collection[str]) -> Mentions:
     """The names and paths that only those cases have."""
     erased, own, others = set(cases), set[str](), set[str]()
-    placed, arrived = t.documents.c, custody.arrivals.c
+    placed, arrived = t.documents.c, t.arrivals.c
     files = select(placed.case, placed.location, placed.path).union(
         select(arrived.case, arrived.location, arrived.location)
     )
@@ -79,12 +79,12 @@ def mentions(db: Db, cases: Collection[str]) -> Mentions:
 
 def unswept(db: Db) -> dict[int, list[str]]:
     """The erasures whose files may still be there, each with the runs that it changed."""
-    query = select(custody.erasures.c.id, custody.erasures.c.runs).where(~custody.erasures.c.swept)
+    query = select(t.erasures.c.id, t.erasures.c.runs).where(~t.erasures.c.swept)
     return {number: orjson.loads(names) for number, names in db.execute(query)}
 
 
 def mark_swept(db: Db, erasure_ids: Collection[int]) -> None:
-    done = update(custody.erasures).where(custody.erasures.c.id.in_(erasure_ids))
+    done = update(t.erasures).where(t.erasures.c.id.in_(erasure_ids))
     db.execute(done.values(swept=True))
 
 
@@ -99,7 +99,7 @@ class _Eraser:
         own = self._rows(t.documents.c.case, cases, t.documents)
         ids, readings = [row.id for row in own], {row.reading_id for row in own}
         hashes = dict(self._rows(t.readings.c.id, readings, t.readings.c.id, t.readings.c.sha256))
-        arrived = self._rows(custody.arrivals.c.case, cases, custody.arrivals)
+        arrived = self._rows(t.arrivals.c.case, cases, t.arrivals)
         files = [hashes.get(row.reading_id) for row in own] + [row.sha256 for row in arrived]
         unclaimed = [each for case in cases for each in arrivals.unclaimed_under(self._db, case)]
         done.documents = len(files) + len(unclaimed)
@@ -130,7 +130,7 @@ class _Eraser:
         return done
 
     def _count_bundles(self, cases: Collection[str]) -> int:
-        c = custody.bundles.c
+        c = t.bundles.c
         whole = self._rows(c.run, self._done.runs, c.case)
         return len(self._rows(c.case, cases, c.id)) + sum(row.case is None for row in whole)
 

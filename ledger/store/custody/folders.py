@@ -7,17 +7,8 @@ from pathlib import Path
 
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.schema.tables import column, numbered
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import add
-
-# A folder's last row stands.
-folder_seals = numbered(
-    "folder_seals",
-    column("case", index=True),
-    column("folder"),  # relative to the workspace
-    column("files", nullable=True),  # each one's hash, by name; null while they are being written
-    sealed=("case", "folder", "files"),
-)
 
 
 @contextmanager
@@ -25,10 +16,10 @@ def sealing(ledger: Ledger, case: str, folder: Path) -> Iterator[None]:
     """Write the folder's files within this block. They are sealed if it ends well."""
     row = {"case": case, "folder": folder.relative_to(ledger.workspace).as_posix()}
     with ledger.writing() as db:
-        add(db, folder_seals, [{**row, "files": None}])
+        add(db, t.folder_seals, [{**row, "files": None}])
     yield
     with ledger.writing() as db:
-        add(db, folder_seals, [{**row, "files": dumps(hashes(ledger, folder))}])
+        add(db, t.folder_seals, [{**row, "files": dumps(hashes(ledger, folder))}])
 
 
 def hashes(ledger: Ledger, folder: Path) -> dict[str, str | None]:

@@ -15,7 +15,7 @@ from sqlalchemy import func, null, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.custody.erased import arrivals, composed
+from sourcemark.ledger.store.custody.erased import composed
 from sourcemark.ledger.store.rows import chunks
 
 # A file that more cases hold is a common form, not one folder's under its several names.
@@ -35,7 +35,7 @@ class _Folder:
 
 def names(db: Db) -> list[str]:
     """Every case, as it is stored."""
-    return sorted(db.scalars(select(t.documents.c.case).union(select(arrivals.c.case))))
+    return sorted(db.scalars(select(t.documents.c.case).union(select(t.arrivals.c.case))))
 
 
 def of_one_case(db: Db, cases: Iterable[str]) -> dict[str, list[str]]:
@@ -61,7 +61,9 @@ def holders(db: Db, hashes: Collection[str]) -> dict[str, set[str]]:
     found, read = defaultdict(set), t.readings.c
     placed = select(read.sha256, t.documents.c.case).where(read.id == t.documents.c.reading_id)
     for chunk in chunks(hashes):
-        arrived = select(arrivals.c.sha256, arrivals.c.case).where(arrivals.c.sha256.in_(chunk))
+        arrived = select(t.arrivals.c.sha256, t.arrivals.c.case).where(
+            t.arrivals.c.sha256.in_(chunk)
+        )
         for sha256, case in db.execute(placed.where(read.sha256.in_(chunk)).union(arrived)):
             found[sha256].add(case)
     return found
@@ -95,8 +97,8 @@ def _folder(db: Db, case: str) -> _Folder:
         .where(placed.case == case, read.sha256 != "")
         .group_by(placed.location, read.sha256)
     )
-    arrived = select(arrivals.c.location, arrivals.c.sha256, null(), null())
-    files = [*db.execute(query), *db.execute(arrived.where(arrivals.c.case == case))]
+    arrived = select(t.arrivals.c.location, t.arrivals.c.sha256, null(), null())
+    files = [*db.execute(query), *db.execute(arrived.where(t.arrivals.c.case == case))]
     runs = _runs(db, case)
     began, ended = min(runs, default=None), max(runs, default=None)
     return _Folder(

@@ -13,14 +13,13 @@ from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store.custody import erased, renames
 from sourcemark.ledger.store.custody.arrivals import unclaimed_under
-from sourcemark.ledger.store.custody.erased import arrivals, holds
 from sourcemark.ledger.store.rows import Record, add
 
 
 def count_documents(db: Db, cases: Collection[str]) -> int:
     """A file that a run did not live to make a document of counts as one."""
     counts = (
-        select(func.count()).where(each.c.case.in_(cases)) for each in (t.documents, arrivals)
+        select(func.count()).where(each.c.case.in_(cases)) for each in (t.documents, t.arrivals)
     )
     unclaimed = sum(len(unclaimed_under(db, case)) for case in cases)
     return unclaimed + sum(db.scalar(count) or 0 for count in counts)
@@ -40,7 +39,7 @@ def require(db: Db, case: str) -> None:
 
 def held(db: Db) -> dict[str, Record]:
     """Each case under a hold, with who placed it, when and why."""
-    last = {row.case: row for row in db.execute(select(holds).order_by(holds.c.id))}
+    last = {row.case: row for row in db.execute(select(t.holds).order_by(t.holds.c.id))}
     return {
         case: {"case": case, "reason": row.reason, "by": row.by, "at": row.at}
         for case, row in sorted(last.items())
@@ -56,7 +55,7 @@ def protected(db: Db) -> dict[str, Record]:
 
 
 def set_hold(db: Db, case: str, *, is_held: bool, reason: str | None, by: str) -> None:
-    add(db, holds, [dict(case=case, held=is_held, reason=reason, by=by, at=now())])
+    add(db, t.holds, [dict(case=case, held=is_held, reason=reason, by=by, at=now())])
 
 
 def barred(db: Db, cases: Collection[str]) -> set[str]:
@@ -66,13 +65,13 @@ def barred(db: Db, cases: Collection[str]) -> set[str]:
 def admit(db: Db, case: str, by: str) -> None:
     [fingerprint] = erased.fingerprints(db, [case])
     row = dict(fingerprint=fingerprint, barred=False, erasure_id=None, by=by, at=now())
-    add(db, erased.bars, [row])
+    add(db, t.bars, [row])
 
 
 def note_left_out(db: Db, run_id: int, files: int) -> None:
-    db.execute(delete(erased.omissions).where(erased.omissions.c.run_id == run_id))
+    db.execute(delete(t.omissions).where(t.omissions.c.run_id == run_id))
     if files:
-        db.execute(erased.omissions.insert(), {"run_id": run_id, "files": files})
+        db.execute(t.omissions.insert(), {"run_id": run_id, "files": files})
 
 
 def untouched_since(db: Db, moment: str) -> list[str]:
@@ -84,7 +83,7 @@ def untouched_since(db: Db, moment: str) -> list[str]:
         t.members.c.run_id.in_(select(t.runs.c.id).where(recent)),
     )
     touched: list[Any] = [select(t.documents.c.case).where(in_a_recent_run)]
-    touched.append(select(arrivals.c.case).where(arrivals.c.at >= moment))
+    touched.append(select(t.arrivals.c.case).where(t.arrivals.c.at >= moment))
     for table in (t.documents, *evidence.work_tables()):
         if table.info.get("sealed"):
             own = (t.events.c.kind == table.name) & (t.events.c.ref == table.c.id)

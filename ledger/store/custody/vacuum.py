@@ -12,7 +12,7 @@ from sqlalchemy import Table, Text, exists, select, text
 from sqlalchemy.exc import OperationalError
 
 from sourcemark.ledger.database import BUSY_SECONDS, Db, Ledger
-from sourcemark.ledger.schema import whole_schema
+from sourcemark.ledger.schema import tables as t
 
 _WAIT_MILLISECONDS = 200
 _LOCK_NOT_AVAILABLE = "55P03"
@@ -53,7 +53,7 @@ def _postgresql(db: Db) -> bool:
     if not _eventually(lambda: not db.scalar(older, {"now": moment})):
         return False
     db.exec_driver_sql(f"SET lock_timeout = {_WAIT_MILLISECONDS}")
-    statements = [each for table in whole_schema().sorted_tables for each in _rewrite(db, table)]
+    statements = [each for table in t.metadata.sorted_tables for each in _rewrite(db, table)]
     statements.append("VACUUM FULL pg_statistic")
     return all(_eventually(partial(_unless_locked, db, each)) for each in statements)
 

@@ -1,0 +1,70 @@
+"""Tables of runs: their documents, revisions and nights."""
+
+from sqlalchemy import Boolean, Index, Integer, Table
+
+from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+
+runs = numbered(
+    "runs",
+    column("name", unique=True),
+    column("series", index=True),  # the same paths under a spec of the same name
+    column("intent", index=True),  # the same work; an unfinished run of it is carried on
+    column("spec_id", Id),
+    column("options"),
+    column("started_at"),
+    column("status"),
+    column("reason", nullable=True),
+    column("revision", Integer),
+    column("canceled", Boolean),
+)
+
+members = Table(
+    "members",
+    metadata,
+    column("run_id", Id, primary_key=True),
+    column("position", Integer, primary_key=True),
+    column("document_id", Id, index=True),
+    column("job_id", Id),
+    column("proof_id", Id, nullable=True),  # null while pending
+    Index(None, "job_id", "run_id"),
+    sqlite_with_rowid=False,
+)
+
+revisions = numbered(
+    "revisions",
+    column("run_id", Id, index=True),
+    column("number", Integer),
+    column("spec_id", Id),
+    column("at"),
+    column("software"),
+    column("summary"),  # without `missing`, which names paths
+    column("members_sha256"),
+    sealed=("run_id", "number", "spec_id", "at", "software", "summary", "members_sha256"),
+)
+
+# Each revision's list of documents, proofs and verdicts, named by the hash that it seals.
+rosters = Table("rosters", metadata, column("sha256", primary_key=True), column("text"))
+
+absences = Table(
+    "absences",
+    metadata,
+    column("run_id", Id, primary_key=True),
+    column("document_id", Id, primary_key=True),  # the first that the file held
+    column("confirmed", Boolean),  # a person said that it was removed on purpose
+    sqlite_with_rowid=False,
+)
+
+published = Table(
+    "published",
+    metadata,
+    column("document_id", Id, primary_key=True, autoincrement=False),
+    column("run_id", Id),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    column("name", primary_key=True),
+    column("at"),
+    column("ended", Boolean),
+)
