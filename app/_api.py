@@ -9,8 +9,8 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.operations import rerun as rerunning
-from sourcemark.pipeline.operations import run as running
+from sourcemark.pipeline.operations.rerun import send_again
+from sourcemark.pipeline.operations.run import check_request, execute_run, existing_context
 from sourcemark.pipeline.options import PathLike
 from sourcemark.pipeline.summary import Summary, summary_of
 from sourcemark.pipeline.workspace import open_ledger
@@ -50,7 +50,7 @@ def run(
 
     A bad document or a pause is in the summary. A bad spec, path or option raises `ConfigError`.
     """
-    asked = running.check_request(
+    asked = check_request(
         paths,
         spec=spec,
         workspace=workspace,
@@ -67,7 +67,7 @@ def run(
         workers=workers,
         confirm_removal=confirm_removal,
     )
-    return running.run(asked, _Logged(), wait=not no_wait)
+    return execute_run(asked, _Logged(), wait=not no_wait)
 
 
 def rerun(
@@ -83,9 +83,9 @@ def rerun(
     no_wait: bool = False,
 ) -> Summary:
     """Send those attempts' requests again, or all that `failed` in `run` (the latest)."""
-    with running.existing_context(workspace, _Logged()) as bench:
-        return rerunning.rerun(
-            bench,
+    with existing_context(workspace, _Logged()) as context:
+        return send_again(
+            context,
             [custom_ids] if isinstance(custom_ids, str) else list(custom_ids),
             failed=failed,
             run=run,

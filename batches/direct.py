@@ -8,9 +8,9 @@ from sourcemark.batches.client import CallFailed
 from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
-from sourcemark.batches.requests import wire
-from sourcemark.batches.results import Paused
+from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.domain.wire import wire
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 from sourcemark.ledger.store.requests.queue import Due
@@ -23,29 +23,29 @@ _LOST = AttemptResult(
 )
 
 
-def close_orphans(line: EndpointState) -> None:
+def close_orphans(state: EndpointState) -> None:
     """With the sending lock held, a direct call that is still open has lost its process."""
-    with line.ledger.reading() as db:
+    with state.ledger.reading() as db:
         orphans = attempts.open_direct(db)
-    line.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
+    state.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
 
 
 class DirectTransport:
-    def __init__(self, line: EndpointState) -> None:
-        self._line = line
+    def __init__(self, state: EndpointState) -> None:
+        self._state = state
         self._width = 1  # the first call goes alone, to try the key and to write the cache
 
     def send(self) -> bool:
         """Take one turn at what is due. True if anything was sent."""
-        line = self._line
-        with line.ledger.reading() as db:
+        state = self._state
+        with state.ledger.reading() as db:
             waiting = deque(
-                queue.due(db, line.run_id, "direct", line.terms.concurrency * _CALLS_A_TURN)
+                queue.due(db, state.run_id, "direct", state.settings.concurrency * _CALLS_A_TURN)
             )
         if not waiting:
             return False
-        turn = _Turn(line)
-        with ThreadPoolExecutor(line.terms.concurrency) as pool:
+        turn = _Turn(state)
+        with ThreadPoolExecutor(state.settings.concurrency) as pool:
             try:
                 while True:
                     while (
@@ -55,7 +55,7 @@ class DirectTransport:
                     if not turn.flying:
                         break
                     turn.land()
-                    self._width = line.terms.concurrency
+                    self._width = state.settings.concurrency
             finally:  # on Ctrl-C too, since these calls are paid for
                 while turn.flying:
                     turn.land()
@@ -63,13 +63,13 @@ class DirectTransport:
         if reason:
             raise Paused(reason)
         if turn.unreached:
-            line.failed("send a request", turn.unreached)
+            state.failed("send a request", turn.unreached)
         return turn.count > 0
 
 
 class _Turn:
-    def __init__(self, line: EndpointState) -> None:
-        self._line, self._budget = line, CostCap(line, batch=False)
+    def __init__(self, state: EndpointState) -> None:
+        self._state, self._budget = state, CostCap(state, batch=False)
         self._failed: list[tuple[Attempt, AttemptResult]] = []
         self._stopped = False
         self.flying: dict[Future[AttemptResult], tuple[Attempt, int | None]] = {}
@@ -77,10 +77,10 @@ class _Turn:
         self.count = 0
 
     def start(self, pool: ThreadPoolExecutor, due: Due) -> bool:
-        line = self._line
+        state = self._state
         if self._stopped:
             return False
-        with line.ledger.writing() as db:
+        with state.ledger.writing() as db:
             text = queue.texts(db, [due.request_id]).get(due.request_id)
             if text is None:  # erased since
                 return True
@@ -88,14 +88,14 @@ class _Turn:
             if not self._budget.reserve(worst := self._budget.worst(due, envelope)):
                 return False
             [attempt] = attempts.begin(
-                db, line.run_id, [(due, worst)], model=envelope.model, batch_id=None
+                db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
             )
-        self.flying[pool.submit(line.call, wire(envelope, text), envelope.model)] = attempt, worst
+        self.flying[pool.submit(state.call, wire(envelope, text), envelope.model)] = attempt, worst
         return True
 
     def land(self) -> None:
         """Wait for a call to end, and store its reply at once."""
-        line = self._line
+        state = self._state
         for future in wait(self.flying, return_when=FIRST_COMPLETED).done:
             attempt, worst = self.flying.pop(future)
             try:
@@ -105,22 +105,22 @@ class _Turn:
                 if not error.reached:
                     self._stopped, self.unreached = True, error
                     self._budget.settle(worst, 0)
-                    with line.ledger.writing() as db:
+                    with state.ledger.writing() as db:
                         attempts.unsend(db, [attempt])
                     continue
                 if result.excused or error.status in (429, 529) or result.retry_after:
                     self._stopped = True
-                    line.hold_off(max(result.retry_after, line.terms.backoff))
-            line.worked("send a request")
+                    state.hold_off(max(result.retry_after, state.settings.backoff))
+            state.worked("send a request")
             self.count += 1
             self._budget.settle(worst, worst if result.outcome == "lost" else result.nanousd)
             if result.outcome == "errored":
                 self._failed.append((attempt, result))
             else:
-                line.store([(attempt, result)])
+                state.store([(attempt, result)])
 
     def store_failures(self) -> str | None:
         """Errors cost nothing, so they wait until it is known whether most failed alike."""
-        judged, pause = judge(self._line, self._failed, self.count, batch=False)
-        self._line.store(judged)
+        judged, pause = judge(self._state, self._failed, self.count, batch=False)
+        self._state.store(judged)
         return pause

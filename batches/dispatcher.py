@@ -6,7 +6,7 @@ from sourcemark.batches.batch.submit import Submitter
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.direct import DirectTransport, close_orphans
 from sourcemark.batches.endpoint_state import EndpointState
-from sourcemark.batches.results import Paused
+from sourcemark.batches.transport import Paused
 
 # Whoever holds this is the ledger's only sender, so an open create or call that it finds is dead.
 SENDING = "sending"
@@ -15,26 +15,26 @@ SENDING = "sending"
 class Dispatcher:
     """Both steps say whether anything changed, and raise `Paused` when a person must act."""
 
-    def __init__(self, line: EndpointState) -> None:
-        self.line = line
-        self._recovery, self._collector = Recovery(line), Collector(line)
-        self._submitter, self._caller = Submitter(line), DirectTransport(line)
+    def __init__(self, state: EndpointState) -> None:
+        self.state = state
+        self._recovery, self._collector = Recovery(state), Collector(state)
+        self._submitter, self._caller = Submitter(state), DirectTransport(state)
         self._tidied = False
 
     def collect(self) -> bool:
-        line, changed = self.line, False
-        if line.holding_off:
+        state, changed = self.state, False
+        if state.holding_off:
             return False
-        line.waiting_for = None
-        with line.ledger.lock(SENDING):
-            close_orphans(line)
+        state.waiting_for = None
+        with state.ledger.lock(SENDING):
+            close_orphans(state)
             try:
                 changed |= self._recovery.settle()
                 changed |= self._collector.collect()
-                line.worked("collect results")
+                state.worked("collect results")
             except CallFailed as error:
-                line.failed("collect results", error)
-            if line.terms.delete_collected and (changed or not self._tidied):
+                state.failed("collect results", error)
+            if state.settings.delete_collected and (changed or not self._tidied):
                 self._collector.delete_collected()
                 self._tidied = True
         return changed
@@ -42,8 +42,8 @@ class Dispatcher:
     def send(self) -> bool:
         if self._collector.pause:
             raise Paused(self._collector.pause)
-        if self.line.holding_off:
+        if self.state.holding_off:
             return False
-        with self.line.ledger.lock(SENDING):
+        with self.state.ledger.lock(SENDING):
             submitted = not self._recovery.unlisted and self._submitter.submit()
             return self._caller.send() or submitted

@@ -1,4 +1,4 @@
-"""One run's line to the endpoint: what sending and collecting share, and when to hold off."""
+"""One run's dealings with the endpoint: what sending and collecting share, and when to hold off."""
 
 import time
 from collections import Counter
@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
-from sourcemark.batches.results import Paused, from_message
+from sourcemark.batches.results import from_message
 from sourcemark.batches.settings import TransportSettings
+from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.requests import attempts
@@ -29,7 +30,7 @@ class EndpointState:
     ledger: Ledger
     run_id: int
     client: Client
-    terms: TransportSettings
+    settings: TransportSettings
     prices: Prices
     warn: Callable[[str], None]
     waiting_for: str | None = None  # why the run waits, when it is not simply for its batches
@@ -60,7 +61,7 @@ class EndpointState:
         if count >= (MAX_FAILURES if self._reached else MAX_FAILURES_UNREACHED) and not patient:
             raise Paused(f"{count} tries to {call} at {self.client.endpoint} failed: {error}")
         wait = max(
-            self.terms.backoff * min(2 ** (count - 1), MAX_BACKOFF), error.result.retry_after
+            self.settings.backoff * min(2 ** (count - 1), MAX_BACKOFF), error.result.retry_after
         )
         self.hold_off(wait)
         self.waiting_for = f"could not {call}, and will try again: {error}"
@@ -76,4 +77,4 @@ class EndpointState:
     def store(self, results: Sequence[tuple[Attempt, AttemptResult]]) -> None:
         if results:
             with self.ledger.writing() as db:
-                attempts.finish(db, results, backoff=self.terms.backoff)
+                attempts.finish(db, results, backoff=self.settings.backoff)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
-from sourcemark.batches.requests import request, wire
-from sourcemark.batches.results import Paused, too_long
-from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.batches.transport import Paused
+from sourcemark.domain.requests import AttemptResult, Failure, too_long
+from sourcemark.domain.wire import request, wire
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 
@@ -24,7 +24,7 @@ Failed = list[tuple[Attempt, AttemptResult]]
 
 
 def judge(
-    line: EndpointState, failed: Failed, total: int, *, batch: bool, may_send: bool = True
+    state: EndpointState, failed: Failed, total: int, *, batch: bool, may_send: bool = True
 ) -> tuple[Failed, str | None]:
     """Of `total` results, the failures as they are to be stored; and why to pause, if at all."""
     pause = next((r.failure.reason for _, r in failed if r.excused and r.failure), None)
@@ -36,12 +36,12 @@ def judge(
             return failed, pause
         alike = {number for number, said in words.items() if said == common}
         theirs = [attempt for attempt, _ in failed if attempt.id in alike]
-        with line.ledger.reading() as db:
+        with state.ledger.reading() as db:
             again = attempts.failed_with(db, (each.request_id for each in theirs), _AGAIN)
         first = {each.id for each in theirs if each.request_id not in again}
         if not first:
             return failed, pause
-        if may_send and not pause and _control_is_answered(line, theirs[0]):
+        if may_send and not pause and _control_is_answered(state, theirs[0]):
             # A fault of the account may have passed since the batch ran, and a rejection is free.
             return _excused(failed, first if batch else set(), _AGAIN), None
     why = f"{len(alike)} of {total} requests failed alike, so the documents are not at fault"
@@ -65,16 +65,16 @@ def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
     return [(each, excuse(result) if each.id in ids else result) for each, result in failed]
 
 
-def _control_is_answered(line: EndpointState, rejected: Attempt) -> bool:
+def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
     """Send what the rejected request has in common with the others, without its document."""
-    budget = CostCap(line, batch=False)
-    with line.ledger.writing() as db:
+    budget = CostCap(state, batch=False)
+    with state.ledger.writing() as db:
         envelope_id = queue.envelope_of(db, rejected.request_id)
         if envelope_id is None:  # erased since
             return False
         envelope = queue.get_envelope(db, envelope_id)
-        control = request(line.client.endpoint, envelope, _CONTROL)
-        number = queue.add_requests(db, line.client.endpoint, [control])[control.key]
+        control = request(state.client.endpoint, envelope, _CONTROL)
+        number = queue.add_requests(db, state.client.endpoint, [control])[control.key]
         due = queue.Due(number, envelope_id, control.size, False)
         try:
             if not budget.reserve(worst := budget.worst(due, envelope)):
@@ -82,11 +82,11 @@ def _control_is_answered(line: EndpointState, rejected: Attempt) -> bool:
         except Paused:
             return False
         [attempt] = attempts.begin(
-            db, line.run_id, [(due, worst)], model=envelope.model, batch_id=None
+            db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
         )
     try:
-        result = line.call(wire(envelope, _CONTROL), envelope.model)
+        result = state.call(wire(envelope, _CONTROL), envelope.model)
     except CallFailed as error:
         result = error.result
-    line.store([(attempt, result)])
+    state.store([(attempt, result)])
     return result.outcome == "succeeded"

@@ -15,14 +15,7 @@ _ACCOUNT_KINDS = {
 }
 _ACCOUNT_CODES = re.compile(r"spend_limit|billing|organization|cmek_(key_disabled|not_approved)")
 _NO_CREDIT = re.compile(r"credit balance|usage limits?\b", re.IGNORECASE)
-_TOO_LONG = re.compile(
-    r"too long|too large|request_too_large|context (window|limit)", re.IGNORECASE
-)
 _REFUSED_KINDS = ("invalid_request_error", "request_too_large")
-
-
-class Paused(Exception):
-    """The run cannot go on until a person acts. The message says why, and what to do."""
 
 
 def from_line(result: dict[str, Any], model: str, prices: Prices) -> AttemptResult:
@@ -69,7 +62,3 @@ def from_error(error: dict[str, Any]) -> AttemptResult:
     else:
         failure = Failure("transient", reason, True)
     return AttemptResult("errored", dumps(error), failure, excused=bool(advice))
-
-
-def too_long(failure: Failure) -> bool:
-    return failure.category == "validation" and bool(_TOO_LONG.search(failure.reason))

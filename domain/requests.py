@@ -1,5 +1,6 @@
 """A request to a model, and what comes of it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -84,3 +85,12 @@ class AttemptResult:
     nanousd: int | None = 0
     excused: bool = False  # the account is at fault: the run pauses, and no try is used
     retry_after: float = 0
+
+
+_TOO_LONG = re.compile(
+    r"too long|too large|request_too_large|context (window|limit)", re.IGNORECASE
+)
+
+
+def too_long(failure: Failure) -> bool:
+    return failure.category == "validation" and bool(_TOO_LONG.search(failure.reason))

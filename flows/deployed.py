@@ -99,9 +99,9 @@ def investigate(
     given["case"] = case.strip()
 
     def work(heard: Relayed) -> State[Any]:
-        from sourcemark.pipeline.operations import investigate as investigating
+        from sourcemark.pipeline.operations.investigate import investigate
 
-        result = stage("Investigate", lambda: investigating.investigate(observer=heard, **given))
+        result = stage("Investigate", lambda: investigate(observer=heard, **given))
         title = f"Investigation {result['investigation']}"
         artifacts.show_cost(result["cost"], {})
         message = f"{title} is {result['status']} after {result['rounds']} rounds"

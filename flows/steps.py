@@ -15,11 +15,18 @@ from sourcemark.flows import artifacts
 from sourcemark.flows.server import schedule
 from sourcemark.flows.stages import Local, Relayed, stage
 from sourcemark.pipeline.context import Observer, RunContext
-from sourcemark.pipeline.operations import rerun as rerunning
-from sourcemark.pipeline.operations import run as running
 from sourcemark.pipeline.operations.forget import apply_retention, unerased
 from sourcemark.pipeline.operations.night import alone
-from sourcemark.pipeline.operations.run import RunRequest
+from sourcemark.pipeline.operations.rerun import send_again
+from sourcemark.pipeline.operations.run import (
+    RunRequest,
+    check_request,
+    check_sending,
+    existing_context,
+    finish_run,
+    open_context,
+    start_run,
+)
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages import export
 from sourcemark.pipeline.stages.loop import drive
@@ -31,17 +38,17 @@ def run(
     observer: Relayed, *, paths: Sequence[str], workspace: str | None, no_wait: bool, **given: Any
 ) -> Summary:
     def order(heard: Observer) -> RunRequest:
-        return running.check_request(paths, workspace=workspace, observer=heard, **given)
+        return check_request(paths, workspace=workspace, observer=heard, **given)
 
     asked = _check(observer, workspace_folder(workspace), order)
-    with _bench(running.open_context(asked, observer), asked.options.paths) as bench:
+    with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
         watch = Watch()
-        run_id = stage("Read files", partial(running.start_run, bench, asked, watch))
-        extract = partial(drive, bench, run_id, asked.options, watch=watch)
+        run_id = stage("Read files", partial(start_run, context, asked, watch))
+        extract = partial(drive, context, run_id, asked.options, watch=watch)
         stage("Extract", partial(extract, wait=not no_wait))
-        summary = stage("Conclude", partial(running.finish_run, bench, run_id, asked.out))
+        summary = stage("Conclude", partial(finish_run, context, run_id, asked.out))
         # From a terminal, only `--out` is written, as it is without Prefect.
-        _report(bench, summary, [] if observer.terminal else _publish(bench, summary))
+        _report(context, summary, [] if observer.terminal else _publish(context, summary))
     return summary
 
 
@@ -50,14 +57,16 @@ def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
     with alone(workspace) as tonight:
         schedule.drop_covered_nights(tonight.began)
         asked = _check(observer, workspace, lambda heard: tonight.order(heard, confirm_removal))
-        with _bench(running.open_context(asked, observer), asked.options.paths) as bench:
+        with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
             watch = Watch()
-            run_id = stage("Read files", partial(running.start_run, bench, asked, watch))
+            run_id = stage("Read files", partial(start_run, context, asked, watch))
             # A run changes hands once. Otherwise each night's new files could keep it from ending.
             leave = None if tonight.joined(run_id) else schedule.next_night_waits
-            stage("Extract", partial(drive, bench, run_id, asked.options, leave=leave, watch=watch))
-            summary = stage("Conclude", partial(running.finish_run, bench, run_id, None))
-            _report(bench, summary, _publish(bench, summary, night=True))
+            stage(
+                "Extract", partial(drive, context, run_id, asked.options, leave=leave, watch=watch)
+            )
+            summary = stage("Conclude", partial(finish_run, context, run_id, None))
+            _report(context, summary, _publish(context, summary, night=True))
         if asked.settings.storage.retention_days:
             erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
@@ -76,10 +85,10 @@ def rerun(
     **given: Any,
 ) -> Summary:
     destination = check_destination(out) if out else None
-    with running.existing_context(workspace, observer) as bench:
-        again = partial(rerunning.rerun, bench, custom_ids, out=destination, wait=not no_wait)
+    with existing_context(workspace, observer) as context:
+        again = partial(send_again, context, custom_ids, out=destination, wait=not no_wait)
         summary = stage("Send again", partial(again, **given))
-        _report(bench, summary, export.exports_of(bench.ledger, summary.run))
+        _report(context, summary, export.exports_of(context.ledger, summary.run))
     return summary
 
 
@@ -89,36 +98,38 @@ def _check(
     def check() -> RunRequest:
         hidden = load_settings(workspace).prefect.hide_paths  # warnings here name files
         asked = order((observer.terminal or Local()) if hidden else observer)
-        running.check_sending(asked, observer)
+        check_sending(asked, observer)
         return asked
 
     return stage("Find files", check)
 
 
 @contextmanager
-def _bench(local: AbstractContextManager[RunContext], paths: Sequence[str]) -> Iterator[RunContext]:
-    """The same bench, with Dask's workers in the place of this machine's if the settings ask."""
-    with local as bench:
-        if not (address := bench.settings.prefect.dask_scheduler):
-            yield bench
+def _with_cluster(
+    local: AbstractContextManager[RunContext], paths: Sequence[str]
+) -> Iterator[RunContext]:
+    """The same context, with Dask's workers in the place of this machine's if the settings ask."""
+    with local as context:
+        if not (address := context.settings.prefect.dask_scheduler):
+            yield context
             return
         try:
             from sourcemark.flows.dask.cluster import connect
         except ImportError:
             raise ConfigError("dask_scheduler needs the `dask` extra of sourcemark") from None
-        with connect(address, bench, paths) as cluster:
-            yield replace(bench, mapper=cluster)
+        with connect(address, context, paths) as cluster:
+            yield replace(context, mapper=cluster)
 
 
-def _publish(bench: RunContext, summary: Summary, *, night: bool = False) -> list[Path]:
-    publish = partial(export.publish, bench.ledger, bench.settings.nightly, night=night)
+def _publish(context: RunContext, summary: Summary, *, night: bool = False) -> list[Path]:
+    publish = partial(export.publish, context.ledger, context.settings.nightly, night=night)
     return stage("Export", partial(publish, summary.run))
 
 
-def _report(bench: RunContext, summary: Summary, exports: Sequence[Path]) -> None:
+def _report(context: RunContext, summary: Summary, exports: Sequence[Path]) -> None:
     try:
-        with bench.ledger.delaying_erasure():
-            shown = unerased(bench.ledger, summary)
-            artifacts.show(shown, exports, hide_paths=bench.settings.prefect.hide_paths)
+        with context.ledger.delaying_erasure():
+            shown = unerased(context.ledger, summary)
+            artifacts.show(shown, exports, hide_paths=context.settings.prefect.hide_paths)
     except Exception as error:  # the ledger has the results, whatever became of the server
-        bench.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")
+        context.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")

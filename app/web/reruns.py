@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.operations import rerun as rerunning
+from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import existing_context
 
 # Time enough to load the SDK and learn that there is no key. After it the page reports instead.
@@ -53,8 +53,8 @@ class Reruns:
 
     def _send(self, rerun: Rerun, engine: str | None) -> None:
         try:
-            with existing_context(self._workspace, rerun) as bench:
-                summary = rerunning.rerun(bench, [rerun.custom_id], engine=engine)
+            with existing_context(self._workspace, rerun) as context:
+                summary = send_again(context, [rerun.custom_id], engine=engine)
         except ConfigError as error:
             rerun.state, rerun.message = "stopped", _for_an_analyst(str(error))
         except Exception as error:

@@ -28,16 +28,16 @@ _GIVEN_UP = {
 
 
 class Collector:
-    def __init__(self, line: EndpointState) -> None:
-        self._line = line
+    def __init__(self, state: EndpointState) -> None:
+        self._state = state
         self._fruitless: Counter[int] = Counter()
         self.pause: str | None = None  # what some result said is wrong with the account
 
     def collect(self) -> bool:
         """Store the results of every ended batch, whichever run sent it. True if any were new."""
-        line, changed = self._line, False
-        with line.ledger.reading() as db:
-            waiting = batches.in_state(db, line.client.endpoint, "open", "stuck")
+        state, changed = self._state, False
+        with state.ledger.reading() as db:
+            waiting = batches.in_state(db, state.client.endpoint, "open", "stuck")
         for batch in waiting:
             try:
                 changed |= self._look_at(batch)
@@ -48,24 +48,24 @@ class Collector:
         return changed
 
     def _look_at(self, batch: Batch) -> bool:
-        line = self._line
+        state = self._state
         if self._fruitless[batch.id] >= MAX_DOWNLOADS:
-            with line.ledger.writing() as db:
+            with state.ledger.writing() as db:
                 lacking = attempts.of_batch(db, batch.id)
-                queue.give_up(db, line.run_id, (attempt.request_id for attempt in lacking))
+                queue.give_up(db, state.run_id, (attempt.request_id for attempt in lacking))
             return False
-        remote = line.client.retrieve(batch.remote_id)
+        remote = state.client.retrieve(batch.remote_id)
         if remote.processing_status == "ended":
             return self._give_up(batch, "gone") if remote.archived_at else self._download(batch)
-        stuck = batch.state == "open" and overdue(remote, line)
+        stuck = batch.state == "open" and overdue(remote, state)
         if remote.processing_status == "in_progress" and (stuck or batch.canceled):
             with suppress(CallFailed):  # it may have just ended; if not, the next look tries again
-                line.client.cancel(batch.remote_id)
+                state.client.cancel(batch.remote_id)
         return stuck and self._give_up(batch, "stuck")
 
     def _download(self, batch: Batch) -> bool:
-        line = self._line
-        with line.ledger.writing() as db:
+        state = self._state
+        with state.ledger.writing() as db:
             batches.change(db, batch.id, ended_at=batch.ended_at or now())
             lacking = {attempt.custom_id: attempt for attempt in attempts.of_batch(db, batch.id)}
         expected = len(lacking)
@@ -73,11 +73,11 @@ class Collector:
         # Failures wait for the end: a later line may answer the same id, or most may fail alike.
         failed: dict[str, AttemptResult] = {}
         try:
-            for entry in line.client.results(batch.remote_id):
+            for entry in state.client.results(batch.remote_id):
                 if (attempt := lacking.get(entry["custom_id"])) is None:
                     continue
                 try:
-                    result = from_line(entry["result"], attempt.model, line.prices)
+                    result = from_line(entry["result"], attempt.model, state.prices)
                 except (KeyError, TypeError, ValueError, AttributeError):
                     continue
                 if result.failure:
@@ -86,28 +86,28 @@ class Collector:
                 failed.pop(attempt.custom_id, None)
                 answered.append((lacking.pop(attempt.custom_id), result))
                 if len(answered) >= _STORE_EVERY:
-                    line.store(answered)
+                    state.store(answered)
                     answered = []
         except CallFailed as error:
             if error.status is not None or not error.reached:
                 raise
         finally:
-            line.store(answered)
+            state.store(answered)
 
         self._fruitless[batch.id] = 0 if len(lacking) < expected else self._fruitless[batch.id] + 1
         whole = len(failed) == len(lacking)
         if not whole and self._fruitless[batch.id] < MAX_DOWNLOADS:
-            line.waiting_for = (
+            state.waiting_for = (
                 f"the results of {batch.remote_id} were incomplete; downloading again"
             )
             return len(lacking) < expected
         pairs = [(lacking[name], result) for name, result in failed.items()]
-        judged, pause = judge(line, pairs, batch.size, batch=True, may_send=not batch.canceled)
-        with line.ledger.writing() as db:
-            attempts.finish(db, judged, backoff=line.terms.backoff)
+        judged, pause = judge(state, pairs, batch.size, batch=True, may_send=not batch.canceled)
+        with state.ledger.writing() as db:
+            attempts.finish(db, judged, backoff=state.settings.backoff)
             if whole:
                 batches.change(db, batch.id, state="collected")
-        if batch.run_id == line.run_id and not batch.canceled:
+        if batch.run_id == state.run_id and not batch.canceled:
             self.pause = self.pause or pause
         return True
 
@@ -115,7 +115,7 @@ class Collector:
         """End the batch's requests in a named state. They may have been paid for, so the run
         does not send them again; a later run does."""
         failure = Failure("transient", _GIVEN_UP[outcome].format(batch.remote_id), True)
-        with self._line.ledger.writing() as db:
+        with self._state.ledger.writing() as db:
             if batch.state == "open":
                 lacking = attempts.of_batch(db, batch.id)
                 results = [
@@ -126,17 +126,17 @@ class Collector:
         return True
 
     def delete_collected(self) -> None:
-        line = self._line
-        with line.ledger.reading() as db:
-            collected = batches.in_state(db, line.client.endpoint, "collected")
+        state = self._state
+        with state.ledger.reading() as db:
+            collected = batches.in_state(db, state.client.endpoint, "collected")
         for batch in collected:
             try:
-                line.client.delete(batch.remote_id)
+                state.client.delete(batch.remote_id)
             except CallFailed as error:
                 if error.status != 404:
-                    line.warn(
+                    state.warn(
                         f"{batch.remote_id} was not deleted; the next run tries again: {error}"
                     )
                     return
-            with line.ledger.writing() as db:
+            with state.ledger.writing() as db:
                 batches.change(db, batch.id, state="deleted")

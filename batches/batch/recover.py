@@ -16,53 +16,53 @@ from sourcemark.ledger.store.requests import attempts, batches
 from sourcemark.ledger.store.requests.batches import Batch
 
 
-def overdue(remote: MessageBatch, line: EndpointState) -> bool:
-    return time.time() > remote.expires_at.timestamp() + line.terms.expiry_margin
+def overdue(remote: MessageBatch, state: EndpointState) -> bool:
+    return time.time() > remote.expires_at.timestamp() + state.settings.expiry_margin
 
 
 class Recovery:
-    def __init__(self, line: EndpointState) -> None:
-        self._line = line
+    def __init__(self, state: EndpointState) -> None:
+        self._state = state
         self._ruled_out: set[tuple[int, str]] = set()
         self.unlisted = False  # a create may still be on its way, so no other may start
 
     def settle(self) -> bool:
         """Adopt or void each such batch that can be. The caller holds the sending lock."""
-        line, self.unlisted = self._line, False
-        with line.ledger.reading() as db:
-            doubtful = batches.in_state(db, line.client.endpoint, "creating")
+        state, self.unlisted = self._state, False
+        with state.ledger.reading() as db:
+            doubtful = batches.in_state(db, state.client.endpoint, "creating")
         return any([self._settle(batch) for batch in doubtful])  # noqa: C419 - settle them all
 
     def _settle(self, batch: Batch) -> bool:
-        line = self._line
+        state = self._state
         looked_at = time.time()
-        with line.ledger.writing() as db:
+        with state.ledger.writing() as db:
             if batch.doubted_at is None:  # its process died during the create
                 batches.change(db, batch.id, doubted_at=looked_at)
             begun = attempts.of_batch(db, batch.id)
-            known = batches.remote_ids(db, line.client.endpoint)
+            known = batches.remote_ids(db, state.client.endpoint)
         ours = {attempt.custom_id for attempt in begun}
         undecided = []
         for remote in self._candidates(batch, known):
             whose = self._whose(remote, ours)
             if whose == "ours":
-                with line.ledger.writing() as db:
+                with state.ledger.writing() as db:
                     batches.change(db, batch.id, state="open", remote_id=remote.id)
-                line.worked("create a batch")
+                state.worked("create a batch")
                 return True
             if whose == "unknown":
                 undecided.append(remote.id)
             else:
                 self._ruled_out.add((batch.id, remote.id))
         lost = f"it is not known whether a batch of {batch.size} requests was created"
-        if undecided:
-            line.waiting_for = f"{lost}; waiting for {', '.join(undecided)} to end and show its ids"
+        if names := ", ".join(undecided):
+            state.waiting_for = f"{lost}; waiting for {names} to end and show its ids"
             return False
-        if looked_at < (batch.doubted_at or looked_at) + line.terms.listing_delay:
-            line.waiting_for = f"{lost}; waiting to see whether it is listed"
+        if looked_at < (batch.doubted_at or looked_at) + state.settings.listing_delay:
+            state.waiting_for = f"{lost}; waiting to see whether it is listed"
             self.unlisted = True
             return False
-        with line.ledger.writing() as db:
+        with state.ledger.writing() as db:
             batches.change(db, batch.id, state="void")
             attempts.unsend(db, begun)
         return True
@@ -71,7 +71,7 @@ class Recovery:
         # Only the server's own times are compared, so a wrong clock here changes nothing.
         since = batch.after_time and datetime.fromisoformat(batch.after_time)
         found = []
-        for remote in self._line.client.newest_first(100):
+        for remote in self._state.client.newest_first(100):
             if since and remote.created_at < since:
                 break
             counts = remote.request_counts
@@ -88,10 +88,10 @@ class Recovery:
     def _whose(self, remote: MessageBatch, ours: set[str]) -> Literal["ours", "other", "unknown"]:
         if remote.processing_status != "ended":
             # If it is ours and never ends, there is nothing to collect from it either.
-            return "other" if overdue(remote, self._line) else "unknown"
+            return "other" if overdue(remote, self._state) else "unknown"
         try:
             seen = set()
-            for entry in self._line.client.results(remote.id):
+            for entry in self._state.client.results(remote.id):
                 if entry["custom_id"] in ours:
                     return "ours"
                 seen.add(entry["custom_id"])
@@ -102,4 +102,4 @@ class Recovery:
         # A download may be cut or hold a stray line, so only a whole one can disown a batch.
         counts = remote.request_counts
         whole = len(seen) >= counts.succeeded + counts.errored + counts.canceled + counts.expired
-        return "other" if whole or overdue(remote, self._line) else "unknown"
+        return "other" if whole or overdue(remote, self._state) else "unknown"

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
-from sourcemark.batches.requests import cache_minimum, prefix_tokens, wire
 from sourcemark.domain.requests import Envelope
+from sourcemark.domain.wire import cache_minimum, prefix_tokens, wire
 from sourcemark.ledger.store.requests import attempts, batches, queue
 from sourcemark.ledger.store.requests.queue import Due
 
@@ -19,21 +19,21 @@ _MAX_WARM_UPS = 3
 
 
 class Submitter:
-    def __init__(self, line: EndpointState) -> None:
-        self._line = line
-        self._max_bytes = line.terms.max_bytes
+    def __init__(self, state: EndpointState) -> None:
+        self._state = state
+        self._max_bytes = state.settings.max_bytes
 
     def submit(self) -> bool:
         """Send what is due, as far as the limits allow. True if anything was sent."""
-        line, groups = self._line, defaultdict(list)
-        with line.ledger.reading() as db:
-            for due in queue.due(db, line.run_id, "batch"):
+        state, groups = self._state, defaultdict(list)
+        with state.ledger.reading() as db:
+            for due in queue.due(db, state.run_id, "batch"):
                 groups[due.envelope_id].append(due)
-            room = line.terms.queue_limit - batches.queued(db, line.client.endpoint)
+            room = state.settings.queue_limit - batches.queued(db, state.client.endpoint)
             envelopes = {number: queue.get_envelope(db, number) for number in groups}
         if not groups:
             return False
-        budget, sent = CostCap(line, batch=True), False
+        budget, sent = CostCap(state, batch=True), False
         for number, group in groups.items():
             waiting = deque(self._after_warming(group, envelopes[number]))
             while chosen := self._fill(waiting, envelopes[number], budget, room):
@@ -44,21 +44,21 @@ class Submitter:
 
     def _after_warming(self, group: Sequence[Due], envelope: Envelope) -> Sequence[Due]:
         """A cold batch can miss the cache on every request, so one request goes ahead alone."""
-        line = self._line
-        if line.terms.warm_from is None or len(group) + 1 < line.terms.warm_from:
+        state = self._state
+        if state.settings.warm_from is None or len(group) + 1 < state.settings.warm_from:
             return group
-        rates = line.prices.rates(envelope.model, batch=True)
+        rates = state.prices.rates(envelope.model, batch=True)
         if prefix_tokens(envelope) < cache_minimum(envelope.model) or (
             rates and rates.cache_read >= rates.cache_write
         ):
             return group
-        with line.ledger.reading() as db:
-            flying, failed, answered = attempts.warmth(db, line.run_id, group[0].envelope_id)
+        with state.ledger.reading() as db:
+            flying, failed, answered = attempts.warmth(db, state.run_id, group[0].envelope_id)
         if answered or flying > 1 or failed >= _MAX_WARM_UPS:
             return group
-        if not flying and len(group) < line.terms.warm_from:
+        if not flying and len(group) < state.settings.warm_from:
             return group
-        line.waiting_for = "a first batch of one request is warming the prompt cache"
+        state.waiting_for = "a first batch of one request is warming the prompt cache"
         return [] if flying else group[:1]
 
     def _fill(
@@ -66,7 +66,7 @@ class Submitter:
     ) -> list[tuple[Due, int | None]]:
         chosen: list[tuple[Due, int | None]] = []
         size = 0
-        while waiting and len(chosen) < min(room, self._line.terms.max_requests):
+        while waiting and len(chosen) < min(room, self._state.settings.max_requests):
             size += waiting[0].size + _WRAPPING_BYTES
             worst = budget.worst(waiting[0], envelope)
             if (chosen and size > self._max_bytes) or not budget.reserve(worst):
@@ -75,39 +75,41 @@ class Submitter:
         return chosen
 
     def _create(self, chosen: Sequence[tuple[Due, int | None]], envelope: Envelope) -> bool:
-        line = self._line
+        state = self._state
         try:
-            newest = next(line.client.newest_first(1), None)
+            newest = next(state.client.newest_first(1), None)
         except CallFailed as error:
-            line.failed("list batches", error)
+            state.failed("list batches", error)
             return False
-        line.worked("list batches")
+        state.worked("list batches")
         after = (newest.id, newest.created_at.isoformat()) if newest else None
         # The intent is committed first: whatever happens next, the ledger knows to look.
-        with line.ledger.writing() as db:
+        with state.ledger.writing() as db:
             texts = queue.texts(db, (due.request_id for due, _ in chosen))
             chosen = [pair for pair in chosen if pair[0].request_id in texts]  # less any erased
             if not chosen:
                 return True
-            batch_id = batches.begin(db, line.run_id, line.client.endpoint, len(chosen), after)
-            begun = attempts.begin(db, line.run_id, chosen, model=envelope.model, batch_id=batch_id)
+            batch_id = batches.begin(db, state.run_id, state.client.endpoint, len(chosen), after)
+            begun = attempts.begin(
+                db, state.run_id, chosen, model=envelope.model, batch_id=batch_id
+            )
         try:
-            remote_id = line.client.create(
+            remote_id = state.client.create(
                 (each.custom_id, wire(envelope, texts.pop(each.request_id))) for each in begun
             )
         except CallFailed as error:
             self._not_created(batch_id, begun, error, sum(due.size for due, _ in chosen))
             return False
-        with line.ledger.writing() as db:
+        with state.ledger.writing() as db:
             batches.change(db, batch_id, state="open", remote_id=remote_id)
-        line.worked("create a batch")
+        state.worked("create a batch")
         return True
 
     def _not_created(
         self, batch_id: int, begun: Sequence[attempts.Attempt], error: CallFailed, size: int
     ) -> None:
-        line, too_large = self._line, error.status == 413
-        with line.ledger.writing() as db:
+        state, too_large = self._state, error.status == 413
+        with state.ledger.writing() as db:
             if not error.refused:
                 batches.change(db, batch_id, doubted_at=time.time())
             else:
@@ -117,8 +119,8 @@ class Submitter:
                 else:
                     attempts.unsend(db, begun)
             # A full queue empties as our own batches end, however long they take.
-            patient = error.status == 429 and batches.queued(db, line.client.endpoint) > 0
+            patient = error.status == 429 and batches.queued(db, state.client.endpoint) > 0
         if not too_large:
-            line.failed("create a batch", error, patient=patient)
+            state.failed("create a batch", error, patient=patient)
         elif len(begun) > 1:
             self._max_bytes = size // 2

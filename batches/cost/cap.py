@@ -1,7 +1,7 @@
 """The cap on a run's cost, counting whatever is in flight at its worst."""
 
 from sourcemark.batches.endpoint_state import EndpointState
-from sourcemark.batches.results import Paused
+from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import Envelope
 from sourcemark.ledger.queries.costs import dollars, nanodollars
 from sourcemark.ledger.store.requests import attempts
@@ -11,14 +11,14 @@ from sourcemark.ledger.store.requests.queue import Due
 class CostCap:
     """What is left of the cap during one turn at sending."""
 
-    def __init__(self, line: EndpointState, *, batch: bool) -> None:
-        self._prices, self._batch = line.prices, batch
-        cap = line.terms.max_cost
+    def __init__(self, state: EndpointState, *, batch: bool) -> None:
+        self._prices, self._batch = state.prices, batch
+        cap = state.settings.max_cost
         self._cap = None if cap is None else nanodollars(cap)
         self._spent = self._flying = 0
         if cap is not None:
-            with line.ledger.reading() as db:
-                self._spent, self._flying = attempts.committed(db, line.run_id)
+            with state.ledger.reading() as db:
+                self._spent, self._flying = attempts.committed(db, state.run_id)
 
     def worst(self, due: Due, envelope: Envelope) -> int | None:
         return self._prices.worst(envelope.model, due.size, envelope.max_tokens, batch=self._batch)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sourcemark.batches.cost.prices import Prices
-from sourcemark.batches.requests import cache_minimum
 from sourcemark.domain.requests import Usage
+from sourcemark.domain.wire import cache_minimum
 from sourcemark.ledger.queries.costs import dollars
 
 # cached: at the hit rate given. uncached: with no mark. cold: marked, and missed every time.

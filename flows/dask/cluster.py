@@ -58,11 +58,11 @@ def open_client(address: str) -> Iterator[Any]:
 
 
 @contextmanager
-def connect(address: str, bench: RunContext, paths: Sequence[str]) -> Iterator["Cluster"]:
-    shares = bench.settings.storage.keep_originals
-    needs = Needs(software(), tuple(paths), _witness(bench.ledger.workspace) if shares else None)
+def connect(address: str, context: RunContext, paths: Sequence[str]) -> Iterator["Cluster"]:
+    shares = context.settings.storage.keep_originals
+    needs = Needs(software(), tuple(paths), _witness(context.ledger.workspace) if shares else None)
     with open_client(address) as client:
-        yield Cluster(client, needs, bench.observer)
+        yield Cluster(client, needs, context.observer)
 
 
 def _witness(workspace: Path) -> tuple[Path, str]:

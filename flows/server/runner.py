@@ -23,7 +23,7 @@ from sourcemark.flows import deployed
 from sourcemark.flows.server import recovery, schedule
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.stamps import software
-from sourcemark.pipeline.operations import night as nightly
+from sourcemark.pipeline.operations.night import next_time, owed
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.shutdown import Stop
 
@@ -49,7 +49,7 @@ def run(
         night = client.read_deployment(ids["nightly"])
         scheduled = not night.paused and any(each.active for each in night.schedules)
         catching_up = _catch_up(client, night.id, workspace, settings, scheduled=scheduled)
-    next_night = nightly.next_time(settings.nightly, datetime.now(UTC)) if scheduled else None
+    next_night = next_time(settings.nightly, datetime.now(UTC)) if scheduled else None
     stop.heed()
     ready(
         {
@@ -129,7 +129,7 @@ def _catch_up(
     now = datetime.now(UTC)
     schedule.drop_missed(client, night, now)
     with Ledger(workspace) as ledger:
-        owed = scheduled and nightly.owed(ledger, settings.nightly, now)
-    if owed and not schedule.due(client, night, now):
+        missed = scheduled and owed(ledger, settings.nightly, now)
+    if missed and not schedule.due(client, night, now):
         client.create_flow_run_from_deployment(night, name="catch-up")
     return owed

@@ -10,9 +10,9 @@ import orjson
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
-from sourcemark.batches.results import from_message, too_long
+from sourcemark.batches.results import from_message
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage
+from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage, too_long
 from sourcemark.investigate.context.budget import ContextBudget, by_part
 from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import Json, within

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from sourcemark.batches.requests import CHARACTERS_PER_TOKEN
 from sourcemark.domain.requests import Usage
+from sourcemark.domain.wire import CHARACTERS_PER_TOKEN
 from sourcemark.investigate.tools.tool import Json
 
 # The reply's room, thinking included: this share of the budget, within these bounds.

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
-from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, prefix_tokens
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
 from sourcemark.ledger.queries import reuse
 from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.requests import attempts, queue
@@ -27,11 +27,11 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     model, plan = asked.options.model, asked.options.plan(asked.spec)
     shared = envelope(plan, model, False)
     warn_of_cost(asked, observer)
-    with open_context(asked, observer) as bench, read.admitted(bench, asked.sources) as sources:
-        keys = read.read(bench, sources)
-        pairs = read.register(bench, sources, keys, plan.key)
-        lengths = [len(each.text) for each in _unsent(bench, plan, [job for _, job in pairs])]
-        with bench.ledger.reading() as db:
+    with open_context(asked, observer) as context, read.admitted(context, asked.sources) as sources:
+        keys = read.read(context, sources)
+        pairs = read.register(context, sources, keys, plan.key)
+        lengths = [len(each.text) for each in _unsent(context, plan, [job for _, job in pairs])]
+        with context.ledger.reading() as db:
             seen = attempts.mean_output_tokens(db, shared.key, plan.endpoint or "")
     work = Workload(
         requests=len(lengths),
@@ -55,16 +55,16 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     }
 
 
-def _unsent(bench: RunContext, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
+def _unsent(context: RunContext, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
     """Each request that the jobs need next and that is neither settled nor in flight, once."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         pending = sorted(jobs.present(db, job_ids, unproved=True))
     counted: set[str] = set()
     while pending:
-        results, pending = settled(bench, None, plan, pending), []
+        results, pending = settled(context, None, plan, pending), []
         for chunk in chunks(results, 200):
             needs = needs_of(chunk)
-            with bench.ledger.writing() as db:
+            with context.ledger.writing() as db:
                 earlier = reuse.link_earlier(db, None, needs)
                 counted |= queue.already_sent(db, (each.key for _, each in needs))
             informed = {each.job_id for each in earlier if not each.in_flight}

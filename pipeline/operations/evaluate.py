@@ -87,16 +87,16 @@ def evaluate(
 
     asked = run.RunRequest(folder, settings, loaded, options, sources, None)
     run.check_sending(asked, observer)
-    with run.open_context(asked, observer) as bench:
-        run_id = run.start_run(bench, asked)
-        with bench.ledger.writing() as db:
+    with run.open_context(asked, observer) as context:
+        run_id = run.start_run(context, asked)
+        with context.ledger.writing() as db:
             # By this name, other commands know not to take the run as the latest.
             name = runs.get(db, run_id).name.removeprefix(runs.EVALUATION)
             runs.change(db, run_id, name=runs.EVALUATION + name)
-        drive(bench, run_id, options)
-        summary = run.finish_run(bench, run_id, None)
+        drive(context, run_id, options)
+        summary = run.finish_run(context, run_id, None)
         ended = summary.status not in runs.UNFINISHED
-        marks = _marks(bench, run_id, loaded, documents, path) if ended else []
+        marks = _marks(context, run_id, loaded, documents, path) if ended else []
     return Evaluation(asked, summary, marks, least)
 
 
@@ -170,10 +170,10 @@ def _place(folder: Path, row: Labelled, truth: Path) -> tuple[Path, str]:
 
 
 def _marks(
-    bench: RunContext, run_id: int, spec: Spec, documents: dict[str, Labelled], truth: Path
+    context: RunContext, run_id: int, spec: Spec, documents: dict[str, Labelled], truth: Path
 ) -> list[Score]:
     found: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         for finding in map(as_answered, findings.of_run(db, runs.get(db, run_id))):
             found[finding["document"], finding["field"].partition(".")[0]].append(finding)
     marks = []

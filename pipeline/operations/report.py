@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from sourcemark.batches.endpoint import configured_endpoint
-from sourcemark.batches.results import Paused
+from sourcemark.batches.transport import Paused
 from sourcemark.cases.claims import prompt, questions
 from sourcemark.cases.report import build
 from sourcemark.domain.errors import ConfigError
@@ -22,23 +22,23 @@ from sourcemark.pipeline.stages.loop import exchange_for
 _LONGEST_POLL = 6
 
 
-def run_report(bench: RunContext, name: str | None) -> dict[str, Any]:
-    with bench.ledger.reading() as db:
+def run_report(context: RunContext, name: str | None) -> dict[str, Any]:
+    with context.ledger.reading() as db:
         return build.of_run(db, runs.find(db, name))
 
 
 def case_report(
-    bench: RunContext, case: str, name: str | None, *, engine: str | None, model: str | None
+    context: RunContext, case: str, name: str | None, *, engine: str | None, model: str | None
 ) -> dict[str, Any]:
     """If no synthesis can be had, the report says why, and its claims are the findings."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
     options = _options(run, engine, model)
-    problem = None if options.engine == "rules" else _synthesise(bench, run, case, options)
-    with bench.ledger.reading() as db:
+    problem = None if options.engine == "rules" else _synthesise(context, run, case, options)
+    with context.ledger.reading() as db:
         made = build.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
     if problem:
-        bench.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
+        context.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
         asked = {"model": options.model, "endpoint": options.endpoint, "custom_id": None}
         made["synthesis"] = {"status": "failed", **asked, **problem}
     return made
@@ -56,49 +56,51 @@ def _options(run: Run, engine: str | None, model: str | None) -> Options:
     return checked(Options, run.options | given)
 
 
-def _synthesise(bench: RunContext, run: Run, case: str, options: Options) -> dict[str, Any] | None:
+def _synthesise(
+    context: RunContext, run: Run, case: str, options: Options
+) -> dict[str, Any] | None:
     """Store the case's synthesis, or say why there is none."""
     if not run.finished:
         return {"reason": f"the run is {run.status}"}
-    number, ending = _advance(bench, run, case, options)
+    number, ending = _advance(context, run, case, options)
     if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
-        with bench.ledger.writing() as db:
+        with context.ledger.writing() as db:
             queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
         ending = None
     if ending is None:
         try:
-            ending = _await(bench, run, case, options)
+            ending = _await(context, run, case, options)
         except (Paused, ConfigError) as error:
             return {"reason": str(error)}
         finally:
-            with bench.ledger.writing() as db:  # so that nothing else sends it later
+            with context.ledger.writing() as db:  # so that nothing else sends it later
                 queue.give_up(db, run.id, verdicts.requests_about(db, case, "synthesis"))
     if isinstance(ending.result, Failure):
         return {"custom_id": ending.custom_id, "reason": ending.result.reason}
     return None
 
 
-def _await(bench: RunContext, run: Run, case: str, options: Options) -> QuestionResult:
+def _await(context: RunContext, run: Run, case: str, options: Options) -> QuestionResult:
     if options.endpoint != configured_endpoint():
         raise ConfigError(
             f"the run was sent to {options.endpoint}, and this would go to "
             f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
         )
-    check_cap(options, bench.settings)
-    with exchange_for(bench, run.id, options, wait=True) as exchange:
+    check_cap(options, context.settings)
+    with exchange_for(context, run.id, options, wait=True) as exchange:
         assert exchange
         while True:
             changed = exchange.collect() | exchange.send()
-            if ending := _advance(bench, run, case, options)[1]:
+            if ending := _advance(context, run, case, options)[1]:
                 return ending
             if not changed:
-                time.sleep(exchange.line.terms.backoff)
+                time.sleep(exchange.state.settings.backoff)
 
 
 def _advance(
-    bench: RunContext, run: Run, case: str, options: Options
+    context: RunContext, run: Run, case: str, options: Options
 ) -> tuple[int | None, QuestionResult | None]:
-    with bench.ledger.writing() as db:
+    with context.ledger.writing() as db:
         spec = runs.spec_of(db, run)
         shown = prompt.of_case(spec, build.sources_of(db, run, case), short_names=False)
         if not any(entry.kind == "finding" for entry in shown.entries.values()):

@@ -27,8 +27,8 @@ _ABANDONED = AttemptResult(
 )
 
 
-def rerun(
-    bench: RunContext,
+def send_again(
+    context: RunContext,
     custom_ids: Sequence[str],
     *,
     failed: bool = False,
@@ -47,26 +47,26 @@ def rerun(
         raise ConfigError("give either one or more custom_ids, or --failed")
     if engine == "rules":
         raise ConfigError("a rerun sends a request, so its engine is batch or direct")
-    requests = _requests_by_run(bench, custom_ids, failed, run)
+    requests = _requests_by_run(context, custom_ids, failed, run)
     for each, ids in requests:
         if ids and each.options["engine"] == "rules":  # then it is a report's synthesis
             raise ConfigError(f"run {each.name} used the rules engine, so it can send nothing")
     given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
     plans = [
-        (each, ids, _options(bench, each, given) if ids or _being_rerun(each) else None)
+        (each, ids, _options(context, each, given) if ids or _being_rerun(each) else None)
         for each, ids in requests
     ]
     summaries = []
     for each, ids, options in plans:
         if options:
-            since = _reopen(bench, each, ids, options)
-            drive(bench, each.id, options, wait=wait)
-            summary = _with_old_replies(bench, finish_run(bench, each.id, out), ids, since)
-            _refresh_out(bench, each, besides=out)
+            since = _reopen(context, each, ids, options)
+            drive(context, each.id, options, wait=wait)
+            summary = _with_old_replies(context, finish_run(context, each.id, out), ids, since)
+            _refresh_out(context, each, besides=out)
         else:
-            bench.observer.warn(f"run {each.name} has no failed request to send again")
-            summary = finish_run(bench, each.id, out)
-        republish(bench.ledger, bench.settings.nightly, each.name)
+            context.observer.warn(f"run {each.name} has no failed request to send again")
+            summary = finish_run(context, each.id, out)
+        republish(context.ledger, context.settings.nightly, each.name)
         summaries.append(summary)
     # Ids from several runs give one summary: the latest run's that is not complete, if any.
     return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
@@ -77,10 +77,10 @@ def _being_rerun(run: Run) -> bool:
 
 
 def _requests_by_run(
-    bench: RunContext, custom_ids: Sequence[str], failed: bool, name: str | None
+    context: RunContext, custom_ids: Sequence[str], failed: bool, name: str | None
 ) -> list[tuple[Run, set[int]]]:
     by_run: dict[int, set[int]] = defaultdict(set)
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         named = runs.find(db, name) if failed else None
         if named:
             custom_ids = failed_custom_ids(db, named.id)
@@ -99,25 +99,25 @@ def _requests_by_run(
         return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
 
 
-def _options(bench: RunContext, run: Run, given: dict[str, object]) -> Options:
+def _options(context: RunContext, run: Run, given: dict[str, object]) -> Options:
     options = checked(Options, run.options | {k: v for k, v in given.items() if v is not None})
     if options.endpoint is None:
         return options
     from sourcemark.batches.client import connect
 
-    connect(bench.settings.batches.timeout).close()
+    connect(context.settings.batches.timeout).close()
     if options.endpoint != configured_endpoint():
         raise ConfigError(
             f"run {run.name} was sent to {options.endpoint}, and this would go to "
             f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
         )
-    check_cap(options, bench.settings)
+    check_cap(options, context.settings)
     return options
 
 
-def _reopen(bench: RunContext, run: Run, request_ids: set[int], options: Options) -> str:
+def _reopen(context: RunContext, run: Run, request_ids: set[int], options: Options) -> str:
     """Queue the requests, and give the time after which a reply to one of them is a new one."""
-    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+    with context.ledger.lock(turn_lock(run.intent)), context.ledger.writing() as db:
         run, since = runs.get(db, run.id), now()
         if _being_rerun(run):  # what it had sent before it stopped does not start afresh
             since = runs.last_ended_at(db, run.id) or since
@@ -134,52 +134,52 @@ def _reopen(bench: RunContext, run: Run, request_ids: set[int], options: Options
 
 
 def _with_old_replies(
-    bench: RunContext, summary: Summary, request_ids: set[int], since: str
+    context: RunContext, summary: Summary, request_ids: set[int], since: str
 ) -> Summary:
     """A request that fails this time keeps its earlier reply: the run is whole, the rerun not."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         run = runs.find(db, summary.run)
         old = attempts.answered(db, request_ids) - attempts.answered(db, request_ids, after=since)
         if not (run.finished and old):
             return summary
         listed = {each["source"] for each in summary.missing}
         more = [each for each in unanswered(db, run, old) if each["source"] not in listed]
-    bench.observer.warn(
+    context.observer.warn(
         f"{len(old):,} of the requests sent again got no new reply, so the earlier one stands; "
         "`sourcemark explain CUSTOM_ID` says why"
     )
     failed = {"status": "partial", "missing": summary.missing + more}
-    return Summary(summary | failed, bench.ledger.workspace)
+    return Summary(summary | failed, context.ledger.workspace)
 
 
-def _refresh_out(bench: RunContext, run: Run, *, besides: Path | None) -> None:
+def _refresh_out(context: RunContext, run: Run, *, besides: Path | None) -> None:
     """Write the run's own `--out` again, unless the file is a later run's by now."""
     if not (out := run.options.get("out")) or (besides and besides.absolute() == Path(out)):
         return
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         if runs.out_was_taken(db, run):
             return
     try:
-        finish_run(bench, run.id, check_destination(out))
+        finish_run(context, run.id, check_destination(out))
     except ConfigError:
-        bench.observer.warn(
+        context.observer.warn(
             f"the --out of run {run.name} cannot be written, so it is out of date; "
             "`sourcemark export` writes the new results elsewhere"
         )
 
 
-def cancel(
-    bench: RunContext, name: str | None, *, poll: float | None = None, wait: bool = True
+def cancel_run(
+    context: RunContext, name: str | None, *, poll: float | None = None, wait: bool = True
 ) -> Summary:
     """Send nothing more for a run, cancel its batches, and keep what they had answered."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         run = runs.find(db, name)
     if run.finished:
-        bench.observer.warn(f"run {run.name} has already ended, so there is nothing to cancel")
-        return finish_run(bench, run.id, None)
-    options = _options(bench, run, {"poll": poll})
-    with bench.ledger.lock(turn_lock(run.intent)), bench.ledger.writing() as db:
+        context.observer.warn(f"run {run.name} has already ended, so there is nothing to cancel")
+        return finish_run(context, run.id, None)
+    options = _options(context, run, {"poll": poll})
+    with context.ledger.lock(turn_lock(run.intent)), context.ledger.writing() as db:
         runs.change(db, run.id, canceled=True)
         queue.withdraw(db, run.id)
-    drive(bench, run.id, options, wait=wait)
-    return finish_run(bench, run.id, None)
+    drive(context, run.id, options, wait=wait)
+    return finish_run(context, run.id, None)

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sourcemark.batches.requests import cache_minimum, prefix_tokens
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.wire import cache_minimum, prefix_tokens
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.extract.spec.load import files_of, load_spec
 from sourcemark.ingest.sources.local import InputFile, discover, printable
@@ -150,16 +150,16 @@ def existing_context(workspace: PathLike | None, observer: Observer) -> Iterator
         yield RunContext(ledger, settings, pool, observer)
 
 
-def start_run(bench: RunContext, asked: RunRequest, watch: Watch | None = None) -> int:
+def start_run(context: RunContext, asked: RunRequest, watch: Watch | None = None) -> int:
     """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
     options = asked.options
     plan_key, intent = options.plan(asked.spec).key, intent_of(options, asked.spec)
-    with bench.ledger.lock(turn_lock(intent)), read.admitted(bench, asked.sources) as sources:
+    with context.ledger.lock(turn_lock(intent)), read.admitted(context, asked.sources) as sources:
         if watch:
             watch.before_reading(sources)
-        keys = read.read(bench, sources)
-        pairs = read.register(bench, sources, keys, plan_key)
-        with bench.ledger.writing() as db:
+        keys = read.read(context, sources)
+        pairs = read.register(context, sources, keys, plan_key)
+        with context.ledger.writing() as db:
             expected = absence.Expected(db, options.paths)
             spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
             if run := runs.unfinished(db, intent):
@@ -177,14 +177,14 @@ def start_run(bench: RunContext, asked: RunRequest, watch: Watch | None = None) 
                     db, series=asked.series, intent=intent, spec_id=spec_id, options=stored
                 )
             runs.set_members(db, run_id, pairs)
-            absence.account(db, run_id, expected, asked.removed, bench.observer.warn)
+            absence.account(db, run_id, expected, asked.removed, context.observer.warn)
             queue.drop_unneeded(db, run_id)
             retention.note_left_out(db, run_id, len(asked.sources) - len(sources))
         if watch:
             watch.after_reading(sources, keys, {document for document, _ in pairs}, plan_key)
     if watch and options.engine != "rules":  # before half a file is paid for
-        with bench.ledger.lock(turn_lock(intent)):
-            watch.withdraw_changed(bench, run_id)
+        with context.ledger.lock(turn_lock(intent)):
+            watch.withdraw_changed(context, run_id)
     return run_id
 
 
@@ -199,11 +199,11 @@ def _stored_options(asked: RunRequest, admitted: Sequence[InputFile]) -> dict[st
     return erasure.blanked(options, erasure.only_of(theirs, others), barred)
 
 
-def finish_run(bench: RunContext, run_id: int, out: Path | None) -> Summary:
+def finish_run(context: RunContext, run_id: int, out: Path | None) -> Summary:
     """The run's summary, with its findings written to `out` if it has ended."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         run = runs.get(db, run_id)
-        summary = summary_of(bench.ledger, db, run)
+        summary = summary_of(context.ledger, db, run)
         if out and fit_for_out(summary):
             export_run(db, run, out)
         return summary
@@ -214,10 +214,10 @@ def fit_for_out(summary: Summary) -> bool:
     return summary.status not in runs.UNFINISHED and summary.reason != ALL_LOST
 
 
-def run(asked: RunRequest, observer: Observer, *, wait: bool = True) -> Summary:
+def execute_run(asked: RunRequest, observer: Observer, *, wait: bool = True) -> Summary:
     check_sending(asked, observer)
-    with open_context(asked, observer) as bench:
+    with open_context(asked, observer) as context:
         watch = Watch()
-        run_id = start_run(bench, asked, watch)
-        drive(bench, run_id, asked.options, wait=wait, watch=watch)
-        return finish_run(bench, run_id, asked.out)
+        run_id = start_run(context, asked, watch)
+        drive(context, run_id, asked.options, wait=wait, watch=watch)
+        return finish_run(context, run_id, asked.out)

@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
-from sourcemark.batches import requests
 from sourcemark.cases.claims.questions import BadReply, Question
+from sourcemark.domain import wire
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import verdicts
@@ -101,7 +101,7 @@ def _ask(
         shared = _envelope(question.system, question.schema, plan, model, roomy)
         again = step > 1 or model != plan.model
         text = question.message(complaints)
-        request = requests.request(plan.endpoint or "", shared, text, repair=again)
+        request = wire.request(plan.endpoint or "", shared, text, repair=again)
         if request.key not in outcomes:
             return request
         outcome = outcomes[request.key]
@@ -134,7 +134,7 @@ def _read(question: Question, outcome: Outcome) -> dict[str, Any] | Failure | Ba
 @lru_cache(16)
 def _envelope(system: str, schema: str, plan: Plan, model: str, roomy: bool) -> Envelope:
     room = max(plan.max_tokens, min(plan.max_tokens * MORE_ROOM, MOST_ROOM))
-    return requests.envelope(
+    return wire.envelope(
         system,
         orjson.loads(schema),
         model=model,

@@ -23,11 +23,11 @@ _PARCELS_AT_ONCE = 8
 Settled = tuple[int, Proof | list[Request]]
 
 
-def prove_ready(bench: RunContext, run_id: int, plan: Plan, engine: str) -> bool:
+def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bool:
     """Go on until every pending job waits for a request. True if there was anything to do."""
 
     def store(batch: Sequence[Settled]) -> None:
-        with bench.ledger.writing() as db:
+        with context.ledger.writing() as db:
             # A case that was erased meanwhile must not get its text back.
             present = jobs.present(db, (job for job, _ in batch))
             batch = [(job, result) for job, result in batch if job in present]
@@ -48,17 +48,17 @@ def prove_ready(bench: RunContext, run_id: int, plan: Plan, engine: str) -> bool
                 queue.want(db, run_id, wanted, engine, plan.max_attempts)
             progress = runs.progress(db, run_id) if proofs else None
         if progress:
-            bench.observer.progress("extract", *progress)
+            context.observer.progress("extract", *progress)
 
     worked = False
     while True:
-        with bench.ledger.reading() as db:
+        with context.ledger.reading() as db:
             ready = jobs.ready(db, run_id)
         if not ready:
             return worked
         worked = True
         with Buffer(store) as buffer:
-            for job, result in settled(bench, run_id, plan, ready):
+            for job, result in settled(context, run_id, plan, ready):
                 buffer.add((job, result), sum(each.size for _, each in needs_of([(job, result)])))
 
 
@@ -71,7 +71,7 @@ def needs_of(batch: Iterable[Settled]) -> list[reuse.Need]:
 
 
 def settled(
-    bench: RunContext,
+    context: RunContext,
     run_id: int | None,
     plan: Plan,
     job_ids: Sequence[int],
@@ -79,8 +79,8 @@ def settled(
 ) -> Iterator[Settled]:
     """What the workers make of each job."""
     suspects: list[int] = []
-    parcels = _parcels(bench, run_id, job_ids, most)
-    for parcel, results in bench.mapper.map(partial(settle, plan), parcels):
+    parcels = _parcels(context, run_id, job_ids, most)
+    for parcel, results in context.mapper.map(partial(settle, plan), parcels):
         if not isinstance(results, Lost):
             yield from zip((job.id for job in parcel), results, strict=True)
         elif len(parcel) == 1:
@@ -88,16 +88,16 @@ def settled(
         else:
             suspects += (job.id for job in parcel)
     if suspects:
-        yield from settled(bench, run_id, plan, suspects, most=1)
+        yield from settled(context, run_id, plan, suspects, most=1)
 
 
 def _parcels(
-    bench: RunContext, run_id: int | None, job_ids: Sequence[int], most: int
+    context: RunContext, run_id: int | None, job_ids: Sequence[int], most: int
 ) -> Iterator[list[Job]]:
     for chunk in chunks(job_ids, _PARCELS_AT_ONCE * _PARCEL_JOBS):
         while chunk:
             # Closed before anything is stored: an open read lets SQLite's log grow without end.
-            with bench.ledger.reading() as db:
+            with context.ledger.reading() as db:
                 parcels = list(
                     islice(_packed(jobs.load(db, run_id, chunk), most), _PARCELS_AT_ONCE)
                 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from sourcemark.batches.results import Paused
+from sourcemark.batches.transport import Paused
 from sourcemark.cases.assessment import assess
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
@@ -34,7 +34,7 @@ def turn_lock(intent: str) -> str:
 
 
 def drive(
-    bench: RunContext,
+    context: RunContext,
     run_id: int,
     options: Options,
     *,
@@ -43,18 +43,18 @@ def drive(
     watch: Watch | None = None,
 ) -> None:
     """Go on until the run ends or pauses; or until it must sleep, if not `wait` or if `leave()`."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         run = runs.get(db, run_id)
         plan = options.plan(runs.spec_of(db, run))
-        bench.observer.progress("extract", *runs.progress(db, run_id))
+        context.observer.progress("extract", *runs.progress(db, run_id))
     pause = _FIRST_WAIT
-    with exchange_for(bench, run_id, options, wait=wait) as exchange:
+    with exchange_for(context, run_id, options, wait=wait) as exchange:
         while True:
-            with bench.ledger.lock(turn_lock(run.intent)):
+            with context.ledger.lock(turn_lock(run.intent)):
                 try:
-                    changed = _turn(bench, run_id, plan, options, exchange, watch)
+                    changed = _turn(context, run_id, plan, options, exchange, watch)
                 except Paused as reason:
-                    _set_status(bench, run_id, "paused", str(reason))
+                    _set_status(context, run_id, "paused", str(reason))
                     return
             if changed is None or not (changed or wait):
                 return
@@ -69,7 +69,7 @@ def drive(
 
 @contextmanager
 def exchange_for(
-    bench: RunContext, run_id: int, options: Options, *, wait: bool
+    context: RunContext, run_id: int, options: Options, *, wait: bool
 ) -> Iterator["Dispatcher | None"]:
     if options.engine == "rules":
         yield None
@@ -78,18 +78,18 @@ def exchange_for(
     from sourcemark.batches.dispatcher import Dispatcher
     from sourcemark.batches.endpoint_state import EndpointState
 
-    terms, prices = options.terms(bench.settings, wait=wait), bench.settings.price_list()
+    terms, prices = options.terms(context.settings, wait=wait), context.settings.price_list()
     client = Client(terms.timeout)
     try:
         yield Dispatcher(
-            EndpointState(bench.ledger, run_id, client, terms, prices, bench.observer.warn)
+            EndpointState(context.ledger, run_id, client, terms, prices, context.observer.warn)
         )
     finally:
         client.close()
 
 
 def _turn(
-    bench: RunContext,
+    context: RunContext,
     run_id: int,
     plan: Plan,
     options: Options,
@@ -97,16 +97,16 @@ def _turn(
     watch: Watch | None,
 ) -> bool | None:
     """One bounded piece of work. Says whether anything changed, or None once the run is over."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         if runs.get(db, run_id).finished:
             return None
     changed = bool(exchange and exchange.collect())
-    changed |= prove_ready(bench, run_id, plan, options.engine)
-    with bench.ledger.reading() as db:
+    changed |= prove_ready(context, run_id, plan, options.engine)
+    with context.ledger.reading() as db:
         done, total = runs.progress(db, run_id)
-    if watch and done == total and watch.withdraw_changed(bench, run_id):
+    if watch and done == total and watch.withdraw_changed(context, run_id):
         return True
-    with bench.ledger.writing() as db:
+    with context.ledger.writing() as db:
         done, total = runs.progress(db, run_id)
         judged = None
         if done == total:
@@ -118,10 +118,10 @@ def _turn(
                 runs.seal(db, run, _ending(db, run, summarise(db, run)))
                 return None
     if judged:
-        bench.observer.progress("verdicts", *judged)
+        context.observer.progress("verdicts", *judged)
     if exchange:
         changed |= exchange.send()
-        _set_status(bench, run_id, "waiting", exchange.line.waiting_for)
+        _set_status(context, run_id, "waiting", exchange.state.waiting_for)
     return changed
 
 
@@ -134,11 +134,11 @@ def _ending(db: Db, run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     return summary | {"status": status, "reason": reason}
 
 
-def _set_status(bench: RunContext, run_id: int, status: str, reason: str | None) -> None:
-    with bench.ledger.writing() as db:
+def _set_status(context: RunContext, run_id: int, status: str, reason: str | None) -> None:
+    with context.ledger.writing() as db:
         run = runs.get(db, run_id)
         if (run.status, run.reason) == (status, reason):
             return
         runs.change(db, run_id, status=status, reason=reason)
     if reason and status == "waiting":
-        bench.observer.note(reason)
+        context.observer.note(reason)

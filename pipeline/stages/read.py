@@ -33,16 +33,16 @@ Readings = list[tuple[Reading, str]]
 
 
 @contextmanager
-def admitted(bench: RunContext, sources: Sequence[InputFile]) -> Iterator[list[InputFile]]:
+def admitted(context: RunContext, sources: Sequence[InputFile]) -> Iterator[list[InputFile]]:
     """The sources but for those of barred cases. No case is erased until the block ends."""
-    with bench.ledger.delaying_erasure():
-        with bench.ledger.reading() as db:
+    with context.ledger.delaying_erasure():
+        with context.ledger.reading() as db:
             barred = retention.barred(db, {source.case for source in sources})
         allowed = [source for source in sources if source.case not in barred]
         if barred:
             # It names no case, since a warning can end up in a log.
             files = len(sources) - len(allowed)
-            bench.observer.warn(
+            context.observer.warn(
                 f"{counted(files, 'file')} of {counted(len(barred), 'erased case')} left out; "
                 "remove what is erased from the input, "
                 "or let a case in again with `sourcemark admit CASE`"
@@ -50,12 +50,12 @@ def admitted(bench: RunContext, sources: Sequence[InputFile]) -> Iterator[list[I
         yield allowed
 
 
-def read(bench: RunContext, sources: Sequence[InputFile]) -> list[str]:
+def read(context: RunContext, sources: Sequence[InputFile]) -> list[str]:
     """Make sure that each source has a stored reading, and give their keys."""
-    kept = bench.ledger.originals
+    kept = context.ledger.originals
 
     def store(batch: Sequence[Readings]) -> None:
-        with bench.ledger.writing() as db:
+        with context.ledger.writing() as db:
             documents.add_readings(db, [pair for readings in batch for pair in readings], kept)
 
     keys: list[str] = []
@@ -63,8 +63,8 @@ def read(bench: RunContext, sources: Sequence[InputFile]) -> list[str]:
     hashes: dict[str, str] = {}
     with Buffer(store) as buffer:
         for chunk in chunks(sources):
-            named = list(_named(bench, chunk))
-            with bench.ledger.reading() as db:
+            named = list(_named(context, chunk))
+            with context.ledger.reading() as db:
                 known = ids_by_key(db, t.readings, (key for key, _, _ in named))
             for key, sha256, failed in named:
                 if key not in known and failed:
@@ -75,11 +75,11 @@ def read(bench: RunContext, sources: Sequence[InputFile]) -> list[str]:
                 keys.append(key)
 
         done = len(keys) - sum(map(len, unknown.values()))
-        bench.observer.progress("read", done, len(keys))
-        originals = kept if bench.settings.storage.keep_originals else None
+        context.observer.progress("read", done, len(keys))
+        originals = kept if context.settings.storage.keep_originals else None
         while unknown:
             firsts = {sources[places[0]].location: key for key, places in unknown.items()}
-            for location, result in bench.mapper.map(partial(read_file, originals), firsts):
+            for location, result in context.mapper.map(partial(read_file, originals), firsts):
                 key = firsts[location]
                 if isinstance(result, Lost):
                     result = unread(f"reading it failed: {result.reason}", sha256=hashes[key])
@@ -91,17 +91,17 @@ def read(bench: RunContext, sources: Sequence[InputFile]) -> list[str]:
                 for place in places:
                     keys[place] = reading.key
                 done += len(places)
-                bench.observer.progress("read", done, len(keys))
-    with bench.ledger.reading() as db:
+                context.observer.progress("read", done, len(keys))
+    with context.ledger.reading() as db:
         kept.settle(documents.were_read(db, kept.waiting()))
     return keys
 
 
 def _named(
-    bench: RunContext, sources: Sequence[InputFile]
+    context: RunContext, sources: Sequence[InputFile]
 ) -> Iterator[tuple[str, str, Readings | None]]:
     """Each source's reading key and hash; and its reading, if it cannot even be hashed."""
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         known = documents.known_files(db, [printable(source.location) for source in sources])
     hashed: dict[str, tuple[str, str]] = {}
     arrived: dict[str, tuple[str, str]] = {}
@@ -123,7 +123,7 @@ def _named(
         if failed:
             yield failed[0][0].key, "", failed
     if hashed or arrived:
-        with bench.ledger.writing() as db:
+        with context.ledger.writing() as db:
             arrivals.note(db, arrived)
             documents.note_files(db, hashed)
 
@@ -147,12 +147,12 @@ def _hash(
 
 
 def register(
-    bench: RunContext, sources: Sequence[InputFile], keys: Sequence[str], plan_key: str
+    context: RunContext, sources: Sequence[InputFile], keys: Sequence[str], plan_key: str
 ) -> list[tuple[int, int]]:
     """The (document, job) of every source and of all that is attached to it, in order."""
     pairs: list[tuple[int, int]] = []
     every: list[dict[str, Any]] = []
-    with bench.ledger.reading() as db:
+    with context.ledger.reading() as db:
         for chunk in chunks(zip(sources, keys, strict=True)):
             readings = documents.readings_by_key(db, {key for _, key in chunk})
             every += (
@@ -163,7 +163,7 @@ def register(
         copies.number(db, every)
     for rows in chunks(every):
         placed = [row | {"key": digest(row)} for row in rows]
-        with bench.ledger.writing() as db:
+        with context.ledger.writing() as db:
             wanted = [
                 {
                     "key": digest(row["reading_id"], row["locale"], plan_key),
@@ -177,7 +177,7 @@ def register(
             (document_ids[document["key"]], job_ids[job["key"]])
             for document, job in zip(placed, wanted, strict=True)
         )
-    with bench.ledger.writing() as db:
+    with context.ledger.writing() as db:
         arrivals.settle(db, {row["location"] for row in every})
     return pairs
 

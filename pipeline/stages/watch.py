@@ -41,24 +41,24 @@ class Watch:
         self._read = {each.location: (each, key) for each, key in pairs if not each.problem}
         self._documents, self._plan_key = document_ids, plan_key
 
-    def withdraw_changed(self, bench: RunContext, run_id: int) -> bool:
+    def withdraw_changed(self, context: RunContext, run_id: int) -> bool:
         """Make each file that has changed an unreadable document. Says whether there was one."""
         changed = [self._read.pop(at)[0] for at in list(self._read) if self._has_changed(at)]
         if not changed:
             return False
-        with bench.ledger.delaying_erasure():
+        with context.ledger.delaying_erasure():
             unreadable = unread(CHANGED)
-            with bench.ledger.writing() as db:
+            with context.ledger.writing() as db:
                 # Since they were read, a case may have been erased, or a file read again.
                 held = runs.positions(db, run_id, self._documents)
                 changed = [each for each in changed if printable(each.location) in held]
                 if not changed:
                     return False
-                documents.add_readings(db, unreadable, bench.ledger.originals)
+                documents.add_readings(db, unreadable, context.ledger.originals)
             keys = [unreadable[0][0].key] * len(changed)
-            pairs = read.register(bench, changed, keys, self._plan_key)
+            pairs = read.register(context, changed, keys, self._plan_key)
             places = [held[printable(each.location)] for each in changed]
-            with bench.ledger.writing() as db:
+            with context.ledger.writing() as db:
                 runs.replace_members(db, run_id, places, pairs)
                 queue.drop_unneeded(db, run_id)
                 flags.clear(db, run_id)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import orjson
 
-from sourcemark.batches import requests
+from sourcemark.domain import wire
 from sourcemark.domain.documents import Document
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest
@@ -67,7 +67,7 @@ _spec = lru_cache(8)(Spec.from_json)
 @lru_cache(16)
 def envelope(plan: Plan, model: str, roomy: bool) -> Envelope:
     room = max(plan.max_tokens, min(plan.max_tokens * MORE_ROOM, MOST_ROOM))
-    return requests.envelope(
+    return wire.envelope(
         system_prompt(plan.spec),
         reply_schema(plan.spec),
         model=model,

@@ -31,7 +31,7 @@ spec = "spec.toml"
 
 def night(desk, *removed):
     with nightly.alone(desk.workspace) as tonight:
-        summary = run.run(tonight.order(Observer(), removed), Observer())
+        summary = run.execute_run(tonight.order(Observer(), removed), Observer())
         publish(desk, summary)
         tonight.end()
     return summary

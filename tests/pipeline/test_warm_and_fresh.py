@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.subjects import asked_by
 from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
 from sourcemark.extract.spec import load as specs
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store.requests.subjects import asked_by
 from sourcemark.pipeline.stages.worker import Plan
 
 SPEC = """\

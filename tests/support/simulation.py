@@ -68,10 +68,10 @@ def _try(folder, env, engine, commits_to_live):
         "inbox", spec="spec.toml", workspace=None, observer=quiet, engine=engine, poll=0.01
     )
     with Ledger(asked.workspace) as ledger:
-        bench = RunContext(ledger, asked.settings, _Here(), quiet)
-        run_id = run.start_run(bench, asked)
-        drive(bench, run_id, asked.options)
-        summary = run.finish_run(bench, run_id, folder / f"{os.getpid()}.jsonl")
+        context = RunContext(ledger, asked.settings, _Here(), quiet)
+        run_id = run.start_run(context, asked)
+        drive(context, run_id, asked.options)
+        summary = run.finish_run(context, run_id, folder / f"{os.getpid()}.jsonl")
     (folder / f"{os.getpid()}.json").write_text(json.dumps(summary))
 
 

@@ -13,11 +13,11 @@ from sourcemark.exports.text import plain
 @options.everywhere
 def admit(case: str, workspace: str | None, as_json: bool) -> None:
     """Let runs read an erased case's files again. Nothing that was erased comes back."""
-    from sourcemark.pipeline.operations import forget as forgetting
+    from sourcemark.pipeline.operations.forget import admit
     from sourcemark.pipeline.workspace import open_ledger
 
     with open_ledger(workspace) as ledger:
-        forgetting.admit(ledger, case)
+        admit(ledger, case)
     if as_json:
         terminal.show_json({"admitted": case})
     else:

@@ -16,9 +16,9 @@ def cancel(
     """Cancel a run's batches, and keep what was already paid for."""
     from sourcemark.cli.render import progress
     from sourcemark.cli.render.summary import finish
-    from sourcemark.pipeline.operations import rerun as rerunning
-    from sourcemark.pipeline.operations import run as running
+    from sourcemark.pipeline.operations.rerun import cancel_run
+    from sourcemark.pipeline.operations.run import existing_context
 
-    with progress.Shown() as shown, running.existing_context(workspace, shown) as bench:
-        summary = rerunning.cancel(bench, name, poll=poll, wait=not no_wait)
+    with progress.Shown() as shown, existing_context(workspace, shown) as context:
+        summary = cancel_run(context, name, poll=poll, wait=not no_wait)
     finish(summary, workspace, as_json=as_json)

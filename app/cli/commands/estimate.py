@@ -23,12 +23,12 @@ def estimate(paths: tuple[str, ...], as_json: bool, engine: str | None, **given:
     It sends nothing and needs no key. Both batch and direct are priced, whatever --engine says.
     """
     from sourcemark.cli.render import progress
-    from sourcemark.pipeline.operations import estimate as estimating
     from sourcemark.pipeline.operations import run
+    from sourcemark.pipeline.operations.estimate import estimate
 
     with progress.Shown() as shown:
         asked = run.check_request(paths, observer=shown, engine="batch", **given)
-        result = estimating.estimate(asked, shown)
+        result = estimate(asked, shown)
     if as_json:
         terminal.show_json(result)
     else:

@@ -31,10 +31,10 @@ def evaluate(truth: str, as_json: bool, **given: Any) -> None:
     "12.50"}}. Readings and answers that the workspace already holds are used again.
     """
     from sourcemark.cli.render import progress
-    from sourcemark.pipeline.operations import evaluate as evaluating
+    from sourcemark.pipeline.operations.evaluate import evaluate
 
     with progress.Shown() as shown:
-        result = evaluating.evaluate(truth, observer=shown, **given).to_json()
+        result = evaluate(truth, observer=shown, **given).to_json()
     if as_json:
         terminal.show_json(result)
     else:

@@ -22,7 +22,7 @@ def forget(
 ) -> None:
     """Erase all that the workspace holds about a case, for good. Later runs leave it out."""
     from sourcemark.ledger.store.custody import retention
-    from sourcemark.pipeline.operations import forget as forgetting
+    from sourcemark.pipeline.operations import forget
     from sourcemark.pipeline.settings import load_settings, workspace_folder
     from sourcemark.pipeline.workspace import open_ledger
 
@@ -34,19 +34,19 @@ def forget(
             if case is None:
                 settings = load_settings(folder)
                 with ledger.reading() as db:
-                    due = forgetting.expired(db, settings)
+                    due = forget.expired(db, settings)
                 if due and not yes:
                     _ask(f"Erase {counted(len(due), 'expired case')} ({_some(due)}) for good?")
-                done = forgetting.forget_expired(ledger, settings, due, _waiting)
+                done = forget.forget_expired(ledger, settings, due, _waiting)
             else:
                 with ledger.reading() as db:
-                    names = forgetting.erasable(db, case)
+                    names = forget.erasable(db, case)
                     documents = counted(retention.count_documents(db, names), "document")
                 if names and not yes:
                     also = f" (also named {_some(names[1:])})" if names[1:] else ""
                     _ask(f'Erase "{plain(case)}"{also} and its {documents} for good?')
-                done = forgetting.forget(ledger, case, _waiting)
-        except forgetting.Held as error:
+                done = forget.forget(ledger, case, _waiting)
+        except forget.Held as error:
             terminal.fail(str(error))
     if as_json:
         terminal.show_json(done)

@@ -18,16 +18,14 @@ def hold(
 ) -> None:
     """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
     from sourcemark.ledger.store.custody import retention
-    from sourcemark.pipeline.operations import forget as forgetting
+    from sourcemark.pipeline.operations import forget
     from sourcemark.pipeline.workspace import open_ledger
 
     if case is None and (release or reason):
         raise click.UsageError("name the CASE")
     with open_ledger(workspace) as ledger:
         if case is not None:
-            (forgetting.release if release else forgetting.hold)(
-                ledger, case, plain(reason) or None
-            )
+            (forget.release if release else forget.hold)(ledger, case, plain(reason) or None)
         with ledger.reading() as db:
             holds = list(retention.held(db).values())
     if as_json:

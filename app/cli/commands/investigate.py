@@ -42,11 +42,11 @@ def investigate(case: str, as_json: bool, **given: Any) -> None:
     It reads what earlier runs put in the ledger. After any stop, --resume carries on.
     """
     from sourcemark.cli.render import progress
-    from sourcemark.pipeline.operations import investigate as investigating
+    from sourcemark.pipeline.operations.investigate import investigate
 
     try:
         with progress.Shown() as shown:
-            outcome = investigating.investigate(case, observer=shown, **given)
+            outcome = investigate(case, observer=shown, **given)
     except KeyboardInterrupt:
         again = terminal.command("investigate", case, "--resume", workspace=given["workspace"])
         click.echo(f"sourcemark: interrupted; carry on with {plain(again)}", err=True)

@@ -46,11 +46,11 @@ def report(
     if case is None and (engine or model):
         raise click.UsageError("--engine and --model are for a CASE's claims; name one")
     destination = files.check_destination(out) if out else None
-    with progress.Shown() as shown, run.existing_context(workspace, shown) as bench:
+    with progress.Shown() as shown, run.existing_context(workspace, shown) as context:
         if case is None:
-            made = run_report(bench, name)
+            made = run_report(context, name)
         else:
-            made = case_report(bench, case, name, engine=engine, model=model)
+            made = case_report(context, case, name, engine=engine, model=model)
     sections = outline.of_run(made) if case is None else outline.of_case(made)
     if destination:
         files.write(made, sections, destination)

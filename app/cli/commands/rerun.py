@@ -43,9 +43,9 @@ def _rerun(
     shown: "Observer", *, workspace: str | None, no_wait: bool, out: str | None, **given: Any
 ) -> "Summary":
     from sourcemark.exports.findings.files import check_destination
-    from sourcemark.pipeline.operations import rerun as rerunning
-    from sourcemark.pipeline.operations import run as running
+    from sourcemark.pipeline.operations.rerun import send_again
+    from sourcemark.pipeline.operations.run import existing_context
 
     destination = check_destination(out) if out else None
-    with running.existing_context(workspace, shown) as bench:
-        return rerunning.rerun(bench, out=destination, wait=not no_wait, **given)
+    with existing_context(workspace, shown) as context:
+        return send_again(context, out=destination, wait=not no_wait, **given)

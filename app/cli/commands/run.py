@@ -32,7 +32,7 @@ def run(paths: tuple[str, ...], as_json: bool, no_wait: bool, **given: Any) -> N
     """
     from sourcemark.cli.render import progress
     from sourcemark.cli.render.summary import finish
-    from sourcemark.pipeline.operations import run as running
+    from sourcemark.pipeline.operations.run import check_request, execute_run
 
     with progress.Shown() as shown:
         if os.environ.get("PREFECT_API_URL"):
@@ -40,8 +40,8 @@ def run(paths: tuple[str, ...], as_json: bool, no_wait: bool, **given: Any) -> N
 
             summary = as_flow_run("run", shown, paths=paths, no_wait=no_wait, **given)
         else:
-            asked = running.check_request(paths, observer=shown, **given)
+            asked = check_request(paths, observer=shown, **given)
             if asked.settings.prefect.dask_scheduler:
                 shown.warn("Dask is not used, since that needs PREFECT_API_URL to be set")
-            summary = running.run(asked, shown, wait=not no_wait)
+            summary = execute_run(asked, shown, wait=not no_wait)
     finish(summary, given["workspace"], as_json=as_json, out=given["out"], table=True)

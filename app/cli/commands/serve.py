@@ -27,7 +27,7 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
     the folder where this is run.
     """
     from sourcemark.cli.render.progress import Shown
-    from sourcemark.flows.server import serve as serving
+    from sourcemark.flows.server.serve import serve
     from sourcemark.pipeline.settings import FILE, workspace_folder
 
     def show(served: dict[str, Any]) -> None:
@@ -46,7 +46,7 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
 
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
     ready = terminal.show_json if as_json else show
-    serving.serve(workspace_folder(workspace), port, Shown(), ready)
+    serve(workspace_folder(workspace), port, Shown(), ready)
 
 
 def _is_logged() -> bool:

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
-from sourcemark.batches.requests import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
 from sourcemark.ledger.queries import findings, listings
 from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
 from sourcemark.ledger.store import jobs, runs

@@ -18,7 +18,7 @@ from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import decisions, documents
 from sourcemark.ledger.store.anchors import Words
 from sourcemark.ledger.store.rows import Record
-from sourcemark.pipeline.operations import decide as deciding
+from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, ReviewedDocument
 from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
@@ -52,7 +52,7 @@ def show(visit: Visit, name: str, looking: Annotated[Looking, Query()]) -> HTMLR
 def decide(visit: Visit, name: str, form: DecisionForm) -> Response:
     try:
         ruling = form.ruling(visit)
-        deciding.decide_finding(visit.site.ledger, visit.run, name, ruling)
+        decide.decide_finding(visit.site.ledger, visit.run, name, ruling)
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, name, Looking(page=form.page), form, refusal)
@@ -67,10 +67,10 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
     if not finding or not (field := opened.spec.leaves.get(finding["field"])):
         raise HTTPException(404)
     ruling = DecisionInput("select", "", "", **selected.selection())
-    content = deciding.content(visit.db, opened)
-    words = " ".join(ruling.pointed(content)[0][: deciding.LONGEST_SELECTION].split())
+    content = decide.content(visit.db, opened)
+    words = " ".join(ruling.pointed(content)[0][: decide.LONGEST_SELECTION].split())
     try:
-        found = deciding.read_words(content, field, ruling)
+        found = decide.read_words(content, field, ruling)
     except DecisionRefused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
     readings = [
@@ -80,7 +80,7 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
 
 
 def _open(visit: Visitor, name: str) -> ReviewedDocument:
-    if opened := deciding.open_document(visit.db, visit.run, name):
+    if opened := decide.open_document(visit.db, visit.run, name):
         return opened
     raise HTTPException(404, f"run {visit.run.name} has no such document")
 
@@ -93,7 +93,7 @@ def _page(
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
     opened = _open(visit, name)
-    finding, content = opened.finding(name), deciding.content(visit.db, opened)
+    finding, content = opened.finding(name), decide.content(visit.db, opened)
     marks = list(_marks(content, finding)) if finding else []
     if looking.page and looking.start is not None and looking.end is not None:
         marks = [Highlight("value", looking.page, looking.start, looking.end)]
@@ -112,7 +112,7 @@ def _page(
         finding=finding,
         replaced=finding is None and re.search(r"^\w+-\w", name),
         field=finding and decisions.field_named(opened.spec, finding["field"]),
-        actions=deciding.actions(opened, finding) if finding else [],
+        actions=decide.actions(opened, finding) if finding else [],
         candidates=list(_candidates(opened, content, finding)) if finding else [],
         history=opened.history.get(name, []),
         content=content,
@@ -147,7 +147,7 @@ def _candidates(
     for number, candidate in enumerate(finding["candidates"]):
         field = opened.spec.leaves[finding["field"]]
         sought = number < _CANDIDATES_PLACED
-        yield candidate, deciding.place_of(content, field, finding, candidate) if sought else None
+        yield candidate, decide.place_of(content, field, finding, candidate) if sought else None
 
 
 def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:

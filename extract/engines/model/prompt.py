@@ -7,6 +7,7 @@ from typing import Any
 
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.subjects import METADATA
 from sourcemark.domain.values import Date, Mention, Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.parts import Part, page_texts
@@ -20,11 +21,6 @@ MAX_READINGS = 40
 # A mail to a thousand people says nothing more by naming them all.
 MAX_METADATA_CHARS = 300
 
-# Only what a file says of itself, so that a new name, place or reader changes no request.
-METADATA = (
-    *("title", "author", "created", "modified", "published", "url", "language"),
-    *("subject", "from", "to", "cc", "date"),
-)
 _NOT_DIGIT = re.compile(r"\D")
 
 

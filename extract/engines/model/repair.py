@@ -7,17 +7,16 @@ the same next requests, so a run that dies and carries on makes the choices it w
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sourcemark.batches.requests import request
-from sourcemark.batches.results import too_long
+from sourcemark.domain import subjects
 from sourcemark.domain.findings import Answer, Finding
-from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request
+from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request, too_long
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.wire import request
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.parts import Part, halve, page_texts
 from sourcemark.extract.engines.model.prompt import user_message
 from sourcemark.extract.engines.model.reply import OffSchema, parse_reply
 from sourcemark.extract.proof.prove import prove
-from sourcemark.ledger.store.requests import subjects
 
 # A part that still does not fit is halved at most this often, into 16 pieces.
 MAX_HALVINGS = 4

@@ -7,8 +7,8 @@ import orjson
 import sqlalchemy as sa
 from alembic import op
 
+from sourcemark.domain import subjects
 from sourcemark.domain.spec import Spec
-from sourcemark.ledger.store.requests import subjects
 
 revision = "0002"
 down_revision = "0001"

@@ -10,7 +10,6 @@ from typing import Any
 
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Spec
-from sourcemark.extract.engines.model.prompt import METADATA
 
 # The keys of a field that no model is shown. Any other counts, once it is set.
 _UNSHOWN = ("labels", "rivals", "scope", "prefer", "period", "unit", "sum_of")
@@ -45,3 +44,10 @@ def subject(
 def background(metadata: Mapping[str, str]) -> str:
     """A hash of what the file says of itself."""
     return digest([metadata.get(key) or None for key in METADATA])[:16]
+
+
+# Only what a file says of itself, so that a new name, place or reader changes no request.
+METADATA = (
+    *("title", "author", "created", "modified", "published", "url", "language"),
+    *("subject", "from", "to", "cc", "date"),
+)
