@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from sourcemark.domain.findings import Pointer
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.layout import Layout, Span
+from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole
 from sourcemark.extract.quotes import cuts_token
 
-# Below this score a candidate is not worth giving.
-FLOOR = 4
-# Two values are equally good when their scores are closer than this.
-_TIE = 1
-# The best is established only when it leads every other value by this much.
-_LEAD = 2
 # More equally good guesses than this are a list of other things, not a disagreement.
 _MOST_TIED = 3
 
@@ -84,10 +80,10 @@ def choose(candidates: list[Candidate]) -> list[Candidate]:
     if not values:
         return []
     best = values[0]
-    tied = [one for one in values if best.score - one.score < _TIE]
+    tied = [one for one in values if best.score - one.score < weights.TIE]
     if len(tied) > _MOST_TIED and (best.prose or best.doubt):
         return []
-    if len(values) > 1 and best.score - values[1].score < _LEAD:
+    if len(values) > 1 and best.score - values[1].score < weights.LEAD:
         best.doubt = best.doubt or "another value has almost as good a label"
     if any(_on_another_page(one, best) for one in values[1:]):
         best.doubt = best.doubt or "another page gives another value under such a label"

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.targets import PhraseRole, Target
@@ -39,12 +40,12 @@ class Caption:
 
     @property
     def score(self) -> float:
-        """A word such as "date" or "total" loses most by an unknown word beside it."""
-        first = (
-            5.5 if self.role is PhraseRole.SHORT and not (self.scanned and not self.before) else 3
-        )
-        loss = first + 0.25 * (self.strays - 1) if self.strays else 0
-        return self.role + 2 * self.including - loss - 8 * self.compound
+        score: float = self.role + weights.INCLUDING * self.including
+        if self.strays:
+            short = self.role is PhraseRole.SHORT and not (self.scanned and not self.before)
+            score += weights.STRAY_WORD_BY_SHORT_LABEL if short else weights.STRAY_WORD
+            score += weights.FURTHER_STRAY_WORD * (self.strays - 1)
+        return score + weights.COMPOUND * self.compound
 
     @property
     def doubt(self) -> str | None:

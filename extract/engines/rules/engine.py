@@ -6,6 +6,7 @@ from collections import defaultdict
 from sourcemark.domain.findings import Answer
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, choose, choose_many, ranked
 from sourcemark.extract.engines.rules.figures.agreements import (
     dateline,
@@ -146,10 +147,10 @@ def _prefer_outer(candidates: list[Candidate]) -> None:
     least = min((path.count(".") for path in paths.values()), default=0)
     for one, path in paths.items():
         if _INNER_ITEM.search(path):
-            one.score -= 2.5
+            one.score += weights.INNER_ITEM
             one.doubt = one.doubt or "it belongs to one item of a list"
         elif one.role is PhraseRole.SHORT and path.count(".") > least:
-            one.score -= 1.5
+            one.score += weights.DEEPER_KEY
 
 
 def _plainly_named(candidate: Candidate) -> bool:

@@ -3,8 +3,10 @@
 import re
 from itertools import islice
 
-from sourcemark.extract.engines.rules.candidates import FLOOR, Candidate
+from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
+from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.labels.words import key_of, words_of
@@ -80,7 +82,7 @@ def prefer_titled(layout: Layout, candidates: list[Candidate]) -> None:
     own = [one for one, words in named.items() if words & titles and not one.doubt]
     others = {str(one.key) for one in named if not (named[one] & titles or one.doubt)}
     for one in own if others else ():
-        one.score += 4
+        one.score += weights.NAMED_BY_TITLE
         # An invoice's number often extends its order's.
         if not all(str(one.key).startswith(other) for other in others):
             one.doubt = "another of its labels gives another number, but the title names this one"

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sourcemark.domain.documents import CELL
-from sourcemark.extract.engines.rules.candidates import FLOOR, Candidate, ranked
+from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.dates import OPENING, PLACE, has_day, is_claimed
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, words_of_mention
 from sourcemark.extract.engines.rules.layout import Layout, Span
+from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases, words_used
 from sourcemark.extract.labels.words import key_of, words_of
@@ -46,7 +48,8 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
         stated = [one for one in kept if one.role is role and one.score >= FLOOR]
         if stated and target.concept.opens:
             first = min(stated, key=lambda one: one.position)
-            first.score += 2 + 2 * (first.position < OPENING and role is PhraseRole.LABEL)
+            preamble = first.position < OPENING and role is PhraseRole.LABEL
+            first.score += weights.FIRST_STATED + weights.IN_PREAMBLE * preamble
     return kept
 
 
@@ -139,7 +142,9 @@ def _last_signed(signatures: list[Candidate]) -> list[Candidate]:
     if not dated or len(dated) > _MOST_SIGNATURES:
         return []
     last = max(dated, key=lambda one: str(one.key))
-    return [replace(last, score=FLOOR + 1, doubt="it is the last date beside a signature")]
+    return [
+        replace(last, score=weights.SIGNED_SCORE, doubt="it is the last date beside a signature")
+    ]
 
 
 def stand_in(target: Target, other: list[Candidate], layouts: list[Layout]) -> list[Candidate]:

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from itertools import islice
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import lead, weigh
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, only_value
@@ -33,7 +34,7 @@ def column_total(target: Target, layout: Layout, label: Span) -> list[Candidate]
         if names and parts:
             found = caption.candidate(layout, names[-1].start, Span(mention.start, mention.end))
             found.key, found.label, found.summed = amount, label, sum(parts) == amount
-            found.score += 3 * found.summed
+            found.score += weights.COLUMN_ADDS_UP * found.summed
             found.doubt = None if found.summed else "the amounts above it do not add up to it"
             return [found]
         parts.append(amount)

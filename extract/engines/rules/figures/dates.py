@@ -3,11 +3,13 @@
 import re
 
 from sourcemark.domain.values import Date, Mention
-from sourcemark.extract.engines.rules.candidates import FLOOR, Candidate, ranked
+from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.captions import lead
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, words_of_mention
 from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.codes import date_after
+from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole, Target
 
 # A preamble, with any cover note before it, ends within this many characters.
@@ -27,8 +29,9 @@ def lone_date(target: Target, layouts: list[Layout]) -> list[Candidate]:
             line = layout.line(layout.row(cell.start))
             around = (max(line.start, value.start - 12), min(line.end, value.end + 12))
             headed = PLACE.fullmatch(layout.text, cell.start, value.start)
-            score = FLOOR + bool(_CLOCK.search(layout.text, *around))
-            score += bool(headed and cell.end <= mention.end + 1 and (headed[0] or cell == line))
+            score = FLOOR + weights.WITH_CLOCK * bool(_CLOCK.search(layout.text, *around))
+            if headed and cell.end <= mention.end + 1 and (headed[0] or cell == line):
+                score += weights.DATELINE
             quote, key = Span(mention.start, mention.end), key_of_mention(mention)
             why = "it has no label, but no other date is as likely to be meant"
             found.append(Candidate(layout, quote, value, key, score, doubt=why))
@@ -51,7 +54,7 @@ def beside_rivals(target: Target, candidates: list[Candidate]) -> None:
         ]
         if named and named[-1].meaning is PhraseRole.RIVAL:
             runs_on = named[-1].start >= cell.start and layout.text[label.start].islower()
-            one.score -= 6 if runs_on else 1.5
+            one.score += weights.RUNS_ON_FROM_RIVAL if runs_on else weights.AFTER_RIVAL
             one.doubt = "it may be the date of what comes before it"
 
 
@@ -67,7 +70,7 @@ def in_mail_header(target: Target, candidates: list[Candidate]) -> None:
             and one.key == sent
             and in_header
         ):
-            one.score -= 3.5
+            one.score += weights.MAIL_HEADER
             one.doubt = "it is the date on which the mail was sent"
 
 

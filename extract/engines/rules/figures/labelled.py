@@ -6,6 +6,7 @@ from itertools import islice
 
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date, Mention, Money, Number, Quantity
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, defines_term, lead, weigh
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
@@ -121,10 +122,10 @@ def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     found.quote = Span(found.value.start, layout.text.index(")", label.end) + 1)
     bracket = layout.text.rfind("(", found.value.end, label.start)
     if _LETTERS.search(layout.text, values[-1].end, bracket):
-        found.score -= 4
+        found.score += weights.DEFINED_TERM_APART
         found.doubt = "other words stand between it and the term that names it"
     else:
-        found.score += 3
+        found.score += weights.DEFINED_TERM
     return [found]
 
 
@@ -284,7 +285,7 @@ def _pick_in_row(
     if not target.concept.last:
         return row
     picked = max(row, key=lambda one: one.size) if target.concept.closes else row[-1]
-    picked.score -= 3.5
+    picked.score += weights.ONE_OF_ROW
     picked.doubt = "its row holds other amounts"
     return [picked]
 
@@ -334,9 +335,9 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
             break
         near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
         found.append(_candidate(layout, cell.start if near else under.start, mention, caption))
-        found[-1].score -= 1
+        found[-1].score += weights.UNDER_LABEL
     if found and general and target.concept.closes and len(layout.cells(layout.row(start))) > 2:
-        found[0].score -= 3
+        found[0].score += weights.ITEM_HEADING
         found[0].doubt = "it stands under a heading that may be that of one item's amount"
     heads_items = lexicon(*names_of("item_quantity"), *names_of("item_price"), "item.labels")
     if found and not target.field.many and line.end - line.start < REACH:
@@ -380,6 +381,6 @@ def _counted(target: Target, layout: Layout, label: Span) -> list[Candidate]:
         return []
     found = _candidate(layout, before[-1].start, before[-1], caption)
     found.quote = Span(before[-1].start, label.end)
-    found.score -= 3
+    found.score += weights.IN_SENTENCE
     found.doubt, found.prose = "its label follows it in a sentence", layout.is_prose(label.start)
     return [found]

@@ -2,6 +2,7 @@
 
 import re
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import lead, weigh
 from sourcemark.extract.engines.rules.figures.labelled import figures, is_price, key_of_mention
@@ -60,7 +61,7 @@ def _weigh_single(target: Target, one: Candidate) -> bool:
     """Whether it can be the field's end, as the date of `from 1 May - further notice` cannot."""
     layout = one.layout
     if one.label and one.label.end < one.quote.start and _of_an_item(layout, one.value):
-        one.score -= 5
+        one.score += weights.ITEM_PERIOD
         one.doubt = _OF_A_LINE
     for found in ranges_at(layout.content, layout.page, *one.value)[:1]:
         one.key = key_of_mention(found.side(target.field.range or ""))

@@ -7,9 +7,11 @@ from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from sourcemark.domain.spec import Field
-from sourcemark.extract.engines.rules.candidates import FLOOR, Candidate, ranked
+from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.labelled import is_price, key_of_mention
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
+from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 from sourcemark.extract.labels.words import words_of
@@ -67,17 +69,17 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
         if total.role is PhraseRole.HINT and _is_balance(amount, above):
             dropped.add(total)
         elif amount in _paid(below):
-            total.score += 5
+            total.score += weights.PAID
             total.doubt = None
             confirmed.add(total)
         elif total.summed or _charged(amount, below):
             confirmed.add(total)
-            total.score += 2.5
-            total.doubt = None if total.score >= PhraseRole.SHORT - 1 else total.doubt
+            total.score += weights.TOTAL_ADDS_UP
+            total.doubt = None if total.score >= weights.SURE_TOTAL else total.doubt
         elif total.role is not PhraseRole.LABEL and _awaits_tax(total.layout, amount, below):
             dropped.add(total)
         elif not amount:
-            total.score -= 3
+            total.score += weights.ZERO_TOTAL
         elif _is_count(total, [*above, *below]):
             dropped.add(total)
         if any(one.says == "subtotal" and one.amount == amount for one in above):
@@ -214,7 +216,8 @@ def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
             case [step, end] if 0 < abs(step.amount) == abs(
                 end.amount - best.amount
             ) <= _ROUNDING and end.says not in (*_PAYMENTS, "change"):
-                return [_unlabelled(layout, end, best.score + 2, "it is the total after rounding")]
+                score = best.score + weights.ROUNDED_TOTAL
+                return [_unlabelled(layout, end, score, "it is the total after rounding")]
         return []
     entries = list(_entries(layout, layout.line_count - REACH // 2, layout.line_count))
     says = [one.says for one in entries]
@@ -228,7 +231,7 @@ def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
         return []
     for entry in reversed(entries[max(0, at - 4) : at]):
         if entry.amount in paid and entry.says != "tendered":
-            return [_unlabelled(layout, entry, PhraseRole.SHORT - 1, "it is what was paid")]
+            return [_unlabelled(layout, entry, weights.PAID_SCORE, "it is what was paid")]
     return []
 
 
@@ -248,7 +251,7 @@ def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
         for picked in islice(product(*options), 256):
             if sum(s * (c.amount or 0) for s, c in zip(signs, picked, strict=True)) == 0:
                 for candidate in picked:
-                    candidate.score += 3
+                    candidate.score += weights.SUM_HOLDS
                     candidate.doubt = None if candidate.role > PhraseRole.HINT else candidate.doubt
                 return
         if all(options) and all(len(term) == 1 for term in options[1:]):

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from sourcemark.domain.values import Mention
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
 from sourcemark.extract.engines.rules.layout import Layout, Span
@@ -76,14 +77,14 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     ):
         if names_a_subject(text[start : label.start]):
             return None
-        found.score = PhraseRole.HINT + 1.5  # "Memorandum of costs no. 7 dated 3 May" is a title
+        found.score = weights.HINTED_TITLE_SCORE
     elif caption.before and caption.role < PhraseRole.LABEL:
         return None
     elif caption.role is not PhraseRole.LABEL and layout.is_prose(label.start):
-        found.score -= 3
+        found.score += weights.IN_SENTENCE
         found.doubt = "a sentence mentions it"
     elif in_passing and label.start > layout.cell(label.start).start and not path:
-        found.score -= 2.5  # a document heads its own number, and cites others in passing
+        found.score += weights.IN_PASSING
     return found
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
 from sourcemark.extract.engines.rules.layout import Layout, Span
@@ -46,10 +47,10 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
     if len({key_of(layout.of(other)) for _, other in local}) > 1:
         found.doubt = "its sentence names another law too"
     if not any(lexicon(f"{target.concept.name}.context").find(text, *sentence)):
-        found.score -= 3
+        found.score += weights.OTHER_SUBJECT
         found.doubt = "its sentence may be about something other than this document"
-    # "Governed by" is the usual form of a choice of law, and "applies" is said of any law.
-    found.score -= 2 * (words.end <= label.start) + (not local)
+    found.score += weights.LAW_BEFORE_LABEL * (words.end <= label.start)
+    found.score += 0 if local else weights.FEDERAL_LAW
     return [found]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import defines_term, lead, weigh
 from sourcemark.extract.engines.rules.forms import reads_as_caption
@@ -97,14 +98,15 @@ def _texts(
             found.append(caption.candidate(layout, start if beside else place.start, value))
             if choice:
                 found[-1].key = found[-1].judged = choice
-            found[-1].score -= not beside
+            found[-1].score += 0 if beside else weights.UNDER_LABEL
             if not (judged or target.concept.shape) and layout.text.startswith(" (", value.end):
                 found[-1].doubt = "the words in brackets after it may be part of it"
             if not beside and _may_be_anything(target, layout, cell):
                 found[-1].doubt = "it stands under its label, which may be only a heading"
     if _may_mean_another(target, layout, label, end):
+        shaped = target.concept.shape
         for one in found:
-            one.score -= 3 if target.concept.shape else 8
+            one.score += weights.NUMBER_LABEL_FOR_CODE if shaped else weights.NUMBER_LABEL_FOR_TEXT
             one.doubt = "its label names a number, which the field does not"
     return found
 

@@ -4,7 +4,8 @@ import re
 from itertools import islice
 from statistics import median_low
 
-from sourcemark.extract.engines.rules.candidates import FLOOR, Candidate
+from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.blocks import (
     BLOCK_LINES,
@@ -40,14 +41,14 @@ def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
     found = [one for one in found if one.key not in taken and not _is_half(layout, one.value)]
     footer = [one for one in _footer(target, layout) if one.key not in taken]
     for one in found:
-        # The seller's name comes back in the small print, and the buyer's does not.
         if any(
             str(other.key).startswith(str(one.key)) for other in footer if other.value != one.value
         ):
-            one.score += 3
+            one.score += weights.REPEATED_IN_FOOTER
     _favour_large_type(layout, found)
     for one in footer:
-        one.score += 2 * any(str(one.key).startswith(str(other.key)) for other in found[:1])
+        if found and str(one.key).startswith(str(found[0].key)):
+            one.score += weights.EXTENDS_HEAD
     return sorted(found + footer, key=lambda one: -one.score)[:1]
 
 
@@ -73,12 +74,11 @@ def _is_half(layout: Layout, name: Span) -> bool:
 
 
 def _favour_large_type(layout: Layout, names: list[Candidate]) -> None:
-    """A letterhead is set larger than the address of whoever is billed."""
     boxes = {one: box for one in names if (box := layout.box(one.value))}
     heights = {one: box.bottom - box.top for one, box in boxes.items()}
     for one, height in heights.items():
         if not layout.page.ocr and height > _LARGER * median_low(heights.values()):
-            one.score += 2.5
+            one.score += weights.LARGE_TYPE
 
 
 def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
@@ -90,14 +90,14 @@ def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
     span = trim_name(layout, Span(layout.skip(_ORNAMENT, *cell), cell.end))
     if not is_name(layout, span):
         return []
-    score = FLOOR + 0.5 - rank / 5
+    score = weights.HEAD_SCORE - rank / weights.LINES_PER_POINT
     if form_end := legal_form(layout, span):
         span = _with_lines_above(layout, Span(span.start, min(form_end, span.end)))
-        score += 2
+        score += weights.LEGAL_FORM
     elif trades := list(lexicon("words.trades").find(layout.text, *span)):
         if sum(hit.end - hit.start for hit in trades) == len(key_of(layout.of(span))):
             return []
-        score += 1
+        score += weights.TRADE_WORD
     return [_guess(layout, span, score, "it is the name at the head of the page")]
 
 
@@ -128,7 +128,8 @@ def _footer(target: Target, layout: Layout) -> list[Candidate]:
         other = any(lexicon("words.not_names").find(layout.text, *span))
         if named and not other and not _addressed(target, layout, cell):
             span = Span(span.start, min(span.end, legal_form(layout, span) or span.end))
-            found.append(_guess(layout, span, FLOOR + 0.6, "it is the name in the page's footer"))
+            why = "it is the name in the page's footer"
+            found.append(_guess(layout, span, weights.FOOTER_SCORE, why))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
@@ -74,6 +75,7 @@ def _mentioned(
     layout: Layout, label: Span, value: Span, caption: Caption, choice: str | None = None
 ) -> Candidate:
     quote, key = Span(label.start, value.end), choice or key_of(layout.of(value))
-    found = Candidate(layout, quote, value, key, caption.score - 3, caption.role, judged=choice)
+    score = caption.score + weights.IN_SENTENCE
+    found = Candidate(layout, quote, value, key, score, caption.role, judged=choice)
     found.doubt, found.prose = "a sentence mentions it", True
     return found

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.codes import code_in, date_after, names_a_subject
@@ -42,15 +43,13 @@ def _number(layout: Layout, title: Span, line: Span) -> Candidate | None:
         code = code_in(layout, Span(sign.end, line.end))
         if not code or not date_after(layout, code) or _names_another(layout, title, sign.start):
             continue
-        key = key_of(layout.of(code))
-        found = Candidate(
-            layout, Span(title.start, code.end), code, key, PhraseRole.LABEL - 1, PhraseRole.LABEL
-        )
+        quote, key = Span(title.start, code.end), key_of(layout.of(code))
+        found = Candidate(layout, quote, code, key, weights.TITLE_NUMBER_SCORE, PhraseRole.LABEL)
         cell = layout.cell(sign.start)
         if layout.text[max(title.end, cell.start) : sign.start].rstrip()[-1:].isalpha():
             if cell.start > title.start:  # `Invoice | Job no. 5`: the cell has its own caption
                 return None
-            found.score -= 2
+            found.score += weights.TITLE_NUMBER_APART
             found.doubt = "other words stand between the title and the number"
         return found
     return None
