@@ -132,4 +132,4 @@ def _catch_up(
         missed = scheduled and owed(ledger, settings.nightly, now)
     if missed and not schedule.due(client, night, now):
         client.create_flow_run_from_deployment(night, name="catch-up")
-    return owed
+    return missed

@@ -49,7 +49,7 @@ def show(visit: Visit, name: str, looking: Annotated[Looking, Query()]) -> HTMLR
 
 
 @router.post("/findings/{name}")
-def decide(visit: Visit, name: str, form: DecisionForm) -> Response:
+def record_decision(visit: Visit, name: str, form: DecisionForm) -> Response:
     try:
         ruling = form.ruling(visit)
         decide.decide_finding(visit.site.ledger, visit.run, name, ruling)
