@@ -9,9 +9,12 @@ from decimal import Decimal
 from typing import Any
 
 from sourcemark.domain.spec import Field
-from sourcemark.domain.values import Quantity
-from sourcemark.extract.quotes import fold
+from sourcemark.domain.values import Quantity, display
+from sourcemark.exports import text
+from sourcemark.normalize.typography import fold
 from sourcemark.normalize.units import convert
+
+shown, title = display, text.title
 
 # Spacing, and stops and commas other than a number's, do not make two names differ.
 _INESSENTIAL = re.compile(r"\s+|[.,](?!\d)|(?<!\d)[.,]")
@@ -106,27 +109,3 @@ def days(iso: str) -> tuple[date, date]:
     else:
         first, last = int(part or 1), int(part or 12)
     return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])
-
-
-def shown(value: Any, field: Field | None = None) -> str:
-    """A value for a person to read, such as `EUR 4,200,000,000`."""
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "yes" if value else "no"
-        case list():
-            return "; ".join(shown(each, field) for each in value)
-        case dict() if field and field.columns:
-            return ", ".join(shown(cell) for cell in value.values() if cell is not None)
-        case {"amount": amount, "currency": currency}:
-            return f"{currency or ''} {Decimal(amount):,f}".strip()
-        case {"magnitude": magnitude, "unit": unit}:
-            return f"{Decimal(magnitude):,f} {unit}"
-    return str(value)
-
-
-def title(name: str) -> str:
-    """A field's name for a person to read."""
-    words = name.replace("_", " ").replace(".", ", ")
-    return words[:1].upper() + words[1:]

@@ -1,8 +1,10 @@
-"""Canonical values, and the mentions that carry them."""
+"""Typed values, their JSON and their text, and the mentions that carry them."""
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
+
+from sourcemark.domain.spec import Field
 
 Kind = Literal["date", "money", "quantity", "number"]
 
@@ -58,7 +60,8 @@ class Number:
         return decimal_text(self.value)
 
 
-Value = Date | Money | Quantity | Number
+Parsed = Date | Money | Quantity | Number  # what the normaliser gives
+Value = Parsed | str | bool  # a text and a choice are both `str`
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +71,79 @@ class Mention:
     kind: Kind
     start: int
     end: int
-    value: Value | None
-    candidates: tuple[Value, ...] = ()
+    value: Parsed | None
+    candidates: tuple[Parsed, ...] = ()
     basis: Basis = "form"
     note: str | None = None  # how it was read, or why it is ambiguous
     doubt: str | None = None  # why a person should check it
+
+
+def to_json(value: Any) -> Any:
+    """The stored and exported form of a value, or of a list or a table of them."""
+    if isinstance(value, Parsed):
+        return value.to_json()
+    if isinstance(value, list | tuple):
+        return [to_json(each) for each in value]
+    return {k: to_json(v) for k, v in value.items()} if isinstance(value, dict) else value
+
+
+def from_json(field: Field, stored: Any) -> Any:
+    """The field's value, list or table again. JSON alone does not tell a date from a text."""
+    if stored is None:
+        return None
+    if isinstance(stored, list):
+        return [from_json(field, each) for each in stored]
+    match field.type:
+        case "date":
+            return Date(stored)
+        case "money":
+            return Money(Decimal(stored["amount"]), stored["currency"])
+        case "quantity":
+            return Quantity(Decimal(stored["magnitude"]), stored["unit"])
+        case "number":
+            return Number(Decimal(stored))
+        case "table":
+            return {c.name: from_json(c, stored[c.name]) for c in field.columns if c.name in stored}
+    return stored
+
+
+def measured(value: Value | None) -> tuple[Decimal, str | None]:
+    """A number, and its currency or unit if it has one. Raises TypeError for another value."""
+    match value:
+        case Money(number, unit) | Quantity(number, unit):
+            return number, unit
+        case Number(number):
+            return number, None
+    raise TypeError(f"a {type(value).__name__} is no number")
+
+
+def is_measure(stored: object) -> bool:
+    """Whether some JSON is an amount or a quantity, and not a table's row."""
+    return isinstance(stored, dict) and bool(stored.keys() & {"amount", "magnitude"})
+
+
+def canonical(value: Any) -> str:
+    """A value, or its JSON, for a program or a model: `2026-03-01`, `1250.00 EUR`, `true`."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return " ".join([canonical(part) for part in value.values() if part is not None])
+    if isinstance(value, Parsed):
+        return canonical(value.to_json())
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def display(value: Any) -> str:
+    """A value or a list of them, or its JSON, for a person: `EUR 4,200,000,000`, `yes`."""
+    match form := to_json(value):
+        case None:
+            return ""
+        case bool():
+            return "yes" if form else "no"
+        case list():
+            return "; ".join(map(display, form))
+        case {"amount": amount, "currency": currency}:
+            return f"{currency or ''} {Decimal(amount):,f}".strip()
+        case {"magnitude": magnitude, "unit": unit}:
+            return f"{Decimal(magnitude):,f} {unit}"
+    return str(form)

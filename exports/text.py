@@ -27,3 +27,9 @@ def few(items: Sequence[str], between: str = "; ", *, most: int = 5) -> str:
     """The first items, and how many more there are."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return between.join(items[:most]) + more
+
+
+def title(name: str) -> str:
+    """A field's name for a person to read."""
+    words = name.replace("_", " ").replace(".", ", ")
+    return words[:1].upper() + words[1:]

@@ -1,11 +1,21 @@
 """Finding an engine's words in a text, under the few folds that the proof allows."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+
+from sourcemark.normalize.typography import (
+    ACCENTS,
+    INVISIBLE,
+    QUOTATION_MARKS,
+    SPACE,
+    even,
+    fold,
+    folds_for,
+    replacement_for,
+)
 
 Span = tuple[int, int]
 
@@ -16,29 +26,10 @@ _SEARCHES_BEFORE_INDEX = 200
 # are taken as absent, so that thousands of invented rows cost no more than real ones.
 _SEARCHES_AFTER_INDEX = 200
 
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
-_ACCENTS = "\u0300-\u036f"
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_QUOTATION_MARKS = str.maketrans(dict.fromkeys("‘’‚‛ʼ‹›", "'") | dict.fromkeys("“”„‟«»", '"'))
-_SPACE = re.compile(r"[^\S ]")
 _WORD = re.compile(r"\w+")
 
-_BREAK = r" *\r?\n *"
-_HYPHEN_AT_LINE_END = re.compile(rf"[-‐]{_BREAK}")
-_UNEVEN = (
-    rf"(?P<gone>\u00ad{_BREAK})|(?P<gap>[\s{_INVISIBLE}]{{2,}}|[{_INVISIBLE}])"
-    rf"|[{''.join(_LIGATURES)}]|\w[{_ACCENTS}]+"
-)
-# A hyphen at a line's end is followed by a space, is part of the word, or only breaks it. The
-# last holds between letters alone, so that two numbers never become one.
-_FOLDS = (
-    re.compile(_UNEVEN),
-    re.compile(rf"(?P<joint>(?<=\w[-‐]){_BREAK}(?=\w))|{_UNEVEN}"),
-    re.compile(rf"(?P<joint>(?<=[^\W\d])[-‐]{_BREAK}(?=[^\W\d]))|{_UNEVEN}"),
-)
-
 # Chinese, Japanese and Thai put no spaces between words, and "º" ends the label in "nº42".
-_IN_WORD = rf"(?:[^\Wº\u0e00-\u0e7f\u2e80-\u9fff]|[{_ACCENTS}])"
+_IN_WORD = rf"(?:[^\Wº\u0e00-\u0e7f\u2e80-\u9fff]|[{ACCENTS}])"
 _INSIDE_TOKEN = re.compile(
     "|".join(
         [
@@ -46,7 +37,7 @@ _INSIDE_TOKEN = re.compile(
             *(
                 rf"(?<={left})(?={link}{right})|(?<={left}{link})(?={right})"
                 for left, link, right in (
-                    (_IN_WORD, f"[-‐‑/.@&{_INVISIBLE}]", _IN_WORD),
+                    (_IN_WORD, f"[-‐‑/.@&{INVISIBLE}]", _IN_WORD),
                     (_IN_WORD, r"[-‐\u00ad]\n", _IN_WORD),
                     (r"\d", "[,:'’]", r"\d"),
                     (_IN_WORD, "–", r"\d"),
@@ -87,32 +78,11 @@ def whole_first(text: str, spans: list[Span]) -> list[Span]:
     return [span for span in spans if not cuts_token(text, span)] or spans
 
 
-def fold(text: str) -> str:
-    """The form in which two texts are compared."""
-    return _even(text, _FOLDS[0]).translate(_QUOTATION_MARKS)
-
-
 def tidy(written: str, like: str) -> str:
     """The document's words on one line, with line-end hyphens taken as `like` takes them."""
-    forms = [_even(written, pattern) for pattern in _folds_for(written)]
+    forms = [even(written, pattern) for pattern in folds_for(written)]
     wanted = fold(_unescape(like))
     return next((form for form in forms[1:] if fold(form) == wanted), forms[0])
-
-
-def _even(text: str, pattern: re.Pattern[str]) -> str:
-    return _SPACE.sub(" ", pattern.sub(_replacement, text)).strip()
-
-
-def _folds_for(text: str) -> tuple[re.Pattern[str], ...]:
-    return _FOLDS if _HYPHEN_AT_LINE_END.search(text) else _FOLDS[:1]
-
-
-def _replacement(match: re.Match[str]) -> str:
-    if match.lastgroup == "gap":
-        return " " if match[0].strip(_INVISIBLE) else ""
-    if match.lastgroup:
-        return ""
-    return _LIGATURES.get(match[0]) or unicodedata.normalize("NFC", match[0])
 
 
 class Searchable:
@@ -141,7 +111,7 @@ class Searchable:
 
     @cached_property
     def _folds(self) -> tuple[re.Pattern[str], ...]:
-        return _folds_for(self.text)
+        return folds_for(self.text)
 
     def _sole_exact(self, words: str) -> Span | None:
         """The usual case, with no folding: a word that occurs once rules out any repeat."""
@@ -160,14 +130,14 @@ class _Folded:
         self._edits = [(0, 0, 0)]  # where it ends there, and its span in the original
 
         def record(match: re.Match[str]) -> str:
-            replacement = _replacement(match)
+            replacement = replacement_for(match)
             folded_end, _, original_end = self._edits[-1]
             start = folded_end + match.start() - original_end
             self._starts.append(start)
             self._edits.append((start + len(replacement), *match.span()))
             return replacement
 
-        self.text = _SPACE.sub(" ", pattern.sub(record, original)).translate(_QUOTATION_MARKS)
+        self.text = SPACE.sub(" ", pattern.sub(record, original)).translate(QUOTATION_MARKS)
 
     def find(self, words: str, indexed: bool) -> list[Span]:
         starts = self._look_up(words) if indexed else None

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Quantity, Value
+from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Parsed, Quantity
 
 KINDS: dict[type, Kind] = {Date: "date", Money: "money", Quantity: "quantity", Number: "number"}
 
 
-def readings(mention: Mention) -> tuple[Value, ...]:
+def readings(mention: Mention) -> tuple[Parsed, ...]:
     """A mention's value, or else its candidates."""
     return (mention.value,) if mention.value else mention.candidates
 
@@ -24,7 +24,7 @@ def magnitudes(mention: Mention) -> list[Decimal]:
     return numbers
 
 
-def with_readings(mention: Mention, values: Iterable[Value], note: str | None = None) -> Mention:
+def with_readings(mention: Mention, values: Iterable[Parsed], note: str | None = None) -> Mention:
     """The mention with other values, and their kind."""
     distinct = tuple(dict.fromkeys(values))
     value, candidates = (distinct[0], ()) if len(distinct) == 1 else (None, distinct)
@@ -45,7 +45,7 @@ def times_ten_to(number: Decimal, power: int) -> Decimal:
     return Decimal(int(product)) if product == product.to_integral_value() else product.normalize()
 
 
-def scaled(value: Value, power: int) -> Value:
+def scaled(value: Parsed, power: int) -> Parsed:
     """A value times a power of ten."""
     match value:
         case Money(amount, currency):

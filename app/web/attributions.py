@@ -11,10 +11,10 @@ from sourcemark.audit.explain import explain
 from sourcemark.audit.verify.checks import AuditCheck, broken, judged
 from sourcemark.cases.claims import findings
 from sourcemark.cases.report import build
-from sourcemark.cases.values import shown
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.findings import Pointer
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.values import display
 from sourcemark.extract.proof.places import Locator
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.store import investigations as log
@@ -197,7 +197,7 @@ def _compared(entries: Mapping[str, Any], finding: Record) -> Iterator[AuditChec
 def _stated(entries: Mapping[str, Any], stories: list[Record]) -> AuditCheck:
     value = entries["value"]
     held = any(
-        value in (finding["value"], shown(finding["value"]))
+        value in (finding["value"], display(finding["value"]))
         for story in stories
         for finding in story["findings"]
         if entries.get("field") in (None, finding["field"])

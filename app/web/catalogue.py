@@ -14,7 +14,7 @@ from typing import Any
 
 import polars as pl
 
-from sourcemark.cases.values import shown
+from sourcemark.domain.values import display
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
 from sourcemark.ledger.store import decisions, flags, runs
@@ -76,7 +76,7 @@ class Catalogue:
             subjects = decisions.subjects(db, after=self._mark)
             self._settled = self._settled | subjects.keys()
             decided = self._decided_rows(db, subjects)
-            said = (f"{shown(each['value'])} {each['decision']['by']}" for each in decided.values())
+            said = (f"{display(one['value'])} {one['decision']['by']}" for one in decided.values())
             self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
             self._rows = self._rows.with_columns(
                 self._rows[name].clone().scatter(list(decided), [f[name] for f in decided.values()])
@@ -232,7 +232,7 @@ def _flagged(db: Db, run: Run, case: str | None) -> list[Flagged]:
 def _flag_words(flag: Record) -> str:
     stated = flag.get("values") or flag.get("findings", ())
     own = [flag.get(key) or "" for key in ("case", "topic", "id", "message")]
-    return " ".join([*own, *(f"{each['document']} {shown(each['value'])}" for each in stated)])
+    return " ".join([*own, *(f"{each['document']} {display(each['value'])}" for each in stated)])
 
 
 def _by_case(flagged: Iterable[Flagged]) -> dict[str, list[Flagged]]:

@@ -12,11 +12,11 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sourcemark.cases import values
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field
-from sourcemark.exports.text import UNSHOWABLE, counted
+from sourcemark.domain.values import display
+from sourcemark.exports.text import UNSHOWABLE, counted, title
 from sourcemark.ledger.queries.costs import cache_hits
 from sourcemark.ledger.store.decisions import subject_of
 
@@ -49,8 +49,8 @@ def templates() -> Environment:
         usd=usd,
         percent=percent,
         when=when,
-        value=values.shown,
-        heading=values.title,
+        value=display,
+        heading=title,
         sentence=sentence,
         spelled=spelled,
         outline=outline,
@@ -111,7 +111,7 @@ def spelled(value: Any, field: Field) -> str:
     """A value that a person must choose. 3 April and 4 March are too alike as figures."""
     if field.type == "date" and (day := _DAY.match(value)):
         return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value[11:]}".strip()
-    return values.shown(value)
+    return display(value)
 
 
 def outline(markdown: str) -> list[tuple[str, str]]:

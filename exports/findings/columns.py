@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 from itertools import groupby
 from typing import Any, Literal
 
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Date, Money, Number, Quantity, canonical, from_json
 from sourcemark.ledger.store.decisions import as_answered
 
 Kind = Literal["text", "integer", "decimal", "date", "boolean"]
@@ -42,38 +42,34 @@ _SPREAD = {
 
 
 def value_text(value: Any) -> str | None:
-    """A value's JSON form in a few words, such as `4200000000 EUR`."""
-    if isinstance(value, dict):
-        return " ".join(filter(None, value.values()))
-    return value if value is None or isinstance(value, str) else dumps(value)
+    return None if value is None else dumps(value) if isinstance(value, list) else canonical(value)
 
 
-def _typed(field_type: str | None, value: Any) -> Record:
-    if value is None:
+def _typed(field: Field | None, stored: Any) -> Record:
+    if stored is None or field is None or field.type not in _SPREAD:
         return {}
-    match field_type:
-        case "money":
-            return {"amount": Decimal(value["amount"]), "currency": value["currency"]}
-        case "quantity":
-            return {"magnitude": Decimal(value["magnitude"]), "unit": value["unit"]}
-        case "number":
-            return {"number": Decimal(value)}
-        case "boolean":
-            return {"boolean": value}
-        case "date" if "W" not in value:
+    match from_json(field, stored):
+        case Money(amount, currency):
+            return {"amount": amount, "currency": currency}
+        case Quantity(magnitude, unit):
+            return {"magnitude": magnitude, "unit": unit}
+        case Number(number):
+            return {"number": number}
+        case bool():
+            return {"boolean": stored}
+        case Date(iso) if "W" not in iso:
             # A month or a year names no day, so it has only its text.
             with suppress(ValueError):
-                return {"date": date.fromisoformat(value[:10])}
+                return {"date": date.fromisoformat(iso[:10])}
     return {}
 
 
 def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
-    types = {name: leaf.type for name, leaf in spec.leaves.items()}
     for finding in findings:
         value, candidates, decision = finding["value"], finding["candidates"], finding["decision"]
         yield {
             **finding,
-            **_typed(types.get(finding["field"]), value),
+            **_typed(spec.leaves.get(finding["field"]), value),
             "value": value_text(value),
             "candidates": dumps(candidates) if candidates else None,
             "decision": decision and dumps(decision),
@@ -182,7 +178,7 @@ def wide_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
             if main is None:
                 record[field.name] = value_text(value)
                 continue
-            typed = _typed(field.type, value) | {"iso": value}
+            typed = _typed(field, value) | {"iso": value}
             record[field.name] = typed.get(main)
             if beside:
                 record[f"{field.name}.{beside}"] = typed.get(beside)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sourcemark.cases.values import shown, title
-from sourcemark.exports.text import few, tallied
+from sourcemark.domain.values import display
+from sourcemark.exports.text import few, tallied, title
 
 Json = dict[str, Any]
 
@@ -98,7 +98,7 @@ def verdict_counts(verdicts: Json) -> dict[str, int]:
 def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
     rows: list[Sequence[Cell]] = []
     for each in conflicts:
-        stated = list(dict.fromkeys(shown(value["value"]) for value in each["values"]))
+        stated = list(dict.fromkeys(display(value["value"]) for value in each["values"]))
         standing: list[Cell] = [Badge(each["status"]), _decided(each.get("decision"))]
         rows.append([each["case"], _topic(each), few(stated, " or "), *standing])
     return _table(("Case", "Conflict", "Values", "Standing", "Decision"), rows)
@@ -145,7 +145,7 @@ def _sentence(words: str) -> str:
 
 
 def _topic(conflict: Json) -> str:
-    period = f" ({shown(conflict['period'])})" if conflict["period"] is not None else ""
+    period = f" ({display(conflict['period'])})" if conflict["period"] is not None else ""
     return title(conflict["topic"]) + period
 
 
@@ -153,7 +153,7 @@ def _why(check: Json) -> str:
     found = (each for each in check["findings"] if each["status"] == "found")
     used: dict[str, dict[str, None]] = defaultdict(dict)
     for each in found:
-        used[each["field"]][shown(each["value"])] = None
+        used[each["field"]][display(each["value"])] = None
     notes = [check["reason"], *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
     notes.append(_decided(check.get("decision")))
     if any(each["decided"] for each in check["findings"]):
@@ -231,8 +231,8 @@ class _Case:
             blocks.append(f"{_topic(conflict)}{standing}: {conflict['reason']}.")
             rows: list[Sequence[Cell]] = [
                 [
-                    shown(each["value"]),
-                    shown(each["period"]) if conflict["period"] is None else "",
+                    display(each["value"]),
+                    display(each["period"]) if conflict["period"] is None else "",
                     self._links([], each["finding_ids"]),
                     each["published"] or "no date",
                     each["quote"] or "",
@@ -302,7 +302,7 @@ class _Case:
             [
                 self._name(each["document"]) + (f", page {each['page']}" if each["page"] else ""),
                 title(each["field"]) + (f" {each['row']}" if each["row"] else ""),
-                shown(each["value"]),
+                display(each["value"]),
                 each["quote"] or "",
                 Badge(each["confidence"] or each["status"]),
                 _decided(each["decision"]),

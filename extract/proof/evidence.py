@@ -11,7 +11,7 @@ from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
-from sourcemark.extract.quotes import fold
+from sourcemark.normalize.typography import fold
 
 # A quote such as "1" can stand in thousands of places; nobody chooses among more than this.
 MAX_CANDIDATES = 20

@@ -12,7 +12,7 @@ from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.places import Locator
 from sourcemark.extract.proof.rows import Cells, RowProver
 from sourcemark.extract.proof.sums import check_sums
-from sourcemark.extract.quotes import fold
+from sourcemark.normalize.typography import fold
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sourcemark.domain.values import Basis, Kind, Mention, Value
+from sourcemark.domain.values import Basis, Kind, Mention, Parsed
 from sourcemark.normalize.readings import times_ten_to
 
 
@@ -47,7 +47,7 @@ class Figure:
     def signed_values(self) -> Sequence[Decimal]:
         return [-value for value in self.values] if self.negative else self.values
 
-    def mention(self, kind: Kind, values: list[Value]) -> Mention:
+    def mention(self, kind: Kind, values: list[Parsed]) -> Mention:
         distinct = values if len(values) == 1 else list(dict.fromkeys(values))
         value, candidates = (distinct[0], ()) if len(distinct) == 1 else (None, tuple(distinct))
         return Mention(

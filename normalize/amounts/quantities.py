@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from sourcemark.domain.values import Mention, Quantity, Value
+from sourcemark.domain.values import Mention, Parsed, Quantity
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.measures import Unit, read_unit, simple_unit, sizes_of
 from sourcemark.normalize.amounts.numerals import read_number
@@ -50,7 +50,7 @@ def read_quantity(passage: Passage, figure: Figure, previous: Mention | None) ->
     return figure.mention("quantity", in_sizes(list(figure.signed_values()), sizes))
 
 
-def in_sizes(numbers: list[Decimal], sizes: list[tuple[Decimal, str]]) -> list[Value]:
+def in_sizes(numbers: list[Decimal], sizes: list[tuple[Decimal, str]]) -> list[Parsed]:
     """Each number in each size that its unit may have."""
     return [
         Quantity(number if factor == 1 else times_ten_to(number * factor, 0), name)

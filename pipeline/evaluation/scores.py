@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Quantity
-from sourcemark.extract.quotes import fold
+from sourcemark.normalize.typography import fold
 from sourcemark.normalize.units import convert
 from sourcemark.pipeline.evaluation.truth_file import Cells
 

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.domain.values import Money, Quantity, Value, decimal_text
+from sourcemark.domain.values import Money, Parsed, Quantity, decimal_text
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.normalize import Ambiguous, parse_date, parse_money, parse_quantity
 from sourcemark.normalize.context.conventions import check_locale
@@ -137,7 +137,7 @@ def _value(field: Field, label: object) -> Any:
         return _READERS[field.type](field, label)
     except Ambiguous as error:
         # Whoever typed the label need not share the document's locale, so that settles nothing.
-        readings = cast("Iterable[Value]", error.candidates)
+        readings = cast("Iterable[Parsed]", error.candidates)
         options = " or ".join(json.dumps(each.to_json()) for each in readings)
         raise ValueError(f'"{field.name}" is ambiguous; write {options}') from None
     except ValueError as error:

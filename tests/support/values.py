@@ -1,14 +1,9 @@
 """Short spellings of what the normaliser gives, so that its tests read as tables."""
 
+from sourcemark.domain.values import canonical as shown
 from sourcemark.normalize import Ambiguous, find_mentions
 from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as
-
-
-def shown(value):
-    """A value as "2026-03-12", "12.50 EUR" or "5 kilogram"."""
-    plain = value.to_json()
-    return plain if isinstance(plain, str) else " ".join(filter(None, plain.values()))
 
 
 def told(mention):

@@ -7,6 +7,7 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.domain.values import canonical
 from sourcemark.exports.text import counted, plain
 
 _MOST_MISSES = 50
@@ -123,11 +124,8 @@ def _show_misses(misses: list[dict[str, Any]]) -> None:
 
 
 def _words(value: Any, joint: str = "; ") -> str:
-    if isinstance(value, list):
-        return joint.join(map(_words, value))
-    if isinstance(value, dict):
-        return " ".join(filter(None, map(_words, value.values())))
-    return str(value).lower() if isinstance(value, bool) else value or ""
+    listed = value if isinstance(value, list) else [value]
+    return joint.join(canonical(each) for each in listed if each is not None)
 
 
 def _short(text: str | None) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-from sourcemark.cases.values import shown
 from sourcemark.cli.render.terminal import console, say
+from sourcemark.domain.values import display
 from sourcemark.exports.text import plain
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import runs
@@ -48,7 +48,7 @@ def show(summary: Summary, workspace: str | None) -> None:
 
 def _cells(finding: dict[str, Any]) -> tuple[str, str, str]:
     field, row, candidates = finding["field"], finding["row"], finding["candidates"]
-    value = shown(finding["value"]) or " or ".join(map(shown, candidates[:_MOST_CANDIDATES]))
+    value = display(finding["value"]) or " or ".join(map(display, candidates[:_MOST_CANDIDATES]))
     if len(candidates) > _MOST_CANDIDATES:
         value += f" … {len(candidates) - _MOST_CANDIDATES:,} more"
     standing = (finding["confidence"] or finding["status"]).replace("_", " ")

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from sourcemark.audit.diff import Change
-from sourcemark.cases.values import shown
 from sourcemark.cli.render.terminal import say, say_unlisted, show_table
+from sourcemark.domain.values import display
 from sourcemark.exports.reports import files, outline
 from sourcemark.exports.text import counted, plain
 from sourcemark.ledger.store.runs import Run
@@ -78,6 +78,6 @@ def _said(side: dict[str, Any] | None) -> str:
     if side is None:
         return "(absent)"
     if side["value"] is not None:
-        return shown(side["value"])
-    candidates = " or ".join(map(shown, side.get("candidates", [])[:3]))
+        return display(side["value"])
+    candidates = " or ".join(map(display, side.get("candidates", [])[:3]))
     return f"({side['status'].replace('_', ' ')}) {candidates}"

@@ -8,7 +8,7 @@ from typing import Any
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.subjects import METADATA
-from sourcemark.domain.values import Date, Mention, Value
+from sourcemark.domain.values import Date, Mention, canonical
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.parts import Part, page_texts
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
@@ -75,7 +75,7 @@ def _described(field: Field, tag: str = "field") -> str:
     if field.columns:
         lines += [_described(column, "column") for column in field.columns]
     else:
-        lines.append(f"Value: {FIELD_TYPES[field.type].asks_for}.")
+        lines.append(f"Parsed: {FIELD_TYPES[field.type].asks_for}.")
     if field.range:
         lines.append(f"For a range of dates, give all of it: the field takes its {field.range}.")
     for choice in field.choices:
@@ -117,9 +117,9 @@ def _readings(content: Content, part: Part) -> list[str]:
     for written, mention in _mentions(content, part):
         if _needs_reading(written, mention):
             values = [mention.value] if mention.value else mention.candidates
-            lines[escape(f"{' '.join(written.split())} = {' or '.join(map(_shown, values))}")] = (
-                None
-            )
+            lines[
+                escape(f"{' '.join(written.split())} = {' or '.join(map(canonical, values))}")
+            ] = None
             if len(lines) == MAX_READINGS:
                 break
     return list(lines)
@@ -142,10 +142,5 @@ def _needs_reading(written: str, mention: Mention) -> bool:
         return True
     if isinstance(mention.value, Date):
         return False
-    figure = _shown(mention.value).partition(" ")[0]
+    figure = canonical(mention.value).partition(" ")[0]
     return _NOT_DIGIT.sub("", figure).lstrip("0") != _NOT_DIGIT.sub("", written).lstrip("0")
-
-
-def _shown(value: Value) -> str:
-    form = value.to_json()
-    return form if isinstance(form, str) else " ".join(filter(None, form.values()))

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Span, cuts_token, fold
+from sourcemark.extract.quotes import Span, cuts_token
+from sourcemark.normalize.typography import fold
 
 if TYPE_CHECKING:
     from sourcemark.domain.spec import Field

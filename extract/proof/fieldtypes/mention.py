@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from sourcemark.domain.values import Date, Kind, Mention, Money, Quantity, Value
+from sourcemark.domain.values import Date, Kind, Mention, Money, Parsed, Quantity
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
@@ -124,16 +124,16 @@ def _without_time(text: str, pointed: Span, mention: Mention) -> Mention:
     )
 
 
-def _day(value: Value) -> Value:
+def _day(value: Parsed) -> Parsed:
     return Date(value.iso.partition("T")[0]) if isinstance(value, Date) else value
 
 
-def _less_full(value: Value) -> Value | None:
+def _less_full(value: Parsed) -> Parsed | None:
     less = Money(value.amount, None) if isinstance(value, Money) else _day(value)
     return None if less == value else less
 
 
-def _converted(value: Value, unit: str) -> Value:
+def _converted(value: Parsed, unit: str) -> Parsed:
     try:
         return convert(value, unit) if isinstance(value, Quantity) else value
     except ValueError:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Span, cuts_token, fold, tidy
+from sourcemark.extract.quotes import Span, cuts_token, tidy
+from sourcemark.normalize.typography import fold
 
 if TYPE_CHECKING:
     from sourcemark.domain.spec import Field
