@@ -5,20 +5,15 @@ each of its figures is in one of those records. That does not show that the reco
 words.
 """
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import Ceiling, WrittenFigure, amount_of
-from sourcemark.domain.findings import CONFIDENCES, Confidence, weaker
-from sourcemark.domain.values import Money
+from sourcemark.cases.claims.figures import SURE, Ceiling, Evidence, WrittenFigure, amount_of
+from sourcemark.domain.findings import Confidence, weaker
 
 Json = dict[str, Any]
-
-_SURE: Ceiling = ("established", "")
-_UNSETTLED = "that currency"  # of a sign such as `$`, when it is none of the records' currencies
 
 
 class ToolCall(NamedTuple):
@@ -60,7 +55,7 @@ def check(claim: Mapping[str, Any], log: Log) -> Json:
         raise Rejected("it has no source")
     cited = [resolve(source, log) for source in claim["sources"]]
     confidence: Confidence = claim["confidence"]
-    ceilings = [each.record.get("ceiling", _SURE) for each in cited]
+    ceilings = [each.record.get("ceiling", SURE) for each in cited]
     ceilings += check_figures(claim["text"], cited)
     notes = [why for most, why in ceilings if weaker(confidence, most) != confidence]
     for most, _ in ceilings:
@@ -91,26 +86,16 @@ def resolve(source: Mapping[str, Any], log: Log) -> Cited:
 
 def check_figures(text: str, cited: Sequence[Cited]) -> list[Ceiling]:
     """Raise unless the records hold each figure of the text. Gives how surely they hold each."""
-    held = _Held(cited)
-    text = _without_references(text, cited)
-    mentions = figures.in_prose(text, held.currencies)
-    ceilings, missing = [], []
-    for mention in mentions:
-        figure = figures.figure_of(text, mention)
-        if isinstance(mention.value, Money) and mention.value.currency is None:
-            figure["values"] = [f"{figure['values'][0]} {_UNSETTLED}"]
-        if matches := list(held.matches(figure)):
-            ceilings.append(min(matches, key=_weakness))
-        else:
-            missing.append(figure["written"])
-    rest = text
-    for mention in reversed(mentions):
-        rest = f"{rest[: mention.start]} | {rest[mention.end :]}"
-    missing += [" ".join(words) for words in figures.identifiers(rest) if not held.names(words)]
-    if missing:
+    evidence = Evidence()
+    for each in cited:
+        leaves = list(figures.leaves(each.record["fields"]))
+        values = "\n".join(figures.canonical(value) for _, value in leaves)
+        evidence.add(each.figures, values, [name for name, _ in leaves])
+    checked = list(evidence.check(_without_references(text, cited)))
+    if missing := [written for written, ceiling in checked if not ceiling]:
         said = ", ".join(f'"{each}"' for each in dict.fromkeys(missing))
         raise Rejected(f"{said} is in none of the records that it cites")
-    return ceilings
+    return [ceiling for _, ceiling in checked if ceiling]
 
 
 def _without_references(text: str, cited: Sequence[Cited]) -> str:
@@ -122,69 +107,3 @@ def _without_references(text: str, cited: Sequence[Cited]) -> str:
         if page := each.record.get("page"):
             names += [f"{word} {page}" for word in ("page", "Page", "p.")]
     return figures.without(text, [name for name in names if not amount_of(name)])
-
-
-def _weakness(ceiling: Ceiling) -> int:
-    return CONFIDENCES.index(ceiling[0])
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split()).casefold()
-
-
-class _Held:
-    """The figures of some records."""
-
-    def __init__(self, cited: Sequence[Cited]) -> None:
-        self._values: list[tuple[str, Ceiling, str]] = []  # each with its record's text
-        self._written: set[str] = set()
-        for each in cited:
-            leaves = list(figures.leaves(each.record["fields"]))
-            text = "\n".join(figures.canonical(value) for _, value in leaves)
-            labelled = " ".join([text, *(name.upper() for name, _ in leaves)])
-            for figure in each.figures:
-                ceiling = figure.get("ceiling", _SURE)
-                self._values += [(value, ceiling, labelled) for value in figure["values"]]
-            written = [figure["written"] for figure in each.figures]
-            # Wherever a value of several words stands, its last word is no figure by itself.
-            for phrase in sorted((w for w in set(written) if len(w.split()) > 1), key=len)[::-1]:
-                text = text.replace(phrase, " | ")
-            for words in figures.identifiers(figures.without(text, written)):
-                written += ["".join(words), *words]
-            self._written.update(map(_squeezed, written))
-
-    @property
-    def currencies(self) -> set[str]:
-        return {value[-3:] for value, _, _ in self._values if re.search(r" [A-Z]{3}$", value)}
-
-    def names(self, words: Sequence[str]) -> bool:
-        """Whether an identifier is there whole, or each of its words is."""
-        return _squeezed("".join(words)) in self._written or all(
-            _squeezed(word) in self._written for word in words
-        )
-
-    def matches(self, figure: WrittenFigure) -> Iterator[Ceiling]:
-        """One for each way in which the figure is there: as written, or by its value."""
-        if _squeezed(figure["written"]) in self._written:
-            yield _SURE
-        if len(figure["values"]) == 1:
-            for value, ceiling, text in self._values:
-                if match := _compare(figure["values"][0], value, text):
-                    yield max(ceiling, match, key=_weakness)
-
-
-def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
-    ours, theirs = amount_of(claimed), amount_of(held)
-    if not (ours and theirs):  # a date may be given less precisely than the record has it
-        same = held == claimed or held.startswith((f"{claimed}-", f"{claimed}T"))
-        return _SURE if same else None
-    (amount, unit), (held_amount, held_unit) = ours, theirs
-    if amount.copy_abs() != held_amount.copy_abs() or (unit and held_unit and unit != held_unit):
-        return None
-    if amount != held_amount:
-        return "to_verify", f"the record has {held}, with the other sign"
-    if held_unit or not unit:
-        return _SURE
-    if re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
-        return "inferred", f"the record names {unit}, but not beside {held}"
-    return "to_verify", f"the record does not say that {held} is in {unit}"

@@ -1,13 +1,14 @@
-"""The dates, amounts and identifiers in a text or a record, in a form that compares. Pure."""
+"""The figures in a sentence or a record, and how surely evidence holds a sentence's. Pure."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
-from sourcemark.domain.findings import Confidence
-from sourcemark.domain.values import Mention
+from sourcemark.cases.values import wider
+from sourcemark.domain.findings import CONFIDENCES, Confidence
+from sourcemark.domain.values import Mention, Money, Value
 from sourcemark.normalize.context.conventions import Conventions, Settled, survey
 from sourcemark.normalize.mentions import scan
 
@@ -15,8 +16,11 @@ _WORD = re.compile(r"\w+(?:(?:[-/]|(?<=\d)[.,:](?=\d))\w+)*")
 _BRACKETS = str.maketrans("()", "||")  # in prose they mark an aside, not a debit
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: (.+))?")
+_SCALE = re.compile(r"\b(?:hundred|thousand|[mb]illion|trillion)s?\b", re.IGNORECASE)
+_UNSETTLED = "that currency"  # of a sign such as `$`, when it is none of the evidence's currencies
 
 Ceiling = tuple[Confidence, str]  # the most that a claim on some evidence may be, and why
+SURE: Ceiling = ("established", "")
 
 
 class WrittenFigure(TypedDict):
@@ -138,3 +142,107 @@ def _mask(text: str, mark: str) -> str:
     for mention in reversed(in_prose(text)):
         text = f"{text[: mention.start]}{mark}{text[mention.end :]}"
     return _WORD.sub(lambda word: mark if _DIGIT.search(word[0]) else word[0], text)
+
+
+def has_figure(text: str) -> bool:
+    return bool(_DIGIT.search(text) or _SCALE.search(text))
+
+
+def of_value(value: Value, written: str = "") -> WrittenFigure:
+    """A proved value as evidence. A sentence may give its currency by a sign, such as `$`."""
+    signed = [f"{value.amount:f} {_UNSETTLED}"] if isinstance(value, Money) else []
+    return {"written": written, "values": [canonical(value.to_json()), *signed]}
+
+
+class Evidence:
+    """The figures that a sentence may give: the one check for reports and investigations.
+
+    With `any_reading`, an ambiguous figure such as 03/04/2026 holds if one of its readings does.
+    """
+
+    def __init__(self, *, any_reading: bool = False) -> None:
+        self._any_reading = any_reading
+        self._values: list[tuple[str, Ceiling, str]] = []  # each with its record's text
+        self._written: set[str] = set()
+
+    def add(
+        self, figures: Sequence[WrittenFigure], text: str = "", labels: Iterable[str] = ()
+    ) -> None:
+        """Take in one record: its figures, the text that they stand in, and its fields' names."""
+        labelled = " ".join([text, *map(str.upper, labels)])
+        for figure in figures:
+            ceiling = figure.get("ceiling", SURE)
+            self._values += [(value, ceiling, labelled) for value in figure["values"]]
+        written = [figure["written"] for figure in figures]
+        # Wherever a value of several words stands, its last word is no figure by itself.
+        for phrase in sorted((w for w in set(written) if len(w.split()) > 1), key=len)[::-1]:
+            text = text.replace(phrase, " | ")
+        for words in identifiers(without(text, written)):
+            written += ["".join(words), *words]
+        self._written.update(map(_squeezed, [*written, *_SCALE.findall(text)]))
+
+    def check(self, text: str) -> Iterator[tuple[str, Ceiling | None]]:
+        """Each figure of the text as written, and how surely it is held. None if it is not."""
+        currencies = {v[-3:] for v, _, _ in self._values if re.search(r" [A-Z]{3}$", v)}
+        done = 0
+        for mention in in_prose(text, currencies):
+            yield from self._unread(text[done : mention.start])
+            yield text[mention.start : mention.end], self.ceiling(text, mention)
+            done = mention.end
+        yield from self._unread(text[done:])
+
+    def ceiling(self, text: str, mention: Mention) -> Ceiling | None:
+        """The surest way in which a figure of the text is held: as written, or by its value."""
+        if self._has(text[mention.start : mention.end]):
+            return SURE
+        readings = figure_of(text, mention)["values"]
+        if isinstance(mention.value, Money) and mention.value.currency is None:
+            readings = [f"{readings[0]} {_UNSETTLED}"]
+        matches = (
+            max(ceiling, match, key=_weakness)
+            for reading in readings
+            if self._any_reading or len(readings) == 1
+            for value, ceiling, record in self._values
+            if (match := _compare(reading, value, record))
+        )
+        return min(matches, key=_weakness, default=None)
+
+    def _unread(self, text: str) -> Iterator[tuple[str, Ceiling | None]]:
+        """What the normaliser does not read, such as a reference or "five billion"."""
+        for words in identifiers(text):
+            held = self._has("".join(words)) or all(map(self._has, words))
+            yield " ".join(words), SURE if held else None
+        for word in _SCALE.findall(text):
+            yield word, SURE if self._has(word) else ("to_verify", f'"{word}" was not checked')
+
+    def _has(self, written: str) -> bool:
+        return _squeezed(written) in self._written
+
+
+def _weakness(ceiling: Ceiling) -> int:
+    return CONFIDENCES.index(ceiling[0])
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
+    ours, theirs = amount_of(claimed), amount_of(held)
+    if not theirs:  # a date may be given less precisely than the record has it
+        same = claimed in (held, held.removeprefix("FY")[:4]) or (
+            not ours and claimed in wider(held)
+        )
+        return SURE if same or held.startswith((f"{claimed}-", f"{claimed}T")) else None
+    if not ours:
+        return None
+    (amount, unit), (held_amount, held_unit) = ours, theirs
+    if amount.copy_abs() != held_amount.copy_abs() or (unit and held_unit and unit != held_unit):
+        return None
+    if amount != held_amount:
+        return "to_verify", f"the record has {held}, with the other sign"
+    if held_unit or not unit:
+        return SURE
+    if re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
+        return "inferred", f"the record names {unit}, but not beside {held}"
+    return "to_verify", f"the record does not say that {held} is in {unit}"

@@ -1,17 +1,25 @@
 """A report's claims: the findings in words, or a model's sentences once code has checked them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from sourcemark.cases import conflicts, gaps, values
-from sourcemark.cases.claims.grounding import repeated, unsupported
+from sourcemark.cases.claims import figures
+from sourcemark.cases.claims.figures import SURE, Evidence, WrittenFigure
 from sourcemark.cases.claims.prompt import Cited
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Date, Money, Number, Quantity, Value
+from sourcemark.extract.quotes import fold
 from sourcemark.ledger.queries.cases import CaseDocument, Fact
 
 Claim = dict[str, Any]
+
+_FISCAL_YEAR = re.compile(r"\bFY(?=\d{4}\b)")
 
 
 def from_findings(spec: Spec, sources: Sequence[CaseDocument]) -> list[Claim]:
@@ -96,8 +104,8 @@ def from_synthesis(
             rejected.append(claim | {"reason": "it cites no source"})
         elif orphans := [name for name in ids if name not in found]:
             rejected.append(claim | {"reason": f"{orphans[0]} is not a source that it was given"})
-        elif figures := unsupported(text, spec, cited, names=[*found, *spec.leaves]):
-            reason = f"no finding of the sources that it cites has {', '.join(figures)}"
+        elif stray := unsupported(text, spec, cited, names=[*found, *spec.leaves]):
+            reason = f"no finding of the sources that it cites has {', '.join(stray)}"
             rejected.append(claim | {"reason": reason})
         else:
             held.append(_weighed(spec, claim, cited, disputed))
@@ -107,7 +115,7 @@ def from_synthesis(
 def _weighed(spec: Spec, claim: Claim, cited: Cited, disputed: list[conflicts.Topic]) -> Claim:
     """Its figures are proved but its wording is not, so it is `inferred` at best."""
     text = claim["text"]
-    used = repeated(text, spec, cited)
+    used = _repeated(text, spec, cited)
     weighed = _claim(text, used or cited) | {"source_ids": claim["source_ids"]}
     if weighed["confidence"] == "established":
         weighed["confidence"] = "inferred"
@@ -119,3 +127,70 @@ def _weighed(spec: Spec, claim: Claim, cited: Cited, disputed: list[conflicts.To
             note = f"sources disagree about {topic.field.name}"
             weighed |= {"confidence": "to_verify", "note": note}
     return weighed
+
+
+def unsupported(
+    text: str, spec: Spec, cited: Cited, *, names: Iterable[str] = (), policy: str = ""
+) -> list[str]:
+    """The text's figures that no cited finding establishes, nor the policy. `names` are ids."""
+    evidence, phrases = Evidence(any_reading=True), set(names)
+    evidence.add(*_of_policy(policy))
+    for source, fact in cited:
+        published = [figures.of_value(Date(source.published))] if source.published else []
+        evidence.add([*_stated(spec, fact), *published])
+        phrases.update(_words(spec, fact))
+    # The digits of a name or a reference are no figure, so what is cited whole is set aside.
+    rest = figures.without(fold(text), filter(figures.has_figure, phrases))
+    return [written for written, ceiling in evidence.check(_readable(rest)) if ceiling != SURE]
+
+
+def _repeated(text: str, spec: Spec, cited: Cited) -> Cited:
+    """Those of the findings whose value the text gives."""
+    folded, text = fold(text).casefold(), _readable(text)
+    mentions = figures.in_prose(text)
+
+    def given(fact: Fact) -> bool:
+        evidence = Evidence(any_reading=True)
+        evidence.add(_stated(spec, fact))
+        by_value = any(evidence.ceiling(text, each) == SURE for each in mentions)
+        return by_value or any(words.casefold() in folded for words in _words(spec, fact))
+
+    return [(source, fact) for source, fact in cited if given(fact)]
+
+
+def _readable(text: str) -> str:
+    return _FISCAL_YEAR.sub("FY ", text)
+
+
+@lru_cache(4)
+def _of_policy(policy: str) -> tuple[list[WrittenFigure], str]:
+    text = _readable(policy)
+    return [
+        figures.of_value(value, text[each.start : each.end])
+        for each in figures.in_prose(text)
+        for value in ([each.value] if each.value else each.candidates)
+    ], text
+
+
+def _stated(spec: Spec, fact: Fact) -> list[WrittenFigure]:
+    kind = spec.leaves[fact.field].type if fact.field in spec.leaves else "table"
+    typed = (_typed(kind, each) for each in (fact.value, *fact.candidates) if each)
+    return [figures.of_value(value) for value in typed if value]
+
+
+def _words(spec: Spec, fact: Fact) -> list[str]:
+    worded = fact.field in spec.leaves and spec.leaves[fact.field].type in ("text", "choice")
+    return [fold(each) for each in (fact.value, *fact.candidates) if each and worded]
+
+
+def _typed(kind: str, value: Any) -> Value | None:
+    match kind:
+        case "date":
+            return Date(value)
+        case "money":
+            return Money(Decimal(value["amount"]), value["currency"])
+        case "quantity":
+            return Quantity(Decimal(value["magnitude"]), value["unit"])
+        case "number":
+            return Number(Decimal(value))
+    return None

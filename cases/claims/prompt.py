@@ -22,7 +22,7 @@ Cited = list[tuple[CaseDocument, Fact]]
 
 @dataclass(frozen=True)
 class PromptEntry:
-    """One line of a dossier, and what citing it stands for."""
+    """One line of a case's prompt, and what citing it stands for."""
 
     kind: str  # finding, conflict or gap
     line: dict[str, Any]

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from sourcemark.cases.claims.grounding import unsupported
+from sourcemark.cases.claims.findings import unsupported
 from sourcemark.cases.claims.prompt import CasePrompt
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.keys import dumps

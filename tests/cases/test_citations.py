@@ -30,6 +30,7 @@ def checked(text, *ids, tool="read_pages", call_id="c7", confidence="established
         "The total (EUR 1,250) is due",
         "The total is 1 250,00 €, or 1250",
         "INV-1042 is of 2025-03-14, so of March 2025, in 2025",
+        "INV-1042 is of Q1 2025",
         "A credit of -80 EUR for 37 items, and a share of 25%",
         "Order PO-88 had a deposit of 2400 EUR",
         "It goes to FR7630006000011234567890189",
@@ -52,6 +53,7 @@ def test_a_figure_may_be_written_any_way_that_has_its_value(text):
         "The total is two million euros",
         "It is of 2025-03-15",
         "It is of 2024",
+        "It is of Q2 2025",
         "It is INV-104",
         "It goes to FR76 3000 6000 0112 3456 7890 188",
         "It costs 3 EUR",
@@ -108,3 +110,7 @@ def test_masking_spares_only_pages_and_the_names_given():
     assert figures.masked(text, ["c7", "bill-2024.pdf"], "#") == (
         "c7 on pages 2-3 of bill-2024.pdf: #, #, #, #, #"
     )
+
+
+def test_a_magnitude_that_is_not_read_is_left_to_verify():
+    assert checked("It runs to millions", "a:p3.1")["confidence"] == "to_verify"
