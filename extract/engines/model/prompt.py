@@ -75,7 +75,7 @@ def _described(field: Field, tag: str = "field") -> str:
     if field.columns:
         lines += [_described(column, "column") for column in field.columns]
     else:
-        lines.append(f"Parsed: {FIELD_TYPES[field.type].asks_for}.")
+        lines.append(f"Value: {FIELD_TYPES[field.type].asks_for}.")
     if field.range:
         lines.append(f"For a range of dates, give all of it: the field takes its {field.range}.")
     for choice in field.choices:
@@ -117,9 +117,8 @@ def _readings(content: Content, part: Part) -> list[str]:
     for written, mention in _mentions(content, part):
         if _needs_reading(written, mention):
             values = [mention.value] if mention.value else mention.candidates
-            lines[
-                escape(f"{' '.join(written.split())} = {' or '.join(map(canonical, values))}")
-            ] = None
+            read = " or ".join(map(canonical, values))
+            lines[escape(f"{' '.join(written.split())} = {read}")] = None
             if len(lines) == MAX_READINGS:
                 break
     return list(lines)
