@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sourcemark.cases import values
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff
 from sourcemark.ledger.queries.diff import ComparedDocument, Stated
 from sourcemark.ledger.queries.findings import finding_id
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import Run
 
 Change = dict[str, Any]

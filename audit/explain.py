@@ -17,9 +17,9 @@ from sourcemark.ledger.queries import trace as tracing
 from sourcemark.ledger.queries.costs import TOKENS, dollars
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.queries.trace import Trace
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.decisions import as_answered
-from sourcemark.ledger.store.rows import Record
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
 _CONTEXT_CHARACTERS = 240

@@ -10,7 +10,7 @@ from sourcemark.cases.claims import citations
 from sourcemark.cases.claims.citations import Json
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.queries import costs
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -43,7 +43,7 @@ def heading(db: Db, investigation: Investigation) -> Json:
         "model": investigation.options["model"],
         "strategy": investigation.options["strategy"],
         "rounds": len(log.rounds(db, investigation)),
-        "cost": log.cost(db, investigation),
+        "cost": costs.of_investigation(db, investigation.id),
     }
 
 
@@ -57,13 +57,13 @@ def load(db: Db, name: str) -> Json:
     compactions = [
         {key: row[key] for key in ("round", "agent", "cause", "before", "after")}
         | {key: orjson.loads(row[key]) for key in ("stages", "summary")}
-        for row in log.rows(db, t.compactions, investigation)
+        for row in log.rows(db, "compactions", investigation)
     ]
     names = ("call_id", "round", "agent", "tool")
     calls = [
         {key: row[key] for key in names}
         | {"arguments": orjson.loads(row["arguments"]), "failed": row["category"] is not None}
-        for row in log.rows(db, t.tool_calls, investigation, *names, "arguments", "category")
+        for row in log.rows(db, "tool_calls", investigation, *names, "arguments", "category")
     ]
     return heading(db, investigation) | {
         "budget": max(
@@ -79,10 +79,10 @@ def load(db: Db, name: str) -> Json:
 def call(db: Db, name: str, call_id: str) -> Json:
     """One tool call: its arguments, its raw result, and what the model saw of it."""
     investigation = log.find(db, name)
-    row = log.of_call(db, t.tool_calls, investigation, call_id)
+    row = log.of_call(db, "tool_calls", investigation, call_id)
     if row is None:
         raise ConfigError(f'investigation {name} made no call "{call_id}"')
-    view = log.of_call(db, t.tool_views, investigation, call_id)
+    view = log.of_call(db, "tool_views", investigation, call_id)
     return {
         **{key: row[key] for key in ("call_id", "round", "agent", "at", "tool")},
         **{key: orjson.loads(row[key]) for key in ("arguments", "raw")},
@@ -92,7 +92,7 @@ def call(db: Db, name: str, call_id: str) -> Json:
 
 def logged(db: Db, investigation: Investigation, call_id: str) -> citations.ToolCall | None:
     """A tool call as a citation is checked against it."""
-    row = log.of_call(db, t.tool_calls, investigation, call_id)
+    row = log.of_call(db, "tool_calls", investigation, call_id)
     return _citable(row) if row else None
 
 

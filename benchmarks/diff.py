@@ -17,16 +17,15 @@ from night_files import CASE_SIZE, SPEC
 
 from sourcemark.cases.assessment import assess
 from sourcemark.cases.report import build
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest
+from sourcemark.extract.proof.version import PROVER
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries.summary import summarise
-from sourcemark.ledger.records import Proof
-from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.records import Proof, stored
 from sourcemark.ledger.store import documents, flags, jobs, runs
-from sourcemark.ledger.store.rows import chunks, ids_by_key
-from sourcemark.ledger.storing import PROVER, stored
 from sourcemark.pipeline.options import Options
 from sourcemark.pipeline.stages.worker import unread
 
@@ -42,7 +41,7 @@ def add_documents(ledger: Ledger, db: Db, count: int) -> tuple[int, list[int]]:
     """One reading, and that many documents of it."""
     readings = unread("it stands for every file")
     documents.add_readings(db, readings, ledger.originals)
-    [reading] = ids_by_key(db, t.readings, [readings[0][0].key]).values()
+    [reading] = documents.reading_ids(db, [readings[0][0].key]).values()
     ids = []
     for chunk in chunks(range(count)):
         rows = [

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from sourcemark.cases import conflicts
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Check, Spec
 from sourcemark.ledger.database import Db
@@ -14,7 +15,6 @@ from sourcemark.ledger.queries.cases import CaseDocument
 from sourcemark.ledger.stamps import software
 from sourcemark.ledger.store import decisions, flags, revisions, runs
 from sourcemark.ledger.store.flags import Flag
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import Run
 
 # Whole cases are gathered up to about this many documents, and checked as one frame.

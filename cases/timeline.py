@@ -4,11 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sourcemark.cases.content import content_of
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import case_file
 from sourcemark.ledger.queries.case_file import Filed
+from sourcemark.ledger.store.documents import get_pages
 
 Event = dict[str, Any]
 
@@ -19,7 +21,13 @@ _AROUND = 80
 def of_case(db: Db, case: str) -> list[Event]:
     run_ids = case_file.latest_runs(db, case)
     filed = case_file.documents(db, case, run_ids)
-    contents = ((document, case_file.content(db, document)) for document in filed)
+    contents = (
+        (
+            document,
+            content_of(document.reading, get_pages(db, document.reading_id), document.locale),
+        )
+        for document in filed
+    )
     return events(contents, case_file.findings_in(db, case, run_ids, filed))
 
 

@@ -1,5 +1,6 @@
 """What reading a file gives: content and, apart from it, metadata."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -80,3 +81,8 @@ class Attachment:
     name: str
     data: bytes = field(repr=False)
     document: Document
+
+
+def printable(name: str) -> str:
+    """A file's name as text, whatever bytes it is made of."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")

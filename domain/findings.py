@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from sourcemark.domain.spec import Spec
+
 Status = Literal[
     "found", "not_stated", "ambiguous", "unverified", "unreadable", "failed", "pending"
 ]
@@ -66,3 +68,8 @@ def doubted(finding: Finding, reason: str) -> Finding:
     """The same value, for a person to check, with one more reason why."""
     reasons = f"{finding.reason}; {reason}" if finding.reason else reason
     return replace(finding, confidence="to_verify", reason=reasons)
+
+
+def blank(spec: Spec, status: Status, reason: str, custom_id: str | None = None) -> list[Finding]:
+    """One finding for each field of a document that is unreadable, failed or pending."""
+    return [Finding(f.name, status, reason=reason, custom_id=custom_id) for f in spec.fields]

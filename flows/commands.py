@@ -9,12 +9,12 @@ from typing import Any, Literal
 from prefect import State, flow
 from prefect.logging.handlers import PrefectConsoleHandler
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import artifacts, steps
 from sourcemark.flows.server import recovery
 from sourcemark.flows.server.process import check_reachable
 from sourcemark.flows.stages import Relayed, failure
-from sourcemark.ingest.sources.local import printable
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary

@@ -11,7 +11,7 @@ from sourcemark.exports.atomic import replacing
 from sourcemark.investigate.agent.state import COORDINATOR, AgentState
 from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store.custody import erased
+from sourcemark.ledger.store import erased
 from sourcemark.ledger.store.investigations import Investigation
 
 

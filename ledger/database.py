@@ -15,7 +15,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import digest
 from sourcemark.ledger import migrations
 from sourcemark.ledger.binding import SQLITE, URL_VARIABLE, Binding, Identity
-from sourcemark.ledger.store.custody.originals import Originals
+from sourcemark.ledger.originals import Originals
 
 # An open transaction. Other packages pass it along, and only this one uses it.
 Db = Connection

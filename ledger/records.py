@@ -1,8 +1,10 @@
 """What workers and the ledger hand each other. Importing this loads no database library."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Failure, Outcome, Request
 
 State = Literal["succeeded", "unreadable", "failed"]
@@ -71,3 +73,23 @@ class Proof:
     attempts: int = 0
     final: bool = True  # a later run could do no better
     unless: tuple[Request, ...] = ()  # it stands unless one of these was answered before
+
+
+def stored(finding: Finding) -> StoredFinding:
+    value, candidates = dumps(finding.value), dumps(finding.candidates)
+    what = (finding.field, finding.row, finding.status, finding.confidence, value)
+    where = (finding.quote, finding.page, finding.start, finding.end)
+    return StoredFinding(
+        digest(*what, *where, candidates)[:10],
+        *what,
+        *where,
+        finding.reason,
+        candidates,
+        finding.answered_by,
+        finding.custom_id,
+        finding.written,
+        finding.basis,
+    )
+
+
+Record = dict[str, Any]

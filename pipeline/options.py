@@ -6,9 +6,10 @@ from pathlib import Path
 
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.settings import TransportSettings
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
-from sourcemark.ingest.sources.local import compile_case_pattern, printable
+from sourcemark.ingest.sources.local import compile_case_pattern
 from sourcemark.pipeline.settings import FILE, RunSettings, Settings, checked
 from sourcemark.pipeline.stages.worker import Plan
 

@@ -19,7 +19,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def name(given: str) -> str:
     """A case's name as the ledger has it, whatever bytes its folder's name is made of."""
-    from sourcemark.ingest.sources.local import printable
+    from sourcemark.domain.documents import printable
 
     return printable(given)
 

@@ -17,10 +17,10 @@ from sourcemark.domain.keys import dumps
 from sourcemark.domain.values import display
 from sourcemark.extract.proof.places import Locator
 from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.decisions import as_answered
-from sourcemark.ledger.store.rows import Record
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.operations import decide
 from sourcemark.web import chains

@@ -17,8 +17,8 @@ import polars as pl
 from sourcemark.domain.values import display
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, flags, runs
-from sourcemark.ledger.store.rows import Record
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.operations.decide import OPEN_FLAGS
 

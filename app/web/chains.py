@@ -13,12 +13,11 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger import chain
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence
-from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
-from sourcemark.ledger.store.rows import Record
 
-_OF_A_CALL = (t.tool_calls, t.tool_views)
+_OF_A_CALL: tuple[log.Part, ...] = ("tool_calls", "tool_views")
 _OF_A_SOURCE = ("original", "text", "seal")
 _MOST_SOURCES = 10
 
@@ -76,8 +75,8 @@ def _step(
         AuditCheck("call", "verified", "", "the record is in the call's logged result")
     ]
     for table, row in zip(_OF_A_CALL, rows, strict=True):
-        step["links"] += _seals(db, table.name, "id", [row["id"]] if row else [])
-    made = log.rows(db, t.model_calls, investigation, "id", "agent", "round", "purpose")
+        step["links"] += _seals(db, table, "id", [row["id"]] if row else [])
+    made = log.rows(db, "model_calls", investigation, "id", "agent", "round", "purpose")
     wanted = (call["agent"], call["round"], "round")
     ids = [row["id"] for row in made if (row["agent"], row["round"], row["purpose"]) == wanted]
     step["asked"] = list(evidence.by_id(db, "model_calls", ids).values())

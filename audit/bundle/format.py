@@ -12,9 +12,9 @@ from sourcemark.domain.keys import dumps, sha256
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.queries.evidence import DocumentEvidence
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions
 from sourcemark.ledger.store.decisions import Decision
-from sourcemark.ledger.store.rows import Record
 
 FORMAT = 2
 # In format 1 a decision stood beside the machine's answer, on every copy of its file.

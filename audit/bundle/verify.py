@@ -23,23 +23,24 @@ from sourcemark.audit.bundle.format import (
 )
 from sourcemark.audit.verify import checks, orphans
 from sourcemark.audit.verify.checks import MALFORMED, AuditCheck
-from sourcemark.audit.verify.result import VerifyResult
+from sourcemark.audit.verify.result import Mapper, VerifyResult
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
-from sourcemark.ingest.sources.local import printable
 from sourcemark.ledger import chain
+from sourcemark.ledger.chain import seals
 from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions
 from sourcemark.ledger.store.custody.folders import file_sha256
-from sourcemark.ledger.store.rows import Record
 
 T = TypeVar("T")
 
 _HASH_BYTES = 32
 
 
-def verify_bundle(folder: Path, *, head: str | None = None, workers: int = 1) -> dict[str, Any]:
+def verify_bundle(folder: Path, *, head: str | None = None, mapper: Mapper = map) -> dict[str, Any]:
     """The `verify` command's JSON. `head` is a hash that the chain must have passed through."""
     if not folder.is_dir():
         raise ConfigError(f"{folder} is not a folder; give one that `sourcemark audit` wrote")
@@ -48,7 +49,7 @@ def verify_bundle(folder: Path, *, head: str | None = None, workers: int = 1) ->
             f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
         )
     tally = VerifyResult(head)
-    _Check(folder, tally).everything(workers)
+    _Check(folder, tally).everything(mapper)
     return tally.result()
 
 
@@ -64,7 +65,7 @@ class _Check:
         self._members: list[revisions.Pair] = []
         self._citable: dict[str, set[str]] = defaultdict(set)  # by case
 
-    def everything(self, workers: int) -> None:
+    def everything(self, mapper: Mapper) -> None:
         self._chain()
         record = self._seal()
         with self._reading(SUMS):
@@ -78,7 +79,7 @@ class _Check:
             self._tally.fault("file", format.records_name("specs"), "it holds no spec")
         for decision in self._rows("decisions"):
             self._decisions[str(decision.get("subject"))].append(decision)
-        self._tally.derive(((each, self._spec) for each in self._folios()), workers)
+        self._tally.derive(((each, self._spec) for each in self._folios()), mapper)
         if record and record["case"] is None:
             with self._reading(format.ROSTER):
                 self._revision()
@@ -175,7 +176,7 @@ class _Check:
         with self._reading(SEAL):
             record: Record = orjson.loads(stored)
             seq, last = record["seal"]["seq"], len(self._entries) // _HASH_BYTES
-            names = {"id", "seal", *evidence.sealed_columns("bundles")}
+            names = {"id", "seal", *seals.sealed_columns("bundles")}
             exact = stored == format.page(record) and record.keys() == names
             if seq != last:
                 ends = f"it ends at event {last}, but {SEAL} says that event {seq} is its last"
@@ -216,7 +217,7 @@ class _Check:
         return {name: hashed for name, hashed in self._hashes.items() if name not in names}
 
     def _records(self) -> None:
-        for table in evidence.sealed_tables():
+        for table in seals.sealed_tables():
             for place, row in self._lines(format.records_name(table), format.folded):
                 self._tally.add(checks.seal(table, row, self._entry, place))
         found = {name: hashed for name, hashed in self._hashes.items() if name.startswith("cases/")}

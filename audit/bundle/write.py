@@ -16,15 +16,14 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import sha256
 from sourcemark.exports.findings.files import export_run
 from sourcemark.ledger import chain
+from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence
-from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.stamps import now, software
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions, runs
-from sourcemark.ledger.store.custody import retention
+from sourcemark.ledger.store.custody import bundles, retention
 from sourcemark.ledger.store.custody.folders import file_sha256
-from sourcemark.ledger.store.rows import Record, add
 from sourcemark.ledger.store.runs import Run
 
 
@@ -42,20 +41,17 @@ def write_bundle(
             documents = _Writer(ledger, db, folder, chosen, case).write()
         sums = format.sums(folder.hashes)
         folder.write(format.SUMS, [sums])
-        row: Record = {"at": now(), "by": by, "software": software(), "case": case}
-        row |= {"run": chosen.name, "revision": chosen.revision, "status": chosen.status}
-        row["sums_sha256"] = sha256(sums.decode())
         with ledger.writing() as db:
-            add(db, t.bundles, [row])
+            number = bundles.note(db, chosen, case, by, sha256(sums.decode()))
             last, head = chain.head(db)
-            record = evidence.by_id(db, "bundles", [row["id"]])[row["id"]]
+            record = evidence.by_id(db, "bundles", [number])[number]
         folder.write(format.SEAL, [format.page(record)])
         with ledger.reading() as db:
             events = takewhile(lambda event: event.seq <= last, chain.stream(db))
             lines = (format.event_line(e.seq, chain.entry_of(e), e.hash) for e in events)
             folder.write(format.CHAIN, lines)
         folder.write(format.MANIFEST, [format.manifest(record, head, folder.hashes)])
-    about = {name: row[name] for name in ("run", "revision", "status", "case")}
+    about = {name: record[name] for name in ("run", "revision", "status", "case")}
     return about | {"documents": documents, "files": len(folder.hashes), "head": head}
 
 
@@ -183,7 +179,7 @@ class _Writer:
         for table in evidence.work_tables():
             rows = integrity.of_cases(self._db, table, self._cases, self._run.id)
             if first := next(rows, None):
-                self._folder.records(table.name, noting_requests(joined([first], rows)))
+                self._folder.records(table, noting_requests(joined([first], rows)))
         workspace = self._ledger.workspace
         for case in sorted(self._cases):
             for path in sorted(self._ledger.case_folder(case).rglob("*")):
@@ -226,7 +222,7 @@ class _Writer:
 def _readme() -> str:
     guide = (files("sourcemark.data") / "bundle.md").read_text("utf-8")
     rows = (
-        f"| `{table}` | {', '.join(evidence.sealed_columns(table))} |\n"
-        for table in evidence.sealed_tables()
+        f"| `{table}` | {', '.join(seals.sealed_columns(table))} |\n"
+        for table in seals.sealed_tables()
     )
     return guide + "".join(rows)

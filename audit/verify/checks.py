@@ -9,18 +9,19 @@ from typing import Literal, NamedTuple
 
 import orjson
 
+from sourcemark.cases.content import content_of
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest, dumps, sha256
 from sourcemark.domain.spec import Spec
 from sourcemark.exports.text import counted
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.prove import reread
+from sourcemark.extract.proof.version import PROVER
 from sourcemark.ledger import chain
-from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence, sealed_columns
-from sourcemark.ledger.records import Reading, StoredFinding
+from sourcemark.ledger.chain.seals import row_digest, sealed_columns
+from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
+from sourcemark.ledger.records import Reading, Record, StoredFinding
 from sourcemark.ledger.store.jobs import findings_digest
-from sourcemark.ledger.store.rows import Record
-from sourcemark.ledger.storing import PROVER, content_of
 
 # Only `broken` is a fault. `changed` is a value that another version reads differently.
 Status = Literal["verified", "broken", "changed", "erased", "unchecked"]
@@ -52,7 +53,7 @@ def is_sealed(table: str, record: Record, entries: Entries) -> bool:
     """Whether the record is the very one that its event sealed."""
     try:
         seal = record["seal"]
-        row = chain.row_digest(seal["salt"], [record[name] for name in sealed_columns(table)])
+        row = row_digest(seal["salt"], [record[name] for name in sealed_columns(table)])
         return row == seal["digest"] and (not entries or in_chain(table, record, entries))
     except MALFORMED:
         return False

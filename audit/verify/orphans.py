@@ -8,8 +8,8 @@ import orjson
 
 from sourcemark.audit.investigations import recheck
 from sourcemark.audit.verify.checks import MALFORMED, AuditCheck, broken, judged
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import software
-from sourcemark.ledger.store.rows import Record
 
 Rows = Callable[[str], Iterable[Record]]  # a table's, by its name
 Ids = Callable[[str], Collection[str]]  # a case's source_ids, findings' ids and custom_ids

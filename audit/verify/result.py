@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from sourcemark.audit.verify import checks
 from sourcemark.audit.verify.checks import AuditCheck
 from sourcemark.domain.errors import ConfigError
-from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 
 # One cut in the chain can leave every later row without its event, and nobody reads them all.
@@ -17,6 +16,8 @@ MOST_LISTED = 1000
 _PARCEL_FOLIOS = 200
 _PARCEL_CHARACTERS = 2_000_000
 
+# Like `map`, in any order. A caller with worker processes hands in one that uses them.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 Parcel = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
 
 
@@ -52,13 +53,12 @@ class VerifyResult:
         if hashed == self._expected:
             self._expected_at = seq
 
-    def derive(self, folios: Iterable[tuple[DocumentEvidence, str | None]], workers: int) -> None:
-        """Check each folio's text, quotes, values and citations, in that many processes."""
+    def derive(self, folios: Iterable[tuple[DocumentEvidence, str | None]], mapper: Mapper) -> None:
+        """Check each folio's text, quotes, values and citations, wherever `mapper` runs them."""
         parcels = _parcels(folios)
         self._merge(_derived(next(parcels, [])))  # a few are done before a worker could start
-        with Workers(workers) as pool:
-            for parcel, result in pool.map(_derived, parcels):
-                self._merge(_derived(parcel) if isinstance(result, Lost) else result)
+        for derived in mapper(_derived, parcels):
+            self._merge(derived)
 
     def _merge(self, derived: tuple[Counter[str], Sequence[AuditCheck]]) -> None:
         self._checked += derived[0]

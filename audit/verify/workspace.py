@@ -9,19 +9,21 @@ import orjson
 
 from sourcemark.audit.verify import checks, orphans
 from sourcemark.audit.verify.checks import MALFORMED, AuditCheck, broken
-from sourcemark.audit.verify.result import VerifyResult
+from sourcemark.audit.verify.result import Mapper, VerifyResult
+from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest, sha256
-from sourcemark.ingest.sources.local import printable
 from sourcemark.ledger import chain
+from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence, MemberEvidence
 from sourcemark.ledger.queries.findings import documents_of
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import documents
 from sourcemark.ledger.store.custody import folders
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.revisions import get, members, parse, verdicts
-from sourcemark.ledger.store.rows import Record, chunks
 from sourcemark.ledger.store.runs import UNFINISHED
 
 # A document's key is the hash of these, which is all that vouches for its location.
@@ -32,20 +34,20 @@ _KEYED = (
 
 
 def verify_workspace(
-    ledger: Ledger, *, head: str | None = None, workers: int = 1
+    ledger: Ledger, *, head: str | None = None, mapper: Mapper = map
 ) -> dict[str, Any]:
     """The `verify` command's JSON. `head` is a hash that the chain must have passed through."""
     tally = VerifyResult(head)
     with ledger.delaying_erasure(), ledger.reading() as db:
         _chain(db, tally)
-        for table in evidence.sealed_tables():
+        for table in seals.sealed_tables():
             _rows(db, table, tally)
         for place, fault in integrity.dangling(db):
             tally.fault("reference", place, fault)
         _runs(db, tally)
         _readings(ledger, db, tally)
         _requests(db, tally)
-        tally.derive(_folios(db, tally), workers)
+        tally.derive(_folios(db, tally), mapper)
         _decisions(db, tally)
         ids_of = lru_cache(8)(partial(integrity.citable, db))
         for link in orphans.check(partial(evidence.every, db), ids_of):
@@ -55,7 +57,7 @@ def verify_workspace(
 
 
 def _chain(db: Db, tally: VerifyResult) -> None:
-    erased, tables = _erased_events(db, tally), set(evidence.sealed_tables())
+    erased, tables = _erased_events(db, tally), set(seals.sealed_tables())
     expected, previous = 1, chain.GENESIS
     for event in chain.stream(db):
         place = f"event {event.seq}"

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.spec import Spec
 from sourcemark.exports.atomic import replacing, writable
 from sourcemark.exports.findings import columns
@@ -19,7 +20,6 @@ from sourcemark.exports.findings.columns import Kind, Record
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import Run
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sourcemark.domain.findings import Answer, Finding, Pointer, Status
+from sourcemark.domain.findings import Answer, Finding, Pointer
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import identity_papers
@@ -44,11 +44,6 @@ def prove(
         else:
             findings.append(settle(content, field, evidence) if evidence else unstated)
     return check_sums(spec, findings)
-
-
-def blank(spec: Spec, status: Status, reason: str, custom_id: str | None = None) -> list[Finding]:
-    """One finding for each field of a document that is unreadable, failed or pending."""
-    return [Finding(f.name, status, reason=reason, custom_id=custom_id) for f in spec.fields]
 
 
 def reread(content: Content, spec: Spec, finding: Finding) -> Finding:

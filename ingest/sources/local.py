@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ingest.limits import is_litter
 from sourcemark.ingest.sources import sidecars
@@ -28,11 +29,6 @@ class InputFile:
     url: str | None = None
     published: str | None = None
     problem: str | None = None  # why it cannot be read
-
-
-def printable(name: str) -> str:
-    """A file's name as text, whatever bytes it is made of."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def compile_case_pattern(pattern: str | None) -> re.Pattern[str] | None:

@@ -20,7 +20,6 @@ from sourcemark.investigate.tools.memory import Memory, remember
 from sourcemark.investigate.tools.scratchpad import Scratchpad, as_markdown
 from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -108,8 +107,10 @@ class Inquiry:
         with self._ledger.writing() as db:
             last = log.standing_report(db, self._investigation)
             if last is None or any(last[key] != value for key, value in row.items()):
-                calls = log.count(db, t.model_calls, self._investigation)
-                log.append(db, t.reports, self._investigation, model_calls=calls, **row)
+                calls = log.count(db, "model_calls", self._investigation)
+                log.append(
+                    db, "investigation_reports", self._investigation, model_calls=calls, **row
+                )
             remember(db, self._investigation, state.draft["claims"] if state.draft else ())
 
     def _report(self) -> Json:

@@ -29,7 +29,6 @@ from sourcemark.investigate.tools import scratchpad
 from sourcemark.investigate.tools.hook import Hook
 from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -250,7 +249,7 @@ class Agent:
             with services.ledger.writing() as db:
                 log.append(
                     db,
-                    t.compactions,
+                    "compactions",
                     services.investigation,
                     agent=state.name,
                     round=round,

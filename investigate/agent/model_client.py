@@ -18,7 +18,6 @@ from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import Json, within
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.costs import dollars, nanodollars
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -176,7 +175,7 @@ class ModelClient:
         with self._ledger.writing() as db:
             return log.append(
                 db,
-                t.model_calls,
+                "model_calls",
                 self._investigation,
                 agent=request.agent,
                 round=request.round,
@@ -197,7 +196,7 @@ class ModelClient:
         with self._ledger.writing() as db:
             log.append(
                 db,
-                t.model_replies,
+                "model_replies",
                 self._investigation,
                 model_call_id=number,
                 outcome=outcome,

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sourcemark.cases import conflicts
 from sourcemark.cases.claims import figures
+from sourcemark.cases.content import content_of
 from sourcemark.cases.timeline import mentions_in
 from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import suggest
@@ -15,6 +16,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.documents import get_pages
 
 # A page is read in passages of about this many characters. A citation names one, so the smaller
 # they are, the more it shows that a claim's figures are in it.
@@ -37,7 +39,7 @@ class Case:
 
     def _content(self, document: Filed) -> Content:
         with self._ledger.reading() as db:
-            return case_file.content(db, document)
+            return content_of(document.reading, get_pages(db, document.reading_id), document.locale)
 
     def findings(self) -> list[Json]:
         with self._ledger.reading() as db:

@@ -12,7 +12,6 @@ from sourcemark.investigate.context.markup import printable
 from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
 from sourcemark.investigate.tools.views import view
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
@@ -33,7 +32,7 @@ class Hook:
     def __init__(self, ledger: Ledger, investigation: Investigation, retry_wait: float) -> None:
         self._ledger, self._investigation, self._retry_wait = ledger, investigation, retry_wait
         with ledger.reading() as db:
-            self._count = log.count(db, t.tool_calls, investigation)
+            self._count = log.count(db, "tool_calls", investigation)
 
     def run(self, tool: Tool, arguments: object) -> ToolResult:
         """Try a tool until it works or trying cannot help. A fault is a result too."""
@@ -55,7 +54,7 @@ class Hook:
         with self._ledger.writing() as db:
             log.append(
                 db,
-                t.tool_calls,
+                "tool_calls",
                 self._investigation,
                 call_id=call_id,
                 agent=agent,
@@ -68,7 +67,7 @@ class Hook:
             )
         shown = view(orjson.loads(raw), most, call_id=call_id, tool=name)
         with self._ledger.writing() as db:
-            log.append(db, t.tool_views, self._investigation, call_id=call_id, shown=shown.text)
+            log.append(db, "tool_views", self._investigation, call_id=call_id, shown=shown.text)
         return Seen(call_id, shown.text, shown.records)
 
     def logged(self, call_id: str) -> ToolCall | None:

@@ -10,7 +10,6 @@ from sourcemark.domain.findings import weaker
 from sourcemark.domain.keys import dumps
 from sourcemark.investigate.tools.tool import Json, ToolResult
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 from sourcemark.normalize.lexicon.folds import fold
@@ -63,9 +62,9 @@ class Memory:
 
 def remember(db: Db, investigation: Investigation, claims: Sequence[Json]) -> None:
     """Keep a report's claims, but for those that only repeat what is remembered."""
-    known = {row["text"] for row in log.rows(db, t.memories, investigation, "text")}
+    known = {row["text"] for row in log.rows(db, "memories", investigation, "text")}
     for claim in claims:
         if claim["text"] not in known and any(s["tool"] != "memory" for s in claim["sources"]):
             known.add(claim["text"])
             kept = {key: claim[key] for key in ("text", "confidence")}
-            log.append(db, t.memories, investigation, **kept, sources=dumps(claim["sources"]))
+            log.append(db, "memories", investigation, **kept, sources=dumps(claim["sources"]))

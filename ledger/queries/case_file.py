@@ -8,15 +8,13 @@ from typing import Any
 from sqlalchemy import func, select
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.documents import READING, get_pages
+from sourcemark.ledger.store.documents import READING
 from sourcemark.ledger.store.runs import MEMBERS
-from sourcemark.ledger.storing import content_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +64,6 @@ def documents(db: Db, case: str, run_ids: Sequence[int]) -> list[Filed]:
                 filed = Filed(path, source_id, locale, published, reading_id, reading)
                 found.setdefault(source_id, filed)
     return list(found.values())
-
-
-def content(db: Db, document: Filed) -> Content:
-    return content_of(document.reading, get_pages(db, document.reading_id), document.locale)
 
 
 def findings_in(

@@ -9,12 +9,12 @@ from typing import Any
 import orjson
 from sqlalchemy import Select, func, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.findings import finding_id, standing
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions, revisions, runs
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
@@ -149,13 +149,6 @@ def changed(db: Db, before: Run, run: Run) -> set[str]:
     for chunk in chunks({document for document, _ in pairs}):
         found.update(db.scalars(select(t.documents.c.case).where(t.documents.c.id.in_(chunk))))
     return found
-
-
-def sizes(db: Db, run_id: int) -> dict[str, int]:
-    """How many documents and cases the run has, by a check's scope."""
-    query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(MEMBERS)
-    documents, cases = db.execute(query.where(t.members.c.run_id == run_id)).one()
-    return {"document": documents, "case": cases}
 
 
 def unknown(db: Db, run: Run, case: str) -> ConfigError:

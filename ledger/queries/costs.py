@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, func, select
 
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.schema.requests import TOKENS as TOKENS
 
 
@@ -41,3 +42,8 @@ def cache_hits(cost: Mapping[str, Any]) -> float | None:
     """The share of the shared tokens that were read from the cache. None if there were none."""
     shared = shared_tokens(cost)
     return cost["cache_read_tokens"] / shared if shared else None
+
+
+def of_investigation(db: Db, investigation_id: int) -> dict[str, Any]:
+    """What its replies reported, in the shape of a run summary's `cost`."""
+    return total(db, t.model_replies, t.model_replies.c.investigation_id == investigation_id)

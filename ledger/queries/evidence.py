@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypedDict
 
 from sqlalchemy import ColumnElement, Table, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.records import Record, StoredFinding
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.rows import Record, chunks
 
 # Pages and prompts are wide, so they are fetched this many at a time.
 AT_ONCE = 200
@@ -52,29 +52,9 @@ class RequestEvidence(TypedDict):
     attempts: list[AttemptEvidence]
 
 
-def table(name: str) -> Table | None:
-    return t.metadata.tables.get(name)
-
-
-def sealed_columns(name: str) -> tuple[str, ...]:
-    found = table(name)
-    return () if found is None else found.info.get("sealed", ())
-
-
-def sealed_tables() -> list[str]:
-    return sorted(name for name in t.metadata.tables if sealed_columns(name))
-
-
-def case_tables() -> list[Table]:
-    """Every table but `documents` that holds something about a case."""
-    tables = t.metadata.sorted_tables
-    return [each for each in tables if "case" in each.c and each is not t.documents]
-
-
-def work_tables() -> list[Table]:
-    """Those that hold work on a case, rather than what was done with its records."""
-    kept_apart = (t.holds, t.bundles, t.arrivals)
-    return [each for each in case_tables() if each not in kept_apart]
+def work_tables() -> list[str]:
+    """The tables that hold work on a case."""
+    return [each.name for each in t.of_work()]
 
 
 def records(db: Db, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Record]:

@@ -8,16 +8,15 @@ from typing import Any
 import orjson
 from sqlalchemy import select
 
+from sourcemark.domain.chunks import chunks
+from sourcemark.domain.findings import blank
 from sourcemark.domain.spec import Spec
-from sourcemark.extract.proof.prove import blank
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.records import StoredFinding, stored
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.decisions import Decision
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import Run
-from sourcemark.ledger.storing import stored
 
 DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
 DETAIL = ("document_id", "written", "basis")

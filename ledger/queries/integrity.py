@@ -10,9 +10,9 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.queries.evidence import SEAL, MemberEvidence
 from sourcemark.ledger.queries.findings import finding_id
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import flags, runs
-from sourcemark.ledger.store.rows import Record
 
 # Each column names a row that must be there. The chain does not cover the first few at all.
 _REFERENCES: list[tuple[Column[Any], Column[Any]]] = [
@@ -165,8 +165,9 @@ def _one(db: Db, query: Any, key: Column[Any], value: object) -> Any:
     return db.scalar(query.where(key == value))
 
 
-def of_cases(db: Db, table: Table, cases: set[str], run_id: int) -> Iterator[Record]:
+def of_cases(db: Db, name: str, cases: set[str], run_id: int) -> Iterator[Record]:
     """The table's rows about those cases, but for any that only other runs have."""
+    table = t.metadata.tables[name]
     conditions = [table.c.run_id == run_id] if "run_id" in table.c else []
     for source, target in _LINKS:
         if target is table:

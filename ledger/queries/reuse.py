@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.requests import queue
-from sourcemark.ledger.store.rows import chunks
 
 Need = tuple[int, Request]  # with its job
 _LINKS = t.job_requests.c

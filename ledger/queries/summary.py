@@ -8,12 +8,11 @@ from typing import Any
 import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import cases, costs
+from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import absences, flags, runs, verdicts
-from sourcemark.ledger.store.custody import erased
-from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store import absences, erased, flags, runs, verdicts
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 ALL_LOST = "the input has lost all its documents"
@@ -67,7 +66,7 @@ def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[st
     """Until the documents are done, every case is pending, whatever it was given before."""
     asked = run.options["engine"] != "rules"
     counted = verdicts.by_choice(db, run.id) if due else {}
-    total = cases.sizes(db, run.id)["case"] if asked else 0
+    total = runs.sizes(db, run.id)["case"] if asked else 0
     return {
         "given": {choice: counted.get(choice, 0) for choice in choices},
         "failed": counted.get(None, 0),

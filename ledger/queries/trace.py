@@ -11,11 +11,10 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import evidence, findings
 from sourcemark.ledger.queries.evidence import MemberEvidence
-from sourcemark.ledger.records import StoredFinding
+from sourcemark.ledger.records import Record, StoredFinding
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts
-from sourcemark.ledger.store.rows import Record
 from sourcemark.ledger.store.runs import Run
 
 _FINDING = re.compile(r"([0-9a-f]{20})(?:-([0-9a-f]{10}))?(?:-([0-9]{1,9}))?")

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import orjson
 from sqlalchemy import ColumnElement, func, select
 
+from sourcemark.domain import chunks
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.ledger.database import Db
@@ -91,7 +92,7 @@ def count(db: Db) -> int:
 def on(db: Db, subjects: Collection[str]) -> dict[str, list[Decision]]:
     """Every decision on each of these subjects that has any, oldest first."""
     found: dict[str, list[Decision]] = {}
-    for chunk in rows.chunks(subjects):
+    for chunk in chunks.chunks(subjects):
         for decision in _load(db, t.decisions.c.subject.in_(chunk)):
             found.setdefault(decision.subject, []).append(decision)
     return found
@@ -104,7 +105,7 @@ def subjects(db: Db, cases: Collection[str] | None = None, *, after: int = 0) ->
         return {subject: case for subject, case in db.execute(query)}
     return {
         subject: case
-        for chunk in rows.chunks(cases)
+        for chunk in chunks.chunks(cases)
         for subject, case in db.execute(query.where(t.decisions.c.case.in_(chunk)))
     }
 

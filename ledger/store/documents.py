@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Row, delete, func, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.custody.originals import Originals
-from sourcemark.ledger.store.rows import chunks, insert, intern
+from sourcemark.ledger.store.rows import ids_by_key, insert, intern
 
 _NAMES = [field.name for field in fields(Reading)]
 READING = [t.readings.c[name] for name in _NAMES]
@@ -107,3 +108,7 @@ def get_reading(db: Db, reading_id: int) -> Reading:
 def get_pages(db: Db, reading_id: int) -> tuple[Page, ...]:
     stored = db.scalar(select(t.contents.c.pages).where(t.contents.c.reading_id == reading_id))
     return tuple(map(Page.from_json, orjson.loads(stored or "[]")))
+
+
+def reading_ids(db: Db, keys: Iterable[str]) -> dict[str, int]:
+    return ids_by_key(db, t.readings, keys)

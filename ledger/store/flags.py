@@ -10,12 +10,12 @@ from typing import Any, Literal, NamedTuple
 import orjson
 from sqlalchemy import delete, func, literal, select, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import cases
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.rows import chunks, insert, intern
+from sourcemark.ledger.store.rows import insert, intern
 from sourcemark.ledger.store.runs import Run
 
 Counts = dict[str, dict[str, int]]
@@ -76,7 +76,7 @@ def recount(db: Db, run_id: int) -> None:
         counted["conflicts"] = {outcome: found[outcome] for outcome in OUTCOMES["conflict"]}
     if spec.checks:
         unpassed = {outcome: found[outcome] for outcome in OUTCOMES["check"]}
-        sizes = cases.sizes(db, run_id)
+        sizes = runs.sizes(db, run_id)
         passed = sum(sizes[check.scope] for check in spec.checks) - sum(unpassed.values())
         counted["checks"] = {"pass": passed, **unpassed}
     its = t.assessments.c.run_id == run_id

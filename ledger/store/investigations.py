@@ -7,19 +7,29 @@ on record even if the process dies before it ends.
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 import orjson
-from sqlalchemy import RowMapping, Table, func, select
+from sqlalchemy import RowMapping, func, select
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store.rows import add
 
+Part = Literal[
+    "model_calls",
+    "model_replies",
+    "tool_calls",
+    "tool_views",
+    "compactions",
+    "investigation_reports",
+    "memories",
+]
+
+_TABLES = t.metadata.tables
 _CALLS = t.model_calls.outerjoin(
     t.model_replies, t.model_replies.c.model_call_id == t.model_calls.c.id
 )
@@ -69,28 +79,29 @@ def newest_first(db: Db, case: str | None = None) -> list[Investigation]:
     return list(map(_investigation, db.execute(query).mappings()))
 
 
-def append(db: Db, table: Table, of: Investigation, **values: object) -> int:
+def append(db: Db, part: Part, of: Investigation, **values: object) -> int:
     """Add a row to an investigation's log, and give its id."""
     row: dict[str, Any] = dict(case=of.case, at=now(), investigation_id=of.id, **values)
-    add(db, table, [row])
+    add(db, _TABLES[part], [row])
     return int(row["id"])
 
 
-def rows(db: Db, table: Table, of: Investigation, *names: str) -> list[RowMapping]:
-    """An investigation's rows of one table, oldest first: whole, or just those columns."""
+def rows(db: Db, part: Part, of: Investigation, *names: str) -> list[RowMapping]:
+    """The rows of one part of its log, oldest first: whole, or just those columns."""
+    table = _TABLES[part]
     query = select(*([table.c[name] for name in names] or table.c))
     return list(
         db.execute(query.where(table.c.investigation_id == of.id).order_by(table.c.id)).mappings()
     )
 
 
-def count(db: Db, table: Table, of: Investigation) -> int:
-    return db.scalar(select(func.count()).where(table.c.investigation_id == of.id)) or 0
+def count(db: Db, part: Part, of: Investigation) -> int:
+    return db.scalar(select(func.count()).where(_TABLES[part].c.investigation_id == of.id)) or 0
 
 
-def of_call(db: Db, table: Table, of: Investigation, call_id: str) -> RowMapping | None:
+def of_call(db: Db, part: Part, of: Investigation, call_id: str) -> RowMapping | None:
     """The row of `tool_calls` or `tool_views` for one call."""
-    query = select(table).where(table.c.investigation_id == of.id, table.c.call_id == call_id)
+    query = select(_TABLES[part]).filter_by(investigation_id=of.id, call_id=call_id)
     return db.execute(query).mappings().first()
 
 
@@ -98,7 +109,7 @@ def standing_report(db: Db, of: Investigation) -> RowMapping | None:
     """The last report, unless the investigation has been taken up again since."""
     query = select(t.reports).where(t.reports.c.investigation_id == of.id)
     last = db.execute(query.order_by(t.reports.c.id.desc()).limit(1)).mappings().first()
-    return last if last and last["model_calls"] == count(db, t.model_calls, of) else None
+    return last if last and last["model_calls"] == count(db, "model_calls", of) else None
 
 
 def rounds(db: Db, of: Investigation) -> list[RowMapping]:
@@ -109,11 +120,6 @@ def rounds(db: Db, of: Investigation) -> list[RowMapping]:
     )
     mine = query.select_from(_CALLS).where(t.model_calls.c.investigation_id == of.id, _ROUND)
     return list(db.execute(mine.order_by(t.model_calls.c.id)).mappings())
-
-
-def cost(db: Db, of: Investigation) -> dict[str, Any]:
-    """What its replies reported, in the shape of a run summary's `cost`."""
-    return costs.total(db, t.model_replies, t.model_replies.c.investigation_id == of.id)
 
 
 def committed(db: Db, of: Investigation) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, exists, select, true, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Outcome, Request
 from sourcemark.ledger.database import Db
@@ -13,7 +14,7 @@ from sourcemark.ledger.records import Job, Proof, Reading, StoredFinding
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.documents import READING
 from sourcemark.ledger.store.requests import queue
-from sourcemark.ledger.store.rows import chunks, insert, intern
+from sourcemark.ledger.store.rows import insert, intern
 
 
 def add_jobs(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:

@@ -1,27 +1,15 @@
 """Writing rows in bulk. Every function here needs `Ledger.writing()`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Table, select, text
 
-from sourcemark.ledger import chain
+from sourcemark.domain.chunks import chunks
+from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema.tables import documents
-from sourcemark.ledger.store.custody import erased
-
-T = TypeVar("T")
-Record = dict[str, Any]
-
-# Well under what either database allows as one statement's parameters.
-CHUNK = 2000
-
-
-def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    source = iter(items)
-    while chunk := list(islice(source, size)):
-        yield chunk
+from sourcemark.ledger.store import erased
 
 
 def insert(db: Db, table: Table, rows: Sequence[Record]) -> None:
@@ -43,7 +31,7 @@ def add(db: Db, table: Table, rows: Sequence[Record]) -> None:
         row["id"] = number
     insert(db, table, rows)
     if table.info["sealed"]:
-        chain.seal(db, table, rows)
+        seals.seal(db, table, rows)
 
 
 def _numbers(db: Db, table: Table, count: int) -> Sequence[int]:

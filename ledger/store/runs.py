@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 from sqlalchemy import ColumnElement, delete, func, select, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
@@ -16,7 +17,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store import revisions
-from sourcemark.ledger.store.rows import add, chunks, insert, intern
+from sourcemark.ledger.store.rows import add, insert, intern
 
 UNFINISHED = ("waiting", "paused")
 # How the name of a run that `eval` made starts. Such a run is not what a user means by the latest.
@@ -229,3 +230,10 @@ def seal(db: Db, run: Run, summary: dict[str, Any]) -> None:
         "members_sha256": revisions.keep(db, run.id),
     }
     add(db, t.revisions, [row])
+
+
+def sizes(db: Db, run_id: int) -> dict[str, int]:
+    """How many documents and cases the run has, by a check's scope."""
+    query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(MEMBERS)
+    documents, cases = db.execute(query.where(t.members.c.run_id == run_id)).one()
+    return {"document": documents, "case": cases}

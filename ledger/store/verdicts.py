@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 import orjson
 from sqlalchemy import Select, delete, exists, func, literal, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.rows import chunks, insert, intern
+from sourcemark.ledger.store.rows import insert, intern
 from sourcemark.ledger.store.runs import Run
 
 Purpose = Literal["verdict", "synthesis"]

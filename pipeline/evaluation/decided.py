@@ -8,8 +8,8 @@ from typing import Any
 from sourcemark.domain.spec import Field
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import findings
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, documents, runs
-from sourcemark.ledger.store.rows import Record
 from sourcemark.ledger.store.runs import Run
 
 

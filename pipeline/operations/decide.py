@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sourcemark.cases import assessment, values
+from sourcemark.cases.content import content_of
 from sourcemark.domain.findings import Finding, Pointer
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
@@ -12,13 +13,12 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import findings
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, documents, flags, runs
 from sourcemark.ledger.store.anchors import Rows
 from sourcemark.ledger.store.decisions import PLACE, Action, Decision, as_answered
-from sourcemark.ledger.store.rows import Record
 from sourcemark.ledger.store.runs import Run
-from sourcemark.ledger.storing import content_of
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
 from sourcemark.ledger.queries import reuse
 from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.requests import attempts, queue
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
 from sourcemark.pipeline.stages import read

@@ -9,10 +9,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.spec.load import load_spec
-from sourcemark.ingest.sources.local import InputFile, discover, printable
+from sourcemark.ingest.sources.local import InputFile, discover
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.decisions import as_answered

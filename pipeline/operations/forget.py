@@ -12,15 +12,8 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.atomic import abandoned, replacing
 from sourcemark.exports.findings.files import export_run
 from sourcemark.ledger.database import Db, Ledger, Waiting
-from sourcemark.ledger.store import documents, published, runs
-from sourcemark.ledger.store.custody import (
-    arrivals,
-    erased,
-    erasure,
-    prefect_history,
-    renames,
-    retention,
-)
+from sourcemark.ledger.store import documents, erased, published, runs
+from sourcemark.ledger.store.custody import arrivals, erasure, prefect_history, renames, retention
 from sourcemark.ledger.store.custody.erasure import Erasure
 from sourcemark.ledger.store.custody.vacuum import compact
 from sourcemark.pipeline.settings import FILE, Settings

@@ -7,8 +7,8 @@ from string import Template
 
 import orjson
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
-from sourcemark.ingest.sources.local import printable
 from sourcemark.pipeline.settings import FILE
 
 INBOX = "inbox"

@@ -6,13 +6,14 @@ from typing import Any
 
 import orjson
 
+from sourcemark.cases.content import content_of
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.values import Mention
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
-from sourcemark.ingest.sources.local import discover, printable
+from sourcemark.ingest.sources.local import discover
 from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.storing import content_of
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.options import absolute
 from sourcemark.pipeline.stages.worker import read_file, unread

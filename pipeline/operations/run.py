@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import cache_minimum, prefix_tokens
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.extract.spec.load import files_of, load_spec
-from sourcemark.ingest.sources.local import InputFile, discover, printable
+from sourcemark.ingest.sources.local import InputFile, discover
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.summary import ALL_LOST

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 
-from sourcemark.ingest.sources.local import printable
+from sourcemark.domain.documents import printable
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import absences, runs
 from sourcemark.ledger.store.absences import AbsentFile

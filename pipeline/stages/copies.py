@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import count
 from operator import attrgetter
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import documents
 from sourcemark.ledger.store.documents import Copy
-from sourcemark.ledger.store.rows import Record, chunks
 
 
 def number(db: Db, placed: Sequence[Record]) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.queries import reuse
 from sourcemark.ledger.records import Job, Proof
 from sourcemark.ledger.store import jobs, runs
 from sourcemark.ledger.store.requests import queue
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.worker import Plan, settle, unproved

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from sourcemark.cases.claims import prompt, questions
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Failure
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs, verdicts
-from sourcemark.ledger.store.rows import chunks
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.stages.case_questions import QuestionResult, advance
 from sourcemark.pipeline.stages.worker import Plan

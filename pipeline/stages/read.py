@@ -10,20 +10,20 @@ from typing import Any
 
 import orjson
 
+from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest
 from sourcemark.exports.text import counted
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
-from sourcemark.ingest.sources.local import InputFile, printable
+from sourcemark.ingest.sources.local import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import documents, jobs
 from sourcemark.ledger.store.custody import arrivals, retention
-from sourcemark.ledger.store.rows import chunks, ids_by_key
-from sourcemark.ledger.storing import reading_key
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages import copies
 from sourcemark.pipeline.stages.buffer import Buffer
+from sourcemark.pipeline.stages.readings import reading_key
 from sourcemark.pipeline.stages.worker import read_file, unread
 
 # A file written this recently could change again without its times changing.
@@ -65,7 +65,7 @@ def read(context: RunContext, sources: Sequence[InputFile]) -> list[str]:
         for chunk in chunks(sources):
             named = list(_named(context, chunk))
             with context.ledger.reading() as db:
-                known = ids_by_key(db, t.readings, (key for key, _, _ in named))
+                known = documents.reading_ids(db, (key for key, _, _ in named))
             for key, sha256, failed in named:
                 if key not in known and failed:
                     buffer.add(failed)

@@ -5,12 +5,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sourcemark.ingest.sources.local import InputFile, printable
+from sourcemark.domain.documents import printable
+from sourcemark.ingest.sources.local import InputFile
 from sourcemark.ledger.store import documents, flags, runs
 from sourcemark.ledger.store.requests import queue
-from sourcemark.ledger.storing import reading_key
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages import read
+from sourcemark.pipeline.stages.readings import reading_key
 from sourcemark.pipeline.stages.worker import unread
 
 CHANGED = "it changed during the run, so it may still be being written; the next run reads it again"

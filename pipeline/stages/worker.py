@@ -8,9 +8,10 @@ from pathlib import Path
 
 import orjson
 
+from sourcemark.cases.content import content_of
 from sourcemark.domain import wire
 from sourcemark.domain.documents import Document
-from sourcemark.domain.findings import Finding
+from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.keys import digest
 from sourcemark.domain.requests import Category, Envelope, Failure, Request
 from sourcemark.domain.spec import Spec
@@ -20,10 +21,11 @@ from sourcemark.extract.engines.model.parts import split
 from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
 from sourcemark.extract.engines.model.repair import PartProgress, RepairLoop
 from sourcemark.extract.proof import prove
+from sourcemark.extract.proof.version import PROVER
 from sourcemark.ingest.read import MAX_FILE_BYTES, read_bytes
-from sourcemark.ledger.records import Job, Proof, Reading, State
-from sourcemark.ledger.store.custody.originals import Originals
-from sourcemark.ledger.storing import PROVER, content_of, reading_key, stored, stored_readings
+from sourcemark.ledger.originals import Originals
+from sourcemark.ledger.records import Job, Proof, Reading, State, stored
+from sourcemark.pipeline.stages.readings import reading_key, stored_readings
 
 # A reply that was cut off is asked for again with this much more room, up to what models allow.
 MORE_ROOM = 4
@@ -118,14 +120,14 @@ def settle(plan: Plan, jobs: Sequence[Job]) -> list[Proof | list[Request]]:
 
 def unproved(plan: Plan, why: str) -> Proof:
     failure = Failure("transient", f"it could not be proved: {why}", True)
-    return _proof(prove.blank(plan.spec, "failed", failure.reason), "failed", failure)
+    return _proof(blank(plan.spec, "failed", failure.reason), "failed", failure)
 
 
 def _settle(plan: Plan, job: Job) -> Proof | list[Request]:
     reading, spec = job.reading, plan.spec
     if reading.error or reading.container:
         failure = _unreadable(reading)
-        return _proof(prove.blank(spec, "unreadable", failure.reason), "unreadable", failure)
+        return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
     content = content_of(reading, job.pages, job.locale)
     if plan.endpoint is None:
         return _judge(reading, prove.prove(content, spec, [rules.point(content, spec)]))
@@ -152,7 +154,7 @@ def _concluded(job: Job, asking: RepairLoop, standing: PartProgress) -> Proof:
     if standing.answers:
         findings = prove.prove(content, spec, standing.answers, failure=failure.reason)
     else:
-        findings = prove.blank(spec, "failed", failure.reason, custom_id)
+        findings = blank(spec, "failed", failure.reason, custom_id)
     custom_ids = [name for _, name in standing.failures] + [
         f.custom_id for f in standing.unverified
     ]

@@ -113,7 +113,7 @@ def test_a_change_to_any_of_it_is_named(desk, server):
 
 def test_every_table_is_one_that_erasure_and_verification_know():
     """A new table needs a `case` column and a seal, or a place in `erasure.py` and in this list."""
-    by_case = {table.name for table in evidence.case_tables()}
+    by_case = {table.name for table in t.of_cases()}
     assert t.metadata.tables.keys() - by_case == {
         *("files", "readings", "contents", "documents", "jobs", "job_requests", "proofs"),
         *("findings", "members", "requests", "messages", "wants", "attempts", "replies"),
@@ -124,7 +124,7 @@ def test_every_table_is_one_that_erasure_and_verification_know():
     }
     unsealed = {
         f"{table.name}.{column.name}"
-        for table in evidence.case_tables()
+        for table in t.of_cases()
         for column in table.c
         if isinstance(column.type, Text) and column.name not in evidence.sealed_columns(table.name)
     }

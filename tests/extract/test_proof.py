@@ -7,9 +7,9 @@ from itertools import combinations
 import pytest
 
 from sourcemark.domain.documents import Page
-from sourcemark.domain.findings import Answer, Finding, Pointer
+from sourcemark.domain.findings import Answer, Finding, Pointer, blank
 from sourcemark.domain.spec import Choice, Field, Spec
-from sourcemark.extract.proof.prove import blank, reread
+from sourcemark.extract.proof.prove import reread
 from support.proving import answer, at, document, euros, finding, proved
 
 STATUS = (Choice("active", ("A", "actif")), Choice("closed", ("C", "clôturé")))

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from sourcemark.ledger import storing
+from sourcemark.pipeline.stages import readings
 from support import needs
 from support.desk import bill
 from support.paper import lines, pasted, pdf, saved, scan
@@ -15,7 +15,7 @@ from support.paper import lines, pasted, pdf, saved, scan
 def alter_text_reader(tmp_path, monkeypatch):
     """Gives workers a text reader that first runs some code on `data`."""
 
-    def alter(code, version=storing.VERSION):
+    def alter(code, version=readings.VERSION):
         (folder := tmp_path / "altered").mkdir()
         (folder / "sitecustomize.py").write_text(
             "import os\n"
@@ -27,7 +27,7 @@ def alter_text_reader(tmp_path, monkeypatch):
             f"text.read, reading.VERSION = read, {version!r}\n"
         )
         monkeypatch.syspath_prepend(folder)
-        monkeypatch.setattr(storing, "VERSION", version)
+        monkeypatch.setattr(readings, "VERSION", version)
 
     return alter
 

@@ -19,9 +19,9 @@ from sourcemark.extract.engines import rules
 from sourcemark.extract.proof import prove
 from sourcemark.extract.spec.load import built_in_specs, load_spec
 from sourcemark.ingest import read
-from sourcemark.ledger.records import Job
-from sourcemark.ledger.storing import stored, stored_readings
+from sourcemark.ledger.records import Job, stored
 from sourcemark.normalize.version import VERSION as NORMALISER
+from sourcemark.pipeline.stages.readings import stored_readings
 from sourcemark.pipeline.stages.worker import Plan, settle
 from support import office, pointing, proving
 

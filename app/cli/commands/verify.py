@@ -1,7 +1,6 @@
 """`verify`: checking a workspace or a bundle."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -32,18 +31,9 @@ def verify(
     folder: str | None, head: str | None, workers: int | None, workspace: str | None, as_json: bool
 ) -> None:
     """Check a bundle, or else the workspace: hashes, the chain, quotes, values and citations."""
-    from sourcemark.audit.bundle.verify import verify_bundle
-    from sourcemark.audit.verify.workspace import verify_workspace
-    from sourcemark.pipeline.context import usable_cores
-    from sourcemark.pipeline.settings import RunSettings, checked
-    from sourcemark.pipeline.workspace import open_ledger
+    from sourcemark.pipeline.operations import verify as operation
 
-    count = checked(RunSettings, {"workers": workers}).workers or usable_cores()
-    if folder is None:
-        with open_ledger(workspace) as ledger:
-            result = verify_workspace(ledger, head=head, workers=count)
-    else:
-        result = verify_bundle(Path(folder).expanduser(), head=head, workers=count)
+    result = operation.verify(folder, head=head, workers=workers, workspace=workspace)
     if as_json:
         terminal.show_json(result)
     else:

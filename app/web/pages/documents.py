@@ -14,10 +14,9 @@ from sourcemark.domain.keys import dumps
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.ledger.queries import findings
-from sourcemark.ledger.records import Reading
+from sourcemark.ledger.records import Reading, Record
 from sourcemark.ledger.store import decisions, documents
 from sourcemark.ledger.store.anchors import Words
-from sourcemark.ledger.store.rows import Record
 from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, ReviewedDocument
 from sourcemark.web.display import sentence, spelled

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Set
 
 from sqlalchemy import delete, except_, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store.custody.erased import composed
-from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store.erased import composed
 
 
 def note(db: Db, files: Mapping[str, tuple[str, str]]) -> None:

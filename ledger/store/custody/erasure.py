@@ -13,17 +13,17 @@ from typing import Any
 import orjson
 from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store import erased as custody
 from sourcemark.ledger.store import flags
 from sourcemark.ledger.store.custody import arrivals, renames
-from sourcemark.ledger.store.custody import erased as custody
-from sourcemark.ledger.store.custody.erased import BLANK, composed
 from sourcemark.ledger.store.custody.prefect_history import Mentions
-from sourcemark.ledger.store.rows import add, chunks
+from sourcemark.ledger.store.erased import BLANK, composed
+from sourcemark.ledger.store.rows import add
 
 
 @dataclass
@@ -112,7 +112,7 @@ class _Eraser:
         done.bundles = self._count_bundles(cases)
 
         named: set[int] = set()
-        for table in evidence.case_tables():
+        for table in t.of_cases():
             if "request_id" in table.c:
                 named |= self._values(table.c.case, cases, table.c.request_id)
             self._delete(table, "case", cases)
@@ -150,7 +150,7 @@ class _Eraser:
         return requests
 
     def _erase_requests(self, requests: set[int]) -> None:
-        for table in (t.job_requests, *evidence.case_tables()):
+        for table in (t.job_requests, *t.of_cases()):
             if "request_id" in table.c:
                 requests -= self._values(table.c.request_id, requests, table.c.request_id)
         c, done = t.attempts.c, self._done

@@ -15,8 +15,8 @@ from typing import Any
 from sqlalchemy import URL, NullPool, create_engine, inspect
 
 from sourcemark.ledger.database import BUSY_SECONDS, Db
-from sourcemark.ledger.store.custody.erased import BLANK, composed
 from sourcemark.ledger.store.custody.vacuum import compact_sqlite
+from sourcemark.ledger.store.erased import BLANK, composed
 
 HOME = "prefect"
 # The server, as `serve` sets it, stores what it hears within a second, and a flow run sends its

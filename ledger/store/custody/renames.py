@@ -13,10 +13,10 @@ from functools import cache, partial
 
 from sqlalchemy import func, null, select
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.custody.erased import composed
-from sourcemark.ledger.store.rows import chunks
+from sourcemark.ledger.store.erased import composed
 
 # A file that more cases hold is a common form, not one folder's under its several names.
 _MOST_NAMES = 10

@@ -8,12 +8,13 @@ from sqlalchemy import delete, exists, func, select
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import evidence
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store.custody import erased, renames
+from sourcemark.ledger.store import erased
+from sourcemark.ledger.store.custody import renames
 from sourcemark.ledger.store.custody.arrivals import unclaimed_under
-from sourcemark.ledger.store.rows import Record, add
+from sourcemark.ledger.store.rows import add
 
 
 def count_documents(db: Db, cases: Collection[str]) -> int:
@@ -84,7 +85,7 @@ def untouched_since(db: Db, moment: str) -> list[str]:
     )
     touched: list[Any] = [select(t.documents.c.case).where(in_a_recent_run)]
     touched.append(select(t.arrivals.c.case).where(t.arrivals.c.at >= moment))
-    for table in (t.documents, *evidence.work_tables()):
+    for table in (t.documents, *t.of_work()):
         if table.info.get("sealed"):
             own = (t.events.c.kind == table.name) & (t.events.c.ref == table.c.id)
             touched.append(select(table.c.case).join(t.events, own).where(t.events.c.at >= moment))

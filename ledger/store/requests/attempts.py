@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import AttemptResult
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store.requests.queue import Due
-from sourcemark.ledger.store.rows import add, chunks
+from sourcemark.ledger.store.rows import add
 
 # However many tries there are, none waits more than this many times the first wait.
 MAX_BACKOFF = 64

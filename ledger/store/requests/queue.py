@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Row, delete, exists, func, select, update
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.rows import chunks, ids_by_key, insert, intern
+from sourcemark.ledger.store.rows import ids_by_key, insert, intern
 
 _CANCELED = Failure("transient", "the run was canceled before this was answered", True)
 _UNRETURNED = Failure(

@@ -1,20 +1,11 @@
-"""Documents and findings in the form that the ledger stores. Workers do this, so it is pure."""
+"""A document as the readings that the ledger stores. Workers do this, so it is pure."""
 
 from collections.abc import Iterator
 
-import orjson
-
-from sourcemark.domain.documents import Document, Page
-from sourcemark.domain.findings import Finding
+from sourcemark.domain.documents import Document
 from sourcemark.domain.keys import digest, dumps
-from sourcemark.extract.content import Content
-from sourcemark.extract.proof import prove
 from sourcemark.ingest.read import VERSION
-from sourcemark.ledger.records import Reading, StoredFinding
-from sourcemark.normalize.version import VERSION as NORMALISER
-
-# The version of all that turns a quote into a value, which each proof records.
-PROVER = f"{NORMALISER}.{prove.VERSION}"
+from sourcemark.ledger.records import Reading
 
 
 def reading_key(sha256: str, suffix: str) -> str:
@@ -50,33 +41,3 @@ def _flatten(document: Document, key: str) -> Iterator[tuple[Reading, str]]:
     yield reading, dumps([page.to_json() for page in document.pages])
     for attachment, (_, inner_key) in zip(document.attachments, inner, strict=True):
         yield from _flatten(attachment.document, inner_key)
-
-
-def content_of(reading: Reading, pages: str | tuple[Page, ...], locale: str | None) -> Content:
-    """What the proof works on, from a reading and its pages, parsed or as JSON."""
-    if isinstance(pages, str):
-        pages = tuple(map(Page.from_json, orjson.loads(pages)))
-    return Content(
-        pages,
-        orjson.loads(reading.metadata),
-        locale,
-        partial=reading.partial,
-        warnings=tuple(orjson.loads(reading.warnings)),
-    )
-
-
-def stored(finding: Finding) -> StoredFinding:
-    value, candidates = dumps(finding.value), dumps(finding.candidates)
-    what = (finding.field, finding.row, finding.status, finding.confidence, value)
-    where = (finding.quote, finding.page, finding.start, finding.end)
-    return StoredFinding(
-        digest(*what, *where, candidates)[:10],
-        *what,
-        *where,
-        finding.reason,
-        candidates,
-        finding.answered_by,
-        finding.custom_id,
-        finding.written,
-        finding.basis,
-    )

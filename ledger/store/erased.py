@@ -1,4 +1,4 @@
-"""The tables that say what was done with a case's records: held, erased, let in, handed over."""
+"""Which cases were erased, told by the hashes of their names."""
 
 import unicodedata
 from collections.abc import Iterable
