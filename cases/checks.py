@@ -13,7 +13,8 @@ from sourcemark.cases import conflicts, values
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Check, Field, Spec
 from sourcemark.extract.proof.identity_papers import is_of_identity_paper
-from sourcemark.extract.spec.expressions import PLACES, Expression, Input, compile_check
+from sourcemark.extract.spec.expressions import Expression, compile_check
+from sourcemark.extract.spec.sql_writer import PLACES, Input
 from sourcemark.ledger.queries.cases import CaseDocument, Fact, distinct
 from sourcemark.normalize.passage import ARITHMETIC
 

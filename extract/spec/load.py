@@ -6,26 +6,28 @@ import tomllib
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
+from typing import get_args
 
 from sourcemark.domain.errors import ConfigError, suggest
-from sourcemark.domain.spec import Check, Choice, Field, Spec, Verdict
-from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
-from sourcemark.extract.spec.section import Section
+from sourcemark.domain.spec import SUMMABLE, Check, Choice, Field, FieldType, Spec, Verdict
+from sourcemark.domain.validation import checked
+from sourcemark.extract.spec import file_schema
 from sourcemark.normalize.units import check_unit
 
-TYPES = (*FIELD_TYPES, "table")
-SCOPES = ("document", "case")
-PREFERENCES = ("latest", "earliest")
-RANGE_ENDS = ("start", "end")
-
+_TYPES = get_args(FieldType)
+_ONLY_FOR = {
+    "unit": ("quantity",),
+    "choices": ("choice",),
+    "range": ("date",),
+    "columns": ("table",),
+    "sum_of": SUMMABLE,
+    "prefer": _TYPES,
+    "period": _TYPES,
+}
 # The wide export has a column for each of these, beside one for each field.
 _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
-_COLUMN_KEYS = ("type", "description", "labels", "rivals", "unit", "choices", "range")
-_FIELD_KEYS = (*_COLUMN_KEYS, "many", "scope", "prefer", "period", "sum_of", "columns", "fields")
-_TOP_KEYS = ("name", "kind", "policy", "fields", "checks", "verdict")
-_CHECK_KEYS = ("id", "message", "expression", "sql", "expr", "scope")
 
 
 def built_in_specs() -> dict[str, Path]:
@@ -37,20 +39,24 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     """Load a built-in spec by name, or any other by path. A fault raises ConfigError."""
     given = os.fspath(name_or_path)
     path, top = _open(given)
-    entries = top.entries
-    tables = entries.get("fields")
-    if not isinstance(tables, dict) or not tables:
-        raise top.error('has no fields; add one, as in [fields.total] with type = "money"')
-    _refuse_repeats(tables, top, "field")
-    policy = top.text("policy")
+    subject, policy = f"{given}: the spec", top.policy
+    if not isinstance(top.fields, dict) or not top.fields:
+        advice = 'add one, as in [fields.total] with type = "money"'
+        raise ConfigError(f"{subject} has no fields; {advice}")
+    _refuse_repeats(top.fields, subject, "field")
+    if not isinstance(top.checks, list):
+        raise ConfigError(
+            f"{subject} needs double brackets around each check's heading: [[checks]]"
+        )
     spec = Spec(
-        name=top.text("name") or path.stem,
-        fields=tuple(_field(name, table, given) for name, table in tables.items()),
+        name=top.name or path.stem,
+        fields=tuple(_field(name, table, given) for name, table in top.fields.items()),
         policy=_read(path.parent / policy, f'{given}: the policy "{policy}"') if policy else "",
-        checks=_checks(top, given),
-        verdict=_verdict(entries["verdict"], given) if "verdict" in entries else None,
-        kind=top.text("kind") or "",
+        checks=tuple(_check(number, table, given) for number, table in enumerate(top.checks, 1)),
+        verdict=None if top.verdict is None else _verdict(top.verdict, f"{given}: the verdict"),
+        kind=top.kind,
     )
+    _refuse_repeats((check.id for check in spec.checks), subject, "check")
     for field in spec.fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
     for check in spec.checks:
@@ -61,11 +67,10 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
 def files_of(name_or_path: str | os.PathLike[str]) -> list[Path]:
     """The spec's file and its policy's, which are no documents even if they lie among them."""
     path, top = _open(os.fspath(name_or_path))
-    policy = top.text("policy")
-    return [path, path.parent / policy] if policy else [path]
+    return [path, path.parent / top.policy] if top.policy else [path]
 
 
-def _open(given: str) -> tuple[Path, Section]:
+def _open(given: str) -> tuple[Path, file_schema.SpecEntries]:
     built_in = built_in_specs()
     path = built_in.get(given.lower(), Path(given))
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
@@ -78,7 +83,7 @@ def _open(given: str) -> tuple[Path, Section]:
         entries = tomllib.loads(_read(path, subject))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{subject} is not valid TOML: {error}") from None
-    return path, Section(entries, subject, _TOP_KEYS)
+    return path, checked(file_schema.SpecEntries, entries, subject)
 
 
 def _read(path: Path, subject: str) -> str:
@@ -92,89 +97,56 @@ def _read(path: Path, subject: str) -> str:
 
 def _field(name: str, entries: object, file: str, table: str | None = None) -> Field:
     subject = f'{file}: field "{table}.{name}"' if table else f'{file}: field "{name}"'
-    section = Section(entries, subject, _COLUMN_KEYS if table else _FIELD_KEYS)
-    if not _NAME.fullmatch(name):
-        raise section.error('needs another name: up to 64 letters, digits, "_", "-" or spaces')
-    if not table and name.lower() in _RESERVED:
-        raise section.error(f'has the name of a column in exports; rename it, say to "{name}_ref"')
-    kind = section.one_of("type", FIELD_TYPES if table else TYPES)
-    if kind is None:
-        raise section.error(f"has no type; choose from {', '.join(TYPES)}")
-
-    columns_key = section.spelling("columns", "fields")
-    for key, kinds in (
-        ("unit", ["quantity"]),
-        ("choices", ["choice"]),
-        ("range", ["date"]),
-        (columns_key, ["table"]),
-        ("sum_of", [name for name, known in FIELD_TYPES.items() if known.summable]),
-        ("prefer", FIELD_TYPES),
-        ("period", FIELD_TYPES),
-    ):
-        if key in section.entries and kind not in kinds:
-            raise section.error(f'has type "{kind}", but "{key}" is only for {", ".join(kinds)}')
-
-    field = Field(
-        name=name,
-        type=kind,
-        description=section.text("description") or "",
-        labels=section.words("labels"),
-        rivals=section.words("rivals"),
-        scope=section.one_of("scope", SCOPES) or "document",
-        prefer=section.one_of("prefer", PREFERENCES),
-        period=section.text("period"),
-        unit=_unit(section),
-        choices=_choices(section) if kind == "choice" else (),
-        many=section.flag("many") and kind != "table",
-        columns=_columns(section, columns_key, file, name) if kind == "table" else (),
-        sum_of=_sums(section),
-        range=section.one_of("range", RANGE_ENDS),
-    )
-    both = {label.casefold() for label in field.labels} & {r.casefold() for r in field.rivals}
-    if both:
-        raise section.error(f'has "{min(both)}" in both its labels and its rivals; keep one')
-    return field
-
-
-def _unit(section: Section) -> str | None:
-    unit = section.text("unit")
-    if unit is None:
-        return None
-    try:
-        return check_unit(unit)
-    except ValueError:
-        raise section.error(f'has an unknown unit "{unit}"; use one such as kg, m or kWh') from None
-
-
-def _choices(section: Section) -> tuple[Choice, ...]:
-    given = section.entries.get("choices")
-    if not given:
-        raise section.error('has no choices; add some, as in choices = ["active", "closed"]')
-    if isinstance(given, dict):
-        names = section.as_words(list(given), "choices")
-        spellings = [section.as_words(words, f"choices.{name}") for name, words in given.items()]
-        choices = tuple(map(Choice, names, spellings))
-    else:
-        choices = tuple(map(Choice, section.words("choices")))
+    if table:
+        checked(file_schema.ColumnEntries, entries, subject)
+    given = checked(file_schema.FieldEntries, entries, subject)
+    if problem := _fault_of(name, given, column=bool(table)):
+        raise ConfigError(f"{subject} {problem}")
+    choices = tuple(Choice(choice, tuple(spellings)) for choice, spellings in given.choices)
     words = (word for c in choices for word in {w.casefold() for w in (c.name, *c.spellings)})
-    _refuse_repeats(words, section, "choice or spelling")
-    return choices
+    _refuse_repeats(words, subject, "choice or spelling")
+    columns = given.columns if isinstance(given.columns, dict) else {}
+    _refuse_repeats(columns, subject, "column")
+    try:
+        unit = check_unit(given.unit) if given.unit else None
+    except ValueError:
+        advice = "use one such as kg, m or kWh"
+        raise ConfigError(f'{subject} has an unknown unit "{given.unit}"; {advice}') from None
+    return Field(
+        name=name,
+        type=str(given.type),
+        description=given.description,
+        labels=tuple(given.labels),
+        rivals=tuple(given.rivals),
+        scope=given.scope or "document",
+        prefer=given.prefer,
+        period=given.period or None,
+        unit=unit,
+        choices=choices,
+        many=given.many and not columns,
+        columns=tuple(_field(column, each, file, name) for column, each in columns.items()),
+        sum_of=tuple(map(tuple, given.sum_of)),
+        range=given.range,
+    )
 
 
-def _columns(section: Section, key: str, file: str, table: str) -> tuple[Field, ...]:
-    given = section.entries.get(key)
-    if not isinstance(given, dict) or not given:
-        raise section.error(f"has no columns; add one, as in [fields.{table}.columns.amount]")
-    _refuse_repeats(given, section, "column")
-    return tuple(_field(name, entries, file, table) for name, entries in given.items())
-
-
-def _sums(section: Section) -> tuple[tuple[str, ...], ...]:
-    given = section.entries.get("sum_of", [])
-    if given == []:
-        return ()
-    several = isinstance(given, list) and all(isinstance(item, list) and item for item in given)
-    return tuple(section.as_words(terms, "sum_of") for terms in (given if several else [given]))
+def _fault_of(name: str, given: file_schema.FieldEntries, *, column: bool) -> str | None:
+    """What is wrong with a field's name, or with its keys taken together."""
+    if not _NAME.fullmatch(name):
+        return 'needs another name: up to 64 letters, digits, "_", "-" or spaces'
+    if not column and name.lower() in _RESERVED:
+        return f'has the name of a column in exports; rename it, say to "{name}_ref"'
+    if given.type is None:
+        return f"has no type; choose from {', '.join(_TYPES)}, table"
+    for key, types in _ONLY_FOR.items():
+        if key in given.model_fields_set and given.type not in types:
+            return f'has type "{given.type}", but "{key}" is only for {", ".join(types)}'
+    if given.type == "choice" and not given.choices:
+        return 'has no choices; add some, as in choices = ["active", "closed"]'
+    if given.type == "table" and not (given.columns and isinstance(given.columns, dict)):
+        return f"has no columns; add one, as in [fields.{name}.columns.amount]"
+    both = {label.casefold() for label in given.labels} & {r.casefold() for r in given.rivals}
+    return f'has "{min(both)}" in both its labels and its rivals; keep one' if both else None
 
 
 def _check_references(field: Field, spec: Spec, subject: str) -> None:
@@ -197,51 +169,35 @@ def _check_references(field: Field, spec: Spec, subject: str) -> None:
             )
 
 
-def _checks(top: Section, file: str) -> tuple[Check, ...]:
-    given = top.entries.get("checks", [])
-    if not isinstance(given, list):
-        raise top.error("needs double brackets around each check's heading: [[checks]]")
-    checks = []
-    for number, entries in enumerate(given, 1):
-        name = entries.get("id") if isinstance(entries, dict) else None
-        subject = f'{file}: check "{name}"' if name else f"{file}: check {number}"
-        section = Section(entries, subject, _CHECK_KEYS)
-        checks.append(
-            Check(
-                id=section.required("id"),
-                message=section.required("message"),
-                expression=section.required(section.spelling("expression", "sql", "expr")),
-                scope=section.one_of("scope", SCOPES) or "document",
-            )
-        )
-    _refuse_repeats((check.id for check in checks), top, "check")
-    return tuple(checks)
+def _check(number: int, entries: object, file: str) -> Check:
+    name = entries.get("id") if isinstance(entries, dict) else None
+    subject = f'{file}: check "{name}"' if name else f"{file}: check {number}"
+    given = checked(file_schema.CheckEntries, entries, subject)
+    return Check(given.id, given.message, given.expression, given.scope or "document")
 
 
 def _check_expression(check: Check, spec: Spec, subject: str) -> None:
-    from sourcemark.extract.spec import (
-        expressions,
-    )  # a SQL parser and polars: most specs need neither
+    # A SQL parser and polars: most specs need neither.
+    from sourcemark.extract.spec import expressions, sql_writer
 
     try:
         expressions.compile_check(check, spec)
-    except expressions.BadExpression as error:
+    except sql_writer.BadExpression as error:
         raise ConfigError(f"{subject} {error}") from None
 
 
-def _verdict(entries: object, file: str) -> Verdict:
-    section = Section(entries, f"{file}: the verdict", ("question", "choices"))
-    usual = Verdict()
-    choices = section.words("choices") if "choices" in section.entries else usual.choices
-    if len(choices) < 2:
-        raise section.error('needs at least two choices, as in choices = ["pass", "fail"]')
-    _refuse_repeats(choices, section, "choice")
-    return Verdict(section.text("question") or usual.question, choices)
+def _verdict(entries: object, subject: str) -> Verdict:
+    given = checked(file_schema.VerdictEntries, entries, subject)
+    if len(given.choices) < 2:
+        raise ConfigError(f'{subject} needs at least two choices, as in choices = ["pass", "fail"]')
+    _refuse_repeats(given.choices, subject, "choice")
+    return Verdict(given.question or Verdict().question, tuple(given.choices))
 
 
-def _refuse_repeats(names: Iterable[str], section: Section, what: str) -> None:
+def _refuse_repeats(names: Iterable[str], subject: str, what: str) -> None:
     seen = set()
     for name in names:
         if name.casefold() in seen:
-            raise section.error(f'has the {what} "{name}" twice, letter case aside; keep one')
+            problem = f'has the {what} "{name}" twice, letter case aside; keep one'
+            raise ConfigError(f"{subject} {problem}")
         seen.add(name.casefold())
