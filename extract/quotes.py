@@ -17,7 +17,7 @@ from sourcemark.normalize.typography import (
     replacement_for,
 )
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 # Indexing a text's words costs about as much as searching it this many times. Past that, an
 # index keeps a table of thousands of rows from costing rows times the page's length.
@@ -61,7 +61,7 @@ def _unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-def cuts_token(text: str, span: Span) -> bool:
+def cuts_token(text: str, span: Offsets) -> bool:
     """Whether the span starts or ends inside a word, a number or a reference like `INV-1042`."""
     start, end = span
     if _INSIDE_TOKEN.match(text, end):
@@ -71,7 +71,7 @@ def cuts_token(text: str, span: Span) -> bool:
     )
 
 
-def whole_first(text: str, spans: list[Span]) -> list[Span]:
+def whole_first(text: str, spans: list[Offsets]) -> list[Offsets]:
     """The spans that cut no token, or all of them if each does."""
     if len(spans) < 2:
         return spans
@@ -93,7 +93,7 @@ class Searchable:
         self._searches = 0
         self._folded: dict[re.Pattern[str], _Folded] = {}
 
-    def find(self, words: str) -> list[Span]:
+    def find(self, words: str) -> list[Offsets]:
         """Where the words occur, in order. Some that cut a token may be left out."""
         self._searches += 1
         indexed = self._searches > _SEARCHES_BEFORE_INDEX
@@ -113,7 +113,7 @@ class Searchable:
     def _folds(self) -> tuple[re.Pattern[str], ...]:
         return folds_for(self.text)
 
-    def _sole_exact(self, words: str) -> Span | None:
+    def _sole_exact(self, words: str) -> Offsets | None:
         """The usual case, with no folding: a word that occurs once rules out any repeat."""
         start = self.text.find(words)
         if start >= 0 and any(self.text.count(w) == 1 for w in _WORD.findall(words)[:8]):
@@ -139,7 +139,7 @@ class _Folded:
 
         self.text = SPACE.sub(" ", pattern.sub(record, original)).translate(QUOTATION_MARKS)
 
-    def find(self, words: str, indexed: bool) -> list[Span]:
+    def find(self, words: str, indexed: bool) -> list[Offsets]:
         starts = self._look_up(words) if indexed else None
         return [
             (self._source(start)[0], self._source(start + len(words) - 1)[1])
@@ -173,7 +173,7 @@ class _Folded:
             index[token[0]].append(token.start())
         return index
 
-    def _source(self, at: int) -> Span:
+    def _source(self, at: int) -> Offsets:
         """The original span that gave the folded character at this offset."""
         folded_end, start, end = self._edits[bisect_right(self._starts, at) - 1]
         if at < folded_end:

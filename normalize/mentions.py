@@ -7,19 +7,19 @@ from decimal import Decimal, localcontext
 
 from sourcemark.domain.values import Date, Kind, Mention, Money, Number
 from sourcemark.normalize.amounts import read_amount
-from sourcemark.normalize.amounts.notation import settle_mark
+from sourcemark.normalize.amounts.bare_numbers import as_money, as_quantity
+from sourcemark.normalize.amounts.decimal_marks import settle_mark
 from sourcemark.normalize.amounts.numerals import read_number
+from sourcemark.normalize.amounts.under_heading import under_heading
+from sourcemark.normalize.candidates import doubted, magnitudes, scaled, with_readings
 from sourcemark.normalize.context.conventions import Conventions, survey
-from sourcemark.normalize.context.scaled import under_heading
-from sourcemark.normalize.context.tables import as_money, as_quantity
 from sourcemark.normalize.dates import NotADate, read_date
-from sourcemark.normalize.dates.machine import keyed_date
+from sourcemark.normalize.dates.timestamps import keyed_date
 from sourcemark.normalize.identifiers import chain_end, identifier_end
 from sourcemark.normalize.lexicon.currencies import Currency
 from sourcemark.normalize.lexicon.folds import index_of
 from sourcemark.normalize.lexicon.languages import table
 from sourcemark.normalize.passage import ARITHMETIC, Passage
-from sourcemark.normalize.readings import doubted, magnitudes, scaled, with_readings
 from sourcemark.normalize.scanner import says_again, walk
 
 _WORD_START = re.compile(r"(?<![a-z0-9])[a-z0-9]")

@@ -10,17 +10,17 @@ from typing import TypeVar
 from sourcemark.domain.errors import Ambiguous
 from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Quantity
 from sourcemark.normalize.amounts import read_amount
+from sourcemark.normalize.amounts.lone_money import plain_money
 from sourcemark.normalize.amounts.numerals import VULGAR
+from sourcemark.normalize.candidates import magnitudes, with_readings
 from sourcemark.normalize.context.conventions import Conventions, survey
 from sourcemark.normalize.dates import NotADate, read_date, with_time
-from sourcemark.normalize.dates.machine import from_compact, from_rarer_iso, from_unix
 from sourcemark.normalize.dates.times import read_clock
+from sourcemark.normalize.dates.timestamps import from_compact, from_rarer_iso, from_unix
 from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.lexicon.languages import in_any_language
-from sourcemark.normalize.lexicon.words import Lexicon, lexicon_for
+from sourcemark.normalize.lexicon.vocabulary import Lexicon, lexicon_for
 from sourcemark.normalize.passage import ARITHMETIC, Passage
-from sourcemark.normalize.plain_money import plain_money
-from sourcemark.normalize.readings import magnitudes, with_readings
 from sourcemark.normalize.units import unit_in_full
 
 V = TypeVar("V", Date, Money, Quantity, Number)

@@ -7,7 +7,7 @@ from sourcemark.domain.values import Kind
 from sourcemark.normalize.context.conventions import Conventions
 from sourcemark.normalize.lexicon.folds import Index
 from sourcemark.normalize.lexicon.phrases import word_before
-from sourcemark.normalize.lexicon.words import lexicon_for
+from sourcemark.normalize.lexicon.vocabulary import lexicon_for
 
 # Readings never depend on the caller's decimal context. A numeral has fewer digits than this,
 # so only a fraction such as 1/3 is ever rounded.

@@ -7,14 +7,14 @@ from sourcemark.domain.values import Mention, Money, Quantity
 from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.numerals import VULGAR
 from sourcemark.normalize.amounts.ranges import END_OF_RANGE
+from sourcemark.normalize.candidates import doubted, magnitudes, readings, with_readings
+from sourcemark.normalize.common_forms import read_plain
 from sourcemark.normalize.dates import NotADate, read_date
-from sourcemark.normalize.dates.machine import keyed_date
+from sourcemark.normalize.dates.timestamps import keyed_date
 from sourcemark.normalize.identifiers import chain_end, identifier_end
 from sourcemark.normalize.lexicon.languages import in_any_language
 from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.plain import read_plain
-from sourcemark.normalize.readings import doubted, magnitudes, readings, with_readings
 
 Step = tuple[Mention | None, int]  # what was read, and how far the text has been dealt with
 

@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sourcemark.domain.values import Quantity
-from sourcemark.normalize.amounts.measures import read_unit, sizes_of
+from sourcemark.normalize.amounts.unit_expressions import read_unit, sizes_of
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.lexicon.folds import Index
 from sourcemark.normalize.passage import ARITHMETIC, Passage
-from sourcemark.normalize.readings import times_ten_to
 
 if TYPE_CHECKING:
     from pint import UnitRegistry

@@ -9,7 +9,7 @@ from typing import Any, NotRequired, TypedDict
 from sourcemark.cases.values import wider
 from sourcemark.domain.findings import CONFIDENCES, Confidence
 from sourcemark.domain.values import Mention, Money, Value
-from sourcemark.normalize.context.conventions import Conventions, Settled, survey
+from sourcemark.normalize.context.conventions import Convention, Conventions, survey
 from sourcemark.normalize.mentions import scan
 
 _WORD = re.compile(r"\w+(?:(?:[-/]|(?<=\d)[.,:](?=\d))\w+)*")
@@ -97,9 +97,9 @@ def in_prose(text: str, currencies: Iterable[str] = ()) -> list[Mention]:
     """
     text = text.translate(_BRACKETS)
     conventions = survey([text], None)
-    unsettled: Settled[Any] = Settled(None, "form", "it has no locale")
+    unsettled: Convention[Any] = Convention(None, "form", "it has no locale")
     if conventions.decimal.value is None or conventions.decimal.basis == "language":
-        conventions = replace(conventions, decimal=Settled(".", "locale", ""))
+        conventions = replace(conventions, decimal=Convention(".", "locale", ""))
     named = conventions.named.union(currencies)
     return scan(text, replace(conventions, order=unsettled, named=named))
 

@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, words_of
 from sourcemark.extract.labels.variants import bare_nouns, own_labels, rewordings
 from sourcemark.extract.labels.vocabulary import (
     Concept,
@@ -16,7 +17,6 @@ from sourcemark.extract.labels.vocabulary import (
     phrases,
     words_used,
 )
-from sourcemark.extract.labels.words import PhraseIndex, key_of, words_of
 
 
 class PhraseRole(IntEnum):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sourcemark.domain.spec import Field
+from sourcemark.extract.labels.phrase_index import words_of
 from sourcemark.extract.labels.vocabulary import phrases
-from sourcemark.extract.labels.words import words_of
 
 # A longer description explains its field, and no document would use it as a label.
 _LONGEST_DESCRIPTION = 4

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import product
 from typing import Any
 
-from sourcemark.extract.labels.words import PhraseIndex, key_of, words_of
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, words_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from functools import cache
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.words import PhraseIndex, fold, key_of
+from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of
 from sourcemark.extract.proof.evidence import Evidence, settle
 from sourcemark.normalize.lexicon.languages import table
 

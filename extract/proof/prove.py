@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sourcemark.domain.findings import Answer, Finding, Pointer
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import SUMMABLE, Field, Spec
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import identity_papers
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.places import Locator
-from sourcemark.extract.proof.rows import Cells, RowProver
+from sourcemark.extract.proof.rows import RowPointers, RowProver
 from sourcemark.extract.proof.sums import check_sums
 from sourcemark.normalize.typography import fold
 
@@ -111,7 +111,7 @@ def _listed(
     columns = field.leaves
     given = [(cells, answer) for answer in answers for cells in _rows(field, answer) if any(cells)]
     rows = RowProver(content, locator, columns).prove(given) if given else []
-    if field.many and not FIELD_TYPES[field.type].summable:
+    if field.many and field.type not in SUMMABLE:
         rows = _distinct(rows)
     findings = [
         replace(cell or silence, field=column.name, row=number)
@@ -123,7 +123,7 @@ def _listed(
     return findings
 
 
-def _rows(field: Field, answer: Answer) -> list[Cells]:
+def _rows(field: Field, answer: Answer) -> list[RowPointers]:
     if field.many:
         return [((pointer,),) for pointer in answer.pointers.get(field.name, ())]
     return [

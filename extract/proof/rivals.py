@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.spec import Field
+from sourcemark.extract.labels.phrase_index import PhraseIndex, fold
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels
 from sourcemark.extract.labels.vocabulary import names_of, phrases
-from sourcemark.extract.labels.words import PhraseIndex, fold
 
 # A label further back than this, in a paragraph held on one line, is about something else.
 _LABEL_REACH = 160

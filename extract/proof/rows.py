@@ -15,7 +15,7 @@ from sourcemark.extract.proof.places import Locator, Place
 _MOST_ON_A_LINE = 16
 
 # A row's pointers, for each column in order.
-Cells = tuple[tuple[Pointer, ...], ...]
+RowPointers = tuple[tuple[Pointer, ...], ...]
 
 
 class _Anchor(NamedTuple):
@@ -35,7 +35,7 @@ class RowProver:
         self._columns = columns
         self._overall: dict[Hashable, Finding] = {}
 
-    def prove(self, rows: Sequence[tuple[Cells, Answer]]) -> list[list[Finding | None]]:
+    def prove(self, rows: Sequence[tuple[RowPointers, Answer]]) -> list[list[Finding | None]]:
         """Each distinct row's cells, in the order given. None is a cell with no pointer."""
         anchors = self._anchors([cells for cells, _ in rows])
         taken = {anchor.lines for anchor in anchors if anchor and anchor.certain}
@@ -48,10 +48,10 @@ class RowProver:
             proved.setdefault(tuple(map(_identity, findings, cells)), findings)
         return list(proved.values())
 
-    def _anchors(self, rows: Sequence[Cells]) -> list[_Anchor | None]:
+    def _anchors(self, rows: Sequence[RowPointers]) -> list[_Anchor | None]:
         """A row given again takes the next place that fits it, or the last if there is no more."""
         fitting = {cells: self._fitting(cells) for cells in dict.fromkeys(rows)}
-        given: Counter[Cells] = Counter()
+        given: Counter[RowPointers] = Counter()
         anchors: list[_Anchor | None] = []
         for cells in rows:
             if places := fitting[cells]:
@@ -62,7 +62,7 @@ class RowProver:
             given[cells] += 1
         return anchors
 
-    def _fitting(self, cells: Cells) -> list[Place]:
+    def _fitting(self, cells: RowPointers) -> list[Place]:
         """The places of the row's rarest quote whose lines hold most of its other quotes."""
         quotes = [found for cell in cells for p in cell if (found := self._locator.places(p))]
         rarest = min(quotes, key=len, default=[])

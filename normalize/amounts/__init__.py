@@ -3,13 +3,13 @@
 import re
 
 from sourcemark.domain.values import Mention, Number
+from sourcemark.normalize.amounts.currency_markers import CHAINED, marker_before
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.markers import CHAINED, marker_before
 from sourcemark.normalize.amounts.money import as_priced, read_money, runs_on
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.quantities import read_quantity
 from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
+from sourcemark.normalize.amounts.scale_words import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_inner_sign, take_sign
 from sourcemark.normalize.passage import Passage
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from sourcemark.domain.values import Basis, Kind, Mention, Parsed
-from sourcemark.normalize.readings import times_ten_to
+from sourcemark.normalize.candidates import times_ten_to
 
 
 @dataclass(slots=True)

@@ -5,14 +5,19 @@ import unicodedata
 from decimal import Decimal
 
 from sourcemark.domain.values import Mention, Money
+from sourcemark.normalize.amounts.currency_markers import (
+    CHAINED,
+    NEXT_NUMERAL,
+    Marker,
+    marker_after,
+)
+from sourcemark.normalize.amounts.decimal_marks import settle_mark
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.markers import CHAINED, NEXT_NUMERAL, Marker, marker_after
-from sourcemark.normalize.amounts.measures import read_unit
-from sourcemark.normalize.amounts.notation import settle_mark
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scales import add_scale_words, short_scale
+from sourcemark.normalize.amounts.scale_words import add_scale_words, short_scale
 from sourcemark.normalize.amounts.signs import take_sign
+from sourcemark.normalize.amounts.unit_expressions import read_unit
 from sourcemark.normalize.dates.parts import month_after
 from sourcemark.normalize.lexicon.currencies import MINOR, UNKNOWN, Currency, native_scales
 from sourcemark.normalize.lexicon.languages import in_any_language

@@ -5,14 +5,14 @@ from decimal import Decimal
 
 from sourcemark.domain.values import Mention, Parsed, Quantity
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.measures import Unit, read_unit, simple_unit, sizes_of
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scales import short_scale
+from sourcemark.normalize.amounts.scale_words import short_scale
 from sourcemark.normalize.amounts.signs import Sort, take_sign
+from sourcemark.normalize.amounts.unit_expressions import Unit, read_unit, simple_unit, sizes_of
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.languages import table
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import times_ten_to
 
 _TELLING_PAIR = re.compile(r"'[ -]?\d[\d./ ]{0,6}(?:\"|'')| ?st \d\d? ?lb")  # 5'2", 12 st 4 lb
 _BETWEEN_PARTS = re.compile(r"[.-]?,? {0,2}")

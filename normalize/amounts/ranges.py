@@ -4,9 +4,9 @@ import re
 
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.amounts.scales import scale_word, short_scale
+from sourcemark.normalize.amounts.scale_words import scale_word, short_scale
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import times_ten_to
 
 END_OF_RANGE = "it is one end of a range"
 

@@ -6,10 +6,10 @@ from typing import Literal
 from sourcemark.domain.values import Mention, Money
 from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.ranges import END_OF_RANGE
+from sourcemark.normalize.candidates import magnitudes
 from sourcemark.normalize.lexicon.languages import in_any_language, spellings, table
 from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import magnitudes
 
 Sort = Literal["money", "number", "percentage", "temperature", "measure"]
 

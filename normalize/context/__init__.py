@@ -1,1 +1,1 @@
-"""What a value's surroundings say of it: the document's conventions, its table and its scale."""
+"""What a document says of all its values: its conventions, its tables and their scales."""

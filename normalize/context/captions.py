@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from sourcemark.normalize.context.headings import ScaleHeading, names_currency
+from sourcemark.normalize.context.scale_headings import ScaleHeading, names_currency
 from sourcemark.normalize.lexicon.languages import in_any_language, table
 
 Subject = Literal["amount", "shares", "per_share", "ratio", "count", "note"]
@@ -36,7 +36,7 @@ def subject_of(label: str) -> Subject | None:
     return next((subject for subject in _SUBJECTS if says(subject, plain)), None)
 
 
-class Scale(NamedTuple):
+class StatedScale(NamedTuple):
     """A heading with all that its clause says."""
 
     words: str
@@ -53,7 +53,7 @@ def stems(folded: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") for word in found)
 
 
-def scale_of(folded: str, start: int, end: int, headings: list[ScaleHeading]) -> Scale:
+def scale_of(folded: str, start: int, end: int, headings: list[ScaleHeading]) -> StatedScale:
     """What a clause such as "(dollars in millions, shares in thousands)" says."""
     main, shares, rest = None, None, ""
     start = max(start, folded.rfind("(", start, headings[0].start), headings[0].start - 60)
@@ -76,6 +76,6 @@ def scale_of(folded: str, start: int, end: int, headings: list[ScaleHeading]) ->
     if shares is None and excepts and says("share", rest):
         shares = 0
     money = main.has_currency or names_currency(folded[max(0, main.start - 20) : main.start])
-    return Scale(
+    return StatedScale(
         main.words, main.power, main.sure, shares, money, tuple(filter(None, others * excepts))
     )

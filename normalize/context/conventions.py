@@ -11,12 +11,12 @@ from sourcemark.normalize.context.evidence import (
     is_keyed,
     language_of,
 )
-from sourcemark.normalize.context.reach import Reach
+from sourcemark.normalize.context.scale_reach import Reach
 from sourcemark.normalize.lexicon.currencies import Currency
 from sourcemark.normalize.lexicon.folds import index_of
 from sourcemark.normalize.lexicon.languages import LANGUAGES, table
 from sourcemark.normalize.lexicon.locales import Customs, Order, check_locale, customs_of
-from sourcemark.normalize.lexicon.words import lexicon_for
+from sourcemark.normalize.lexicon.vocabulary import lexicon_for
 
 __all__ = ["Conventions", "check_locale", "survey"]
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 _AGREEMENT = 0.8  # with this share of bare decimals for the locale, the rest are clause numbers
 
 
-class Settled(NamedTuple, Generic[T]):
+class Convention(NamedTuple, Generic[T]):
     """A convention and what settled it, or None and why nothing does."""
 
     value: T | None
@@ -40,8 +40,8 @@ class Conventions:
     locale: str | None
     customs: Customs | None  # the locale's
     language: str | None
-    order: Settled[Order]
-    decimal: Settled[str]
+    order: Convention[Order]
+    decimal: Convention[str]
     shows_decimal: bool  # its own numbers show a decimal mark, or both
     currency: str | None  # the one currency that the document names
     named: frozenset[str]  # every currency that it names
@@ -104,7 +104,7 @@ def _has_one_mark(spoken: Customs | None, named: frozenset[str]) -> bool:
 
 def _day_order(
     figures: FigureEvidence, locale: str | None, spoken: Customs | None
-) -> Settled[Order]:
+) -> Convention[Order]:
     given = customs_of(locale).order if locale else None
     if given == "YMD" and len(figures.orders) == 1:
         given = None  # such a locale says nothing of a date that ends with its year
@@ -113,7 +113,7 @@ def _day_order(
 
 def _decimal_mark(
     figures: FigureEvidence, locale: str | None, spoken: Customs | None
-) -> Settled[str]:
+) -> Convention[str]:
     given = customs_of(locale).decimal if locale else None
     usual = spoken.decimal if spoken else None
     seen, likely = figures.sure_marks, figures.likely_marks
@@ -127,22 +127,22 @@ def _decimal_mark(
 
 def _settle(
     what: str, seen: set[T], locale: str | None, given: T | None, spoken: T | None
-) -> Settled[T]:
+) -> Convention[T]:
     """Weigh the document's own values, the given locale and the document's language."""
     if given is not None:
         if seen - {given}:
-            return Settled(None, "form", f"the document contradicts the {what} of {locale}")
+            return Convention(None, "form", f"the document contradicts the {what} of {locale}")
         why = f"{what} from the locale {locale}"
         if not seen and spoken not in (None, given):
             why += ", though the document's language usually has another"
-        return Settled(given, "locale", why)
+        return Convention(given, "locale", why)
     if len(seen) > 1:
-        return Settled(None, "form", f"the document uses more than one {what}")
+        return Convention(None, "form", f"the document uses more than one {what}")
     if seen:
-        return Settled(next(iter(seen)), "document", f"{what} from the document's other values")
+        return Convention(next(iter(seen)), "document", f"{what} from the document's other values")
     if spoken is not None:
-        return Settled(spoken, "language", f"{what} from the document's language")
-    return Settled(None, "form", f"nothing settles the {what}; give a locale")
+        return Convention(spoken, "language", f"{what} from the document's language")
+    return Convention(None, "form", f"nothing settles the {what}; give a locale")
 
 
 def _resolve(

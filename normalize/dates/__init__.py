@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from sourcemark.domain.values import Date, Mention
+from sourcemark.normalize.candidates import readings, with_readings
 from sourcemark.normalize.dates.fiscal import read_fiscal, read_split
 from sourcemark.normalize.dates.named import read_named
 from sourcemark.normalize.dates.numeric import read_numeric, read_partial
@@ -11,7 +12,6 @@ from sourcemark.normalize.dates.parts import NotADate
 from sourcemark.normalize.dates.periods import read_named_period, read_short_period
 from sourcemark.normalize.dates.times import in_region, read_time
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import readings, with_readings
 
 __all__ = ["NotADate", "read_date"]
 

@@ -5,8 +5,8 @@ import re
 from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
+    DatePart,
     NotADate,
-    Part,
     century_doubt,
     days_after,
     days_at,
@@ -19,7 +19,7 @@ from sourcemark.normalize.dates.parts import (
 )
 from sourcemark.normalize.dates.times import read_time
 from sourcemark.normalize.lexicon.phrases import word_before
-from sourcemark.normalize.lexicon.words import Month
+from sourcemark.normalize.lexicon.vocabulary import Month
 from sourcemark.normalize.passage import Passage
 
 _ASCTIME_YEAR = re.compile(r" (\d{4})(?!\d)")
@@ -39,7 +39,7 @@ def read_named(passage: Passage, position: int) -> Mention | NotADate | None:
     return _day_first(passage, position) or _year_first(passage, position)
 
 
-def _dated(start: int, end: int, year: Part, month: Month, day: Part) -> Mention | NotADate:
+def _dated(start: int, end: int, year: DatePart, month: Month, day: DatePart) -> Mention | NotADate:
     iso = iso_day(year.value, month.number, day.value)
     doubt = century_doubt(year.value % 100) if year.marked else None
     return Mention("date", start, end, Date(iso), doubt=doubt) if iso else NotADate(end)
@@ -102,7 +102,7 @@ def _month_first(
     return _month_and_year(passage, position, month, after) or yearless
 
 
-def _is_next_figure(passage: Passage, after: int, day: Part, year: Part) -> bool:
+def _is_next_figure(passage: Passage, after: int, day: DatePart, year: DatePart) -> bool:
     """Whether two digits after "March 12" are no year, as in "March 12-15" and "Apr 25.00"."""
     mark = passage.folded[day.end]
     if mark in "-/.":
@@ -110,7 +110,7 @@ def _is_next_figure(passage: Passage, after: int, day: Part, year: Part) -> bool
     return mark == " " and _FIGURE.match(passage.folded, year.end) is not None
 
 
-def _is_yearless(passage: Passage, position: int, after: int, day: Part) -> bool:
+def _is_yearless(passage: Passage, position: int, after: int, day: DatePart) -> bool:
     """Whether this is a whole "March 12", whose day must not start another value."""
     folded, lexicon = passage.folded, passage.lexicon
     if not re.fullmatch(r"\.? \d\d?(?:[a-z]{2})?", folded[after : day.end]) or day.value > 31:
@@ -175,7 +175,7 @@ def _year_first(passage: Passage, position: int) -> Mention | NotADate | None:
     return Mention("date", position, end, Date(f"{year.value}-{month.number:02}"))
 
 
-def _notarial(passage: Passage, position: int, year: Part) -> Mention | NotADate | None:
+def _notarial(passage: Passage, position: int, year: DatePart) -> Mention | NotADate | None:
     """A deed's opening: "l'an deux mille vingt-six, le douze mars"."""
     for day in days_after(passage, year.end):
         linked = passage.lexicon.links.after(passage.folded, past_separator(passage, year.end))

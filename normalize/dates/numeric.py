@@ -16,7 +16,7 @@ from sourcemark.normalize.dates.parts import (
 from sourcemark.normalize.dates.times import read_time
 from sourcemark.normalize.lexicon.languages import in_any_language
 from sourcemark.normalize.lexicon.phrases import word_before
-from sourcemark.normalize.lexicon.words import ROMAN_NUMERALS
+from sourcemark.normalize.lexicon.vocabulary import ROMAN_NUMERALS
 from sourcemark.normalize.passage import Passage
 
 _NUMERIC = re.compile(

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from sourcemark.normalize.lexicon.unit_names import asked_only, unit_symbols
-from sourcemark.normalize.lexicon.words import Month
+from sourcemark.normalize.lexicon.vocabulary import Month
 from sourcemark.normalize.passage import Passage
 
 PIVOT = 50  # a two-digit year below this is 20xx, and any other 19xx, as in mail headers
@@ -40,7 +40,7 @@ class NotADate(NamedTuple):
     why: str = "names a day that does not exist"
 
 
-class Part(NamedTuple):
+class DatePart(NamedTuple):
     value: int
     end: int
     marked: bool = False  # a day that is an ordinal or a word; a year of two digits
@@ -72,40 +72,42 @@ def is_counted(passage: Passage, end: int) -> bool:
     return not folded[found[2] : found[2] + 2].strip(" (-")[:1].isdigit()
 
 
-def days_at(passage: Passage, position: int) -> list[Part]:
+def days_at(passage: Passage, position: int) -> list[DatePart]:
     """The ways to read a day here, the longest first."""
     if found := passage.lexicon.day.match(passage.folded, position):
         ordinal_o = passage.conventions.language in ("es", "pt", "it")
         if passage.text[found.end(1) : found.end()] == "O" and not ordinal_o:
             return []  # a scan's "3O May"
-        bare = Part(int(found[1]), found.end(1))
-        return [Part(bare.value, found.end(), True), bare] if found[2] else [bare]
+        bare = DatePart(int(found[1]), found.end(1))
+        return [DatePart(bare.value, found.end(), True), bare] if found[2] else [bare]
     days = set()
     for words in passage.lexicon.numbers if passage.at(position).isalpha() else ():
         for whole in words.wholes(words.pieces(passage.folded, position)):
             if 1 <= whole.value <= 31 and whole.end > 0:
                 again = _RESTATED_DAY.match(passage.folded, whole.end)
                 agrees = again and int(again[1]) == whole.value
-                days.add(Part(whole.value, again.end() if again and agrees else whole.end, True))
+                days.add(
+                    DatePart(whole.value, again.end() if again and agrees else whole.end, True)
+                )
     return sorted(days, key=lambda day: -day.end)
 
 
-def years_at(passage: Passage, position: int) -> list[Part]:
+def years_at(passage: Passage, position: int) -> list[DatePart]:
     """The ways to read a year here, the longest first."""
     if found := _YEAR.match(passage.folded, position):
         if found[2]:
-            return [Part(in_century(int(found[2])), found.end(), True)]
+            return [DatePart(in_century(int(found[2])), found.end(), True)]
         if found[3] and not passage.behind(position, 4).endswith((" de ", "del ")):
             return []  # only Spanish and Portuguese write "de 2.026"
         year = int(found[0].replace(".", ""))
         likely = year in YEARS or (passage.alone and year >= 1000)
-        return [Part(year, found.end())] if likely else []
+        return [DatePart(year, found.end())] if likely else []
     years = set()
     for words in passage.lexicon.numbers if passage.at(position).isalpha() else ():
         for year, end in words.years(passage.folded, position):
             again = _RESTATED_YEAR.match(passage.folded, end)
             agrees = again and again[1].replace(".", "") == str(year)
-            years.add(Part(year, again.end() if again and agrees else end))
+            years.add(DatePart(year, again.end() if again and agrees else end))
     return sorted(years, key=lambda year: -year.end)
 
 
@@ -131,7 +133,7 @@ def next_starts(passage: Passage, position: int) -> Iterator[int]:
         position = link[2]
 
 
-def days_after(passage: Passage, position: int) -> Iterator[Part]:
+def days_after(passage: Passage, position: int) -> Iterator[DatePart]:
     for start in next_starts(passage, position):
         yield from days_at(passage, start)
 
@@ -144,7 +146,7 @@ def month_after(passage: Passage, position: int) -> tuple[Month, int, int] | Non
     return None
 
 
-def year_after(passage: Passage, position: int, *, short: bool = True) -> Part | None:
+def year_after(passage: Passage, position: int, *, short: bool = True) -> DatePart | None:
     """The year that comes next, which may have two digits if `short`."""
     for start in next_starts(passage, position):
         for year in years_at(passage, start):

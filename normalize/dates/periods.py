@@ -7,8 +7,8 @@ from sourcemark.domain.values import Date, Mention
 from sourcemark.normalize.dates.fiscal import part_of, read_fiscal, read_split
 from sourcemark.normalize.dates.parts import (
     YEARS,
+    DatePart,
     NotADate,
-    Part,
     days_after,
     days_at,
     in_century,
@@ -16,7 +16,7 @@ from sourcemark.normalize.dates.parts import (
     year_after,
 )
 from sourcemark.normalize.lexicon.phrases import word_before
-from sourcemark.normalize.lexicon.words import ROMAN_NUMERALS
+from sourcemark.normalize.lexicon.vocabulary import ROMAN_NUMERALS
 from sourcemark.normalize.passage import Passage
 
 _ISO_WEEK = re.compile(r"(\d{4})-?w(\d\d)(?:-?([1-7]))?(?!\w)")
@@ -102,7 +102,7 @@ def _number_first(passage: Passage, position: int) -> Mention | NotADate | None:
     """A period such as "first quarter of 2026", "II. Quartal 2026" or "11. KW 2026"."""
     folded, lexicon = passage.folded, passage.lexicon
     roman = _ROMAN.match(folded, position)
-    numbers = [Part(ROMAN_NUMERALS.index(roman[1]) + 1, roman.end(), True)] if roman else []
+    numbers = [DatePart(ROMAN_NUMERALS.index(roman[1]) + 1, roman.end(), True)] if roman else []
     for number in numbers or days_at(passage, position):
         dotted = passage.at(number.end) == "."
         if not (number.marked or dotted):

@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.languages import LANGUAGES, meanings, spellings, table
 from sourcemark.normalize.lexicon.phrases import word_before
-from sourcemark.normalize.readings import times_ten_to
 
 Role = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
 

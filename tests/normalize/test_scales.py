@@ -12,9 +12,9 @@ import pytest
 
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.ingest.read import read_bytes
+from sourcemark.normalize.candidates import magnitudes
 from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as
-from sourcemark.normalize.readings import magnitudes
 from support.needs import shared
 from support.pointing import stated
 from support.proving import document, finding

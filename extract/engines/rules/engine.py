@@ -15,7 +15,8 @@ from sourcemark.extract.engines.rules.figures.agreements import (
     preamble_date,
     stand_in,
 )
-from sourcemark.extract.engines.rules.figures.columns import column_total
+from sourcemark.extract.engines.rules.figures.column_totals import column_total
+from sourcemark.extract.engines.rules.figures.date_ranges import prefer_ranges, range_ends
 from sourcemark.extract.engines.rules.figures.dates import (
     beside_number,
     beside_rivals,
@@ -24,7 +25,6 @@ from sourcemark.extract.engines.rules.figures.dates import (
 )
 from sourcemark.extract.engines.rules.figures.hedges import unhedged
 from sourcemark.extract.engines.rules.figures.labelled import figures, year_above
-from sourcemark.extract.engines.rules.figures.periods import prefer_ranges, range_ends
 from sourcemark.extract.engines.rules.figures.sums import (
     as_qualified,
     confirm_sums,

@@ -11,8 +11,8 @@ from sourcemark.domain.documents import CELL, Box, Page
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.ocr_variants import mend
+from sourcemark.extract.labels.phrase_index import fold, key_of
 from sourcemark.extract.labels.vocabulary import names_of, phrases
-from sourcemark.extract.labels.words import fold, key_of
 
 # Plain text parts its cells with a run of spaces or a bar.
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")

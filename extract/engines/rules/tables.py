@@ -10,7 +10,7 @@ from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
 from sourcemark.extract.engines.rules.figures.labelled import only_value, words_of_mention
 from sourcemark.extract.engines.rules.layout import Layout, Span
-from sourcemark.extract.engines.rules.texts.ticks import judge
+from sourcemark.extract.engines.rules.texts.check_boxes import judge
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of
 
@@ -25,7 +25,7 @@ _SUMS = tuple(name for concept in ("total", "subtotal", "amount_due") for name i
 
 Labels = Mapping[Target, list[Span]]
 Header = dict[Target, Span]
-Cells = dict[Target, Candidate]
+RowCandidates = dict[Target, Candidate]
 
 
 class TableRows:
@@ -34,7 +34,7 @@ class TableRows:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._needed = max(min(2, len(target.columns)), len(target.columns) // 2)
-        self._found: list[Cells] = []
+        self._found: list[RowCandidates] = []
         self._open: tuple[Layout, Header] | None = None  # a header whose rows no total has closed
 
     def read(self, layout: Layout, labels: Labels) -> None:
@@ -101,8 +101,8 @@ def _headers(table: Target, layout: Layout, labels: Labels) -> Iterator[tuple[in
     return ((row, _one_each(line)) for row, line in lines.items())
 
 
-def _items(table: Target, layout: Layout, labels: Labels) -> Iterable[Cells]:
-    items: dict[str, Cells] = {}
+def _items(table: Target, layout: Layout, labels: Labels) -> Iterable[RowCandidates]:
+    items: dict[str, RowCandidates] = {}
     for column in table.columns:
         for label in labels.get(column, ()):
             if path := layout.path(label.start):
@@ -136,7 +136,7 @@ def _add_item(
                 cells[column] = cell
 
 
-def _under(header: Header, home: Layout, layout: Layout, row: int) -> Cells:
+def _under(header: Header, home: Layout, layout: Layout, row: int) -> RowCandidates:
     places = {column: layout.aligned(cell, row, home) for column, cell in header.items()}
     taken = list(places.values())
     return {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Span, cuts_token
+from sourcemark.extract.quotes import Offsets, cuts_token
 from sourcemark.normalize.typography import fold
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _says_something(claim: LocatedPointer) -> bool:
     )
 
 
-def _spelt_out(claim: LocatedPointer, meanings: dict[str, str | bool]) -> dict[str | bool, Span]:
+def _spelt_out(claim: LocatedPointer, meanings: dict[str, str | bool]) -> dict[str | bool, Offsets]:
     entries = _ENTRY.finditer(claim.page.text, max(claim.start - _MARGIN, 0), claim.end + _MARGIN)
     return {
         meanings[words]: entry.span()

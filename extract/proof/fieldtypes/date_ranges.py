@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import Date, Mention
 from sourcemark.extract.content import Content
-from sourcemark.extract.quotes import Span
+from sourcemark.extract.quotes import Offsets
 from sourcemark.normalize.mentions import read_as
 
 # Neither end, with the words that join it to the other, is longer than this.
@@ -41,7 +41,7 @@ class DateRange(NamedTuple):
     last: Mention
 
     @property
-    def span(self) -> Span:
+    def span(self) -> Offsets:
         return self.first.start, self.last.end
 
     def side(self, which: str) -> Mention:
@@ -83,8 +83,8 @@ def _in_order(found: DateRange) -> bool:
 def _joins(page: Page, opens: int, start: int, end: int) -> bool:
     """Whether the words from `start` to `end` make a range of a date that begins at `opens`."""
     # The rules import the spec, which imports the field types.
+    from sourcemark.extract.labels.phrase_index import key_of
     from sourcemark.extract.labels.vocabulary import phrases
-    from sourcemark.extract.labels.words import key_of
 
     text = page.text
     if end - start > _REACH // 2 or (page.sheet is not None and "\t" in text[start:end]):
@@ -135,7 +135,9 @@ def _shortened(content: Content, page: Page, floor: int, last: Mention) -> Menti
     return None
 
 
-def _completed(content: Content, text: str, span: Span, last: Mention, back: int) -> Mention | None:
+def _completed(
+    content: Content, text: str, span: Offsets, last: Mention, back: int
+) -> Mention | None:
     """The date that the span ends in, given the year of the last date, or one `back` from it."""
     days = _days(last)
     if not days:

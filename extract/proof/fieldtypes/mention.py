@@ -8,7 +8,7 @@ from sourcemark.domain.values import Date, Kind, Mention, Money, Parsed, Quantit
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Span, whole_first
+from sourcemark.extract.quotes import Offsets, whole_first
 from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.units import convert
 
@@ -52,7 +52,7 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
 
 
 def _range_ends(
-    content: Content, field: "Field", claim: LocatedPointer, spans: list[Span]
+    content: Content, field: "Field", claim: LocatedPointer, spans: list[Offsets]
 ) -> list[StatedValue]:
     """The field's end of each range that the words are, or are a part of."""
     text, ends = claim.page.text, []
@@ -66,7 +66,7 @@ def _range_ends(
     return ends
 
 
-def _stated_by(text: str, pointed: Span, mention: Mention) -> bool:
+def _stated_by(text: str, pointed: Offsets, mention: Mention) -> bool:
     """Whether the words are about this mention's figure and no other, and it ends with a word."""
     start, end = mention.start, mention.end
     if not (mention.value or mention.candidates) or _digits_outside(text, pointed, (start, end)):
@@ -77,11 +77,11 @@ def _stated_by(text: str, pointed: Span, mention: Mention) -> bool:
     return bool(_DIGIT.search(text, *pointed)) or not _DIGIT.search(text, start, end)
 
 
-def _digits_outside(text: str, span: Span, other: Span) -> bool:
+def _digits_outside(text: str, span: Offsets, other: Offsets) -> bool:
     return bool(_DIGIT.search(text, span[0], other[0]) or _DIGIT.search(text, other[1], span[1]))
 
 
-def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> StatedValue:
+def _statement(field: "Field", text: str, pointed: Offsets, mention: Mention) -> StatedValue:
     mention = _without_time(text, pointed, mention)
     values = [mention.value] if mention.value else list(mention.candidates)
     basis = f"Read as one {_NOUNS[field.type]}, {_SETTLED_BY[mention.basis]}"
@@ -110,7 +110,7 @@ def _statement(field: "Field", text: str, pointed: Span, mention: Mention) -> St
     return statement
 
 
-def _without_time(text: str, pointed: Span, mention: Mention) -> Mention:
+def _without_time(text: str, pointed: Offsets, mention: Mention) -> Mention:
     """A date and time as the date alone, if the words pointed at leave the time out."""
     time = mention.kind == "date" and _TIME.search(text, mention.start, mention.end)
     if not time or pointed[1] > time.start():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Confidence, weaker
 from sourcemark.extract.content import Content
-from sourcemark.extract.quotes import Searchable, Span, escape
+from sourcemark.extract.quotes import Offsets, Searchable, escape
 
 if TYPE_CHECKING:
     from sourcemark.domain.spec import Field
@@ -26,7 +26,7 @@ class LocatedPointer(NamedTuple):
     words: str
     placed: bool  # whoever pointed gave the position too, and so read the page itself
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[Offsets]:
         """Where the value's words lie in the quote."""
         # Only a model has seen the page escaped, so another's "&amp;" is those five characters.
         words = escape(self.words) if self.placed else self.words
@@ -42,7 +42,7 @@ class StatedValue:
 
     # Each value in its JSON form, under a key that equal values share. Several are ambiguous.
     values: dict[Hashable, Any]
-    span: Span | None  # the value's own words; None when it was judged from the whole quote
+    span: Offsets | None  # the value's own words; None when it was judged from the whole quote
     basis: str
     confidence: Confidence = "established"
     reason: str | None = None
@@ -57,7 +57,7 @@ class StatedValue:
 
 
 @dataclass(frozen=True, slots=True)
-class FieldType:
+class FieldTypeReader:
     """How one type of field is asked for and read."""
 
     read: Callable[
@@ -65,4 +65,3 @@ class FieldType:
     ]  # at least one, or raises Unproved
     asks_for: str  # what the prompt says that `value` should hold
     allowed: Callable[["Field"], list[str]] | None = None  # the only values the schema admits
-    summable: bool = False

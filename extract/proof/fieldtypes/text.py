@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Span, cuts_token, tidy
+from sourcemark.extract.quotes import Offsets, cuts_token, tidy
 from sourcemark.normalize.typography import fold
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     return [_statement(text, span, claim.words) for span in spans]
 
 
-def _statement(text: str, span: Span, words: str) -> StatedValue:
+def _statement(text: str, span: Offsets, words: str) -> StatedValue:
     start, end = span
     value = tidy(text[start:end], like=words)
     statement = StatedValue({fold(value).casefold(): value}, span, "Taken as written.")

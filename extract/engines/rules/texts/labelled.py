@@ -9,7 +9,7 @@ from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import defines_term, lead, weigh
 from sourcemark.extract.engines.rules.forms import reads_as_caption
 from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
-from sourcemark.extract.engines.rules.texts.blocks import block_name, detail
+from sourcemark.extract.engines.rules.texts.check_boxes import judge, ticked_label
 from sourcemark.extract.engines.rules.texts.codes import (
     cites_law,
     code_in,
@@ -17,13 +17,13 @@ from sourcemark.extract.engines.rules.texts.codes import (
     labelled_code,
     numbers_a_party,
 )
-from sourcemark.extract.engines.rules.texts.extents import before_next_caption, items, run_on
 from sourcemark.extract.engines.rules.texts.names import is_name, trim_name
+from sourcemark.extract.engines.rules.texts.party_blocks import block_name, detail
 from sourcemark.extract.engines.rules.texts.sentences import defined_party, in_sentence
-from sourcemark.extract.engines.rules.texts.ticks import judge, ticked_label
+from sourcemark.extract.engines.rules.texts.value_ends import before_next_caption, items, run_on
+from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
-from sourcemark.extract.labels.words import key_of
 
 _SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
 _PADDING = re.compile(r"(?:[\s:=#*_]|\.{2,}|[-–—]\s)*")

@@ -3,8 +3,8 @@
 import re
 
 from sourcemark.extract.engines.rules.layout import Layout, Span
+from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
-from sourcemark.extract.labels.words import key_of
 
 _AFTER_NAME = re.compile(
     r" ?[(\[][^()]*\d|\s[-–—•·●|]\s|,\s(?![A-Z][\w.]{0,4}(?:,|\Z))|,\Z|\s\d{5}"

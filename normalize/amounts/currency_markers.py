@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.amounts.scales import scale_word, short_scale
+from sourcemark.normalize.amounts.scale_words import scale_word, short_scale
 from sourcemark.normalize.amounts.signs import BOOKKEEPERS_MINUS
+from sourcemark.normalize.amounts.unit_expressions import read_unit
 from sourcemark.normalize.lexicon.currencies import (
     UNKNOWN,
     Currency,

@@ -7,10 +7,10 @@ import re
 from decimal import Decimal, localcontext
 
 from sourcemark.domain.values import Money
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.context.conventions import Conventions
-from sourcemark.normalize.lexicon.words import Lexicon
+from sourcemark.normalize.lexicon.vocabulary import Lexicon
 from sourcemark.normalize.passage import ARITHMETIC
-from sourcemark.normalize.readings import times_ten_to
 
 _IN_DIGITS = re.compile(
     r"""(?:([a-z]{0,3}[$₠-₿£¥]|[a-z]{2,3}[ ]\$(?=[ ])|[a-z]{3,}+)[ ]?)?

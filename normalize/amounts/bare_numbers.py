@@ -3,14 +3,14 @@
 import re
 
 from sourcemark.domain.values import Mention, Money
-from sourcemark.normalize.amounts.measures import read_unit, sizes_of
 from sourcemark.normalize.amounts.quantities import in_sizes
+from sourcemark.normalize.amounts.unit_expressions import read_unit, sizes_of
+from sourcemark.normalize.candidates import doubted, magnitudes, with_readings
 from sourcemark.normalize.context.cells import Surroundings, surroundings
 from sourcemark.normalize.lexicon.currencies import Currency
 from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.lexicon.languages import in_any_language, table
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import doubted, magnitudes, with_readings
 
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _WORD = re.compile(r"[a-z]+")

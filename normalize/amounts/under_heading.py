@@ -5,14 +5,21 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from sourcemark.domain.values import Mention, Quantity
-from sourcemark.normalize.context.captions import Scale, Subject, says, scale_of, stems, subject_of
+from sourcemark.normalize.candidates import doubted, magnitudes, readings, scaled, with_readings
+from sourcemark.normalize.context.captions import (
+    StatedScale,
+    Subject,
+    says,
+    scale_of,
+    stems,
+    subject_of,
+)
 from sourcemark.normalize.context.cells import Surroundings, surroundings
-from sourcemark.normalize.context.headings import names_currency, scale_in_name
-from sourcemark.normalize.context.reach import Block, Place
-from sourcemark.normalize.context.rows import Line, over
+from sourcemark.normalize.context.rows import PageLine, over
+from sourcemark.normalize.context.scale_headings import names_currency, scale_in_name
+from sourcemark.normalize.context.scale_reach import Block, GovernedLine
 from sourcemark.normalize.lexicon.folds import fold
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import doubted, magnitudes, readings, scaled, with_readings
 
 Powers = tuple[int, ...]  # the powers of ten that a figure may be in
 
@@ -56,7 +63,7 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     return _read(mention, (*(scale.power for scale in place.loose), 0), scale)
 
 
-def _read(mention: Mention, powers: Powers, scale: Scale) -> Mention:
+def _read(mention: Mention, powers: Powers, scale: StatedScale) -> Mention:
     if set(powers) == {0}:
         unknown = not scale.sure and not scale.power  # "(M)" is a thousand or a million
         return _read(mention, (6, 3, 0), scale) if unknown else mention
@@ -82,17 +89,19 @@ def _has_own_scale(passage: Passage, mention: Mention) -> bool:
     return False
 
 
-def _scale_in(name: str, mention: Mention, *, whole: bool) -> Scale | None:
+def _scale_in(name: str, mention: Mention, *, whole: bool) -> StatedScale | None:
     found = scale_in_name(name, whole=whole) if name else None
     if not found or (mention.kind == "quantity" and found.has_currency):
         return None
     shares = scale_of(fold(name), 0, len(name), [found]).shares
-    return Scale(
+    return StatedScale(
         found.words, found.power, found.sure or shares == found.power, shares, found.has_currency
     )
 
 
-def _own_scale(mention: Mention, around: Surroundings, place: Place | None) -> Scale | None:
+def _own_scale(
+    mention: Mention, around: Surroundings, place: GovernedLine | None
+) -> StatedScale | None:
     """The scale stated for this value's row alone: beside it, or in its label."""
     # A column of units stands after the figure, or after the row's label.
     cells = (around.beside(1), around.beside(1 - around.column) if around.column > 1 else "")
@@ -128,7 +137,12 @@ class _Figure:
     """A figure in a table, and the evidence on whether the table's scale is meant for it."""
 
     def __init__(
-        self, passage: Passage, mention: Mention, place: Place, block: Block, around: Surroundings
+        self,
+        passage: Passage,
+        mention: Mention,
+        place: GovernedLine,
+        block: Block,
+        around: Surroundings,
     ) -> None:
         self.passage, self.mention, self.place, self.block = passage, mention, place, block
         self.around, line = around, place.line
@@ -180,7 +194,7 @@ class _Figure:
         powers = tuple(power for scale in scales for power in self._powers(scale))
         return _read(mention, powers if sure and scales[0].sure else (*powers, 0), scales[0])
 
-    def _powers(self, scale: Scale, *, own: bool = False) -> Powers:
+    def _powers(self, scale: StatedScale, *, own: bool = False) -> Powers:
         if self.number is None:
             return self._in_label(scale)
         both, subject = (scale.power, 0), self._subject()
@@ -229,7 +243,7 @@ class _Figure:
         marks = any("%" not in cell.words or cell.words.startswith("100") for cell in first.cells)
         return "ratio" if marks and "%" in self._above(first) and not self.signed else None
 
-    def _above(self, row: Line | None) -> str:
+    def _above(self, row: PageLine | None) -> str:
         """Its column's figure in another row, as the first row alone may have "%" or "$"."""
         line, number = self.aligned
         return row.cells[number].words if row and len(row.cells) == len(line.cells) else ""
@@ -243,7 +257,7 @@ class _Figure:
             return (cents.power,)
         return both if self.size >= 1000 and self.decimals < 2 else (0,)
 
-    def _shares(self, scale: Scale) -> Powers:
+    def _shares(self, scale: StatedScale) -> Powers:
         if scale.shares is not None:
             return (scale.shares,)
         if self.size >= 10**6 and (scale.of_money or self.size * 10**scale.power >= _MOST_SHARES):
@@ -256,7 +270,7 @@ class _Figure:
         nearby = any(subject_of(name) == "shares" for name in names)
         return not self.signed and (nearby or says("maybe_shares", self.label))
 
-    def _may_be_excepted(self, scale: Scale) -> bool:
+    def _may_be_excepted(self, scale: StatedScale) -> bool:
         """Whether anything suggests a price, a count or a ratio that no label names."""
         block, label, small = self.block, self.label, self.size < 1000
         named = stems(" ".join([label, self.place.section, *self.columns]))
@@ -292,7 +306,7 @@ class _Figure:
         priced = any(_SIGNED.search(self._above(row)) for row in block.rows[:3])
         return not (marked or priced)
 
-    def _in_label(self, scale: Scale) -> Powers:
+    def _in_label(self, scale: StatedScale) -> Powers:
         """A figure among a label's words: a par value, a number of shares or an allowance."""
         subject = _subject_after(self.passage, self.mention)
         written = _written(self.passage, self.mention)

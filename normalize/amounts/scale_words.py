@@ -4,13 +4,13 @@ import re
 from decimal import Decimal
 
 from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.measures import read_unit
 from sourcemark.normalize.amounts.numerals import MOST_DIGITS, read_number
+from sourcemark.normalize.amounts.unit_expressions import read_unit
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.number_words import misspelt_scales
 from sourcemark.normalize.passage import Passage
-from sourcemark.normalize.readings import times_ten_to
 
-Scale = tuple[tuple[int, ...], int]  # the powers of ten that a word may mean, and its end
+ScaleWord = tuple[tuple[int, ...], int]  # the powers of ten that a word may mean, and its end
 
 _HYPHENATED = re.compile(r" ?([a-z]{2,9})- ?\n? {0,40}([a-z]{2,9})(?![a-z])")
 _NEXT_WORD = re.compile(r"[ -]?([a-z]{5,12})(?![a-z])")
@@ -48,7 +48,7 @@ def _added_fraction(passage: Passage, position: int) -> tuple[Decimal, int] | No
     return next(filter(None, parts), None)
 
 
-def scale_word(passage: Passage, figure: Figure, position: int) -> Scale | None:
+def scale_word(passage: Passage, figure: Figure, position: int) -> ScaleWord | None:
     """The scale word that comes next, even if a hyphen breaks it."""
     folded, lexicon = passage.folded, passage.lexicon
     if broken := _HYPHENATED.match(folded, position):
@@ -66,7 +66,7 @@ def scale_word(passage: Passage, figure: Figure, position: int) -> Scale | None:
     return _powers(passage, figure, folded[start:end], power, end), end
 
 
-def _misspelt(passage: Passage, figure: Figure, position: int) -> Scale | None:
+def _misspelt(passage: Passage, figure: Figure, position: int) -> ScaleWord | None:
     """A scale word with a slip in it, without which "$5 millon" would be five dollars."""
     word = _NEXT_WORD.match(passage.folded, position)
     if not word or not (powers := misspelt_scales().get(word[1])):
@@ -128,7 +128,7 @@ def _add_remainder(passage: Passage, figure: Figure, priced: bool) -> None:
             figure.may_also_be(whole, "the number after the scale may or may not be part of it")
 
 
-def short_scale(passage: Passage, figure: Figure) -> Scale | None:
+def short_scale(passage: Passage, figure: Figure) -> ScaleWord | None:
     """The abbreviation, such as "bn" or "Mio.", that may scale a figure."""
     folded, position = passage.folded, figure.end
     found = passage.lexicon.short_scales.after(folded, position)

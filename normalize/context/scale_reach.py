@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sourcemark.normalize.context.captions import Scale, says, scale_of, subject_of
-from sourcemark.normalize.context.headings import ScaleHeading, scale_headings, scale_in_name
-from sourcemark.normalize.context.rows import Line, lines_of
+from sourcemark.normalize.context.captions import StatedScale, says, scale_of, subject_of
+from sourcemark.normalize.context.rows import PageLine, lines_of
+from sourcemark.normalize.context.scale_headings import ScaleHeading, scale_headings, scale_in_name
 from sourcemark.normalize.lexicon.folds import Index, index_of
 
 _LONGEST_HEADER = 14  # lines between a heading and its first row
@@ -20,13 +20,13 @@ _SPELLS_SCALE = re.compile(r"\d (?:[mb]illi|mio\b|mrd\b|thousand)|[$£€] ?\d[\
 class Block:
     """Rows under one header, with the scales that may govern them."""
 
-    scales: tuple[Scale, ...] = ()
+    scales: tuple[StatedScale, ...] = ()
     sure: bool = False  # the one scale surely reaches it
     general: bool = False  # that scale was said once for many tables
-    above: list[Line] = field(default_factory=list)  # its titles and header rows
-    rows: list[Line] = field(default_factory=list)
+    above: list[PageLine] = field(default_factory=list)  # its titles and header rows
+    rows: list[PageLine] = field(default_factory=list)
     shapes: set[tuple[str, int]] = field(default_factory=set)
-    footnotes: dict[str, Scale] = field(default_factory=dict)  # by their marks
+    footnotes: dict[str, StatedScale] = field(default_factory=dict)  # by their marks
 
     @cached_property
     def has_cents(self) -> bool:
@@ -35,10 +35,10 @@ class Block:
         return sum(bool(_CENTS.search(words)) for words in cells) > 0.75 * len(cells)
 
     @cached_property
-    def _fullest(self) -> Line:
+    def _fullest(self) -> PageLine:
         return max(self.rows, key=lambda row: len(row.cells))
 
-    def in_full(self, row: Line, number: int) -> tuple[Line, int]:
+    def in_full(self, row: PageLine, number: int) -> tuple[PageLine, int]:
         """For a figure in a row with empty cells, a full row and the figure's place in that."""
         if len(row.cells) == len(self._fullest.cells):
             return row, number
@@ -51,16 +51,16 @@ class Block:
 
 
 @dataclass(eq=False)
-class Place:
+class GovernedLine:
     """A line, and what governs it. Outside a table, `loose` holds the scales that may apply."""
 
-    line: Line
+    line: PageLine
     block: Block | None = None
     section: str = ""  # the sub-heading over it
     wrapped: str = ""  # the caption right above, which may start its label
-    first: Line | None = None  # the first row under that sub-heading
-    own: Scale | None = None  # that sub-heading's scale
-    loose: tuple[Scale, ...] = ()
+    first: PageLine | None = None  # the first row under that sub-heading
+    own: StatedScale | None = None  # that sub-heading's scale
+    loose: tuple[StatedScale, ...] = ()
 
 
 class Reach:
@@ -73,9 +73,9 @@ class Reach:
         return bool(self._pages)
 
     @cached_property
-    def _walked(self) -> tuple["_Walk", dict[str, list[Place]]]:
+    def _walked(self) -> tuple["_Walk", dict[str, list[GovernedLine]]]:
         walk = _Walk()
-        places: dict[str, list[Place]] = {}
+        places: dict[str, list[GovernedLine]] = {}
         for page in self._pages:
             found, same = walk.page(page), places.get(_key(page.text))
             for one, other in zip(same or (), found, strict=False):  # a page that occurs twice
@@ -87,7 +87,7 @@ class Reach:
             block.scales = block.scales or tuple(walk.first)
         return walk, places
 
-    def place(self, page: Index, position: int) -> Place:
+    def place(self, page: Index, position: int) -> GovernedLine:
         """The line that holds a position in one of the pages."""
         places = self._walked[1].get(page.text)
         if places is None:  # not quite the text that was surveyed
@@ -101,13 +101,13 @@ def _key(text: str) -> str:
     return re.sub("[£€$¥]", " ", text)
 
 
-def _letters(line: Line, *, label: bool = True) -> str:
+def _letters(line: PageLine, *, label: bool = True) -> str:
     """A line without its figures, to know it again on another page."""
     words = line.label * label + "".join(cell.words for cell in line.cells)
     return re.sub(r"[^a-z%]", "", words)
 
 
-def _shapes(row: Line) -> set[tuple[str, int]]:
+def _shapes(row: PageLine) -> set[tuple[str, int]]:
     return {("figures", len(row.cells)), *([("cells", row.width)] if row.width > 1 else [])}
 
 
@@ -116,18 +116,18 @@ class _Walk:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.first: list[Scale] = []
-        self.last: Place | None = None  # the latest row
-        self.gap: list[Place] = []  # the lines since then
+        self.first: list[StatedScale] = []
+        self.last: GovernedLine | None = None  # the latest row
+        self.gap: list[GovernedLine] = []  # the lines since then
         self.turned: int | None = None  # how many of those are on earlier pages
-        self.stated: list[tuple[int, Scale]] = []  # the headings among them
-        self.latest: tuple[Scale, ...] = ()
-        self.standing: Scale | None = None  # said once for all the notes
-        self.in_prose: tuple[Scale, ...] = ()
+        self.stated: list[tuple[int, StatedScale]] = []  # the headings among them
+        self.latest: tuple[StatedScale, ...] = ()
+        self.standing: StatedScale | None = None  # said once for all the notes
+        self.in_prose: tuple[StatedScale, ...] = ()
         self.margins: set[str] = set()  # the lines seen at a page's top or foot
 
-    def page(self, page: Index) -> list[Place]:
-        places = [Place(line) for line in lines_of(page)]
+    def page(self, page: Index) -> list[GovernedLine]:
+        places = [GovernedLine(line) for line in lines_of(page)]
         headings, done = scale_headings(page), 0
         starts = [heading.start for heading in headings]
         spelled = _SPELLS_SCALE.search(page.folded) is not None
@@ -139,7 +139,7 @@ class _Walk:
             if line.kind == "row":
                 block = self._row(place)
                 if not block.scales and (named := scale_in_name(line.label, whole=False)):
-                    block.scales = (Scale(named.words, named.power),) * (named.power > 0)
+                    block.scales = (StatedScale(named.words, named.power),) * (named.power > 0)
                 beside = True
                 continue
             if line.kind == "blank" and not (self.gap and self.gap[-1].line.kind != "blank"):
@@ -164,7 +164,7 @@ class _Walk:
         self.margins.update(_letters(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
         return places
 
-    def _only_looks_like_years(self, line: Line) -> bool:
+    def _only_looks_like_years(self, line: PageLine) -> bool:
         """Whether "Other 2010 2011" is a row of amounts, under a header that has other years."""
         words = {cell.words for cell in line.cells}
         if line.kind != "header" or not line.label or not all(map(str.isdigit, words)):
@@ -176,7 +176,9 @@ class _Walk:
         )
         return bool(years) and not years & words
 
-    def _heading(self, page: Index, line: Line, before: list[Line], scale: Scale) -> None:
+    def _heading(
+        self, page: Index, line: PageLine, before: list[PageLine], scale: StatedScale
+    ) -> None:
         lead = [above.label for above in before if above.kind == "caption"]
         lead = [words for words in lead if not says("margin", words)]
         context = " ".join([*lead, line.label]) if line.kind != "header" else ""
@@ -214,7 +216,7 @@ class _Walk:
             block.sure = bool(marked or (legend and at < 3 and not line.label.endswith(":")))
             block.scales = (scale,) if block.sure else (*block.scales, scale)
 
-    def _row(self, place: Place) -> Block:
+    def _row(self, place: GovernedLine) -> Block:
         last, gap = self.last, self.gap
         if any(gap[at].line.mark for at, _ in self.stated):
             self.stated, stated = [s for s in self.stated if gap[s[0]].line.mark], self.stated
@@ -248,9 +250,9 @@ class _Walk:
         self.last, self.gap, self.stated, self.turned = place, [], [], None
         return block
 
-    def _captions(self) -> list[Line]:
+    def _captions(self) -> list[PageLine]:
         """The captions right over the next row, below any header or heading."""
-        found: list[Line] = []
+        found: list[PageLine] = []
         floor = max(self.turned or 0, self.stated[-1][0] + 1 if self.stated else 0)
         for entry in reversed(self.gap[floor:]):
             if entry.line.kind in ("header", "prose"):
@@ -260,12 +262,12 @@ class _Walk:
             )
         return found[::-1]
 
-    def _is_margin(self, line: Line) -> bool:
+    def _is_margin(self, line: PageLine) -> bool:
         letters = _letters(line)
         repeated = self.turned is not None and letters in self.margins
         return line.kind == "blank" or not letters or repeated or says("margin", line.label)
 
-    def _block(self, lines: list[Line]) -> Block:
+    def _block(self, lines: list[PageLine]) -> Block:
         """A new table, under a heading of its own or else under those said before."""
         prose = max((n for n, line in enumerate(lines) if line.kind == "prose"), default=0)
         block = Block(above=lines[prose:][-_LONGEST_HEADER:])
@@ -287,7 +289,7 @@ class _Walk:
         self.blocks.append(block)
         return block
 
-    def _continues(self, block: Block, gap: list[Line], row: Line) -> bool:
+    def _continues(self, block: Block, gap: list[PageLine], row: PageLine) -> bool:
         """Whether only sub-headings, margins or a repeated header lie between two rows."""
         if not gap and self.turned is None:
             return True
@@ -327,21 +329,21 @@ class _Walk:
         return not parted or bool(_shapes(row) & block.shapes)
 
 
-def _is_stray(line: Line) -> bool:
+def _is_stray(line: PageLine) -> bool:
     """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
     return any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells) and bool(
         line.label
     )
 
 
-def _clause_end(folded: str, line: Line) -> int:
+def _clause_end(folded: str, line: PageLine) -> int:
     """Where a heading's clause ends: with its line, or the next if it goes on there."""
     text, following = folded[line.start : line.end], folded[line.end + 1 : line.end + 200]
     goes_on = text.count("(") > text.count(")") or following.lstrip("( ").startswith("except")
     return line.end + (1 + len(following.partition("\n")[0]) if goes_on else 0)
 
 
-def _heads_all(line: Line, headings: list[ScaleHeading]) -> bool:
+def _heads_all(line: PageLine, headings: list[ScaleHeading]) -> bool:
     """Whether a line's headings are for the table, and not each for its own column or row."""
     own = [(h, cell) for h in headings for cell in line.cells if cell.start <= h.start < cell.end]
     if len(own) < len(headings):
