@@ -1,6 +1,7 @@
 """What reading a file gives: content and, apart from it, metadata."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -86,3 +87,11 @@ class Attachment:
 def printable(name: str) -> str:
     """A file's name as text, whatever bytes it is made of."""
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+_THOUSANDS_LOOKALIKE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+
+
+def decimal_point(number: str) -> str:
+    """A number whose point is known to be decimal, written so that it cannot part thousands."""
+    return number + "0" if _THOUSANDS_LOOKALIKE.fullmatch(number) else number

@@ -11,8 +11,7 @@ from prefect.logging.handlers import PrefectConsoleHandler
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows import artifacts, steps
-from sourcemark.flows.server import recovery
+from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.server.process import check_reachable
 from sourcemark.flows.stages import Relayed, failure
 from sourcemark.pipeline.context import Observer

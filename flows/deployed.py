@@ -7,8 +7,7 @@ from typing import Any
 from prefect import State, flow
 from prefect.states import Completed, Failed
 
-from sourcemark.flows import artifacts, steps
-from sourcemark.flows.server import recovery
+from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.stages import Relayed, failure, print_fault, stage
 from sourcemark.pipeline.settings.section import Engine
 

@@ -11,8 +11,7 @@ from prefect import get_run_logger
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.findings.files import check_destination
-from sourcemark.flows import artifacts
-from sourcemark.flows.server import schedule
+from sourcemark.flows import artifacts, schedule
 from sourcemark.flows.stages import Local, Relayed, stage
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations.forget import apply_retention, unerased

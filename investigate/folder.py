@@ -8,14 +8,14 @@ from pydantic import ValidationError
 from sourcemark.audit import investigations
 from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.atomic import replacing
-from sourcemark.investigate.agent.state import COORDINATOR, AgentState
+from sourcemark.investigate.state import COORDINATOR, AgentState
 from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import erased
 from sourcemark.ledger.store.investigations import Investigation
 
 
-class Folder:
+class InvestigationFolder:
     """Every file is replaced whole, so a kill leaves each as it was or as it was to be."""
 
     def __init__(self, ledger: Ledger, investigation: Investigation) -> None:

@@ -29,7 +29,6 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain import seals
-from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions

@@ -1,1 +1,1 @@
-"""`sourcemark serve`: the Prefect server, its runner and its schedule."""
+"""`sourcemark serve`: the Prefect server and its runner."""

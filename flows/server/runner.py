@@ -19,8 +19,7 @@ from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows import deployed
-from sourcemark.flows.server import recovery, schedule
+from sourcemark.flows import deployed, recovery, schedule
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.stamps import software
 from sourcemark.pipeline.operations.night import next_time, owed

@@ -10,7 +10,6 @@ from sourcemark.ingest.workers import heartbeat
 
 _BREAK = re.compile("[\0\t\n\r\v\f\x1c\x1e\x85\u2028\u2029]")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_THOUSANDS_LOOKALIKE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 # Rows are filled out to the width of those above them, unless a stray cell lies far to the right.
 _WIDEST_FILLED = 100
 
@@ -54,11 +53,6 @@ def table_row(cells: list[str], *, holds_table: bool = False) -> str:
 def raised(text: str) -> str:
     """Superscript, so that a footnote's mark never lengthens the number before it."""
     return text.translate(_RAISED)
-
-
-def decimal_point(number: str) -> str:
-    """A number whose point is known to be decimal, written so that it cannot part thousands."""
-    return number + "0" if _THOUSANDS_LOOKALIKE.fullmatch(number) else number
 
 
 def tidy(text: str) -> str:

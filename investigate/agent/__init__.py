@@ -1,1 +1,1 @@
-"""The agent: its loop, its state and its report."""
+"""The agent: its setup, its loop and its report."""

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from sourcemark.cases.claims import citations, figures
 from sourcemark.investigate.agent import report
-from sourcemark.investigate.agent.state import COORDINATOR, AgentState
-from sourcemark.investigate.context.markup import one_line
-from sourcemark.investigate.folder import Folder
+from sourcemark.investigate.folder import InvestigationFolder
+from sourcemark.investigate.markup import one_line
+from sourcemark.investigate.state import COORDINATOR, AgentState
 from sourcemark.investigate.tools.scratchpad import cite
 from sourcemark.investigate.tools.tool import Json, ToolResult
 
@@ -22,7 +22,7 @@ _ALTERNATIVES = (
 
 class Delegator:
     def __init__(
-        self, folder: Folder, log: citations.Log, run: Callable[[AgentState], None]
+        self, folder: InvestigationFolder, log: citations.Log, run: Callable[[AgentState], None]
     ) -> None:
         self._folder, self._log, self._run = folder, log, run
 

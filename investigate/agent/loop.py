@@ -9,24 +9,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sourcemark.domain.keys import digest, dumps
-from sourcemark.investigate.agent.model_client import (
+from sourcemark.investigate.agent.report import MAX_SUBMISSIONS
+from sourcemark.investigate.budget import MOST_RESULT, ContextBudget, bytes_of, reply_tokens
+from sourcemark.investigate.context import conversation
+from sourcemark.investigate.context.compaction import compact
+from sourcemark.investigate.context.summary import Summariser
+from sourcemark.investigate.folder import InvestigationFolder
+from sourcemark.investigate.limits import InvestigationLimits
+from sourcemark.investigate.markup import last_that_fit, one_line, printable, size, tag
+from sourcemark.investigate.model_client import (
+    AgentStopped,
     ModelAnswer,
     ModelClient,
     ModelRequest,
-    Stopped,
-    TooLong,
+    PromptTooLong,
 )
-from sourcemark.investigate.agent.report import MAX_SUBMISSIONS
-from sourcemark.investigate.agent.state import AgentState, AnsweredCall, Pending, Turn
-from sourcemark.investigate.context import conversation
-from sourcemark.investigate.context.budget import MOST_RESULT, ContextBudget, bytes_of, reply_tokens
-from sourcemark.investigate.context.compaction import compact
-from sourcemark.investigate.context.markup import last_that_fit, one_line, printable, size, tag
-from sourcemark.investigate.context.summary import Summariser
-from sourcemark.investigate.folder import Folder
-from sourcemark.investigate.limits import InvestigationLimits
+from sourcemark.investigate.state import AgentState, AnsweredCall, PendingRound, Turn
 from sourcemark.investigate.tools import scratchpad
-from sourcemark.investigate.tools.hook import Hook
+from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import investigations as log
@@ -45,15 +45,15 @@ _CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_f
 
 
 @dataclass(frozen=True)
-class Services:
+class AgentServices:
     """What all of an investigation's agents share."""
 
     ledger: Ledger
     investigation: Investigation
-    terms: InvestigationLimits
-    line: ModelClient
-    hook: Hook
-    folder: Folder
+    limits: InvestigationLimits
+    client: ModelClient
+    hook: ToolHook
+    folder: InvestigationFolder
     about: str  # the facts block's lines on the case
     on_round: Callable[[], None]
 
@@ -72,8 +72,8 @@ class AgentRole:
 
 
 class Agent:
-    def __init__(self, services: Services, state: AgentState, role: AgentRole) -> None:
-        self._with, self._state, self._role, self._budget = services, state, role, role.budget
+    def __init__(self, services: AgentServices, state: AgentState, role: AgentRole) -> None:
+        self._services, self._state, self._role, self._budget = services, state, role, role.budget
 
     def run(self) -> None:
         """Work until there is a report or no way on. The state says which."""
@@ -93,34 +93,40 @@ class Agent:
                     self._answer(state.pending)
                 else:
                     self._ask()
-        except Stopped as stop:
+        except AgentStopped as stop:
             state.status = stop.status
             state.fault = ToolError(str(stop), category=stop.category).to_json(stop.attempts)
             self._save()
 
     @property
     def _rounds_left(self) -> int:
-        overall = self._with.terms.max_rounds - self._role.spare_rounds - self._with.line.rounds
+        overall = (
+            self._services.limits.max_rounds
+            - self._role.spare_rounds
+            - self._services.client.rounds
+        )
         return min(overall, self._role.max_rounds - self._state.rounds)
 
     def _check_limits(self) -> None:
         state, deadline = self._state, self._role.deadline
         if state.submissions >= MAX_SUBMISSIONS:
-            raise Stopped(f"its report failed the check {state.submissions} times", "validation")
+            raise AgentStopped(
+                f"its report failed the check {state.submissions} times", "validation"
+            )
         if state.idle >= MAX_IDLE:
-            raise Stopped(
+            raise AgentStopped(
                 f"the model gave no report, and made no usable call in {state.idle} rounds",
                 "validation",
             )
         if self._rounds_left <= 0:
-            raise Stopped(f"the rounds ran out after {self._with.line.rounds}")
+            raise AgentStopped(f"the rounds ran out after {self._services.client.rounds}")
         if deadline is not None and time.monotonic() >= deadline:
-            raise Stopped("its time ran out", "transient")
+            raise AgentStopped("its time ran out", "transient")
 
     def _ask(self) -> None:
-        state, line = self._state, self._with.line
+        state, client = self._state, self._services.client
         self._check_limits()
-        round = line.rounds + 1
+        round = client.rounds + 1
         if state.compact or not state.messages or state.tokens > self._budget.limit:
             self._open(round)
         request = ModelRequest(
@@ -135,10 +141,10 @@ class Agent:
             self._budget,
         )
         try:
-            answer = line.ask(
-                request, attempts=self._with.terms.max_attempts, deadline=self._role.deadline
+            answer = client.ask(
+                request, attempts=self._services.limits.max_attempts, deadline=self._role.deadline
             )
-        except TooLong:
+        except PromptTooLong:
             if len(state.messages) == 1:
                 raise
             state.compact = "the model's window"
@@ -155,14 +161,14 @@ class Agent:
         state.logged = len(state.messages)
         state.tokens = answer.prompt_tokens + reply_tokens(answer.content, answer.usage)
         if answer.stop_reason == "refusal":
-            raise Stopped("the model refused to go on")
+            raise AgentStopped("the model refused to go on")
         cut_off = answer.stop_reason in _CUT_OFF
         if cut_off or not conversation.can_go_back(answer.content, state.messages):
             state.compact = "a reply that cannot be sent back"
-        state.pending = Pending(round=round, content=answer.content, cut_off=cut_off)
+        state.pending = PendingRound(round=round, content=answer.content, cut_off=cut_off)
         self._save()
 
-    def _answer(self, pending: Pending) -> None:
+    def _answer(self, pending: PendingRound) -> None:
         """Make the reply's calls in order, then add the reply and its results to the history."""
         state, uses = self._state, conversation.calls_in(pending.content)
         allowed = min(MAX_CALLS, self._budget.results // LEAST_RESULT, len(uses))
@@ -185,10 +191,10 @@ class Agent:
         state.tokens += bytes_of(blocks)
         state.pending = None
         self._save()
-        self._with.on_round()
+        self._services.on_round()
 
     def _call(self, use: Json, round: int, most: int) -> AnsweredCall:
-        state, hook, tools = self._state, self._with.hook, self._role.tools
+        state, hook, tools = self._state, self._services.hook, self._role.tools
         if tool := tools.get(use["name"]):
             result = hook.run(tool, use["input"])
         else:
@@ -215,7 +221,7 @@ class Agent:
         state, left = self._state, self._rounds_left
         said = [state.notice] if state.notice else []
         tokens = min(state.tokens + growth, self._budget.limit)
-        spent = self._with.line.nearly_spent(self._role.params, tokens + MOST_RESULT)
+        spent = self._services.client.nearly_spent(self._role.params, tokens + MOST_RESULT)
         state.hurried = "the rounds ran out" if left <= 1 else _CAP if spent else None
         if state.hurried:
             return [*said, "This is your last round. Call report now, and name the gaps."]
@@ -231,15 +237,19 @@ class Agent:
 
     def _open(self, round: int) -> None:
         """Start a conversation, from what the last one leaves if there was one."""
-        state, services = self._state, self._with
+        state, services = self._state, self._services
         cause, before, first = state.compact or "budget", state.tokens, not state.rounds
         summariser = Summariser(
-            state, self._budget, services.line, services.terms.summary_model, services.hook.logged
+            state,
+            self._budget,
+            services.client,
+            services.limits.summary_model,
+            services.hook.logged,
         )
         compacted = compact(
             state,
             self._budget,
-            services.terms.strategy,
+            services.limits.strategy,
             summariser,
             round=round,
             deadline=self._role.deadline,
@@ -267,12 +277,14 @@ class Agent:
         state.index = dict(list(state.index.items())[len(state.index) - listed :])
         task = [role.instruction, f"You have {self._rounds_left} rounds.", *self._reminders()]
         for start in range(len(recent) + 1):
-            text = conversation.opening(state, self._budget, self._with.about, recent[start:], task)
+            text = conversation.opening(
+                state, self._budget, self._services.about, recent[start:], task
+            )
             tokens = self._budget.prefix + state.excess + size(text)
             if tokens <= self._budget.limit:
                 break
         else:
-            raise Stopped("the context budget cannot hold the facts and notes so far")
+            raise AgentStopped("the context budget cannot hold the facts and notes so far")
         state.turns, state.tokens = list(recent[start:]), tokens
         state.messages = [{"role": "user", "content": [{"type": "text", "text": text}]}]
         state.conversation += 1
@@ -280,7 +292,7 @@ class Agent:
         state.compact, state.warned = None, False
 
     def _save(self) -> None:
-        self._with.folder.save(self._state)
+        self._services.folder.save(self._state)
 
 
 def _results(uses: Sequence[Json], answered: Sequence[AnsweredCall]) -> list[Json]:
@@ -293,7 +305,7 @@ def _results(uses: Sequence[Json], answered: Sequence[AnsweredCall]) -> list[Jso
     ]
 
 
-def _notice(pending: Pending, calls: int, allowed: int) -> str | None:
+def _notice(pending: PendingRound, calls: int, allowed: int) -> str | None:
     if pending.cut_off:
         return "Your last reply was cut off, and its calls were not made. Keep the next shorter."
     if not calls:

@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from sourcemark.cases.claims import citations, figures
-from sourcemark.investigate.agent.state import AgentState, RecordedClaim
-from sourcemark.investigate.context.markup import one_line, printable
+from sourcemark.investigate.markup import one_line, printable
+from sourcemark.investigate.state import AgentState, RecordedClaim
 from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult
 
 # A report with a rejected claim goes back to be mended, until it has been submitted this often.

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sourcemark.investigate.agent.state import AgentState, Turn
-from sourcemark.investigate.context.budget import ContextBudget
-from sourcemark.investigate.context.markup import last_that_fit
+from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.context.summary import Summariser
 from sourcemark.investigate.limits import Strategy
+from sourcemark.investigate.markup import last_that_fit
+from sourcemark.investigate.state import AgentState, Turn
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from sourcemark.domain.keys import dumps
-from sourcemark.investigate.agent.state import AgentState, Pending, Turn
+from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.context import summary
-from sourcemark.investigate.context.budget import ContextBudget
-from sourcemark.investigate.context.markup import clipped, data, last_that_fit, one_line, size, tag
+from sourcemark.investigate.markup import clipped, data, last_that_fit, one_line, size, tag
+from sourcemark.investigate.state import AgentState, PendingRound, Turn
 from sourcemark.investigate.tools import scratchpad
 from sourcemark.investigate.tools.tool import Json
 
@@ -47,7 +47,7 @@ def index_line(call_id: str, use: Json, *, failed: bool) -> str:
     return f"{call_id}{' failed' * failed} {clipped(said, _INDEX_BYTES)}"
 
 
-def as_turn(pending: Pending, most: int) -> Turn:
+def as_turn(pending: PendingRound, most: int) -> Turn:
     """A finished round in at most `most` bytes. What does not fit is left to `recall`."""
     said = "".join(block["text"] for block in pending.content if block["type"] == "text").strip()
     pairs = list(zip(calls_in(pending.content), pending.answered, strict=False))

@@ -15,7 +15,7 @@ _KEPT = {"window": 0.3, "summary": 0.0, "hybrid": 0.2}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sizes:
+class ForecastSizes:
     """All in tokens, but for `rounds`."""
 
     rounds: int = 150
@@ -27,7 +27,7 @@ class Sizes:
     summary: int = 2000
 
 
-def compare(sizes: Sizes, rates: Rates | None = None) -> dict[str, dict[str, Any]]:
+def compare(sizes: ForecastSizes, rates: Rates | None = None) -> dict[str, dict[str, Any]]:
     """By strategy: each round's prompt, the totals, and with `rates` the cost of those prompts.
 
     The cost leaves out replies, which are the same whatever the strategy, and the summariser.
@@ -42,7 +42,7 @@ def compare(sizes: Sizes, rates: Rates | None = None) -> dict[str, dict[str, Any
     return {strategy: _follow(strategy, sizes, rates) for strategy in STRATEGIES}
 
 
-def _follow(strategy: str, sizes: Sizes, rates: Rates | None) -> dict[str, Any]:
+def _follow(strategy: str, sizes: ForecastSizes, rates: Rates | None) -> dict[str, Any]:
     limit = (sizes.window if strategy == "none" else sizes.budget) - sizes.reserve
     tokens: list[int] = []
     prompt, cached, read, compactions = sizes.fixed, 0, 0, 0
@@ -67,7 +67,7 @@ def _follow(strategy: str, sizes: Sizes, rates: Rates | None) -> dict[str, Any]:
     }
 
 
-def _opening(strategy: str, sizes: Sizes, limit: int) -> int:
+def _opening(strategy: str, sizes: ForecastSizes, limit: int) -> int:
     carried = sizes.fixed + (0 if strategy == "window" else sizes.summary)
     kept = max(1, int((limit - carried) * _KEPT[strategy] / sizes.per_round))
     return carried + kept * sizes.per_round

@@ -9,10 +9,10 @@ from sourcemark.cases.claims import citations, figures
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.documents import CELL
 from sourcemark.exports.text import counted
-from sourcemark.investigate.agent.model_client import ModelClient, ModelRequest, Stopped
-from sourcemark.investigate.agent.state import AgentState, RoundsSummary, Turn
-from sourcemark.investigate.context.budget import OVERHEAD, ContextBudget, bytes_of
-from sourcemark.investigate.context.markup import data, head, one_line, size, tag
+from sourcemark.investigate.budget import OVERHEAD, ContextBudget, bytes_of
+from sourcemark.investigate.markup import data, head, one_line, size, tag
+from sourcemark.investigate.model_client import AgentStopped, ModelClient, ModelRequest
+from sourcemark.investigate.state import AgentState, RoundsSummary, Turn
 from sourcemark.investigate.tools.scratchpad import Scratchpad, cite
 from sourcemark.investigate.tools.tool import NOTHING, Json, lean
 
@@ -57,11 +57,11 @@ class Summariser:
         self,
         state: AgentState,
         budget: ContextBudget,
-        line: ModelClient,
+        client: ModelClient,
         model: str,
         log: citations.Log,
     ) -> None:
-        self._state, self._budget, self._line, self._log = state, budget, line, log
+        self._state, self._budget, self._client, self._log = state, budget, client, log
         schema = lean(_Written.model_json_schema())
         rules = {"type": "text", "text": built_in_prompt("investigation-summary")}
         self._params = {
@@ -85,7 +85,7 @@ class Summariser:
                 step.append(waiting.pop(0))
             try:
                 written = self._ask(step, round, deadline)
-            except Stopped as error:
+            except AgentStopped as error:
                 yield f"no summary of {len(step) + len(waiting)} rounds: {error}"
                 return
             self._state.summary = self._checked(written)
@@ -109,7 +109,7 @@ class Summariser:
     def _ask(self, turns: Sequence[Turn], round: int, deadline: float | None) -> _Written:
         state, text = self._state, self._message(turns)
         if (tokens := self._tokens(text)) > self._budget.limit:
-            raise Stopped("a round is too long for the budget")
+            raise AgentStopped("a round is too long for the budget")
         state.summaries += 1
         messages = [{"role": "user", "content": text}]
         request = ModelRequest(
@@ -123,15 +123,15 @@ class Summariser:
             tokens,
             self._budget,
         )
-        answer = self._line.ask(request, attempts=_ATTEMPTS, deadline=deadline)
+        answer = self._client.ask(request, attempts=_ATTEMPTS, deadline=deadline)
         if answer.stop_reason != "end_turn":
-            raise Stopped(f"the reply ended with {one_line(str(answer.stop_reason))[:40]}")
+            raise AgentStopped(f"the reply ended with {one_line(str(answer.stop_reason))[:40]}")
         try:
             written = _Written.model_validate_json(answer.text)
         except ValidationError:
-            raise Stopped("the reply was not a summary") from None
+            raise AgentStopped("the reply was not a summary") from None
         if not any(value for name, value in written if name != "goal"):
-            raise Stopped("the reply was empty")
+            raise AgentStopped("the reply was empty")
         return written
 
     def _checked(self, written: _Written) -> RoundsSummary:

@@ -14,7 +14,7 @@ from sourcemark.cases.claims.figures import WrittenFigure, canonical
 from sourcemark.domain.findings import CONFIDENCES, Confidence
 from sourcemark.domain.values import Mention
 from sourcemark.investigate.tools.case import Case, shortfall
-from sourcemark.investigate.tools.ranges import Amounts, Dates
+from sourcemark.investigate.tools.ranges import AmountRange, DateRange
 from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult, nothing
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.normalize.lexicon.folds import fold, fold_page
@@ -109,7 +109,7 @@ class CaseTools:
     ) -> ToolResult:
         """Every amount (by size, whatever its sign) or date in the text from `low` to `high`,
         inclusive. Write them as 1250.50 or 2026-03-31."""
-        bounds = Dates(low, high) if kind == "date" else Amounts(low, high, currency)
+        bounds = DateRange(low, high) if kind == "date" else AmountRange(low, high, currency)
         records = (
             self._valued(filed, page.number, mention)
             for filed in self._case.documents
@@ -124,7 +124,7 @@ class CaseTools:
         self, low: str | None = None, high: str | None = None, skip: Skip = 0
     ) -> ToolResult:
         """The case's dated events in order, optionally from date `low` to `high`."""
-        bounds = Dates(low, high)
+        bounds = DateRange(low, high)
         contents = ((each, self._case.content(each)) for each in self._case.documents)
         records = (
             self._event(event)

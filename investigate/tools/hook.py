@@ -8,7 +8,7 @@ import orjson
 from sourcemark.audit import investigations
 from sourcemark.cases.claims.citations import ToolCall
 from sourcemark.domain.keys import dumps
-from sourcemark.investigate.context.markup import printable
+from sourcemark.investigate.markup import printable
 from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
 from sourcemark.investigate.tools.views import view
 from sourcemark.ledger.database import Ledger
@@ -22,13 +22,13 @@ _RECALLED = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class ShownResult:
     call_id: str
     text: str
     records: list[Json]
 
 
-class Hook:
+class ToolHook:
     def __init__(self, ledger: Ledger, investigation: Investigation, retry_wait: float) -> None:
         self._ledger, self._investigation, self._retry_wait = ledger, investigation, retry_wait
         with ledger.reading() as db:
@@ -46,7 +46,9 @@ class Hook:
                     return ToolResult(error=error.to_json(attempts))
             time.sleep(self._retry_wait * 2 ** (attempts - 1))
 
-    def after(self, use: Json, result: ToolResult, *, agent: str, round: int, most: int) -> Seen:
+    def after(
+        self, use: Json, result: ToolResult, *, agent: str, round: int, most: int
+    ) -> ShownResult:
         """Log a `tool_use` with its result, and give at most `most` bytes for the model."""
         self._count += 1
         call_id, name = f"c{self._count}", printable(use["name"])[:64]
@@ -68,7 +70,7 @@ class Hook:
         shown = view(orjson.loads(raw), most, call_id=call_id, tool=name)
         with self._ledger.writing() as db:
             log.append(db, "tool_views", self._investigation, call_id=call_id, shown=shown.text)
-        return Seen(call_id, shown.text, shown.records)
+        return ShownResult(call_id, shown.text, shown.records)
 
     def logged(self, call_id: str) -> ToolCall | None:
         with self._ledger.reading() as db:

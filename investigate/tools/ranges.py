@@ -9,7 +9,7 @@ from sourcemark.cases.values import days
 from sourcemark.investigate.tools.tool import ToolError
 
 
-class Amounts:
+class AmountRange:
     # Most totals have no currency beside them, so bare numbers count too.
     kinds = ("money", "number")
 
@@ -31,7 +31,7 @@ class Amounts:
         return self._low <= size and (self._high is None or size <= self._high)
 
 
-class Dates:
+class DateRange:
     kinds = ("date",)
 
     def __init__(self, low: str | None, high: str | None) -> None:

@@ -11,14 +11,11 @@ from functools import cached_property
 from pathlib import Path
 
 from sourcemark.cases.claims import figures
-from sourcemark.domain.documents import CELL, Page
+from sourcemark.domain.documents import CELL, Document, Page
 from sourcemark.domain.errors import ConfigError, suggest
-from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
-from sourcemark.ingest.read import read_bytes
 from sourcemark.investigate.tools.tool import Codes, Json, ToolError, ToolResult, nothing
 from sourcemark.normalize.context.conventions import Conventions, survey
 
-FORMATS = ("csv", "xlsx", "xls", "ods", "text")
 MAX_MATCHES, MAX_NEAR_MATCHES = 100, 10
 # A header is among a sheet's first rows, below at most a title and some notes.
 _HEADER_WITHIN = 20
@@ -47,11 +44,18 @@ class ReferenceTable:
     """Every row can be found, the header too, so that a list without one loses no name."""
 
     def __init__(
-        self, name: str, path: Path, *, keep: Sequence[str], codes: Codes, locale: str | None
+        self,
+        name: str,
+        path: Path,
+        document: Document,
+        *,
+        keep: Sequence[str],
+        codes: Codes,
+        locale: str | None,
     ) -> None:
         self.name, self.keep, self.codes, self._locale = name, keep, codes, locale
-        self._pages, sha256 = _read(path)
-        self.source_id = f"table:{name}:{sha256[:12]}"
+        self._pages = [page for page in document.pages if page.text]
+        self.source_id = f"table:{name}:{document.sha256[:12]}"
         self._rows = [row for page in self._pages for row in _rows(page, len(self._pages) > 1)]
         headers = dict.fromkeys(tuple(row.columns) for row in self._rows)
         self.columns = list(dict.fromkeys(column for header in headers for column in header))
@@ -139,24 +143,6 @@ class References:
             f'Reference table "{name}": {", ".join(table.keep or table.columns)[:200]}'
             for name, table in self.tables.items()
         ]
-
-
-def _read(path: Path) -> tuple[Sequence[Page], str]:
-    what = f"the reference table {path}"
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigError(f"{what} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
-        document = read_bytes(path.read_bytes(), path.name)
-    except OSError as error:
-        raise ConfigError(f"{what} cannot be opened: {error.strerror}") from None
-    hides_rows = any("hidden rows" in warning for warning in document.warnings)
-    # A name in the unread part would seem to be absent.
-    if document.error or document.partial or hides_rows:
-        why = document.error or "; ".join(document.warnings)
-        raise ConfigError(f"{what} cannot be read whole: {why}")
-    if document.format not in FORMATS:
-        raise ConfigError(f"{what} is {document.format}; save it as CSV or XLSX")
-    return [page for page in document.pages if page.text], document.sha256
 
 
 def _rows(page: Page, one_of_several: bool) -> Iterator[_Row]:

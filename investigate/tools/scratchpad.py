@@ -8,7 +8,9 @@ from pydantic import Field
 
 from sourcemark.cases.claims import citations
 from sourcemark.domain.findings import Confidence
-from sourcemark.investigate.agent.state import (
+from sourcemark.investigate.budget import ContextBudget
+from sourcemark.investigate.markup import data, last_that_fit, one_line, size
+from sourcemark.investigate.state import (
     AgentState,
     Notes,
     Phase,
@@ -16,8 +18,6 @@ from sourcemark.investigate.agent.state import (
     Sources,
     Statement,
 )
-from sourcemark.investigate.context.budget import ContextBudget
-from sourcemark.investigate.context.markup import data, last_that_fit, one_line, size
 from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult
 from sourcemark.ledger.stamps import now
 
@@ -27,7 +27,7 @@ MAX_LEADS = 20
 # The file shows the latest of these. All of them stay in the log.
 MAX_DECISIONS = 40
 
-Line = Annotated[str, Field(max_length=200)]
+ShortText = Annotated[str, Field(max_length=200)]
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|&!~]")
 
@@ -68,13 +68,13 @@ class Scratchpad:
 
     def scratchpad(
         self,
-        so_far: Line | None = None,
-        next: Line | None = None,
+        so_far: ShortText | None = None,
+        next: ShortText | None = None,
         phase: Phase | None = None,
-        open_leads: list[Line] | None = None,
+        open_leads: list[ShortText] | None = None,
         close_leads: list[str] | None = None,
-        decision: Line | None = None,
-        reason: Line | None = None,
+        decision: ShortText | None = None,
+        reason: ShortText | None = None,
         retire_facts: list[str] | None = None,
     ) -> ToolResult:
         """Update your scratchpad: where things stand, the phase, leads (closed by id), a decision

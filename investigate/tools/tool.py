@@ -12,9 +12,9 @@ from typing import Any, TypeVar, get_args, get_type_hints, overload
 import orjson
 from pydantic import BaseModel, ConfigDict, PydanticUserError, ValidationError, create_model
 
+from sourcemark.domain.documents import decimal_point
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.requests import Category
-from sourcemark.ingest.readers.lines import decimal_point
 from sourcemark.normalize.context.conventions import check_locale
 
 Json = dict[str, Any]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure, canonical
-from sourcemark.investigate.context.markup import clipped, data, head, size, tag
+from sourcemark.investigate.markup import clipped, data, head, size, tag
 from sourcemark.investigate.tools.tool import Json
 
 # How many fields a record shows when its tool does not say which matter.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Column, Table, exists, func, select
+from sqlalchemy import Column, exists, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import evidence

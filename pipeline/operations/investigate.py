@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sourcemark.audit import investigations
+from sourcemark.domain.documents import Document
 from sourcemark.domain.errors import ConfigError
-from sourcemark.investigate.context.markup import printable
-from sourcemark.investigate.folder import Folder
+from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
+from sourcemark.ingest.read import read_bytes
+from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.limits import InvestigationLimits
+from sourcemark.investigate.markup import printable
 from sourcemark.investigate.tools.case import Case
 from sourcemark.investigate.tools.references import References, ReferenceTable
 from sourcemark.investigate.tools.tool import Json, Tool, tool
@@ -65,11 +68,11 @@ def investigate(
             return _outcome(ledger, earlier)
         # Loading the SDK takes seconds, so it waits until there is something to send.
         from sourcemark.batches.client import Client
-        from sourcemark.investigate.agent.inquiry import Inquiry
-        from sourcemark.investigate.agent.kit import Kit
+        from sourcemark.investigate.agent.run import InvestigationRun
+        from sourcemark.investigate.agent.setup import AgentSetup
 
         options = _options(settings, earlier, given, references)
-        kit = Kit(
+        setup = AgentSetup(
             InvestigationLimits(
                 **{each.name: getattr(options, each.name) for each in fields(InvestigationLimits)}
             ),
@@ -77,25 +80,25 @@ def investigate(
             _references(options),
             [*_tools_in(options.tools), *(t if isinstance(t, Tool) else tool(t) for t in tools)],
         )
-        kit.check(earlier.question if earlier else question)
+        setup.check(earlier.question if earlier else question)
         told = observer or Observer()
         _check_prices(options, settings, told)
         with closing(Client(settings.batches.timeout)) as client:
             investigation = earlier or _begin(ledger, case, question, run_ids, options)
             files = investigations.folder(ledger, case, investigation.name)
             with ledger.lock(f"investigate:{investigation.name}"), sealing(ledger, case, files):
-                inquiry = Inquiry(
+                investigation_run = InvestigationRun(
                     ledger,
                     investigation,
-                    kit,
+                    setup,
                     client,
                     settings.price_list(),
                     lambda rounds: told.progress("investigate", rounds, options.max_rounds),
                 )
                 (files / REPORT).unlink(missing_ok=True)  # of an earlier stop
-                inquiry.run()
+                investigation_run.run()
                 outcome = _outcome(ledger, investigation)
-                Folder(ledger, investigation).write_json(REPORT, outcome)
+                InvestigationFolder(ledger, investigation).write_json(REPORT, outcome)
                 return outcome
 
 
@@ -151,11 +154,34 @@ def _references(options: InvestigateSettings) -> References:
     return References(
         [
             ReferenceTable(
-                name, Path(each.path), keep=each.fields, codes=each.codes, locale=each.locale
+                name,
+                Path(each.path),
+                _read_table(Path(each.path)),
+                keep=each.fields,
+                codes=each.codes,
+                locale=each.locale,
             )
             for name, each in options.references.items()
         ]
     )
+
+
+def _read_table(path: Path) -> Document:
+    what = f"the reference table {path}"
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ConfigError(f"{what} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
+        document = read_bytes(path.read_bytes(), path.name)
+    except OSError as error:
+        raise ConfigError(f"{what} cannot be opened: {error.strerror}") from None
+    hides_rows = any("hidden rows" in warning for warning in document.warnings)
+    # A name in the unread part would seem to be absent.
+    if document.error or document.partial or hides_rows:
+        why = document.error or "; ".join(document.warnings)
+        raise ConfigError(f"{what} cannot be read whole: {why}")
+    if document.format not in ("csv", "xlsx", "xls", "ods", "text"):
+        raise ConfigError(f"{what} is {document.format}; save it as CSV or XLSX")
+    return document
 
 
 def _tools_in(paths: Sequence[str]) -> list[Tool]:

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 
 from sourcemark.audit import investigations
 from sourcemark.investigate.context import forecast
-from sourcemark.investigate.context.forecast import Sizes
+from sourcemark.investigate.context.forecast import ForecastSizes
 from sourcemark.ledger.store import investigations as log
 from sourcemark.web import chains
 from sourcemark.web.charts import Chart
@@ -105,11 +105,11 @@ def what_if(visit: Visit, model: Annotated[str, Query(max_length=200)] = "") -> 
     model = model.strip() or visit.site.settings.run.model
     entered = {
         name: visit.request.query_params.get(name, f"{usual:,}")
-        for name, usual in asdict(Sizes()).items()
+        for name, usual in asdict(ForecastSizes()).items()
     }
     shown: dict[str, Any] = {"entered": entered, "model": model, "fault": None}
     try:
-        sizes = Sizes(**whole_numbers(entered))
+        sizes = ForecastSizes(**whole_numbers(entered))
         outcomes = forecast.compare(
             sizes, visit.site.settings.price_list().rates(model, batch=False)
         )

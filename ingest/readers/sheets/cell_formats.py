@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
-from sourcemark.ingest.readers.lines import decimal_point
+from sourcemark.domain.documents import decimal_point
 
 # The codes that a workbook may use by number alone (ECMA-376, part 1, 18.8.30).
 BUILT_IN = {

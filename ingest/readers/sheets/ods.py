@@ -5,14 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from sourcemark.domain.documents import decimal_point
 from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import (
-    FILTERED,
-    HIDDEN_CELLS,
-    HIDDEN_SHEET,
-    decimal_point,
-    sheet_page,
-)
+from sourcemark.ingest.readers.lines import FILTERED, HIDDEN_CELLS, HIDDEN_SHEET, sheet_page
 from sourcemark.ingest.readers.markup import Element, attributes, name, stream, text_of
 from sourcemark.ingest.readers.office.opendocument import OpenDocument
 from sourcemark.ingest.readers.sheets.cell_formats import scale_word, shown, stored

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from sourcemark.domain.documents import Page
+from sourcemark.domain.documents import Page, decimal_point
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.lines import check_characters, decimal_point, one_line
+from sourcemark.ingest.readers.lines import check_characters, one_line
 
 _GAP = re.compile(r"[\s\x1e]*")
 _LONGEST_EXPONENT = 40

@@ -9,13 +9,13 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.investigate.agent import report
 from sourcemark.investigate.agent.delegation import Delegator
-from sourcemark.investigate.agent.kit import INSTRUCTION, Kit
-from sourcemark.investigate.agent.loop import Agent, AgentRole, Services
-from sourcemark.investigate.agent.model_client import ModelClient
+from sourcemark.investigate.agent.loop import Agent, AgentRole, AgentServices
 from sourcemark.investigate.agent.report import Reporter
-from sourcemark.investigate.agent.state import COORDINATOR, AgentState, Notes
-from sourcemark.investigate.folder import Folder
-from sourcemark.investigate.tools.hook import Hook
+from sourcemark.investigate.agent.setup import INSTRUCTION, AgentSetup
+from sourcemark.investigate.folder import InvestigationFolder
+from sourcemark.investigate.model_client import ModelClient
+from sourcemark.investigate.state import COORDINATOR, AgentState, Notes
+from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory, remember
 from sourcemark.investigate.tools.scratchpad import Scratchpad, as_markdown
 from sourcemark.investigate.tools.tool import Json
@@ -24,64 +24,64 @@ from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
 
-class Inquiry:
+class InvestigationRun:
     def __init__(
         self,
         ledger: Ledger,
         investigation: Investigation,
-        kit: Kit,
+        setup: AgentSetup,
         client: Client,
         prices: Prices,
         progress: Callable[[int], None],
     ) -> None:
         self._ledger, self._investigation = ledger, investigation
-        self._kit, self._progress = kit, progress
-        self._folder = Folder(ledger, investigation)
-        self._hook = Hook(ledger, investigation, kit.terms.retry_wait)
-        self._line = ModelClient(ledger, investigation, client, kit.terms, prices)
-        if self._line.rounds and COORDINATOR not in self._folder.states:
+        self._setup, self._progress = setup, progress
+        self._folder = InvestigationFolder(ledger, investigation)
+        self._hook = ToolHook(ledger, investigation, setup.limits.retry_wait)
+        self._client = ModelClient(ledger, investigation, client, setup.limits, prices)
+        if self._client.rounds and COORDINATOR not in self._folder.states:
             raise ConfigError(
                 f"the state of {investigation.name} is missing from {self._folder.path}; "
                 "restore it, or start again without --resume"
             )
         self._state = self._folder.state(COORDINATOR, investigation.question)
         self._written: Notes | None = None  # as the scratchpad's file has them
-        self._services = Services(
+        self._services = AgentServices(
             ledger,
             investigation,
-            kit.terms,
-            self._line,
+            setup.limits,
+            self._client,
             self._hook,
             self._folder,
-            kit.about,
+            setup.about,
             self._after_round,
         )
 
     def run(self) -> None:
         """Work until the coordinator stops, and store the report that stands then."""
-        kit, case = self._kit, self._kit.case
-        tables = (each.source_id for each in kit.references.tables.values())
+        setup, case = self._setup, self._setup.case
+        tables = (each.source_id for each in setup.references.tables.values())
         memory = Memory(self._ledger, case.name, {case.source_id, *case.by_source, *tables})
         delegator = Delegator(self._folder, self._hook.logged, self._run_reader)
         Agent(self._services, self._state, self._role(self._state, memory, delegator)).run()
         self._write_scratchpad()
-        self._conclude()
+        self._finish()
 
     def _role(self, state: AgentState, *owners: object) -> AgentRole:
         reader, logged = state.name != COORDINATOR, self._hook.logged
-        params, budget = self._kit.request(state.task, reader=reader)
+        params, budget = self._setup.request(state.task, reader=reader)
         own = (self._hook, Scratchpad(state, budget, logged), Reporter(state, logged, state.task))
-        tools, terms = self._kit.tools([*own, *owners], reader=reader), self._kit.terms
+        tools, limits = self._setup.tools([*own, *owners], reader=reader), self._setup.limits
         if not reader:
-            return AgentRole(params, tools, budget, INSTRUCTION, terms.max_rounds)
+            return AgentRole(params, tools, budget, INSTRUCTION, limits.max_rounds)
         return AgentRole(
             params,
             tools,
             budget,
             INSTRUCTION,
-            state.rounds + terms.delegate_rounds,
+            state.rounds + limits.delegate_rounds,
             spare_rounds=1,
-            deadline=time.monotonic() + terms.delegate_timeout,
+            deadline=time.monotonic() + limits.delegate_timeout,
         )
 
     def _run_reader(self, state: AgentState) -> None:
@@ -90,14 +90,14 @@ class Inquiry:
     def _after_round(self) -> None:
         if self._state.notes != self._written:
             self._write_scratchpad()
-        self._progress(self._line.rounds)
+        self._progress(self._client.rounds)
 
     def _write_scratchpad(self) -> None:
         self._written = self._state.notes.model_copy(deep=True)
-        rounds = (self._line.rounds, self._kit.terms.max_rounds)
+        rounds = (self._client.rounds, self._setup.limits.max_rounds)
         self._folder.write_scratchpad(as_markdown(self._state, self._investigation.case, *rounds))
 
-    def _conclude(self) -> None:
+    def _finish(self) -> None:
         state, body = self._state, self._report()
         row = {
             "status": state.status,
@@ -114,7 +114,7 @@ class Inquiry:
             remember(db, self._investigation, state.draft["claims"] if state.draft else ())
 
     def _report(self) -> Json:
-        case, states = self._kit.case, list(self._folder.states.values())
+        case, states = self._setup.case, list(self._folder.states.values())
         readers = [each for each in states if each.name != COORDINATOR]
         body = report.standing(self._state, self._hook.logged, readers)
         gaps = [*body["gaps"], *case.unread(), *(fault for each in states for fault in each.faults)]

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sourcemark.cases.claims.citations import Json
 from sourcemark.domain.findings import Confidence
-from sourcemark.investigate.tools.tool import Json
 
 Phase = Literal["survey", "examine", "verify", "report"]
 
@@ -70,7 +70,7 @@ class AnsweredCall(BaseModel):
     failed: bool
 
 
-class Pending(BaseModel):
+class PendingRound(BaseModel):
     """A reply whose calls are not all answered yet."""
 
     round: int
@@ -101,7 +101,7 @@ class AgentState(BaseModel):
     logged: int = 0  # how many of the messages are in the log
     tokens: int = 0  # the most that the next prompt can be
     excess: int = 0  # what the server counts in an opening beyond what was thought possible
-    pending: Pending | None = None
+    pending: PendingRound | None = None
     compact: str | None = None  # why a new conversation is due, whatever the budget says
     warned: bool = False  # that this conversation is nearly full
 

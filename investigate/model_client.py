@@ -13,7 +13,7 @@ from sourcemark.batches.cost.prices import Prices
 from sourcemark.batches.results import from_message
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage, too_long
-from sourcemark.investigate.context.budget import ContextBudget, by_part
+from sourcemark.investigate.budget import ContextBudget, by_part
 from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import Json, within
 from sourcemark.ledger.database import Ledger
@@ -32,7 +32,7 @@ _NO_MESSAGE = AttemptResult(
 _OUT_OF_TIME = AttemptResult("lost", failure=Failure("transient", "its time ran out", False))
 
 
-class Stopped(Exception):
+class AgentStopped(Exception):
     """An agent can go no further. The message says why, and holds no document text."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Stopped(Exception):
         self.category, self.status, self.attempts = category, status, attempts
 
 
-class TooLong(Stopped):
+class PromptTooLong(AgentStopped):
     """The model's own window is smaller than the request."""
 
 
@@ -82,12 +82,12 @@ class ModelClient:
         ledger: Ledger,
         investigation: Investigation,
         client: Client,
-        terms: InvestigationLimits,
+        limits: InvestigationLimits,
         prices: Prices,
     ) -> None:
         self._ledger, self._investigation = ledger, investigation
-        self._client, self._terms, self._prices = client, terms, prices
-        self._cap = None if terms.max_cost is None else nanodollars(terms.max_cost)
+        self._client, self._limits, self._prices = client, limits, prices
+        self._cap = None if limits.max_cost is None else nanodollars(limits.max_cost)
         self._last = 0  # what the last round cost
         with ledger.reading() as db:
             self._spent = log.committed(db, investigation)
@@ -111,10 +111,12 @@ class ModelClient:
                 return outcome
             failure = outcome.failure
             assert failure is not None
-            stop = partial(Stopped, category=failure.category, status="paused", attempts=attempt)
-            wait = max(self._terms.retry_wait * 2 ** (attempt - 1), outcome.retry_after)
+            stop = partial(
+                AgentStopped, category=failure.category, status="paused", attempts=attempt
+            )
+            wait = max(self._limits.retry_wait * 2 ** (attempt - 1), outcome.retry_after)
             if too_long(failure):
-                raise TooLong(f"the prompt is too long for the model ({failure.reason})")
+                raise PromptTooLong(f"the prompt is too long for the model ({failure.reason})")
             if outcome.excused or not failure.retryable:
                 raise stop(f"the call to the model failed: {failure.reason}")
             if attempt >= attempts:
@@ -130,7 +132,7 @@ class ModelClient:
     def _send(self, request: ModelRequest, deadline: float | None) -> ModelAnswer | AttemptResult:
         worst = self._worst(request.params, request.tokens)
         if self._cap is not None and self._spent + (worst or 0) > self._cap:
-            raise Stopped(
+            raise AgentStopped(
                 f"the cost cap of ${dollars(self._cap)} is reached: ${dollars(self._spent)} is "
                 f"spent, and the next call could cost ${dollars(worst or 0)}"
             )

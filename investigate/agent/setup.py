@@ -1,4 +1,4 @@
-"""What an agent is equipped with: its rules, its tools, and the budget that they leave."""
+"""What an agent starts with: its rules, its tools, and the budget that they leave."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +9,12 @@ from sourcemark.data import built_in_prompt
 from sourcemark.domain.errors import ConfigError
 from sourcemark.investigate.agent.delegation import Delegator
 from sourcemark.investigate.agent.report import Reporter
-from sourcemark.investigate.context.budget import LEAST_ROOM, ContextBudget, prefix_tokens
-from sourcemark.investigate.context.markup import data, size, tag
+from sourcemark.investigate.budget import LEAST_ROOM, ContextBudget, prefix_tokens
 from sourcemark.investigate.limits import InvestigationLimits
+from sourcemark.investigate.markup import data, size, tag
 from sourcemark.investigate.tools.case import Case
 from sourcemark.investigate.tools.case_tools import CaseTools
-from sourcemark.investigate.tools.hook import Hook
+from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory
 from sourcemark.investigate.tools.references import References
 from sourcemark.investigate.tools.scratchpad import Scratchpad
@@ -29,7 +29,7 @@ _READER: tuple[Method, ...] = (
     CaseTools.findings,
     CaseTools.values_in_range,
     References.look_up,
-    Hook.recall,
+    ToolHook.recall,
     Scratchpad.record_fact,
     Reporter.report,
 )
@@ -47,8 +47,8 @@ _CACHE = {"type": "ephemeral"}
 
 
 @dataclass(frozen=True)
-class Kit:
-    terms: InvestigationLimits
+class AgentSetup:
+    limits: InvestigationLimits
     case: Case
     references: References
     own_tools: Sequence[Tool]
@@ -83,10 +83,10 @@ class Kit:
             "tools": [each.definition() for each in tools],
         }
         said = size(self.about) + size(data(task)) + size(INSTRUCTION)
-        budget = ContextBudget(self.terms.context_budget, prefix_tokens(shared), said)
+        budget = ContextBudget(self.limits.context_budget, prefix_tokens(shared), said)
         # The mark in `system` outlasts a compaction. The one here follows the conversation's end.
-        params = {"model": self.terms.model, "max_tokens": budget.reserve, "cache_control": _CACHE}
-        effort = {"output_config": {"effort": self.terms.effort}} if self.terms.effort else {}
+        params = {"model": self.limits.model, "max_tokens": budget.reserve, "cache_control": _CACHE}
+        effort = {"output_config": {"effort": self.limits.effort}} if self.limits.effort else {}
         return params | effort | shared, budget
 
     def tools(self, owners: Sequence[object], *, reader: bool) -> dict[str, Tool]:
