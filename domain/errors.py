@@ -1,6 +1,6 @@
 """The exceptions that callers catch."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -16,8 +16,18 @@ class Ambiguous(ValueError):
         self.candidates = list(candidates)
 
 
+def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
+    """The known words that a wrong one most resembles, letter case aside."""
+    by_folded = {each.casefold(): each for each in known}
+    return [by_folded[each] for each in get_close_matches(word.casefold(), by_folded, most)]
+
+
+def did_you_mean(near: Sequence[str]) -> str:
+    """End a message with the first of these words, if there is one."""
+    return f'; did you mean "{near[0]}"?' if near else ""
+
+
 def suggest(word: str, known: Collection[str]) -> str:
     """End a message about a wrong word: the nearest right one, then all of them."""
-    near = get_close_matches(word.lower(), known, n=1)
-    guess = f'did you mean "{near[0]}"? Choose' if near else "choose"
-    return f"{guess} from {', '.join(known)}"
+    guess = did_you_mean(nearest(word, known)).removeprefix("; ")
+    return f"{guess + ' Choose' if guess else 'choose'} from {', '.join(known)}"

@@ -9,6 +9,7 @@ from operator import ne
 from pathlib import Path
 from typing import Any
 
+from sourcemark.domain.errors import did_you_mean
 from sourcemark.normalize import parse_date
 from sourcemark.normalize.context.conventions import check_locale
 
@@ -75,7 +76,7 @@ def _read_into(said: dict[str, str], file: str, sidecar: str, locale: str | None
         except ValueError:
             meant = is_sidecar(sidecar)
         if meant:
-            raise ValueError(f'it is named "{Path(sidecar).name}"; did you mean "{right}"?')
+            raise ValueError(f'it is named "{Path(sidecar).name}"{did_you_mean([right])}')
         return []
     entries, own = _entries(sidecar), []
     given = {key.strip().lower() for key in entries}
@@ -85,8 +86,8 @@ def _read_into(said: dict[str, str], file: str, sidecar: str, locale: str | None
                 raise ValueError(f'it gives "{key}" twice, letter case aside; keep one')
         elif not key.startswith(("_", "$")):
             if near := next((e for e in KEYS if e not in given and _is_like(key, e)), None):
-                advice = f'did you mean "{near}"? Start a key of your own with "_"'
-                raise ValueError(f"it has the unknown key {json.dumps(written[:80])}; {advice}")
+                advice = f'{did_you_mean([near])} Start a key of your own with "_"'
+                raise ValueError(f"it has the unknown key {json.dumps(written[:80])}{advice}")
             own.append(written)
     if "locale" in said:
         locale = said["locale"] = check_locale(said["locale"])

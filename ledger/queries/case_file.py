@@ -1,13 +1,12 @@
 """All that the ledger holds on one case now, whichever runs brought it in."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import func, select
 
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, nearest
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
@@ -40,7 +39,7 @@ def latest_runs(db: Db, case: str) -> list[int]:
     if found := sorted(db.scalars(query), reverse=True):
         return found
     cases = db.scalars(select(t.documents.c.case).distinct().order_by(t.documents.c.case)).all()
-    near = difflib.get_close_matches(case.lower(), cases, 3) or cases[:5]
+    near = nearest(case, cases, 3) or cases[:5]
     hint = f"; it has {', '.join(near)}{', …' * (len(cases) > len(near))}" if near else ""
     raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from sourcemark.batches.cost.prices import Prices, Rates
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, did_you_mean, nearest
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.settings.flows import NightlySettings, PrefectSettings
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
@@ -103,13 +103,13 @@ def checked(model: type[Model], entries: Mapping[str, Any], where: str = "") -> 
     if fault["type"] == "extra_forbidden":
         sections: list[type[BaseModel]] = [model, *SettingsSection.__subclasses__()]
         known = {key for each in sections for key in each.model_fields}
-        near = difflib.get_close_matches(str(fault["loc"][-1]), known, 1)
+        near = nearest(str(fault["loc"][-1]), known)
         owners = [
             key
             for key, each in model.model_fields.items()
             if near and near[0] in getattr(each.annotation, "model_fields", ())
         ]
-        hint = f'; did you mean "{".".join(owners[:1] + near)}"?' if near else ""
+        hint = did_you_mean([".".join([*owners[:1], each]) for each in near])
         raise ConfigError(f'{where}there is no setting "{name}"{hint}')
     message = fault["msg"].removeprefix("Value error, ")
     raise ConfigError(f"{where}{name}: {message[0].lower()}{message[1:]}")

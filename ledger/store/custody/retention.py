@@ -1,12 +1,11 @@
 """Which cases must be kept, which must be kept out, and which have expired."""
 
-import difflib
 from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import delete, exists, func, select
 
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, did_you_mean, nearest
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
@@ -32,9 +31,7 @@ def require(db: Db, case: str) -> None:
         return
     if erased.erased(db, [case]):
         raise ConfigError(f'the case "{case}" was erased')
-    by_folded = {name.casefold(): name for name in renames.names(db)}
-    near = difflib.get_close_matches(case.casefold(), by_folded, 1)
-    hint = f'; did you mean "{by_folded[near[0]]}"?' if near else ""
+    hint = did_you_mean(nearest(case, renames.names(db)))
     raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
 
 
