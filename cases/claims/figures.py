@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 from sourcemark.cases.values import wider
 from sourcemark.domain.findings import CONFIDENCES, Confidence
-from sourcemark.domain.values import Mention, Money, Value
+from sourcemark.domain.values import Mention, Money, Value, to_json
 from sourcemark.normalize.context.conventions import Convention, Conventions, survey
 from sourcemark.normalize.mentions import scan
 
@@ -151,7 +151,7 @@ def has_figure(text: str) -> bool:
 def of_value(value: Value, written: str = "") -> WrittenFigure:
     """A proved value as evidence. A sentence may give its currency by a sign, such as `$`."""
     signed = [f"{value.amount:f} {_UNSETTLED}"] if isinstance(value, Money) else []
-    return {"written": written, "values": [canonical(value.to_json()), *signed]}
+    return {"written": written, "values": [canonical(to_json(value)), *signed]}
 
 
 class Evidence:

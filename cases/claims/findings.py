@@ -14,8 +14,8 @@ from sourcemark.cases.claims.prompt import Cited
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Quantity, Value
-from sourcemark.extract.quotes import fold
 from sourcemark.ledger.queries.cases import CaseDocument, Fact
+from sourcemark.normalize.lexicon.folds import fold
 
 Claim = dict[str, Any]
 

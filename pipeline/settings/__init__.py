@@ -1,6 +1,5 @@
 """`sourcemark.toml`: a workspace's standing settings. A run's options start from its `[run]`."""
 
-import difflib
 import os
 import tomllib
 from collections.abc import Mapping
