@@ -1,4 +1,4 @@
-"""The story of a finding, a document or an attempt, with each link in it checked."""
+"""Where a finding, a document or an attempt came from, with each step checked."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -13,10 +13,9 @@ from sourcemark.domain.keys import sha256
 from sourcemark.ledger import chain
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, integrity
-from sourcemark.ledger.queries import trace as tracing
 from sourcemark.ledger.queries.costs import TOKENS, dollars
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
-from sourcemark.ledger.queries.trace import Trace
+from sourcemark.ledger.queries.trace import Trace, find
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.decisions import as_answered
@@ -28,70 +27,70 @@ _CONTEXT_CHARACTERS = 240
 def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[str, Any]:
     """The `explain` command's JSON, for a finding's id, a `source_id` or a `custom_id`.
 
-    The story is that of `run`, or of the latest run that has it. An unknown name is a ConfigError.
+    It is taken from `run`, or from the latest run that has it. An unknown name is a ConfigError.
     """
-    trace = tracing.trace(db, name.strip(), run)
-    folios = [folio for _, folio in evidence.of_documents(db, trace.members)]
-    request_ids = {*trace.request_ids, *(number for each in folios for number in each["requests"])}
+    trace = find(db, name.strip(), run)
+    documents = [gathered for _, gathered in evidence.of_documents(db, trace.members)]
+    request_ids = set(trace.request_ids).union(*(each["requests"] for each in documents))
     sent = list(evidence.of_requests(db, sorted(request_ids)))
     envelopes = evidence.by_id(db, "envelopes", (each["request"]["envelope_id"] for each in sent))
     spec = evidence.by_id(db, "specs", [trace.run.spec_id]).get(trace.run.spec_id)
-    checked = list(dict.fromkeys(_links(ledger, db, trace, folios, sent, envelopes, spec)))
+    checked = list(dict.fromkeys(_checks(ledger, db, trace, documents, sent, envelopes, spec)))
     finding = trace.findings[0] if trace.kind == "finding" else None
     attempts = [attempt for each in sent for attempt in _attempts(each, envelopes)]
     return {
         "id": name.strip(),
         "kind": trace.kind,
-        "verified": all(link.status != "broken" for link in checked),
+        "verified": all(check.status != "broken" for check in checked),
         "run": trace.run.name,
         "revision": trace.run.revision,
         "current": trace.current,
         "spec": spec and {"name": spec["name"], "version": spec["key"]},
-        "documents": [_document(ledger, each) for each in folios],
+        "documents": [_document(ledger, each) for each in documents],
         "finding": finding,
-        "context": finding and _context(folios[0], finding),
-        "normalisation": finding and _normalisation(folios[0], as_answered(finding)),
+        "context": finding and _context(documents[0], finding),
+        "normalisation": finding and _normalisation(documents[0], as_answered(finding)),
         "findings": trace.findings,
         "records": [_record(table, record) for table, record in trace.records],
         "attempts": sorted(attempts, key=lambda each: str(each["at"])),
         "requests": [_request(each, envelopes) for each in sent],
         "envelopes": [_envelope(each) for each in envelopes.values()],
-        "links": [link._asdict() for link in checked],
+        "links": [check._asdict() for check in checked],
     }
 
 
-def _links(
+def _checks(
     ledger: Ledger,
     db: Db,
     trace: Trace,
-    folios: Sequence[DocumentEvidence],
+    documents: Sequence[DocumentEvidence],
     sent: Sequence[RequestEvidence],
     envelopes: dict[int, Record],
     spec: Record | None,
 ) -> Iterator[AuditCheck]:
     entries = partial(chain.entry_at, db)
-    for folio in folios:
-        if reading := folio["reading"]:
+    for gathered in documents:
+        if reading := gathered["reading"]:
             found = file_sha256(ledger.originals.path(reading["sha256"]))
-            yield checks.original(reading, found, folio["document"]["path"])
-        yield from checks.of_folio(folio, spec["body"] if spec else None, trace.digest)
-        yield from checks.seals_of(folio, entries)
-        yield from _decisions(db, trace, folio)
+            yield checks.original(reading, found, gathered["document"]["path"])
+        yield from checks.of_document(gathered, spec["body"] if spec else None, trace.digest)
+        yield from checks.seals_of(gathered, entries)
+        yield from _decisions(db, trace, gathered)
     for each in sent:
         envelope = envelopes.get(each["request"]["envelope_id"])
-        yield from checks.of_correspondence(each, envelope, entries)
+        yield from checks.of_request(each, envelope, entries)
     shared = [("envelopes", each) for each in envelopes.values()]
     for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
         yield checks.seal(table, record, entries, table)
         yield from orphans.of_record(table, record, partial(integrity.citable, db))
 
 
-def _decisions(db: Db, trace: Trace, folio: DocumentEvidence) -> Iterator[AuditCheck]:
-    fields, document = {each["field"] for each in trace.findings}, folio["document"]
+def _decisions(db: Db, trace: Trace, gathered: DocumentEvidence) -> Iterator[AuditCheck]:
+    fields, document = {each["field"] for each in trace.findings}, gathered["document"]
     for decision in evidence.having(db, "decisions", "subject", [document["source_id"]]):
         if decision["topic"] in fields:
             yield checks.seal("decisions", decision, partial(chain.entry_at, db), document["path"])
-            yield from checks.of_decisions(folio, [decision])
+            yield from checks.of_decisions(gathered, [decision])
 
 
 def _record(table: str, record: Record) -> Record:
@@ -99,8 +98,9 @@ def _record(table: str, record: Record) -> Record:
     return shown | {"body": _parsed(record.get("body"))}
 
 
-def _document(ledger: Ledger, folio: DocumentEvidence) -> Record:
-    document, reading, proof = folio["document"], folio["reading"] or {}, folio["proof"] or {}
+def _document(ledger: Ledger, gathered: DocumentEvidence) -> Record:
+    document = gathered["document"]
+    reading, proof = gathered["reading"] or {}, gathered["proof"] or {}
     original = ledger.originals.path(reading["sha256"]) if reading.get("kept") else None
     return {
         "document": document["path"],
@@ -114,14 +114,14 @@ def _document(ledger: Ledger, folio: DocumentEvidence) -> Record:
     }
 
 
-def _context(folio: DocumentEvidence, finding: Record) -> Record | None:
+def _context(gathered: DocumentEvidence, finding: Record) -> Record | None:
     try:
-        pages = map(Page.from_json, orjson.loads(folio["pages"] or "[]"))
+        pages = map(Page.from_json, orjson.loads(gathered["pages"] or "[]"))
         [page] = (page for page in pages if page.number == finding["page"])
         start, end = finding["start"], finding["end"]
         before = page.text[max(start - _CONTEXT_CHARACTERS, 0) : start]
         after = page.text[end : end + _CONTEXT_CHARACTERS]
-    except MALFORMED:  # it quotes nothing, or a link says what is wrong
+    except MALFORMED:  # it quotes nothing, or a check says what is wrong
         return None
     return {
         "page": page.number,
@@ -133,30 +133,30 @@ def _context(folio: DocumentEvidence, finding: Record) -> Record | None:
     }
 
 
-def _normalisation(folio: DocumentEvidence, finding: Record) -> Record | None:
+def _normalisation(gathered: DocumentEvidence, finding: Record) -> Record | None:
     if finding["status"] not in ("found", "ambiguous"):
         return None
     return {
         **{name: finding[name] for name in ("written", "value", "candidates", "basis")},
-        "locale": folio["document"]["locale"],
-        "normaliser": folio["proof"] and folio["proof"]["normaliser"],
+        "locale": gathered["document"]["locale"],
+        "normaliser": gathered["proof"] and gathered["proof"]["normaliser"],
     }
 
 
 def _attempts(sent: RequestEvidence, envelopes: dict[int, Record]) -> Iterator[Record]:
     request = sent["request"]
-    for sending in sent["attempts"]:
-        attempt = sending["attempt"]
+    for each in sent["attempts"]:
+        attempt = each["attempt"]
         # A batch that was given up can still answer, so the last reply is the one that counts.
-        reply = sending["replies"][-1] if sending["replies"] else {}
+        reply = each["replies"][-1] if each["replies"] else {}
         nanousd = reply.get("nanousd")
         yield {
             "custom_id": attempt["custom_id"],
             "request": request["key"],
             "model": envelopes.get(request["envelope_id"], {}).get("model"),
             **{name: attempt[name] for name in ("at", "engine", "software")},
-            "run": sending["run"],
-            "batch": sending["batch"],
+            "run": each["run"],
+            "batch": each["batch"],
             "outcome": reply.get("outcome", "pending" if attempt["state"] == "open" else "unsent"),
             "answered_at": reply.get("at"),
             "category": reply.get("category"),

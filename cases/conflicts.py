@@ -74,7 +74,7 @@ class Topic:
 
 
 def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
-    """The contract's conflicts, in the order of the spec's fields."""
+    """A case's conflicts, in the order of the spec's fields."""
     return [_shaped(topic) for topic in disputed(spec, sources)]
 
 

@@ -101,7 +101,7 @@ class Site:
 
     def _erased(self, db: Db) -> int:
         """A number that each erasure changes. Nothing from before one is kept."""
-        if (erasures := listings.erasure_mark(db)) > self._erasures:
+        if (erasures := listings.last_erasure(db)) > self._erasures:
             self._erasures = erasures
             for each in (*self._shelves, self.reruns):
                 each.clear()

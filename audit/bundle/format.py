@@ -27,7 +27,7 @@ CHAIN = "chain.jsonl"
 FINDINGS = "findings.jsonl"
 DOCUMENTS = "documents.jsonl"
 REQUESTS = "requests.jsonl"
-ROSTER = "roster.txt"
+REVISION_LIST = "roster.txt"
 ERASED = "erased.jsonl"
 # The sums are sealed in the chain, so these four are written last and cannot be among them.
 OUTSIDE_SUMS = (MANIFEST, SUMS, SEAL, CHAIN)
@@ -54,21 +54,21 @@ def _stem(document: Record) -> str:
     return f"{document['source_id']}-{document['copy']}".removesuffix("-0")
 
 
-def text_of(folio: DocumentEvidence) -> bytes:
+def text_of(gathered: DocumentEvidence) -> bytes:
     """A document's pages, for a person to read."""
-    pages = orjson.loads(folio["pages"] or "[]")
+    pages = orjson.loads(gathered["pages"] or "[]")
     return "".join(
         f"===== page {each['number']} =====\n{each['text']}\n" for each in pages
     ).encode()
 
 
 def findings_of(
-    folio: DocumentEvidence, spec: Spec, decided: Sequence[Record], form: int
+    gathered: DocumentEvidence, spec: Spec, decided: Sequence[Record], form: int
 ) -> list[Record]:
     """What `findings.jsonl` must say of a document, given the decisions about its `source_id`."""
-    document = [folio["document"][name] for name in findings.DOCUMENT]
-    rows = [[*document, *finding.values()] for finding in folio["findings"]]
-    text = folio["reading"]["pages_sha256"] if folio["reading"] else ""
+    document = [gathered["document"][name] for name in findings.DOCUMENT]
+    rows = [[*document, *finding.values()] for finding in gathered["findings"]]
+    text = gathered["reading"]["pages_sha256"] if gathered["reading"] else ""
     made = list(map(_decision, decided))
     if form != 1:
         return list(findings.decided(rows, spec, text, made))

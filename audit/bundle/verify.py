@@ -47,14 +47,14 @@ def verify_bundle(folder: Path, *, head: str | None = None, mapper: Mapper = map
         raise ConfigError(
             f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
         )
-    tally = VerifyResult(head)
-    _Check(folder, tally).everything(mapper)
-    return tally.result()
+    result = VerifyResult(head)
+    _Check(folder, result).everything(mapper)
+    return result.to_json()
 
 
 class _Check:
-    def __init__(self, folder: Path, tally: VerifyResult) -> None:
-        self._folder, self._tally = folder, tally
+    def __init__(self, folder: Path, result: VerifyResult) -> None:
+        self._folder, self._result = folder, result
         self._hashes = dict(self._files())
         self._entries = bytearray()  # the chain's, end to end
         self._head, self._format = chain.GENESIS, format.FORMAT
@@ -75,15 +75,15 @@ class _Check:
         self._requests()
         self._spec = next((each.get("body") for each in self._rows("specs")), None)
         if self._spec is None:
-            self._tally.fault("file", format.records_name("specs"), "it holds no spec")
+            self._result.fault("file", format.records_name("specs"), "it holds no spec")
         for decision in self._rows("decisions"):
             self._decisions[str(decision.get("subject"))].append(decision)
-        self._tally.derive(((each, self._spec) for each in self._folios()), mapper)
+        self._result.derive(((each, self._spec) for each in self._documents()), mapper)
         if record and record["case"] is None:
-            with self._reading(format.ROSTER):
+            with self._reading(format.REVISION_LIST):
                 self._revision()
-        for link in orphans.check(self._rows, self._citable.__getitem__):
-            self._tally.add(link)
+        for check in orphans.check(self._rows, self._citable.__getitem__):
+            self._result.add(check)
 
     @cached_property
     def _parsed_spec(self) -> Spec:
@@ -102,19 +102,19 @@ class _Check:
                 if hashed := file_sha256(path):
                     yield name, hashed
                 else:
-                    self._tally.fault("file", name, "it is not a regular file")
+                    self._result.fault("file", name, "it is not a regular file")
 
     @contextmanager
     def _reading(self, place: str) -> Iterator[None]:
         try:
             yield
         except MALFORMED:
-            self._tally.fault("file", place, "it is malformed")
+            self._result.fault("file", place, "it is malformed")
 
     def _whole(self, name: str) -> bytes | None:
         if name in self._hashes:
             return (self._folder / name).read_bytes()
-        self._tally.fault("file", name, "it was removed")
+        self._result.fault("file", name, "it was removed")
         return None
 
     def _lines(self, name: str, read: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
@@ -126,7 +126,7 @@ class _Check:
                 try:
                     value = read(orjson.loads(line))
                 except MALFORMED:
-                    self._tally.fault("file", f"{name}, line {number}", "it is malformed")
+                    self._result.fault("file", f"{name}, line {number}", "it is malformed")
                 else:
                     yield f"{name}, line {number}", value
 
@@ -135,9 +135,9 @@ class _Check:
 
     def _add(self, place: str, *found: AuditCheck) -> None:
         """Faults are placed in their file, as well as by what they are about."""
-        for link in found:
-            within = link.status != "verified" and link.place != place
-            self._tally.add(link._replace(place=f"{place} ({link.place})") if within else link)
+        for check in found:
+            within = check.status != "verified" and check.place != place
+            self._result.add(check._replace(place=f"{place} ({check.place})") if within else check)
 
     def _entry(self, seq: int) -> str | None:
         start = (seq - 1) * _HASH_BYTES
@@ -145,7 +145,7 @@ class _Check:
 
     def _chain(self) -> None:
         if CHAIN not in self._hashes:
-            self._tally.fault("file", CHAIN, "it was removed")
+            self._result.fault("file", CHAIN, "it was removed")
             return
         size, expected = (self._folder / CHAIN).stat().st_size, 1
         with (self._folder / CHAIN).open("rb") as file:
@@ -158,14 +158,14 @@ class _Check:
                     if not shaped or len(packed) != _HASH_BYTES:
                         raise ValueError(place)
                     if seq != expected:
-                        self._tally.fault("chain", place, f"event {expected} should be here")
+                        self._result.fault("chain", place, f"event {expected} should be here")
                     elif chain.event_hash(self._head, entry) != hashed:
-                        self._tally.fault("chain", place, f"event {seq} was changed or added")
+                        self._result.fault("chain", place, f"event {seq} was changed or added")
                     # Those after a gap keep their numbers, so that one fault is not many.
                     self._entries += bytes(max((seq - 1) * _HASH_BYTES - len(self._entries), 0))
                     if len(self._entries) == (seq - 1) * _HASH_BYTES:
                         self._entries += packed
-                    self._tally.event(seq, hashed)
+                    self._result.event(seq, hashed)
                     self._head, expected = hashed, seq + 1
 
     def _seal(self) -> Record | None:
@@ -179,9 +179,9 @@ class _Check:
             exact = stored == format.page(record) and record.keys() == names
             if seq != last:
                 ends = f"it ends at event {last}, but {SEAL} says that event {seq} is its last"
-                self._tally.fault("chain", CHAIN, ends)
+                self._result.fault("chain", CHAIN, ends)
             if not (exact and checks.is_sealed("bundles", record, self._entry)):
-                self._tally.fault("seal", SEAL, f"it is not what event {seq} sealed")
+                self._result.fault("seal", SEAL, f"it is not what event {seq} sealed")
                 return None
             return record
         return None
@@ -190,11 +190,11 @@ class _Check:
         if (stored := self._whole(SUMS)) is None:
             return
         if record and record["sums_sha256"] != self._hashes[SUMS]:
-            self._tally.fault("file", SUMS, "it is not the list of files that the chain sealed")
+            self._result.fault("file", SUMS, "it is not the list of files that the chain sealed")
         pairs = (line.split("  ", 1) for line in stored.decode().splitlines())
         listed = {name: hashed for hashed, name in pairs}
-        for link in checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)):
-            self._tally.add(link)
+        for check in checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)):
+            self._result.add(check)
 
     def _manifest(self, record: Record | None) -> None:
         if (stored := self._whole(MANIFEST)) is None:
@@ -204,13 +204,13 @@ class _Check:
             self._format = manifest["format"]
         else:
             later = "its format is unknown here; if a later release wrote it, upgrade sourcemark"
-            self._tally.fault("file", MANIFEST, later)
+            self._result.fault("file", MANIFEST, later)
         compared = checks.of_files(manifest["files"], self._but(MANIFEST))
-        self._tally.add(*(link for link in compared if link.status == "broken"))
+        self._result.add(*(check for check in compared if check.status == "broken"))
         if record and stored != format.manifest(
             record, self._head, manifest["files"], self._format
         ):
-            self._tally.fault("file", MANIFEST, "it was changed")
+            self._result.fault("file", MANIFEST, "it was changed")
 
     def _but(self, *names: str) -> dict[str, str]:
         return {name: hashed for name, hashed in self._hashes.items() if name not in names}
@@ -218,97 +218,101 @@ class _Check:
     def _records(self) -> None:
         for table in seals.sealed_tables():
             for place, row in self._lines(format.records_name(table), format.folded):
-                self._tally.add(checks.seal(table, row, self._entry, place))
+                self._result.add(checks.seal(table, row, self._entry, place))
         found = {name: hashed for name, hashed in self._hashes.items() if name.startswith("cases/")}
         compared = checks.of_case_folders(self._rows("folder_seals"), found)
-        self._tally.add(*(link for link in compared if link.status != "verified"))
+        self._result.add(*(check for check in compared if check.status != "verified"))
 
     def _requests(self) -> None:
         envelopes = {str(row.get("id")): row for row in self._rows("envelopes")}
         prompts = set(map(format.prompt_name, envelopes.values()))
         for name in prompts | {each for each in self._hashes if each.startswith("prompts/")}:
             if name not in prompts or self._hashes.get(name) != Path(name).stem:
-                self._tally.fault("prompt", name, "it is not a system prompt that was sent")
+                self._result.fault("prompt", name, "it is not a system prompt that was sent")
         for place, line in self._lines(REQUESTS, _folded):
             with self._reading(place):
                 sent: RequestEvidence = line
                 envelope = envelopes.get(str(sent["request"]["envelope_id"]))
-                self._add(place, *checks.of_correspondence(sent, envelope, self._entry))
+                self._add(place, *checks.of_request(sent, envelope, self._entry))
                 names = [each["attempt"]["custom_id"] for each in sent["attempts"]]
                 self._sent[sent["request"]["id"]] += names
         for place, row in self._lines(format.records_name("case_requests"), dict):
             with self._reading(place):
                 self._citable[row["case"]].update(self._sent[row["request_id"]])
 
-    def _folios(self) -> Iterator[DocumentEvidence]:
+    def _documents(self) -> Iterator[DocumentEvidence]:
         """Each document whose records are well formed, once its files are checked against them."""
         stated = self._lines(FINDINGS, lambda finding: (finding["document"], finding))
         by_document = groupby(stated, key=lambda line: line[1][0])
         for place, line in self._lines(DOCUMENTS, _folded):
             own = [(where, finding) for where, (_, finding) in next(by_document, ("", []))[1]]
             with self._reading(place):
-                folio: DocumentEvidence = line
-                self._document(place, folio)
-                self._findings(folio, own)
-                yield folio
+                gathered: DocumentEvidence = line
+                self._document(place, gathered)
+                self._findings(gathered, own)
+                yield gathered
         for _, lines in by_document:
-            self._tally.fault("findings", next(lines)[0], f"it is of no document in {DOCUMENTS}")
+            self._result.fault("findings", next(lines)[0], f"it is of no document in {DOCUMENTS}")
 
-    def _document(self, place: str, folio: DocumentEvidence) -> None:
-        document, reading, proof = folio["document"], folio["reading"], folio["proof"]
+    def _document(self, place: str, gathered: DocumentEvidence) -> None:
+        document, reading, proof = gathered["document"], gathered["reading"], gathered["proof"]
         self._members.append((document["id"], proof["id"] if proof else None))
-        self._add(place, *checks.seals_of(folio, self._entry))
+        self._add(place, *checks.seals_of(gathered, self._entry))
         # A citation holds only if the attempt itself is in the bundle.
-        folio["custom_ids"] = [name for each in folio["requests"] for name in self._sent[each]]
+        gathered["custom_ids"] = [
+            name for each in gathered["requests"] for name in self._sent[each]
+        ]
         if reading:
             name = format.original_name(document)
             if reading["kept"] or name in self._hashes:
                 self._add(name, checks.original(reading, self._hashes.get(name), document["path"]))
         name = format.text_name(document)
-        if name not in self._hashes or self._whole(name) != format.text_of(folio):
-            self._tally.fault("text", name, f"it is not the text of {document['path']}")
+        if name not in self._hashes or self._whole(name) != format.text_of(gathered):
+            self._result.fault("text", name, f"it is not the text of {document['path']}")
 
-    def _findings(self, folio: DocumentEvidence, stated: list[tuple[str, Record]]) -> None:
-        document = folio["document"]
+    def _findings(self, gathered: DocumentEvidence, stated: list[tuple[str, Record]]) -> None:
+        document = gathered["document"]
         decided = self._decisions[document["source_id"]]
-        self._add(format.records_name("decisions"), *checks.of_decisions(folio, decided))
-        proved = format.findings_of(folio, self._parsed_spec, decided, self._format)
+        self._add(format.records_name("decisions"), *checks.of_decisions(gathered, decided))
+        proved = format.findings_of(gathered, self._parsed_spec, decided, self._format)
         ids = (finding["id"] for finding in proved)
         self._citable[document["case"]].update([document["source_id"]], ids)
         if len(proved) != len(stated):
             place = f"{FINDINGS} ({document['path']})"
-            self._tally.fault("findings", place, "a line was added or removed")
+            self._result.fault("findings", place, "a line was added or removed")
             return
         for finding, (place, line) in zip(proved, stated, strict=True):
             if line != finding:
                 about = f"{place} ({document['path']}: {finding['field']})"
-                self._tally.fault("findings", about, "it is not what was proved and decided")
+                self._result.fault("findings", about, "it is not what was proved and decided")
 
     def _revision(self) -> None:
         """The bundle must have each document that the run ended with, unless it was erased."""
         [revision] = self._rows("revisions")
-        if revision["members_sha256"] != self._hashes[format.ROSTER]:
-            self._tally.fault("run", format.ROSTER, "it is not the list that the revision sealed")
+        if revision["members_sha256"] != self._hashes[format.REVISION_LIST]:
+            self._result.fault(
+                "run", format.REVISION_LIST, "it is not the list that the revision sealed"
+            )
         erased_events: set[int] = set()
         for record in self._rows("erasures"):
             erased_events.update(orjson.loads(record["events"]))
-            self._tally.add(checks.erasure(record))
+            self._result.add(checks.erasure(record))
         erased = {
             (record["table"], record["id"])
             for _, record in self._lines(format.ERASED, dict)
             if checks.in_chain(record["table"], record, self._entry)
             and record["seal"]["seq"] in erased_events
         }
-        roster = revisions.parse((self._whole(format.ROSTER) or b"").decode())
-        kept = {pair for pair in roster.members if ("documents", pair[0]) not in erased}
+        listed = revisions.parse((self._whole(format.REVISION_LIST) or b"").decode())
+        kept = {pair for pair in listed.members if ("documents", pair[0]) not in erased}
         for number in sorted({number for number, _ in kept ^ set(self._members)}):
             why = "it was added, removed or given another proof"
-            self._tally.fault("run", f"{DOCUMENTS} (document {number})", why)
-        judged = {number for number in roster.verdicts if ("verdicts", number) not in erased}
+            self._result.fault("run", f"{DOCUMENTS} (document {number})", why)
+        judged = {number for number in listed.verdicts if ("verdicts", number) not in erased}
         for table, ids in {"verdicts": judged, "specs": {revision["spec_id"]}}.items():
             if ids != {row["id"] for row in self._rows(table)}:
                 why = "it does not hold what the revision sealed"
-                self._tally.fault("run", format.records_name(table), why)
+                self._result.fault("run", format.records_name(table), why)
 
 
 def _folded(line: Any) -> Any:

@@ -68,9 +68,9 @@ def _run(db: Db, name: str | None, case: str | None) -> Run:
         raise ConfigError(f"run {run.name} is {run.status}, so it is not sealed; let it end{hint}")
     record = evidence.by_id(db, "runs", [run.id])[run.id]
     sealed = list(evidence.having(db, "revisions", "run_id", [run.id]))
-    for link in of_run(db, record, sealed, integrity.erased(db, "documents")):
-        if link.status == "broken":
-            raise Tampered(f"{link.place}: {link.detail}")
+    for check in of_run(db, record, sealed, integrity.erased(db, "documents")):
+        if check.status == "broken":
+            raise Tampered(f"{check.place}: {check.detail}")
     return run
 
 
@@ -144,8 +144,8 @@ class _Writer:
         """Write all that the sums cover, and say how many documents that was."""
         db, run, folder = self._db, self._run, self._folder
         members = evidence.members(db, run.id, self._case)
-        folios = (folio for _, folio in evidence.of_documents(db, members))
-        folder.write(format.DOCUMENTS, map(self._document, folios))
+        documents = (gathered for _, gathered in evidence.of_documents(db, members))
+        folder.write(format.DOCUMENTS, map(self._document, documents))
         folder.write(format.FINDINGS, map(format.line, findings.of_run(db, run, case=self._case)))
         with folder.new("findings.csv") as path:
             export_run(db, run, path, only=findings.of_run(db, run, case=self._case))
@@ -157,16 +157,16 @@ class _Writer:
         folder.write("README.md", [_readme().encode()])
         return len(members)
 
-    def _document(self, folio: DocumentEvidence) -> bytes:
-        document, reading = folio["document"], folio["reading"]
+    def _document(self, gathered: DocumentEvidence) -> bytes:
+        document, reading = gathered["document"], gathered["reading"]
         self._cases.add(document["case"])
-        self._requests.update(folio["requests"])
+        self._requests.update(gathered["requests"])
         del document["location"]  # where the firm keeps its files is not the auditor's concern
-        self._folder.write(format.text_name(document), [format.text_of(folio)])
+        self._folder.write(format.text_name(document), [format.text_of(gathered)])
         if reading and self._ledger.originals.has(reading["sha256"]):
             kept = self._ledger.originals.path(reading["sha256"])
             self._folder.copy(format.original_name(document), kept)
-        return format.line(format.with_rows(folio, format.unfolded))
+        return format.line(format.with_rows(gathered, format.unfolded))
 
     def _work(self) -> None:
         """Whatever else the workspace holds about the cases."""
@@ -205,10 +205,10 @@ class _Writer:
         db, folder = self._db, self._folder
         *_, last = evidence.having(db, "revisions", "run_id", [self._run.id])
         folder.records("revisions", [last])
-        roster = revisions.get(db, last["members_sha256"]) or ""
-        folder.write(format.ROSTER, [roster.encode()])
+        listed = revisions.get(db, last["members_sha256"]) or ""
+        folder.write(format.REVISION_LIST, [listed.encode()])
         gone = []
-        for table, ids in revisions.parse(roster).ids().items():
+        for table, ids in revisions.parse(listed).ids().items():
             erased = integrity.erased(db, table)
             gone += [erased[number] for number in ids if number in erased]
         if gone:

@@ -1,1 +1,1 @@
-"""Checking the links between each value and its source."""
+"""Checking each step from a value back to its source."""

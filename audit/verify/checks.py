@@ -1,4 +1,4 @@
-"""The links between a value and its source, each checked. Pure.
+"""Each step from a value back to its source, as a check. Pure.
 
 `explain`, and `verify` of a workspace or a bundle, all come here, so they cannot disagree.
 """
@@ -132,61 +132,61 @@ def request_place(sent: RequestEvidence) -> str:
     return ", ".join(names) or f"request {sent['request']['id']}"
 
 
-def of_correspondence(
+def of_request(
     sent: RequestEvidence, envelope: Record | None, entries: Entries
 ) -> Iterator[AuditCheck]:
     place = request_place(sent)
     yield seal("requests", sent["request"], entries, place)
     yield prompt(sent["request"], envelope, sent["message"], place)
-    for sending in sent["attempts"]:
-        attempt = sending["attempt"]
+    for each in sent["attempts"]:
+        attempt = each["attempt"]
         yield seal("attempts", attempt, entries, attempt["custom_id"])
         if attempt["request_id"] != sent["request"]["id"]:
             yield broken("prompt", attempt["custom_id"], "it is an attempt at another request")
-        for reply in sending["replies"]:
+        for reply in each["replies"]:
             holds = is_sealed("replies", reply, entries) and reply["attempt_id"] == attempt["id"]
             said = "the reply is the one that was received", "the reply was changed"
             yield judged("reply", attempt["custom_id"], holds, *said)
 
 
-def seals_of(folio: DocumentEvidence, entries: Entries) -> Iterator[AuditCheck]:
-    document = folio["document"]
-    own = {"documents": document, "readings": folio["reading"], "proofs": folio["proof"]}
+def seals_of(gathered: DocumentEvidence, entries: Entries) -> Iterator[AuditCheck]:
+    document = gathered["document"]
+    own = {"documents": document, "readings": gathered["reading"], "proofs": gathered["proof"]}
     for table, record in own.items():
         if record is not None:
             yield seal(table, record, entries, document["path"])
 
 
-def of_folio(
-    folio: DocumentEvidence, spec: str | None, only: str | None = None
+def of_document(
+    gathered: DocumentEvidence, spec: str | None, only: str | None = None
 ) -> list[AuditCheck]:
     """The text, and each finding's quote, value and citation; `only` is one finding's digest."""
-    place = str(folio["document"]["path"])
+    place = str(gathered["document"]["path"])
     found: list[AuditCheck] = []
     try:
-        found.extend(_of_folio(folio, spec, only, place))
+        found.extend(_of_document(gathered, spec, only, place))
     except MALFORMED:
         found.append(broken("findings", place, "its text or its findings are malformed"))
     return found
 
 
-def _of_folio(
-    folio: DocumentEvidence, spec: str | None, only: str | None, place: str
+def _of_document(
+    gathered: DocumentEvidence, spec: str | None, only: str | None, place: str
 ) -> Iterator[AuditCheck]:
-    document, reading, proof = folio["document"], folio["reading"], folio["proof"]
+    document, reading, proof = gathered["document"], gathered["reading"], gathered["proof"]
     if reading is None or reading["id"] != document["reading_id"]:
         yield broken("text", place, "its reading is missing")
         return
-    yield text(reading, folio["pages"], place)
-    if proof is None or folio["pages"] is None:
+    yield text(reading, gathered["pages"], place)
+    if proof is None or gathered["pages"] is None:
         return
-    findings = [StoredFinding(**each) for each in folio["findings"]]
+    findings = [StoredFinding(**each) for each in gathered["findings"]]
     holds = findings_digest(findings) == proof["findings_sha256"]
     said = "the findings are as they were proved", "a finding was changed, added or removed"
     yield judged("findings", place, holds, *said)
 
     stored = Reading(**{name: reading[name] for name in Reading.__dataclass_fields__})
-    content = content_of(stored, folio["pages"], document["locale"])
+    content = content_of(stored, gathered["pages"], document["locale"])
     pages = {page.number: page.text for page in content.pages}
     for finding in findings:
         if only not in (None, finding.digest):
@@ -194,7 +194,7 @@ def _of_folio(
         row = "" if finding.row is None else f", row {finding.row}"
         where = f"{place}: {finding.field}{row}"
         if finding.custom_id:
-            cited = finding.custom_id in folio["custom_ids"]
+            cited = finding.custom_id in gathered["custom_ids"]
             fault = f"it cites {finding.custom_id}, which is no attempt at this document"
             yield judged("citation", where, cited, f"it comes from {finding.custom_id}", fault)
         if finding.quote is not None or finding.status == "found":
@@ -204,14 +204,14 @@ def _of_folio(
                 yield _value(content, spec, finding, proof["normaliser"], where)
 
 
-def of_decisions(folio: DocumentEvidence, decided: Iterable[Record]) -> Iterator[AuditCheck]:
+def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Iterator[AuditCheck]:
     """The words that a person chose must be in the text that the person was shown."""
     for decision in decided:
-        place = f"{folio['document']['path']}: the decision on {decision.get('topic')}"
+        place = f"{gathered['document']['path']}: the decision on {decision.get('topic')}"
         try:
             shown = orjson.loads(decision["about"]).get("text_sha256")
-            if decision["quote"] and folio["pages"] and shown == sha256(folio["pages"]):
-                pages = {each["number"]: each["text"] for each in orjson.loads(folio["pages"])}
+            if decision["quote"] and gathered["pages"] and shown == sha256(gathered["pages"]):
+                pages = {each["number"]: each["text"] for each in orjson.loads(gathered["pages"])}
                 yield _quote(pages, decision, place)
         except MALFORMED:
             yield broken("quote", place, "it is malformed")

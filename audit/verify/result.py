@@ -1,4 +1,4 @@
-"""What a verification found: how many links hold, and which do not."""
+"""What a verification found: how many checks pass, and which do not."""
 
 import re
 from collections import Counter
@@ -12,13 +12,13 @@ from sourcemark.ledger.queries.evidence import DocumentEvidence
 
 # One cut in the chain can leave every later row without its event, and nobody reads them all.
 MOST_LISTED = 1000
-# Folios travel to a worker together, up to this many or this much text.
-_PARCEL_FOLIOS = 200
-_PARCEL_CHARACTERS = 2_000_000
+# Documents travel to a worker together, up to this many or this much text.
+_GROUP_DOCUMENTS = 200
+_GROUP_CHARACTERS = 2_000_000
 
 # Like `map`, in any order. A caller with worker processes hands in one that uses them.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-Parcel = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
+DocumentGroup = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
 
 
 class VerifyResult:
@@ -34,15 +34,15 @@ class VerifyResult:
         self._unlisted: Counter[str] = Counter()
 
     def add(self, *found: AuditCheck) -> None:
-        for link in found:
-            if link.status == "verified":
-                self._checked[link.name] += 1
+        for check in found:
+            if check.status == "verified":
+                self._checked[check.name] += 1
                 continue
-            heap = "faults" if link.status == "broken" else "notes"
-            if len(self._listed[heap]) < MOST_LISTED:
-                self._listed[heap][link._replace(place=str(link.place))] = None
+            kind = "faults" if check.status == "broken" else "notes"
+            if len(self._listed[kind]) < MOST_LISTED:
+                self._listed[kind][check._replace(place=str(check.place))] = None
             else:
-                self._unlisted[heap] += 1
+                self._unlisted[kind] += 1
 
     def fault(self, name: str, place: str, detail: str) -> None:
         self.add(checks.broken(name, place, detail))
@@ -53,18 +53,20 @@ class VerifyResult:
         if hashed == self._expected:
             self._expected_at = seq
 
-    def derive(self, folios: Iterable[tuple[DocumentEvidence, str | None]], mapper: Mapper) -> None:
-        """Check each folio's text, quotes, values and citations, wherever `mapper` runs them."""
-        parcels = _parcels(folios)
-        self._merge(_derived(next(parcels, [])))  # a few are done before a worker could start
-        for derived in mapper(_derived, parcels):
+    def derive(
+        self, documents: Iterable[tuple[DocumentEvidence, str | None]], mapper: Mapper
+    ) -> None:
+        """Check each document's text, quotes, values and citations, wherever `mapper` runs them."""
+        groups = _groups(documents)
+        self._merge(_derived(next(groups, [])))  # a few are done before a worker could start
+        for derived in mapper(_derived, groups):
             self._merge(derived)
 
     def _merge(self, derived: tuple[Counter[str], Sequence[AuditCheck]]) -> None:
         self._checked += derived[0]
         self.add(*derived[1])
 
-    def result(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """The `verify` command's JSON."""
         if self._expected and self._expected_at is None:
             why = "the chain was cut short or rewritten, or that head is a later or another one"
@@ -75,26 +77,26 @@ class VerifyResult:
             "events": self._events,
             "kept_head_at": self._expected_at,
             "checked": dict(sorted(self._checked.items())),
-            **{heap: [link._asdict() for link in found] for heap, found in self._listed.items()},
-            "unlisted": {heap: self._unlisted[heap] for heap in self._listed},
+            **{kind: [check._asdict() for check in found] for kind, found in self._listed.items()},
+            "unlisted": {kind: self._unlisted[kind] for kind in self._listed},
         }
 
 
-def _parcels(folios: Iterable[tuple[DocumentEvidence, str | None]]) -> Iterator[Parcel]:
-    parcel: Parcel = []
+def _groups(documents: Iterable[tuple[DocumentEvidence, str | None]]) -> Iterator[DocumentGroup]:
+    group: DocumentGroup = []
     size = 0
-    for folio, spec in folios:
-        parcel.append((folio, spec))
-        size += len(str(folio["pages"]))
-        if len(parcel) >= _PARCEL_FOLIOS or size >= _PARCEL_CHARACTERS:
-            yield parcel
-            parcel, size = [], 0
-    if parcel:
-        yield parcel
+    for gathered, spec in documents:
+        group.append((gathered, spec))
+        size += len(str(gathered["pages"]))
+        if len(group) >= _GROUP_DOCUMENTS or size >= _GROUP_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
-def _derived(parcel: Parcel) -> tuple[Counter[str], list[AuditCheck]]:
-    """How many links of each name hold, and the rest."""
-    found = [link for folio, spec in parcel for link in checks.of_folio(folio, spec)]
-    held = Counter(link.name for link in found if link.status == "verified")
-    return held, [link for link in found if link.status != "verified"]
+def _derived(group: DocumentGroup) -> tuple[Counter[str], list[AuditCheck]]:
+    """How many checks of each name pass, and the rest."""
+    found = [check for gathered, spec in group for check in checks.of_document(gathered, spec)]
+    held = Counter(check.name for check in found if check.status == "verified")
+    return held, [check for check in found if check.status != "verified"]

@@ -23,7 +23,7 @@ def sources_of(db: Db, run: Run, case: str) -> list[CaseDocument]:
 
 
 def of_case(db: Db, run: Run, case: str, *, synthesis: bool = True) -> dict[str, Any]:
-    """The contract's report. Its claims are a model's if one has written them and `synthesis`."""
+    """A case's report. Its claims are a model's if one has written them and `synthesis`."""
     spec, sources = runs.spec_of(db, run), sources_of(db, run, case)
     written = None
     if synthesis:

@@ -45,7 +45,7 @@ class AttemptEvidence(TypedDict):
 
 
 class RequestEvidence(TypedDict):
-    """A request, and every sending of it."""
+    """A request, and every attempt at it."""
 
     request: Record
     message: str | None
@@ -113,7 +113,7 @@ def members(db: Db, run_id: int, case: str | None = None) -> list[MemberEvidence
 def of_documents(
     db: Db, wanted: Iterable[MemberEvidence]
 ) -> Iterator[tuple[MemberEvidence, DocumentEvidence]]:
-    """A folio for each member whose document is there."""
+    """The evidence for each member whose document is there."""
     for chunk in chunks(wanted, AT_ONCE):
         documents = by_id(db, "documents", (each.document_id for each in chunk))
         readings = by_id(db, "readings", (each["reading_id"] for each in documents.values()))
@@ -125,7 +125,7 @@ def of_documents(
             if document := documents.get(member.document_id):
                 rows = findings.get(member.proof_id, [])
                 asked = sent.get(member.job_id, [])
-                folio = DocumentEvidence(
+                gathered = DocumentEvidence(
                     document=document,
                     reading=readings.get(document["reading_id"]),
                     pages=pages.get(document["reading_id"]),
@@ -134,7 +134,7 @@ def of_documents(
                     requests=sorted({row["request_id"] for row in asked}),
                     custom_ids=[row["custom_id"] for row in asked if row["custom_id"]],
                 )
-                yield member, folio
+                yield member, gathered
 
 
 def _sent_for(db: Db, job_ids: Collection[int]) -> dict[int, list[Record]]:
@@ -157,7 +157,7 @@ def of_requests(db: Db, request_ids: Sequence[int]) -> Iterator[RequestEvidence]
         batch_ids = (each["batch_id"] for each in attempts)
         batches = dict(_pairs(db, t.batches.c.id, t.batches.c.remote_id, batch_ids))
         for number, request in by_id(db, "requests", chunk).items():
-            sendings = [
+            tried = [
                 AttemptEvidence(
                     attempt=attempt,
                     run=runs.get(attempt["run_id"]),
@@ -166,4 +166,4 @@ def of_requests(db: Db, request_ids: Sequence[int]) -> Iterator[RequestEvidence]
                 )
                 for attempt in by_request.get(number, [])
             ]
-            yield RequestEvidence(request=request, message=texts.get(number), attempts=sendings)
+            yield RequestEvidence(request=request, message=texts.get(number), attempts=tried)

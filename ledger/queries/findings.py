@@ -1,4 +1,4 @@
-"""A run's findings, joined to their documents, in the contract's shape."""
+"""A run's findings, joined to their documents, as exports give them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -29,7 +29,7 @@ def finding_id(source_id: str, digest: str, copy: int) -> str:
 
 
 def shaped(row: Any, kind: str, *, detail: bool = False) -> dict[str, Any]:
-    """The contract's finding. `detail` adds the keys in `DETAIL`."""
+    """A finding as exports give it. `detail` adds the keys in `DETAIL`."""
     document_id, path, source_id, case, copy, url, published = row[:7]
     finding = StoredFinding._make(row[7:])
     record = {

@@ -22,7 +22,7 @@ _REFERENCES: list[tuple[Column[Any], Column[Any]]] = [
     (t.members.c.run_id, t.runs.c.id),
     (t.job_requests.c.job_id, t.jobs.c.id),
     (t.job_requests.c.request_id, t.requests.c.id),
-    (t.rosters.c.sha256, t.revisions.c.members_sha256),
+    (t.revision_lists.c.sha256, t.revisions.c.members_sha256),
     (t.proofs.c.job_id, t.jobs.c.id),
     (t.revisions.c.run_id, t.runs.c.id),
     (t.attempts.c.run_id, t.runs.c.id),
@@ -30,7 +30,7 @@ _REFERENCES: list[tuple[Column[Any], Column[Any]]] = [
     (t.attempts.c.request_id, t.requests.c.id),
     (t.replies.c.attempt_id, t.attempts.c.id),
 ]
-_LINKS = [
+_RUN_REFERENCES = [
     (t.run_flags.c.flag_id, t.flags),
     (t.run_verdicts.c.verdict_id, t.verdicts),
 ]
@@ -60,7 +60,7 @@ def dangling(db: Db) -> Iterator[tuple[str, str]]:
     wrong = t.attempts.c.state.in_(["done", "excused"]) != answered
     for (name,) in _streamed(db, select(t.attempts.c.custom_id).where(wrong)):
         yield name, "its state does not go with its replies"
-    for source, table in _LINKS:
+    for source, table in _RUN_REFERENCES:
         case = source.table.c.case
         there = exists().where(table.c.id == source, table.c.case == case)
         for (name,) in _streamed(db, select(case).distinct().where(source.is_not(None), ~there)):
@@ -169,7 +169,7 @@ def of_cases(db: Db, name: str, cases: set[str], run_id: int) -> Iterator[Record
     """The table's rows about those cases, but for any that only other runs have."""
     table = t.metadata.tables[name]
     conditions = [table.c.run_id == run_id] if "run_id" in table.c else []
-    for source, target in _LINKS:
+    for source, target in _RUN_REFERENCES:
         if target is table:
             conditions.append(table.c.id.in_(select(source).where(source.table.c.run_id == run_id)))
     if len(cases) == 1:

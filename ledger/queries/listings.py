@@ -47,7 +47,7 @@ def case_size(db: Db, case: str) -> int:
     return db.scalar(select(func.count()).where(t.documents.c.case == case)) or 0
 
 
-def erasure_mark(db: Db) -> int:
+def last_erasure(db: Db) -> int:
     return db.scalar(select(func.max(t.erasures.c.id))) or 0
 
 

@@ -20,7 +20,7 @@ NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engin
 
 
 def summarise(db: Db, run: Run) -> dict[str, Any]:
-    """The run summary of the contract."""
+    """The JSON of a run's `Summary`."""
     documents = dict.fromkeys(("succeeded", "unreadable", "failed", "pending"), 0)
     states = (
         select(t.proofs.c.state, func.count())

@@ -32,7 +32,7 @@ class Trace:
     records: Sequence[tuple[str, Record]] = ()  # each with its table
 
 
-def trace(db: Db, name: str, run_name: str | None) -> Trace:
+def find(db: Db, name: str, run_name: str | None) -> Trace:
     run = runs.find(db, run_name) if run_name else None
     found = None
     if match := _FINDING.fullmatch(name.lower()):

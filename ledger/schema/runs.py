@@ -43,7 +43,7 @@ revisions = numbered(
 )
 
 # Each revision's list of documents, proofs and verdicts, named by the hash that it seals.
-rosters = Table("rosters", metadata, column("sha256", primary_key=True), column("text"))
+revision_lists = Table("rosters", metadata, column("sha256", primary_key=True), column("text"))
 
 absences = Table(
     "absences",

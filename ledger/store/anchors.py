@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-Finding = Mapping[str, Any]  # in the contract's shape, with `written`
+Finding = Mapping[str, Any]  # as exports give it, with `written`
 
 
 class Words(NamedTuple):

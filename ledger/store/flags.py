@@ -1,6 +1,6 @@
 """A run's conflicts, and its checks that did not pass, kept so that they can be listed at once.
 
-A flag is named by its content, so runs share it and an unchanged night adds only links.
+A flag is named by its content, so runs share it and an unchanged night adds only their ids.
 """
 
 from collections import Counter
@@ -34,11 +34,11 @@ def add(db: Db, run_id: int, found: Iterable[Flag]) -> None:
         rows = [{"case": flag.case, "body": dumps(flag.body)} for flag in chunk]
         keyed = [row | {"key": digest(row)} for row in rows]
         ids, _ = intern(db, t.flags, keyed)
-        links = [
+        of_run = [
             dict(run_id=run_id, outcome=flag.outcome, case=flag.case, flag_id=ids[row["key"]])
             for flag, row in zip(chunk, keyed, strict=True)
         ]
-        insert(db, t.run_flags, links)
+        insert(db, t.run_flags, of_run)
 
 
 def clear(db: Db, run_id: int) -> None:
@@ -56,8 +56,8 @@ def clear_cases(db: Db, run_id: int, names: Iterable[str]) -> None:
 
 def copy(db: Db, from_run_id: int, run_id: int) -> None:
     c = t.run_flags.c
-    links = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == from_run_id)
-    db.execute(t.run_flags.insert().from_select(c.keys(), links))
+    rows = select(literal(run_id), c.outcome, c.case, c.flag_id).where(c.run_id == from_run_id)
+    db.execute(t.run_flags.insert().from_select(c.keys(), rows))
 
 
 def close(db: Db, run_id: int, basis: str) -> None:

@@ -49,11 +49,11 @@ def present(db: Db, job_ids: Iterable[int], *, unproved: bool = False) -> set[in
 def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
     """Those jobs, with the outcome of each request that the run has no more to do for."""
     c = t.job_requests.c
-    linked = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(job_ids))
-    links = sorted(map(tuple, db.execute(linked)))
-    settled = queue.outcomes(db, run_id, {request_id for _, request_id, _ in links})
+    of_jobs = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(job_ids))
+    asked = sorted(map(tuple, db.execute(of_jobs)))
+    settled = queue.outcomes(db, run_id, {request_id for _, request_id, _ in asked})
     known: dict[int, dict[str, dict[str, Outcome]]] = defaultdict(dict)
-    for job_id, request_id, subject in links:
+    for job_id, request_id, subject in asked:
         if request_id in settled:
             key, outcome = settled[request_id]
             known[job_id].setdefault(subject, {})[key] = outcome
@@ -68,9 +68,9 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
             yield Job(number, key, Reading(*reading), pages, locale, known[number])
 
 
-def link(db: Db, links: Iterable[tuple[int, int, Request]]) -> None:
+def note_requests(db: Db, asked: Iterable[tuple[int, int, Request]]) -> None:
     """Note that each job depends on each request, for what that need of its is about."""
-    c, new = t.job_requests.c, {(job, request): need for job, request, need in links}
+    c, new = t.job_requests.c, {(job, request): need for job, request, need in asked}
     for chunk in chunks({job_id for job_id, _ in new}):
         query = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(chunk))
         for job, request, subject in db.execute(query).all():

@@ -23,6 +23,7 @@ def last_checkpoint(db: Db) -> NightCheckpoint | None:
     return NightCheckpoint(datetime.fromisoformat(row.at), row.ended) if row else None
 
 
-def set_checkpoint(db: Db, mark: NightCheckpoint) -> None:
+def set_checkpoint(db: Db, night: NightCheckpoint) -> None:
     db.execute(delete(t.schedules).where(t.schedules.c.name == _NIGHTLY))
-    db.execute(t.schedules.insert().values(name=_NIGHTLY, at=mark.at.isoformat(), ended=mark.ended))
+    row = dict(name=_NIGHTLY, at=night.at.isoformat(), ended=night.ended)
+    db.execute(t.schedules.insert(), row)

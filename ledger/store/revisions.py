@@ -1,7 +1,7 @@
 """Each revision's list of documents, proofs and verdicts, kept as it was sealed.
 
 A run's `members` change with a rerun or an erasure, so they cannot vouch for an earlier revision.
-A roster is named by its hash, which its revision seals. Unchanged nights share one.
+A list is named by its hash, which its revision seals. Unchanged nights share one.
 """
 
 from typing import NamedTuple
@@ -38,25 +38,25 @@ def verdicts(db: Db, run_id: int) -> list[int]:
 
 
 def keep(db: Db, run_id: int) -> str:
-    """Store the run's roster as it stands, and give the hash for its revision to seal."""
+    """Store the run's list as it stands, and give the hash for its revision to seal."""
     pairs = [*members(db, run_id), *((_VERDICT, number) for number in verdicts(db, run_id))]
     text = "".join(f"{first}:{second}\n" for first, second in pairs)
     name = sha256(text)
-    if not db.scalar(select(t.rosters.c.sha256).where(t.rosters.c.sha256 == name)):
-        db.execute(t.rosters.insert(), {"sha256": name, "text": text})
+    if not db.scalar(select(t.revision_lists.c.sha256).where(t.revision_lists.c.sha256 == name)):
+        db.execute(t.revision_lists.insert(), {"sha256": name, "text": text})
     return name
 
 
 def get(db: Db, name: str) -> str | None:
-    text: str | None = db.scalar(select(t.rosters.c.text).where(t.rosters.c.sha256 == name))
+    text: str | None = db.scalar(select(t.revision_lists.c.text).filter_by(sha256=name))
     return text
 
 
 def parse(text: str) -> RevisionList:
-    roster = RevisionList([], [])
+    listed = RevisionList([], [])
     for first, second in (line.split(":") for line in text.splitlines()):
         if first == _VERDICT:
-            roster.verdicts.append(int(second))
+            listed.verdicts.append(int(second))
         else:
-            roster.members.append((int(first), int(second)))
-    return roster
+            listed.members.append((int(first), int(second)))
+    return listed

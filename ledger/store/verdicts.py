@@ -46,7 +46,7 @@ def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
     rows = {each.case: _row(each, each.body) for each in standings if each.body}
     ids, _ = intern(db, t.verdicts, rows.values())
     _unlink(db, run_id, (each.case for each in standings))
-    links = [
+    of_run = [
         {
             "run_id": run_id,
             "case": each.case,
@@ -55,7 +55,7 @@ def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
         }
         for each in standings
     ]
-    insert(db, t.run_verdicts, links)
+    insert(db, t.run_verdicts, of_run)
 
 
 def _row(standing: VerdictState, body: dict[str, Any]) -> dict[str, Any]:
@@ -155,7 +155,7 @@ def add_synthesis(db: Db, run_id: int, case: str, shown: str, body: dict[str, An
 
 
 def synthesis(db: Db, run_id: int, case: str, shown: str) -> dict[str, Any] | None:
-    """The run's last synthesis of the case, if it was written from this very dossier."""
+    """The run's last synthesis of the case, if it was written from this very prompt."""
     c = t.syntheses.c
     query = select(c.body).where(c.case == case, c.run_id == run_id, c.dossier_sha256 == shown)
     body = db.scalar(query.order_by(c.id.desc()).limit(1))

@@ -14,7 +14,7 @@ from sourcemark.normalize.units import convert
 from sourcemark.pipeline.evaluation.truth_file import Cells
 
 Outcome = Literal["right", "wrong", "abstained"]
-# A finding in the contract's shape.
+# A finding as exports give it.
 Record = Mapping[str, Any]
 
 # The normal quantile of a 95 % interval.

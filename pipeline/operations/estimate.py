@@ -8,9 +8,8 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
-from sourcemark.ledger.queries import reuse
 from sourcemark.ledger.store import jobs
-from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.requests import attempts, queue, reuse
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
 from sourcemark.pipeline.stages import read
@@ -65,7 +64,7 @@ def _unsent(context: RunContext, plan: Plan, job_ids: Sequence[int]) -> Iterator
         for chunk in chunks(results, 200):
             needs = needs_of(chunk)
             with context.ledger.writing() as db:
-                earlier = reuse.link_earlier(db, None, needs)
+                earlier = reuse.note_earlier(db, None, needs)
                 counted |= queue.already_sent(db, (each.key for _, each in needs))
             informed = {each.job_id for each in earlier if not each.in_flight}
             counted |= {each.need.key for each in earlier if each.in_flight}

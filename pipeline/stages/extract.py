@@ -7,10 +7,9 @@ from itertools import islice
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.ingest.workers import Lost
-from sourcemark.ledger.queries import reuse
 from sourcemark.ledger.records import Job, Proof
 from sourcemark.ledger.store import jobs, runs
-from sourcemark.ledger.store.requests import queue
+from sourcemark.ledger.store.requests import queue, reuse
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.worker import Plan, settle, unproved
@@ -31,7 +30,7 @@ def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bo
             # A case that was erased meanwhile must not get its text back.
             present = jobs.present(db, (job for job, _ in batch))
             batch = [(job, result) for job, result in batch if job in present]
-            earlier = reuse.link_earlier(db, run_id, needs_of(batch))
+            earlier = reuse.note_earlier(db, run_id, needs_of(batch))
             wanted = {each.request_id for each in earlier if each.in_flight}
             # A job that has learnt of an earlier request is settled again before anything is sent.
             informed = {each.job_id for each in earlier}
@@ -42,7 +41,7 @@ def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bo
                 needs := [pair for pair in needs_of(batch) if pair[1].affordable]
             ):
                 ids = queue.add_requests(db, plan.endpoint, (each for _, each in needs))
-                jobs.link(db, ((job, ids[each.key], each) for job, each in needs))
+                jobs.note_requests(db, ((job, ids[each.key], each) for job, each in needs))
                 wanted.update(ids.values())
             if wanted:
                 queue.want(db, run_id, wanted, engine, plan.max_attempts)

@@ -25,7 +25,7 @@ def _add_subjects() -> None:
     for name in ("subject", "background"):
         op.add_column("job_requests", sa.Column(name, sa.Text()))
     # Every run that sent or wanted a request asked the same of the model, so any one will do.
-    links = sa.text("""
+    asking = sa.text("""
         SELECT l.job_id, l.request_id, q.endpoint, q.envelope_id, m.text, j.locale, r.metadata,
             (SELECT spec_id FROM runs WHERE id = coalesce(
                 (SELECT min(run_id) FROM attempts WHERE request_id = l.request_id),
@@ -34,7 +34,7 @@ def _add_subjects() -> None:
             JOIN messages m ON m.request_id = l.request_id JOIN jobs j ON j.id = l.job_id
             JOIN readings r ON r.id = j.reading_id
         WHERE l.job_id > :after AND l.job_id <= :after + 200""")
-    name_link = sa.text("""
+    name_request = sa.text("""
         UPDATE job_requests SET subject = :subject, background = :background
         WHERE job_id = :job AND request_id = :request""")
     db = op.get_bind()
@@ -44,7 +44,7 @@ def _add_subjects() -> None:
     params = {number: orjson.loads(each) for number, each in envelopes}
     for after in range(0, db.scalar(sa.text("SELECT max(job_id) FROM job_requests")) or 0, 200):
         named = []
-        for row in db.execute(links, {"after": after}).all():
+        for row in db.execute(asking, {"after": after}).all():
             if row.spec_id not in specs or row.envelope_id not in params:
                 continue
             pages = [
@@ -65,7 +65,7 @@ def _add_subjects() -> None:
                 dict(job=row.job_id, request=row.request_id, subject=subject, background=background)
             )
         if named:
-            db.execute(name_link, named)
+            db.execute(name_request, named)
     op.create_index("ix_job_requests_subject_background", "job_requests", ["subject", "background"])
 
 

@@ -18,11 +18,10 @@ from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import erased as custody
 from sourcemark.ledger.store import flags
 from sourcemark.ledger.store.custody import arrivals, renames
 from sourcemark.ledger.store.custody.prefect_history import Mentions
-from sourcemark.ledger.store.erased import BLANK, composed
+from sourcemark.ledger.store.erased import BLANK, composed, fingerprints
 from sourcemark.ledger.store.rows import add
 
 
@@ -59,7 +58,7 @@ def erase(db: Db, cases: Collection[str], *, cause: str, by: str, bar: bool) -> 
     }
     add(db, t.erasures, [record])
     shared = {"barred": bar, "erasure_id": record["id"], "by": by, "at": record["at"]}
-    add(db, t.bars, [dict(shared, fingerprint=f) for f in custody.fingerprints(db, cases)])
+    add(db, t.bars, [dict(shared, fingerprint=f) for f in fingerprints(db, cases)])
     return done
 
 

@@ -14,7 +14,7 @@ from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.requests import queue
 
 Need = tuple[int, Request]  # with its job
-_LINKS = t.job_requests.c
+_ASKED = t.job_requests.c
 
 
 class Earlier(NamedTuple):
@@ -26,7 +26,7 @@ class Earlier(NamedTuple):
     in_flight: bool
 
 
-def link_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earlier]:
+def note_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earlier]:
     """Give each job the settled or flying requests on a need's subject that it has not seen."""
     same_background = _by_background(db, needs)
     same_file = _by_file(db, needs)
@@ -42,17 +42,17 @@ def link_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earl
         for number in sorted(numbers)
         if (settled[number][0] not in need.seen if number in settled else number in flying)
     ]
-    jobs.link(db, ((each.job_id, each.request_id, each.need) for each in found))
+    jobs.note_requests(db, ((each.job_id, each.request_id, each.need) for each in found))
     return found
 
 
 def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[int]]:
     found: dict[tuple[str, str], set[int]] = defaultdict(set)
-    query = select(_LINKS.subject, _LINKS.background, _LINKS.request_id)
+    query = select(_ASKED.subject, _ASKED.background, _ASKED.request_id)
     # Both are matched in the index: thousands of mails may have the same few words.
     for chunk in chunks({(need.subject, need.background) for _, need in needs}, 100):
         subjects, backgrounds = map(set, zip(*chunk, strict=True))
-        alike = query.where(_LINKS.subject.in_(subjects), _LINKS.background.in_(backgrounds))
+        alike = query.where(_ASKED.subject.in_(subjects), _ASKED.background.in_(backgrounds))
         for subject, background, number in db.execute(alike.distinct()):
             found[subject, background].add(number)
     return found
@@ -68,8 +68,8 @@ def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
         for job, sha256 in db.execute(own.where(t.jobs.c.id.in_(chunk)))
     }
     # By file and not by job: one attachment may come with thousands of mails.
-    asked = select(t.readings.c.sha256, _LINKS.subject, _LINKS.request_id).distinct()
-    asked = asked.select_from(files.join(t.job_requests, _LINKS.job_id == t.jobs.c.id))
+    asked = select(t.readings.c.sha256, _ASKED.subject, _ASKED.request_id).distinct()
+    asked = asked.select_from(files.join(t.job_requests, _ASKED.job_id == t.jobs.c.id))
     found: dict[tuple[str | None, str], set[int]] = defaultdict(set)
     for chunk in chunks(set(hashes.values())):
         for sha256, subject, number in db.execute(asked.where(t.readings.c.sha256.in_(chunk))):
