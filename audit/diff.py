@@ -29,9 +29,9 @@ class _Side:
 
     @property
     def answerer(self) -> tuple[Any, ...]:
-        """Empty for the rules. `batch` and `direct` send the same requests, so they are one."""
+        """`batch` and `direct` send the same requests, so they are one."""
         options = self.run.options
-        return () if options["engine"] == "rules" else tuple(map(options.get, _MODEL_OPTIONS))
+        return tuple(map(options.get, _MODEL_OPTIONS if self.run.asks_model else ["engine"]))
 
 
 def changes(db: Db, before: Run, after: Run) -> Iterator[Change]:

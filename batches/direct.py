@@ -4,8 +4,8 @@ from collections import deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
+from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
-from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
 from sourcemark.batches.transport import Paused
@@ -23,17 +23,17 @@ _LOST = AttemptResult(
 )
 
 
-def close_orphans(state: EndpointState) -> None:
-    """With the sending lock held, a direct call that is still open has lost its process."""
-    with state.ledger.reading() as db:
-        orphans = attempts.open_direct(db)
-    state.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
-
-
 class DirectTransport:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
         self._width = 1  # the first call goes alone, to try the key and to write the cache
+
+    def collect(self) -> bool:
+        """Replies are stored as they come, so a call that is still open has lost its process."""
+        with self._state.ledger.reading() as db:
+            orphans = attempts.open_direct(db)
+        self._state.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
+        return False
 
     def send(self) -> bool:
         """Take one turn at what is due. True if anything was sent."""
@@ -49,16 +49,18 @@ class DirectTransport:
             try:
                 while True:
                     while (
-                        waiting and len(turn.flying) < self._width and turn.start(pool, waiting[0])
+                        waiting
+                        and len(turn.in_flight) < self._width
+                        and turn.start(pool, waiting[0])
                     ):
                         waiting.popleft()
-                    if not turn.flying:
+                    if not turn.in_flight:
                         break
-                    turn.land()
+                    turn.finish_one()
                     self._width = state.settings.concurrency
             finally:  # on Ctrl-C too, since these calls are paid for
-                while turn.flying:
-                    turn.land()
+                while turn.in_flight:
+                    turn.finish_one()
                 reason = turn.store_failures()
         if reason:
             raise Paused(reason)
@@ -69,10 +71,10 @@ class DirectTransport:
 
 class _Turn:
     def __init__(self, state: EndpointState) -> None:
-        self._state, self._budget = state, CostCap(state, batch=False)
+        self._state, self._cap = state, CostCap(state, batch=False)
         self._failed: list[tuple[Attempt, AttemptResult]] = []
         self._stopped = False
-        self.flying: dict[Future[AttemptResult], tuple[Attempt, int | None]] = {}
+        self.in_flight: dict[Future[AttemptResult], tuple[Attempt, int | None]] = {}
         self.unreached: CallFailed | None = None
         self.count = 0
 
@@ -85,26 +87,29 @@ class _Turn:
             if text is None:  # erased since
                 return True
             envelope = queue.get_envelope(db, due.envelope_id)
-            if not self._budget.reserve(worst := self._budget.worst(due, envelope)):
+            if not self._cap.reserve(worst := self._cap.worst(due, envelope)):
                 return False
             [attempt] = attempts.begin(
                 db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
             )
-        self.flying[pool.submit(state.call, wire(envelope, text), envelope.model)] = attempt, worst
+        self.in_flight[pool.submit(state.call, wire(envelope, text), envelope.model)] = (
+            attempt,
+            worst,
+        )
         return True
 
-    def land(self) -> None:
+    def finish_one(self) -> None:
         """Wait for a call to end, and store its reply at once."""
         state = self._state
-        for future in wait(self.flying, return_when=FIRST_COMPLETED).done:
-            attempt, worst = self.flying.pop(future)
+        for future in wait(self.in_flight, return_when=FIRST_COMPLETED).done:
+            attempt, worst = self.in_flight.pop(future)
             try:
                 result = future.result()
             except CallFailed as error:
                 result = error.result
                 if not error.reached:
                     self._stopped, self.unreached = True, error
-                    self._budget.settle(worst, 0)
+                    self._cap.settle(worst, 0)
                     with state.ledger.writing() as db:
                         attempts.unsend(db, [attempt])
                     continue
@@ -113,7 +118,7 @@ class _Turn:
                     state.hold_off(max(result.retry_after, state.settings.backoff))
             state.worked("send a request")
             self.count += 1
-            self._budget.settle(worst, worst if result.outcome == "lost" else result.nanousd)
+            self._cap.settle(worst, worst if result.outcome == "lost" else result.nanousd)
             if result.outcome == "errored":
                 self._failed.append((attempt, result))
             else:

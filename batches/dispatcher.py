@@ -1,49 +1,33 @@
 """A run's traffic with the endpoint, one bounded step at a time."""
 
-from sourcemark.batches.batch.collect import Collector
-from sourcemark.batches.batch.recover import Recovery
-from sourcemark.batches.batch.submit import Submitter
-from sourcemark.batches.client import CallFailed
-from sourcemark.batches.direct import DirectTransport, close_orphans
+from sourcemark.batches.batch.transport import BatchTransport
+from sourcemark.batches.direct import DirectTransport
 from sourcemark.batches.endpoint_state import EndpointState
-from sourcemark.batches.transport import Paused
+from sourcemark.batches.transport import Paused, Transport
 
 # Whoever holds this is the ledger's only sender, so an open create or call that it finds is dead.
 SENDING = "sending"
 
 
 class Dispatcher:
-    """Both steps say whether anything changed, and raise `Paused` when a person must act."""
+    """Runs both transports, since a rerun or an earlier run may have used the other one."""
 
     def __init__(self, state: EndpointState) -> None:
         self.state = state
-        self._recovery, self._collector = Recovery(state), Collector(state)
-        self._submitter, self._caller = Submitter(state), DirectTransport(state)
-        self._tidied = False
+        self._transports: list[Transport] = [BatchTransport(state), DirectTransport(state)]
 
     def collect(self) -> bool:
-        state, changed = self.state, False
-        if state.holding_off:
+        if self.state.holding_off:
             return False
-        state.waiting_for = None
-        with state.ledger.lock(SENDING):
-            close_orphans(state)
-            try:
-                changed |= self._recovery.settle()
-                changed |= self._collector.collect()
-                state.worked("collect results")
-            except CallFailed as error:
-                state.failed("collect results", error)
-            if state.settings.delete_collected and (changed or not self._tidied):
-                self._collector.delete_collected()
-                self._tidied = True
-        return changed
+        self.state.waiting_for = None
+        with self.state.ledger.lock(SENDING):
+            # Lost direct calls are closed first, since collecting a batch may pause the run.
+            return sum(each.collect() for each in reversed(self._transports)) > 0
 
     def send(self) -> bool:
-        if self._collector.pause:
-            raise Paused(self._collector.pause)
+        if self.state.pause:
+            raise Paused(self.state.pause)
         if self.state.holding_off:
             return False
         with self.state.ledger.lock(SENDING):
-            submitted = not self._recovery.unlisted and self._submitter.submit()
-            return self._caller.send() or submitted
+            return sum(each.send() for each in self._transports) > 0

@@ -34,6 +34,7 @@ class EndpointState:
     prices: Prices
     warn: Callable[[str], None]
     waiting_for: str | None = None  # why the run waits, when it is not simply for its batches
+    pause: str | None = None  # what some result said is wrong with the account
     _not_before: float = 0
     _failures: Counter[str] = field(default_factory=Counter)
     _reached: bool = False

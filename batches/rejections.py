@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
-from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure, too_long

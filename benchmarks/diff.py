@@ -26,7 +26,7 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.records import Proof, stored
 from sourcemark.ledger.store import documents, flags, jobs, runs
-from sourcemark.pipeline.options import Options
+from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.worker import unread
 
 
@@ -74,7 +74,7 @@ def proof(number: int, edition: int) -> Proof:
 
 
 def add_run(db: Db, spec_id: int, reading: int, ids: list[int], edition: int) -> runs.Run:
-    options = Options().model_dump(mode="json")
+    options = RunOptions().model_dump(mode="json")
     run_id = runs.begin(db, series="night", intent="night", spec_id=spec_id, options=options)
     keys = [f"{edition}-{number}" for number in range(len(ids))]
     job_ids = jobs.add_jobs(db, (dict(key=key, reading_id=reading, locale=None) for key in keys))

@@ -33,10 +33,10 @@ def stage_seconds() -> float:
     spent = 0.0
 
     def timed(step: Callable[[Dispatcher], bool]) -> Callable[[Dispatcher], bool]:
-        def run(exchange: Dispatcher) -> bool:
+        def run(dispatcher: Dispatcher) -> bool:
             nonlocal spent
             started = time.process_time()
-            changed = step(exchange)
+            changed = step(dispatcher)
             spent += time.process_time() - started
             return changed
 

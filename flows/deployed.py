@@ -9,7 +9,7 @@ from prefect.states import Completed, Failed
 
 from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.stages import Relayed, failure, print_fault, stage
-from sourcemark.pipeline.settings.section import Engine
+from sourcemark.pipeline.settings.section import EngineName
 
 
 @flow(name="sourcemark-nightly", persist_result=False)
@@ -27,7 +27,7 @@ def nightly(confirm_removal: list[str] | None = None) -> State[Any]:
 def manual(
     paths: list[str],
     spec: str,
-    engine: Engine | None = None,
+    engine: EngineName | None = None,
     model: str = "",
     fallback_model: str = "",
     locale: str = "",

@@ -1,45 +1,54 @@
 """A run's options: the workspace's settings, then what the user gave, checked before any work."""
 
+import dataclasses
 import os
+import pkgutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.spec import Spec
+from sourcemark.extract.engines import Engine
+from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ingest.sources.local import compile_case_pattern
+from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.settings import FILE, RunSettings, Settings, checked
-from sourcemark.pipeline.stages.worker import Plan
 
 PathLike = str | os.PathLike[str]
 # `--poll 0` means as fast as is sensible, not a busy loop.
 _SHORTEST_POLL = 0.01
 
 
-class Options(RunSettings):
+class RunOptions(RunSettings):
     """Stored with the run, so that a rerun has them too."""
 
     paths: tuple[str, ...] = ()  # absolute, and printable
-    endpoint: str | None = None
+    endpoint: str | None = None  # set if, and only if, the engine asks a model
     out: str | None = None  # absolute; a rerun writes it again
 
-    def plan(self, spec: Spec) -> Plan:
-        if self.engine == "rules":
-            return Plan(spec.to_json())
-        return Plan(
-            spec.to_json(),
-            endpoint=self.endpoint,
-            model=self.model,
-            fallback_model=self.fallback_model,
-            max_tokens=self.max_tokens,
-            effort=self.effort,
-            max_characters=self.max_request_characters,
-            max_attempts=self.max_attempts,
-        )
+    def make_engine(self) -> Engine:
+        """What answers the run's documents."""
+        engine: Engine = self._fill(pkgutil.resolve_name(ENGINES[self.engine].path))
+        return engine
 
-    def terms(self, settings: Settings, *, wait: bool) -> TransportSettings:
+    def model_engine(self) -> ModelEngine:
+        """What makes the run's requests, about documents or cases, if it has an endpoint."""
+        assert self.endpoint
+        engine: ModelEngine = self._fill(ModelEngine)
+        return engine
+
+    def _fill(self, kind: Any) -> Any:
+        return kind(**{each.name: getattr(self, each.name) for each in dataclasses.fields(kind)})
+
+    @property
+    def transport(self) -> str:
+        """What the run's requests are queued for; empty if it makes none."""
+        return ENGINES[self.engine].transport or ""
+
+    def transport_settings(self, settings: Settings, *, wait: bool) -> TransportSettings:
         batches = settings.batches
         return TransportSettings(
             poll=max(self.poll, _SHORTEST_POLL),
@@ -63,27 +72,27 @@ def absolute(paths: PathLike | Iterable[PathLike]) -> list[str]:
     return [os.path.abspath(Path(path).expanduser()) for path in given]  # noqa: PTH100
 
 
-def resolve(settings: Settings, paths: Iterable[str], **given: object) -> Options:
+def resolve(settings: Settings, paths: Iterable[str], **given: object) -> RunOptions:
     """`given` holds any of the `[run]` settings; None leaves one as it is."""
     entries = settings.run.model_dump() | {k: v for k, v in given.items() if v is not None}
     entries["paths"] = [printable(path) for path in paths]
-    if entries["engine"] != "rules":
+    if entries["engine"] in sending_engines():
         entries["endpoint"] = configured_endpoint()
-    elif given.get("model") or given.get("fallback_model"):
-        raise ConfigError("the rules engine uses no model; add --engine batch or --engine direct")
-    options = checked(Options, entries)
+    options = checked(RunOptions, entries)
+    if (given.get("model") or given.get("fallback_model")) and not options.make_engine().models:
+        choices = " or ".join(f"--engine {name}" for name in sending_engines())
+        raise ConfigError(f"the {options.engine} engine uses no model; add {choices}")
     compile_case_pattern(options.case_pattern)
     check_cap(options, settings)
     return options
 
 
-def unpriced(options: Options, settings: Settings) -> list[str]:
-    models = [] if options.engine == "rules" else [options.model, options.fallback_model]
-    prices = settings.price_list()
-    return [model for model in models if model and not prices.rates(model, batch=False)]
+def unpriced(options: RunOptions, settings: Settings) -> list[str]:
+    models, prices = options.make_engine().models, settings.price_list()
+    return [model for model in models if not prices.rates(model, batch=False)]
 
 
-def check_cap(options: Options, settings: Settings) -> None:
+def check_cap(options: RunOptions, settings: Settings) -> None:
     if options.max_cost is not None and (models := unpriced(options, settings)):
         raise ConfigError(
             f"--max-cost needs the price of {models[0]}, which is not known; "

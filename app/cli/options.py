@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from sourcemark.pipeline.engines import DEFAULT_ENGINE, ENGINES
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -54,8 +56,8 @@ spec = click.option(
 )
 engine = click.option(
     "--engine",
-    type=click.Choice(["rules", "batch", "direct"], case_sensitive=False),
-    help="What answers. [default: rules]",
+    type=click.Choice(list(ENGINES), case_sensitive=False),
+    help=f"What answers. [default: {DEFAULT_ENGINE}]",
 )
 model = click.option("--model", help="The model for batch and direct. [default: claude-sonnet-5-5]")
 workers = click.option("--workers", type=int, metavar="N", help="Processes. [default: one a core]")

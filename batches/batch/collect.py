@@ -31,7 +31,6 @@ class Collector:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
         self._fruitless: Counter[int] = Counter()
-        self.pause: str | None = None  # what some result said is wrong with the account
 
     def collect(self) -> bool:
         """Store the results of every ended batch, whichever run sent it. True if any were new."""
@@ -108,7 +107,7 @@ class Collector:
             if whole:
                 batches.change(db, batch.id, state="collected")
         if batch.run_id == state.run_id and not batch.canceled:
-            self.pause = self.pause or pause
+            state.pause = state.pause or pause
         return True
 
     def _give_up(self, batch: Batch, outcome: Literal["gone", "stuck"]) -> bool:

@@ -4,8 +4,8 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
+from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
-from sourcemark.batches.cost.cap import CostCap
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.domain.requests import Envelope
 from sourcemark.domain.wire import cache_minimum, prefix_tokens, wire
@@ -33,10 +33,10 @@ class Submitter:
             envelopes = {number: queue.get_envelope(db, number) for number in groups}
         if not groups:
             return False
-        budget, sent = CostCap(state, batch=True), False
+        cap, sent = CostCap(state, batch=True), False
         for number, group in groups.items():
             waiting = deque(self._after_warming(group, envelopes[number]))
-            while chosen := self._fill(waiting, envelopes[number], budget, room):
+            while chosen := self._fill(waiting, envelopes[number], cap, room):
                 if not self._create(chosen, envelopes[number]):
                     return sent
                 room, sent = room - len(chosen), True
@@ -62,14 +62,14 @@ class Submitter:
         return [] if flying else group[:1]
 
     def _fill(
-        self, waiting: deque[Due], envelope: Envelope, budget: CostCap, room: int
+        self, waiting: deque[Due], envelope: Envelope, cap: CostCap, room: int
     ) -> list[tuple[Due, int | None]]:
         chosen: list[tuple[Due, int | None]] = []
         size = 0
         while waiting and len(chosen) < min(room, self._state.settings.max_requests):
             size += waiting[0].size + _WRAPPING_BYTES
-            worst = budget.worst(waiting[0], envelope)
-            if (chosen and size > self._max_bytes) or not budget.reserve(worst):
+            worst = cap.worst(waiting[0], envelope)
+            if (chosen and size > self._max_bytes) or not cap.reserve(worst):
                 break
             chosen.append((waiting.popleft(), worst))
         return chosen

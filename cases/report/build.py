@@ -105,7 +105,7 @@ def _verdict(
     if spec.verdict is None:
         return None
     blank: dict[str, Any] = {"question": spec.verdict.question, "verdict": None, "reasons": []}
-    if run.options["engine"] == "rules":
+    if not run.asks_model:
         return blank | {"status": "not_asked", "reason": NO_VERDICTS}
     stored = verdicts.listed(db, run, case=sources[0].case)
     if not stored:

@@ -64,14 +64,13 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
 
 def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[str, Any]:
     """Until the documents are done, every case is pending, whatever it was given before."""
-    asked = run.options["engine"] != "rules"
     counted = verdicts.by_choice(db, run.id) if due else {}
-    total = runs.sizes(db, run.id)["case"] if asked else 0
+    total = runs.sizes(db, run.id)["case"] if run.asks_model else 0
     return {
         "given": {choice: counted.get(choice, 0) for choice in choices},
         "failed": counted.get(None, 0),
         "pending": total - sum(counted.values()),
-        "reason": None if asked else NO_VERDICTS,
+        "reason": None if run.asks_model else NO_VERDICTS,
     }
 
 

@@ -45,6 +45,11 @@ class Run:
     def finished(self) -> bool:
         return self.status not in UNFINISHED
 
+    @property
+    def asks_model(self) -> bool:
+        """A run is stored with an endpoint only if its engine has models."""
+        return self.options["endpoint"] is not None
+
 
 def _last(db: Db, *conditions: ColumnElement[bool]) -> Run | None:
     query = select(t.runs).where(*conditions).order_by(t.runs.c.id.desc()).limit(1)

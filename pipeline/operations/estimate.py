@@ -8,13 +8,14 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
+from sourcemark.extract.engines import Engine
 from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.requests import attempts, queue, reuse
 from sourcemark.pipeline.context import Observer, RunContext
+from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
 from sourcemark.pipeline.stages import read
 from sourcemark.pipeline.stages.extract import needs_of, settled
-from sourcemark.pipeline.stages.worker import Plan, envelope
 
 # Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
 _POINTER_TOKENS = 40
@@ -23,44 +24,47 @@ _ROWS = 5
 
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     """The `estimate` command's JSON."""
-    model, plan = asked.options.model, asked.options.plan(asked.spec)
-    shared = envelope(plan, model, False)
+    spec, engine = asked.spec, asked.options.model_engine()
+    shared = engine.envelope(spec)
     warn_of_cost(asked, observer)
     with open_context(asked, observer) as context, read.admitted(context, asked.sources) as sources:
         keys = read.read(context, sources)
-        pairs = read.register(context, sources, keys, plan.key)
-        lengths = [len(each.text) for each in _unsent(context, plan, [job for _, job in pairs])]
+        pairs = read.register(context, sources, keys, work_key(engine, spec))
+        unsent = _unsent(context, engine, spec, [job for _, job in pairs])
+        lengths = [len(each.text) for each in unsent]
         with context.ledger.reading() as db:
-            seen = attempts.mean_output_tokens(db, shared.key, plan.endpoint or "")
+            seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
     work = Workload(
         requests=len(lengths),
         shared_tokens=prefix_tokens(shared),
         input_tokens=round(sum(lengths) / CHARACTERS_PER_TOKEN),
-        output_tokens=len(lengths) * (seen or min(_guessed_output(asked.spec), shared.max_tokens)),
+        output_tokens=len(lengths) * (seen or min(_guessed_output(spec), shared.max_tokens)),
     )
     return {
-        "model": model,
+        "model": engine.model,
         "documents": len(pairs),
         "requests": work.requests,
         # What a verdict is shown depends on the findings, so it cannot be priced beforehand.
-        "verdicts": len({source.case for source in sources}) if asked.spec.verdict else 0,
+        "verdicts": len({source.case for source in sources}) if spec.verdict else 0,
         "tokens": {
             "shared": work.shared_tokens,
             "input": work.input_tokens,
             "output": work.output_tokens,
         },
         "output_basis": "earlier replies" if seen else "the spec's fields",
-        "cost": scenarios(work, model, asked.settings.price_list()),
+        "cost": scenarios(work, engine.model, asked.settings.price_list()),
     }
 
 
-def _unsent(context: RunContext, plan: Plan, job_ids: Sequence[int]) -> Iterator[Request]:
+def _unsent(
+    context: RunContext, engine: Engine, spec: Spec, job_ids: Sequence[int]
+) -> Iterator[Request]:
     """Each request that the jobs need next and that is neither settled nor in flight, once."""
     with context.ledger.reading() as db:
         pending = sorted(jobs.present(db, job_ids, unproved=True))
     counted: set[str] = set()
     while pending:
-        results, pending = settled(context, None, plan, pending), []
+        results, pending = settled(context, None, engine, spec, pending), []
         for chunk in chunks(results, 200):
             needs = needs_of(chunk)
             with context.ledger.writing() as db:

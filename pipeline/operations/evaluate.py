@@ -21,7 +21,7 @@ from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.evaluation.scores import Record, Score, mark, score
 from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth
 from sourcemark.pipeline.operations import run
-from sourcemark.pipeline.options import Options, PathLike, absolute, resolve
+from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive
 from sourcemark.pipeline.summary import Summary
@@ -54,7 +54,7 @@ class Evaluation:
         return {
             "spec": self.asked.spec.name,
             "engine": options.engine,
-            "model": None if options.engine == "rules" else options.model,
+            "model": next(iter(options.make_engine().models), None),
             **{key: self.summary[key] for key in about},
             "fields": by_field,
             "overall": score(self.marks),
@@ -124,7 +124,7 @@ def _minimums(given: Sequence[str], spec: Spec, rows: Sequence[Labelled]) -> dic
 
 
 def _locate(
-    truth: Path, rows: Sequence[Labelled], options: Options, observer: Observer
+    truth: Path, rows: Sequence[Labelled], options: RunOptions, observer: Observer
 ) -> tuple[list[InputFile], dict[str, Labelled]]:
     """The files, as a run over their folder would find them; and each row by its document."""
     folder = Path(absolute(truth)[0]).parent

@@ -13,10 +13,11 @@ from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.engines import ENGINES, sending_engines
+from sourcemark.pipeline.options import RunOptions, check_cap
 from sourcemark.pipeline.settings import checked
 from sourcemark.pipeline.stages.case_questions import QuestionResult, advance
-from sourcemark.pipeline.stages.loop import exchange_for
+from sourcemark.pipeline.stages.loop import open_dispatcher
 
 # Someone is waiting at the terminal, so the night's long waits between tries are cut to this.
 _LONGEST_POLL = 6
@@ -34,9 +35,10 @@ def case_report(
     with context.ledger.reading() as db:
         run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
     options = _options(run, engine, model)
-    problem = None if options.engine == "rules" else _synthesise(context, run, case, options)
+    asks = bool(options.make_engine().models)
+    problem = _synthesise(context, run, case, options) if asks else None
     with context.ledger.reading() as db:
-        made = build.of_case(db, run, case, synthesis=options.engine != "rules" and not problem)
+        made = build.of_case(db, run, case, synthesis=asks and not problem)
     if problem:
         context.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
         asked = {"model": options.model, "endpoint": options.endpoint, "custom_id": None}
@@ -44,71 +46,71 @@ def case_report(
     return made
 
 
-def _options(run: Run, engine: str | None, model: str | None) -> Options:
-    engine = engine or ("rules" if run.options["engine"] == "rules" else "direct")
-    if engine == "rules" and model:
-        raise ConfigError("the rules engine uses no model; add --engine direct")
+def _options(run: Run, engine: str | None, model: str | None) -> RunOptions:
+    engine = engine or ("direct" if run.asks_model else run.options["engine"])
     given = {"engine": engine, "model": model or run.options["model"]}
-    if engine != "rules":
+    if engine in sending_engines():
         given["endpoint"] = run.options["endpoint"] or configured_endpoint()
-    if engine == "direct":
-        given["poll"] = min(run.options["poll"], _LONGEST_POLL)
-    return checked(Options, run.options | given)
+        if ENGINES[engine].transport == "direct":
+            given["poll"] = min(run.options["poll"], _LONGEST_POLL)
+    elif model:
+        raise ConfigError(f"the {engine} engine uses no model; add --engine direct")
+    return checked(RunOptions, run.options | given)
 
 
 def _synthesise(
-    context: RunContext, run: Run, case: str, options: Options
+    context: RunContext, run: Run, case: str, options: RunOptions
 ) -> dict[str, Any] | None:
     """Store the case's synthesis, or say why there is none."""
     if not run.finished:
         return {"reason": f"the run is {run.status}"}
-    number, ending = _advance(context, run, case, options)
-    if number and ending and isinstance(ending.result, Failure) and ending.result.retryable:
+    number, last = _advance(context, run, case, options)
+    if number and last and isinstance(last.result, Failure) and last.result.retryable:
         with context.ledger.writing() as db:
-            queue.want_again(db, run.id, [number], options.engine, options.max_attempts)
-        ending = None
-    if ending is None:
+            queue.want_again(db, run.id, [number], options.transport, options.max_attempts)
+        last = None
+    if last is None:
         try:
-            ending = _await(context, run, case, options)
+            last = _await(context, run, case, options)
         except (Paused, ConfigError) as error:
             return {"reason": str(error)}
         finally:
             with context.ledger.writing() as db:  # so that nothing else sends it later
                 queue.give_up(db, run.id, verdicts.requests_about(db, case, "synthesis"))
-    if isinstance(ending.result, Failure):
-        return {"custom_id": ending.custom_id, "reason": ending.result.reason}
+    if isinstance(last.result, Failure):
+        return {"custom_id": last.custom_id, "reason": last.result.reason}
     return None
 
 
-def _await(context: RunContext, run: Run, case: str, options: Options) -> QuestionResult:
+def _await(context: RunContext, run: Run, case: str, options: RunOptions) -> QuestionResult:
     if options.endpoint != configured_endpoint():
         raise ConfigError(
             f"the run was sent to {options.endpoint}, and this would go to "
             f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
         )
     check_cap(options, context.settings)
-    with exchange_for(context, run.id, options, wait=True) as exchange:
-        assert exchange
+    with open_dispatcher(context, run.id, options, wait=True) as dispatcher:
+        assert dispatcher
         while True:
-            changed = exchange.collect() | exchange.send()
-            if ending := _advance(context, run, case, options)[1]:
-                return ending
+            changed = dispatcher.collect() | dispatcher.send()
+            if last := _advance(context, run, case, options)[1]:
+                return last
             if not changed:
-                time.sleep(exchange.state.settings.backoff)
+                time.sleep(dispatcher.state.settings.backoff)
 
 
 def _advance(
-    context: RunContext, run: Run, case: str, options: Options
+    context: RunContext, run: Run, case: str, options: RunOptions
 ) -> tuple[int | None, QuestionResult | None]:
     with context.ledger.writing() as db:
         spec = runs.spec_of(db, run)
         shown = prompt.of_case(spec, build.sources_of(db, run, case), short_names=False)
         if not any(entry.kind == "finding" for entry in shown.entries.values()):
             return None, QuestionResult(Failure("business", "the case has no findings", False), "")
-        plan, asked = options.plan(spec), {case: questions.synthesis(shown)}
-        number, ending = advance(db, run.id, plan, options.engine, "synthesis", asked)[case]
-        if ending and not isinstance(ending.result, Failure):
-            author = {"model": ending.model, "endpoint": plan.endpoint}
-            body = ending.result | author | {"custom_id": ending.custom_id}
+        asked = {case: questions.synthesis(shown)}
+        number, last = advance(db, run.id, options, "synthesis", asked)[case]
+        if last and not isinstance(last.result, Failure):
+            author = {"model": last.model, "endpoint": options.endpoint}
+            body = last.result | author | {"custom_id": last.custom_id}
             verdicts.add_synthesis(db, run.id, case, shown.sha256, body)
-        return number, ending
+        return number, last

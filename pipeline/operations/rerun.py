@@ -15,8 +15,9 @@ from sourcemark.ledger.store import flags, jobs, runs, verdicts
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.operations.run import finish_run
-from sourcemark.pipeline.options import Options, check_cap
+from sourcemark.pipeline.options import RunOptions, check_cap
 from sourcemark.pipeline.settings import checked
 from sourcemark.pipeline.stages.export import republish
 from sourcemark.pipeline.stages.loop import drive, turn_lock
@@ -45,19 +46,21 @@ def send_again(
     """
     if bool(custom_ids) == failed:
         raise ConfigError("give either one or more custom_ids, or --failed")
-    if engine == "rules":
-        raise ConfigError("a rerun sends a request, so its engine is batch or direct")
+    if engine in ENGINES and engine not in sending_engines():
+        choices = " or ".join(sending_engines())
+        raise ConfigError(f"a rerun sends a request, so its engine is {choices}")
     requests = _requests_by_run(context, custom_ids, failed, run)
     for each, ids in requests:
-        if ids and each.options["engine"] == "rules":  # then it is a report's synthesis
-            raise ConfigError(f"run {each.name} used the rules engine, so it can send nothing")
+        if ids and not each.asks_model:  # then it is a report's synthesis
+            used = each.options["engine"]
+            raise ConfigError(f"run {each.name} used the {used} engine, so it can send nothing")
     given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
-    plans = [
+    reruns = [
         (each, ids, _options(context, each, given) if ids or _being_rerun(each) else None)
         for each, ids in requests
     ]
     summaries = []
-    for each, ids, options in plans:
+    for each, ids, options in reruns:
         if options:
             since = _reopen(context, each, ids, options)
             drive(context, each.id, options, wait=wait)
@@ -99,8 +102,8 @@ def _requests_by_run(
         return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
 
 
-def _options(context: RunContext, run: Run, given: dict[str, object]) -> Options:
-    options = checked(Options, run.options | {k: v for k, v in given.items() if v is not None})
+def _options(context: RunContext, run: Run, given: dict[str, object]) -> RunOptions:
+    options = checked(RunOptions, run.options | {k: v for k, v in given.items() if v is not None})
     if options.endpoint is None:
         return options
     from sourcemark.batches.client import connect
@@ -115,7 +118,7 @@ def _options(context: RunContext, run: Run, given: dict[str, object]) -> Options
     return options
 
 
-def _reopen(context: RunContext, run: Run, request_ids: set[int], options: Options) -> str:
+def _reopen(context: RunContext, run: Run, request_ids: set[int], options: RunOptions) -> str:
     """Queue the requests, and give the time after which a reply to one of them is a new one."""
     with context.ledger.lock(turn_lock(run.intent)), context.ledger.writing() as db:
         run, since = runs.get(db, run.id), now()
@@ -127,7 +130,7 @@ def _reopen(context: RunContext, run: Run, request_ids: set[int], options: Optio
         if run.finished:
             given_up = [(attempt, _ABANDONED) for attempt in attempts.unreturned(db, request_ids)]
             attempts.finish(db, given_up, backoff=0)
-        queue.want_again(db, run.id, request_ids, options.engine, options.max_attempts)
+        queue.want_again(db, run.id, request_ids, options.transport, options.max_attempts)
         jobs.reopen(db, run.id, request_ids)
         flags.clear(db, run.id)  # so that the new revision draws up its own, and its verdicts
     return since

@@ -9,7 +9,7 @@ from typing import Any
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import cache_minimum, prefix_tokens
 from sourcemark.exports.findings.files import check_destination, export_run
@@ -22,12 +22,12 @@ from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.custody import erasure, retention
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
-from sourcemark.pipeline.options import Options, PathLike, absolute, resolve, unpriced
+from sourcemark.pipeline.keys import intent_of, series_of, work_key
+from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.stages import absence, read
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.stages.watch import Watch
-from sourcemark.pipeline.stages.worker import envelope
 from sourcemark.pipeline.summary import Summary, summary_of
 
 
@@ -38,7 +38,7 @@ class RunRequest:
     workspace: Path
     settings: Settings
     spec: Spec
-    options: Options
+    options: RunOptions
     sources: list[InputFile]
     out: Path | None
     removed: tuple[str, ...] = ()  # the folders and cases that are gone on purpose
@@ -46,17 +46,6 @@ class RunRequest:
     @property
     def series(self) -> str:
         return series_of(self.options.paths, self.spec.name)
-
-
-def series_of(paths: Iterable[str], spec_name: str) -> str:
-    """What the runs over the same absolute paths, under a spec of the same name, have in common."""
-    return digest(sorted(paths), spec_name)
-
-
-def intent_of(options: Options, spec: Spec) -> str:
-    """What the runs that do the same work have in common."""
-    series, plan_key = series_of(options.paths, spec.name), options.plan(spec).key
-    return digest(series, plan_key, options.engine, options.locale, options.case_pattern)
 
 
 def check_request(
@@ -110,7 +99,7 @@ def _read_before(workspace: Path, paths: Sequence[str]) -> set[str]:
 
 def check_sending(asked: RunRequest, observer: Observer) -> None:
     """Stop now if nothing could be sent, and warn of what would cost more than it need."""
-    if asked.options.engine == "rules":
+    if not asked.options.make_engine().models:
         return
     from sourcemark.batches.client import connect
 
@@ -120,7 +109,7 @@ def check_sending(asked: RunRequest, observer: Observer) -> None:
 
 def warn_of_cost(asked: RunRequest, observer: Observer) -> None:
     options = asked.options
-    tokens = prefix_tokens(envelope(options.plan(asked.spec), options.model, False))
+    tokens = prefix_tokens(options.model_engine().envelope(asked.spec))
     if tokens < (least := cache_minimum(options.model)):
         observer.warn(
             f"the shared prompt is about {tokens:,} tokens, too short to cache: "
@@ -153,13 +142,13 @@ def existing_context(workspace: PathLike | None, observer: Observer) -> Iterator
 
 def start_run(context: RunContext, asked: RunRequest, watch: Watch | None = None) -> int:
     """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
-    options = asked.options
-    plan_key, intent = options.plan(asked.spec).key, intent_of(options, asked.spec)
+    options, engine = asked.options, asked.options.make_engine()
+    work, intent = work_key(engine, asked.spec), intent_of(options, asked.spec)
     with context.ledger.lock(turn_lock(intent)), read.admitted(context, asked.sources) as sources:
         if watch:
             watch.before_reading(sources)
         keys = read.read(context, sources)
-        pairs = read.register(context, sources, keys, plan_key)
+        pairs = read.register(context, sources, keys, work)
         with context.ledger.writing() as db:
             expected = absence.Expected(db, options.paths)
             spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
@@ -182,8 +171,8 @@ def start_run(context: RunContext, asked: RunRequest, watch: Watch | None = None
             queue.drop_unneeded(db, run_id)
             retention.note_left_out(db, run_id, len(asked.sources) - len(sources))
         if watch:
-            watch.after_reading(sources, keys, {document for document, _ in pairs}, plan_key)
-    if watch and options.engine != "rules":  # before half a file is paid for
+            watch.after_reading(sources, keys, {document for document, _ in pairs}, work)
+    if watch and engine.models:  # before half a file is paid for
         with context.ledger.lock(turn_lock(intent)):
             watch.withdraw_changed(context, run_id)
     return run_id

@@ -11,10 +11,11 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from sourcemark.batches.cost.prices import Prices, Rates
 from sourcemark.domain.errors import ConfigError, did_you_mean, nearest
 from sourcemark.normalize.context.conventions import check_locale
+from sourcemark.pipeline.engines import DEFAULT_ENGINE
 from sourcemark.pipeline.settings.flows import NightlySettings, PrefectSettings
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
 from sourcemark.pipeline.settings.review import ReviewSettings
-from sourcemark.pipeline.settings.section import Dollars, Engine, Name, SettingsSection
+from sourcemark.pipeline.settings.section import Dollars, EngineName, Name, SettingsSection
 
 FILE = "sourcemark.toml"
 DEFAULT_MODEL = "claude-sonnet-5-5"
@@ -23,7 +24,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class RunSettings(SettingsSection):
-    engine: Engine = "rules"
+    engine: EngineName = DEFAULT_ENGINE
     model: Name = DEFAULT_MODEL
     fallback_model: Name | None = None
     locale: Annotated[str, AfterValidator(check_locale)] | None = None

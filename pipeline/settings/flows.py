@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from sourcemark.pipeline.settings.section import Dollars, Engine, Name, SettingsSection
+from sourcemark.pipeline.settings.section import Dollars, EngineName, Name, SettingsSection
 
 Format = Literal["jsonl", "csv", "parquet", "xlsx"]
 
@@ -48,7 +48,7 @@ def _scheduler(address: str) -> str:
 class NightlySettings(SettingsSection):
     paths: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()  # with none, no schedule
     spec: Name | None = None
-    engine: Engine | None = None  # this and `max_cost` take the place of those in `[run]`
+    engine: EngineName | None = None  # this and `max_cost` take the place of those in `[run]`
     max_cost: Dollars | None = None
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"

@@ -1,11 +1,17 @@
 """What every table of `sourcemark.toml` has in common."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Engine = Literal["rules", "batch", "direct"]
+from sourcemark.pipeline.engines import ENGINES, sending_engines
+
+if TYPE_CHECKING:
+    EngineName = str
+    SendingEngineName = str
+else:
+    EngineName, SendingEngineName = Literal[tuple(ENGINES)], Literal[sending_engines()]
 Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
 Name = Annotated[str, Field(min_length=1)]
 

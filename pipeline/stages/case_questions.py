@@ -5,26 +5,19 @@ As with documents, nothing is remembered between calls: the ledger's outcomes de
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
-
-import orjson
 
 from sourcemark.cases.claims.questions import BadReply, Question
 from sourcemark.domain import wire
-from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request
+from sourcemark.domain.requests import Failure, Outcome, Reply, Request
+from sourcemark.extract.engines.model.engine import ModelEngine, envelope
+from sourcemark.extract.engines.model.repair import Try, repair_loop
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.verdicts import Purpose
-from sourcemark.pipeline.stages.worker import MORE_ROOM, MOST_ROOM, Plan
+from sourcemark.pipeline.options import RunOptions
 
-_STOPS = {
-    "refusal": Failure("business", "the model refused to answer", False),
-    "max_tokens": Failure(
-        "validation", "the reply was cut off at max_tokens; raise that setting", False
-    ),
-}
 _TOO_LARGE = Failure(
     "validation", "the case's findings are more than max_request_characters allows", False
 )
@@ -42,102 +35,75 @@ class QuestionResult:
 
 
 def advance(
-    db: Db, run_id: int, plan: Plan, engine: str, purpose: Purpose, asked: Mapping[str, Question]
+    db: Db, run_id: int, options: RunOptions, purpose: Purpose, asked: Mapping[str, Question]
 ) -> dict[str, tuple[int | None, QuestionResult | None]]:
     """Take each case's question as far as known replies allow, and queue what it needs next.
 
-    Gives each case's last request, with its ending unless that request is still awaited.
+    Gives each case's last request, with its result unless that request is still awaited.
     """
-    assert plan.endpoint
+    engine = options.model_engine()
     outcomes: dict[str, Outcome] = {}
     ids: dict[str | None, int] = {}
-    standing: dict[str, tuple[int | None, QuestionResult | None]] = {}
+    reached: dict[str, tuple[int | None, QuestionResult | None]] = {}
     moving = list(asked)
     while moving:
         needs = {}
         for case in moving:
-            step = _walk(asked[case], plan, outcomes)
+            step = _walk(asked[case], engine, outcomes)
             if isinstance(step, QuestionResult):
-                standing[case] = ids.get(step.request_key), step
+                reached[case] = ids.get(step.request_key), step
             else:
                 needs[case] = step
-        ids.update(queue.add_requests(db, plan.endpoint, needs.values()).items())
+        ids.update(queue.add_requests(db, engine.endpoint, needs.values()).items())
         numbers = {case: ids[request.key] for case, request in needs.items()}
         verdicts.note_requests(db, purpose, numbers.items())
         known = queue.outcomes(db, run_id, numbers.values())
         if unanswered := set(numbers.values()) - known.keys():
-            queue.want(db, run_id, unanswered, engine, plan.max_attempts)
+            queue.want(db, run_id, unanswered, options.transport, options.max_attempts)
             known |= queue.outcomes(db, run_id, unanswered)  # a canceled run's end at once
         outcomes.update(known.values())
-        standing |= {case: (number, None) for case, number in numbers.items()}
+        reached |= {case: (number, None) for case, number in numbers.items()}
         moving = [case for case, number in numbers.items() if number in known]
-    return standing
+    return reached
 
 
 def _walk(
-    question: Question, plan: Plan, outcomes: Mapping[str, Outcome]
+    question: Question, engine: ModelEngine, outcomes: Mapping[str, Outcome]
 ) -> Request | QuestionResult:
-    if len(question.dossier.text) > plan.max_characters:
-        return QuestionResult(_TOO_LARGE, plan.model)
-    first = _ask(question, plan, plan.model, outcomes)
-    if (
-        plan.fallback_model
-        and isinstance(first, QuestionResult)
-        and isinstance(first.result, Failure)
-    ):
-        second = _ask(question, plan, plan.fallback_model, outcomes)
-        if isinstance(second, Request) or not isinstance(second.result, Failure):
-            return second
-    return first
+    if len(question.dossier.text) > engine.max_request_characters:
+        return QuestionResult(_TOO_LARGE, engine.model)
+    failed = []
+    for model in engine.models:
+        step = _ask(question, engine, model, outcomes)
+        if isinstance(step, Request) or not isinstance(step.result, Failure):
+            return step
+        failed.append(step)
+    return failed[0]
 
 
 def _ask(
-    question: Question, plan: Plan, model: str, outcomes: Mapping[str, Outcome]
+    question: Question, engine: ModelEngine, model: str, outcomes: Mapping[str, Outcome]
 ) -> Request | QuestionResult:
-    """Each repair is made once, and counts against `max_attempts`."""
-    complaints: list[str] = []
-    roomy, attempts = False, 0
-    for step in range(1, plan.max_attempts + 1):
-        shared = _envelope(question.system, question.schema, plan, model, roomy)
-        again = step > 1 or model != plan.model
-        text = question.message(complaints)
-        request = wire.request(plan.endpoint or "", shared, text, repair=again)
-        if request.key not in outcomes:
-            return request
-        outcome = outcomes[request.key]
-        attempts += outcome.attempts
-        result = _read(question, outcome)
-        if result is _STOPS["max_tokens"] and not roomy:
-            roomy = True
-        elif isinstance(result, BadReply) and not complaints:
-            complaints = result.complaints
-        else:
-            break
-    if isinstance(result, BadReply):
-        result = Failure("validation", str(result), False)
-    return QuestionResult(result, model, request.key, outcome.custom_id, attempts)
+    keys = []
 
+    def ask(this: Try) -> Outcome | Request:
+        shared = envelope(engine, question.system, question.schema, model, this.roomy)
+        text, again = question.message(this.complaints), not this.first or model != engine.model
+        request = wire.request(engine.endpoint, shared, text, repair=again)
+        keys.append(request.key)
+        return outcomes.get(request.key, request)
 
-def _read(question: Question, outcome: Outcome) -> dict[str, Any] | Failure | BadReply:
-    match outcome.result:
-        case Failure() as failure:
-            return failure
-        case Reply(text, "end_turn"):
-            try:
-                return question.read(text)
-            except BadReply as error:
-                return error
-    stop = str(outcome.result.stop_reason)
-    return _STOPS.get(stop) or BadReply(f"the reply stopped with {stop[:40]!r}")
+    def read(reply: Reply, custom_id: str | None) -> tuple[dict[str, Any] | Failure, list[str]]:
+        try:
+            if reply.stop_reason != "end_turn":
+                raise BadReply(f"the reply stopped with {str(reply.stop_reason)[:40]!r}")
+            return question.read(reply.text), []
+        except BadReply as error:
+            return Failure("validation", str(error), False), error.complaints
 
-
-@lru_cache(16)
-def _envelope(system: str, schema: str, plan: Plan, model: str, roomy: bool) -> Envelope:
-    room = max(plan.max_tokens, min(plan.max_tokens * MORE_ROOM, MOST_ROOM))
-    return wire.envelope(
-        system,
-        orjson.loads(schema),
-        model=model,
-        max_tokens=room if roomy else plan.max_tokens,
-        effort=plan.effort,
-    )
+    chain = repair_loop(ask, read, engine.max_attempts)
+    if chain.needs:
+        return chain.needs
+    last, result = chain.steps[-1]
+    attempts = sum(outcome.attempts for outcome, _ in chain.steps)
+    return QuestionResult(result, model, keys[-1], last.custom_id, attempts)

@@ -17,7 +17,7 @@ from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import absences, published, runs
 from sourcemark.ledger.store.published import PublishedResult
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.operations.run import intent_of
+from sourcemark.pipeline.keys import intent_of
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings

@@ -6,15 +6,18 @@ from itertools import islice
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
+from sourcemark.domain.spec import Spec
+from sourcemark.extract.engines import Engine
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Job, Proof
 from sourcemark.ledger.store import jobs, runs
 from sourcemark.ledger.store.requests import queue, reuse
 from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.buffer import Buffer
-from sourcemark.pipeline.stages.worker import Plan, settle, unproved
+from sourcemark.pipeline.stages.worker import settle, unproved
 
-# Jobs travel together, up to this many or this much text, so that the plan is sent less often.
+# Jobs travel together, up to this many or this much text, so that the spec is sent less often.
 _PARCEL_JOBS = 25
 _PARCEL_CHARACTERS = 500_000
 _PARCELS_AT_ONCE = 8
@@ -22,7 +25,7 @@ _PARCELS_AT_ONCE = 8
 Settled = tuple[int, Proof | list[Request]]
 
 
-def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bool:
+def prove_ready(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -> bool:
     """Go on until every pending job waits for a request. True if there was anything to do."""
 
     def store(batch: Sequence[Settled]) -> None:
@@ -37,19 +40,19 @@ def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bo
             batch = [(job, result) for job, result in batch if job not in informed]
             proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
             jobs.add_proofs(db, run_id, proofs)
-            if plan.endpoint and (
+            if options.endpoint and (
                 needs := [pair for pair in needs_of(batch) if pair[1].affordable]
             ):
-                ids = queue.add_requests(db, plan.endpoint, (each for _, each in needs))
+                ids = queue.add_requests(db, options.endpoint, (each for _, each in needs))
                 jobs.note_requests(db, ((job, ids[each.key], each) for job, each in needs))
                 wanted.update(ids.values())
             if wanted:
-                queue.want(db, run_id, wanted, engine, plan.max_attempts)
+                queue.want(db, run_id, wanted, options.transport, options.max_attempts)
             progress = runs.progress(db, run_id) if proofs else None
         if progress:
             context.observer.progress("extract", *progress)
 
-    worked = False
+    engine, worked = options.make_engine(), False
     while True:
         with context.ledger.reading() as db:
             ready = jobs.ready(db, run_id)
@@ -57,7 +60,7 @@ def prove_ready(context: RunContext, run_id: int, plan: Plan, engine: str) -> bo
             return worked
         worked = True
         with Buffer(store) as buffer:
-            for job, result in settled(context, run_id, plan, ready):
+            for job, result in settled(context, run_id, engine, spec, ready):
                 buffer.add((job, result), sum(each.size for _, each in needs_of([(job, result)])))
 
 
@@ -72,22 +75,23 @@ def needs_of(batch: Iterable[Settled]) -> list[reuse.Need]:
 def settled(
     context: RunContext,
     run_id: int | None,
-    plan: Plan,
+    engine: Engine,
+    spec: Spec,
     job_ids: Sequence[int],
     most: int = _PARCEL_JOBS,
 ) -> Iterator[Settled]:
     """What the workers make of each job."""
     suspects: list[int] = []
     parcels = _parcels(context, run_id, job_ids, most)
-    for parcel, results in context.mapper.map(partial(settle, plan), parcels):
+    for parcel, results in context.mapper.map(partial(settle, engine, spec.to_json()), parcels):
         if not isinstance(results, Lost):
             yield from zip((job.id for job in parcel), results, strict=True)
         elif len(parcel) == 1:
-            yield parcel[0].id, unproved(plan, results.reason)
+            yield parcel[0].id, unproved(spec, results.reason)
         else:
             suspects += (job.id for job in parcel)
     if suspects:
-        yield from settled(context, run_id, plan, suspects, most=1)
+        yield from settled(context, run_id, engine, spec, suspects, most=1)
 
 
 def _parcels(

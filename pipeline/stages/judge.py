@@ -11,15 +11,15 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.case_questions import QuestionResult, advance
-from sourcemark.pipeline.stages.worker import Plan
 
 _CASES_AT_ONCE = 200
 # The options on which a verdict depends.
-_ASKING = ("endpoint", "model", "fallback_model", "max_tokens", "effort", "max_request_characters")
+_OPTIONS = ("endpoint", "model", "fallback_model", "max_tokens", "effort", "max_request_characters")
 
 
-def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
+def judge(db: Db, run: Run, options: RunOptions, *, afresh: bool) -> bool:
     """Settle or queue the verdicts that wait for no reply; all of them if the findings are new.
 
     True if there was anything to do.
@@ -27,7 +27,7 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
     spec = runs.spec_of(db, run)
     if afresh or spec.verdict is None:
         verdicts.clear(db, run.id)
-    if spec.verdict is None or plan.endpoint is None:
+    if spec.verdict is None or not options.make_engine().models:
         verdicts.drop_unneeded(db, run.id)  # the spec may have asked for them when the run began
         return False
     due = _not_kept(db, run, spec) if afresh else verdicts.ready(db, run.id)
@@ -35,12 +35,12 @@ def judge(db: Db, run: Run, plan: Plan, engine: str, *, afresh: bool) -> bool:
     for chunk in chunks(due, _CASES_AT_ONCE):
         every = cases.by_case(cases.sources(db, run, case=chunk))
         asked = {case: question(prompt.of_case(spec, sources)) for case, sources in every}
-        reached = advance(db, run.id, plan, engine, "verdict", asked)
-        standings = [
-            verdicts.VerdictState(case, asked[case].dossier.sha256, number, _body(ending, plan))
-            for case, (number, ending) in reached.items()
+        reached = advance(db, run.id, options, "verdict", asked)
+        states = [
+            verdicts.VerdictState(case, asked[case].dossier.sha256, number, _body(last, options))
+            for case, (number, last) in reached.items()
         ]
-        verdicts.store(db, run.id, standings)
+        verdicts.store(db, run.id, states)
     if afresh:
         verdicts.drop_unneeded(db, run.id)
     return afresh or bool(due)
@@ -53,19 +53,19 @@ def _not_kept(db: Db, run: Run, spec: Spec) -> list[str]:
     """
     kept: set[str] = set()
     if earlier := runs.precedent(db, run):
-        asked_alike = all(earlier.options[name] == run.options[name] for name in _ASKING)
+        asked_alike = all(earlier.options[name] == run.options[name] for name in _OPTIONS)
         if asked_alike and replace(runs.spec_of(db, earlier), checks=spec.checks) == spec:
             kept = verdicts.keep(db, earlier.id, run.id, but=cases.changed(db, earlier, run))
     return [case for case in cases.names(db, run.id) if case not in kept]
 
 
-def _body(ending: QuestionResult | None, plan: Plan) -> dict[str, Any] | None:
-    if ending is None:
+def _body(last: QuestionResult | None, options: RunOptions) -> dict[str, Any] | None:
+    if last is None:
         return None
-    envelope: dict[str, Any] = {"model": ending.model, "endpoint": plan.endpoint}
-    envelope |= {"custom_id": ending.custom_id, "attempts": ending.attempts}
-    if not isinstance(ending.result, Failure):
-        return {"status": "given", **ending.result, "reason": None, **envelope}
-    failure = ending.result
+    envelope: dict[str, Any] = {"model": last.model, "endpoint": options.endpoint}
+    envelope |= {"custom_id": last.custom_id, "attempts": last.attempts}
+    if not isinstance(last.result, Failure):
+        return {"status": "given", **last.result, "reason": None, **envelope}
+    failure = last.result
     why = {"reason": failure.reason, "category": failure.category, "retryable": failure.retryable}
     return {"status": "failed", "verdict": None, "reasons": [], **why, **envelope}

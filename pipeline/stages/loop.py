@@ -1,4 +1,4 @@
-"""Taking an enrolled run to its end: collect, prove, assess, judge, send, and wait."""
+"""Taking a started run to its end: collect, prove, assess, judge, send, and wait."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from sourcemark.batches.transport import Paused
 from sourcemark.cases.assessment import assess
+from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
 from sourcemark.ledger.store import absences, runs, verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.options import Options
+from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.absence import is_stray
 from sourcemark.pipeline.stages.extract import prove_ready
 from sourcemark.pipeline.stages.judge import judge
 from sourcemark.pipeline.stages.watch import Watch
-from sourcemark.pipeline.stages.worker import Plan
 
 if TYPE_CHECKING:
     from sourcemark.batches.dispatcher import Dispatcher
@@ -36,7 +36,7 @@ def turn_lock(intent: str) -> str:
 def drive(
     context: RunContext,
     run_id: int,
-    options: Options,
+    options: RunOptions,
     *,
     wait: bool = True,
     leave: Callable[[], bool] | None = None,
@@ -45,14 +45,14 @@ def drive(
     """Go on until the run ends or pauses; or until it must sleep, if not `wait` or if `leave()`."""
     with context.ledger.reading() as db:
         run = runs.get(db, run_id)
-        plan = options.plan(runs.spec_of(db, run))
+        spec = runs.spec_of(db, run)
         context.observer.progress("extract", *runs.progress(db, run_id))
     pause = _FIRST_WAIT
-    with exchange_for(context, run_id, options, wait=wait) as exchange:
+    with open_dispatcher(context, run_id, options, wait=wait) as dispatcher:
         while True:
             with context.ledger.lock(turn_lock(run.intent)):
                 try:
-                    changed = _turn(context, run_id, plan, options, exchange, watch)
+                    changed = _turn(context, run_id, spec, options, dispatcher, watch)
                 except Paused as reason:
                     _set_status(context, run_id, "paused", str(reason))
                     return
@@ -68,21 +68,24 @@ def drive(
 
 
 @contextmanager
-def exchange_for(
-    context: RunContext, run_id: int, options: Options, *, wait: bool
+def open_dispatcher(
+    context: RunContext, run_id: int, options: RunOptions, *, wait: bool
 ) -> Iterator["Dispatcher | None"]:
-    if options.engine == "rules":
+    if not options.make_engine().models:
         yield None
         return
     from sourcemark.batches.client import Client  # the SDK takes two seconds to import
     from sourcemark.batches.dispatcher import Dispatcher
     from sourcemark.batches.endpoint_state import EndpointState
 
-    terms, prices = options.terms(context.settings, wait=wait), context.settings.price_list()
-    client = Client(terms.timeout)
+    settings, prices = (
+        options.transport_settings(context.settings, wait=wait),
+        context.settings.price_list(),
+    )
+    client = Client(settings.timeout)
     try:
         yield Dispatcher(
-            EndpointState(context.ledger, run_id, client, terms, prices, context.observer.warn)
+            EndpointState(context.ledger, run_id, client, settings, prices, context.observer.warn)
         )
     finally:
         client.close()
@@ -91,17 +94,17 @@ def exchange_for(
 def _turn(
     context: RunContext,
     run_id: int,
-    plan: Plan,
-    options: Options,
-    exchange: "Dispatcher | None",
+    spec: Spec,
+    options: RunOptions,
+    dispatcher: "Dispatcher | None",
     watch: Watch | None,
 ) -> bool | None:
     """One bounded piece of work. Says whether anything changed, or None once the run is over."""
     with context.ledger.reading() as db:
         if runs.get(db, run_id).finished:
             return None
-    changed = bool(exchange and exchange.collect())
-    changed |= prove_ready(context, run_id, plan, options.engine)
+    changed = bool(dispatcher and dispatcher.collect())
+    changed |= prove_ready(context, run_id, spec, options)
     with context.ledger.reading() as db:
         done, total = runs.progress(db, run_id)
     if watch and done == total and watch.withdraw_changed(context, run_id):
@@ -111,7 +114,7 @@ def _turn(
         judged = None
         if done == total:
             run = runs.get(db, run_id)
-            if judge(db, run, plan, options.engine, afresh=assess(db, run)):
+            if judge(db, run, options, afresh=assess(db, run)):
                 changed, judged = True, verdicts.progress(db, run_id)
             # Whatever is still wanted now is about a case: a verdict, or a synthesis sent again.
             if not queue.count_open(db, run_id):
@@ -119,9 +122,9 @@ def _turn(
                 return None
     if judged:
         context.observer.progress("verdicts", *judged)
-    if exchange:
-        changed |= exchange.send()
-        _set_status(context, run_id, "waiting", exchange.state.waiting_for)
+    if dispatcher:
+        changed |= dispatcher.send()
+        _set_status(context, run_id, "waiting", dispatcher.state.waiting_for)
     return changed
 
 

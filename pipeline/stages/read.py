@@ -147,7 +147,7 @@ def _hash(
 
 
 def register(
-    context: RunContext, sources: Sequence[InputFile], keys: Sequence[str], plan_key: str
+    context: RunContext, sources: Sequence[InputFile], keys: Sequence[str], work_key: str
 ) -> list[tuple[int, int]]:
     """The (document, job) of every source and of all that is attached to it, in order."""
     pairs: list[tuple[int, int]] = []
@@ -166,7 +166,7 @@ def register(
         with context.ledger.writing() as db:
             wanted = [
                 {
-                    "key": digest(row["reading_id"], row["locale"], plan_key),
+                    "key": digest(row["reading_id"], row["locale"], work_key),
                     "reading_id": row["reading_id"],
                     "locale": row["locale"],
                 }

@@ -20,13 +20,13 @@ Stamp = tuple[int, int, int, int]  # the size comes first
 
 
 class Watch:
-    """`enrol` fills it in, and `drive` asks it before the run may end."""
+    """`start_run` fills it in, and `drive` asks it before the run may end."""
 
     def __init__(self) -> None:
         self._stamps: dict[str, Stamp | None] = {}
         self._read: dict[str, tuple[InputFile, str]] = {}
         self._documents: set[int] = set()
-        self._plan_key = ""
+        self._work_key = ""
 
     def before_reading(self, sources: Sequence[InputFile]) -> None:
         self._stamps = {each.location: _stamp(each.location) for each in sources}
@@ -36,11 +36,11 @@ class Watch:
         sources: Sequence[InputFile],
         keys: Sequence[str],
         document_ids: set[int],
-        plan_key: str,
+        work_key: str,
     ) -> None:
         pairs = zip(sources, keys, strict=True)
         self._read = {each.location: (each, key) for each, key in pairs if not each.problem}
-        self._documents, self._plan_key = document_ids, plan_key
+        self._documents, self._work_key = document_ids, work_key
 
     def withdraw_changed(self, context: RunContext, run_id: int) -> bool:
         """Make each file that has changed an unreadable document. Says whether there was one."""
@@ -57,7 +57,7 @@ class Watch:
                     return False
                 documents.add_readings(db, unreadable, context.ledger.originals)
             keys = [unreadable[0][0].key] * len(changed)
-            pairs = read.register(context, changed, keys, self._plan_key)
+            pairs = read.register(context, changed, keys, self._work_key)
             places = [held[printable(each.location)] for each in changed]
             with context.ledger.writing() as db:
                 runs.replace_members(db, run_id, places, pairs)

@@ -2,24 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain import wire
 from sourcemark.domain.documents import Document
 from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.keys import digest
-from sourcemark.domain.requests import Category, Envelope, Failure, Request
+from sourcemark.domain.requests import Category, Failure, Request
 from sourcemark.domain.spec import Spec
-from sourcemark.extract.content import Content
-from sourcemark.extract.engines import rules
-from sourcemark.extract.engines.model.parts import split
-from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
-from sourcemark.extract.engines.model.repair import PartProgress, RepairLoop
+from sourcemark.extract.engines import Answered, Engine, Task, Waiting
 from sourcemark.extract.proof import prove
 from sourcemark.extract.proof.version import PROVER
 from sourcemark.ingest.read import MAX_FILE_BYTES, read_bytes
@@ -27,55 +22,7 @@ from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Job, Proof, Reading, State, stored
 from sourcemark.pipeline.stages.readings import reading_key, stored_readings
 
-# A reply that was cut off is asked for again with this much more room, up to what models allow.
-MORE_ROOM = 4
-MOST_ROOM = 64_000
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """How every job of a run is answered. With no endpoint, the rules answer."""
-
-    spec_json: str
-    endpoint: str | None = None
-    model: str = ""
-    fallback_model: str | None = None
-    max_tokens: int = 0
-    effort: str | None = None
-    max_characters: int = 0
-    max_attempts: int = 0
-
-    @property
-    def spec(self) -> Spec:
-        return _spec(self.spec_json)
-
-    @property
-    def key(self) -> str:
-        """All that a final proof depends on, beside its reading and locale."""
-        engine: tuple[object, ...] = ("rules", rules.VERSION)
-        if self.endpoint:
-            shared = envelope(self, self.model, False).key
-            engine = (self.endpoint, shared, self.fallback_model, self.max_characters)
-        # Only what is read after the proof is left out, so a new key of the spec counts by itself.
-        spec = self.spec
-        fields = tuple(replace(each, scope="document", prefer=None) for each in spec.fields)
-        read = replace(spec, name=spec.kind, fields=fields, checks=(), verdict=None)
-        return digest(read.version, PROVER, engine)
-
-
 _spec = lru_cache(8)(Spec.from_json)
-
-
-@lru_cache(16)
-def envelope(plan: Plan, model: str, roomy: bool) -> Envelope:
-    room = max(plan.max_tokens, min(plan.max_tokens * MORE_ROOM, MOST_ROOM))
-    return wire.envelope(
-        system_prompt(plan.spec),
-        reply_schema(plan.spec),
-        model=model,
-        max_tokens=room if roomy else plan.max_tokens,
-        effort=plan.effort,
-    )
 
 
 def read_file(originals: Originals | None, location: str) -> list[tuple[Reading, str]]:
@@ -105,60 +52,49 @@ def _keep(originals: Originals, document: Document, data: bytes) -> None:
         _keep(originals, attachment.document, attachment.data)
 
 
-def settle(plan: Plan, jobs: Sequence[Job]) -> list[Proof | list[Request]]:
+def settle(engine: Engine, spec_json: str, jobs: Sequence[Job]) -> list[Proof | list[Request]]:
     """For each job, its proof or the requests that must be answered first."""
+    spec = _spec(spec_json)
     results: list[Proof | list[Request]] = []
     for job in jobs:
         try:
-            results.append(_settle(plan, job))
+            results.append(_settle(engine, spec, job))
         except MemoryError:
             raise
         except Exception as error:  # one odd document must not end the night for the rest
-            results.append(unproved(plan, f"a fault in Sourcemark ({type(error).__name__})"))
+            results.append(unproved(spec, f"a fault in Sourcemark ({type(error).__name__})"))
     return results
 
 
-def unproved(plan: Plan, why: str) -> Proof:
+def unproved(spec: Spec, why: str) -> Proof:
     failure = Failure("transient", f"it could not be proved: {why}", True)
-    return _proof(blank(plan.spec, "failed", failure.reason), "failed", failure)
+    return _proof(blank(spec, "failed", failure.reason), "failed", failure)
 
 
-def _settle(plan: Plan, job: Job) -> Proof | list[Request]:
-    reading, spec = job.reading, plan.spec
+def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
+    reading = job.reading
     if reading.error or reading.container:
         failure = _unreadable(reading)
         return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
-    content = content_of(reading, job.pages, job.locale)
-    if plan.endpoint is None:
-        return _judge(reading, prove.prove(content, spec, [rules.point(content, spec)]))
-    return _ask(plan, plan.endpoint, job, content)
+    task = Task(content_of(reading, job.pages, job.locale), spec)
+    result = engine.answer(task, job.outcomes)
+    if isinstance(result, Waiting):
+        return list(result.requests)
+    return replace(_proved(task, reading, result), unless=tuple(result.unaffordable))
 
 
-def _ask(plan: Plan, endpoint: str, job: Job, content: Content) -> Proof | list[Request]:
-    spec = plan.spec
-    shared = partial(envelope, plan)
-    asking = RepairLoop(
-        content, spec, endpoint, shared, plan.effort, job.outcomes, plan.max_attempts
-    )
-    standing = asking.ask(split(content, plan.max_characters), plan.model, plan.fallback_model)
-    if standing.needs:
-        return standing.needs + asking.unaffordable
-    return replace(_concluded(job, asking, standing), unless=tuple(asking.unaffordable))
-
-
-def _concluded(job: Job, asking: RepairLoop, standing: PartProgress) -> Proof:
-    content, spec = asking.content, asking.spec
-    if not standing.failures:
-        return _judge(job.reading, asking.prove(standing.answers), asking.attempts)
-    failure, custom_id = standing.failures[0]
-    if standing.answers:
-        findings = prove.prove(content, spec, standing.answers, failure=failure.reason)
+def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
+    content, spec, answers = task.content, task.spec, answered.answers
+    if not answered.failures:
+        findings = answered.findings or prove.prove(content, spec, answers)
+        return _judge(reading, findings, answered.attempts)
+    failure, custom_id = answered.failures[0]
+    if answers:
+        findings = prove.prove(content, spec, answers, failure=failure.reason)
     else:
         findings = blank(spec, "failed", failure.reason, custom_id)
-    custom_ids = [name for _, name in standing.failures] + [
-        f.custom_id for f in standing.unverified
-    ]
-    return _proof(findings, "failed", failure, custom_ids, asking.attempts)
+    custom_ids = [*(name for _, name in answered.failures), *answered.doubted]
+    return _proof(findings, "failed", failure, custom_ids, answered.attempts)
 
 
 def _judge(reading: Reading, findings: Sequence[Finding], attempts: int = 0) -> Proof:

@@ -9,9 +9,10 @@ import pytest
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.subjects import asked_by
 from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
+from sourcemark.extract.engines.rules import RulesEngine
 from sourcemark.extract.spec import load as specs
 from sourcemark.ledger.database import Ledger
-from sourcemark.pipeline.stages.worker import Plan
+from sourcemark.pipeline.keys import work_key
 
 SPEC = """\
 name = "papers"
@@ -97,7 +98,7 @@ def test_an_edit_proves_again_and_pays_again_only_if_the_model_would_see_it(desk
     def changes(function):
         return function(before) != function(after)
 
-    assert changes(lambda spec: Plan(spec.to_json()).key) == (key not in READ_AFTER_THE_PROOF)
+    assert changes(lambda spec: work_key(RulesEngine(), spec)) == (key not in READ_AFTER_THE_PROOF)
     assert changes(asked_by) == (changes(system_prompt) or changes(reply_schema))
 
 

@@ -16,13 +16,14 @@ if __name__ == "__main__":
 from sourcemark.domain.keys import digest
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import rules
+from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.extract.proof import prove
 from sourcemark.extract.spec.load import built_in_specs, load_spec
 from sourcemark.ingest import read
 from sourcemark.ledger.records import Job, stored
 from sourcemark.normalize.version import VERSION as NORMALISER
 from sourcemark.pipeline.stages.readings import stored_readings
-from sourcemark.pipeline.stages.worker import Plan, settle
+from sourcemark.pipeline.stages.worker import settle
 from support import office, pointing, proving
 
 TESTS = Path(__file__).parents[1]
@@ -118,10 +119,10 @@ def _requests():
     for name in built_in_specs():
         spec = load_spec(name)
         yield f"{name} spec", spec.version
-        plan = Plan(spec.to_json(), "https://example.org", "model", None, 4096, None, 100_000, 3)
+        engine = ModelEngine("https://example.org", "model", None, 4096, None, 100_000, 3)
         for file in ("rapport-annuel-2025.pdf", "details.eml"):
             first, pages = stored_readings(_documents()[file], file)[0]
-            [[request]] = settle(plan, [Job(1, file, first, pages, None, {})])
+            [[request]] = settle(engine, spec.to_json(), [Job(1, file, first, pages, None, {})])
             yield f"{name} {file}", request.key
     yield "envelope", json.loads(request.envelope.params)
     yield "message", request.text

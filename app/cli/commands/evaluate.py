@@ -97,7 +97,7 @@ def _score_row(name: str, scored: dict[str, Any]) -> tuple[object, ...]:
 
 def _cost(result: dict[str, Any]) -> str:
     spent, requests = terminal.usd(result["cost"]["usd"]), result["requests"]
-    if result["engine"] == "rules":
+    if result["model"] is None:
         return "nothing"
     return f"{spent} for {requests['sent']:,} sent; {requests['reused']:,} already paid for"
 

@@ -7,6 +7,7 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.pipeline.engines import ENGINES
 
 
 @click.command()
@@ -15,7 +16,7 @@ from sourcemark.cli.render import terminal
 @click.option("--out", metavar="FILE", help="Write a .md, .html or .json file.")
 @click.option(
     "--engine",
-    type=click.Choice(["rules", "batch", "direct"], case_sensitive=False),
+    type=click.Choice(list(ENGINES), case_sensitive=False),
     help="What writes a case's claims; rules sends nothing. [default: direct if a model ran]",
 )
 @click.option("--model", help="The model that writes them. [default: the run's]")

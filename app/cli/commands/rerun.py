@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sourcemark.cli import options
+from sourcemark.pipeline.engines import sending_engines
 
 if TYPE_CHECKING:
     from sourcemark.pipeline.context import Observer
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--failed", is_flag=True, help="Send every request that left a document missing.")
 @click.option("--run", metavar="RUN", help="The run for --failed. [default: the latest]")
 @click.option(
-    "--engine", type=click.Choice(["batch", "direct"]), help="How to send. [default: the run's]"
+    "--engine", type=click.Choice(sending_engines()), help="How to send. [default: the run's]"
 )
 @options.poll
 @options.max_cost

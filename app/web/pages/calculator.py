@@ -9,13 +9,14 @@ from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
+from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ledger.queries import findings, listings
 from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
 from sourcemark.ledger.store import jobs, runs
 from sourcemark.ledger.store.decisions import as_answered
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.options import Options
-from sourcemark.pipeline.stages.worker import Plan, envelope, settle
+from sourcemark.pipeline.options import RunOptions
+from sourcemark.pipeline.stages.worker import settle
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import PAGE_SIZE, Visit, Visitor
 
@@ -71,20 +72,16 @@ def _sent(summary: dict[str, Any] | None) -> int:
     return max(int(summary["requests"]["sent"] - summary["requests"]["retried"]), 1)
 
 
-def _plan(run: Run, spec: Spec) -> Plan:
+def _engine(run: Run) -> ModelEngine:
     """The run's own, or what it would be with a model. Nothing is sent under it."""
-    return Options.model_validate(run.options | {"engine": "batch", "endpoint": "none"}).plan(spec)
-
-
-def _shared(plan: Plan) -> int:
-    return prefix_tokens(envelope(plan, plan.model, False))
+    return RunOptions.model_validate(run.options | {"endpoint": "none"}).model_engine()
 
 
 def _measured(run: Run, spec: Spec, summary: dict[str, Any]) -> dict[str, int]:
     cost, count = summary["cost"], _sent(summary)
     cached = round(shared_tokens(cost) / count)
     own = round(cost["input_tokens"] / count)
-    shared = cached or min(_shared(_plan(run, spec)), own)
+    shared = cached or min(prefix_tokens(_engine(run).envelope(spec)), own)
     hits = cache_hits(cost)
     return {
         "requests": count,
@@ -97,9 +94,10 @@ def _measured(run: Run, spec: Spec, summary: dict[str, Any]) -> dict[str, int]:
 
 def _sampled(visit: Visitor, run: Run, spec: Spec) -> dict[str, int]:
     """Sizes from the requests that a few of the documents would make, and from their findings."""
-    plan, sample = _plan(run, spec), listings.sample(visit.db, run, _SAMPLED_DOCUMENTS)
+    engine, sample = _engine(run), listings.sample(visit.db, run, _SAMPLED_DOCUMENTS)
     loaded = list(jobs.load(visit.db, None, [each.job_id for each in sample]))
-    needs = [each for result in settle(plan, loaded) if isinstance(result, list) for each in result]
+    results = settle(engine, spec.to_json(), loaded)
+    needs = [each for result in results if isinstance(result, list) for each in result]
     found = findings.of_run(visit.db, run, documents=[e.document_id for e in sample], detail=True)
     replies = (
         {
@@ -111,7 +109,7 @@ def _sampled(visit: Visitor, run: Run, spec: Spec) -> dict[str, int]:
     per_request = CHARACTERS_PER_TOKEN * max(len(needs), 1)
     return {
         "requests": round(listings.size(visit.db, run.id) * len(needs) / max(len(loaded), 1)),
-        "shared": _shared(plan),
+        "shared": prefix_tokens(engine.envelope(spec)),
         "input": round(sum(len(each.text) for each in needs) / per_request),
         "output": round(sum(len(dumps(each)) for each in replies) / per_request),
         "hit_rate": 100,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -13,6 +13,7 @@ from sourcemark.ledger.queries.costs import cache_hits
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.settings.section import SendingEngineName
 from sourcemark.web.cache import Preparing
 from sourcemark.web.charts import Chart
 from sourcemark.web.display import address
@@ -108,7 +109,7 @@ def rerun(
     visit: Visit,
     name: str,
     custom_id: Annotated[str, Form(max_length=200)],
-    engine: Annotated[Literal["batch", "direct"] | None, Form()] = None,
+    engine: Annotated[SendingEngineName | None, Form()] = None,
 ) -> RedirectResponse:
     run = runs.find(visit.db, name)
     summary, _ = visit.site.summary(visit.db, run, wait=True)

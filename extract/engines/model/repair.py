@@ -1,309 +1,69 @@
-"""From a document's replies to its answers, asking again where a reply will not do. Pure.
+"""Asking again where a reply will not do, about a document or a case. Pure.
 
-Nothing here is remembered between calls. Given the outcomes known so far, the same walk reaches
-the same next requests, so a run that dies and carries on makes the choices it would have made.
+Nothing is remembered between calls. Given the outcomes known so far, the loop reaches the same
+next request, so a run that dies and carries on makes the choices it would have made.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from sourcemark.domain import subjects
-from sourcemark.domain.findings import Answer, Finding
-from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request, too_long
-from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import request
-from sourcemark.extract.content import Content
-from sourcemark.extract.engines.model.parts import Part, halve, page_texts
-from sourcemark.extract.engines.model.prompt import user_message
-from sourcemark.extract.engines.model.reply import OffSchema, parse_reply
-from sourcemark.extract.proof.prove import prove
+from sourcemark.domain.requests import Failure, Outcome, Reply, Request
 
-# A part that still does not fit is halved at most this often, into 16 pieces.
-MAX_HALVINGS = 4
-# A document may have this many billed replies for each attempt allowed and each part it began with.
-BILLED_PER_ATTEMPT = 4
+Usable = TypeVar("Usable")
 
-_REFUSED = Failure("business", "the model refused to answer", False)
-_CUT = Failure("validation", "the reply was cut off at max_tokens; raise that setting", False)
-_CAPPED = Failure(
-    "validation",
-    "no usable reply came within the cap on a document's billed replies; "
-    "raise max_tokens if they were cut off, or else --max-attempts",
-    False,
-)
-_NO_ROOM = Failure("validation", "it does not fit in the model's context window", False)
+CUT = Failure("validation", "the reply was cut off at max_tokens; raise that setting", False)
+_STOPS = {"max_tokens": CUT, "refusal": Failure("business", "the model refused to answer", False)}
 
 
-@dataclass
-class PartProgress:
-    """Where a part stands: what is answered, what failed, and what must still be asked."""
+@dataclass(frozen=True, slots=True)
+class Try:
+    """How one request of a chain differs from the others."""
 
-    answers: list[Answer] = field(default_factory=list)
-    failures: list[tuple[Failure, str | None]] = field(default_factory=list)  # with the custom_id
-    needs: list[Request] = field(default_factory=list)
-    unverified: list[Finding] = field(default_factory=list)
-
-    @classmethod
-    def of_all(cls, parts: Sequence["PartProgress"]) -> "PartProgress":
-        return cls(
-            [each for part in parts for each in part.answers],
-            [each for part in parts for each in part.failures],
-            [each for part in parts for each in part.needs],
-            [each for part in parts for each in part.unverified],
-        )
+    roomy: bool  # the reply may be longer
+    complaints: Sequence[str]  # about an earlier reply
+    first: bool
+    last: bool
 
 
-@dataclass
-class RepairLoop:
-    """One document put to a model. `envelope(model, roomy)` gives the shared parameters."""
-
-    content: Content
-    spec: Spec
-    endpoint: str
-    envelope: Callable[[str, bool], Envelope]
-    effort: str | None
-    outcomes: Mapping[str, Mapping[str, Outcome]]  # by subject and then request key, oldest first
-    max_attempts: int
-    attempts: int = 0
-    unaffordable: list[Request] = field(default_factory=list)  # what the cap kept from being asked
-    _known: Mapping[str, Mapping[str, Outcome]] = field(default_factory=dict)
-    _billed: set[str] = field(default_factory=set)
-    _capped: bool = False
-    _retest_length: bool = False  # "too long" holds only for the very request that got it
-    _proved: tuple[list[Answer], list[Finding]] | None = None
-
-    def prove(self, answers: list[Answer]) -> list[Finding]:
-        # Most documents are one part, whose check and final proof are the same work.
-        if self._proved is None or self._proved[0] != answers:
-            self._proved = answers, prove(self.content, self.spec, answers)
-        return self._proved[1]
-
-    def ask(self, parts: Sequence[Part], model: str, fallback: str | None) -> PartProgress:
-        """Go by all that is known. If size defeats that, go by what had today's room and words."""
-        self._known = self.outcomes
-        standing = self._within_cap(parts, model, fallback)
-        failures = (failure for failure, _ in standing.failures)
-        if standing.needs or not any(
-            f in (_CUT, _CAPPED, _NO_ROOM) or too_long(f) for f in failures
-        ):
-            return standing
-        usual, most = (self.envelope(model, roomy).max_tokens for roomy in (False, True))
-        self._known = {
-            subject: {
-                key: each
-                for key, each in known.items()
-                if not _oversize(each) or each.max_tokens == usual or each.max_tokens >= most
-            }
-            for subject, known in self.outcomes.items()
-        }
-        self._retest_length = True
-        return self._within_cap(parts, model, fallback)
-
-    def _within_cap(self, parts: Sequence[Part], model: str, fallback: str | None) -> PartProgress:
-        """Ask for all that is needed next or, past the cap, for none: some would not mend it."""
-
-        def walk(*, capped: bool) -> PartProgress:
-            self._capped, self._billed, self.attempts = capped, set(), 0
-            return PartProgress.of_all([self._ask_both(part, model, fallback) for part in parts])
-
-        standing = walk(capped=False)
-        billed = self._billed | {each.key for each in standing.needs}
-        if standing.needs and len(billed) > BILLED_PER_ATTEMPT * self.max_attempts * len(parts):
-            self.unaffordable += (replace(each, affordable=False) for each in standing.needs)
-            return walk(capped=True)
-        return standing
-
-    def _ask_both(self, part: Part, model: str, fallback: str | None) -> PartProgress:
-        first = self._ask(part, model, repair=False)
-        if first.needs or not fallback or not (first.failures or first.unverified):
-            return first
-        second = self._ask(part, fallback, repair=True)
-        if first.failures and not second.failures:
-            return second
-        return self._mend(first, second)
-
-    def _ask(
-        self,
-        part: Part,
-        model: str,
-        *,
-        repair: bool,
-        roomy: bool = False,
-        halvings: int = 0,
-        after: str | None = None,
-    ) -> PartProgress:
-        """Ask, then repair: each repair is made once, and counts against `max_attempts`.
-
-        `after` is the custom_id of the reply that led here, which a rerun can name.
-        """
-        complaints: list[str] = []
-        doubted: PartProgress | None = None
-        used: set[str] = set()
-        for step in range(1, self.max_attempts + 1):
-            last = step == self.max_attempts
-            asked = self._request(part, self.envelope(model, roomy), complaints, repair or step > 1)
-            known = self._known.get(asked.subject, {})
-            key = _reply_to(asked, known, used, cut_first=not (roomy or last))
-            key = key or self._failure_of(asked, known)
-            if key is None:
-                if self._capped:
-                    return doubted or PartProgress(failures=[(_CAPPED, after)])
-                return PartProgress(needs=[asked])
-            used.add(key)
-            outcome = known[key]
-            if isinstance(outcome.result, Reply):
-                self._billed.add(key)
-            self.attempts += outcome.attempts
-            result, after = self._read(outcome, model), outcome.custom_id
-
-            if isinstance(result, Answer):
-                standing = self._checked([result])
-                if doubted:
-                    return self._mend(doubted, standing)
-                if last or complaints or not standing.unverified:
-                    return standing
-                doubted = standing
-                complaints = [f"{each.field}: {each.reason}" for each in standing.unverified]
-                complaints = list(dict.fromkeys(complaints))
-                continue
-            if result is _CUT and not (roomy or last):
-                roomy = True
-                continue
-            if isinstance(result, OffSchema):
-                if not (complaints or last):
-                    complaints = [f"the reply did not follow the schema: {result}"]
-                    continue
-                result = Failure("validation", f"the reply was off the schema: {result}", False)
-            if doubted:
-                return doubted
-            if _oversize(outcome) and self.max_attempts > 1 and halvings < MAX_HALVINGS:
-                halves = [
-                    self._ask(
-                        half, model, repair=True, roomy=roomy, halvings=halvings + 1, after=after
-                    )
-                    for half in halve(self.content, part) or ()
-                ]
-                if halves:
-                    return PartProgress.of_all(halves)
-            return PartProgress(failures=[(result, outcome.custom_id)])
-        raise AssertionError("the last step always returns")
-
-    def _request(
-        self, part: Part, shared: Envelope, complaints: Sequence[str], repair: bool
-    ) -> Request:
-        content = self.content
-        subject = subjects.subject(
-            subjects.asked_by(self.spec),
-            page_texts(content, part),
-            endpoint=self.endpoint,
-            model=shared.model,
-            effort=self.effort,
-            locale=content.locale,
-            complained=bool(complaints),
-        )
-        return replace(
-            request(self.endpoint, shared, user_message(content, part, complaints), repair=repair),
-            subject=subject,
-            background=subjects.background(content.metadata),
-            seen=tuple(self.outcomes.get(subject, ())),
-        )
-
-    def _failure_of(self, asked: Request, known: Mapping[str, Outcome]) -> str | None:
-        """Another request's rejection may have been of its wording, and trying costs nothing."""
-        return next(
-            (
-                key
-                for key, each in known.items()
-                if isinstance(failure := each.result, Failure)
-                and (
-                    key == asked.key
-                    or failure.retryable  # this run has used up its tries
-                    or (too_long(failure) and not self._retest_length)
-                )
-            ),
-            None,
-        )
-
-    def _read(self, outcome: Outcome, model: str) -> Answer | Failure | OffSchema:
-        match outcome.result:
-            case Failure() as failure:
-                return failure
-            case Reply(text, "end_turn"):
-                try:
-                    return parse_reply(
-                        text, self.spec, answered_by=model, custom_id=outcome.custom_id
-                    )
-                except OffSchema as error:
-                    return error
-            case Reply(_, "refusal"):
-                return _REFUSED
-            case Reply(_, "max_tokens"):
-                return _CUT
-            case Reply(_, "model_context_window_exceeded"):
-                return _NO_ROOM
-        return OffSchema(f"it stopped with {str(outcome.result.stop_reason)[:40]!r}")
-
-    def _checked(self, answers: list[Answer]) -> PartProgress:
-        unverified = [each for each in self.prove(answers) if each.status == "unverified"]
-        return PartProgress(answers, unverified=unverified)
-
-    def _mend(self, first: PartProgress, second: PartProgress) -> PartProgress:
-        """Take from the second only the fields that the first left unverified."""
-        if second.needs:
-            return second
-        if first.failures or second.failures:
-            return first
-        # A list that came back shorter may have dropped the very rows that were in doubt.
-        lists = {each.name for each in self.spec.fields if each.many or each.columns}
-        taken = {
-            name
-            for name in {each.field.partition(".")[0] for each in first.unverified}
-            if name not in lists or _length(second, name) >= _length(first, name)
-        }
-        kept = {each.name for each in self.spec.fields} - taken
-        answers = [_only(answer, kept) for answer in first.answers if kept]
-        return self._checked(answers + [_only(answer, taken) for answer in second.answers if taken])
+@dataclass(frozen=True)
+class RepairChain(Generic[Usable]):
+    steps: list[tuple[Outcome, Usable | Failure]]
+    roomy: bool
+    needs: Request | None = None  # the next request, if the chain has not ended
 
 
-def _reply_to(
-    asked: Request, known: Mapping[str, Outcome], used: set[str], *, cut_first: bool
-) -> str | None:
-    """The key of the paid reply that serves a request: its own, or another's on its subject."""
-    stops = {
-        key: each.result.stop_reason
-        for key, each in known.items()
-        if isinstance(each.result, Reply) and key not in used
-    }
-    whole = [key for key, stop in stops.items() if stop == "end_turn"]
-    if asked.key in whole:
-        return asked.key
-    # A cut reply comes before the whole one that followed it, so the steps count as they did.
-    cut = sorted((k for k in stops if stops[k] == "max_tokens"), key=lambda k: known[k].max_tokens)
-    if cut and cut_first:
-        return cut[0]
-    if whole:
-        return whole[-1]
-    if asked.key in stops:
-        return asked.key
-    return max(reversed(stops), key=lambda key: known[key].max_tokens, default=None)
+def repair_loop(
+    ask: Callable[[Try], Outcome | Request],
+    read: Callable[[Reply, str | None], tuple[Usable | Failure, Sequence[str]]],
+    max_attempts: int,
+    *,
+    roomy: bool = False,
+) -> RepairChain[Usable]:
+    """Give more room once and complain once, within `max_attempts` requests in all.
 
-
-def _oversize(outcome: Outcome) -> bool:
-    if isinstance(outcome.result, Failure):
-        return too_long(outcome.result)
-    return outcome.result.stop_reason in ("max_tokens", "model_context_window_exceeded")
-
-
-def _length(standing: PartProgress, name: str) -> int:
-    return sum(
-        len(answer.pointers.get(name) or answer.tables.get(name) or ())
-        for answer in standing.answers
-    )
-
-
-def _only(answer: Answer, names: set[str]) -> Answer:
-    return replace(
-        answer,
-        pointers={name: each for name, each in answer.pointers.items() if name in names},
-        tables={name: each for name, each in answer.tables.items() if name in names},
-    )
+    `ask` gives a try's outcome, or its request if it has none yet. `read` takes a reply and its
+    custom_id, and gives what the reply is worth as it stands, with any complaints about it.
+    """
+    steps: list[tuple[Outcome, Usable | Failure]] = []
+    complaints: Sequence[str] = ()
+    while True:
+        last = len(steps) + 1 == max_attempts
+        outcome = ask(Try(roomy, complaints, first=not steps, last=last))
+        if isinstance(outcome, Request):
+            return RepairChain(steps, roomy, outcome)
+        result: Usable | Failure
+        faults: Sequence[str] = ()
+        if isinstance(outcome.result, Failure):
+            result = outcome.result
+        elif outcome.result.stop_reason in _STOPS:
+            result = _STOPS[outcome.result.stop_reason]
+        else:
+            result, faults = read(outcome.result, outcome.custom_id)
+        steps.append((outcome, result))
+        if result is CUT and not (roomy or last):
+            roomy = True
+        elif faults and not (complaints or last):
+            complaints = faults
+        else:
+            return RepairChain(steps, roomy)

@@ -15,10 +15,10 @@ class CostCap:
         self._prices, self._batch = state.prices, batch
         cap = state.settings.max_cost
         self._cap = None if cap is None else nanodollars(cap)
-        self._spent = self._flying = 0
+        self._spent = self._in_flight = 0
         if cap is not None:
             with state.ledger.reading() as db:
-                self._spent, self._flying = attempts.committed(db, state.run_id)
+                self._spent, self._in_flight = attempts.committed(db, state.run_id)
 
     def worst(self, due: Due, envelope: Envelope) -> int | None:
         return self._prices.worst(envelope.model, due.size, envelope.max_tokens, batch=self._batch)
@@ -29,10 +29,10 @@ class CostCap:
             return True
         if worst is None:
             raise Paused("a cap on cost needs the model's price; add it to sourcemark.toml")
-        if self._spent + self._flying + worst <= self._cap:
-            self._flying += worst
+        if self._spent + self._in_flight + worst <= self._cap:
+            self._in_flight += worst
             return True
-        if self._flying:
+        if self._in_flight:
             return False
         raise Paused(
             f"the cost cap of ${dollars(self._cap)} is reached: ${dollars(self._spent)} is spent, "
@@ -40,5 +40,5 @@ class CostCap:
         )
 
     def settle(self, worst: int | None, spent: int | None) -> None:
-        self._flying -= worst or 0
+        self._in_flight -= worst or 0
         self._spent += spent or 0
