@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from sourcemark.cases import timeline
 from sourcemark.cases.report.build import of_case
+from sourcemark.cases.search import SearchIndex
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger import chain
 from sourcemark.ledger.database import DatabaseError, Db, Ledger
@@ -17,7 +18,6 @@ from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize import find_mentions
 from sourcemark.pipeline.settings import Settings
 from sourcemark.web.cache import Preparing, ResultCache
-from sourcemark.web.catalogue import Catalogue
 from sourcemark.web.comparison import Comparison
 from sourcemark.web.guard import Access
 from sourcemark.web.pictures import Painter
@@ -39,11 +39,11 @@ class Site:
         self.ledger, self.settings, self.access = ledger, settings, access
         self.painter, self.reruns = Painter(), Reruns(ledger.workspace)
         self._republisher = Republisher(ledger)
-        self._catalogues = ResultCache[Catalogue](3)
+        self._indexes = ResultCache[SearchIndex](3)
         self._summaries = ResultCache[dict[str, Any]](60)
         self._comparisons = ResultCache[Comparison](2)
         self._cases = ResultCache[Any](8)
-        self._shelves = (self._catalogues, self._summaries, self._comparisons, self._cases)
+        self._caches = (self._indexes, self._summaries, self._comparisons, self._cases)
         self._erasures = 0
         self._closed = threading.Event()
         self._keeper = threading.Thread(target=self._keep_ready, daemon=True)
@@ -61,18 +61,18 @@ class Site:
         self._keeper.join()
         self._republisher.close()
         self.painter.__exit__(*exception)
-        for shelf in self._shelves:
-            shelf.close()
+        for cache in self._caches:
+            cache.close()
 
     def decided(self, db: Db, run: Run) -> None:
         """Bring the published exports up to date with a decision just made."""
         self._republisher.start(run.name, wait=listings.size(db, run.id) <= SMALL_RUN)
 
-    def catalogue(self, db: Db, run: Run, *, wait: bool = False) -> tuple[Catalogue, bool]:
+    def search_index(self, db: Db, run: Run, *, wait: bool = False) -> tuple[SearchIndex, bool]:
         """Here and below: the result, and whether it is up to date. May raise `Preparing`."""
-        catalogue, current = self._get(self._catalogues, db, [run], Catalogue, wait)
-        catalogue.follow(db)
-        return catalogue, current
+        index, current = self._get(self._indexes, db, [run], SearchIndex, wait)
+        index.follow(db)
+        return index, current
 
     def summary(self, db: Db, run: Run, *, wait: bool = False) -> tuple[dict[str, Any], bool]:
         return self._get(self._summaries, db, [run], summarise, wait)
@@ -103,12 +103,12 @@ class Site:
         """A number that each erasure changes. Nothing from before one is kept."""
         if (erasures := listings.last_erasure(db)) > self._erasures:
             self._erasures = erasures
-            for each in (*self._shelves, self.reruns):
+            for each in (*self._caches, self.reruns):
                 each.clear()
         return erasures
 
     def _get(
-        self, shelf: ResultCache[T], db: Db, of: list[Run], build: Callable[..., T], wait: bool
+        self, cache: ResultCache[T], db: Db, of: list[Run], build: Callable[..., T], wait: bool
     ) -> tuple[T, bool]:
         def built() -> T:
             with self.ledger.reading() as own:
@@ -116,12 +116,12 @@ class Site:
 
         key = (self._erased(db), *(run.id for run in of))
         small = all(listings.size(db, run.id) <= SMALL_RUN for run in of)
-        return shelf.get(key, tuple(_stamp(db, run) for run in of), built, wait=wait or small)
+        return cache.get(key, tuple(_stamp(db, run) for run in of), built, wait=wait or small)
 
     def _prepare(self, *, wait: bool) -> None:
         with suppress(ConfigError), self.ledger.reading() as db:  # there may be no run yet
             run = runs.find(db)
-            for result in (self.catalogue, self.summary):
+            for result in (self.search_index, self.summary):
                 with suppress(Preparing):
                     result(db, run, wait=wait)
 

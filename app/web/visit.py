@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote
 from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from sourcemark.cases.search import SearchIndex
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.web.cache import Preparing
-from sourcemark.web.catalogue import Catalogue
 from sourcemark.web.display import address, templates
 from sourcemark.web.site import Site
 
@@ -58,10 +58,10 @@ class Visitor:
         return with_case or runs.find(self.db, name or None)
 
     @cached_property
-    def catalogue(self) -> Catalogue:
-        catalogue, current = self.site.catalogue(self.db, self.run)
+    def search_index(self) -> SearchIndex:
+        index, current = self.site.search_index(self.db, self.run)
         self.behind |= not current
-        return catalogue
+        return index
 
     @contextmanager
     def afresh(self) -> Iterator["Visitor"]:
@@ -99,7 +99,7 @@ class Visitor:
     def waiting(self) -> int | None:
         """How much is in the queue, if that is known without waiting."""
         with suppress(Preparing):
-            return self.site.catalogue(self.db, self.run)[0].waiting()
+            return self.site.search_index(self.db, self.run)[0].waiting()
         return None
 
     def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from sourcemark.cases import assessment, values
-from sourcemark.cases.content import content_of
+from sourcemark.cases.review import OPEN_FLAGS, ReviewedDocument, content, open_document
 from sourcemark.domain.findings import Finding, Pointer
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
@@ -15,19 +15,14 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import decisions, documents, flags, runs
+from sourcemark.ledger.store import decisions, flags, runs
 from sourcemark.ledger.store.anchors import Rows
-from sourcemark.ledger.store.decisions import PLACE, Action, Decision, as_answered
+from sourcemark.ledger.store.decisions import PLACE, Action, Decision
 from sourcemark.ledger.store.runs import Run
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000
 LONGEST_SELECTION = 5000
-# The flags that wait for a person. The others are settled by a rule, or lack an input.
-OPEN_FLAGS: dict[Literal["conflict", "check"], tuple[str, ...]] = {
-    "conflict": ("open", "not_comparable"),
-    "check": ("fail",),
-}
 
 
 class DecisionRefused(Exception):
@@ -81,49 +76,6 @@ class DecisionInput:
         last = history[-1].id if history else 0
         if last != self.seen:
             raise StaleDecision(history[-1] if last > self.seen else None)
-
-
-@dataclass(frozen=True)
-class ReviewedDocument:
-    """One document of a run, with the machine's findings in detail and every decision on them."""
-
-    spec: Spec
-    findings: list[Record]
-    history: dict[str, list[Decision]]  # by finding id
-    adrift: list[Decision]  # those that fit none of these findings
-
-    @property
-    def document_id(self) -> int:
-        return int(self.findings[0]["document_id"])
-
-    def finding(self, name: str) -> Record | None:
-        return next((each for each in self.findings if each["id"] == name), None)
-
-
-def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
-    """The document with this `source_id`, or the one that a finding's id belongs to."""
-    source_id, _, rest = name.partition("-")
-    copy = rest.partition("-")[2]
-    every = findings.of_run(db, run, documents=findings.documents_of(db, [source_id]), detail=True)
-    copies: dict[str, list[Record]] = {}
-    for each in every:
-        copies.setdefault("".join(each["id"].split("-")[2:]), []).append(as_answered(each))
-    # A `source_id` alone names the first copy that is left.
-    own = copies.get(copy if rest else min(copies, default=""))
-    if not own:
-        return None
-    spec, made = runs.spec_of(db, run), decisions.on(db, [source_id]).get(source_id, [])
-    history = findings.history(spec, own, findings.text_sha256(db, own[0]["document_id"]), made)
-    placed = {decision.id for group in history.values() for decision in group}
-    adrift = [each for each in made if each.id not in placed and each.is_of(own[0])]
-    return ReviewedDocument(spec, own, history, adrift)
-
-
-def content(db: Db, opened: ReviewedDocument) -> Content:
-    document = documents.get_document(db, opened.document_id)
-    assert document is not None
-    pages = documents.get_pages(db, document.reading_id)
-    return content_of(documents.get_reading(db, document.reading_id), pages, document.locale)
 
 
 def actions(opened: ReviewedDocument, finding: Record) -> list[Action]:

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from sourcemark.audit import investigations
 from sourcemark.audit.explain import explain
-from sourcemark.web.attributions import Checker
+from sourcemark.audit.verify.attributions import AttributionChecker
 from sourcemark.web.visit import PageNumber, Pager, Visit
 
 router = APIRouter()
@@ -20,7 +20,7 @@ _STORIES_AT_ONCE = 3
 
 @router.get("/cases")
 def listing(visit: Visit, q: str = "", waiting: bool = False, page: PageNumber = 1) -> HTMLResponse:
-    found = visit.catalogue.cases(q)
+    found = visit.search_index.cases(q)
     if waiting:
         found = found.filter(pl.col("waiting") > 0)
     pager = Pager(len(found), page)
@@ -61,7 +61,7 @@ def blank_check(visit: Visit, case: str) -> HTMLResponse:
 def check(
     visit: Visit, case: str, pasted: Annotated[str, Form(max_length=_LONGEST_ATTRIBUTION)] = ""
 ) -> HTMLResponse:
-    checked = Checker(visit.site.ledger, visit.db, visit.run, case).check(pasted)
+    checked = AttributionChecker(visit.site.ledger, visit.db, visit.run, case).check(pasted)
     return visit.page("attribution.html", case=case, pasted=pasted, checked=checked)
 
 

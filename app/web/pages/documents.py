@@ -10,6 +10,8 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import FileResponse, HTMLResponse, Response
 from pydantic import BaseModel, Field
 
+from sourcemark.cases import review
+from sourcemark.cases.review import ReviewedDocument
 from sourcemark.domain.keys import dumps
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
@@ -18,7 +20,7 @@ from sourcemark.ledger.records import Reading, Record
 from sourcemark.ledger.store import decisions, documents
 from sourcemark.ledger.store.anchors import Words
 from sourcemark.pipeline.operations import decide
-from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, ReviewedDocument
+from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
 from sourcemark.web.source import Highlight, PageView
@@ -66,7 +68,7 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
     if not finding or not (field := opened.spec.leaves.get(finding["field"])):
         raise HTTPException(404)
     ruling = DecisionInput("select", "", "", **selected.selection())
-    content = decide.content(visit.db, opened)
+    content = review.content(visit.db, opened)
     words = " ".join(ruling.pointed(content)[0][: decide.LONGEST_SELECTION].split())
     try:
         found = decide.read_words(content, field, ruling)
@@ -79,7 +81,7 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
 
 
 def _open(visit: Visitor, name: str) -> ReviewedDocument:
-    if opened := decide.open_document(visit.db, visit.run, name):
+    if opened := review.open_document(visit.db, visit.run, name):
         return opened
     raise HTTPException(404, f"run {visit.run.name} has no such document")
 
@@ -92,7 +94,7 @@ def _page(
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
     opened = _open(visit, name)
-    finding, content = opened.finding(name), decide.content(visit.db, opened)
+    finding, content = opened.finding(name), review.content(visit.db, opened)
     marks = list(_marks(content, finding)) if finding else []
     if looking.page and looking.start is not None and looking.end is not None:
         marks = [Highlight("value", looking.page, looking.start, looking.end)]

@@ -13,29 +13,29 @@ import orjson
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
+from sourcemark.cases import search
+from sourcemark.cases.search import SearchFilter
 from sourcemark.domain.findings import CONFIDENCES, Status
 from sourcemark.exports.findings.files import export_run
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.pipeline.evaluation import decided
-from sourcemark.web import catalogue
-from sourcemark.web.catalogue import Filter
 from sourcemark.web.visit import PAGE_SIZE, PageNumber, Pager, Visit, Visitor
 
 router = APIRouter()
 
-Wanted = Annotated[Filter, Depends()]
+Wanted = Annotated[SearchFilter, Depends()]
 _BLOCK = 1 << 20
 
 
 @router.get("/findings")
 def listing(visit: Visit, wanted: Wanted, page: PageNumber = 1) -> HTMLResponse:
-    found = visit.catalogue.find(wanted)
+    found = visit.search_index.find(wanted)
     pager = Pager(len(found), page)
     spec = runs.spec_of(visit.db, visit.run)
     return visit.page(
         "findings.html",
-        findings=catalogue.fetch(visit.db, visit.run, found[pager.rows]),
+        findings=search.fetch(visit.db, visit.run, found[pager.rows]),
         pager=pager,
         wanted=wanted,
         filters={key: value for key, value in asdict(wanted).items() if value},
@@ -53,15 +53,17 @@ def export(
     wide: bool = False,
 ) -> Response:
     run = visit.run
-    only = None if wanted == Filter() else _filtered(visit, wanted, whole_documents=wide)
+    only = None if wanted == SearchFilter() else _filtered(visit, wanted, whole_documents=wide)
     name = f"{run.name}-r{run.revision}{'-filtered' * (only is not None)}.{format}"
     return _download(
         visit, name, lambda path: export_run(visit.db, run, path, wide=wide, only=only)
     )
 
 
-def _filtered(visit: Visitor, wanted: Filter, *, whole_documents: bool) -> Iterator[dict[str, Any]]:
-    found = visit.site.catalogue(visit.db, visit.run, wait=True)[0].find(wanted)
+def _filtered(
+    visit: Visitor, wanted: SearchFilter, *, whole_documents: bool
+) -> Iterator[dict[str, Any]]:
+    found = visit.site.search_index(visit.db, visit.run, wait=True)[0].find(wanted)
     chosen = found.group_by("document", maintain_order=True).agg("place")
     places = dict(chosen.iter_rows())
     every = findings.of_run(visit.db, visit.run, documents=list(places), detail=True)

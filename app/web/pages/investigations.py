@@ -10,10 +10,10 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
 from sourcemark.audit import investigations
+from sourcemark.audit.verify.claims import of_claim, report_seal
 from sourcemark.investigate.context import forecast
 from sourcemark.investigate.context.forecast import ForecastSizes
 from sourcemark.ledger.store import investigations as log
-from sourcemark.web import chains
 from sourcemark.web.charts import Chart
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import PageNumber, Pager, Visit
@@ -90,8 +90,8 @@ def claim(visit: Visit, name: str, number: int) -> HTMLResponse:
     if not 1 <= number <= len(claims):
         raise HTTPException(404, "the report has no such claim")
     investigation = log.find(visit.db, name)
-    chain = chains.of_claim(visit.site.ledger, visit.db, investigation, claims[number - 1])
-    chain["links"] += chains.report_seal(visit.db, investigation)
+    chain = of_claim(visit.site.ledger, visit.db, investigation, claims[number - 1])
+    chain["links"] += report_seal(visit.db, investigation)
     return visit.page("claim.html", it=loaded, claim=claims[number - 1], chain=chain)
 
 

@@ -8,6 +8,8 @@ import polars as pl
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
+from sourcemark.cases import search
+from sourcemark.cases.search import OpenFlag, SearchFilter
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import (
     DecisionRefused,
@@ -17,8 +19,6 @@ from sourcemark.pipeline.operations.decide import (
     find_flag,
     side_name,
 )
-from sourcemark.web import catalogue
-from sourcemark.web.catalogue import Filter, Flagged
 from sourcemark.web.forms import DecisionForm, Filled, after_deciding, status_of
 from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
 
@@ -32,7 +32,7 @@ class Waiting:
     """The flags and then the findings of one kind, and how many there are of every kind."""
 
     kind: Kind
-    flags: list[Flagged]
+    flags: list[OpenFlag]
     doubts: pl.DataFrame
     counts: Counter[str]
 
@@ -41,7 +41,7 @@ class Waiting:
 
     def items(self, visit: Visitor, rows: slice) -> list[tuple[str, Any]]:
         start, stop = (max(at - len(self.flags), 0) for at in (rows.start, rows.stop))
-        found = catalogue.fetch(visit.db, visit.run, self.doubts[start:stop])
+        found = search.fetch(visit.db, visit.run, self.doubts[start:stop])
         return [
             *((each.kind, each) for each in self.flags[rows]),
             *((each["confidence"] or each["status"], each) for each in found),
@@ -49,8 +49,8 @@ class Waiting:
 
 
 def _waiting(visit: Visit, kind: Kind = "all", q: str = "", within: str = "") -> Waiting:
-    wanted = Filter(q=q, case=within)
-    flags, doubts = visit.catalogue.flags(wanted), visit.catalogue.doubts(wanted)
+    wanted = SearchFilter(q=q, case=within)
+    flags, doubts = visit.search_index.flags(wanted), visit.search_index.doubts(wanted)
     counts = Counter(each.kind for each in flags)
     counts.update(dict(doubts["doubt"].value_counts().iter_rows()))
     if kind != "all":
@@ -78,7 +78,7 @@ def open_item(
     target = visit.in_queue("/queue", at=None, saved=saved)
     for _, item in waiting.items(visit, slice(at, at + 1)):
         place = {"kind": waiting.kind, "at": at, "saved": saved}
-        if isinstance(item, Flagged):
+        if isinstance(item, OpenFlag):
             target = visit.in_queue(f"/flags/{item.subject}", case=item.flag["case"], **place)
         else:
             target = visit.in_queue(f"/findings/{item['id']}", **place)

@@ -14,13 +14,13 @@ from typing import Any
 
 import polars as pl
 
+from sourcemark.cases.review import OPEN_FLAGS
 from sourcemark.domain.values import display
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, flags, runs
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.operations.decide import OPEN_FLAGS
 
 DOUBTS = ("unverified", "ambiguous", "to_verify")
 KINDS = ("conflict", "check", *DOUBTS)  # of what waits in the queue, in its order
@@ -34,7 +34,7 @@ _FINDINGS = {
 
 
 @dataclass(frozen=True)
-class Filter:
+class SearchFilter:
     """An empty part lets everything through."""
 
     q: str = ""
@@ -46,14 +46,14 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Flagged:
+class OpenFlag:
     kind: str
     subject: str
     flag: Record
     words: str
 
 
-class Catalogue:
+class SearchIndex:
     def __init__(self, db: Db, run: Run) -> None:
         self._run, self._lock = run, threading.Lock()
         documents = _frame(listings.documents_of(db, run.id), _DOCUMENTS)
@@ -103,11 +103,11 @@ class Catalogue:
             if finding["decision"]
         }
 
-    def find(self, wanted: Filter) -> pl.DataFrame:
+    def find(self, wanted: SearchFilter) -> pl.DataFrame:
         """The `document` and `place` of each finding that passes, in the run's order."""
         return self._matching(self._rows, wanted).select("document", "place").collect()
 
-    def _matching(self, rows: pl.DataFrame, wanted: Filter) -> pl.LazyFrame:
+    def _matching(self, rows: pl.DataFrame, wanted: SearchFilter) -> pl.LazyFrame:
         found = rows.lazy()
         for name in ("case", "field", "status", "confidence"):
             if value := getattr(wanted, name):
@@ -121,12 +121,12 @@ class Catalogue:
             found = found.filter(hit)
         return found
 
-    def doubts(self, wanted: Filter) -> pl.DataFrame:
+    def doubts(self, wanted: SearchFilter) -> pl.DataFrame:
         """The findings that wait for a person, each with its `doubt` and its `case`."""
         found = self._matching(self._doubted, wanted)
         return found.select("document", "place", "doubt", "case").collect()
 
-    def flags(self, wanted: Filter) -> list[Flagged]:
+    def flags(self, wanted: SearchFilter) -> list[OpenFlag]:
         """The conflicts and then the failed checks that wait for a person."""
         groups = [self._flags.get(wanted.case, [])] if wanted.case else self._flags.values()
         found = [each for group in groups for each in group if each.subject not in self._settled]
@@ -140,7 +140,7 @@ class Catalogue:
 
     def cases(self, q: str) -> pl.DataFrame:
         """Each case with its `documents`, `missing`, `pending`, `verdict` and `waiting`."""
-        waiting = Counter(each.flag["case"] for each in self.flags(Filter()))
+        waiting = Counter(each.flag["case"] for each in self.flags(SearchFilter()))
         waiting.update(dict(self._doubted["case"].value_counts().iter_rows()))
         found = self._cases
         for term in _terms(q):
@@ -216,7 +216,7 @@ def _cases(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
     return found.with_columns(words=_folded(pl.col("case")))
 
 
-def _flagged(db: Db, run: Run, case: str | None) -> list[Flagged]:
+def _flagged(db: Db, run: Run, case: str | None) -> list[OpenFlag]:
     found = [
         (kind, flag)
         for kind, outcomes in OPEN_FLAGS.items()
@@ -224,7 +224,7 @@ def _flagged(db: Db, run: Run, case: str | None) -> list[Flagged]:
     ]
     sought = _folded_texts(_flag_words(flag) for _, flag in found)
     return [
-        Flagged(kind, decisions.subject_of(flag["case"], flag), flag, words)
+        OpenFlag(kind, decisions.subject_of(flag["case"], flag), flag, words)
         for (kind, flag), words in zip(found, sought, strict=True)
     ]
 
@@ -235,8 +235,8 @@ def _flag_words(flag: Record) -> str:
     return " ".join([*own, *(f"{each['document']} {display(each['value'])}" for each in stated)])
 
 
-def _by_case(flagged: Iterable[Flagged]) -> dict[str, list[Flagged]]:
-    found: dict[str, list[Flagged]] = {}
+def _by_case(flagged: Iterable[OpenFlag]) -> dict[str, list[OpenFlag]]:
+    found: dict[str, list[OpenFlag]] = {}
     for each in flagged:
         found.setdefault(each.flag["case"], []).append(each)
     return found

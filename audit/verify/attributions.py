@@ -8,7 +8,9 @@ from typing import Any
 import orjson
 
 from sourcemark.audit.explain import explain
+from sourcemark.audit.verify import claims
 from sourcemark.audit.verify.checks import AuditCheck, broken, judged
+from sourcemark.cases import review
 from sourcemark.cases.claims import findings
 from sourcemark.cases.report import build
 from sourcemark.domain.errors import ConfigError
@@ -22,8 +24,6 @@ from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.decisions import as_answered
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.operations import decide
-from sourcemark.web import chains
 
 _MOST_IDS = 20
 _ID = re.compile(r"\b(?:sm-[0-9a-f]{20}|[0-9a-f]{20}(?:-[0-9a-f]{10}(?:-\d+)?)?)\b", re.IGNORECASE)
@@ -37,7 +37,7 @@ _NOTHING = (
 
 
 @dataclass
-class Checked:
+class AttributionResult:
     links: list[AuditCheck] = field(default_factory=list)
     stories: list[Record] = field(default_factory=list)  # of each id, from `explain`
     investigation: str | None = None
@@ -53,31 +53,33 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class Checker:
+class AttributionChecker:
     ledger: Ledger
     db: Db
     run: Run
     case: str
 
-    def check(self, pasted: str) -> Checked:
+    def check(self, pasted: str) -> AttributionResult:
         pasted = pasted.strip().removesuffix(",")
         if not pasted.startswith("{"):
             return self._of_entries(_from_prose(pasted))
         try:
             entries = orjson.loads(pasted)
         except orjson.JSONDecodeError:
-            return Checked([broken("attribution", "", "it starts as JSON, but is not one object")])
+            return AttributionResult(
+                [broken("attribution", "", "it starts as JSON, but is not one object")]
+            )
         if "sources" in entries or "call_id" in entries:
             return self._of_investigation(entries)
         return self._of_entries(entries)
 
-    def _of_entries(self, entries: Mapping[str, Any]) -> Checked:
+    def _of_entries(self, entries: Mapping[str, Any]) -> AttributionResult:
         given = [entries.get(key) or [] for key in _ID_KEYS]
         names = [str(n) for each in given for n in (each if isinstance(each, list) else [each])]
         if not names or len(set(names)) > _MOST_IDS:
             why = f"it cites more than {_MOST_IDS} ids; check it in parts" if names else _NOTHING
-            return Checked([broken("attribution", "", why)])
-        checked = Checked()
+            return AttributionResult([broken("attribution", "", why)])
+        checked = AttributionResult()
         for name in dict.fromkeys(names):
             self._resolve(name, checked)
         if checked.holds:
@@ -86,7 +88,7 @@ class Checker:
             del checked.stories[1:]
         return checked
 
-    def _resolve(self, name: str, checked: Checked) -> None:
+    def _resolve(self, name: str, checked: AttributionResult) -> None:
         try:
             story = explain(self.ledger, self.db, name)
         except ConfigError:
@@ -119,8 +121,8 @@ class Checker:
 
     def _quoted(self, quote: str, page: object, sources: list[str]) -> AuditCheck:
         for source in sources:
-            if opened := decide.open_document(self.db, self.run, source):
-                locator = Locator(decide.content(self.db, opened))
+            if opened := review.open_document(self.db, self.run, source):
+                locator = Locator(review.content(self.db, opened))
                 places = locator.places(Pointer(page if type(page) is int else 0, quote, ""))
                 if places and (page is None or str(places[0].page) == str(page)):
                     where = f"page {places[0].page} of {opened.findings[0]['document']}"
@@ -143,27 +145,31 @@ class Checker:
         held = "each figure and date in it is that of a cited finding; its wording is not checked"
         return AuditCheck("figures", "verified", "", held)
 
-    def _of_investigation(self, entries: Mapping[str, Any]) -> Checked:
+    def _of_investigation(self, entries: Mapping[str, Any]) -> AttributionResult:
         sources = entries.get("sources", [entries])
         keys = ("tool", "call_id", "record_id")
         if not isinstance(sources, list) or not all(
             isinstance(each, dict) and all(str(each.get(key, "\0")).isprintable() for key in keys)
             for each in sources
         ):
-            return Checked([broken("attribution", "", f"each source needs {', '.join(keys)}")])
+            return AttributionResult(
+                [broken("attribution", "", f"each source needs {', '.join(keys)}")]
+            )
         cited = [{key: str(each[key]) for key in keys} for each in sources[: _MOST_IDS + 1]]
         if len(cited) > _MOST_IDS:
-            return Checked([broken("attribution", "", f"it has more than {_MOST_IDS} sources")])
+            return AttributionResult(
+                [broken("attribution", "", f"it has more than {_MOST_IDS} sources")]
+            )
         claim = {"text": str(entries.get("text", "")), "sources": cited}
         tried = []
         for each in log.newest_first(self.db, self.case):
             if entries.get("investigation", each.name) == each.name:
-                chain = chains.of_claim(self.ledger, self.db, each, claim)
-                tried.append(Checked(chain["links"], [], each.name, chain))
+                chain = claims.of_claim(self.ledger, self.db, each, claim)
+                tried.append(AttributionResult(chain["links"], [], each.name, chain))
                 if tried[-1].holds:
                     return tried[-1]
         none = broken("attribution", "", "this case has no investigation that could have made it")
-        return tried[0] if tried else Checked([none])
+        return tried[0] if tried else AttributionResult([none])
 
 
 def _from_prose(text: str) -> Record:
