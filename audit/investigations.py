@@ -21,11 +21,6 @@ def folder(ledger: Ledger, case: str, name: str) -> Path:
     return ledger.case_folder(case) / "investigations" / name
 
 
-def scratchpad(ledger: Ledger, case: str, name: str) -> str | None:
-    path = folder(ledger, case, name) / SCRATCHPAD
-    return path.read_text("utf-8") if path.is_file() else None
-
-
 def listing(db: Db, case: str | None = None) -> list[Json]:
     """Newest first. One that was killed is `running` until it is resumed."""
     return [heading(db, each) for each in log.newest_first(db, case)]

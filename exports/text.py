@@ -1,16 +1,6 @@
-"""Counts, lists and other people's text, written the same way wherever a person reads them."""
+"""Counts and lists, written the same way wherever a person reads them."""
 
-import re
 from collections.abc import Mapping, Sequence
-
-# What could move a cursor, be changed by a parser, or reorder the text around it.
-UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def plain(text: object, *, lines: bool = False) -> str:
-    """Text that cannot move the cursor or reorder what is around it; on one line unless `lines`."""
-    shown = "" if text is None else str(text)
-    return UNSHOWABLE.sub("\ufffd", shown if lines else " ".join(shown.split()))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -10,6 +10,7 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.events import emit_event
 from prefect.states import Completed, Failed
 
+from sourcemark.exports.escape import markdown_block
 from sourcemark.exports.text import tallied
 from sourcemark.flows import redact
 from sourcemark.ledger.queries.costs import cache_hits
@@ -85,7 +86,7 @@ def _headline(summary: Summary) -> str:
 def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
     lines = [f"# {summary.status.capitalize()}", "", f"{title}.", ""]
     if summary.reason:
-        lines += _verbatim([summary.reason])
+        lines += markdown_block([summary.reason])
     for heading in ("documents", "findings", "requests", "conflicts", "checks"):
         lines += _counted(heading, summary.get(heading, {}))
     if verdicts := summary.get("verdicts"):
@@ -93,17 +94,12 @@ def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
         lines += _counted("verdicts", {"given": sum(verdicts["given"].values()), **unsettled})
     lines += _counted("left out", {"files of erased cases": summary.get("left_out", 0)})
     if exports:
-        lines += ["", "Exported to:", "", *_verbatim([str(path) for path in exports])]
+        lines += ["", "Exported to:", "", *markdown_block([str(path) for path in exports])]
     return "\n".join(lines)
 
 
 def _counted(heading: str, counts: Mapping[str, int]) -> list[str]:
     return [f"- **{heading.capitalize()}:** {tallied(counts)}"] if any(counts.values()) else []
-
-
-def _verbatim(texts: Sequence[str]) -> list[str]:
-    """An indented block, in which nothing is read as Markdown."""
-    return [*(f"    {' '.join(text.split())}" for text in texts), ""]
 
 
 def _about_missing(count: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from sourcemark.cli import commands
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 
 
 class _Commands(click.Group):

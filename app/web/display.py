@@ -16,14 +16,14 @@ from sourcemark.domain.documents import CELL
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import display
-from sourcemark.exports.text import UNSHOWABLE, counted, title
+from sourcemark.exports.escape import page_text
+from sourcemark.exports.text import counted, title
 from sourcemark.ledger.queries.costs import cache_hits
 from sourcemark.ledger.store.decisions import subject_of
 
 FOLDER = Path(__file__).parent
 
 _DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
-_MARKDOWN = re.compile(r"^(?:##|-) |\\([^\w\s]|_)")
 _TONES = {
     "good": "complete succeeded established verified pass accept collected deleted",
     "warn": "partial ambiguous to_verify open not_comparable unknown refer changed conflict stuck",
@@ -53,7 +53,6 @@ def templates() -> Environment:
         heading=title,
         sentence=sentence,
         spelled=spelled,
-        outline=outline,
         spaced=lambda quote: (quote or "").replace(CELL, "\u2003"),
         tone=lambda word: _TONE.get(word, "plain"),
         json=dumps,
@@ -68,8 +67,7 @@ def _showable(value: Any) -> Any:
     if value is None:
         return ""
     if isinstance(value, str) and not isinstance(value, Markup):
-        # Each becomes one character, so that a selection's offsets still hold.
-        return UNSHOWABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", value)
+        return page_text(value)
     return value
 
 
@@ -112,13 +110,3 @@ def spelled(value: Any, field: Field) -> str:
     if field.type == "date" and (day := _DAY.match(value)):
         return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value[11:]}".strip()
     return display(value)
-
-
-def outline(markdown: str) -> list[tuple[str, str]]:
-    """A scratchpad's lines as plain text, each a "heading" or a "line". Its title is left out."""
-    lines = (line.strip() for line in markdown.splitlines() if not line.startswith("# "))
-    return [
-        ("heading" if line.startswith("## ") else "line", _MARKDOWN.sub(r"\1", line))
-        for line in lines
-        if line
-    ]

@@ -1,7 +1,6 @@
 """Writing a run's findings as JSON Lines, CSV, Parquet or XLSX, whole or not at all."""
 
 import os
-import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import orjson
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.spec import Spec
 from sourcemark.exports.atomic import replacing, writable
+from sourcemark.exports.escape import spreadsheet_text
 from sourcemark.exports.findings import columns
 from sourcemark.exports.findings.columns import Kind, Record
 from sourcemark.ledger.database import Db
@@ -32,8 +32,6 @@ _SHEET_ROWS = 1_048_576
 # A cell holds this many UTF-16 units, of which a character may take two.
 _CELL_UNITS, _PIECE = 32_767, 16_000
 _LONG_TEXT = "long text"
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NEGATIVE_VALUE = re.compile(r"-\d+(\.\d+)?( [A-Z]{3})?")
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ def _frames(table: _Table, *, as_text: bool = False) -> Iterator["pl.DataFrame"]
     fit: dict[Kind, Callable[[Any], Any]] = {"decimal": _fitted}
     if as_text:
         types["decimal"] = pl.String
-        fit = {"decimal": lambda number: format(number, "f"), "text": _inert}
+        fit = {"decimal": lambda number: format(number, "f"), "text": spreadsheet_text}
     schema = {name: types[kind] for name, kind in table.columns.items()}
     yield pl.DataFrame(schema=schema)
     for rows in chunks(table.rows(), _ROWS_AT_ONCE):
@@ -107,11 +105,6 @@ def _fitted(number: Decimal) -> Decimal | None:
     except InvalidOperation:
         return None
     return fitted if fitted or not number else None
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula, so it gets a leading quote."""
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_VALUE.fullmatch(text) else text
 
 
 def _csv(table: _Table, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Writing a report as JSON, Markdown or one HTML page, in which documents' text stays text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -9,14 +8,10 @@ from typing import Any
 import orjson
 
 from sourcemark.exports.atomic import replacing, writable
+from sourcemark.exports.escape import markdown_text, plain
 from sourcemark.exports.reports.outline import Badge, OutlineSection, OutlineTable, as_text
-from sourcemark.exports.text import plain
 
 _SUFFIXES = (".md", ".html", ".json")
-
-# All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
-_MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def check_destination(out: str) -> Path:
@@ -42,18 +37,14 @@ def markdown(sections: Sequence[OutlineSection]) -> str:
 
 def _markdown_blocks(sections: Sequence[OutlineSection]) -> Iterator[str]:
     for number, section in enumerate(sections):
-        yield f"{'##' if number else '#'} {_inert(section.heading)}"
+        yield f"{'##' if number else '#'} {markdown_text(section.heading)}"
         for block in section.blocks:
             if isinstance(block, str):
-                yield _inert(block)
+                yield markdown_text(block)
                 continue
             lines = [block.headings, ["---"] * len(block.headings)]
-            lines += ([_inert(as_text(cell)) for cell in row] for row in block.rows)
+            lines += ([markdown_text(as_text(cell)) for cell in row] for row in block.rows)
             yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _inert(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", plain(text)).translate(_ENTITIES)
 
 
 def html(sections: Sequence[OutlineSection]) -> str:

@@ -1,13 +1,13 @@
 """The facts block and the scratchpad: the tools that write them, and how they are shown."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 from pydantic import Field
 
 from sourcemark.cases.claims import citations
 from sourcemark.domain.findings import Confidence
+from sourcemark.exports.escape import markdown_note
 from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.markup import data, last_that_fit, one_line, size
 from sourcemark.investigate.state import (
@@ -28,8 +28,6 @@ MAX_LEADS = 20
 MAX_DECISIONS = 40
 
 ShortText = Annotated[str, Field(max_length=200)]
-
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|&!~]")
 
 
 class Scratchpad:
@@ -142,36 +140,46 @@ def for_prompt(notes: Notes, most: int) -> list[str]:
     return [*standing, *last_that_fit(decisions, most - _size(standing))]
 
 
-def as_markdown(state: AgentState, case: str, rounds: int, max_rounds: int) -> str:
+def sections(
+    state: AgentState, as_of: str, escape: Callable[[str], str] = str
+) -> dict[str, list[str]]:
+    """The scratchpad for a person, as lines under their headings."""
+
+    def text(written: str) -> str:
+        return escape(one_line(written))
+
     notes = state.notes
     status = [
-        f"Question: {_text(state.task)}",
-        f"State: {state.status}, as of round {rounds} of {max_rounds}",
+        f"Question: {text(state.task)}",
+        f"State: {state.status}, as of {as_of}",
         f"Phase: {notes.phase}",
-        f"So far: {_text(notes.so_far)}",
-        f"Next: {_text(notes.next)}",
+        f"So far: {text(notes.so_far)}",
+        f"Next: {text(notes.next)}",
     ]
     facts = [
-        f"{name} ({fact['confidence']}): {_text(fact['text'])} "
-        f"Source: {_text('; '.join(map(_placed, fact['sources'])))}"
+        f"{name} ({fact['confidence']}): {text(fact['text'])} "
+        f"Source: {text('; '.join(map(_placed, fact['sources'])))}"
         for name, fact in notes.facts.items()
     ]
     if notes.retired:
         facts.append(f"{len(notes.retired)} more were retired, and are in the log.")
     decisions = [
-        f"{each.at[:19]}Z: {_text(each.text)} Reason: {_text(each.reason)}"
+        f"{each.at[:19]}Z: {text(each.text)} Reason: {text(each.reason)}"
         for each in notes.decisions[-MAX_DECISIONS:]
     ]
     if (earlier := len(notes.decisions) - MAX_DECISIONS) > 0:
         decisions.insert(0, f"{earlier} earlier ones are in the log.")
-    sections = {
+    return {
         "Status": status,
         "Established facts": facts,
-        "Open leads": [f"{name}: {_text(lead)}" for name, lead in notes.leads.items()],
+        "Open leads": [f"{name}: {text(lead)}" for name, lead in notes.leads.items()],
         "Decisions": decisions,
     }
-    lines = [f"# Investigation of {_text(case)}"]
-    for title, items in sections.items():
+
+
+def as_markdown(state: AgentState, case: str, rounds: int, max_rounds: int) -> str:
+    lines = [f"# Investigation of {markdown_note(one_line(case))}"]
+    for title, items in sections(state, f"round {rounds} of {max_rounds}", markdown_note).items():
         lines += ["", f"## {title}", "", *([f"- {each}" for each in items] or ["None."])]
     return "\n".join([*lines, ""])
 
@@ -179,8 +187,3 @@ def as_markdown(state: AgentState, case: str, rounds: int, max_rounds: int) -> s
 def _placed(source: Json) -> str:
     page = f", page {source['page']}" if source["page"] else ""
     return f"{cite(source)} ({source['document']}{page})" if source["document"] else cite(source)
-
-
-def _text(text: str) -> str:
-    """One line in which nothing is Markdown or HTML."""
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))

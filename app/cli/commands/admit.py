@@ -5,7 +5,7 @@ import click
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
 from sourcemark.cli.render.terminal import say
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 
 
 @click.command()

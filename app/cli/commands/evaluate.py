@@ -8,7 +8,8 @@ import click
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
 from sourcemark.domain.values import canonical
-from sourcemark.exports.text import counted, plain
+from sourcemark.exports.escape import plain
+from sourcemark.exports.text import counted
 
 _MOST_MISSES = 50
 _LONGEST_CELL = 70

@@ -7,7 +7,8 @@ import click
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
 from sourcemark.cli.render.terminal import say
-from sourcemark.exports.text import counted, few, plain
+from sourcemark.exports.escape import plain
+from sourcemark.exports.text import counted, few
 
 _MOST_SHOWN = 10
 

@@ -7,7 +7,7 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render.terminal import say, show_json, show_table
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 
 
 @click.command()

@@ -8,7 +8,8 @@ import click
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
 from sourcemark.cli.render.terminal import say
-from sourcemark.exports.text import counted, plain
+from sourcemark.exports.escape import plain
+from sourcemark.exports.text import counted
 
 _MOST_SHOWN = 40
 _CHECKED = {

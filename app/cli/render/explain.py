@@ -8,8 +8,9 @@ from sourcemark.audit.verify.checks import MALFORMED
 from sourcemark.cli.render.terminal import console, say, say_unlisted, show_table
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.requests import Reply
+from sourcemark.exports.escape import plain
 from sourcemark.exports.findings.columns import value_text
-from sourcemark.exports.text import counted, plain
+from sourcemark.exports.text import counted
 from sourcemark.ledger.queries.costs import prompt_tokens
 
 Json = dict[str, Any]

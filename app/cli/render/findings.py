@@ -7,7 +7,7 @@ from rich.text import Text
 
 from sourcemark.cli.render.terminal import console, say
 from sourcemark.domain.values import display
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.summary import Summary

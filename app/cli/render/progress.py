@@ -6,7 +6,7 @@ from typing import Self
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
 
 from sourcemark.cli.render.terminal import console
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 from sourcemark.pipeline.context import Observer
 
 _STAGES = {"read": "Reading files", "extract": "Extracting", "investigate": "Round"}

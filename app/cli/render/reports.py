@@ -10,8 +10,9 @@ import orjson
 from sourcemark.audit.diff import Change
 from sourcemark.cli.render.terminal import say, say_unlisted, show_table
 from sourcemark.domain.values import display
+from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import files, outline
-from sourcemark.exports.text import counted, plain
+from sourcemark.exports.text import counted
 from sourcemark.ledger.store.runs import Run
 
 _MOST_CHANGES = 50

@@ -14,8 +14,9 @@ from sourcemark.cli.render.terminal import (
     show_table,
     usd,
 )
+from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import outline
-from sourcemark.exports.text import plain, tallied
+from sourcemark.exports.text import tallied
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.store import flags, runs, verdicts
 from sourcemark.pipeline.operations.run import fit_for_out

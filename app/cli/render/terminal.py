@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, NoReturn
 
-from sourcemark.exports.text import plain
+from sourcemark.exports.escape import plain
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -13,6 +13,9 @@ from sourcemark.audit import investigations
 from sourcemark.audit.verify.claims import of_claim, report_seal
 from sourcemark.investigate.context import forecast
 from sourcemark.investigate.context.forecast import ForecastSizes
+from sourcemark.investigate.folder import InvestigationFolder
+from sourcemark.investigate.state import COORDINATOR
+from sourcemark.investigate.tools.scratchpad import sections
 from sourcemark.ledger.store import investigations as log
 from sourcemark.web.charts import Chart
 from sourcemark.web.forms import whole_numbers
@@ -42,6 +45,7 @@ def show(visit: Visit, name: str, agent: str = "", page: PageNumber = 1) -> HTML
     step = math.ceil(len(rounds) / _MOST_BARS) or 1
     bars = [max(rounds[at : at + step], key=_full) for at in range(0, len(rounds), step)]
     compactions = [each for each in loaded["compactions"] if each["agent"] == agent]
+    state = InvestigationFolder(visit.site.ledger, log.find(visit.db, name)).states.get(COORDINATOR)
     peak = max([loaded["budget"], *map(_full, bars)])
     return visit.page(
         "investigation.html",
@@ -54,7 +58,7 @@ def show(visit: Visit, name: str, agent: str = "", page: PageNumber = 1) -> HTML
         chart=Chart([str(each["round"]) for each in bars], peak, 1280, 280),
         compactions=compactions,
         cuts=[sum(bar["round"] < each["round"] for bar in bars) - 0.5 for each in compactions],
-        scratchpad=investigations.scratchpad(visit.site.ledger, loaded["case"], name),
+        scratchpad=sections(state, f"round {loaded['rounds']}") if state else None,
         sizes=_sizes_of(loaded, rounds),
         pager=Pager(len(loaded["calls"]), page),
     )
