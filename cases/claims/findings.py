@@ -15,7 +15,7 @@ from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Quantity, Value
 from sourcemark.ledger.queries.cases import CaseDocument, Fact
-from sourcemark.normalize.lexicon.folds import fold
+from sourcemark.normalize.typography import fold
 
 Claim = dict[str, Any]
 
