@@ -1,5 +1,6 @@
 """Tell a file's format: by its content first, and by its suffix where content cannot say."""
 
+import base64
 import csv
 import io
 import re
@@ -18,24 +19,28 @@ _SIGNATURES = {
     "rtf": rb"(\xef\xbb\xbf)?\s*\{\\rtf",
     "zip": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
     "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-    "heic": rb"\0...ftyp(hei[cx]|mif1|avif)",
-    "archive": rb"7z\xbc\xaf|Rar!\x1a|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ|.{257}ustar[\0 ]",
+    "avif": rb"\0...ftyp(avi[fs]|mif1(....){1,6}?avif)",
+    "heic": rb"\0...ftyp(hei[cxms]|hev[cx]|m[is]f1)",
+    "tar": rb".{257}ustar(\x0000|  \0)",
+    "7z": rb"7z\xbc\xaf",
+    "rar": rb"Rar!\x1a",
+    "gzip": rb"\x1f\x8b\x08",
+    "bzip2": rb"BZh\d1AY",
+    "xz": rb"\xfd7zXZ",
+    "p7m": rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01(\x07[\x02\x03\x06]|\x09\x10\x01\x17)",
     "tnef": rb"\x78\x9f\x3e\x22",
 }
 _SIGNATURE = re.compile(
-    b"|".join(b"(?P<%b>%b)" % (name.encode(), form) for name, form in _SIGNATURES.items()),
+    b"|".join(b"(?P<_%b>%b)" % (name.encode(), form) for name, form in _SIGNATURES.items()),
     re.DOTALL,
 )
+_BASE64 = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN [A-Z0-9 ]+-----\s*)?(M[A-Za-z0-9+/]{31})")
 
 # Formats that are known and not read, each with what to do about it.
 _REFUSED = {
-    "doc": "Word 97-2003 files are not read; save it as DOCX or PDF",
-    "slides": "presentations and drawings are not read; save it as PDF",
-    "xlsb": "binary workbooks (XLSB) are not read; save it as XLSX",
+    "slides": "OpenDocument presentations and drawings are not read; save it as PPTX or PDF",
     "iwork": "Pages, Numbers and Keynote files are not read; export it as PDF",
-    "heic": "HEIC and AVIF pictures are not read; save it as JPEG",
-    "archive": "only ZIP archives are read; unpack it first",
-    "tnef": "Outlook's winmail.dat wrapper is not read; save the mail from Outlook as MSG",
+    "rar": "RAR archives are not read; unpack it first",
     "encrypted": "it is encrypted; save a copy without the password",
     "ole": "its format is unknown",
 }
@@ -43,6 +48,7 @@ _REFUSED = {
 _BINARY_SUFFIXES = {
     *("pdf", "png", "jpg", "jpeg", "tif", "tiff", "zip", "msg", "rtf"),
     *("doc", "docx", "docm", "odt", "xls", "xlsx", "xlsm", "ods"),
+    *("ppt", "pptx", "xlsb", "heic", "avif", "7z", "tar", "tgz", "p7m"),
 }
 _TEXT_SUFFIXES = {
     **dict.fromkeys(("csv", "tsv", "tab", "psv"), "csv"),
@@ -68,7 +74,7 @@ _ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
 def identify(data: bytes, suffix: str) -> str:
     """The format's name. `suffix` is in lower case, without its dot."""
     if match := _SIGNATURE.match(data):
-        found = str(match.lastgroup)
+        found = str(match.lastgroup)[1:]
         if found == "zip":
             found = _inside_zip(data, suffix)
         elif found == "ole":
@@ -76,6 +82,10 @@ def identify(data: bytes, suffix: str) -> str:
         if found in _REFUSED:
             raise Unreadable(_REFUSED[found])
         return found
+    if (text := _BASE64.match(data)) and re.match(
+        _SIGNATURES["p7m"], base64.b64decode(text[1]), re.DOTALL
+    ):
+        return "p7m"
     if b"%PDF-" in data[:1024] and (suffix == "pdf" or b"%%EOF" in data[-32:]):
         return "pdf"
     return _kind_of_text(data, suffix)
@@ -102,12 +112,14 @@ def _inside_zip(data: bytes, suffix: str) -> str:
         return "xlsx"
     if names & {"word/document.xml", "word/document2.xml"}:
         return "docx"
+    if "ppt/presentation.xml" in names:
+        return "pptx"
     if "index/document.iwa" in names:
         return "iwork"
     if "[content_types].xml" in names:
         if suffix in ("docx", "xlsx"):
             return suffix
-        return "slides" if "ppt/presentation.xml" in names else "ole"
+        return "ole"
     return "zip"
 
 
@@ -121,7 +133,7 @@ def _inside_ole(data: bytes) -> str:
             ("Workbook", "xls"),
             ("Book", "xls"),
             ("WordDocument", "doc"),
-            ("PowerPoint Document", "slides"),
+            ("PowerPoint Document", "ppt"),
         ):
             if storage.exists(stream):
                 return found

@@ -11,6 +11,7 @@ from sourcemark.ingest import limits
 from sourcemark.ingest.formats import identify
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.archives.members import check_totals
 from sourcemark.ingest.readers.lines import check_characters
 from sourcemark.ingest.workers import heartbeat
 
@@ -19,15 +20,22 @@ __all__ = ["MAX_FILE_BYTES", "VERSION", "read_bytes"]
 # Raise it whenever any reader's output can change: files are then read again.
 VERSION = "2"
 
+_COMPRESSED = ("gzip", "bzip2", "xz")
 # Each format's module in `readers/`, imported on first use.
 READERS = {
     "pdf": "pdf.reader",
     "text": "text.plain",
     "zip": "archives.zip",
-    **dict.fromkeys(("png", "jpeg", "tiff", "gif", "bmp", "webp"), "ocr.image"),
+    "tar": "archives.tar",
+    "7z": "archives.seven_zip",
+    "p7m": "archives.signed",
+    "tnef": "mail.eml",
+    **dict.fromkeys(_COMPRESSED, "archives.compressed"),
+    **dict.fromkeys(("doc", "ppt"), "office.binary"),
+    **dict.fromkeys(("png", "jpeg", "tiff", "gif", "bmp", "webp", "avif", "heic"), "ocr.image"),
     **{name: f"text.{name}" for name in ("markdown", "json", "xml", "html")},
-    **{name: f"office.{name}" for name in ("docx", "odt", "rtf")},
-    **{name: f"sheets.{name}" for name in ("csv", "xlsx", "xls", "ods")},
+    **{name: f"office.{name}" for name in ("docx", "odt", "rtf", "pptx")},
+    **{name: f"sheets.{name}" for name in ("csv", "xlsx", "xlsb", "xls", "ods")},
     **{name: f"mail.{name}" for name in ("eml", "mbox", "msg")},
 }
 
@@ -42,24 +50,20 @@ _LOGO_WORDS = 4
 
 @dataclass
 class _Allowance:
-    """What the files inside one file may still take, at every depth together."""
+    """What the files inside one file have taken, at every depth together."""
 
-    members: int
-    size: int
+    members: int = 0
+    size: int = 0
 
     def spend(self, size: int) -> None:
-        self.members -= 1
-        self.size -= size
-        if self.members < 0:
-            raise Unreadable(f"it holds more than the limit of {limits.MAX_MEMBERS:,} files")
-        if self.size < 0:
-            most = limits.MAX_EXPANDED_BYTES // MIB
-            raise Unreadable(f"it unpacks to more than the limit of {most:,} MiB")
+        self.members += 1
+        self.size += size
+        check_totals(self.members, self.size)
 
 
 def read_bytes(data: bytes, name: str) -> Document:
-    """Read a file. Only the suffix of `name` is used. A bad file gives a document with `error`."""
-    return _read(data, name, 0, _Allowance(limits.MAX_MEMBERS, limits.MAX_EXPANDED_BYTES))
+    """Read a file. Of `name`, only suffixes count. A bad file gives a document with `error`."""
+    return _read(data, name, 0, _Allowance())
 
 
 def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document:
@@ -74,9 +78,11 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         document = replace(document, format=found)
         reading: ReaderOutput = import_module(f"{__package__}.readers.{READERS[found]}").read(data)
         document = _with_content(document, reading)
-        document = _with_files(document, reading, depth, allowance)
+        document = _with_files(document, reading, name, depth, allowance)
         return _unless_blank(document)
     except Unreadable as refusal:
+        if document.format in _COMPRESSED and "MiB" in refusal.reason:
+            allowance.size += MAX_FILE_BYTES  # it was unpacked that far to find out
         reason, retryable = refusal.reason, refusal.retryable
     except MemoryError:
         reason, retryable = "it ran out of memory", True
@@ -115,7 +121,7 @@ def _with_content(document: Document, reading: ReaderOutput) -> Document:
 
 
 def _with_files(
-    document: Document, reading: ReaderOutput, depth: int, allowance: _Allowance
+    document: Document, reading: ReaderOutput, outer: str, depth: int, allowance: _Allowance
 ) -> Document:
     attachments: list[Attachment] = []
     warnings = list(document.warnings)
@@ -126,7 +132,7 @@ def _with_files(
             raise Unreadable(f"files are nested deeper than the limit of {limits.MAX_NESTING}")
         heartbeat()
         allowance.spend(0 if isinstance(data, Unreadable) else len(data))
-        name = names.unique(name)
+        name = names.unique(name or _unwrapped(outer))
         if isinstance(data, Unreadable):
             # With no bytes to name it by, it is named by where it is.
             place = hashlib.sha256(f"{document.sha256}/{name}".encode()).hexdigest()
@@ -149,6 +155,12 @@ def _with_files(
         warnings.append(f"not every file inside was read: {refusal.reason}")
         document = replace(document, partial=True)
     return replace(document, attachments=tuple(attachments), warnings=tuple(map(_clean, warnings)))
+
+
+def _unwrapped(outer: str) -> str:
+    """A name for the nameless file in a wrapper: `a.csv.gz` holds `content.csv`."""
+    inner = re.search(r"\.[a-z][a-z0-9]{1,4}(?=\.\w+$)", outer.lower())
+    return "content" + (inner[0] if inner else "")
 
 
 def _unless_blank(document: Document) -> Document:

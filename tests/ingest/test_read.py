@@ -91,7 +91,7 @@ def test_text_that_only_resembles_another_format_stays_text(text):
         (b"<a>\n<b></a>", "a.xml", "line 2"),
         (compound({"EncryptionInfo": b"x", "EncryptedPackage": b"x"}), "a.xlsx", "encrypted"),
         (opendocument("text", "", manifest="<m><encryption-data/></m>"), "a.odt", "encrypted"),
-        (compound({"WordDocument": b"x"}), "a.doc", "save it as DOCX"),
+        (compound({"WordDocument": b"x"}), "a.doc", "corrupt"),
         (b"[" * 100_000, "a.json", "nested"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -120,9 +120,11 @@ def test_what_no_database_stores_is_replaced_one_for_one():
 
 
 def test_no_reader_is_imported_before_it_is_needed():
-    script = "import sys, sourcemark.ingest.reading; print(*sys.modules)"
+    script = "import sys, sourcemark.ingest.read; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"lxml", "chardet", "pypdfium2", "PIL", "xlrd"} & set(loaded)
+    assert not {"lxml", "chardet", "pypdfium2", "PIL", "xlrd", "office_oxide", "asn1crypto"} & set(
+        loaded
+    )
 
 
 def test_an_archive_is_a_container_of_its_members_without_litter():

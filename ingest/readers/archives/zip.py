@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from sourcemark.ingest import limits
-from sourcemark.ingest.limits import MIB
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.archives.members import LOCKED, UNSUPPORTED, check_totals, too_large
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_LOCKED = "it is encrypted; unpack the archive with its password"
 
 
 def read(data: bytes) -> ReaderOutput:
@@ -24,7 +23,7 @@ def read(data: bytes) -> ReaderOutput:
         and not stat.S_ISLNK(member.external_attr >> 16)
     ]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
-        raise Unreadable(_LOCKED)
+        raise Unreadable(LOCKED)
     return ReaderOutput(container=True, files=_files(archive, members))
 
 
@@ -32,11 +31,7 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     """Open an archive, refusing one that is past the limits before anything is unpacked."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = [member for member in archive.infolist() if not member.is_dir()]
-    if len(members) > limits.MAX_MEMBERS:
-        raise Unreadable(f"it holds more than the limit of {limits.MAX_MEMBERS:,} files")
-    if sum(member.file_size for member in members) > limits.MAX_EXPANDED_BYTES:
-        most = limits.MAX_EXPANDED_BYTES // MIB
-        raise Unreadable(f"it unpacks to more than the limit of {most:,} MiB")
+    check_totals(len(members), sum(member.file_size for member in members))
     return archive
 
 
@@ -62,12 +57,12 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | Unreadable:
     if member.flag_bits & _ENCRYPTED:
-        return Unreadable(_LOCKED)
+        return Unreadable(LOCKED)
     if member.file_size > limits.MAX_FILE_BYTES:
-        return Unreadable(f"it is larger than the limit of {limits.MAX_FILE_BYTES // MIB:,} MiB")
+        return too_large()
     try:
         return unpack(archive, member)
     except NotImplementedError:
-        return Unreadable("its compression method is not supported; unpack the archive first")
+        return Unreadable(UNSUPPORTED)
     except Exception:  # each decompressor has its own kinds of error
         return Unreadable("it is corrupt in its archive")

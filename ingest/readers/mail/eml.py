@@ -3,20 +3,15 @@
 import base64
 import re
 from collections.abc import Sequence
-from email import errors, message_from_bytes, policy
-from email.headerregistry import HeaderRegistry, UnstructuredHeader
+from email import errors, message_from_bytes
 from email.message import EmailMessage, Message
 from typing import cast
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.mail.message import ENCRYPTED, HEADERS, Mail
+from sourcemark.ingest.readers.mail.message import ENCRYPTED, HEADERS, POLICY, Mail
 
-# Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
-_HEADER_TYPES = HeaderRegistry()
-for _name in ("from", "to", "cc", "date", "message-id"):
-    _HEADER_TYPES.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
-POLICY = policy.default.clone(header_factory=_HEADER_TYPES, refold_source="none")
+_TNEF = b"\x78\x9f\x3e\x22"
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
 
 
@@ -38,6 +33,10 @@ def read(data: bytes) -> ReaderOutput:
 
 
 def parse(data: bytes) -> EmailMessage:
+    if data.startswith(_TNEF):
+        from sourcemark.ingest.readers.mail import outlook, tnef
+
+        data = outlook.as_mime(tnef.storages(data))
     if b"\0" in data[:4]:  # the whole file was saved as UTF-16
         data = decode(data).encode()
     return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
@@ -68,10 +67,42 @@ def _add_part(mail: Mail, part: Message, *, related: Sequence[Message] = ()) -> 
         mail.lacks("its parts could not be told apart")
     elif kind in ("text/html", "text/plain") and not attached and not name:
         _add_body(mail, part, related)
+    elif kind.endswith("pkcs7-mime") and name.lower() in ("", "smime.p7m"):
+        _add_signed(mail, _bytes(part))
+    elif (data := _bytes(part)).startswith(_TNEF):
+        _add_winmail(mail, name or "winmail.dat", data)
     elif not (related and kind == "text/css"):
-        mail.add_file(name, kind, _bytes(part), inline=bool(related) or _is_inline(part))
+        mail.add_file(name, kind, data, inline=bool(related) or _is_inline(part))
     if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
         mail.lacks("the mail is cut short, so its end may be missing")
+
+
+def _add_signed(mail: Mail, envelope: bytes) -> None:
+    from sourcemark.ingest.readers.archives import signed
+
+    try:
+        inside = parse(signed.content(envelope))
+    except (Unreadable, ValueError):
+        inside = EmailMessage()
+    if "Content-Type" in inside:
+        mail.warnings.append(signed.UNCHECKED)
+        _add_part(mail, inside)
+    else:  # as a file of its own, it is read or gets its reason
+        mail.files.append(("smime.p7m", envelope))
+
+
+def _add_winmail(mail: Mail, name: str, data: bytes) -> None:
+    """Outlook shows the wrapper's attachments as the mail's, and its body for a plain copy."""
+    try:
+        inside = parse(data)
+    except Exception:  # as a file of its own, it gets its reason
+        mail.files.append((name, data))
+        return
+    before = len(mail.bodies)
+    _add_part(mail, inside)
+    openings = [body.split(maxsplit=3)[:3] for body in mail.bodies[:2]]
+    if before == 1 and openings[1:] == openings[:1]:
+        del mail.bodies[0]
 
 
 def _add_body(mail: Mail, part: Message, related: Sequence[Message]) -> None:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from sourcemark.domain.documents import Page
 from sourcemark.ingest.readers import ReaderOutput
 
+HIDDEN_SLIDE = "slide {} is hidden, and was left out"
+NOTES = "speaker notes were not read"
+
 # In square centimetres, an eighth of an A4 page. Above it a picture may be a pasted scan.
 _SCAN_AREA = 75
 _DRAWN = (".emf", ".wmf", ".svg", ".svm")

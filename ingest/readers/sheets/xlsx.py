@@ -24,10 +24,10 @@ from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _YES = ("1", "true")
-_LAST_COLUMN = 16_384
+LAST_COLUMN = 16_384
 _WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
 # What can lie behind a cell that has no fill of its own.
-_BACKDROPS = ("table", "pivotTable", "drawing", "image")
+BACKDROPS = ("table", "pivotTable", "drawing", "image")
 
 
 def read(data: bytes) -> ReaderOutput:
@@ -69,7 +69,10 @@ class _Workbook:
         for sheet in map(attributes, self._root.iterfind("{*}sheets/{*}sheet")):
             if link := links.get(sheet.get("id", "")):
                 number = len(pages) + 1
-                rows = chain(self._rows(link.part, number), self._notes(link.part))
+                rows = chain(
+                    self._rows(link.part, number),
+                    outside_cells(self._package, link.part, self._figures),
+                )
                 if is_hidden := sheet.get("state", "visible") != "visible":
                     self._figures.remark(HIDDEN_SHEET.format(number))
                 pages.append(sheet_page(number, sheet["name"], () if is_hidden else rows))
@@ -78,7 +81,7 @@ class _Workbook:
     def _rows(self, part: str, sheet: int) -> Iterator[tuple[int, list[str]]]:
         number, hides_rows = 0, False
         hidden: set[int] = set()  # columns
-        self._plain_paper = not self._package.linked(part, *_BACKDROPS)
+        self._plain_paper = not self._package.linked(part, *BACKDROPS)
         for row in stream(self._package.open(part), "{*}row", "{*}col", "{*}filterColumn"):
             size = row.get("ht") or row.get("width") or "1"
             is_hidden = row.get("hidden") in _YES or not size.strip("0.")
@@ -90,7 +93,7 @@ class _Workbook:
                     hides_rows = True
                     self._figures.remark(HIDDEN_CELLS.format(sheet))
             elif tag == "col" and is_hidden:
-                last = min(int(row.get("max", 0)), _LAST_COLUMN)
+                last = min(int(row.get("max", 0)), LAST_COLUMN)
                 hidden.update(range(max(int(row.get("min", 1)), 1) - 1, last))
             elif tag == "filterColumn" and hides_rows and len(row):
                 self._figures.lacks(FILTERED.format(sheet))
@@ -157,32 +160,6 @@ class _Workbook:
         except (ValueError, ArithmeticError):
             return value
 
-    def _notes(self, part: str) -> Iterator[tuple[int, list[str]]]:
-        """What stands on a sheet outside its cells."""
-        package = self._package
-        for kind, linked in package.links(part).values():
-            if not package.has(linked):
-                continue
-            if kind == "comments":
-                self._figures.remark(COMMENTS)
-            elif kind == "drawing":
-                yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
-                self._add_pictures(linked)
-                if package.linked(linked, "chart"):
-                    self._figures.remark("charts were not read")
-            elif kind == "package":
-                self._figures.files[linked.rpartition("/")[2]] = package.content(linked)
-            elif kind == "oleObject":
-                self._figures.lacks("an embedded object was not read")
-
-    def _add_pictures(self, drawing: str) -> None:
-        links = self._package.links(drawing)
-        for picture in self._package.xml(drawing).iter("{*}blip"):
-            link = links.get(attributes(picture).get("embed", ""))
-            if link and self._package.has(link.part):
-                content = self._package.content(link.part)
-                self._figures.add_picture(link.part, content, area_of(picture))
-
     def _string(self, item: Element) -> str:
         """A string's runs, without the phonetic guide that may follow them."""
         runs = (
@@ -199,6 +176,35 @@ class _Workbook:
             return ""
         above = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
         return raised(text) if above else text
+
+
+def outside_cells(
+    package: Package, part: str, figures: EmbeddedFigures
+) -> Iterator[tuple[int, list[str]]]:
+    """What stands on a sheet outside its cells."""
+    for kind, linked in package.links(part).values():
+        if not package.has(linked):
+            continue
+        if kind == "comments":
+            figures.remark(COMMENTS)
+        elif kind == "drawing":
+            yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
+            _add_pictures(package, linked, figures)
+            if package.linked(linked, "chart"):
+                figures.remark("charts were not read")
+        elif kind == "package":
+            figures.files[linked.rpartition("/")[2]] = package.content(linked)
+        elif kind == "oleObject":
+            figures.lacks("an embedded object was not read")
+
+
+def _add_pictures(package: Package, drawing: str, figures: EmbeddedFigures) -> None:
+    links = package.links(drawing)
+    for picture in package.xml(drawing).iter("{*}blip"):
+        link = links.get(attributes(picture).get("embed", ""))
+        if link and package.has(link.part):
+            content = package.content(link.part)
+            figures.add_picture(link.part, content, area_of(picture))
 
 
 def _unseen_styles(styles: Element) -> Iterator[tuple[str, str]]:
@@ -235,11 +241,11 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
-@lru_cache(maxsize=_LAST_COLUMN)
+@lru_cache(maxsize=LAST_COLUMN)
 def _column(letters: str) -> int:
     number = 0
     for letter in letters.upper():
         number = number * 26 + ord(letter) - ord("A") + 1
-    if not 0 < number <= _LAST_COLUMN:
+    if not 0 < number <= LAST_COLUMN:
         raise ValueError("no such column")
     return number - 1
