@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -43,6 +44,24 @@ def test_the_commands_and_options_exist(page):
             name, *words = shlex.split(line.removesuffix("\\"), comments=True)
             known = {"--help"}.union(*(each.opts for each in main.commands[name].params))
             assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known
+
+
+def test_the_tutorial_gives_the_output_that_it_shows(desk):
+    _installation, *steps = blocks(ROOT / "docs/tutorial.md", "sh", "console")
+    for language, text in steps:
+        if language == "sh":
+            subprocess.run(text, shell=True, check=True)
+            continue
+        command, _, shown = text.removeprefix("$ ").partition("\n")
+        program, *words = shlex.split(command)
+        if program == "sourcemark":
+            result = desk.cli(*words)
+            assert result.exit_code == 0, command
+            printed = result.stdout
+        else:
+            printed = subprocess.check_output([program, *words], text=True)
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("…"))
+        assert re.fullmatch(pattern, " ".join(printed.split())), f"$ {command}\n{printed}"
 
 
 @every_page

@@ -13,7 +13,8 @@ def reference():
     top = click.Context(main, info_name="sourcemark", terminal_width=100, **main.context_settings)
     parts = [
         "# Commands",
-        "`python tests/support/reference.py` writes this page from each command's `--help`.",
+        "Look up any command's options here, or add `--help` to it: `sourcemark run --help`.",
+        "`python tests/support/reference.py` writes this page from that help.",
         f"```text\n{main.get_help(top)}\n```",
     ]
     for name, command in sorted(main.commands.items()):
