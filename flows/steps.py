@@ -60,7 +60,7 @@ def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
             watch = Watch()
             run_id = stage("Read files", partial(start_run, context, asked, watch))
             # A run changes hands once. Otherwise each night's new files could keep it from ending.
-            leave = None if tonight.joined(run_id) else schedule.next_night_waits
+            leave = None if tonight.take(run_id) else schedule.next_night_waits
             stage(
                 "Extract", partial(drive, context, run_id, asked.options, leave=leave, watch=watch)
             )
@@ -70,7 +70,7 @@ def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
             erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
         if summary.status in ("complete", "partial"):
-            tonight.end()
+            tonight.end(run_id)
     return summary
 
 

@@ -12,7 +12,7 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import absences, erased, flags, runs, verdicts
+from sourcemark.ledger.store import absences, erased, flags, nights, runs, verdicts
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 ALL_LOST = "the input has lost all its documents"
@@ -113,7 +113,7 @@ def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:
 
 
 def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
-    before = runs.previous(db, run)
+    before = nights.baseline(db, run)
     old = set(db.scalars(_unsuccessful(before.id))) if before else set()
     return [
         {
@@ -132,7 +132,7 @@ def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
 def _with_absent(db: Db, run: Run, missing: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """An entry for each case that lacks files comes first, as it may stand for thousands."""
     places = absences.by_place(absences.absent(db, run.id).values())
-    before = runs.previous(db, run) if places else None
+    before = nights.baseline(db, run) if places else None
     old = absences.absent(db, before.id) if before else {}
     entries = [
         {
@@ -197,7 +197,7 @@ def unanswered(db: Db, run: Run, request_ids: Collection[int]) -> list[dict[str,
 
 
 def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:
-    before = runs.previous(db, run)
+    before = nights.baseline(db, run)
     old = {each["case"] for each in verdicts.listed(db, before, failed=True)} if before else set()
     return [
         {

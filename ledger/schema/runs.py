@@ -68,3 +68,12 @@ schedules = Table(
     column("at"),
     column("ended", Boolean),
 )
+
+
+# The runs that a night worked on.
+nights = Table(
+    "nights",
+    metadata,
+    column("run_id", Id, primary_key=True, autoincrement=False),
+    column("reported", Boolean),  # the night ended, having said what was missing
+)

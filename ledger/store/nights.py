@@ -7,6 +7,8 @@ from sqlalchemy import delete, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.runs import Run
 
 _NIGHTLY = "nightly"
 
@@ -27,3 +29,19 @@ def set_checkpoint(db: Db, night: NightCheckpoint) -> None:
     db.execute(delete(t.schedules).where(t.schedules.c.name == _NIGHTLY))
     row = dict(name=_NIGHTLY, at=night.at.isoformat(), ended=night.ended)
     db.execute(t.schedules.insert(), row)
+
+
+def note_run(db: Db, run_id: int, *, reported: bool) -> None:
+    db.execute(delete(t.nights).filter_by(run_id=run_id))
+    db.execute(t.nights.insert(), dict(run_id=run_id, reported=reported))
+
+
+def baseline(db: Db, run: Run) -> Run | None:
+    """The run by which what this one misses is new or not.
+
+    For a night it is the last night that reported, since a run by hand may have alerted nobody.
+    """
+    nights = select(t.nights.c.run_id)
+    if db.scalar(nights.filter_by(run_id=run.id)) is None:
+        return runs.previous(db, run)
+    return runs.previous(db, run, t.runs.c.id.in_(nights.where(t.nights.c.reported)))

@@ -83,10 +83,10 @@ def unfinished(db: Db, intent: str) -> Run | None:
     return None if _last(db, t.runs.c.series == run.series, t.runs.c.id > run.id) else run
 
 
-def previous(db: Db, run: Run) -> Run | None:
+def previous(db: Db, run: Run, *conditions: ColumnElement[bool]) -> Run | None:
     """The last finished run before this one, over the same paths under the same spec's name."""
     earlier = (t.runs.c.series == run.series) & (t.runs.c.id < run.id)
-    return _last(db, earlier, t.runs.c.status.not_in(UNFINISHED))
+    return _last(db, earlier, t.runs.c.status.not_in(UNFINISHED), *conditions)
 
 
 def precedent(db: Db, run: Run) -> Run | None:

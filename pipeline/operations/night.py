@@ -44,14 +44,16 @@ class Night:
             confirm_removal=confirm_removal,
         )
 
-    def joined(self, run_id: int) -> bool:
-        """Whether the run was already in flight when this night began."""
-        with self.ledger.reading() as db:
+    def take(self, run_id: int) -> bool:
+        """Make the run this night's, and say whether it was in flight when the night began."""
+        with self.ledger.writing() as db:
+            nights.note_run(db, run_id, reported=False)
             return datetime.fromisoformat(runs.get(db, run_id).started_at) < self.began
 
-    def end(self) -> None:
+    def end(self, run_id: int) -> None:
         """Until this is called, the next start of `serve` makes the night up."""
         with self.ledger.writing() as db:
+            nights.note_run(db, run_id, reported=True)
             nights.set_checkpoint(db, NightCheckpoint(self.began, ended=True))
 
 

@@ -120,7 +120,7 @@ def test_every_table_is_one_that_erasure_and_verification_know():
         *("envelopes", "runs"),
         # These hold nothing about any one case.
         *("events", "specs", "revisions", "rosters", "batches", "erasures", "bars", "omissions"),
-        *("assessments", "schedules", "absences", "published"),
+        *("assessments", "schedules", "absences", "published", "nights"),
     }
     unsealed = {
         f"{table.name}.{column.name}"

@@ -15,6 +15,7 @@ from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings
 from sourcemark.pipeline.stages import export
+from sourcemark.pipeline.stages.loop import drive
 from sourcemark.testing import Error
 from support.desk import bill
 
@@ -31,9 +32,13 @@ spec = "spec.toml"
 
 def night(desk, *removed):
     with nightly.alone(desk.workspace) as tonight:
-        summary = run.execute_run(tonight.order(Observer(), removed), Observer())
+        asked = tonight.order(Observer(), removed)
+        with run.open_context(asked, Observer()) as context:
+            tonight.take(run_id := run.start_run(context, asked))
+            drive(context, run_id, asked.options)
+            summary = run.finish_run(context, run_id, None)
         publish(desk, summary)
-        tonight.end()
+        tonight.end(run_id)
     return summary
 
 
@@ -165,7 +170,7 @@ def test_one_night_that_ends_makes_up_for_all_that_were_missed_or_broke_off(desk
         nightly.owed(ledger, wanted, datetime.now(UTC) - timedelta(9))
         with nightly.alone(desk.workspace) as tonight:
             assert nightly.owed(ledger, wanted, tonight.began)
-            tonight.end()
+            tonight.end(1)
         assert not nightly.owed(ledger, wanted, tonight.began)
 
 
@@ -219,3 +224,14 @@ def test_a_bad_setting_is_named(desk, line, complaint):
     desk.settings(line)
     with pytest.raises(ConfigError, match=complaint):
         load_settings(desk.workspace)
+
+
+def test_a_run_by_hand_does_not_use_up_the_nights_alert(desk):
+    desk.settings(SETTINGS + 'paths = ["inbox"]')
+    desk.bills(2)
+    desk.write("inbox/beta/bill.txt", bill(5))
+    night(desk)
+    shutil.rmtree(desk.inbox / "beta")
+    desk.write("inbox/acme/empty.txt", "")
+    for summary, new in ((desk.run(), True), (night(desk), True), (night(desk), False)):
+        assert [each["new"] for each in summary.missing] == [new, new]

@@ -18,6 +18,7 @@ def upgrade() -> None:
     _add_arrivals()
     _add_absences_and_published()
     _add_subjects()
+    _add_nights()
 
 
 def _add_subjects() -> None:
@@ -93,3 +94,15 @@ def _add_arrivals() -> None:
     )
     op.create_table("arrivals", *columns, sa.PrimaryKeyConstraint("location", name="pk_arrivals"))
     op.create_index("ix_arrivals_case", "arrivals", ["case"])
+
+
+def _add_nights() -> None:
+    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "nights",
+        sa.Column("run_id", number, autoincrement=False, nullable=False),
+        sa.Column("reported", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_nights")),
+    )
+    # The first format does not say which runs were nights, and compared each with the one before.
+    op.execute("INSERT INTO nights SELECT id, status NOT IN ('waiting', 'paused') FROM runs")
