@@ -33,6 +33,11 @@ _FOOTNOTE_REACH = 10_000
 _CODE_AFTER = re.compile(r" ?\(?")
 _CRORE = re.compile(r" ?(crs?)\b\.?| ?l\b(?![/.]\w)")
 _PENCE = re.compile(r"(?:[ -][a-z\d]+){1,3} pence\b")
+# A code that opens a phrase in capitals is a word, and one beside another figure is that one's.
+_CODE_BEFORE = re.compile(r"(?<![\w/])(?<!\d )(?<![A-Z]{2} )([A-Z]{3}) ?\Z")
+_CODE_BEHIND = re.compile(r" \(?([A-Z]{3})\b(?! [A-Z]{2}| ?[-(]?[\d$])")
+_OLD_PENCE = r"[.,]? (?:and )?(1[01]|\d)(?:d| pence)\b"
+_SHILLINGS = re.compile(rf"[.,]? (1?\d)(?:s\b|/-| shillings?\b)(?:{_OLD_PENCE})?|{_OLD_PENCE}")
 _WORDS = re.compile("[a-z]+")
 _ACCOUNT_DIGITS = 6
 
@@ -101,6 +106,11 @@ def as_priced(
     for marker in markers[1:]:
         if len(marker.currency.members) < len(currency.members):
             currency = marker.currency
+    if leads and len(markers) == 1:
+        if "GBP" in currency.members:
+            _add_shillings(passage, figure)
+        if len(currency.members) > 1 and _has_other_code(passage, figure, currency):
+            currency = UNKNOWN
     if figure.either:
         settle_mark(passage, figure, currency, leads=leads)
     take_sign(passage, figure, "money", previous)
@@ -108,6 +118,26 @@ def as_priced(
     if basis != "form" and figure.basis == "form" and len(figure.values) == 1:
         figure.basis, figure.note = basis, figure.note or f"currency from the {basis}"
     return figure.mention("money", [Money(value, code) for value in figure.signed_values()])
+
+
+def _has_other_code(passage: Passage, figure: Figure, sign: Currency) -> bool:
+    """Whether a code beside it denies what the sign usually means, as in "$500 PHP"."""
+    before = _CODE_BEFORE.search(passage.text, max(0, figure.start - 4), figure.start)
+    for code in filter(None, (before, _CODE_BEHIND.match(passage.text, figure.end))):
+        found = passage.lexicon.currencies.after(code[1].lower(), 0)
+        if found and found[0].form == "code" and found[0].members.isdisjoint(sign.members):
+            return True
+    return False
+
+
+def _add_shillings(passage: Passage, figure: Figure) -> None:
+    """Read "£5 10s 6d", at 20 shillings or 240 pence to the pound."""
+    old = _SHILLINGS.match(passage.folded, figure.end)
+    if old and not figure.power and max(figure.values).as_tuple().exponent == 0:
+        pence = 12 * int(old[1] or 0) + int(old[2] or old[3] or 0)
+        figure.values, figure.either = (max(figure.values),), ""
+        figure.add(round(Decimal(pence) / 240, 4).normalize(), old.end())
+        figure.doubt = "it is converted from pounds, shillings and pence"
 
 
 def _take_scale(passage: Passage, figure: Figure, prefix: Marker | None) -> Marker | None:

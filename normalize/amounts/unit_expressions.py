@@ -24,7 +24,6 @@ _STREET = re.compile(r"\.? (?:[A-Z][a-z]|\d+(?:st|nd|rd|th))")
 _TEMPERATURES = {"c": "degree_Celsius", "f": "degree_Fahrenheit", "k": "kelvin"}
 _RAISED = ("meter", "mile", "yard", "foot", "inch", "second")
 _COMMONWEALTH = ("GB", "IE", "CA", "AU", "NZ", "IN", "ZA", "MY", "SG")
-_SOLD_AS_AMERICAN = ("gallon", "quart", "pint", "fluid_ounce", "bushel", "cup")
 _MOST_TERMS = 4
 
 
@@ -166,6 +165,4 @@ def _regional(passage: Passage, name: str) -> list[str]:
         return choices[:1]
     if name == "any_pound":
         return choices[:1] if territory in _COMMONWEALTH else choices
-    if name in _SOLD_AS_AMERICAN and territory and territory not in _COMMONWEALTH:
-        return choices[:1]
     return choices[1:] if territory == "GB" else choices

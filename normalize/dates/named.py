@@ -3,6 +3,7 @@
 import re
 
 from sourcemark.domain.values import Date, Mention
+from sourcemark.normalize.candidates import doubted
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
     DatePart,
@@ -93,6 +94,11 @@ def _month_first(
         year = year_after(passage, day.end)
         if year and not (year.marked and _is_next_figure(passage, after, day, year)):
             return _dated(position, year.end, year, month, day)
+        if year and folded[day.end] == "/" and year.value % 100 != day.value + 1:  # "Feb13/20"
+            found = _dated(position, year.end, year, month, day)
+            days = day.value < year.value % 100 <= 31 and not folded[after].isdigit()
+            why = "the number after the slash may be another day"
+            return doubted(found, why) if days and isinstance(found, Mention) else found
         time = read_time(passage, day.end)  # C's "Mar  3 10:00:00 2026"
         last = time and _ASCTIME_YEAR.match(folded, time[1])
         if time and last and (iso := iso_day(int(last[1]), month.number, day.value)):

@@ -1,8 +1,10 @@
 """Dates written in digits alone."""
 
 import re
+from dataclasses import replace
 
 from sourcemark.domain.values import Date, Mention
+from sourcemark.normalize.candidates import doubted, readings, with_readings
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
     YEARS,
@@ -33,6 +35,7 @@ _MORE_FIGURES = re.compile(r" \d++(?![:h.,]\d)")
 _DAY_AND_MONTH = re.compile(
     r"(?<![\d.,])\d\d?(?:(?:[ \t]{1,9}|[./-])\d\d?|\.? [a-z]{4,9}|,)[ \t]{1,9}\Z"
 )
+_REST_OF_YEAR = re.compile(r" (\d\d)(?![\w:%]|[.,/-]\d)")
 _SPACED_MONTH = re.compile(r"(?<!\d )(0[1-9]|1[0-2]) ((?:19|20)\d\d)(?!\w|[ .,/-]\d)")
 _WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
@@ -65,7 +68,17 @@ def read_numeric(passage: Passage, position: int) -> Mention | NotADate | None:
     doubt = century_doubt(int(third)) if short else None
     if mark.isspace() and not (passage.alone or _is_labelled(passage, start)):
         doubt = "these may be three numbers and not a date"
-    return _in_order(passage, found, days, doubt)
+    mention = _in_order(passage, found, days, doubt)
+    rest = third in ("19", "20") and _REST_OF_YEAR.match(passage.folded, end)
+    if not rest or read_time(passage, end):
+        return mention
+    why = "a space may have broken its year"
+    if not passage.ends_cell(rest.end()):
+        return doubted(mention, why)
+    split = [day for day in readings(mention) if isinstance(day, Date)]
+    joined = (iso_day(int(third + rest[1]), int(day.iso[5:7]), int(day.iso[8:])) for day in split)
+    both = [*split, *map(Date, filter(None, joined))]
+    return with_readings(replace(mention, end=rest.end()), both, why)
 
 
 def _in_order(

@@ -73,6 +73,12 @@ en_US | 12-15 March 2026 | 2026-03-15?
 en_US | 2026-01-01/2026-12-31 | 2026-01-01, 2026-12-31
 en_US | the __ day of March, 2026 | 2026-03
 en_US | 5/1/2026 9:00-17:00 | 2026-05-01T09:00
+en_US | Date: 03/25/20 25 | 2020-03-25 or 2025-03-25
+en_US | on 03/25/20 25 people came | 2020-03-25?
+en_US | 03/25/20 25.00 | 2020-03-25
+en_US | Date: Feb13/20 | 2020-02-13
+en_CA | Date: Feb 23/20 | 2020-02-23
+en_CA | Date: Feb. 13/20 | 2020-02-13?
 en_US | born 5/1/55 | 1955-05-01?
 en_US | fiscal Q1 2026 | FY2026-Q1
 en_GB | 1 Apr 25 - 31 Mar 26 | 2025-04-01, 2026-03-31
@@ -134,6 +140,7 @@ def test_a_date_takes_nothing_from_its_neighbours(locale, text, dates):
         "January 1, 20__",
         "January 1, 20 26",
         "01 Apr 25.00",
+        "the night of Feb 13/14",
         "On May 5, 20 people came",
         "the year 2011-12",
         "You may 2000 times",

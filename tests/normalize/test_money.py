@@ -113,6 +113,15 @@ de_DE | £900,000 | 900.000 GBP?
 en_US | $5 millon | 5000000 USD?
 en_US | $5 tril | 5000000000000 USD
 en_US | $500 BRL | 500
+en_US | $500 PHP | 500
+en_US | Total PHP $500 | 500
+en_US | $500 (TRY) | 500
+en_US | $500 ALL INCLUSIVE | 500 USD
+en_US | 450.00 EUR $500 | 450.00 EUR, 500 USD
+en_GB | a rent of £5 10s 6d a week | 5.525 GBP?
+en_GB | £5. 10s. 6d. | 5.525 GBP?
+en_GB | £5 10 shillings | 5.5 GBP?
+en_GB | £5 30d terms | 5 GBP
 en_IN | Rs 2.5 L | 250000 INR
 de_DE | einhundert 50/100 Euro | 100.50 EUR
 en_US | a $25 billing fee | 25 USD

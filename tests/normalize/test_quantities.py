@@ -42,6 +42,7 @@ en_GB | 5 US gallons | 5 gallon
 - | 5 gallons | 5 gallon or 5 imperial_gallon
 en_US | 5 oz troy | 5 troy_ounce
 en_US | 5 gallons | 5 gallon
+fr_FR | 5 gallons | 5 gallon or 5 imperial_gallon
 en_GB | 5 gallons | 5 imperial_gallon
 fr_FR | 1,5 t | 1.5 metric_ton
 fr_FR | 1 m 80 | 1.8 meter
