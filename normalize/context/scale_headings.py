@@ -25,6 +25,8 @@ _BEFORE = re.compile(r"(?<![a-z\d])(?P<word>[a-z]++|\d++)(?: ?[€$])?(?P<gap> \
 _LONE_LETTER = re.compile(r"[-'.][a-z](?![a-z€$£])|(?<![€$£a-z] )\([a-z]\)|\([bt]\)")
 _FIGURE_AFTER = re.compile(r"\.? ?-?(?!(?:19|20)\d\d\s{1,40}(?:19|20)\d\d)\d")
 _OF = r"(?:of |de |d' ?|di |van |von )"
+# "Million Dollar Bakery": a heading would have the plural, or a code.
+_IN_A_NAME = re.compile(r"[A-Z]\w{4,} [A-Z]\w{3,}(?<![sS]) (?!(?i:except))[A-Z]")
 _OF_SOMETHING = re.compile(f" {_OF}")
 _WORD = re.compile(r"[a-z]+|\d+")
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -201,12 +203,14 @@ def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
     (start, end), scale = heading.span(), heading[heading.lastgroup or 0]
     rest = page.folded[end : end + _REACH].partition("\n")[0]
     has_currency = names_currency(heading[0] + rest[:30])
+    in_name = heading.start("before") == start and _IN_A_NAME.match(page.text, start)
+    of_something = not has_currency and _OF_SOMETHING.match(rest)
     return ScaleHeading(
         start,
         end,
         scale.count("0") or sum(_powers().get(word, 0) for word in scale.split()),
         page.text[start:end],
-        sure=heading.lastgroup != "rounded" and (has_currency or not _OF_SOMETHING.match(rest)),
+        sure=heading.lastgroup != "rounded" and not (in_name or of_something),
         has_exceptions=any(word in rest for word in in_any_language("money", "except")),
         has_currency=has_currency,
     )
@@ -232,6 +236,19 @@ def scale_in_name(name: str, *, whole: bool) -> ScaleHeading | None:
         sure = not before or before == "in" or " " not in name.strip() or last.endswith("s")
         return ScaleHeading(0, len(name), _powers()[last], name.strip(" :"), sure)
     return None
+
+
+def states_units(page: Index, start: int, end: int) -> bool:
+    """Whether some words say what amounts are in: "in thousands", "all prices in US dollars"."""
+    if any(start < heading.end and heading.start < end for heading in scale_headings(page)):
+        return True
+    return _in_currency().search(page.folded, start, end) is not None
+
+
+@cache
+def _in_currency() -> re.Pattern[str]:
+    lead = _any_of(in_any_language("money", "headings"))
+    return re.compile(rf"(?<![a-z]){lead} (?:[a-z.]+ )?{_money()}\)?\Z")
 
 
 def names_currency(folded: str) -> bool:

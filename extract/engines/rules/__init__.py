@@ -7,7 +7,7 @@ from sourcemark.extract.engines import Answered, Outcomes, Task
 from sourcemark.extract.engines.rules.engine import point
 
 # Raise it whenever this package or the label tables can change an answer.
-VERSION = "4"
+VERSION = "5"
 
 __all__ = ["VERSION", "RulesEngine", "point"]
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from sourcemark.domain.findings import Answer
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, choose, choose_many, ranked
@@ -157,7 +158,9 @@ def _plainly_named(candidate: Candidate) -> bool:
     """Any letter has a "date" and a "from"; those words alone do not make it an invoice."""
     if candidate.prose or candidate.role is PhraseRole.HINT:
         return False
-    return candidate.role is PhraseRole.LABEL or candidate.amount is not None
+    readings = candidate.key if isinstance(candidate.key, tuple) else ()  # of an ambiguous value
+    priced = candidate.amount is not None or any(isinstance(one, Money) for one in readings)
+    return candidate.role is PhraseRole.LABEL or priced
 
 
 def _corroborated(found: Found) -> bool:

@@ -95,3 +95,20 @@ def test_a_mails_own_date_is_only_a_guess_at_the_invoices():
 
 def test_a_code_that_the_proof_would_refuse_is_not_offered():
     assert stated("Invoice-12\nTotal: £5.00", SPECS["invoice"]) == {"total": "5.00"}
+
+
+@pytest.mark.parametrize(
+    "note", ["In thousands of euros", "(Amounts in EUR million)", "All amounts in US dollars"]
+)
+def test_a_note_on_units_is_not_the_seller(note):
+    bill = "\nInvoice no. 12\nTotal: 1,200.00"
+    assert "seller" not in stated(note + bill, SPECS["invoice"])
+    assert stated(f"{note}\nHolt Timber{bill}", SPECS["invoice"])["seller"] == "Holt Timber"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Total $19¹²\n¹² See our terms", "Million Dollar Bakery\nInvoice no. 12\nTotal: $1,200.00"],
+)
+def test_a_total_with_two_readings_is_ambiguous(text):
+    assert stated(text, SPECS["invoice"])["total"] == "ambiguous"

@@ -5,6 +5,8 @@ import re
 from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
+from sourcemark.normalize.context.scale_headings import states_units
+from sourcemark.normalize.lexicon.folds import index_of
 
 _AFTER_NAME = re.compile(
     r" ?[(\[][^()]*\d|\s[-–—•·●|]\s|,\s(?![A-Z][\w.]{0,4}(?:,|\Z))|,\Z|\s\d{5}"
@@ -66,6 +68,8 @@ def is_name(layout: Layout, span: Span, *, labelled: bool = False, formal: bool 
         return False
     if labelled:
         return not (words[0].isdigit() and any(lexicon("words.streets").find(layout.text, *span)))
+    if states_units(index_of(layout.page.text), *span):
+        return False
     other = lexicon("words.streets", "words.not_names", *_TITLES).find(layout.text, *span)
     numbered = any(map(str.isdigit, words))
     return letters > 3 and not (any(other) or numbered or words.islower() or words.endswith("."))
