@@ -5,12 +5,11 @@ Pydantic is slow to import, so nothing that a worker loads may import this modul
 
 import re
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
 
 from pydantic import AliasChoices, BaseModel, ValidationError
 
-from sourcemark.domain.errors import ConfigError, suggest
+from sourcemark.domain.errors import ConfigError, did_you_mean, nearest, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -34,7 +33,7 @@ def checked(model: type[Model], entries: object, subject: str = "") -> Model:
         # A misspelt key is also a missing one, and the spelling is the news.
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     if problem := _problem(model, fault):
-        raise ConfigError(f"{subject or 'the call'} {problem}")
+        raise ConfigError(f"{subject or 'the command'} {problem}")
     message = fault["msg"].removeprefix("Value error, ")
     place = ": ".join(filter(None, (subject, ".".join(map(str, fault["loc"])))))
     raise ConfigError(f"{place}: {message[0].lower()}{message[1:]}")
@@ -52,10 +51,10 @@ def _problem(model: type[BaseModel], fault: Mapping[str, Any]) -> str | None:
         keys = _keys(model)
         if keys.get(key) in model.model_fields:  # only one of a key's aliases is taken
             return f'has "{key}" and another name for "{keys[key]}"; keep one'
-        near = get_close_matches(path[-1].lower(), keys, n=1)
-        own = ", ".join(model.model_fields)
-        advice = f'did you mean "{keys[near[0]]}"?' if near else f"choose from {own}"
-        return f'has an unknown key "{key}"' + (f"; {advice}" if near or len(path) == 1 else "")
+        advice = did_you_mean([keys[near] for near in nearest(str(path[-1]), keys)])
+        if not advice and len(path) == 1:
+            advice = f"; choose from {', '.join(model.model_fields)}"
+        return f'has an unknown key "{key}"{advice}'
     in_list = kind.startswith("string") and isinstance(path[-1], int)
     return (_LIST if in_list else _PROBLEMS.get(kind, "")).format(key=key)
 

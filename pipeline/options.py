@@ -11,11 +11,12 @@ from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.validation import checked
 from sourcemark.extract.engines import Engine
 from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ingest.sources.local import compile_case_pattern
 from sourcemark.pipeline.engines import ENGINES, sending_engines
-from sourcemark.pipeline.settings import FILE, RunSettings, Settings, checked
+from sourcemark.pipeline.settings import FILE, RunSettings, Settings
 
 PathLike = str | os.PathLike[str]
 # `--poll 0` means as fast as is sensible, not a busy loop.

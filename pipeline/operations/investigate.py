@@ -11,6 +11,7 @@ from typing import Any
 from sourcemark.audit import investigations
 from sourcemark.domain.documents import Document
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.validation import checked
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.read import read_bytes
 from sourcemark.investigate.folder import InvestigationFolder
@@ -26,7 +27,7 @@ from sourcemark.ledger.store.custody.folders import sealing
 from sourcemark.ledger.store.investigations import Investigation
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.options import PathLike, absolute
-from sourcemark.pipeline.settings import FILE, Settings, checked, load_settings, workspace_folder
+from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
 
 # A question is in every request. Anything longer is a document, and belongs in the case.

@@ -9,13 +9,13 @@ from sourcemark.cases.claims import prompt, questions
 from sourcemark.cases.report import build
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.requests import Failure
+from sourcemark.domain.validation import checked
 from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.options import RunOptions, check_cap
-from sourcemark.pipeline.settings import checked
 from sourcemark.pipeline.stages.case_questions import QuestionResult, advance
 from sourcemark.pipeline.stages.loop import open_dispatcher
 

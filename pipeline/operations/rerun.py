@@ -8,6 +8,7 @@ from pathlib import Path
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.domain.validation import checked
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.ledger.queries.summary import failed_custom_ids, unanswered
 from sourcemark.ledger.stamps import now
@@ -18,7 +19,6 @@ from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.operations.run import finish_run
 from sourcemark.pipeline.options import RunOptions, check_cap
-from sourcemark.pipeline.settings import checked
 from sourcemark.pipeline.stages.export import republish
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.summary import Summary

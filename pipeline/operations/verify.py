@@ -6,9 +6,10 @@ from typing import Any
 
 from sourcemark.audit.bundle.verify import verify_bundle
 from sourcemark.audit.verify.workspace import verify_workspace
+from sourcemark.domain.validation import checked
 from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.pipeline.context import usable_cores
-from sourcemark.pipeline.settings import RunSettings, checked
+from sourcemark.pipeline.settings import RunSettings
 from sourcemark.pipeline.workspace import open_ledger
 
 

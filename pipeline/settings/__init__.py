@@ -2,14 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, Field
 
 from sourcemark.batches.cost.prices import Prices, Rates
-from sourcemark.domain.errors import ConfigError, did_you_mean, nearest
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.validation import checked
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.engines import DEFAULT_ENGINE
 from sourcemark.pipeline.settings.flows import NightlySettings, PrefectSettings
@@ -19,8 +19,6 @@ from sourcemark.pipeline.settings.section import Dollars, EngineName, Name, Sett
 
 FILE = "sourcemark.toml"
 DEFAULT_MODEL = "claude-sonnet-5-5"
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class RunSettings(SettingsSection):
@@ -90,26 +88,4 @@ def load_settings(workspace: Path) -> Settings:
         return Settings()
     except (OSError, ValueError) as error:
         raise ConfigError(f"{path} cannot be read as TOML: {error}") from None
-    return checked(Settings, entries, f"{path}: ")
-
-
-def checked(model: type[Model], entries: Mapping[str, Any], where: str = "") -> Model:
-    """Validate, turning the first fault into a message that names the setting."""
-    try:
-        return model.model_validate(entries)
-    except ValidationError as error:
-        fault = error.errors()[0]
-    name = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        sections: list[type[BaseModel]] = [model, *SettingsSection.__subclasses__()]
-        known = {key for each in sections for key in each.model_fields}
-        near = nearest(str(fault["loc"][-1]), known)
-        owners = [
-            key
-            for key, each in model.model_fields.items()
-            if near and near[0] in getattr(each.annotation, "model_fields", ())
-        ]
-        hint = did_you_mean([".".join([*owners[:1], each]) for each in near])
-        raise ConfigError(f'{where}there is no setting "{name}"{hint}')
-    message = fault["msg"].removeprefix("Value error, ")
-    raise ConfigError(f"{where}{name}: {message[0].lower()}{message[1:]}")
+    return checked(Settings, entries, str(path))
