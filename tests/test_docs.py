@@ -74,6 +74,13 @@ def test_the_links_lead_to_pages_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_the_architecture_names_code_where_it_is_defined():
+    page = ROOT / "docs/concepts/architecture.md"
+    for name, path in re.findall(r"\[`(\w+)`\]\(([\w./]+\.py)\)", page.read_text("utf-8")):
+        source = (page.parent / path).read_text("utf-8")
+        assert re.search(rf"^(def |class )?{name}\b", source, re.MULTILINE), (name, path)
+
+
 def test_the_readme_links_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
