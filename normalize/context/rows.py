@@ -12,7 +12,8 @@ from sourcemark.normalize.lexicon.folds import Index
 _NUMBER = r"(?:[-+(] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?[-(]? ?(?!000)\d[\d.,']*+"
 _AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*+|-| ?\([a-z]\)|\(\d\)|[¹²³])?"
 _CELL = re.compile(
-    rf"(?:{_NUMBER}(?: \d[\d.,]*+)*+{_AFTER}[ $€£]*+)++|[$€£]? ?(?:-+|n/?[am]|nil|none)[ %$]*"
+    rf"(?>(?:{_NUMBER}(?>(?: \d[\d.,]*+)*){_AFTER}[ $€£]*+)+)"
+    r"|[$€£]? ?(?:-+|n/?[am]|nil|none)[ %$]*"
 )
 _SPACED = re.compile(rf"(?<![^ ])(?:{_NUMBER}{_AFTER}(?: ?€)?|-+)(?![^ ])")
 _GAP = re.compile(r"\t")
