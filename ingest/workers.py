@@ -227,7 +227,8 @@ class _Worker:
                     [sys.executable, "-P", "-c", program],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | {"PYTHONPATH": path},
+                    # NumPy would start a thread for every core, in every worker.
+                    env=os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
                     pass_fds=theirs,
                     start_new_session=True,  # Ctrl-C is for the caller alone
                 )

@@ -12,7 +12,6 @@ from typing import Literal
 from sourcemark.domain.errors import ConfigError
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.readers import Unreadable
-from sourcemark.ingest.readers.ocr import tesseract
 from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.pipeline.operations.night import next_time
@@ -133,16 +132,14 @@ def _key(settings: Settings) -> DoctorCheck:
 
 
 def _ocr() -> DoctorCheck:
+    from sourcemark.ingest.readers.ocr.image import try_out
+
     try:
-        languages = sorted(tesseract.languages() - {"osd"})
+        try_out()
     except Unreadable as error:
-        return DoctorCheck(
-            "ocr", "warning", "scans will be unreadable", f"Mend it: {error.reason}."
-        )
-    if "eng" not in languages:
-        remedy = "Install it, as with `apt-get install tesseract-ocr-eng`."
-        return DoctorCheck("ocr", "warning", "Tesseract lacks its English data", remedy)
-    return DoctorCheck("ocr", "ok", f"Tesseract reads {', '.join(languages)}")
+        remedy = f"Mend it: {error.reason}."
+        return DoctorCheck("ocr", "warning", "scans will be unreadable", remedy)
+    return DoctorCheck("ocr", "ok", "a sample scan was read")
 
 
 def _disk(workspace: Path) -> DoctorCheck:

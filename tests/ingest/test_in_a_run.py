@@ -6,7 +6,6 @@ import textwrap
 import pytest
 
 from sourcemark.pipeline.stages import readings
-from support import needs
 from support.desk import bill
 from support.paper import lines, pasted, pdf, saved, scan
 
@@ -19,8 +18,8 @@ def alter_text_reader(tmp_path, monkeypatch):
         (folder := tmp_path / "altered").mkdir()
         (folder / "sitecustomize.py").write_text(
             "import os\n"
-            "from sourcemark.ingest import reading\n"
-            "from sourcemark.ingest.readers import text\n"
+            "from sourcemark.ingest import read as reading\n"
+            "from sourcemark.ingest.readers.text import plain as text\n"
             "def read(data, real=text.read):\n"
             f"{textwrap.indent(code, '    ')}\n"
             "    return real(data)\n"
@@ -32,16 +31,20 @@ def alter_text_reader(tmp_path, monkeypatch):
     return alter
 
 
+def break_ocr(desk, monkeypatch):
+    desk.write("broken/cv2.py", "raise ImportError('a library is missing')")
+    monkeypatch.syspath_prepend(desk.folder / "broken")
+
+
 def reasons(summary):
     return {each["source"]: each["reason"] for each in summary.missing}
 
 
-def test_a_scan_is_read_on_the_next_run_once_tesseract_is_there(desk, monkeypatch):
-    needs.program("tesseract")
+def test_a_scan_is_read_on_the_next_run_once_ocr_is_mended(desk, monkeypatch):
     desk.write("inbox/acme/scan.png", saved(scan(lines(*bill(1).splitlines(), x=30, y=100))))
     with monkeypatch.context() as without:
-        without.setenv("PATH", str(desk.folder))
-        assert "apt-get install tesseract-ocr" in reasons(desk.run())["acme/scan.png"]
+        break_ocr(desk, without)
+        assert "install sourcemark again" in reasons(desk.run())["acme/scan.png"]
     assert {each["status"] for each in desk.findings()} == {"unreadable"}
     assert desk.run().status == "complete"
     total = desk.findings()[1]
@@ -49,7 +52,7 @@ def test_a_scan_is_read_on_the_next_run_once_tesseract_is_there(desk, monkeypatc
 
 
 def test_a_field_not_found_in_a_partly_read_document_is_not_called_not_stated(desk, monkeypatch):
-    monkeypatch.setenv("PATH", str(desk.folder))
+    break_ocr(desk, monkeypatch)
     scanned = pasted(scan(lines("Total: EUR 12.00", y=100)), width=600, height=800)
     desk.write("inbox/acme/bill.pdf", pdf(lines("Invoice number: INV-0001"), scanned))
     assert desk.run().status == "partial"

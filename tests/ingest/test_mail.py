@@ -4,7 +4,6 @@ import compressed_rtf
 import pytest
 
 from sourcemark.ingest.read import read_bytes
-from support import needs
 from support.office import blank_picture, compound, outlook, zipped
 
 SENT = "Thu, 12 Mar 2026 23:30:00 -0500"
@@ -79,7 +78,6 @@ def test_logos_and_signatures_are_reported_without_becoming_documents():
 
 
 def test_a_large_inline_picture_is_a_document_only_if_it_holds_text():
-    needs.program("tesseract")
     message = mail()
     message.add_related(blank_picture(600, 400), "image", "png", cid="<banner>")
     document = read(message)

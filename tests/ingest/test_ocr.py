@@ -1,8 +1,6 @@
 """Scans are read by OCR whichever way they lie, and say so when they cannot be."""
 
 import io
-import os
-import subprocess
 
 import pytest
 from PIL import Image, ImageChops, ImageOps
@@ -13,10 +11,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from sourcemark.ingest.pictures import page_png
 from sourcemark.ingest.read import read_bytes
-from sourcemark.ingest.readers.ocr import image
-from sourcemark.ingest.readers.ocr import tesseract as ocr_tesseract
-from support import needs
-from support.paper import lines, pasted, pdf, saved, scan, share_of_ink_in
+from sourcemark.ingest.readers.ocr import image, networks
+from support.paper import box_of, lines, pasted, pdf, saved, scan, share_of_ink_in
 
 SMALL = (300, 150)
 TEXT = "Invoice number 20417\nDate of issue 12/03/2026\nTotal due 1 250.00"
@@ -24,13 +20,8 @@ WRITING = lines(*TEXT.split("\n"), x=30, y=110, step=18)
 
 
 @pytest.fixture
-def tesseract():
-    needs.program("tesseract")
-
-
-@pytest.fixture
-def no_tesseract(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
+def no_ocr(monkeypatch):
+    monkeypatch.setattr(networks, "DETECTOR", "absent")
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +46,7 @@ def garbled_pdf():
 
 
 @pytest.mark.parametrize("angle", [0, 4, -7, 90, 180, 273])
-def test_a_scan_is_read_and_boxed_whichever_way_it_lies(tesseract, sheet, angle):
+def test_a_scan_is_read_and_boxed_whichever_way_it_lies(sheet, angle):
     data = saved(sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
     page = read_bytes(data, "a.png").pages[0]
     assert (page.text, page.ocr) == (TEXT, ((0, len(TEXT)),))
@@ -63,7 +54,7 @@ def test_a_scan_is_read_and_boxed_whichever_way_it_lies(tesseract, sheet, angle)
     assert all((box.right - box.left) * (box.bottom - box.top) < 0.1 for box in page.boxes)
 
 
-def test_a_photograph_is_turned_as_its_exif_says(tesseract, sheet):
+def test_a_photograph_is_turned_as_its_exif_says(sheet):
     exif = Image.Exif()
     exif.update({0x0112: 6, 0x0132: "2026:03:12 09:30:00"})
     data = saved(sheet.rotate(90, expand=True), "JPEG", exif=exif)
@@ -100,12 +91,12 @@ def faint(sheet):
 
 
 @pytest.mark.parametrize("spoil", [shadowed, see_through, sixteen_bits, faxed, negative, faint])
-def test_a_scan_is_read_however_it_was_made(tesseract, sheet, spoil):
+def test_a_scan_is_read_however_it_was_made(sheet, spoil):
     assert read_bytes(spoil(sheet), "scan").pages[0].text == TEXT
 
 
 @pytest.mark.parametrize(("band", "ink"), [(0.7, 0), (0.2, 1)])
-def test_a_ruled_table_keeps_its_columns_and_its_tinted_total(tesseract, band, ink):
+def test_a_ruled_table_keeps_its_columns_and_its_tinted_total(band, ink):
     rows = [("Item", "Debit", "Credit"), ("Rent", "850.00", ""), ("Bonus", "", "2500.00")]
     rows.append(("Total", "850.00", "2500.00"))
 
@@ -122,7 +113,7 @@ def test_a_ruled_table_keeps_its_columns_and_its_tinted_total(tesseract, band, i
     assert text == "\n".join("\t".join(row).rstrip() for row in rows)
 
 
-def test_grey_writing_beside_black_is_not_lost(tesseract):
+def test_grey_writing_beside_black_is_not_lost():
     def draw(canvas):
         WRITING(canvas)
         canvas.setFillGray(0.65)
@@ -132,28 +123,36 @@ def test_grey_writing_beside_black_is_not_lost(tesseract):
     assert text == f"{TEXT}\nPayable within thirty days"
 
 
-def test_a_scan_is_read_in_its_own_language(tesseract):
-    if "deu" not in ocr_tesseract.languages():
-        pytest.skip("Tesseract has no German")
-    german = ["Die Rechnung ist nach der Lieferung fällig", "und wird mit der Gebühr überwiesen."]
-    data = saved(scan(lines(*german, x=30, y=110)))
-    assert read_bytes(data, "a.png").pages[0].text == "\n".join(german)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Paid £1,200.50 and $30",
+        "Échéance à régler, reçu 12,50 €",
+        "Gebühr für März, Straße 8",
+        "Año de emisión, número 4",
+        "Quantità già pagata, più IVA",
+        "Prestação de serviços, mês 3",
+        "Cliënt in België, één keer",
+    ],
+)
+def test_accents_signs_and_spaces_are_kept(text):
+    assert read_bytes(saved(scan(lines(text, x=30, y=110))), "a.png").pages[0].text == text
 
 
-def test_every_page_of_a_tiff_is_read(tesseract, sheet):
+def test_every_page_of_a_tiff_is_read(sheet):
     more = [Image.new("L", sheet.size, 255), scan(lines("Second sheet", y=100))]
     document = read_bytes(saved(sheet, "TIFF", save_all=True, append_images=more), "a.tif")
     assert [page.text for page in document.pages] == [TEXT, "", "Second sheet"]
     assert not document.partial
 
 
-def test_only_the_scanned_pages_of_a_pdf_are_marked_as_ocr(tesseract, sheet):
+def test_only_the_scanned_pages_of_a_pdf_are_marked_as_ocr(sheet):
     typed, scanned = read_pdf(WRITING, pasted(sheet)).pages
     assert (typed.text, typed.ocr) == (TEXT, ())
     assert (scanned.text, scanned.ocr) == (TEXT, ((0, len(TEXT)),))
 
 
-def test_text_typed_on_a_scan_joins_its_line_and_stays_exact(tesseract, sheet):
+def test_text_typed_on_a_scan_joins_its_line_and_stays_exact(sheet):
     def draw(canvas):
         pasted(sheet)(canvas)
         canvas.drawString(200, 74, "Paid O0l1")
@@ -163,14 +162,14 @@ def test_text_typed_on_a_scan_joins_its_line_and_stays_exact(tesseract, sheet):
     assert page.ocr == ((0, len(TEXT)),)
 
 
-def test_a_page_whose_font_gives_garbage_is_read_by_ocr(tesseract):
+def test_a_page_whose_font_gives_garbage_is_read_by_ocr():
     document = read_bytes(garbled_pdf(), "a.pdf")
     assert document.pages[0].text == TEXT
     assert document.pages[0].ocr
     assert "font gives no usable text" in document.warnings[0]
 
 
-def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read(tesseract):
+def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read():
     scribble = ImageOps.mirror(scan(lines(*[TEXT.replace("\n", " ")[::-1]] * 3, x=9, y=99), dpi=38))
     document = read_pdf(WRITING, pasted(scribble))
     assert (document.partial, document.retryable) == (True, False)
@@ -178,7 +177,7 @@ def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read(tesserac
 
 
 @pytest.mark.parametrize("layer", ["invisible", "under the picture"])
-def test_a_scans_own_ocr_layer_is_used_as_ocr(no_tesseract, sheet, layer):
+def test_a_scans_own_ocr_layer_is_used_as_ocr(no_ocr, sheet, layer):
     def draw(canvas):
         for index, line in enumerate(TEXT.split("\n")):
             canvas.drawString(30, 110 - 18 * index, line, mode=3 if layer == "invisible" else 0)
@@ -189,7 +188,7 @@ def test_a_scans_own_ocr_layer_is_used_as_ocr(no_tesseract, sheet, layer):
     assert not document.partial
 
 
-def test_invisible_text_on_a_letterhead_is_no_ocr_layer(no_tesseract):
+def test_invisible_text_on_a_letterhead_is_no_ocr_layer(no_ocr):
     def draw(canvas):
         pasted(Image.new("L", (8, 8), 240))(canvas)
         WRITING(canvas)
@@ -200,26 +199,22 @@ def test_invisible_text_on_a_letterhead_is_no_ocr_layer(no_tesseract):
     assert document.warnings == ("page 1: invisible text was left out",)
 
 
-def test_without_tesseract_a_scan_is_unreadable_for_now(no_tesseract, sheet):
+def test_without_its_models_a_scan_is_unreadable_for_now(no_ocr, sheet):
     documents = read_bytes(saved(sheet), "a.png"), read_pdf(pasted(sheet))
     for document in (*documents, read_bytes(garbled_pdf(), "a.pdf")):
-        assert "apt-get install tesseract-ocr" in document.error
+        assert "install sourcemark again" in document.error
         assert document.retryable
 
 
-def test_without_tesseract_the_typed_pages_are_still_read(no_tesseract, sheet):
+def test_without_its_models_the_typed_pages_are_still_read(no_ocr, sheet):
     document = read_pdf(WRITING, pasted(sheet), pasted(sheet))
     assert [page.text for page in document.pages] == [TEXT, "", ""]
     assert (document.partial, document.retryable) == (True, True)
-    assert document.warnings[0].startswith("pages 2-3: a scan needs OCR")
+    assert document.warnings[0].startswith("pages 2-3: the OCR models")
 
 
-def test_a_blank_page_with_a_rule_or_a_logo_needs_no_ocr(no_tesseract, sheet):
-    def with_logo(canvas):
-        WRITING(canvas)
-        pasted(sheet, 230, 110, 60, 30)(canvas)
-
-    assert not read_pdf(with_logo, lambda canvas: canvas.line(20, 20, 280, 20)).partial
+def test_a_blank_page_with_a_rule_needs_no_ocr(no_ocr):
+    assert not read_pdf(WRITING, lambda canvas: canvas.line(20, 20, 280, 20)).partial
 
 
 def test_a_picture_cut_short_is_unreadable(sheet):
@@ -234,25 +229,64 @@ def test_a_picture_past_the_limit_is_refused(sheet, monkeypatch):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 4000), (4000, 3), (50, 50)])
-def test_a_picture_of_any_shape_with_no_writing_holds_no_text(tesseract, size):
+def test_a_picture_of_any_shape_with_no_writing_holds_no_text(size):
     data = saved(Image.radial_gradient("L").resize(size))
     assert read_bytes(data, "a.png").error == "it holds no text"
 
 
 @pytest.mark.parametrize("written_on", [True, False])
-def test_a_scan_under_much_typed_text_is_told_from_a_letterhead(no_tesseract, sheet, written_on):
+def test_a_scan_under_much_typed_text_is_told_from_a_letterhead(no_ocr, sheet, written_on):
     picture = sheet if written_on else scan(lambda canvas: canvas.rect(0, 135, 300, 15, fill=1))
     stamps = (f"Copy {n} was certified by the registry as a true one." for n in range(7))
     legend = lines(*stamps, x=9, y=70, step=11)
     document = read_pdf(lambda canvas: (pasted(picture)(canvas), legend(canvas)))
     assert document.partial == written_on
-    assert ("needs OCR" if written_on else "letterhead") in document.warnings[0]
+    assert ("OCR models" if written_on else "letterhead") in document.warnings[0]
 
 
-def test_the_layer_that_tesseract_writes_on_a_skewed_scan_keeps_its_lines(tesseract, sheet):
-    skewed = saved(sheet.rotate(1, Image.Resampling.BICUBIC, fillcolor=255), dpi=(200, 200))
-    command = ["tesseract", "stdin", "stdout", "pdf"]
-    one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    document = read_bytes(subprocess.check_output(command, input=skewed, env=one_thread), "a.pdf")
+def test_the_layer_of_a_skewed_scan_keeps_its_lines(no_ocr, sheet):
+    def draw(canvas):
+        pasted(sheet)(canvas)
+        for index, line in enumerate(TEXT.split("\n")):
+            x = 30
+            for word in line.split():
+                canvas.drawString(x, 110 - 18 * index + x / 50, f"{word} ", mode=3)
+                x += canvas.stringWidth(f"{word} ")
+
+    document = read_pdf(draw)
     assert document.pages[0].text == TEXT
     assert document.warnings == ("page 1: the text is the scan's own OCR layer",)
+
+
+def typed_page(*pictures):
+    typed = lines("Forwarded for payment", "Total due")
+    return read_bytes(pdf(lambda canvas: [draw(canvas) for draw in (typed, *pictures)]), "a.pdf")
+
+
+@pytest.mark.parametrize(("angle", "y"), [(0, 400), (3, 400), (90, 400), (0, 5)])
+def test_a_small_picture_on_a_typed_page_is_read(sheet, angle, y):
+    turned = sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    page = typed_page(pasted(turned, 30, y, turned.width / 4, turned.height / 4)).pages[0]
+    assert page.text == f"Forwarded for payment\nTotal due\n{TEXT}"
+    assert page.ocr == ((len(page.text) - len(TEXT), len(page.text)),)
+    assert y < (1 - box_of(page, "Invoice").top) * 800 < y + turned.height / 4
+
+
+def test_a_picture_cut_into_bands_is_read_whole(sheet):
+    bands = (sheet.crop((0, top, 832, top + 16)) for top in range(0, 416, 16))
+    document = typed_page(*(pasted(b, 30, 500 - 4 * n, 208, 4) for n, b in enumerate(bands)))
+    assert document.pages[0].text.endswith(TEXT)
+
+
+def test_a_pasted_amount_joins_its_typed_label():
+    amount = scan(lines("EUR 238.80", x=4, y=5), size=(70, 16))
+    document = typed_page(lines("Balance", y=400), pasted(amount, 200, 395, 70, 16))
+    assert document.pages[0].text.endswith("Balance\tEUR 238.80")
+
+
+@pytest.mark.parametrize("y", [400, 760])
+def test_a_logo_adds_nothing_to_a_typed_page_and_at_its_head_needs_no_ocr(request, y):
+    if y == 760:
+        request.getfixturevalue("no_ocr")
+    document = typed_page(pasted(scan(lines("Acme Ltd", x=4, y=5), (60, 16)), 400, y, 120, 32))
+    assert (document.pages[0].text, document.warnings) == ("Forwarded for payment\nTotal due", ())

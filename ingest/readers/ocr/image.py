@@ -3,21 +3,24 @@
 import io
 import math
 import warnings
+from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.layout.page import compose
-from sourcemark.ingest.readers.ocr import page as ocr
-from sourcemark.ingest.readers.ocr.prepare import MAX_OCR_PIXELS
+from sourcemark.ingest.readers.layout.page import Flow, compose
 from sourcemark.ingest.readers.page_warnings import Shortfall
 
 # Above an A3 page scanned at 600 dots an inch, and a 108-megapixel photograph.
 MAX_PIXELS = 150_000_000
+# What is handed to OCR is never larger than an A3 page at 300 dots an inch.
+MAX_OCR_PIXELS = 18_000_000
+ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
 
+_LOGO_WORDS = 4
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it at 300 dpi"
 
@@ -31,15 +34,38 @@ def read(data: bytes) -> ReaderOutput:
         pages = []
         for number in range(1, count + 1):
             try:
-                flows, legible = ocr.read(as_shown(picture, number, "L"))
+                flows, legible = recognise(as_shown(picture, number, "L"))
             except Unreadable as failure:
                 flows, legible = [], True
                 shortfall.lose(number, failure)
             pages.append(page := compose(number, flows))
             # A lone picture with nothing to read is a photograph, and simply holds no text.
             if not legible and (page.text or count > 1):
-                shortfall.lose(number, Unreadable(ocr.ILLEGIBLE))
+                shortfall.lose(number, Unreadable(ILLEGIBLE))
     return shortfall.reading(pages, metadata)
+
+
+def recognise(picture: Image.Image, known: Sequence[Flow] = ()) -> tuple[list[Flow], bool]:
+    """All the text on a grey page, and whether it was legible. `known` text is not read again."""
+    try:
+        from sourcemark.ingest.readers.ocr import page  # its libraries are slow to load
+    except ImportError as error:
+        reason = f"OCR could not start ({error}); install sourcemark again"
+        raise Unreadable(reason, retryable=True) from error
+    return page.read(picture, known)
+
+
+def try_out() -> None:
+    """Read a sample, and raise `Unreadable` if OCR does not work on this machine."""
+    sample = Image.new("L", (160, 64), "white")
+    ImageDraw.Draw(sample).text((20, 20), "1250.00", font_size=24)
+    if [run.text for flow in recognise(sample)[0] for run in flow.runs] != ["1250.00"]:
+        raise Unreadable("OCR misread a sample; install sourcemark again", retryable=True)
+
+
+def is_logo(text: str) -> bool:
+    """Whether a picture's text has no figure, and no more words than a firm's name."""
+    return len(text.split()) <= _LOGO_WORDS and not any(map(str.isdigit, text))
 
 
 def open_picture(data: bytes) -> Image.Image:

@@ -1,144 +1,143 @@
-"""Reads the text in a picture of a page: which way up, in what language, and twice if unsure."""
+"""Reads the text in a picture of a page, whichever way it lies."""
 
-from collections.abc import Sequence
+import cmath
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
 
-from PIL import Image, ImageDraw
+import cv2
+import numpy as np
+from PIL import Image
 
-from sourcemark.ingest.readers.layout.page import Flow
-from sourcemark.ingest.readers.layout.runs import TextRun
-from sourcemark.ingest.readers.ocr import tesseract
-from sourcemark.ingest.readers.ocr.cells import SURE, Cell, cells_of, confidence, letters, surer
-from sourcemark.ingest.readers.ocr.prepare import Levelled, Prepared, ink_of, levelled
-from sourcemark.ingest.readers.ocr.tesseract import Line, Word
-from sourcemark.normalize.context.conventions import survey
+from sourcemark.ingest.readers.layout.page import Flow, fractions
+from sourcemark.ingest.readers.layout.runs import Rect, TextRun
+from sourcemark.ingest.readers.ocr import strips
+from sourcemark.ingest.readers.ocr.cells import SURE, Line, Word, cells_of, confidence
+from sourcemark.ingest.readers.ocr.networks import Pixels
+from sourcemark.ingest.readers.ocr.strips import Strip
+from sourcemark.ingest.workers import heartbeat
 
-ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
-
-# Tesseract's confidence, out of 100. A page below the first may be the wrong way up, and below
-# the second it was not read to any purpose.
-_UPRIGHT = 62
-_LEGIBLE = 45
-# Read the wrong way up, hardly any letters are sure; a faint page read upright has this share,
-# which says nothing of a page with only a few.
-_UPRIGHT_SHARE, _LEAST_LETTERS = 0.2, 100
-# The height of a line in pixels, and the blur, for the first look and the second.
-_FIRST_LINE, _FIRST_BLUR = 24, 0.7
-_SECOND_LINE, _SECOND_BLUR = 32, 1.2
-# A till receipt is narrower than this many line heights, and a letter is wider.
-_WIDE_PAGE = 55
-# Enough lines of a page to tell which way up it is.
-_SAMPLE_LINES = 16
-
-_LANGUAGES = {"fr": "fra", "de": "deu", "es": "spa", "it": "ita", "nl": "nld", "pt": "por"}
+# Confidence, out of 100: below the first a page was not read to any purpose, and below the
+# second a strip is probably not writing.
+_LEGIBLE, _JUNK = 70, 50
+_LEAST_INK = 24  # levels of grey; less is the paper's grain
+_SAMPLE = 4  # strips that are enough to tell which way up a page is
 
 
-def read(page: Image.Image, known: Sequence[Flow] = ()) -> tuple[list[Flow], bool]:
-    """All the text on a grey page, and whether it was legible. `known` text is not read again."""
-    ink = ink_of(page)
-    if ink is not None and known:
-        ink = _without(ink, known)
-    if ink is None:
-        return list(known), True
-    tesseract.program()  # without it, there is no point in preparing the page
-    sheet, prepared, lines = _first_look(ink)
-    language = _language(lines)
-    if language != "eng":
-        lines = tesseract.recognise(prepared.image, language)
-    cells = list(cells_of(lines))
-    has_text = any(w.confidence >= _UPRIGHT and letters(w) > 2 for line in lines for w in line)
-    if has_text and not all(cell.is_sure for cell in cells):
-        cells = surer(cells, _second_look(sheet, prepared, cells, language))
-    words = [word for cell in cells for word in cell.words]
-    legible = len(words) < 5 or confidence(words) >= _LEGIBLE
-    if not has_text and confidence(words) < SURE:
-        return list(known), legible
-    runs = [cell.run for cell in cells if not cell.is_junk]
-    apart = []
-    for flow in known:
-        if flow.upright and abs(sheet.angle) < 45:
-            for run in flow.runs:
-                place = flow.place(run.left, run.top, run.right, run.bottom)
-                runs.append(TextRun(run.text, *prepared.from_page(*place), run.ocr))
-        else:
-            apart.append(flow)
-    return [Flow(runs, prepared.place), *apart], legible
+@dataclass(frozen=True, slots=True)
+class _Levelled:
+    """The frame in which a page's lines are level. Points are complex, so `turn` multiplies."""
+
+    turn: complex
+    width: int
+    height: int
+
+    def place(self, left: float, top: float, right: float, bottom: float) -> Rect:
+        """A box in this frame, as fractions of the page."""
+        corners = [complex(x, y) * self.turn for x in (left, right) for y in (top, bottom)]
+        xs, ys = [c.real / self.width for c in corners], [c.imag / self.height for c in corners]
+        return fractions(min(xs), min(ys), max(xs), max(ys))
+
+    def from_page(self, left: float, top: float, right: float, bottom: float) -> Rect:
+        """The inverse of `place`, for a box of text: its middle moves and its size is kept."""
+        at = complex((left + right) * self.width, (top + bottom) * self.height) / 2 / self.turn
+        across, down = (right - left) * self.width / 2, (bottom - top) * self.height / 2
+        return at.real - across, at.imag - down, at.real + across, at.imag + down
 
 
-def _without(ink: Image.Image, known: Sequence[Flow]) -> Image.Image | None:
-    draw = ImageDraw.Draw(ink)
+def read(picture: Image.Image, known: Sequence[Flow]) -> tuple[list[Flow], bool]:
+    page = np.array(picture)
     for flow in known:
         for run in flow.runs:
-            left, top, right, bottom = flow.place(run.left, run.top, run.right, run.bottom)
-            across = left * ink.width - 2, right * ink.width + 2
-            draw.rectangle((across[0], top * ink.height, across[1], bottom * ink.height), fill=0)
-    return ink if sum(ink.histogram()[90:]) else None
+            box = np.array(flow.place(run.left, run.top, run.right, run.bottom)) * (
+                picture.size * 2
+            )
+            left, top, right, bottom = box.round().astype(int)
+            if (typed := page[top : bottom + 1, max(0, left - 2) : right + 3]).size:
+                typed[:] = np.median(typed)
+    if not (found := _find(page)):
+        return list(known), True
+    angle, found = _upright(page, found)
+    frame = _Levelled(cmath.rect(1, angle), *picture.size)
+    readings = [(strip, _read(page, strip)) for strip in found]
+    words = [word for _, words in readings for word in words]
+    legible = len(words) < 5 or confidence(words) >= _LEGIBLE
+    kept = [(strip, words) for strip, words in readings if confidence(words) >= _JUNK]
+    if not any(word.confidence >= SURE and len(word.text) > 1 for word in words):
+        return list(known), legible
+    runs, apart = list(cells_of(_lines(kept, angle))), []
+    for flow in known:
+        if flow.upright and math.cos(angle) > 0.7:
+            for run in flow.runs:
+                place = flow.place(run.left, run.top, run.right, run.bottom)
+                runs.append(TextRun(run.text, *frame.from_page(*place), run.ocr))
+        else:
+            apart.append(flow)
+    return [Flow(runs, frame.place, upright=abs(angle) < 0.01), *apart], legible
 
 
-def _first_look(ink: Image.Image) -> tuple[Levelled, Prepared, list[Line]]:
-    """The page read as it lies or, if that goes badly, whichever way up a sample reads best."""
-    sheet = levelled(ink, 0)
-    prepared = sheet.prepare(line=_FIRST_LINE, blur=_FIRST_BLUR)
-    lines = tesseract.recognise(prepared.image, "eng")
-    if _is_upright(lines):
-        return sheet, prepared, lines
-    best, most = None, _yield(tesseract.recognise(_sample(prepared.image), "eng"))
-    for turns in (2, 1, 3):
-        turned = levelled(ink, turns)
-        candidate = turned.prepare(line=_FIRST_LINE, blur=_FIRST_BLUR)
-        sample = tesseract.recognise(_sample(candidate.image), "eng")
-        if _yield(sample) > most:
-            best, most = (turned, candidate), _yield(sample)
-            if _is_upright(sample):
-                break
-    if best and _yield(again := tesseract.recognise(best[1].image, "eng")) > _yield(lines):
-        return *best, again
-    return sheet, prepared, lines
+def _find(page: Pixels) -> list[Strip]:
+    """The strips within the part of the page that has ink."""
+    edges = cv2.morphologyEx(page[::2, ::2], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    x, y, width, height = (2 * n for n in cv2.boundingRect((edges > _LEAST_INK).view(np.uint8)))
+    if min(width, height) < 8:
+        return []
+    left, top = max(0, x - 32), max(0, y - 32)
+    inked = page[top : y + height + 32, left : x + width + 32]
+    found = strips.find(cv2.normalize(inked, np.empty_like(inked), 0, 255, cv2.NORM_MINMAX))
+    return [strip._replace(x=strip.x + left, y=strip.y + top) for strip in found]
 
 
-def _is_upright(lines: list[Line]) -> bool:
-    words = [word for line in lines for word in line]
-    sure_share = _yield(lines) / max(sum(map(letters, words)), _LEAST_LETTERS)
-    return confidence(words) >= _UPRIGHT or sure_share >= _UPRIGHT_SHARE
+def _direction(found: list[Strip]) -> float:
+    """The angle at which most of the writing runs, one way or the other."""
+    rough = cmath.phase(sum(cmath.rect(s.width - s.height, 2 * s.angle) for s in found)) / 2
+    long = [strips.aligned(strip, rough) for strip in found if strip.width > 3 * strip.height]
+    weighted = [s.angle for s in long for _ in range(round(s.width / s.height))]
+    return median(weighted) if weighted else 0.0
 
 
-def _sample(image: Image.Image) -> Image.Image:
-    """The strip of the page that holds the most ink."""
-    height = min(image.height, _SAMPLE_LINES * _FIRST_LINE * 3 // 2)
-    rows = image.resize((1, image.height), Image.Resampling.BOX).tobytes()
-    tops = range(0, image.height - height + 1, _FIRST_LINE)
-    top = min(tops, key=lambda top: sum(rows[top : top + height]))
-    return image.crop((0, top, image.width, top + height))
+def _upright(page: Pixels, found: list[Strip]) -> tuple[float, list[Strip]]:
+    """The angle at which the page reads, and its strips set that way."""
+    angle = _direction(found)
+    sample = sorted(found, key=lambda s: abs(s.width / s.height - 9))[:_SAMPLE]
+
+    def sureness(angle: float) -> float:
+        return confidence([w for s in sample for w in strips.read(page, strips.aligned(s, angle))])
+
+    if (as_it_lies := sureness(angle)) < 97 and sureness(angle + math.pi) > as_it_lies + 3:
+        angle += math.pi
+    return angle, [strips.aligned(strip, angle) for strip in found]
 
 
-def _language(lines: list[Line]) -> str:
-    """The page's language if Tesseract has it. Asking for all at once is several times slower."""
-    text = "\n".join(" ".join(word.text for word in line) for line in lines)
-    name = _LANGUAGES.get(survey([text], None).language or "")
-    return name if name and name in tesseract.languages() else "eng"
+def _read(page: Pixels, strip: Strip) -> list[Word]:
+    """A strip's words. Where they are unsure, it is read again a little wider."""
+    heartbeat()
+    words = strips.read(page, strip)
+    if all(word.confidence >= SURE for word in words) and words:
+        return words
+    return max(strips.read(page, strip, 1.3), words, key=confidence)
 
 
-def _second_look(sheet: Levelled, first: Prepared, cells: list[Cell], language: str) -> list[Cell]:
-    """All but the sure cells read again, larger and bolder, and placed as in the first image."""
-    image = sheet.prepare(line=_SECOND_LINE, blur=_SECOND_BLUR, bold=True).image
-    scale = image.width / first.image.width
-    draw = ImageDraw.Draw(image)
-    for run in (cell.run for cell in cells if cell.is_sure):
-        corners = run.left - 2, run.top, run.right + 2, run.bottom
-        draw.rectangle([scale * edge for edge in corners], fill=255)
-    # Across a wide page, blocks side by side have lines at different heights.
-    lines = tesseract.recognise(image, language, sparse=image.width > _WIDE_PAGE * _SECOND_LINE)
-    return list(
-        cells_of(
-            [
-                Word(word.text, word.confidence, *(edge / scale for edge in word[2:]))
-                for word in line
-            ]
-            for line in lines
-        )
-    )
+def _lines(readings: list[tuple[Strip, list[Word]]], angle: float) -> Iterator[Line]:
+    """The words in the levelled frame, each strip following the one that points at it."""
+    lines: list[Line] = []
+    placed = []
+    for strip, words in readings:
+        at, slope = complex(strip.x, strip.y) / cmath.rect(1, angle), math.tan(strip.angle - angle)
+        placed.append([word.moved(at.real, at.imag + slope * word.left) for word in words])
+    for words in sorted(placed, key=lambda words: words[0].left):
+        first = words[0]
 
+        def drop(line: Line, first: Word = first) -> float:
+            last = line[-1]
+            height = min(first.bottom - first.top, last.bottom - last.top)
+            if first.left < last.right - 2 * height:
+                return math.inf
+            return abs(first.top + first.bottom - last.top - last.bottom) / 2 / height
 
-def _yield(lines: list[Line]) -> int:
-    """How many letters were read with confidence, in words long enough to be no accident."""
-    counts = (letters(word) for line in lines for word in line if word.confidence >= SURE)
-    return sum(count for count in counts if count > 2)
+        if lines and drop(nearest := min(lines, key=drop)) < 0.6:
+            nearest += words
+        else:
+            lines.append(words)
+    return iter(lines)

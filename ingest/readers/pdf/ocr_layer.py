@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from sourcemark.ingest.readers.layout.runs import TextRun
-from sourcemark.ingest.readers.ocr.cells import SURE, cells_of
-from sourcemark.ingest.readers.ocr.tesseract import Line
-from sourcemark.ingest.readers.ocr.tesseract import Word as Recognised
+from sourcemark.ingest.readers.ocr.cells import SURE, Line, cells_of
+from sourcemark.ingest.readers.ocr.cells import Word as Recognised
 from sourcemark.ingest.readers.pdf import calls
 from sourcemark.ingest.readers.pdf.joints import Word
 
@@ -14,7 +13,7 @@ _SKEW, _SPACE = 0.03, 0.7
 
 
 def runs_of(handle: int, text: str, words: list[Word]) -> list[TextRun]:
-    return [cell.run for cell in cells_of(_lines(handle, text, words))]
+    return list(cells_of(_lines(handle, text, words)))
 
 
 def _lines(handle: int, text: str, words: list[Word]) -> Iterator[Line]:

@@ -17,7 +17,7 @@ from sourcemark.ingest.readers.pdf.calls import Four
 from sourcemark.ingest.readers.pdf.forms import FormEntry
 from sourcemark.ingest.readers.pdf.words import SLANTED, STRUCK, Text, characters, text_of, upright
 
-# Pictures that together cover less of the page than this are logos and signatures.
+# Pictures that together cover less of the page than this are not a scan, and are read singly.
 _PICTURE_SHARE = 0.12
 # One that covers more than this is too large to pass over without a word.
 _NOTABLE_SHARE = 0.05
@@ -73,8 +73,7 @@ def read_page(
         frame.place(0, *upright((x0, y1, x1, y0), 0)) for x0, y0, x1, y1 in painted.pictures
     ]
     shares = [(x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in pictures]
-    if sum(shares) < _PICTURE_SHARE:
-        pictures = []
+    small, pictures = (pictures, []) if sum(shares) < _PICTURE_SHARE else ([], pictures)
 
     text_page = page.get_textpage()
     everything = characters(text_page)
@@ -100,25 +99,31 @@ def read_page(
     else:
         drawn = bool(painted.pictures or painted.curves)
     if not (is_scan or garbled or drawn):
-        if Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
+        try:
+            pasted = _pasted(page, small, text, frame) if small else []
+        except Unreadable as failure:
+            return PageReading(compose(number, flows, grid), tuple(remarks), failure)
+        if None in pasted:
+            remarks.append(Remark.PICTURE)
+        elif not pasted and Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
             remarks.append(Remark.DECORATION)
+        flows = frame.flows(text) + [flow for flow in pasted if flow and not flow.upright]
         return PageReading(compose(number, flows, grid), tuple(remarks))
 
-    from sourcemark.ingest.readers.ocr import page as ocr
-    from sourcemark.ingest.readers.ocr.prepare import MAX_OCR_PIXELS
+    from sourcemark.ingest.readers.ocr.image import ILLEGIBLE, MAX_OCR_PIXELS, recognise
 
     width, height = page.get_size()
     scale = min(_OCR_SCALE, (MAX_OCR_PIXELS / (width * height)) ** 0.5)
     image = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
     try:
-        flows, legible = ocr.read(image, flows)
+        flows, legible = recognise(image, flows)
     except Unreadable as failure:
         return PageReading(compose(number, flows), tuple(remarks), failure)
     if garbled:
         remarks.append(Remark.GARBLED)
     if not legible and not garbled and len(words) > _STAMP_CHARACTERS:
         return PageReading(compose(number, flows), (*remarks, Remark.PICTURE))
-    lost = None if legible else Unreadable(ocr.ILLEGIBLE)
+    lost = None if legible else Unreadable(ILLEGIBLE)
     return PageReading(compose(number, flows), tuple(remarks), lost)
 
 
@@ -164,6 +169,24 @@ class _Frame:
             for run in runs
             if self.is_within(run, turns, pictures)
         )
+
+
+def _pasted(
+    page: pdfium.PdfPage, places: list[Rect], text: Text, frame: _Frame
+) -> list[Flow | None]:
+    """What the small pictures say. Level text joins the typed text, line by line."""
+    from sourcemark.ingest.readers.pdf import small_pictures
+
+    pasted = list(small_pictures.read(page, places, typed_on=frame.count_within(text, places) > 0))
+    turns = -frame.rotation % 4
+    x, y, right, bottom = upright(frame.crop, turns)
+    width, height = right - x, bottom - y
+    for flow in (flow for flow in pasted if flow and flow.upright):
+        for run in flow.runs:
+            x0, y0, x1, y1 = flow.place(run.left, run.top, run.right, run.bottom)
+            place = x + x0 * width, y + y0 * height, x + x1 * width, y + y1 * height
+            text.runs[turns].append(TextRun(run.text, *place, ocr=True))
+    return pasted
 
 
 def _seen(

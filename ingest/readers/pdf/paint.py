@@ -4,7 +4,7 @@ import ctypes
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import cast
@@ -181,6 +181,11 @@ def is_letterhead(page: pdfium.PdfPage) -> bool:
     edges = picture.convert("L").filter(ImageFilter.FIND_EDGES)
     middle = edges.crop((width // 10, height // 5, width * 9 // 10, height * 4 // 5))
     return bool(sum(middle.histogram()[128:]) < _WRITING_SHARE * middle.width * middle.height)
+
+
+def without_text(page: pdfium.PdfPage) -> AbstractContextManager[None]:
+    """While this is open, the page is rendered without its typed text."""
+    return _hiding([calls.address(each.raw) for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])])
 
 
 @contextmanager

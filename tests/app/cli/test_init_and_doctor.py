@@ -126,9 +126,9 @@ def test_doctor_finds_a_damaged_or_unreachable_ledger(desk, monkeypatch):
 
 
 def test_doctor_notices_no_ocr_and_a_full_disk(desk, monkeypatch):
-    monkeypatch.setenv("PATH", str(desk.folder))
+    monkeypatch.setattr("sourcemark.ingest.readers.ocr.networks.DETECTOR", "absent")
     usage = shutil.disk_usage(desk.folder)._replace(free=1000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     found = checks(desk)
-    assert "install Tesseract" in found["ocr"]["remedy"]
+    assert "install sourcemark again" in found["ocr"]["remedy"]
     assert found["disk"]["status"] == "failed"
