@@ -1,5 +1,7 @@
 import pickle
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -185,3 +187,8 @@ def test_the_built_in_specs_have_the_promised_fields_and_ask_for_no_verdict():
     for name, fields in promised.items():
         assert fields <= load_spec(name).leaves.keys()
         assert load_spec(name).verdict is None
+
+
+def test_a_worker_does_not_import_pydantic():
+    script = "import sys, sourcemark.pipeline.stages.worker; sys.exit('pydantic' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
