@@ -64,7 +64,7 @@ def test_the_tutorial_gives_the_output_that_it_shows(desk):
         assert re.fullmatch(pattern, " ".join(printed.split())), f"$ {command}\n{printed}"
 
 
-@every_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_links_lead_to_pages_and_headings(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
