@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sourcemark.cases import values
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import from_json
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff
 from sourcemark.ledger.queries.diff import ComparedDocument, Stated
@@ -116,7 +116,7 @@ def _saying(spec: Spec, finding: Stated | None) -> object:
     if finding is None or finding.status == "not_stated":
         return None
     leaf = spec.leaves.get(finding.field)
-    value = values.key(leaf, finding.value) if leaf and leaf.type != "text" else finding.value
+    value = from_json(leaf, finding.value) if leaf and leaf.type != "date" else finding.value
     return finding.status, value, finding.candidates
 
 

@@ -8,6 +8,7 @@ import orjson
 
 from sourcemark.audit.verify import checks, orphans
 from sourcemark.audit.verify.checks import MALFORMED, AuditCheck
+from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256
 from sourcemark.ledger import chain
@@ -18,7 +19,6 @@ from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.queries.trace import Trace, find
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store.custody.folders import file_sha256
-from sourcemark.ledger.store.decisions import as_answered
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
 _CONTEXT_CHARACTERS = 240

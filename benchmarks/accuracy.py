@@ -15,6 +15,8 @@ from pathlib import Path
 
 from accuracy_peers import by_invoice2data, by_regex
 
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.values import from_json
 from sourcemark.ingest.read import read_bytes
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.evaluation.scores import mark, score
@@ -56,8 +58,8 @@ def peer_values(path, locale):
 
 def peer_mark(ours, value):
     status = "not_stated" if value is None else "found"
-    finding = dict(field=ours.field.name, row=None, status=status, confidence=None, value=value)
-    return mark(ours.file, ours.field, ours.expected, [finding])
+    finding = Finding(ours.field.name, status, value=from_json(ours.field, value))
+    return mark(ours.file, ours.field, ours.expected, {"": finding})
 
 
 def measure(corpus, folders, parts, workspace):

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 
 import night
@@ -18,8 +19,9 @@ from night_files import CASE_SIZE, SPEC
 from sourcemark.cases.assessment import assess
 from sourcemark.cases.report import build
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.findings import Finding
+from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest
+from sourcemark.domain.values import Date, Money
 from sourcemark.extract.proof.version import PROVER
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
@@ -62,12 +64,14 @@ def proof(number: int, edition: int) -> Proof:
     values = {
         "client": f"Client {case} Trading Ltd",
         "reference": f"ST-{number:06}-{edition}",
-        "issue_date": "2026-03-12",
-        "total": {"amount": f"{number % 100 * 1000 + 1}.{edition}0", "currency": "EUR"},
-        "revenue": {"amount": str(10**6 + case + (number % 500 == 0)), "currency": "EUR"},
+        "issue_date": Date("2026-03-12"),
+        "total": Money(Decimal(f"{number % 100 * 1000 + 1}.{edition}0"), "EUR"),
+        "revenue": Money(Decimal(str(10**6 + case + (number % 500 == 0))), "EUR"),
     }
     findings = (
-        Finding(name, "found", None, "established", value, f"{name}: {value}", 1)
+        Finding(
+            name, "found", None, "established", value, (), Citation(1, 0, 1, f"{name}: {value}")
+        )
         for name, value in values.items()
     )
     return Proof([stored(each) for each in findings], PROVER)

@@ -6,12 +6,12 @@ from itertools import groupby
 from operator import attrgetter
 
 from sourcemark.cases import conflicts
+from sourcemark.domain.cases import CaseDocument
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Check, Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
-from sourcemark.ledger.queries.cases import CaseDocument
 from sourcemark.ledger.stamps import software
 from sourcemark.ledger.store import decisions, flags, revisions, runs
 from sourcemark.ledger.store.flags import Flag

@@ -9,13 +9,15 @@ from decimal import Decimal
 from itertools import islice, product
 from typing import Any
 
-from sourcemark.cases import conflicts, values
+from sourcemark.cases import conflicts
+from sourcemark.domain.cases import CaseDocument, CaseFinding, distinct
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Check, Field, Spec
+from sourcemark.domain.values import Value, canonical, display, measured, to_json
 from sourcemark.extract.proof.identity_papers import is_of_identity_paper
 from sourcemark.extract.spec.expressions import Expression, compile_check
 from sourcemark.extract.spec.sql_writer import PLACES, Input
-from sourcemark.ledger.queries.cases import CaseDocument, Fact, distinct
+from sourcemark.normalize import compare
 from sourcemark.normalize.passage import ARITHMETIC
 
 _SMALLEST = Decimal(1).scaleb(-PLACES)
@@ -28,7 +30,7 @@ class _Inputs:
 
     # For each input, its value; or a month's or year's first and last day; or None.
     cells: list[tuple[Any, ...]] = field(default_factory=list)
-    used: list[tuple[CaseDocument, Fact]] = field(default_factory=list)
+    used: list[CaseFinding] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)  # fields that are not stated
     doubts: list[str] = field(default_factory=list)  # why others have no value
     notes: list[str] = field(default_factory=list)
@@ -48,12 +50,12 @@ class CheckResult:
     sources: Sequence[CaseDocument]
     outcome: str
     reason: str | None
-    used: list[tuple[CaseDocument, Fact]]
+    used: list[CaseFinding]
 
     def shaped(self) -> dict[str, Any]:
         document = self.sources[0] if self.check.scope == "document" else None
-        used = {fact.id: (source, fact) for source, fact in self.used}.values()
-        confidences = [fact.confidence for _, fact in used if fact.confidence]
+        used = {finding.id: finding for finding in self.used}.values()
+        confidences = [finding.current.confidence for finding in used if finding.current.confidence]
         weakest = max(confidences, key=CONFIDENCES.index, default=None)
         return {
             "id": self.check.id,
@@ -67,15 +69,14 @@ class CheckResult:
             "reason": self.reason,
             "findings": [
                 {
-                    "id": fact.id,
-                    "field": fact.field,
-                    "status": fact.status,
-                    "value": fact.value,
-                    "source_id": source.source_id,
-                    "document": source.path,
-                    "decided": fact.decision is not None,
+                    "id": finding.id,
+                    "field": finding.current.field,
+                    **finding.current.to_json("status", "value"),
+                    "source_id": finding.document.source_id,
+                    "document": finding.document.path,
+                    "decided": finding.decision is not None,
                 }
-                for source, fact in used
+                for finding in used
             ],
         }
 
@@ -151,18 +152,19 @@ def _gather(
             continue
         stated = _stated(spec, leaf, wanted, sources, inputs)
         if leaf.type == "money" and not (wanted.currency or _counts(wanted)):
-            inputs.currencies.update(filter(None, (value["currency"] for value in stated)))
+            inputs.currencies.update(filter(None, (value.currency for value in stated)))
         inputs.cells.append(_cell(leaf, wanted, stated, inputs) if stated else (None,))
     names = {wanted.field for wanted in expression.inputs if wanted.field and not wanted.aggregate}
     if len(sources) > 1:
-        said = [
-            (s, f) for s in sources for f in s.facts if f.field in names and f.status == "found"
-        ]
-        inputs.speaking = {source.source_id: source for source, _ in said}
-        stating = Counter(source.document_id for source, _ in said)
-        taken = {fact.id for _, fact in inputs.used}
+        named = (
+            each for source in sources for each in source.findings if each.current.field in names
+        )
+        said = [each for each in named if each.current.status == "found"]
+        inputs.speaking = {each.document.source_id: each.document for each in said}
+        stating = Counter(each.document for each in said)
+        taken = {finding.id for finding in inputs.used}
         inputs.combined = len(names) not in stating.values() or any(
-            f.id not in taken for _, f in said
+            each.id not in taken for each in said
         )
     return inputs
 
@@ -171,12 +173,12 @@ def _of_papers(leaf: Field, sources: Sequence[CaseDocument], inputs: _Inputs) ->
     """Every date of a case's identity papers: none speaks for another, which may be another's."""
     if len(sources) == 1 or not is_of_identity_paper(leaf):
         return ()
-    facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
-    statuses = {fact.status for _, fact in facts} - {"not_stated", "rejected"}
+    findings = [finding for source in sources for finding in source.about(leaf.name)]
+    statuses = {finding.current.status for finding in findings} - {"not_stated", "rejected"}
     if statuses - {"ambiguous"} != {"found"}:
         return ()
-    dated = [(source, fact) for source, fact in facts if fact.status in statuses]
-    spans = {values.days(each) for _, fact in dated for each in fact.candidates or [fact.value]}
+    dated = [finding for finding in findings if finding.current.status in statuses]
+    spans = {_days(each) for finding in dated for each in finding.current.readings}
     inputs.used += dated
     sure = "ambiguous" not in statuses and all(first == last for first, last in spans)
     inputs.papers = "sure" if sure and inputs.papers != "doubted" else "doubted"
@@ -189,23 +191,23 @@ def _stated(
     """The field's one value, or all its values for an aggregate; none if there is any doubt."""
     if wanted.aggregate and len(sources) > 1:  # a file that is there twice counts once
         sources = distinct(sources)
-    facts = [(source, fact) for source in sources for fact in source.about(leaf.name)]
-    found = [pair for pair in facts if pair[1].status == "found"]
+    findings = [finding for source in sources for finding in source.about(leaf.name)]
+    found = [finding for finding in findings if finding.current.status == "found"]
     # Another document can stand in for a value that a person rejected, but a sum would lack it.
     passable = (*conflicts.SETTLED, *(["rejected"] if found and not wanted.aggregate else []))
-    if doubted := [pair for pair in facts if pair[1].status not in passable]:
-        source, fact = doubted[0]
-        where = f" in {source.path}" if len(sources) > 1 else ""
-        inputs.doubts.append(f"{leaf.name} {_DOUBTS.get(fact.status, f'is {fact.status}')}{where}")
+    if doubted := [finding for finding in findings if finding.current.status not in passable]:
+        status = doubted[0].current.status
+        where = f" in {doubted[0].document.path}" if len(sources) > 1 else ""
+        inputs.doubts.append(f"{leaf.name} {_DOUBTS.get(status, f'is {status}')}{where}")
         inputs.used += found + doubted
         return []
     if not found:
         inputs.absent.append(leaf.name)
-        inputs.used += facts if len(sources) == 1 else []
+        inputs.used += findings if len(sources) == 1 else []
         return []
     if wanted.aggregate or (len(found) == 1 and not leaf.period):
         inputs.used += found
-        return [fact.value for _, fact in found]
+        return [finding.current.value for finding in found]
     return _agreed(spec, leaf, sources, inputs)
 
 
@@ -217,18 +219,18 @@ def _agreed(spec: Spec, leaf: Field, sources: Sequence[CaseDocument], inputs: _I
         winner, why = topic.settle()
         if winner is None:
             inputs.doubts.append(f"the documents disagree about {leaf.name}")
-            inputs.used += [(each.source, each.facts[0]) for each in statements]
+            inputs.used += [each.findings[0] for each in statements]
             return []
         chosen, statements = winner, [winner]
         inputs.notes.append(f"for {leaf.name}, {why}")
-    inputs.used += [(each.source, each.facts[0]) for each in statements]
+    inputs.used += [each.findings[0] for each in statements]
     if topic.period is not None:
-        inputs.periods.add(values.shown(topic.period))
+        inputs.periods.add(display(topic.period))
     if earlier and leaf.period and spec.leaves[leaf.period].type not in ("date", "number"):
         inputs.doubts.append(f"{leaf.name} is given for several periods, which have no order")
         return []
     if earlier:
-        inputs.notes.append(f"{leaf.name} is that of {values.shown(topic.period)}, the latest")
+        inputs.notes.append(f"{leaf.name} is that of {display(topic.period)}, the latest")
     return [chosen.value]
 
 
@@ -238,27 +240,27 @@ def _counts(wanted: Input) -> bool:
 
 def _cell(leaf: Field, wanted: Input, stated: list[Any], inputs: _Inputs) -> tuple[Any, ...]:
     if wanted.currency:
-        stated = [value["currency"] for value in stated]
+        stated = [value.currency for value in stated]
         if None in stated:
             inputs.absent.append(f"the currency of {leaf.name}")
             return (None,)
     if _counts(wanted):
-        keys = stated if wanted.currency else [values.key(leaf, value) for value in stated]
+        keys = stated if wanted.currency else [compare.key(leaf, value) for value in stated]
         return (Decimal(len(set(keys) if wanted.aggregate == "distinct" else keys)),)
     if wanted.kind == "date":
         pick = max if wanted.aggregate == "max" else min
-        return tuple(dict.fromkeys(map(pick, zip(*map(values.days, stated), strict=True))))
+        return tuple(dict.fromkeys(map(pick, zip(*map(_days, stated), strict=True))))
     if wanted.kind != "number":
-        return (stated[0],)
-    figures = [Decimal(_figure(value)) for value in stated]
+        return (to_json(stated[0]),)
+    figures = [measured(value)[0] for value in stated]
     with suppress(ArithmeticError):
         return (_aggregate(wanted.aggregate, figures).quantize(_SMALLEST, context=ARITHMETIC),)
     inputs.doubts.append(f"{leaf.name} is too large")
     return (None,)
 
 
-def _figure(value: Any) -> str:
-    return str(value if isinstance(value, str) else value.get("amount") or value["magnitude"])
+def _days(value: Value) -> tuple[date, date]:
+    return compare.days(canonical(value))
 
 
 def _aggregate(how: str | None, figures: list[Decimal]) -> Decimal:

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
-from decimal import Decimal
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sourcemark.cases import values
+from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Date, Value, display, measured, to_json
 from sourcemark.extract.proof.identity_papers import is_of_identity_paper
-from sourcemark.ledger.queries.cases import CaseDocument, Fact
-from sourcemark.normalize import parse_date
+from sourcemark.normalize import compare, parse_date
 
 SETTLED = ("found", "not_stated")
 
@@ -22,8 +21,8 @@ class DocumentValue(NamedTuple):
 
     source: CaseDocument
     value: Any
-    facts: list[Fact]
-    period: Fact | None
+    findings: list[CaseFinding]
+    period: CaseFinding | None
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Topic:
     """The statements that should agree: those of one field for one period."""
 
     field: Field
-    period: Any
+    period: Value | None
     statements: list[DocumentValue]
     sides: list[int]  # for each statement, the place of the most exact one that agrees with it
 
@@ -42,7 +41,7 @@ class Topic:
     @property
     def incomparable(self) -> list[str]:
         """The currencies or units, if there are several."""
-        measures = values.measures(self.field, [each.value for each in self.statements])
+        measures = compare.measures([each.value for each in self.statements])
         return measures if len(measures) > 1 else []
 
     def settle(self) -> tuple[DocumentValue | None, str]:
@@ -93,7 +92,7 @@ def topics(spec: Spec, field: Field, sources: Sequence[CaseDocument]) -> list[To
     by_period = _by_period(spec.leaves[field.period], dated)
     found = [_topic(field, period, group) for period, group in by_period]
     # A value with no period may be any period's, so it must agree with one of them.
-    sides = values.sides(field, [each.value for each in said])
+    sides = compare.sides(field, [each.value for each in said])
     known = {side for side, each in zip(sides, said, strict=True) if each.period}
     if strays := [each for side, each in zip(sides, said, strict=True) if side not in known]:
         found.append(_topic(field, None, strays + dated))
@@ -103,52 +102,61 @@ def topics(spec: Spec, field: Field, sources: Sequence[CaseDocument]) -> list[To
 def _topic(field: Field, period: Any, statements: list[DocumentValue]) -> Topic:
     stated = [each.value for each in statements]
     alike = stated.count(stated[0]) == len(stated)
-    sides = [0] * len(stated) if alike else values.sides(field, stated)
+    sides = [0] * len(stated) if alike else compare.sides(field, stated)
     return Topic(field, period, statements, sides)
 
 
 def _statement(field: Field, source: CaseDocument) -> DocumentValue | None:
-    facts = source.about(field.name)
-    found = [fact for fact in facts if fact.status == "found"]
+    findings = source.about(field.name)
+    found = [finding for finding in findings if finding.current.status == "found"]
     # A list with a hole in it would differ from every other; it is a gap and no conflict.
-    if not found or any(fact.status not in (*SETTLED, "rejected") for fact in facts):
+    if not found or any(
+        finding.current.status not in (*SETTLED, "rejected") for finding in findings
+    ):
         return None
     periods = source.about(field.period) if field.period else []
-    period = next((fact for fact in periods if fact.status == "found"), None)
+    period = next((finding for finding in periods if finding.current.status == "found"), None)
     if field.columns:
         rows: dict[int | None, dict[str, Any]] = defaultdict(dict)
-        for fact in found:
-            rows[fact.row][fact.field.partition(".")[2]] = fact.value
+        for finding in found:
+            rows[finding.current.row][finding.current.field.partition(".")[2]] = (
+                finding.current.value
+            )
         return DocumentValue(source, list(rows.values()), found, period)
-    value = [fact.value for fact in found] if field.many else found[0].value
+    value = [finding.current.value for finding in found] if field.many else found[0].current.value
     return DocumentValue(source, value, found, period)
 
 
 def _by_period(field: Field, dated: list[DocumentValue]) -> list[tuple[Any, list[DocumentValue]]]:
     """A year and a day or month in it, on which it may end, are taken for one period."""
-    periods = [each.period.value for each in dated if each.period]
+    periods: list[Any] = [each.period.current.value for each in dated if each.period]
     if field.type == "text":  # as words, FY2025 and 2025 would never be compared
         with suppress(ValueError):
-            periods = [parse_date(each).iso for each in periods]
+            periods = [parse_date(each) for each in periods]
             field = replace(field, type="date")
     if field.type == "date":
-        stated = set(periods)
-        periods = [_widest(each, stated) for each in periods]
+        stated = {each.iso for each in periods}
+        periods = [Date(_widest(each.iso, stated)) for each in periods]
     groups: dict[Any, tuple[Any, list[DocumentValue]]] = {}
     for period, statement in zip(periods, dated, strict=True):
-        groups.setdefault(values.key(field, period), (period, []))[1].append(statement)
+        groups.setdefault(compare.key(field, period), (period, []))[1].append(statement)
     if field.type == "number":
-        return sorted(groups.values(), key=lambda group: Decimal(group[0]))
-    if field.type == "date":  # by their ends; of two that end together, the longer comes last
-        return sorted(groups.values(), key=lambda group: (values.days(group[0])[1], -len(group[0])))
-    return sorted(groups.values(), key=lambda group: values.shown(group[0]))
+        return sorted(groups.values(), key=lambda group: measured(group[0]))
+    if field.type == "date":
+        return sorted(groups.values(), key=lambda group: _by_end(group[0].iso))
+    return sorted(groups.values(), key=lambda group: display(group[0]))
+
+
+def _by_end(period: str) -> tuple[date, int]:
+    """Of two periods that end together, the longer comes last."""
+    return compare.days(period)[1], -len(period)
 
 
 def _widest(period: str, stated: set[str]) -> str:
     if any(letter in period for letter in "HQW"):
         return period
     period = period[2:] if period.startswith("FY") and period[2:] in stated else period
-    return next((each for each in values.wider(period) if each in stated), period)
+    return next((each for each in compare.wider(period) if each in stated), period)
 
 
 def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
@@ -159,7 +167,7 @@ def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
             moments = [datetime.fromisoformat(each) for each in dates]
             if all(moment.tzinfo for moment in moments):
                 return [(moment, moment) for moment in moments]
-        return [values.days(each) for each in dates]
+        return [compare.days(each) for each in dates]
     except ValueError:
         return None
 
@@ -168,7 +176,7 @@ def _shaped(topic: Topic) -> dict[str, Any]:
     winner, reason = topic.settle()
     return {
         "topic": topic.field.name,
-        "period": topic.period,
+        "period": to_json(topic.period),
         "status": "settled" if winner else "not_comparable" if topic.incomparable else "open",
         "values": [_value(each) for each in topic.statements],
         "preferred": winner.source.source_id if winner else None,
@@ -178,15 +186,14 @@ def _shaped(topic: Topic) -> dict[str, Any]:
 
 
 def _value(statement: DocumentValue) -> dict[str, Any]:
-    source, first = statement.source, statement.facts[0]
+    source, first = statement.source, statement.findings[0]
     return {
-        "value": statement.value,
+        "value": to_json(statement.value),
         "source_id": source.source_id,
         "published": source.published,
         "document": source.path,
-        "period": statement.period.value if statement.period else None,
-        "quote": first.quote,
-        "page": first.page,
-        "finding_ids": [fact.id for fact in statement.facts],
-        "decided": any(fact.decision for fact in statement.facts),
+        "period": to_json(statement.period.current.value) if statement.period else None,
+        **first.current.to_json("quote", "page"),
+        "finding_ids": [finding.id for finding in statement.findings],
+        "decided": any(finding.decision for finding in statement.findings),
     }

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sourcemark.cases import values
+from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.ledger.queries.cases import CaseDocument, Fact
+from sourcemark.domain.values import display, to_json
 
 # These are true of a whole document, so they are listed once and not for each field.
 _OF_DOCUMENTS = ("unreadable", "failed", "pending")
@@ -17,10 +17,10 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]
     """Documents that were not read or answered, then doubtful findings, then silent fields."""
     documents = (gap for source in sources if (gap := _of_document(source)))
     findings = (
-        _of_finding(source, fact)
+        _of_finding(finding)
         for source in sources
-        for fact in source.facts
-        if fact.status in _UNSETTLED
+        for finding in source.findings
+        if finding.current.status in _UNSETTLED
     )
     fields = (gap for field in spec.fields for gap in _of_field(spec, field, sources))
     return [*documents, *findings, *fields]
@@ -29,10 +29,10 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]
 def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str, int]]:
     states = Counter(source.state for source in sources)
     stated = {
-        fact.field.partition(".")[0]
+        finding.current.field.partition(".")[0]
         for source in sources
-        for fact in source.facts
-        if fact.status == "found"
+        for finding in source.findings
+        if finding.current.status == "found"
     }
     by_state = {state: states[state] for state in ("succeeded", *_OF_DOCUMENTS)}
     return {
@@ -57,26 +57,29 @@ def _gap(
 
 def _of_document(source: CaseDocument) -> dict[str, Any] | None:
     # A document also fails for one unverified finding, which is a gap of its own.
-    answered = source.state == "failed" and all(fact.status != "failed" for fact in source.facts)
+    answered = source.state == "failed" and all(
+        each.current.status != "failed" for each in source.findings
+    )
     if source.state == "succeeded" or answered:
         return None
     return _gap(source.state, None, [source], source.reason or "it is not answered yet")
 
 
-def _of_finding(source: CaseDocument, fact: Fact) -> dict[str, Any]:
-    reason = fact.reason or f"it is {fact.status}"
-    if fact.decision:
-        reason = f"{fact.decision['by']} rejected it" + (f": {fact.reason}" if fact.reason else "")
-    elif fact.candidates:
-        reason = f"it could be {' or '.join(map(values.shown, fact.candidates))}: {reason}"
-    gap = _gap(fact.status, fact.field, [source], reason)
-    return gap | {"finding_ids": [fact.id], "candidates": list(fact.candidates)}
+def _of_finding(finding: CaseFinding) -> dict[str, Any]:
+    now = finding.current
+    reason = now.reason or f"it is {now.status}"
+    if finding.decision:
+        reason = f"{finding.decision.by} rejected it" + (f": {now.reason}" if now.reason else "")
+    elif now.candidates:
+        reason = f"it could be {' or '.join(map(display, now.candidates))}: {reason}"
+    gap = _gap(now.status, now.field, [finding.document], reason)
+    return gap | {"finding_ids": [finding.id], "candidates": to_json(now.candidates)}
 
 
 def _of_field(
     spec: Spec, field: Field, sources: Sequence[CaseDocument]
 ) -> Iterator[dict[str, Any]]:
-    statuses = [{fact.status for fact in source.about(field.name)} for source in sources]
+    statuses = [{each.current.status for each in source.about(field.name)} for source in sources]
     silent = [each for each, own in zip(sources, statuses, strict=True) if own == {"not_stated"}]
     spoken = any(own - {"not_stated", *_OF_DOCUMENTS} for own in statuses)
     if not silent or (spoken and of_the_case(spec, field)):

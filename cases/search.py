@@ -15,6 +15,7 @@ from typing import Any
 import polars as pl
 
 from sourcemark.cases.review import OPEN_FLAGS
+from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.values import display
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
@@ -224,7 +225,7 @@ def _flagged(db: Db, run: Run, case: str | None) -> list[OpenFlag]:
     ]
     sought = _folded_texts(_flag_words(flag) for _, flag in found)
     return [
-        OpenFlag(kind, decisions.subject_of(flag["case"], flag), flag, words)
+        OpenFlag(kind, subject_of(flag["case"], flag), flag, words)
         for (kind, flag), words in zip(found, sought, strict=True)
     ]
 

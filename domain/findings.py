@@ -1,12 +1,20 @@
 """What engines claim, and what the proof makes of it."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import Value, to_json
 
 Status = Literal[
-    "found", "not_stated", "ambiguous", "unverified", "unreadable", "failed", "pending"
+    "found",
+    "not_stated",
+    "ambiguous",
+    "unverified",
+    "unreadable",
+    "failed",
+    "pending",
+    "rejected",  # only by a person
 ]
 Confidence = Literal["established", "inferred", "to_verify"]
 CONFIDENCES: tuple[Confidence, ...] = ("established", "inferred", "to_verify")  # strongest first
@@ -39,25 +47,60 @@ class Answer:
     custom_id: str | None = None
 
 
+class Citation(NamedTuple):
+    """Where a document states a value: `quote` is the page's text from `start` to `end`."""
+
+    page: int
+    start: int | None  # unknown for a person's words, once a newer reader has changed the text
+    end: int | None
+    quote: str
+    written: str | None = None  # the value's own words, within the quote
+
+    @property
+    def words(self) -> str:
+        return self.written or self.quote
+
+    @property
+    def words_start(self) -> int:
+        return (self.start or 0) + max(self.quote.find(self.words), 0)
+
+
+def place_json(cited: Citation | None) -> dict[str, Any]:
+    return {name: cited and getattr(cited, name) for name in ("quote", "page", "start", "end")}
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One field of one document. `value` and `candidates` are in their JSON form."""
+    """One field of one document, or one cell of a table or list."""
 
     field: str
     status: Status
     row: int | None = None
     confidence: Confidence | None = None
-    value: Any = None
-    quote: str | None = None
-    page: int | None = None
-    start: int | None = None
-    end: int | None = None
+    value: Value | None = None
+    candidates: tuple[Value, ...] = ()
+    citation: Citation | None = None
     reason: str | None = None
-    candidates: tuple[Any, ...] = ()
+    basis: str | None = None  # how the cited words became the value, as a short sentence
     answered_by: str | None = None
     custom_id: str | None = None
-    written: str | None = None  # the value's own words, within the quote
-    basis: str | None = None  # how those words became the value, as a short sentence
+
+    @property
+    def readings(self) -> tuple[Value, ...]:
+        """Its value, or else its candidates."""
+        return self.candidates if self.value is None else (self.value,)
+
+    def to_json(self, *keys: str) -> dict[str, Any]:
+        """These keys of the finding in output; by default, all that a decision can replace."""
+        answer = {
+            "status": self.status,
+            "confidence": self.confidence,
+            "value": to_json(self.value),
+            **place_json(self.citation),
+            "reason": self.reason,
+            "candidates": to_json(self.candidates),
+        }
+        return {key: answer[key] for key in keys} if keys else answer
 
 
 def weaker(one: Confidence, other: Confidence) -> Confidence:

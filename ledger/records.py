@@ -1,11 +1,16 @@
 """What workers and the ledger hand each other. Importing this loads no database library."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sourcemark.domain.findings import Finding
+import orjson
+
+from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Failure, Outcome, Request
+from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import from_json, to_json
 
 State = Literal["succeeded", "unreadable", "failed"]
 
@@ -76,9 +81,10 @@ class Proof:
 
 
 def stored(finding: Finding) -> StoredFinding:
-    value, candidates = dumps(finding.value), dumps(finding.candidates)
+    value, candidates = dumps(to_json(finding.value)), dumps(to_json(finding.candidates))
     what = (finding.field, finding.row, finding.status, finding.confidence, value)
-    where = (finding.quote, finding.page, finding.start, finding.end)
+    page, start, end, quote, written = finding.citation or (None,) * 5
+    where = (quote, page, start, end)
     return StoredFinding(
         digest(*what, *where, candidates)[:10],
         *what,
@@ -87,9 +93,20 @@ def stored(finding: Finding) -> StoredFinding:
         candidates,
         finding.answered_by,
         finding.custom_id,
-        finding.written,
+        written,
         finding.basis,
     )
+
+
+def loaded(spec: Spec, kept: Sequence[Any]) -> Finding:
+    """The finding again, from the columns of a `StoredFinding`."""
+    _, name, row, status, confidence, value, quote, page, start, end = kept[:10]
+    reason, candidates, answered_by, custom_id, written, basis = kept[10:]
+    value = None if value == "null" else from_json(spec.leaves[name], orjson.loads(value))
+    others = () if candidates == "[]" else from_json(spec.leaves[name], orjson.loads(candidates))
+    cited = None if quote is None else Citation(page, start, end, quote, written)
+    origin = reason, basis, answered_by, custom_id
+    return Finding(name, status, row, confidence, value, tuple(others), cited, *origin)
 
 
 Record = dict[str, Any]

@@ -12,6 +12,7 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field
@@ -19,7 +20,6 @@ from sourcemark.domain.values import display
 from sourcemark.exports.escape import page_text
 from sourcemark.exports.text import counted, title
 from sourcemark.ledger.queries.costs import cache_hits
-from sourcemark.ledger.store.decisions import subject_of
 
 FOLDER = Path(__file__).parent
 

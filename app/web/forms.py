@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import Form
 from pydantic import BaseModel, BeforeValidator, Field
 
-from sourcemark.ledger.store.decisions import Action
+from sourcemark.domain.decisions import Action
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, StaleDecision
 from sourcemark.web.visit import Visitor
 

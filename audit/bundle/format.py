@@ -8,13 +8,12 @@ from typing import Any
 import orjson
 
 from sourcemark.audit.explain import system_prompt
+from sourcemark.domain.decisions import Decision, by_finding
 from sourcemark.domain.keys import dumps, sha256
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import decisions
-from sourcemark.ledger.store.decisions import Decision
 
 FORMAT = 2
 # In format 1 a decision stood beside the machine's answer, on every copy of its file.
@@ -73,7 +72,7 @@ def findings_of(
     if form != 1:
         return list(findings.decided(rows, spec, text, made))
     shaped = [findings.shaped(row, spec.kind, detail=True) for row in rows]
-    history = decisions.by_finding(spec, shaped, text, made)
+    history = by_finding(spec, findings.by_id(spec, rows), text, made)
     for finding in shaped:
         for name in ("kind", "machine", *findings.DETAIL):
             del finding[name]

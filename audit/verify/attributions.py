@@ -13,6 +13,7 @@ from sourcemark.audit.verify.checks import AuditCheck, broken, judged
 from sourcemark.cases import review
 from sourcemark.cases.claims import findings
 from sourcemark.cases.report import build
+from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.findings import Pointer
 from sourcemark.domain.keys import dumps
@@ -22,7 +23,6 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.decisions import as_answered
 from sourcemark.ledger.store.runs import Run
 
 _MOST_IDS = 20
@@ -125,7 +125,7 @@ class AttributionChecker:
                 locator = Locator(review.content(self.db, opened))
                 places = locator.places(Pointer(page if type(page) is int else 0, quote, ""))
                 if places and (page is None or str(places[0].page) == str(page)):
-                    where = f"page {places[0].page} of {opened.findings[0]['document']}"
+                    where = f"page {places[0].page} of {opened.document.path}"
                     return AuditCheck("quote", "verified", source, f"“{quote}” is on {where}")
         where = "in a source" if page is None else f"on page {page} of a source"
         return broken("quote", "", f"“{quote}” is not {where} that it cites")
@@ -138,7 +138,7 @@ class AttributionChecker:
         if named := {story["finding"]["id"] for story in stories if story["finding"]}:
             for source in every:  # a claim that cites findings must rest on those
                 if any(name.startswith(source.source_id) for name in named):
-                    source.facts[:] = [fact for fact in source.facts if fact.id in named]
+                    source.findings[:] = [each for each in source.findings if each.id in named]
         _, rejected = findings.from_synthesis(spec, every, [{"text": text, "source_ids": sources}])
         if rejected:
             return broken("figures", "", rejected[0]["reason"])

@@ -13,6 +13,7 @@ from sourcemark.cases.content import content_of
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest, dumps, sha256
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import to_json
 from sourcemark.exports.text import counted
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.prove import reread
@@ -20,7 +21,7 @@ from sourcemark.extract.proof.version import PROVER
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain.seals import row_digest, sealed_columns
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
-from sourcemark.ledger.records import Reading, Record, StoredFinding
+from sourcemark.ledger.records import Reading, Record, StoredFinding, loaded
 from sourcemark.ledger.store.jobs import findings_digest
 
 # Only `broken` is a fault. `changed` is a value that another version reads differently.
@@ -229,15 +230,11 @@ def _value(
 ) -> AuditCheck:
     if spec is None:
         return AuditCheck("value", "unchecked", place, "no run uses this proof, so it has no spec")
-    entries = stored._asdict()
-    del entries["digest"]
-    entries["value"] = orjson.loads(stored.value)
-    entries["candidates"] = tuple(orjson.loads(stored.candidates))
-    finding = Finding(**entries)
-    if finding.field not in _spec(spec).leaves:
+    if stored.field not in _spec(spec).leaves:
         return broken("value", place, "the run's spec has no such field")
+    finding = loaded(_spec(spec), stored)
     again = reread(content, _spec(spec), finding)
-    if (again.status, again.value) == (finding.status, finding.value):
+    if (again.status, to_json(again.value)) == (stored.status, orjson.loads(stored.value)):
         return AuditCheck("value", "verified", place, "the quote gives this value again")
     before, after = _reading(finding), _reading(again)
     if normaliser == PROVER:
@@ -247,9 +244,7 @@ def _value(
 
 
 def _reading(finding: Finding) -> str:
-    if finding.status == "found":
-        return dumps(finding.value)
-    return " or ".join(map(dumps, finding.candidates)) or "no value"
+    return " or ".join(map(dumps, to_json(finding.readings))) or "no value"
 
 
 def erasure(record: Record) -> AuditCheck:

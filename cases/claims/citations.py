@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import SURE, Ceiling, Evidence, WrittenFigure, amount_of
 from sourcemark.domain.findings import Confidence, weaker
+from sourcemark.domain.values import canonical
 
 Json = dict[str, Any]
 
@@ -89,7 +90,7 @@ def check_figures(text: str, cited: Sequence[Cited]) -> list[Ceiling]:
     evidence = Evidence()
     for each in cited:
         leaves = list(figures.leaves(each.record["fields"]))
-        values = "\n".join(figures.canonical(value) for _, value in leaves)
+        values = "\n".join(canonical(value) for _, value in leaves)
         evidence.add(each.figures, values, [name for name, _ in leaves])
     checked = list(evidence.check(_without_references(text, cited)))
     if missing := [written for written, ceiling in checked if not ceiling]:

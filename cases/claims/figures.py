@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
-from sourcemark.cases.values import wider
 from sourcemark.domain.findings import CONFIDENCES, Confidence
-from sourcemark.domain.values import Mention, Money, Value, to_json
+from sourcemark.domain.values import Mention, Money, Value, canonical
+from sourcemark.normalize.compare import wider
 from sourcemark.normalize.context.conventions import Convention, Conventions, survey
 from sourcemark.normalize.mentions import scan
 
@@ -31,13 +31,6 @@ class WrittenFigure(TypedDict):
     ceiling: NotRequired[Ceiling]
 
 
-def canonical(value: Any) -> str:
-    """A value in its JSON form as one string: `2026-03-01`, `1250.00 EUR`, `12.5 kilogram`."""
-    if isinstance(value, Mapping):
-        return " ".join(str(part) for part in value.values() if part is not None)
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def amount_of(value: str) -> tuple[Decimal, str | None] | None:
     """A canonical value's number, and its currency or unit. None for a date with a month."""
     found = _AMOUNT.fullmatch(value)
@@ -47,7 +40,7 @@ def amount_of(value: str) -> tuple[Decimal, str | None] | None:
 def figure_of(text: str, mention: Mention) -> WrittenFigure:
     values = [mention.value] if mention.value else mention.candidates
     written = text[mention.start : mention.end]
-    figure: WrittenFigure = {"written": written, "values": [canonical(v.to_json()) for v in values]}
+    figure: WrittenFigure = {"written": written, "values": [canonical(v) for v in values]}
     if mention.value is None:
         figure["ceiling"] = ("to_verify", f"{written} is ambiguous")
     elif mention.doubt:
@@ -151,7 +144,7 @@ def has_figure(text: str) -> bool:
 def of_value(value: Value, written: str = "") -> WrittenFigure:
     """A proved value as evidence. A sentence may give its currency by a sign, such as `$`."""
     signed = [f"{value.amount:f} {_UNSETTLED}"] if isinstance(value, Money) else []
-    return {"written": written, "values": [canonical(to_json(value)), *signed]}
+    return {"written": written, "values": [canonical(value), *signed]}
 
 
 class Evidence:

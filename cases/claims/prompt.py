@@ -8,16 +8,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sourcemark.cases import conflicts, gaps, values
+from sourcemark.cases import conflicts, gaps
+from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.keys import dumps, sha256
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import display
 from sourcemark.extract.quotes import escape
-from sourcemark.ledger.queries.cases import CaseDocument, Fact
 
 # A quote shows what a value is. One as long as a page would show nothing more.
 MAX_QUOTE_CHARACTERS = 400
-
-Cited = list[tuple[CaseDocument, Fact]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class PromptEntry:
 
     kind: str  # finding, conflict or gap
     line: dict[str, Any]
-    facts: Cited
+    findings: list[CaseFinding]
     source_ids: list[str]
 
 
@@ -52,14 +51,14 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument], *, short_names: bool = 
     ordered = sorted(sources, key=lambda source: (source.source_id, source.copy))
     # A second copy of a file adds nothing, unless a person decided something about it.
     first = {each.source_id: each for each in reversed(ordered)}
-    ordered = [e for e in ordered if first[e.source_id] is e or any(f.decision for f in e.facts)]
+    ordered = [e for e in ordered if first[e.source_id] is e or e.decided]
     ids = dict.fromkeys(source.source_id for source in ordered)
     names = {each: f"D{n}" if short_names else each for n, each in enumerate(ids, 1)}
     findings = _numbered("F", [each for one in ordered for each in _findings(spec, one, names)])
-    cited_as = {entry.facts[0][1].id: name for name, entry in findings.items()}
+    cited_as = {entry.findings[0].id: name for name, entry in findings.items()}
     disputes = [_conflict(topic, cited_as) for topic in conflicts.disputed(spec, ordered)]
-    facts = {fact.id: (source, fact) for source in ordered for fact in source.facts}
-    holes = [_gap(gap, names, facts) for gap in gaps.of_case(spec, ordered)]
+    by_id = {finding.id: finding for source in ordered for finding in source.findings}
+    holes = [_gap(gap, names, by_id) for gap in gaps.of_case(spec, ordered)]
     return CasePrompt(findings | _numbered("C", disputes) | _numbered("G", holes))
 
 
@@ -69,52 +68,53 @@ def _numbered(letter: str, entries: list[PromptEntry]) -> dict[str, PromptEntry]
         given = {key: value for key, value in entry.line.items() if value not in (None, [])}
         name = f"{letter}{number}"
         numbered[name] = PromptEntry(
-            entry.kind, {"id": name, **given}, entry.facts, entry.source_ids
+            entry.kind, {"id": name, **given}, entry.findings, entry.source_ids
         )
     return numbered
 
 
 def _findings(spec: Spec, source: CaseDocument, names: dict[str, str]) -> list[PromptEntry]:
-    found = [fact for fact in source.facts if fact.status == "found"]
-    by_field = {fact.field: fact for fact in found}
+    found = [finding for finding in source.findings if finding.current.status == "found"]
+    by_field = {finding.current.field: finding for finding in found}
     entries = []
-    for fact in found:
-        period = by_field.get(spec.leaves[fact.field].period or "")
+    for finding in found:
+        period = by_field.get(spec.leaves[finding.current.field].period or "")
+        cited = finding.current.citation
         line = {
             "source": names[source.source_id],
             "published": source.published,
-            "field": fact.field,
-            "row": fact.row,
-            "period": values.shown(period.value) if period else None,
-            "value": values.shown(fact.value),
-            "confidence": fact.confidence,
-            "decided": True if fact.decision else None,
-            "quote": " ".join((fact.quote or "").split())[:MAX_QUOTE_CHARACTERS],
+            "field": finding.current.field,
+            "row": finding.current.row,
+            "period": display(period.current.value) if period else None,
+            "value": display(finding.current.value),
+            "confidence": finding.current.confidence,
+            "decided": True if finding.decision else None,
+            "quote": " ".join((cited.quote if cited else "").split())[:MAX_QUOTE_CHARACTERS],
         }
-        facts = [(source, each) for each in (fact, period) if each]
-        entries.append(PromptEntry("finding", line, facts, [source.source_id]))
+        findings = [each for each in (finding, period) if each]
+        entries.append(PromptEntry("finding", line, findings, [source.source_id]))
     return entries
 
 
 def _conflict(topic: conflicts.Topic, cited_as: dict[str, str]) -> PromptEntry:
-    facts = [(each.source, fact) for each in topic.statements for fact in each.facts]
-    periods = [(each.source, each.period) for each in topic.statements if each.period]
+    findings = [finding for each in topic.statements for finding in each.findings]
+    periods = [each.period for each in topic.statements if each.period]
     line = {
         "field": topic.field.name,
-        "period": values.shown(topic.period) or None,
-        "findings": [cited_as[fact.id] for _, fact in facts],
+        "period": display(topic.period) or None,
+        "findings": [cited_as[finding.id] for finding in findings],
         "comparable": False if topic.incomparable else None,
     }
     source_ids = [each.source.source_id for each in topic.statements]
-    return PromptEntry("conflict", line, facts + periods, source_ids)
+    return PromptEntry("conflict", line, findings + periods, source_ids)
 
 
-def _gap(gap: dict[str, Any], names: dict[str, str], facts: dict[str, Any]) -> PromptEntry:
+def _gap(gap: dict[str, Any], names: dict[str, str], by_id: dict[str, CaseFinding]) -> PromptEntry:
     # With no reason: a failure's words can change from night to night while the gap does not.
     line = {
         "status": gap["status"],
         "field": gap["field"],
-        "candidates": [values.shown(each) for each in gap["candidates"]],
+        "candidates": [display(each) for each in gap["candidates"]],
         "sources": [names[each] for each in gap["source_ids"]],
     }
-    return PromptEntry("gap", line, [facts[each] for each in gap["finding_ids"]], gap["source_ids"])
+    return PromptEntry("gap", line, [by_id[each] for each in gap["finding_ids"]], gap["source_ids"])

@@ -126,11 +126,11 @@ def _read_verdict(spec: Spec, asked: Verdict, dossier: CasePrompt, text: str) ->
 
 def _stray_figures(spec: Spec, asked: Verdict, dossier: CasePrompt, reason: Any) -> list[str]:
     entries = [dossier.entries[name] for name in reason["source_ids"]]
-    facts = [pair for entry in entries for pair in entry.facts]
+    cited = [finding for entry in entries for finding in entry.findings]
     documents = {each.line["source"] for each in dossier.entries.values() if "source" in each.line}
     names = [*dossier.entries, *documents, *spec.leaves]
     policy = f"{spec.policy}\n\n{asked.question}"
-    return unsupported(reason["text"], spec, facts, names=names, policy=policy)
+    return unsupported(reason["text"], cited, names=names, policy=policy)
 
 
 def _traced(dossier: CasePrompt, reason: dict[str, Any]) -> dict[str, Any]:
@@ -143,5 +143,5 @@ def _traced(dossier: CasePrompt, reason: dict[str, Any]) -> dict[str, Any]:
             for each in entries
         ],
         "source_ids": list(dict.fromkeys(name for each in entries for name in each.source_ids)),
-        "finding_ids": list(dict.fromkeys(fact.id for each in entries for _, fact in each.facts)),
+        "finding_ids": list(dict.fromkeys(one.id for each in entries for one in each.findings)),
     }

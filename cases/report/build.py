@@ -6,10 +6,11 @@ from typing import Any
 from sourcemark.cases import conflicts, gaps
 from sourcemark.cases.assessment import run_date
 from sourcemark.cases.claims import findings, prompt
+from sourcemark.domain.cases import CaseDocument
+from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
-from sourcemark.ledger.queries.cases import CaseDocument
 from sourcemark.ledger.queries.summary import NO_VERDICTS, summarise
 from sourcemark.ledger.store import decisions, flags, runs, verdicts
 from sourcemark.ledger.store.runs import Run
@@ -61,7 +62,7 @@ def of_run(db: Db, run: Run) -> dict[str, Any]:
 
 def _decided(db: Db, listed: list[dict[str, Any]], case: str = "") -> list[dict[str, Any]]:
     """Conflicts or checks, each with a person's last decision on it as a whole, if any."""
-    subjects = [decisions.subject_of(each.get("case", case), each) for each in listed]
+    subjects = [subject_of(each.get("case", case), each) for each in listed]
     made = decisions.on(db, subjects)
     return [
         each | {"decision": made[subject][-1].shown() if subject in made else None}
@@ -131,19 +132,15 @@ def _findings(sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
     """Those that a claim, a reason or a gap can cite, as they stand after people's decisions."""
     return [
         {
-            "id": fact.id,
+            "id": finding.id,
             "document": source.path,
             "source_id": source.source_id,
-            "field": fact.field,
-            "row": fact.row,
-            "status": fact.status,
-            "confidence": fact.confidence,
-            "value": fact.value,
-            "quote": fact.quote,
-            "page": fact.page,
-            "decision": fact.decision,
+            "field": finding.current.field,
+            "row": finding.current.row,
+            **finding.current.to_json("status", "confidence", "value", "quote", "page"),
+            "decision": finding.decision and finding.decision.shown(),
         }
         for source in sources
-        for fact in source.facts
-        if fact.status in ("found", "ambiguous", "unverified", "rejected")
+        for finding in source.findings
+        if finding.current.status in ("found", "ambiguous", "unverified", "rejected")
     ]

@@ -6,10 +6,10 @@ from datetime import date
 from itertools import groupby
 from typing import Any, Literal
 
+from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Quantity, canonical, from_json
-from sourcemark.ledger.store.decisions import as_answered
 
 Kind = Literal["text", "integer", "decimal", "date", "boolean"]
 Record = dict[str, Any]

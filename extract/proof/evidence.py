@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sourcemark.domain.findings import CONFIDENCES, Answer, Finding, Pointer
+from sourcemark.domain.findings import CONFIDENCES, Answer, Citation, Finding, Pointer
 from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
@@ -79,7 +79,7 @@ def settle(content: Content, field: Field, evidence: Sequence[Evidence]) -> Find
         return _cited(content, finding, piece, piece.place)
 
     implied = {statement.implies for _, _, statement in stated}
-    values: dict[Hashable, Any] = {}
+    values: dict[Hashable, Value] = {}
     for _, _, statement in stated:
         values |= {key: value for key, value in statement.values.items() if key not in implied}
     plain = [
@@ -137,12 +137,5 @@ def _cited(
         # A quote that stops inside the mention is widened, so that it shows the whole value.
         low, high = statement.span
         start, end, written = min(start, low), max(end, high), text[low:high]
-    return replace(
-        finding,
-        quote=text[start:end],
-        page=place.page,
-        start=start,
-        end=end,
-        written=written,
-        basis=statement.basis if statement else None,
-    )
+    citation = Citation(place.page, start, end, text[start:end], written)
+    return replace(finding, citation=citation, basis=statement.basis if statement else None)

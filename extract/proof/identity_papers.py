@@ -59,7 +59,7 @@ def expiry(
         status="ambiguous",
         value=None,
         confidence=None,
-        candidates=found.candidates or (found.value,),
+        candidates=found.readings,
         reason="nothing shows that this date is an identity paper's",
     )
 

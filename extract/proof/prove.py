@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sourcemark.domain.findings import Answer, Finding, Pointer
 from sourcemark.domain.spec import SUMMABLE, Field, Spec
+from sourcemark.domain.values import canonical
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import identity_papers
 from sourcemark.extract.proof.evidence import examine, settle
@@ -47,31 +48,25 @@ def prove(
 
 
 def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
-    """Derive a finding again from its `page`, `start`, `end` and `written`, with no engine.
+    """Derive a finding again from its citation, with no engine.
 
-    Without `written`, the whole span is the value's words, unless the value is a judged choice.
-    A `quote` that is not that span gives `unverified`. A finding with no span is returned as it
-    is. What rested on other findings or on the engine is not weighed again, so the confidence
-    can fall but never rises.
+    Without `written`, the whole quote is the value's words, unless the value is a judged choice.
+    A quote that is not at its place gives `unverified`. A finding that cites nothing is returned
+    as it is. What rested on other findings or on the engine is not weighed again, so the
+    confidence can fall but never rises.
     """
     field = spec.leaves.get(finding.field)
-    if field is None or finding.page is None or finding.start is None or finding.end is None:
+    if field is None or finding.citation is None or finding.status == "unverified":
         return finding
-    if finding.status == "unverified":
+    page, start, end, quote, written = finding.citation
+    if start is None or end is None:
         return finding
-    text = next((page.text for page in content.pages if page.number == finding.page), "")
-    inside = 0 <= finding.start < finding.end <= len(text)
-    quote = text[finding.start : finding.end] if inside else ""
+    text = next((each.text for each in content.pages if each.number == page), "")
     judged = FIELD_TYPES[field.type].allowed and finding.value is not None
-    pointer = Pointer(
-        finding.page,
-        quote,
-        finding.written or (str(finding.value) if judged else quote),
-        start=finding.start,
-        ceiling=finding.confidence or "established",
-    )
+    words = written or (canonical(finding.value) if judged else quote)
+    pointer = Pointer(page, quote, words, start, finding.confidence or "established")
     origin = Answer({}, {}, finding.answered_by or "", finding.custom_id)
-    if not inside or finding.quote not in (None, quote):
+    if not 0 <= start < end <= len(text) or quote != text[start:end]:
         again = Finding(field.name, "unverified", reason="the quote is not at its place")
     else:
         places = Locator(content).places(pointer)
@@ -80,9 +75,10 @@ def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
             # The stored text says how a line-end hyphen was taken; it must still be those words.
             pointer = replace(pointer, value=finding.value)
             other = settle(content, field, [examine(content, field, pointer, origin, places)])
-            again = other if other.written == again.written else again
-    readings = again.candidates or (again.value,)
-    if finding.status == "ambiguous" and all(value in finding.candidates for value in readings):
+            spans = {each.citation and each.citation.written for each in (again, other)}
+            again = other if len(spans) == 1 else again
+    readings = set(again.readings)
+    if finding.status == "ambiguous" and readings and readings.issubset(finding.candidates):
         return finding  # its other candidates come from places that it does not cite
     if again.confidence and again.confidence == finding.confidence:
         again = replace(again, reason=finding.reason or again.reason)
@@ -137,5 +133,5 @@ def _distinct(rows: list[list[Finding | None]]) -> list[list[Finding | None]]:
     kept: dict[object, list[Finding | None]] = {}
     for number, row in enumerate(rows):
         value = row[0] and row[0].value
-        kept.setdefault(number if value is None else fold(str(value)).casefold(), row)
+        kept.setdefault(number if value is None else fold(canonical(value)).casefold(), row)
     return list(kept.values())

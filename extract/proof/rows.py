@@ -99,9 +99,9 @@ class RowProver:
             nearest = [_nearest(places, anchor) for places in everywhere]
             near = self._settle(column, pointers, answer, nearest)
             finding = near if near.status == "found" else finding
-        if finding.status == "found" and not any(on_line):
-            cited = Place(finding.page or 0, finding.start or 0, finding.end or 0)
-            if self._locator.lines(cited) in taken:
+        if finding.status == "found" and not any(on_line) and (cited := finding.citation):
+            place = Place(cited.page, cited.start or 0, cited.end or 0)
+            if self._locator.lines(place) in taken:
                 return doubted(finding, "it is quoted from the line of another row")
         return finding
 
@@ -134,7 +134,6 @@ def _nearest(places: list[Place], anchor: _Anchor) -> list[Place]:
 
 def _identity(finding: Finding | None, pointers: tuple[Pointer, ...]) -> Hashable:
     """What makes a cell the same as another: its value's place, however much was quoted."""
-    if finding is None or finding.status == "unverified" or finding.quote is None:
+    if finding is None or finding.status == "unverified" or not (cited := finding.citation):
         return pointers
-    offset = finding.quote.find(finding.written or "")
-    return finding.page, (finding.start or 0) + offset, finding.written, repr(finding.value)
+    return cited.page, cited.words_start, cited.written, finding.value

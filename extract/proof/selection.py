@@ -1,10 +1,11 @@
 """Words that a person points at, put to the same proof as an engine's pointer."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain
 
-from sourcemark.domain.findings import Answer, Finding, Pointer
+from sourcemark.domain.findings import Answer, Citation, Finding, Pointer
 from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Value, canonical, to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
@@ -28,38 +29,31 @@ def read(
     return settle(content, field, [evidence])
 
 
-def readings(finding: Finding) -> tuple[Any, ...]:
-    return (finding.value,) if finding.status == "found" else finding.candidates
-
-
-def stating(content: Content, field: Field, value: Any, cited: Pointer) -> Finding | None:
+def stating(content: Content, field: Field, value: Value, cited: Citation) -> Citation | None:
     """A place that states one of an ambiguous finding's candidates: the one cited, or another."""
-    here = read(content, field, cited.page, cited.quote, cited.start, str(value).lower())
-    if not FIELD_TYPES[field.type].allowed and cited.value != cited.quote:
-        here = read(content, field, cited.page, cited.value, _start_of_value(cited))
-    if value in readings(here):
-        return here
+    if FIELD_TYPES[field.type].allowed:
+        here = read(content, field, cited.page, cited.quote, cited.start, canonical(value).lower())
+    else:
+        here = read(content, field, cited.page, cited.words, cited.words_start)
     others = (read(content, field, *place) for place in _likely(content, field, value, cited.page))
-    return next((each for each in others if value in readings(each)), None)
-
-
-def _start_of_value(cited: Pointer) -> int:
-    return (cited.start or 0) + max(cited.quote.find(cited.value), 0)
+    wanted = to_json(value)  # to the same decimal places
+    found = (each for each in chain([here], others) if wanted in to_json(each.readings))
+    return next((each.citation for each in found), None)
 
 
 def _likely(
-    content: Content, field: Field, value: Any, near: int
+    content: Content, field: Field, value: Value, near: int
 ) -> Iterator[tuple[int, str, int | None]]:
     if field.type == "text":
-        yield near, value, None
+        yield near, canonical(value), None
         return
     for page in sorted(content.pages, key=lambda each: abs(each.number - near))[:_PAGES_SEARCHED]:
         for mention in content.mentions(page.number):
             stated = [mention.value] if mention.value else mention.candidates
-            if _figure(value) in (_figure(each.to_json()) for each in stated):
+            if _figure(value) in map(_figure, stated):
                 yield page.number, page.text[mention.start : mention.end], mention.start
 
 
-def _figure(value: Any) -> Any:
+def _figure(value: Value) -> str:
     """A bare number may be read as an amount, so currencies and units are left to the proof."""
-    return value.get("amount", value.get("magnitude")) if isinstance(value, dict) else value
+    return canonical(value).partition(" ")[0]

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
 
 from sourcemark.domain.findings import Finding, doubted
 from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import measured
 
 # An amount, and its currency or unit if it has one.
 _Figure = tuple[Decimal, str | None]
@@ -31,7 +31,7 @@ def check_sums(spec: Spec, findings: list[Finding]) -> list[Finding]:
 def _checked(
     finding: Finding, sums: tuple[tuple[str, ...], ...], by_field: dict[str, list[Finding]]
 ) -> Finding:
-    total = _figure(finding.value)
+    total = measured(finding.value)
     failed = []
     for terms in sums:
         figures = _figures(terms, by_field)
@@ -53,18 +53,10 @@ def _figures(terms: tuple[str, ...], by_field: dict[str, list[Finding]]) -> list
         table_gaps = by_field[name.partition(".")[0]] if "." in name else []
         if not stated or table_gaps or any(finding.status != "found" for finding in stated):
             return []
-        for amount, unit in (_figure(finding.value) for finding in stated):
+        for amount, unit in (measured(finding.value) for finding in stated):
             # Documents write what is taken off with a minus sign or without.
             figures.append((amount if name == term else -abs(amount), unit))
     return figures
-
-
-def _figure(value: Any) -> _Figure:
-    if isinstance(value, str):
-        return Decimal(value), None
-    if "amount" in value:
-        return Decimal(value["amount"]), value["currency"]
-    return Decimal(value["magnitude"]), value["unit"]
 
 
 def _adds_up(amounts: list[Decimal], total: Decimal) -> bool:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sourcemark.cases.claims import citations, figures
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.documents import CELL
+from sourcemark.domain.values import canonical
 from sourcemark.exports.text import counted
 from sourcemark.investigate.budget import OVERHEAD, ContextBudget, bytes_of
 from sourcemark.investigate.markup import data, head, one_line, size, tag
@@ -194,7 +195,7 @@ class Summariser:
 def _quote(record: Json, pointer: str) -> str:
     """A short record whole; of a longer one, the line that has most words of the pointer."""
     stated = [
-        str(value) if name == "text" else f"{name}: {figures.canonical(value)}"
+        str(value) if name == "text" else f"{name}: {canonical(value)}"
         for name, value in figures.leaves(record["fields"])
     ]
     pieces = [each.replace(CELL, " | ") for each in _BREAK.split("\n".join(stated)) if each.strip()]

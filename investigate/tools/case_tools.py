@@ -10,9 +10,9 @@ from pydantic import Field
 
 from sourcemark.cases import timeline
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import WrittenFigure, canonical
+from sourcemark.cases.claims.figures import WrittenFigure
 from sourcemark.domain.findings import CONFIDENCES, Confidence
-from sourcemark.domain.values import Mention
+from sourcemark.domain.values import Mention, canonical, is_measure
 from sourcemark.investigate.tools.case import Case, shortfall
 from sourcemark.investigate.tools.ranges import AmountRange, DateRange
 from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult, nothing
@@ -235,7 +235,7 @@ def _stated(values: Iterable[Any]) -> Iterator[WrittenFigure]:
     for value in values:
         if isinstance(value, list):
             yield from _stated(value)
-        elif isinstance(value, dict) and not value.keys() & {"amount", "magnitude"}:
+        elif isinstance(value, dict) and not is_measure(value):
             yield from _stated(value.values())
         elif isinstance(value, dict) or _NUMBER_OR_DATE.fullmatch(canonical(value)):
             yield {"written": canonical(value), "values": [canonical(value)]}

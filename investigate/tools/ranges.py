@@ -5,8 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 from sourcemark.cases.claims.figures import amount_of
-from sourcemark.cases.values import days
 from sourcemark.investigate.tools.tool import ToolError
+from sourcemark.normalize.compare import days
 
 
 class AmountRange:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import WrittenFigure, canonical
+from sourcemark.cases.claims.figures import WrittenFigure
+from sourcemark.domain.values import canonical
 from sourcemark.investigate.markup import clipped, data, head, size, tag
 from sourcemark.investigate.tools.tool import Json
 

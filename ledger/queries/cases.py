@@ -1,68 +1,29 @@
 """A run's documents case by case, each with its findings as they stand after people's decisions."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
 
-import orjson
 from sqlalchemy import Select, func, select
 
+from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.decisions import Decision, applied, history
 from sourcemark.domain.errors import ConfigError, suggest
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries.findings import finding_id, standing
+from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
+from sourcemark.ledger.records import StoredFinding, loaded
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions, revisions, runs
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
-_FACT = ("digest", "field", "row", "status", "confidence", "value", "candidates", "quote", "page")
-_FACT_AT = len(_SOURCE) + 2  # after a row's source come its state and reason
+_IN_ORDER = (t.members.c.position, t.findings.c.position)
+_FINDING_AT = len(_SOURCE) + 2  # after a row's source come its state and reason
 _MOST_SUGGESTED = 20
-
-
-@dataclass(slots=True)
-class CaseDocument:
-    """A document of the run. `state` and `reason` are those of the run's summary."""
-
-    document_id: int
-    case: str
-    path: str
-    source_id: str
-    copy: int
-    published: str | None
-    url: str | None
-    state: str
-    reason: str | None
-    facts: list["Fact"] = field(default_factory=list)
-
-    def about(self, name: str) -> list["Fact"]:
-        """A field's facts. A table's are its cells, and a column's include the table's own."""
-        table = name.partition(".")[0]
-        return [
-            fact
-            for fact in self.facts
-            if fact.field in (name, table) or fact.field.startswith(f"{name}.")
-        ]
-
-
-@dataclass(slots=True)
-class Fact:
-    """A finding, with a person's decision applied: a value they rejected has that status."""
-
-    id: str
-    field: str
-    row: int | None
-    status: str
-    confidence: str | None = None
-    value: Any = None
-    candidates: Any = ()
-    quote: str | None = None
-    page: int | None = None
-    reason: str | None = None
-    decision: dict[str, Any] | None = None
 
 
 def sources(
@@ -74,27 +35,46 @@ def sources(
 ) -> Iterator[CaseDocument]:
     """Stream the run's documents, or only some cases', in the order of their cases."""
     chosen = [case] if isinstance(case, str) else case
-    decided = standing(db, run, chosen)
-    asked = runs.spec_of(db, run).fields
-    rows = db.execute(_select(run.id, chosen, fields).execution_options(yield_per=2000))
-    for _, group in groupby(rows, itemgetter(0)):
-        own = list(group)
-        source = CaseDocument(*own[0][:_FACT_AT])
+    spec, made = runs.spec_of(db, run), decisions.on(db, decisions.subjects(db, chosen))
+    pending = [Finding(each.name, "pending") for each in spec.fields]
+    for source, rows in _documents(db, _select(run.id, chosen, fields)):
+        _add_findings(db, spec, source, rows, made.get(source.source_id))
+        if fields is not None and source.source_id in made:
+            source.findings = [each for each in source.findings if each.finding.field in fields]
         if source.state == "pending":
-            source.facts.extend(Fact("", each.name, None, "pending") for each in asked)
-        for row in own:
-            if fact := _fact(source, row[_FACT_AT:]):
-                if after := decided.get(fact.id):
-                    fact = Fact(**{name: after[name] for name in Fact.__match_args__})
-                source.facts.append(fact)
+            source.findings = [CaseFinding("", source, each, each) for each in pending]
         yield source
 
 
-def distinct(every: Sequence[CaseDocument]) -> list[CaseDocument]:
-    """Each file once: the first of its copies that a person decided about, or else the first."""
-    ranked = sorted(every, key=lambda each: (not any(f.decision for f in each.facts), each.copy))
-    kept = {each.source_id: each for each in reversed(ranked)}
-    return [each for each in every if kept[each.source_id] is each]
+def of_documents(db: Db, run: Run, ids: Sequence[int] | None = None) -> Iterator[CaseDocument]:
+    """These documents or all, for review: a pending one's findings have ids and decisions too."""
+    spec = runs.spec_of(db, run)
+    for chunk in chunks(positions(db, run.id, None, ids)):
+        query = _select(run.id, None, None).where(t.members.c.position.in_(chunk))
+        found = list(_documents(db, query.order_by(None).order_by(*_IN_ORDER)))
+        made = decisions.on(db, {source.source_id for source, _ in found})
+        for source, rows in found:
+            _add_findings(db, spec, source, rows or unanswered(spec), made.get(source.source_id))
+            yield source
+
+
+def _documents(db: Db, query: Select[*tuple[Any, ...]]) -> Iterator[tuple[CaseDocument, list[Any]]]:
+    for _, group in groupby(db.execute(query.execution_options(yield_per=2000)), itemgetter(0)):
+        own = list(group)
+        rows = [row[_FINDING_AT:] for row in own if row[_FINDING_AT] is not None]
+        yield CaseDocument(*own[0][:_FINDING_AT]), rows
+
+
+def _add_findings(
+    db: Db, spec: Spec, source: CaseDocument, rows: Sequence[Any], made: list[Decision] | None
+) -> None:
+    machine = {finding_id(source.source_id, row[0], source.copy): loaded(spec, row) for row in rows}
+    text = text_sha256(db, source.document_id) if made else ""
+    placed = history(spec, machine, text, made) if made else {}
+    for name, finding in machine.items():
+        last = placed[name][-1] if name in placed else None
+        current = applied(spec, finding, last, text) if last else finding
+        source.findings.append(CaseFinding(name, source, finding, current, last))
 
 
 def by_case(every: Iterator[CaseDocument]) -> Iterator[tuple[str, list[CaseDocument]]]:
@@ -106,15 +86,17 @@ def _select(
 ) -> Select[*tuple[Any, ...]]:
     wanted = t.findings.c.proof_id == t.members.c.proof_id
     if fields is not None:
-        wanted &= t.findings.c.field.in_(fields)
+        # A decision finds its row again by all of the document's findings.
+        decided = t.documents.c.source_id.in_(select(t.decisions.c.subject))
+        wanted &= t.findings.c.field.in_(fields) | decided
     query = (
         select(*(t.documents.c[name] for name in _SOURCE))
         .add_columns(func.coalesce(t.proofs.c.state, "pending"), t.proofs.c.reason)
-        .add_columns(*(t.findings.c[name] for name in _FACT), t.findings.c.reason)
+        .add_columns(*(t.findings.c[name] for name in StoredFinding._fields))
         .select_from(MEMBERS)
         .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
         .outerjoin(t.findings, wanted)
-        .order_by(t.documents.c.case, t.members.c.position, t.findings.c.position)
+        .order_by(t.documents.c.case, *_IN_ORDER)
     )
     if chosen is not None:
         # Two look-ups by key: given a join, a planner may walk the whole run to find one case.
@@ -126,15 +108,6 @@ def _select(
         places = places.where(t.documents.c.case.in_(chosen)).correlate(None)
         query = query.where(t.members.c.position.in_(places))
     return query.where(t.members.c.run_id == run_id)
-
-
-def _fact(source: CaseDocument, row: tuple[Any, ...]) -> Fact | None:
-    digest, name, number, status, confidence, value, candidates, quote, page, reason = row
-    if digest is None:
-        return None
-    key = finding_id(source.source_id, digest, source.copy)
-    value, candidates = orjson.loads(value), orjson.loads(candidates)
-    return Fact(key, name, number, status, confidence, value, candidates, quote, page, reason)
 
 
 def names(db: Db, run_id: int) -> list[str]:

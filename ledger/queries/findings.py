@@ -1,6 +1,6 @@
 """A run's findings, joined to their documents, as exports give them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,13 +9,13 @@ import orjson
 from sqlalchemy import select
 
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.findings import blank
+from sourcemark.domain.decisions import Decision, applied, history
+from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.records import StoredFinding, stored
+from sourcemark.ledger.records import StoredFinding, loaded, stored
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions, runs
-from sourcemark.ledger.store.decisions import Decision
 from sourcemark.ledger.store.runs import Run
 
 DOCUMENT = ("id", "path", "source_id", "case", "copy", "url", "published")
@@ -71,7 +71,7 @@ def of_run(
 ) -> Iterator[dict[str, Any]]:
     """Stream a run's findings, or one case's, or some documents', after people's decisions."""
     spec = runs.spec_of(db, run)
-    pending = [stored(each) for each in blank(spec, "pending", "not answered yet")]
+    pending = unanswered(spec)
     for chunk in _documents(db, run.id, case, documents):
         made = decisions.on(db, {rows[0].source_id for rows in chunk})
         for rows in chunk:
@@ -83,22 +83,27 @@ def of_run(
                 yield from (shaped(row, spec.kind, detail=detail) for row in rows)
 
 
+def unanswered(spec: Spec) -> list[StoredFinding]:
+    return [stored(each) for each in blank(spec, "pending", "not answered yet")]
+
+
 def decided(
     rows: Sequence[Any], spec: Spec, text: str, made: Sequence[Decision], *, detail: bool = False
 ) -> Iterator[dict[str, Any]]:
     """One document's findings after the decisions on its `source_id`. `text` is its text's hash."""
-    placed = history(spec, [shaped(row, spec.kind, detail=True) for row in rows], text, made)
+    machine = by_id(spec, rows) if made else {}
+    placed = history(spec, machine, text, made)
     for record in (shaped(row, spec.kind, detail=detail) for row in rows):
-        own = placed.get(record["id"])
-        yield decisions.applied(record, own[-1], text) if own else record
+        if own := placed.get(record["id"]):
+            before = machine[record["id"]]
+            record |= applied(spec, before, own[-1], text).to_json()
+            record |= {"decision": own[-1].shown(), "machine": before.to_json()}
+        yield record
 
 
-def history(
-    spec: Spec, findings: Sequence[dict[str, Any]], text: str, made: Sequence[Decision]
-) -> dict[str, list[Decision]]:
-    """A document's decisions by finding id, oldest first. It takes the machine's, in detail."""
-    own = [decision for decision in made if findings and decision.is_of(findings[0])]
-    return decisions.by_finding(spec, findings, text, own)
+def by_id(spec: Spec, rows: Sequence[Any]) -> dict[str, Finding]:
+    """The machine's findings, from rows for `shaped`."""
+    return {finding_id(row[2], row[7], row[4]): loaded(spec, row[7:]) for row in rows}
 
 
 def text_sha256(db: Db, document_id: int) -> str:
@@ -106,13 +111,6 @@ def text_sha256(db: Db, document_id: int) -> str:
         t.documents, t.readings, t.readings.c.id == t.documents.c.reading_id
     )
     return str(db.scalar(query.where(t.documents.c.id == document_id)))
-
-
-def standing(db: Db, run: Run, cases: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
-    """Each decided finding of the run, or of some cases, by its id."""
-    documents = documents_of(db, decisions.subjects(db, cases))
-    found = of_run(db, run, documents=documents) if documents else ()
-    return {finding["id"]: finding for finding in found if finding["decision"]}
 
 
 def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:
@@ -138,7 +136,7 @@ def _documents(
     )
     queries = [query]
     if case is not None or documents is not None:
-        places = chunks(_positions(db, run_id, case, documents))
+        places = chunks(positions(db, run_id, case, documents))
         queries = [query.where(t.members.c.position.in_(chunk)) for chunk in places]
     for each in queries:
         rows = db.execute(each.execution_options(yield_per=2000))
@@ -146,7 +144,7 @@ def _documents(
         yield from chunks(grouped, _DOCUMENTS_AT_ONCE)
 
 
-def _positions(db: Db, run_id: int, case: str | None, documents: Sequence[int] | None) -> list[int]:
+def positions(db: Db, run_id: int, case: str | None, documents: Sequence[int] | None) -> list[int]:
     # `+ 0` keeps a planner from walking the whole run to find a few documents.
     query = (
         select(t.members.c.position)

@@ -1,13 +1,13 @@
 """People's decisions as a truth file, for `eval`."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
+from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.spec import Field
+from sourcemark.domain.values import to_json
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import findings
+from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, documents, runs
 from sourcemark.ledger.store.runs import Run
@@ -21,25 +21,22 @@ def of_run(db: Db, run: Run) -> Iterator[Record]:
     """
     fields = runs.spec_of(db, run).fields
     decided = findings.documents_of(db, decisions.subjects(db))
-    every = findings.of_run(db, run, documents=decided, detail=True)
-    for document_id, group in groupby(every, itemgetter("document_id")):
-        own = list(group)
-        labels = {field.name: _label(field, own) for field in fields}
+    for source in cases.of_documents(db, run, decided):
+        labels = {field.name: _label(field, source.about(field.name)) for field in fields}
         if known := {name: label for name, label in labels.items() if label is not None}:
-            document = documents.get_document(db, document_id)
+            document = documents.get_document(db, source.document_id)
             assert document is not None
-            yield {"file": document.path, "locale": document.locale, "fields": known}
+            yield {"file": document.path, "locale": document.locale, "fields": to_json(known)}
 
 
-def _label(field: Field, of_document: list[Record]) -> Any:
-    own = [each for each in of_document if each["field"].partition(".")[0] == field.name]
-    if any(each["status"] != "not_stated" and not each["decision"] for each in own):
+def _label(field: Field, own: list[CaseFinding]) -> Any:
+    if any(each.current.status != "not_stated" and not each.decision for each in own):
         return None
-    vouched = [each for each in own if each["decision"] and each["value"] is not None]
+    vouched = [each.current for each in own if each.current.value is not None]
     if not field.columns:
-        stated = [each["value"] for each in vouched]
+        stated = [each.value for each in vouched]
         return (stated if field.many else stated[0]) if stated else None
-    rows: dict[int, Record] = {}
+    rows: dict[int | None, Record] = {}
     for each in vouched:
-        rows.setdefault(each["row"], {})[each["field"].partition(".")[2]] = each["value"]
+        rows.setdefault(each.row, {})[each.field.partition(".")[2]] = each.value
     return list(rows.values()) or None

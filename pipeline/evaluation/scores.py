@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from math import isclose, sqrt
+from math import sqrt
 from typing import Any, Literal
 
+from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Field
-from sourcemark.domain.values import Quantity
-from sourcemark.normalize.typography import fold
-from sourcemark.normalize.units import convert
+from sourcemark.domain.values import to_json
+from sourcemark.normalize.compare import Agreement, compare
 from sourcemark.pipeline.evaluation.truth_file import Cells
 
 Outcome = Literal["right", "wrong", "abstained"]
-# A finding as exports give it.
-Record = Mapping[str, Any]
+_RIGHT: tuple[Agreement, ...] = ("equal", "rounding", "no_currency", "no_time")
 
 # The normal quantile of a 95 % interval.
 _Z = 1.959964
@@ -29,89 +27,64 @@ class Score:
     field: Field
     outcome: Outcome
     expected: Sequence[Cells]
-    findings: Sequence[Record]
-    cited: Record  # the finding that best explains the outcome
+    findings: Mapping[str, Finding]  # by id
+    cited: str  # the id of the finding that best explains the outcome
 
     @property
     def established(self) -> bool:
-        confidences = {finding["confidence"] for finding in self.findings} - {None}
+        confidences = {finding.confidence for finding in self.findings.values()} - {None}
         return self.outcome != "abstained" and confidences == {"established"}
 
     def to_json(self) -> dict[str, Any]:
-        shown = ("id", "status", "confidence", "quote", "page", "reason", "candidates")
+        shown = ("status", "confidence", "quote", "page", "reason", "candidates")
         return {
             "file": self.file,
             "field": self.field.name,
             "outcome": self.outcome,
             "expected": self._shaped(self.expected) if self.expected else [],
-            "value": self._shaped([_values(row) for row in _rows(self.findings)]),
-            **{key: self.cited[key] for key in shown},
+            "value": self._shaped(list(_rows(self.findings).values())),
+            "id": self.cited,
+            **self.findings[self.cited].to_json(*shown),
         }
 
     def _shaped(self, rows: Sequence[Cells]) -> Any:
+        rows = to_json(rows)
         if self.field.columns:
             return [{name.partition(".")[2]: cell for name, cell in row.items()} for row in rows]
         values = [row[self.field.name] for row in rows]
         return values if self.field.many else next(iter(values), None)
 
 
-def mark(file: str, field: Field, expected: Sequence[Cells], findings: Sequence[Record]) -> Score:
+def mark(
+    file: str, field: Field, expected: Sequence[Cells], findings: Mapping[str, Finding]
+) -> Score:
     """Wrong if any value given is not in the label; right if all that is in the label is given."""
-    types = {leaf.name: leaf.type for leaf in field.leaves}
+    leaves = {leaf.name: leaf for leaf in field.leaves}
     left, whole = list(expected), True
-    for row in _rows(findings):
-        given = _values(row)
-        at = next((at for at, cells in enumerate(left) if _fits(types, given, cells)), None)
+    for first, given in _rows(findings).items():
+        at = next((at for at, cells in enumerate(left) if _fits(leaves, given, cells)), None)
         if at is None:
-            return Score(file, field, "wrong", expected, findings, row[0])
+            return Score(file, field, "wrong", expected, findings, first)
         whole &= left.pop(at).keys() <= given.keys()
-    silent = [finding for finding in findings if finding["status"] != "found"]
-    unsettled = [finding for finding in silent if finding["status"] != "not_stated"]
+    silent = [name for name, finding in findings.items() if finding.status != "found"]
+    unsettled = [name for name in silent if findings[name].status != "not_stated"]
     right = whole and not left and bool(expected or not unsettled)
     cited = [*unsettled, *silent, *findings][0]
     return Score(file, field, "right" if right else "abstained", expected, findings, cited)
 
 
-def _rows(findings: Sequence[Record]) -> list[list[Record]]:
-    rows: dict[int | None, list[Record]] = {}
-    for finding in findings:
-        if finding["status"] == "found":
-            rows.setdefault(finding["row"], []).append(finding)
-    return list(rows.values())
+def _rows(findings: Mapping[str, Finding]) -> dict[str, Cells]:
+    """The values given in each row, under the id of the row's first."""
+    rows: dict[int | None, tuple[str, Cells]] = {}
+    for name, finding in findings.items():
+        if finding.value is not None:
+            rows.setdefault(finding.row, (name, {}))[1][finding.field] = finding.value
+    return dict(rows.values())
 
 
-def _values(row: Sequence[Record]) -> Cells:
-    return {finding["field"]: finding["value"] for finding in row}
-
-
-def _fits(types: Mapping[str, str], given: Cells, expected: Cells) -> bool:
-    return all(_agree(types[name], given[name], expected[name]) for name in given.keys() & expected)
-
-
-def _agree(field_type: str, given: Any, expected: Any) -> bool:
-    match field_type:
-        case "text":
-            return _letters(given) == _letters(expected)
-        case "date":
-            return expected in (given, given.partition("T")[0])
-        case "number":
-            return Decimal(given) == Decimal(expected)
-        case "money":
-            currencies = {given["currency"], expected["currency"]} - {None}
-            return Decimal(given["amount"]) == Decimal(expected["amount"]) and len(currencies) < 2
-        case "quantity":
-            try:
-                alike = convert(
-                    Quantity(Decimal(given["magnitude"]), given["unit"]), expected["unit"]
-                )
-            except ValueError:
-                return False
-            return isclose(alike.magnitude, Decimal(expected["magnitude"]))
-    return bool(given == expected)
-
-
-def _letters(text: str) -> str:
-    return "".join(fold(text).split()).casefold()
+def _fits(leaves: Mapping[str, Field], given: Cells, expected: Cells) -> bool:
+    shared = given.keys() & expected
+    return all(compare(leaves[name], given[name], expected[name]) in _RIGHT for name in shared)
 
 
 def score(marks: Iterable[Score]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.domain.values import Money, Parsed, Quantity, decimal_text
+from sourcemark.domain.values import Date, Money, Number, Parsed, Quantity, Value, decimal_text
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.normalize import Ambiguous, parse_date, parse_money, parse_quantity
 from sourcemark.normalize.context.conventions import check_locale
@@ -26,7 +26,7 @@ _MOST_PLACES = 100
 
 # Values in a finding's JSON form, by the name that their findings have. A table has one of these
 # for each row, a list one for each value, and a field that is not stated has none.
-Cells = dict[str, Any]
+Cells = dict[str, Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +132,7 @@ def _expected(field: Field, label: object) -> list[Cells]:
     return rows
 
 
-def _value(field: Field, label: object) -> Any:
+def _value(field: Field, label: object) -> Value:
     try:
         return _READERS[field.type](field, label)
     except Ambiguous as error:
@@ -152,24 +152,22 @@ def _text(field: Field, label: object) -> str:
     return str(label).strip().encode(errors="replace").decode()
 
 
-def _date(field: Field, label: object) -> str:
+def _date(field: Field, label: object) -> Date:
     text = _text(field, label)
     if _YEAR.fullmatch(text):
-        return text
+        return Date(text)
     if text.isdigit() and len(text) != len("20260312"):
         raise ValueError(f"{text} is a count of days or seconds; write it as in 2026-03-12")
     # A spreadsheet adds midnight to every date.
-    return re.sub(r"T00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?\Z", "", parse_date(text).iso)
+    return Date(re.sub(r"T00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?\Z", "", parse_date(text).iso))
 
 
-def _number(field: Field, label: object) -> str:
+def _number(field: Field, label: object) -> Number:
     text = _text(field, label)
-    if _DECIMAL.fullmatch(text):
-        return decimal_text(Decimal(text))
-    return parse_number(text).to_json()
+    return Number(Decimal(text)) if _DECIMAL.fullmatch(text) else parse_number(text)
 
 
-def _money(field: Field, label: object) -> Mapping[str, str | None]:
+def _money(field: Field, label: object) -> Money:
     amount, currency = _pair(label, "amount", "currency")
     text = _text(field, amount)
     money = Money(Decimal(text), None) if _DECIMAL.fullmatch(text) else parse_money(text)
@@ -178,17 +176,17 @@ def _money(field: Field, label: object) -> Mapping[str, str | None]:
         if money.currency and named and money.currency != named:
             raise ValueError(f"it names both {money.currency} and {named}")
         money = Money(money.amount, named)
-    return money.to_json()
+    return money
 
 
-def _quantity(field: Field, label: object) -> Mapping[str, str]:
+def _quantity(field: Field, label: object) -> Quantity:
     magnitude, unit = _pair(label, "magnitude", "unit")
     text, unit = _text(field, magnitude), unit or field.unit
     if unit and not any(map(str.isalpha, text)):
-        quantity = Quantity(Decimal(_number(field, text)), check_unit(unit))
+        quantity = Quantity(_number(field, text).value, check_unit(unit))
     else:
         quantity = parse_quantity(text)
-    return (convert(quantity, field.unit) if field.unit else quantity).to_json()
+    return convert(quantity, field.unit) if field.unit else quantity
 
 
 def _pair(label: object, figure: str, unit: str) -> tuple[object, str | None]:
@@ -206,7 +204,7 @@ def _choice(field: Field, label: object) -> str | bool:
     return chosen
 
 
-_READERS: dict[str, Callable[[Field, object], Any]] = {
+_READERS: dict[str, Callable[[Field, object], Value]] = {
     "text": _text,
     "date": _date,
     "number": _number,

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sourcemark.cases import assessment, values
+from sourcemark.cases import assessment
 from sourcemark.cases.review import OPEN_FLAGS, ReviewedDocument, content, open_document
-from sourcemark.domain.findings import Finding, Pointer
+from sourcemark.domain.anchors import Rows
+from sourcemark.domain.cases import CaseFinding
+from sourcemark.domain.decisions import Action, Decision, field_named, meaning, subject_of
+from sourcemark.domain.findings import Citation, Finding, place_json
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Value, from_json, to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.ledger.database import Db, Ledger
@@ -16,13 +19,14 @@ from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, flags, runs
-from sourcemark.ledger.store.anchors import Rows
-from sourcemark.ledger.store.decisions import PLACE, Action, Decision
 from sourcemark.ledger.store.runs import Run
+from sourcemark.normalize import compare
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000
 LONGEST_SELECTION = 5000
+# The value that a person gives, and the words that state it.
+_Outcome = tuple[Value | None, Citation | None]
 
 
 class DecisionRefused(Exception):
@@ -72,20 +76,20 @@ class DecisionInput:
         selected = page[slice(*self.span)]
         return selected.strip(), self.span[0] + len(selected) - len(selected.lstrip())
 
-    def follows(self, history: Sequence[Decision]) -> None:
-        last = history[-1].id if history else 0
+    def follows(self, earlier: Sequence[Decision]) -> None:
+        last = earlier[-1].id if earlier else 0
         if last != self.seen:
-            raise StaleDecision(history[-1] if last > self.seen else None)
+            raise StaleDecision(earlier[-1] if last > self.seen else None)
 
 
-def actions(opened: ReviewedDocument, finding: Record) -> list[Action]:
+def actions(opened: ReviewedDocument, about: CaseFinding) -> list[Action]:
     """What can be done about a finding. Only what the machine has proved can be accepted."""
-    said = finding["status"] in ("found", "ambiguous", "unverified") or finding["decision"]
+    finding = about.finding
     possible: dict[Action, object] = {
-        "accept": finding["status"] == "found",
-        "pick": finding["candidates"],
-        "select": finding["field"] in opened.spec.leaves,
-        "reject": said,
+        "accept": finding.status == "found",
+        "pick": finding.candidates,
+        "select": finding.field in opened.spec.leaves,
+        "reject": finding.status in ("found", "ambiguous", "unverified") or about.decision,
     }
     return [action for action, can in possible.items() if can]
 
@@ -104,12 +108,6 @@ def read_words(text: Content, field: Field, ruling: DecisionInput) -> Finding:
     return found
 
 
-def place_of(text: Content, field: Field, finding: Record, candidate: Any) -> Finding | None:
-    quote = finding["quote"]
-    cited = Pointer(finding["page"], quote, finding["written"] or quote, finding["start"])
-    return selection.stating(text, field, candidate, cited)
-
-
 def decide_finding(ledger: Ledger, run: Run, name: str, ruling: DecisionInput) -> None:
     with ledger.reading() as db:  # the proof may be slow, so it does not hold up writers
         opened, finding = _unchanged(db, run, name, ruling)
@@ -122,7 +120,7 @@ def decide_finding(ledger: Ledger, run: Run, name: str, ruling: DecisionInput) -
 
 def _unchanged(
     db: Db, run: Run, name: str, ruling: DecisionInput
-) -> tuple[ReviewedDocument, Record]:
+) -> tuple[ReviewedDocument, CaseFinding]:
     opened = open_document(db, run, name)
     if not opened or not (finding := opened.finding(name)):
         raise StaleDecision
@@ -130,70 +128,66 @@ def _unchanged(
     return opened, finding
 
 
-def _outcome(db: Db, opened: ReviewedDocument, finding: Record, ruling: DecisionInput) -> Record:
-    """The value that the ruling gives, and the words that state it."""
-    if ruling.action not in actions(opened, finding):
-        status = finding["status"].replace("_", " ")
+def _outcome(
+    db: Db, opened: ReviewedDocument, about: CaseFinding, ruling: DecisionInput
+) -> _Outcome:
+    finding = about.finding
+    if ruling.action not in actions(opened, about):
+        status = finding.status.replace("_", " ")
         raise DecisionRefused(f"You cannot {ruling.action} here: the finding is {status}.")
     if ruling.action in ("accept", "reject"):
         return _as_found(finding, ruling.action)
-    text, field = content(db, opened), opened.spec.leaves[finding["field"]]
-    if ruling.action == "pick":
-        value = _chosen(finding["candidates"], ruling, "Pick one of the candidates.")
-        place = place_of(text, field, finding, value)
-    else:
-        place = read_words(text, field, ruling)
+    text, field = content(db, opened), opened.spec.leaves[finding.field]
+    doubt = "Pick one of the candidates."
+    if ruling.action == "select":
+        finding = read_words(text, field, ruling)
         doubt = "Those words can be read in more than one way. Choose one."
-        value = _chosen(place.candidates, ruling, doubt) if place.candidates else place.value
-        if place.candidates and not ruling.span:  # typed words may stand in several places
-            cited = {name: getattr(place, name) for name in (*PLACE, "written")}
-            place = place_of(text, field, cited, value)
-    return {"value": value, **{name: place and getattr(place, name) for name in PLACE}}
+    if not finding.candidates:
+        return finding.value, finding.citation
+    value = next((e for e in finding.candidates if dumps(to_json(e)) == ruling.value), None)
+    if value is None:
+        raise DecisionRefused(doubt)
+    if ruling.action == "select" and ruling.span:  # typed words may stand in several places
+        return value, finding.citation
+    return value, finding.citation and selection.stating(text, field, value, finding.citation)
 
 
-def _as_found(finding: Record, action: Action) -> Record:
-    if action == "reject":
-        return dict.fromkeys(("value", *PLACE))
-    return {name: finding[name] for name in ("value", *PLACE)}
-
-
-def _chosen(offered: Sequence[Any], ruling: DecisionInput, otherwise: str) -> Any:
-    for value in offered:
-        if dumps(value) == ruling.value:
-            return value
-    raise DecisionRefused(otherwise)
+def _as_found(finding: Finding, action: Action) -> _Outcome:
+    return (None, None) if action == "reject" else (finding.value, finding.citation)
 
 
 def _on_finding(
     db: Db,
     run: Run,
     opened: ReviewedDocument,
-    finding: Record,
+    about: CaseFinding,
     ruling: DecisionInput,
-    outcome: Record,
+    outcome: _Outcome,
 ) -> Decision:
-    field = decisions.field_named(opened.spec, finding["field"])
+    finding, document, (value, cited) = about.finding, about.document, outcome
+    field = field_named(opened.spec, finding.field)
     assert field is not None
-    elsewhere = outcome if ruling.action in ("pick", "select") else {"quote": None}
-    listed = finding["row"] is not None
-    about = {
-        "run": run.name,
-        "finding": {key: finding[key] for key in ("id", "document", "row", "status", "value")},
-        "meaning": decisions.meaning(opened.spec, field),
-        "anchor": Rows(opened.findings).anchor(finding, elsewhere) if listed else None,
-        "text_sha256": findings.text_sha256(db, opened.document_id),
-    }
+    pointed = cited._replace(written=None) if cited and ruling.action != "accept" else None
+    listed = finding.row is not None
+    named = {"id": about.id, "document": document.path, "row": finding.row}
     return Decision(
-        case=finding["case"],
+        case=document.case,
         kind="finding",
-        subject=finding["source_id"],
-        topic=finding["field"],
-        about=about,
+        subject=document.source_id,
+        topic=finding.field,
+        about={
+            "run": run.name,
+            "finding": named | finding.to_json("status", "value"),
+            "meaning": meaning(opened.spec, field),
+            "anchor": Rows(document.machine).anchor(finding, pointed) if listed else None,
+            "text_sha256": findings.text_sha256(db, document.document_id),
+        },
         action=ruling.action,
         by=ruling.by,
         at=now(),
         reason=ruling.reason,
-        **outcome,
+        value=to_json(value),
+        **place_json(cited),
     )
 
 
@@ -204,7 +198,7 @@ def find_flag(db: Db, run: Run, case: str, subject: str) -> Record | None:
         for kind, outcomes in OPEN_FLAGS.items()
         for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
     )
-    return next((each for each in every if decisions.subject_of(case, each) == subject), None)
+    return next((each for each in every if subject_of(case, each) == subject), None)
 
 
 def bearing_on(db: Db, subject: str, flag: Record | None) -> list[Decision]:
@@ -261,10 +255,10 @@ def side_name(stated: Record) -> str:
 
 def against(spec: Spec, conflict: Record, taken: Record) -> list[Record]:
     """The conflict's values that are rejected if this one is taken."""
-    field = decisions.field_named(spec, conflict["topic"])
+    field = field_named(spec, conflict["topic"])
     assert field is not None
     stated = conflict["values"]
-    sides = values.sides(field, [each["value"] for each in stated])
+    sides = compare.sides(field, [from_json(field, each["value"]) for each in stated])
     own = sides[stated.index(taken)]
     # A conflict with no period sets a value that gives none beside those of every period.
     strays_only = conflict["period"] is None and taken["period"] is not None
@@ -286,9 +280,9 @@ def _following(
         for name in stated["finding_ids"]:
             if not opened or not (finding := opened.finding(name)):
                 raise StaleDecision
-            if action == "reject" or not finding["decision"]:
-                own = replace(ruling, action=action)
-                yield _on_finding(db, run, opened, finding, own, _as_found(finding, action))
+            if action == "reject" or not finding.decision:
+                own, outcome = replace(ruling, action=action), _as_found(finding.finding, action)
+                yield _on_finding(db, run, opened, finding, own, outcome)
 
 
 def _store(db: Db, run: Run, made: Sequence[Decision]) -> None:

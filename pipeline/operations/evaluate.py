@@ -11,14 +11,14 @@ from typing import Any
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError, suggest
+from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.sources.local import InputFile, discover
-from sourcemark.ledger.queries import findings
+from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.decisions import as_answered
 from sourcemark.pipeline.context import Observer, RunContext
-from sourcemark.pipeline.evaluation.scores import Record, Score, mark, score
+from sourcemark.pipeline.evaluation.scores import Score, mark, score
 from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve
@@ -173,10 +173,11 @@ def _place(folder: Path, row: Labelled, truth: Path) -> tuple[Path, str]:
 def _marks(
     context: RunContext, run_id: int, spec: Spec, documents: dict[str, Labelled], truth: Path
 ) -> list[Score]:
-    found: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    found: dict[tuple[str, str], dict[str, Finding]] = defaultdict(dict)
     with context.ledger.reading() as db:
-        for finding in map(as_answered, findings.of_run(db, runs.get(db, run_id))):
-            found[finding["document"], finding["field"].partition(".")[0]].append(finding)
+        for source in cases.of_documents(db, runs.get(db, run_id)):
+            for name, finding in source.machine.items():
+                found[source.path, finding.field.partition(".")[0]][name] = finding
     marks = []
     for document, row in documents.items():
         for field in (field for field in spec.fields if field.name in row.fields):

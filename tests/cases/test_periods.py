@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcemark.cases.values import days, wider
+from sourcemark.normalize.compare import days, wider
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.findings import Answer, Pointer
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.prompt import system_prompt
 from sourcemark.extract.proof.prove import prove, reread
@@ -22,7 +23,7 @@ def ends(text, words, locale="en_GB"):
     pointers = {name: [Pointer(1, text, words)] for name in SPEC.leaves}
     findings = prove(content, SPEC, [Answer(pointers, {}, "a model")])
     assert [reread(content, SPEC, one).value for one in findings] == [f.value for f in findings]
-    return [one.value for one in findings]
+    return [to_json(one.value) for one in findings]
 
 
 @pytest.mark.parametrize(

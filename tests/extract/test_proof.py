@@ -7,8 +7,9 @@ from itertools import combinations
 import pytest
 
 from sourcemark.domain.documents import Page
-from sourcemark.domain.findings import Answer, Finding, Pointer, blank
+from sourcemark.domain.findings import Answer, Citation, Finding, Pointer, blank
 from sourcemark.domain.spec import Choice, Field, Spec
+from sourcemark.domain.values import Date
 from sourcemark.extract.proof.prove import reread
 from support.proving import answer, at, document, euros, finding, proved
 
@@ -20,7 +21,12 @@ def test_a_value_is_derived_from_the_document_and_cited():
     content = document("Rapport", "Bilan\nChiffre d'affaires : 4,2 Md€\nFin")
     found = finding(content, "money", at("Chiffre d'affaires : 4,2 Md€", "4,2 Md€", page=2))
     assert (found.value, found.confidence) == (euros("4200000000"), "established")
-    assert (found.page, found.start, found.end, found.written) == (2, 6, 34, "4,2 Md€")
+    assert (
+        found.citation.page,
+        found.citation.start,
+        found.citation.end,
+        found.citation.written,
+    ) == (2, 6, 34, "4,2 Md€")
     assert (found.answered_by, found.custom_id) == ("model", "first")
 
 
@@ -70,8 +76,13 @@ def test_what_the_document_does_not_state_is_unverified(quote, value):
 )
 def test_a_figure_is_read_whole_and_quoted_whole(text, quote, value, amount):
     found = finding(text, "money", at(quote or text, value))
-    assert Decimal(found.value["amount"]) == Decimal(amount)
-    assert finding(found.quote, "money", at(found.quote, found.written)).value == found.value
+    assert found.value.amount == Decimal(amount)
+    assert (
+        finding(
+            found.citation.quote, "money", at(found.citation.quote, found.citation.written)
+        ).value
+        == found.value
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +120,7 @@ def test_no_piece_of_a_value_gives_another_value(kind, written):
 )
 def test_a_mention_that_is_not_what_was_pointed_at_gives_no_other_value(text, words, amount):
     value = finding(text, "money", at(text, words)).value
-    assert value is None or value["amount"] == amount
+    assert value is None or f"{value.amount:f}" == amount
 
 
 def test_dropped_digits_are_to_verify():
@@ -134,7 +145,7 @@ def test_folds_forgive_typography(text, quote, value):
     content = document(f"Intro  ﬁrst\n\n{text}\nend")
     found = finding(content, "text", at(quote, value))
     assert found.value == value
-    assert found.quote in text
+    assert found.citation.quote in text
     assert reread(content, Spec("", (Field("fact", "text"),)), found) == found
 
 
@@ -188,7 +199,7 @@ def test_the_named_page_comes_first_and_a_wrong_one_is_corrected():
     assert finding(content, "money", at("Total: 10.00", "10.00")).value == euros("10.00")
     for wrong in (1, 0, -1, 99):
         found = finding(content, "money", at("Tax: 2.00 USD", "2.00", page=wrong))
-        assert (found.page, found.start) == (2, 17)
+        assert (found.citation.page, found.citation.start) == (2, 17)
     assert finding(content, "money", at("Total: 10.00", "10.00", page=9)).status == "ambiguous"
 
 
@@ -239,19 +250,22 @@ def test_a_good_pointer_beside_an_unverified_one():
 
 def test_day_order_is_ambiguous_until_something_settles_it():
     pointer = at("03/04/2026")
-    assert set(finding("03/04/2026", "date", pointer).candidates) == {"2026-03-04", "2026-04-03"}
+    assert set(finding("03/04/2026", "date", pointer).candidates) == {
+        Date("2026-03-04"),
+        Date("2026-04-03"),
+    }
     given = finding(document("03/04/2026", locale="fr_FR"), "date", pointer)
-    assert (given.value, given.confidence) == ("2026-04-03", "established")
+    assert (given.value, given.confidence) == (Date("2026-04-03"), "established")
     french = (
         "Nous vous remercions pour votre commande, qui a été livrée dans les délais le 03/04/2026"
     )
     guessed = finding(french, "date", pointer)
-    assert (guessed.value, guessed.confidence) == ("2026-04-03", "inferred")
+    assert (guessed.value, guessed.confidence) == (Date("2026-04-03"), "inferred")
 
 
 def test_an_ambiguous_place_conflicts_unless_it_can_agree():
     text = "03/04/2026\n3 April 2026\n9 June 2026"
-    assert finding(text, "date", at("03/04/2026"), at("3 April 2026")).value == "2026-04-03"
+    assert finding(text, "date", at("03/04/2026"), at("3 April 2026")).value == Date("2026-04-03")
     assert len(finding(text, "date", at("03/04/2026"), at("9 June 2026")).candidates) == 3
 
 
@@ -266,15 +280,15 @@ def test_an_ambiguous_place_conflicts_unless_it_can_agree():
 )
 def test_a_date_takes_its_time_only_when_pointed_at(text, day):
     found = finding(text, "date", at(text, day))
-    assert (found.value, found.confidence) == ("2026-03-25", "established")
+    assert (found.value, found.confidence) == (Date("2026-03-25"), "established")
     assert reread(document(text), Spec("", (Field("fact", "date"),)), found) == found
-    assert finding(text, "date", at(text)).value.startswith("2026-03-25T")
+    assert finding(text, "date", at(text)).value.iso.startswith("2026-03-25T")
 
 
 def test_a_bare_number_takes_the_documents_only_currency():
     pointer = at("Total 12.50", "12.50")
     assert finding("Prices in EUR\nTotal 12.50", "money", pointer).value == euros("12.50")
-    assert finding("Fee 1 EUR, fee 2 USD\nTotal 12.50", "money", pointer).value["currency"] is None
+    assert finding("Fee 1 EUR, fee 2 USD\nTotal 12.50", "money", pointer).value.currency is None
 
 
 def test_a_headings_scale_is_never_ignored():
@@ -284,7 +298,7 @@ def test_a_headings_scale_is_never_ignored():
 
 def test_a_quantity_is_given_in_the_fields_unit_or_not_at_all():
     weight = finding("Load 1.5 tonnes", "quantity", at("1.5 tonnes"), unit="kilogram").value
-    assert (Decimal(weight["magnitude"]), weight["unit"]) == (1500, "kilogram")
+    assert (weight.magnitude, weight.unit) == (1500, "kilogram")
     wrong = finding("Length 12 km", "quantity", at("12 km"), unit="kilogram")
     assert (wrong.status, "dimension" in wrong.reason) == ("unverified", True)
 
@@ -362,7 +376,7 @@ def test_the_nearest_label_governs_even_when_it_is_not_quoted(before, rival):
 
 def test_of_places_that_agree_the_best_is_cited():
     found = finding("Subtotal 12.50 EUR\nTotal 12.50 EUR", "money", at("12.50 EUR"), **TOTAL)
-    assert (found.confidence, found.start) == ("established", 25)
+    assert (found.confidence, found.citation.start) == ("established", 25)
 
 
 @pytest.mark.parametrize(
@@ -397,7 +411,7 @@ def test_a_pointer_with_a_start_is_checked_there_only():
         pointers = {"total": [Pointer(1, "10.00", "10.00", **options)]}
         return proved(content, SPEC, Answer(pointers, {}, "rules"))[0]
 
-    assert total(start=10).value["currency"] == "USD"
+    assert total(start=10).value.currency == "USD"
     assert {total(start=start).status for start in (1, -9, 99)} == {"unverified"}
     capped = total(start=0, ceiling="inferred", note="no label")
     assert (capped.confidence, capped.reason) == ("inferred", "no label")
@@ -446,7 +460,8 @@ def test_rereading_derives_the_value_again_and_trusts_nothing_stored():
         {"page": 2},
         {"written": "9"},
     ):
-        assert reread(content, SPEC, replace(total, **change)).status == "unverified"
+        moved = replace(total, citation=total.citation._replace(**change))
+        assert reread(content, SPEC, moved).status == "unverified"
 
 
 def test_an_analysts_selection_is_read_like_any_pointer():
@@ -454,7 +469,8 @@ def test_an_analysts_selection_is_read_like_any_pointer():
     content = document("Total 1 250,00 €\nStatut : clôturé")
 
     def selected(field, start, end):
-        return reread(content, spec, Finding(field, "found", page=1, start=start, end=end)).value
+        cited = Citation(1, start, end, content.page(1).text[start:end])
+        return reread(content, spec, Finding(field, "found", citation=cited)).value
 
     assert selected("total", 6, 14) == euros("1250.00")
     assert selected("total", 0, 5) is None
@@ -483,5 +499,5 @@ def test_a_scrap_of_a_word_is_no_ground_for_a_judgement(quote):
 def test_a_sign_that_ocr_read_once_gives_no_currency_to_other_amounts():
     text = "Soap £2.00\nTotal 327.00"
     scan = document(Page(1, text, ocr=((0, len(text)),)))
-    assert finding(scan, "money", at("327.00")).value["currency"] is None
-    assert finding(scan, "money", at("£2.00")).value["currency"] == "GBP"
+    assert finding(scan, "money", at("327.00")).value.currency is None
+    assert finding(scan, "money", at("£2.00")).value.currency == "GBP"

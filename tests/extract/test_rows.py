@@ -30,7 +30,7 @@ def test_each_cell_is_cited_on_its_own_rows_line():
     assert column(findings, "amount") == [euros(a) for a in ("15.00", "5.00", "5.00", "7.00")]
     assert column(findings, "count", "status") == ["found", "found", "found", "not_stated"]
     cited = [f for f in findings if f.status == "found"]
-    assert [TABLE.count("\n", 0, f.start) for f in cited] == [f.row for f in cited]
+    assert [TABLE.count("\n", 0, f.citation.start) for f in cited] == [f.row for f in cited]
     assert {f.confidence for f in cited} == {"established"}
 
 
@@ -57,14 +57,15 @@ def test_a_cell_taken_from_another_row_is_to_verify():
 def test_a_row_may_run_over_several_lines():
     text = "item: Bolt\ncount: 2\namount: 15.00 EUR\n\n\nitem: Nut\ncount: 2\namount: 5.00 EUR"
     findings = table(BOLT, NUT, text=text)
-    assert column(findings, "count", "start") == [text.index("2"), text.rindex("2")]
+    starts = [cited.start for cited in column(findings, "count", "citation")]
+    assert starts == [text.index("2"), text.rindex("2")]
     assert {f.confidence for f in findings} == {"established"}
 
 
 def test_a_rows_line_says_which_repeat_is_meant():
     text = "Bolt\t2\t5.00 EUR\nNut\t3\t5.00 USD"
     findings = table(("Bolt", "2", "5.00"), ("Nut", "3", "5.00"), text=text)
-    assert [value["currency"] for value in column(findings, "amount")] == ["EUR", "USD"]
+    assert [value.currency for value in column(findings, "amount")] == ["EUR", "USD"]
     assert column(table((None, None, "5.00"), text=text), "amount", "status") == ["ambiguous"]
 
 

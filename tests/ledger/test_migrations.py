@@ -10,9 +10,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from sourcemark import ConfigError
+from sourcemark.domain.decisions import as_answered
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.decisions import as_answered
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.
 FORMATS = Path(__file__).parent / "formats"

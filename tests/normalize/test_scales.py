@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import to_json
 from sourcemark.ingest.read import read_bytes
 from sourcemark.normalize.candidates import magnitudes
 from sourcemark.normalize.context.conventions import survey
@@ -96,5 +97,5 @@ def test_a_real_quarterly_report_comes_out_in_full_size():
         if figure["file"] == "adp.pdf":
             pointer = benchmark["pointer"](figure, content.pages, row=True)
             found = finding(content, "money" if figure["unit"] == "USD" else "number", pointer)
-            outcomes.add(benchmark["outcome"](figure, found.status, found.value))
+            outcomes.add(benchmark["outcome"](figure, found.status, to_json(found.value)))
     assert outcomes == {"right"}

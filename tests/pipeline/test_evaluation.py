@@ -5,7 +5,9 @@ import json
 import pytest
 
 from sourcemark import ConfigError
+from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Choice, Field, Spec
+from sourcemark.domain.values import from_json
 from sourcemark.pipeline.evaluation.scores import mark
 from sourcemark.pipeline.evaluation.truth_file import load_truth
 
@@ -33,7 +35,7 @@ def euros(amount, currency="EUR"):
 
 
 def found(field, value, row=None):
-    return dict(field=field, value=value, row=row, status="found", confidence="established")
+    return Finding(field, "found", row, "established", from_json(SPEC.leaves[field], value))
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def load(tmp_path):
 def outcome(load):
     def judged(field, label, *findings):
         [row] = load(json.dumps({"file": "a.pdf", "locale": "fr_FR", "fields": {field: label}}))
-        return mark("a.pdf", FIELDS[field], row.fields[field], findings).outcome
+        return mark("a.pdf", FIELDS[field], row.fields[field], dict(enumerate(findings))).outcome
 
     return judged
 
@@ -96,6 +98,7 @@ def test_what_cannot_be_read_with_certainty_is_refused(load, saved, message):
         ("name", "ACME  ltd", "Acme Ltd", "right"),
         ("name", 471102, "471102", "right"),
         ("name", "Acme", "Acme Ltd", "wrong"),
+        ("name", "Acme, Inc.", "Acme Inc", "wrong"),
         ("day", "25/03/2026", "2026-03-25", "right"),
         ("day", "2026-03-12 00:00:00", "2026-03-12T14:30", "right"),
         ("day", "2026-03-12", "2026-03", "wrong"),
@@ -118,7 +121,7 @@ def test_values_are_compared_in_canonical_form(outcome, field, label, value, exp
 
 @pytest.mark.parametrize(("status", "expected"), [("not_stated", "right"), ("failed", "abstained")])
 def test_only_not_stated_answers_a_label_of_nothing(outcome, status, expected):
-    assert outcome("name", [], found("name", None) | {"status": status}) == expected
+    assert outcome("name", [], Finding("name", status)) == expected
 
 
 @pytest.mark.parametrize(

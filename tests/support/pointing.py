@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sourcemark.domain.values import Money, Quantity, canonical, to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules import point
 from sourcemark.extract.proof.prove import prove
@@ -30,9 +31,9 @@ def plain(finding):
     """A value as one string, an amount without its currency; or else the status."""
     if finding.status != "found":
         return finding.status
-    if isinstance(finding.value, dict):
-        return finding.value.get("amount") or finding.value["magnitude"]
-    return finding.value
+    if isinstance(finding.value, Money | Quantity):
+        return canonical(finding.value).partition(" ")[0]
+    return to_json(finding.value)
 
 
 def stated(data, spec, **options):

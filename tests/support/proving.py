@@ -1,9 +1,11 @@
 """Small documents, specs and replies for tests of the proof."""
 
 import json
+from decimal import Decimal
 
 from sourcemark.domain.documents import Page
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.reply import parse_reply
 from sourcemark.extract.proof.prove import prove
@@ -32,9 +34,9 @@ def proved(content, spec, *answers, failure=None):
         assert (finding.value is not None) == (finding.status == "found")
         assert (finding.confidence is not None) == (finding.status == "found")
         assert (len(finding.candidates) > 1) == (finding.status == "ambiguous")
-        if finding.quote is not None or finding.status == "found":
-            assert finding.quote == content.page(finding.page).text[finding.start : finding.end]
-            assert (finding.written or "") in finding.quote
+        if (cited := finding.citation) or finding.status == "found":
+            assert cited.quote == content.page(cited.page).text[cited.start : cited.end]
+            assert cited.words in cited.quote
     return findings
 
 
@@ -47,4 +49,4 @@ def finding(content, kind, *pointers, **options):
 
 
 def euros(amount):
-    return {"amount": amount, "currency": "EUR"}
+    return Money(Decimal(amount), "EUR")

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
+from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
@@ -13,7 +14,6 @@ from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ledger.queries import findings, listings
 from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
 from sourcemark.ledger.store import jobs, runs
-from sourcemark.ledger.store.decisions import as_answered
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.worker import settle

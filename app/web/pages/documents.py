@@ -12,13 +12,16 @@ from pydantic import BaseModel, Field
 
 from sourcemark.cases import review
 from sourcemark.cases.review import ReviewedDocument
+from sourcemark.domain.cases import CaseFinding
+from sourcemark.domain.decisions import as_answered, field_named
+from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.ledger.queries import findings
-from sourcemark.ledger.records import Reading, Record
-from sourcemark.ledger.store import decisions, documents
-from sourcemark.ledger.store.anchors import Words
+from sourcemark.ledger.records import Reading
+from sourcemark.ledger.store import documents
 from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
@@ -65,7 +68,7 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
     """What some words would give, so that a person sees the value before they sign for it."""
     opened = _open(visit, name)
     finding = opened.finding(name)
-    if not finding or not (field := opened.spec.leaves.get(finding["field"])):
+    if not finding or not (field := opened.spec.leaves.get(finding.finding.field)):
         raise HTTPException(404)
     ruling = DecisionInput("select", "", "", **selected.selection())
     content = review.content(visit.db, opened)
@@ -75,7 +78,7 @@ def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> 
     except DecisionRefused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
     readings = [
-        {"value": dumps(each), "shown": spelled(each, field)} for each in selection.readings(found)
+        {"value": dumps(each), "shown": spelled(each, field)} for each in to_json(found.readings)
     ]
     return {"readings": readings, "note": sentence(found.reason), "words": words}
 
@@ -95,6 +98,7 @@ def _page(
 ) -> HTMLResponse:
     opened = _open(visit, name)
     finding, content = opened.finding(name), review.content(visit.db, opened)
+    own = opened.document
     marks = list(_marks(content, finding)) if finding else []
     if looking.page and looking.start is not None and looking.end is not None:
         marks = [Highlight("value", looking.page, looking.start, looking.end)]
@@ -102,22 +106,25 @@ def _page(
     pages = content.pages
     place = next((at for at, page in enumerate(pages) if page.number == number), 0)
     view = PageView.of(pages[place], marks, looking.text_from) if pages else None
-    original = _original(visit, opened.findings[0]["source_id"])
-    first = max(opened.findings.index(finding) - _MOST_LISTED // 2, 0) if finding else 0
+    original = _original(visit, own.source_id)
+    exported = findings.of_run(visit.db, visit.run, documents=[own.document_id], detail=True)
+    every = list(map(as_answered, exported))
+    at = own.findings.index(finding) if finding else 0
+    first = max(at - _MOST_LISTED // 2, 0)
     return visit.page(
         "document.html",
         status_of(refusal),
         opened=opened,
-        document=opened.findings[0],
-        listed=opened.findings[first : first + _MOST_LISTED],
-        finding=finding,
+        document=every[0],
+        listed=every[first : first + _MOST_LISTED],
+        finding=finding and every[at],
         replaced=finding is None and re.search(r"^\w+-\w", name),
-        field=finding and decisions.field_named(opened.spec, finding["field"]),
+        field=finding and field_named(opened.spec, finding.finding.field),
         actions=decide.actions(opened, finding) if finding else [],
-        candidates=list(_candidates(opened, content, finding)) if finding else [],
+        candidates=list(_candidates(opened, content, finding.finding)) if finding else [],
         history=opened.history.get(name, []),
         content=content,
-        format=_stored(visit, opened.document_id)[1].format,
+        format=_stored(visit, own.document_id)[1].format,
         place=place,
         view=view,
         original=original,
@@ -128,27 +135,27 @@ def _page(
     )
 
 
-def _marks(content: Content, finding: Record) -> Iterator[Highlight]:
-    decision = finding["decision"]
-    if decision and decision["quote"] and decision["action"] != "accept":
-        page, start, end = decision["page"], decision["start"], decision["end"]
+def _marks(content: Content, about: CaseFinding) -> Iterator[Highlight]:
+    if (made := about.decision) and made.action != "accept" and made.page and made.end:
+        page, start, end = made.page, made.start or 0, made.end
         # A newer reader may have moved the words since.
-        if any(p.number == page and p.text[start:end] == decision["quote"] for p in content.pages):
+        if any(p.number == page and p.text[start:end] == made.quote for p in content.pages):
             yield Highlight("decided", page, start, end)
-    if words := Words.of(finding):
-        yield Highlight("quote", finding["page"], finding["start"], finding["end"])
-        if finding["written"]:
-            yield Highlight("value", words.page, words.start, words.start + len(words.text))
+    if cited := about.finding.citation:
+        yield Highlight("quote", cited.page, cited.start or 0, cited.end or 0)
+        if cited.written:
+            start = cited.words_start
+            yield Highlight("value", cited.page, start, start + len(cited.written))
 
 
 def _candidates(
-    opened: ReviewedDocument, content: Content, finding: Record
-) -> Iterator[tuple[Any, Any]]:
-    """Each candidate, and a place that states it if one is found."""
-    for number, candidate in enumerate(finding["candidates"]):
-        field = opened.spec.leaves[finding["field"]]
-        sought = number < _CANDIDATES_PLACED
-        yield candidate, decide.place_of(content, field, finding, candidate) if sought else None
+    opened: ReviewedDocument, content: Content, finding: Finding
+) -> Iterator[tuple[Any, Citation | None]]:
+    """Each candidate's JSON, and a place that states it if one is found."""
+    for number, candidate in enumerate(finding.candidates):
+        field = opened.spec.leaves[finding.field]
+        near = finding.citation if number < _CANDIDATES_PLACED else None
+        yield to_json(candidate), near and selection.stating(content, field, candidate, near)
 
 
 def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:

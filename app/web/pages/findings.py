@@ -40,7 +40,7 @@ def listing(visit: Visit, wanted: Wanted, page: PageNumber = 1) -> HTMLResponse:
         wanted=wanted,
         filters={key: value for key, value in asdict(wanted).items() if value},
         fields=list(spec.leaves),
-        statuses=(*get_args(Status), "rejected"),
+        statuses=get_args(Status),
         confidences=CONFIDENCES,
     )
 

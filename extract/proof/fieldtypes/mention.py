@@ -91,7 +91,7 @@ def _statement(field: "Field", text: str, pointed: Offsets, mention: Mention) ->
         values = [_converted(value, field.unit) for value in values]
         basis += f", and given in {field.unit}"
     statement = StatedValue(
-        {value: value.to_json() for value in values},
+        {value: value for value in values},
         (mention.start, mention.end),
         f"{basis}.",
         implies=_less_full(values[0]),

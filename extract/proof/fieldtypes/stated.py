@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Confidence, weaker
+from sourcemark.domain.values import Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.quotes import Offsets, Searchable, escape
 
@@ -40,8 +41,8 @@ class LocatedPointer(NamedTuple):
 class StatedValue:
     """What the words at one place state."""
 
-    # Each value in its JSON form, under a key that equal values share. Several are ambiguous.
-    values: dict[Hashable, Any]
+    # Each value, under a key that equal values share. Several are ambiguous.
+    values: dict[Hashable, Value]
     span: Offsets | None  # the value's own words; None when it was judged from the whole quote
     basis: str
     confidence: Confidence = "established"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sourcemark.domain.values import to_json
 from sourcemark.extract.spec.load import load_spec
 from support.pointing import findings, specimens, stated
 
@@ -62,7 +63,7 @@ def test_two_equally_good_totals_are_ambiguous():
     text = "Invoice 7\nTotal: £120.00\nThank you\nTotal: £480.00"
     total = next(f for f in findings(text, SPECS["invoice"]) if f.field == "total")
     assert total.status == "ambiguous"
-    assert {value["amount"] for value in total.candidates} == {"120.00", "480.00"}
+    assert {f"{value.amount:f}" for value in total.candidates} == {"120.00", "480.00"}
 
 
 def test_a_balance_after_a_deposit_is_not_the_total():
@@ -90,7 +91,7 @@ def test_a_mails_own_date_is_only_a_guess_at_the_invoices():
     ]:
         found = findings(mail + body, SPECS["invoice"], name="mail.eml")
         date = next(finding for finding in found if finding.field == "issue_date")
-        assert (date.value, date.confidence) == expected
+        assert (to_json(date.value), date.confidence) == expected
 
 
 def test_a_code_that_the_proof_would_refuse_is_not_offered():

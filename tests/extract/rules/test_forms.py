@@ -7,6 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from sourcemark.domain.documents import Page
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules import point
 from sourcemark.extract.labels.ocr_variants import mend
@@ -49,7 +50,7 @@ def read(*rows, sideways=False):
 
 
 def values(*rows, **options):
-    return {name: one.value for name, one in read(*rows, **options).items() if one.value}
+    return {name: to_json(one.value) for name, one in read(*rows, **options).items() if one.value}
 
 
 @pytest.mark.parametrize("sideways", [False, True])
@@ -92,7 +93,7 @@ def test_a_columns_total_is_established_by_its_sum(foot, confidence):
         "June|$200.00|$170.00",
         f"Totals|${foot}|$255.00",
     )["gross_amount"]
-    assert (found.value["amount"], found.confidence) == (foot, confidence)
+    assert (f"{found.value.amount:f}", found.confidence) == (foot, confidence)
 
 
 def test_a_count_is_no_total():

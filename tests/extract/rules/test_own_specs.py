@@ -7,6 +7,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Date
 from sourcemark.extract.spec.load import load_spec
 from support.pointing import findings, specimens, stated
 
@@ -253,7 +254,7 @@ def test_a_sum_in_the_spec_settles_a_tie(spec):
 def test_a_date_is_given_without_its_time_and_quoted_in_place(shipment):
     text = "Printed 4 March 2026\nLoading date: 4 March 2026 14:30"
     loaded = next(finding for finding in findings(text, shipment) if finding.value)
-    assert (loaded.value, loaded.start) == ("2026-03-04", text.index("Loading"))
+    assert (loaded.value, loaded.citation.start) == (Date("2026-03-04"), text.index("Loading"))
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ another answer may add, drop or reorder rows: it is known by the words that its 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-Finding = Mapping[str, Any]  # as exports give it, with `written`
+from sourcemark.domain.findings import Citation, Finding
 
 
 class Words(NamedTuple):
@@ -19,11 +19,8 @@ class Words(NamedTuple):
     text: str
 
     @classmethod
-    def of(cls, finding: Finding) -> "Words | None":
-        if not finding["quote"]:
-            return None
-        text = finding.get("written") or finding["quote"]
-        return cls(finding["page"], finding["start"] + max(finding["quote"].find(text), 0), text)
+    def of(cls, cited: Citation | None) -> "Words | None":
+        return cls(cited.page, cited.words_start, cited.words) if cited else None
 
     def overlaps(self, other: "Words") -> bool:
         first, last = sorted((self, other))
@@ -33,27 +30,31 @@ class Words(NamedTuple):
 class Rows:
     """A document's tables and lists, row by row."""
 
-    def __init__(self, findings: Sequence[Finding]) -> None:
-        self._tables: dict[str, dict[int, dict[str, Finding]]] = defaultdict(dict)
-        for finding in findings:
-            if finding["row"] is not None:
-                rows = self._tables[_table(finding["field"])]
-                rows.setdefault(finding["row"], {})[finding["field"]] = finding
+    def __init__(self, findings: Mapping[str, Finding]) -> None:
+        self._findings = findings  # by id, as each row's cells are named
+        self._tables: dict[str, dict[int | None, dict[str, str]]] = defaultdict(dict)
+        for name, finding in findings.items():
+            if finding.row is not None:
+                rows = self._tables[_table(finding.field)]
+                rows.setdefault(finding.row, {})[finding.field] = name
 
-    def anchor(self, finding: Finding, decided: Finding) -> dict[str, Any]:
+    def _words(self, cell: str) -> Words | None:
+        return Words.of(self._findings[cell].citation)
+
+    def anchor(self, finding: Finding, decided: Citation | None) -> dict[str, Any]:
         """What to store with a decision on this cell, so that `find` knows its row again."""
-        rows = dict(self._tables[_table(finding["field"])])
-        row = rows.pop(finding["row"])
-        cited = {name: Words.of(cell) for name, cell in row.items()}
-        own = (cited.pop(finding["field"]), Words.of(decided))
+        rows = dict(self._tables[_table(finding.field)])
+        row = rows.pop(finding.row)
+        cited = {name: self._words(cell) for name, cell in row.items()}
+        own = (cited.pop(finding.field), Words.of(decided))
 
         def telling(name: str, words: Words) -> bool:
             """Words that other rows cite too, such as a date above them all, tell no row apart."""
-            others = (Words.of(other[name]) for other in rows.values() if name in other)
+            others = (self._words(other[name]) for other in rows.values() if name in other)
             return not any(each and each.overlaps(words) for each in others)
 
         return {
-            "row": finding["row"],
+            "row": finding.row,
             "digests": _digests(row),
             "own": [tuple(words) for words in own if words],
             "beside": {
@@ -63,8 +64,8 @@ class Rows:
             },
         }
 
-    def find(self, field: str, anchor: Mapping[str, Any], *, same_text: bool) -> Finding | None:
-        """The cell that the anchor is of, if just one row fits it best.
+    def find(self, field: str, anchor: Mapping[str, Any], *, same_text: bool) -> str | None:
+        """The id of the cell that the anchor is of, if just one row fits it best.
 
         Places are compared while the document's text is the same; if a newer reader has changed
         it, only the words are.
@@ -79,11 +80,11 @@ class Rows:
         def same(then: Words, now: Words) -> bool:
             return then.overlaps(now) if same_text else then.text == now.text
 
-        fits: dict[tuple[int, bool], list[Finding]] = defaultdict(list)
+        fits: dict[tuple[int, bool], list[str]] = defaultdict(list)
         for row in rows.values():
             if field not in row:
                 continue
-            cited = {name: words for name, cell in row.items() if (words := Words.of(cell))}
+            cited = {name: words for name, cell in row.items() if (words := self._words(cell))}
             votes = sum(1 if same(beside[n], cited[n]) else -1 for n in beside.keys() & cited)
             itself = field in cited and any(same(words, cited[field]) for words in own)
             fits[votes, itself].append(row[field])
@@ -95,6 +96,6 @@ def _table(field: str) -> str:
     return field.partition(".")[0]
 
 
-def _digests(row: Mapping[str, Finding]) -> list[str]:
+def _digests(row: Mapping[str, str]) -> list[str]:
     """The part of each cell's id that is the same in every copy of the document."""
-    return [cell["id"].split("-")[1] for cell in row.values()]
+    return [cell.split("-")[1] for cell in row.values()]

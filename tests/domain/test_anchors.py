@@ -1,29 +1,26 @@
-from sourcemark.ledger.store.anchors import Rows
+from sourcemark.domain.anchors import Rows
+from sourcemark.domain.findings import Citation, Finding
 
 TEXT = "1 May 2026\nRent 700\nFood 50\nFood 50\n"
 
 
 def rows(*lines, shift=0):
     """Each line is a cell's words for each column, and then where in the text to look for them."""
-    return [
-        {
-            "id": f"source-{number}{column}{TEXT.index(words, after * (column != 'date')) + shift}",
-            "field": f"lines.{column}",
-            "row": number,
-            "quote": words,
-            "page": 1,
-            "start": TEXT.index(words, after * (column != "date")) + shift,
-        }
-        for number, (cells, after) in enumerate(lines, 1)
-        for column, words in cells.items()
-    ]
+    found = {}
+    for number, (cells, after) in enumerate(lines, 1):
+        for column, words in cells.items():
+            start = TEXT.index(words, after * (column != "date")) + shift
+            cited = Citation(1, start, start + len(words), words)
+            cell = Finding(f"lines.{column}", "found", number, citation=cited)
+            found[f"source-{number}{column}{start}"] = cell
+    return found
 
 
 def followed(before, place, after, *, same_text=True):
-    """The number of the row in which a decision on `before[place]` ends up."""
-    anchor = Rows(before).anchor(before[place], {"quote": None})
-    found = Rows(after).find(before[place]["field"], anchor, same_text=same_text)
-    return found and found["row"]
+    """The number of the row in which a decision on the cell at `place` ends up."""
+    cell = list(before.values())[place]
+    found = Rows(after).find(cell.field, Rows(before).anchor(cell, None), same_text=same_text)
+    return found and after[found].row
 
 
 RENT = ({"item": "Rent", "amount": "700"}, 0)

@@ -1,0 +1,59 @@
+"""A case's documents in a run, each with its findings and people's decisions on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sourcemark.domain.decisions import Decision
+from sourcemark.domain.findings import Finding
+
+
+@dataclass(slots=True, eq=False)
+class CaseDocument:
+    """A document of the run. `state` and `reason` are those of the run's summary."""
+
+    document_id: int
+    case: str
+    path: str
+    source_id: str
+    copy: int
+    published: str | None
+    url: str | None
+    state: str
+    reason: str | None
+    findings: list["CaseFinding"] = field(default_factory=list)
+
+    def about(self, name: str) -> list["CaseFinding"]:
+        """A field's findings. A table's are its cells, and a column's include the table's own."""
+        own, cells = (name, name.partition(".")[0]), f"{name}."
+        return [
+            each
+            for each in self.findings
+            if each.finding.field in own or each.finding.field.startswith(cells)
+        ]
+
+    @property
+    def machine(self) -> dict[str, Finding]:
+        """Its findings as the machine left them, by id."""
+        return {each.id: each.finding for each in self.findings}
+
+    @property
+    def decided(self) -> bool:
+        return any(each.decision for each in self.findings)
+
+
+class CaseFinding(NamedTuple):
+    """A finding in its document."""
+
+    id: str
+    document: CaseDocument
+    finding: Finding  # as the machine left it
+    current: Finding  # with the decision applied
+    decision: Decision | None = None
+
+
+def distinct(every: Sequence[CaseDocument]) -> list[CaseDocument]:
+    """Each file once: the first of its copies that a person decided about, or else the first."""
+    ranked = sorted(every, key=lambda each: (not each.decided, each.copy))
+    kept = {each.source_id: each for each in reversed(ranked)}
+    return [each for each in every if kept[each.source_id] is each]

@@ -1,0 +1,127 @@
+"""A person's decision, which finding it is about, and what it makes of that finding."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from sourcemark.domain.anchors import Rows
+from sourcemark.domain.findings import Citation, Finding
+from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import from_json
+
+Action = Literal["accept", "pick", "select", "reject"]
+
+_SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "end")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    id: int = 0  # until it is stored
+    case: str
+    kind: Literal["finding", "conflict", "check"]
+    subject: str
+    topic: str
+    about: dict[str, Any]
+    action: Action
+    by: str
+    at: str
+    reason: str
+    value: Any = None  # as JSON, since it outlives the spec that gave its type
+    quote: str | None = None
+    page: int | None = None
+    start: int | None = None
+    end: int | None = None
+
+    def shown(self) -> dict[str, Any]:
+        """A finding's `decision`."""
+        return {name: getattr(self, name) for name in _SHOWN}
+
+    def is_of(self, finding_id: str) -> bool:
+        """Whether it was made on that finding's document, and not on a copy of the same file."""
+        made_on: str = self.about["finding"]["id"]
+        return made_on.split("-")[::2] == finding_id.split("-")[::2]
+
+
+def applied(spec: Spec, finding: Finding, decision: Decision, text_sha256: str) -> Finding:
+    """The finding after the decision."""
+    blank = Finding(finding.field, "rejected", finding.row)
+    if decision.value is None:
+        return replace(blank, reason=decision.reason)
+    cited, quote, page = finding.citation, decision.quote, decision.page
+    if quote and page is not None:
+        if decision.about["text_sha256"] == text_sha256:
+            cited = Citation(page, decision.start, decision.end, quote)
+        elif not cited or cited.quote != quote:
+            # A newer reader has changed the text, so the offsets would point at other words.
+            cited = Citation(page, None, None, quote)
+    value = from_json(spec.leaves[finding.field], decision.value)
+    return replace(blank, status="found", confidence="established", value=value, citation=cited)
+
+
+def as_answered(exported: Mapping[str, Any]) -> dict[str, Any]:
+    """A finding's JSON as the machine left it, with any decision only beside it."""
+    return {**exported, **(exported["machine"] or {})}
+
+
+def subject_of(case: str, flag: Mapping[str, Any]) -> str:
+    """Names a conflict or a check's result for as long as the same documents say the same."""
+    if "topic" in flag:
+        what, stated = [flag["topic"], flag["period"]], flag["values"]
+    else:
+        what, stated = [flag["id"], flag["expression"], flag["source_id"]], flag["findings"]
+    said = {dumps([each["source_id"], each.get("field"), each["value"]]) for each in stated}
+    return digest(case, what, sorted(said))[:32]
+
+
+def meaning(spec: Spec, field: Field) -> dict[str, Any]:
+    """What a field asks for. A decision does not pass to another that only shares its name."""
+    return {
+        "spec": spec.name,
+        "description": field.description,
+        "shape": [field.type, field.unit, field.many],
+    }
+
+
+def field_named(spec: Spec, name: str) -> Field | None:
+    """A field, a column, or a table as a whole."""
+    return spec.leaves.get(name) or next((f for f in spec.fields if f.name == name), None)
+
+
+def by_finding(
+    spec: Spec, findings: Mapping[str, Finding], text_sha256: str, made: Iterable[Decision]
+) -> dict[str, list[Decision]]:
+    """Decisions under the ids of one document's findings that they are now about."""
+    single = {finding.field: name for name, finding in findings.items() if finding.row is None}
+    listed = Rows(findings)
+    found: dict[str, list[Decision]] = {}
+    for decision in made:
+        if not _applies(spec, decision):
+            continue
+        if anchor := decision.about["anchor"]:
+            same_text = decision.about["text_sha256"] == text_sha256
+            name = listed.find(decision.topic, anchor, same_text=same_text)
+        else:
+            name = single.get(decision.topic)
+        if name:
+            found.setdefault(name, []).append(decision)
+    return found
+
+
+def history(
+    spec: Spec, findings: Mapping[str, Finding], text_sha256: str, made: Iterable[Decision]
+) -> dict[str, list[Decision]]:
+    """As `by_finding`, less the decisions that were made on another copy of the file."""
+    first = next(iter(findings), "")
+    return by_finding(spec, findings, text_sha256, [each for each in made if each.is_of(first)])
+
+
+def _applies(spec: Spec, decision: Decision) -> bool:
+    field = field_named(spec, decision.topic)
+    if field is None:
+        return False
+    then, now = decision.about["meaning"], meaning(spec, field)
+    if field.choices and decision.value not in (None, *(choice.name for choice in field.choices)):
+        return False
+    described = now["description"] and then["description"] == now["description"]
+    return then["shape"] == now["shape"] and bool(then["spec"] == now["spec"] or described)
