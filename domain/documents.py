@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sourcemark.domain.requests import Category
+
 # Parts the cells of a table row. No mention crosses it, and an empty cell leaves two in a row.
 CELL = "\t"
 
@@ -71,6 +73,7 @@ class Document:
     partial: bool = False  # something that a person would see could not be read
     error: str | None = None  # why it is unreadable
     retryable: bool = False  # the fault is the machine's (no OCR, say), so read it again next run
+    category: Category | None = None  # of its fault, where `retryable` does not say
     container: bool = False  # an archive: only its members are documents
     attachments: tuple["Attachment", ...] = ()
 

@@ -80,7 +80,9 @@ def identify(data: bytes, suffix: str) -> str:
         elif found == "ole":
             found = _inside_ole(data)
         if found in _REFUSED:
-            raise Unreadable(_REFUSED[found])
+            raise Unreadable(
+                _REFUSED[found], category="permission" if found == "encrypted" else None
+            )
         return found
     if (text := _BASE64.match(data)) and re.match(
         _SIGNATURES["p7m"], base64.b64decode(text[1]), re.DOTALL

@@ -68,6 +68,7 @@ def read_bytes(data: bytes, name: str) -> Document:
 
 def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document:
     document = Document(hashlib.sha256(data).hexdigest(), len(data), None)
+    category = None
     try:
         if not data:
             raise Unreadable("it is empty")
@@ -83,7 +84,7 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
     except Unreadable as refusal:
         if document.format in _COMPRESSED and "MiB" in refusal.reason:
             allowance.size += MAX_FILE_BYTES  # it was unpacked that far to find out
-        reason, retryable = refusal.reason, refusal.retryable
+        reason, retryable, category = refusal.reason, refusal.retryable, refusal.category
     except MemoryError:
         reason, retryable = "it ran out of memory", True
     except ImportError as error:
@@ -95,7 +96,8 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         kind = f"not valid {document.format.upper()}" if document.format else "of no known format"
         reason, retryable = f"it is corrupt: {kind} ({type(error).__name__})", False
     refused = Document(document.sha256, document.size, document.format, metadata=document.metadata)
-    return replace(refused, warnings=document.warnings, error=_clean(reason), retryable=retryable)
+    refused = replace(refused, error=_clean(reason), retryable=retryable, category=category)
+    return replace(refused, warnings=document.warnings)
 
 
 def _with_content(document: Document, reading: ReaderOutput) -> Document:
@@ -136,7 +138,9 @@ def _with_files(
         if isinstance(data, Unreadable):
             # With no bytes to name it by, it is named by where it is.
             place = hashlib.sha256(f"{document.sha256}/{name}".encode()).hexdigest()
-            return Attachment(name, b"", Document(place, 0, None, error=data.reason))
+            return Attachment(
+                name, b"", Document(place, 0, None, error=data.reason, category=data.category)
+            )
         return Attachment(name, data, _read(data, name, depth + 1, allowance))
 
     try:
@@ -153,7 +157,7 @@ def _with_files(
         if document.container:
             raise
         warnings.append(f"not every file inside was read: {refusal.reason}")
-        document = replace(document, partial=True)
+        document = replace(document, partial=True, category=refusal.category)
     return replace(document, attachments=tuple(attachments), warnings=tuple(map(_clean, warnings)))
 
 
@@ -168,7 +172,7 @@ def _unless_blank(document: Document) -> Document:
         return document
     if document.partial and document.warnings:
         if not document.attachments:
-            raise Unreadable(document.warnings[0], document.retryable)
+            raise Unreadable(document.warnings[0], document.retryable, category=document.category)
         return replace(document, error=document.warnings[0])
     if not document.attachments:
         raise Unreadable("it holds no files" if document.container else _BLANK)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sourcemark.domain.documents import Page
+from sourcemark.domain.requests import Category
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +25,15 @@ class ReaderOutput:
 
 
 class Unreadable(Exception):
-    """The file gives no content. `retryable` says that the fault is the machine's."""
+    """The file gives no content. `retryable` says that the fault is the machine's.
 
-    def __init__(self, reason: str, retryable: bool = False) -> None:
+    Give `category="permission"` for a file that is encrypted. By default, it follows `retryable`.
+    """
+
+    def __init__(
+        self, reason: str, retryable: bool = False, *, category: Category | None = None
+    ) -> None:
         super().__init__(reason)
+        self.category = category
         self.reason = reason
         self.retryable = retryable

@@ -21,7 +21,9 @@ class Shortfall:
     def lose(self, number: int | None, failure: Unreadable) -> None:
         """Note that something a person would see was not read, on a page or in the whole file."""
         # A copy, since the original's traceback holds the page's picture.
-        self._failures.append(Unreadable(failure.reason, failure.retryable))
+        self._failures.append(
+            Unreadable(failure.reason, failure.retryable, category=failure.category)
+        )
         self._pages[failure.reason] += [number] if number else []
 
     def reading(

@@ -99,7 +99,8 @@ class _Header(io.BytesIO):
         for _ in range(self.count()):
             name = self.read((flags := self.byte()) & 0x0F).hex()
             if name == _AES or flags & 0x10:  # the latter takes several streams
-                raise Unreadable(LOCKED if name == _AES else UNSUPPORTED)
+                locked = Unreadable(LOCKED, category="permission")
+                raise locked if name == _AES else Unreadable(UNSUPPORTED)
             found.append((name, self.read(self.number()) if flags & 0x20 else b""))
         for _ in range(2 * len(found) - 2):  # which feeds which
             self.number()

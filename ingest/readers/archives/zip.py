@@ -23,7 +23,7 @@ def read(data: bytes) -> ReaderOutput:
         and not stat.S_ISLNK(member.external_attr >> 16)
     ]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
-        raise Unreadable(LOCKED)
+        raise Unreadable(LOCKED, category="permission")
     return ReaderOutput(container=True, files=_files(archive, members))
 
 
@@ -57,7 +57,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | Unreadable:
     if member.flag_bits & _ENCRYPTED:
-        return Unreadable(LOCKED)
+        return Unreadable(LOCKED, category="permission")
     if member.file_size > limits.MAX_FILE_BYTES:
         return too_large()
     try:

@@ -19,7 +19,7 @@ def read(data: bytes) -> ReaderOutput:
     message = parse(data)
     smime = str(message.get_param("smime-type", "")).lower()
     if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
-        raise Unreadable(ENCRYPTED)
+        raise Unreadable(ENCRYPTED, category="permission")
     # A browser's "From" and "Date" say who saved a page and when, which the page does not show.
     is_page = message.get_content_type() == "multipart/related" and (
         "Snapshot-Content-Location" in message

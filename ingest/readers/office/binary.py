@@ -32,7 +32,9 @@ def read(data: bytes) -> ReaderOutput:
         tree = office_oxide.Document.from_bytes(data, "doc" if is_word else "ppt").to_ir()
     except office_oxide.OfficeOxideError as error:
         if re.search("encrypt|password", str(error), re.IGNORECASE):
-            raise Unreadable("it is encrypted; save a copy without the password") from None
+            raise Unreadable(
+                "it is encrypted; save a copy without the password", category="permission"
+            ) from None
         raise
     given, sections = tree["metadata"], tree["sections"]
     for warning in given.get("warnings", ()):
@@ -57,7 +59,7 @@ def _check_word(file: "OleFileIO[str]", figures: EmbeddedFigures) -> None:
     if version < 0xC0:
         raise Unreadable("files from before Word 97 are not read; save it as DOCX")
     if flags & 0x100:
-        raise Unreadable("it is encrypted; save a copy without the password")
+        raise Unreadable("it is encrypted; save a copy without the password", category="permission")
     styles = file.openstream("1Table" if flags & 0x200 else "0Table").read()[start : start + size]
     if _UNSEEN_STYLE.search(styles):
         figures.lacks("a style hides or strikes out text, which was read; save it as DOCX")

@@ -21,7 +21,9 @@ class OpenDocument:
         self._parts = set(self._archive.namelist())
         manifest = self.xml("META-INF/manifest.xml")
         if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
-            raise Unreadable("it is encrypted; save a copy without the password")
+            raise Unreadable(
+                "it is encrypted; save a copy without the password", category="permission"
+            )
         self.figures = EmbeddedFigures()
         self.notes: list[str] = []  # footnotes, as they are met
         self._looks: dict[str, dict[str, str]] = {}

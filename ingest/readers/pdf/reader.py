@@ -61,7 +61,9 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unreadable("the PDF needs a password; save a copy without one") from error
+            raise Unreadable(
+                "the PDF needs a password; save a copy without one", category="permission"
+            ) from error
         raise Unreadable("the PDF is damaged or cut short; get a new copy") from error
 
 

@@ -38,7 +38,9 @@ def read(data: bytes) -> ReaderOutput:
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise Unreadable("it is encrypted; save a copy without the password") from None
+            raise Unreadable(
+                "it is encrypted; save a copy without the password", category="permission"
+            ) from None
         raise
     figures, pages = EmbeddedFigures(), []
     codes = [
