@@ -142,8 +142,9 @@ def has_figure(text: str) -> bool:
 
 
 def of_value(value: Value, written: str = "") -> WrittenFigure:
-    """A proved value as evidence. A sentence may give its currency by a sign, such as `$`."""
-    signed = [f"{value.amount:f} {_UNSETTLED}"] if isinstance(value, Money) else []
+    """A proved value as evidence. Money with no currency may be given with any sign."""
+    unsettled = isinstance(value, Money) and value.currency is None
+    signed = [f"{canonical(value)} {_UNSETTLED}"] if unsettled else []
     return {"written": written, "values": [canonical(value), *signed]}
 
 
@@ -174,11 +175,14 @@ class Evidence:
             written += ["".join(words), *words]
         self._written.update(map(_squeezed, [*written, *_SCALE.findall(text)]))
 
+    @property
+    def _currencies(self) -> set[str]:
+        return {value[-3:] for value, _, _ in self._values if re.search(r" [A-Z]{3}$", value)}
+
     def check(self, text: str) -> Iterator[tuple[str, Ceiling | None]]:
         """Each figure of the text as written, and how surely it is held. None if it is not."""
-        currencies = {v[-3:] for v, _, _ in self._values if re.search(r" [A-Z]{3}$", v)}
         done = 0
-        for mention in in_prose(text, currencies):
+        for mention in in_prose(text, () if self._any_reading else self._currencies):
             yield from self._unread(text[done : mention.start])
             yield text[mention.start : mention.end], self.ceiling(text, mention)
             done = mention.end
@@ -191,6 +195,12 @@ class Evidence:
         readings = figure_of(text, mention)["values"]
         if isinstance(mention.value, Money) and mention.value.currency is None:
             readings = [f"{readings[0]} {_UNSETTLED}"]
+            readings += [  # each of the known currencies that the sign can stand for
+                canonical(each.value)
+                for currency in (self._currencies if self._any_reading else ())
+                for each in in_prose(text[mention.start : mention.end], [currency])
+                if isinstance(each.value, Money) and each.value.currency
+            ]
         matches = (
             max(ceiling, match, key=_weakness)
             for reading in readings

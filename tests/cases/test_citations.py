@@ -1,9 +1,12 @@
 """A claim stands only on a logged record that holds its figures."""
 
+from decimal import Decimal
+
 import pytest
 
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.citations import Rejected, ToolCall, check
+from sourcemark.domain.values import Money
 
 PAGE = (
     "Facture INV-1042 du 14 mars 2025\nTotal : 1 250,00 €\nAvoir : -80,00 €\n"
@@ -114,3 +117,14 @@ def test_masking_spares_only_pages_and_the_names_given():
 
 def test_a_magnitude_that_is_not_read_is_left_to_verify():
     assert checked("It runs to millions", "a:p3.1")["confidence"] == "to_verify"
+
+
+@pytest.mark.parametrize(
+    ("currency", "holds"), [("USD", True), ("CAD", True), (None, True), ("EUR", False)]
+)
+def test_a_sign_stands_for_any_currency_that_it_can_and_no_other(currency, holds):
+    known = figures.Evidence(any_reading=True)
+    known.add(
+        [figures.of_value(Money(Decimal(77), currency)), figures.of_value(Money(Decimal(5), "AUD"))]
+    )
+    assert (dict(known.check("It is $77"))["$77"] == figures.SURE) == holds

@@ -116,6 +116,7 @@ def test_a_claim_with_a_figure_or_source_of_its_own_is_rejected(desk, server):
         "Revenue was EUR 4.2 billion.": [old],
         "Revenue was about EUR 4 billion.": [old, new],
         "Revenue was USD 4,200,000,000.": [new],
+        "Revenue was $4.2 billion.": [new],
         "Revenue rose by 10.5%.": [old, new],
         "Revenue was five billion.": [new],
         "It was published on 19 March 2026.": [new],
