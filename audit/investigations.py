@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from sourcemark.cases.claims import citations
-from sourcemark.cases.claims.citations import Json
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.store import investigations as log
@@ -114,7 +114,7 @@ def recheck(
         for number, claim in enumerate(claims, 1):
             try:
                 citations.check(claim, calls.get(row["investigation_id"], {}).get)
-            except citations.Rejected:
+            except citations.CitationRejected:
                 yield (
                     f"claim {number} of investigation report {row['id']} "
                     "is not borne out by the tool calls that it cites"

@@ -12,13 +12,13 @@ from sourcemark.ledger.queries import case_file
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store.documents import get_pages
 
-Event = dict[str, Any]
+TimelineEvent = dict[str, Any]
 
 # Characters on each side of a value that show what it is.
 _AROUND = 80
 
 
-def of_case(db: Db, case: str) -> list[Event]:
+def of_case(db: Db, case: str) -> list[TimelineEvent]:
     run_ids = case_file.latest_runs(db, case)
     filed = case_file.documents(db, case, run_ids)
     contents = (
@@ -33,7 +33,7 @@ def of_case(db: Db, case: str) -> list[Event]:
 
 def events(
     contents: Iterable[tuple[Filed, Content]], findings: Sequence[dict[str, Any]]
-) -> list[Event]:
+) -> list[TimelineEvent]:
     """An ambiguous date has no `date`, and stands at the earliest of its `candidates`."""
     by_document: dict[str, list[dict[str, Any]]] = {}
     for finding in findings:
@@ -47,7 +47,9 @@ def events(
     return sorted(found, key=lambda event: event["date"] or min(event["candidates"]))
 
 
-def _events(document: Filed, content: Content, findings: list[dict[str, Any]]) -> Iterator[Event]:
+def _events(
+    document: Filed, content: Content, findings: list[dict[str, Any]]
+) -> Iterator[TimelineEvent]:
     about = {"document": document.path, "source_id": document.source_id}
     if published := document.published or content.metadata.get("published"):
         yield {

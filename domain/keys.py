@@ -1,8 +1,11 @@
 """The one spelling of JSON, and the hashes that name work."""
 
 import hashlib
+from typing import Any
 
 import orjson
+
+Json = dict[str, Any]
 
 
 def dumps(value: object) -> str:

@@ -13,7 +13,7 @@ from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.server.process import check_reachable
-from sourcemark.flows.stages import Relayed, failure
+from sourcemark.flows.stages import FlowRunObserver, failure
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary
@@ -30,7 +30,7 @@ def as_flow_run(command: Literal["run", "rerun"], terminal: Observer, **given: A
     def work() -> State[Any]:
         try:
             recovery.enlist()
-            summary = stages(Relayed(terminal), **given)
+            summary = stages(FlowRunObserver(terminal), **given)
         except Exception as error:
             result.set_exception(error)
             return failure(error)

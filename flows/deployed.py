@@ -8,7 +8,7 @@ from prefect import State, flow
 from prefect.states import Completed, Failed
 
 from sourcemark.flows import artifacts, recovery, steps
-from sourcemark.flows.stages import Relayed, failure, print_fault, stage
+from sourcemark.flows.stages import FlowRunObserver, failure, print_fault, stage
 from sourcemark.pipeline.settings.section import EngineName
 
 
@@ -97,7 +97,7 @@ def investigate(
     given = _filled(locals())
     given["case"] = case.strip()
 
-    def work(heard: Relayed) -> State[Any]:
+    def work(heard: FlowRunObserver) -> State[Any]:
         from sourcemark.pipeline.operations.investigate import investigate
 
         result = stage("Investigate", lambda: investigate(observer=heard, **given))
@@ -120,10 +120,10 @@ def _filled(form: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _conduct(work: Callable[[Relayed], State[Any]]) -> State[Any]:
+def _conduct(work: Callable[[FlowRunObserver], State[Any]]) -> State[Any]:
     try:
         recovery.enlist()
-        return work(Relayed())
+        return work(FlowRunObserver())
     except Exception as error:
         print_fault(error)
         return failure(error)

@@ -55,14 +55,14 @@ def print_fault(error: Exception) -> None:
         traceback.print_exception(error)
 
 
-class Local(Observer):
+class ServeLogObserver(Observer):
     """Writes to the output of `serve`, which Prefect does not keep."""
 
     def warn(self, message: str) -> None:
         print(f"Warning: {message!r}", file=sys.stderr, flush=True)
 
 
-class Relayed(Observer):
+class FlowRunObserver(Observer):
     """Tells the flow run what it hears, and whoever is at the terminal too."""
 
     def __init__(self, terminal: Observer | None = None) -> None:

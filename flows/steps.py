@@ -12,7 +12,7 @@ from prefect import get_run_logger
 from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.flows import artifacts, schedule
-from sourcemark.flows.stages import Local, Relayed, stage
+from sourcemark.flows.stages import FlowRunObserver, ServeLogObserver, stage
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations.forget import apply_retention, unerased
 from sourcemark.pipeline.operations.night import alone
@@ -34,7 +34,12 @@ from sourcemark.pipeline.summary import Summary
 
 
 def run(
-    observer: Relayed, *, paths: Sequence[str], workspace: str | None, no_wait: bool, **given: Any
+    observer: FlowRunObserver,
+    *,
+    paths: Sequence[str],
+    workspace: str | None,
+    no_wait: bool,
+    **given: Any,
 ) -> Summary:
     def order(heard: Observer) -> RunRequest:
         return check_request(paths, workspace=workspace, observer=heard, **given)
@@ -51,7 +56,7 @@ def run(
     return summary
 
 
-def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
+def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Summary:
     workspace = workspace_folder(None)
     with alone(workspace) as tonight:
         schedule.drop_covered_nights(tonight.began)
@@ -75,7 +80,7 @@ def night(observer: Relayed, confirm_removal: Sequence[str] = ()) -> Summary:
 
 
 def rerun(
-    observer: Relayed,
+    observer: FlowRunObserver,
     *,
     custom_ids: Sequence[str],
     workspace: str | None = None,
@@ -92,11 +97,11 @@ def rerun(
 
 
 def _check(
-    observer: Relayed, workspace: Path, order: Callable[[Observer], RunRequest]
+    observer: FlowRunObserver, workspace: Path, order: Callable[[Observer], RunRequest]
 ) -> RunRequest:
     def check() -> RunRequest:
         hidden = load_settings(workspace).prefect.hide_paths  # warnings here name files
-        asked = order((observer.terminal or Local()) if hidden else observer)
+        asked = order((observer.terminal or ServeLogObserver()) if hidden else observer)
         check_sending(asked, observer)
         return asked
 

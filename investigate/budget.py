@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from sourcemark.cases.claims.citations import Json
+from sourcemark.domain.keys import Json
 from sourcemark.domain.requests import Usage
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN
 

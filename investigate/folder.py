@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from sourcemark.audit import investigations
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.exports.atomic import replacing
 from sourcemark.investigate.state import COORDINATOR, AgentState
-from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import erased
 from sourcemark.ledger.store.investigations import Investigation

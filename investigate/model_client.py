@@ -11,11 +11,11 @@ import orjson
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
 from sourcemark.batches.results import from_message
-from sourcemark.domain.keys import dumps
+from sourcemark.domain.keys import Json, dumps
 from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage, too_long
 from sourcemark.investigate.budget import ContextBudget, by_part
 from sourcemark.investigate.limits import InvestigationLimits
-from sourcemark.investigate.tools.tool import Json, within
+from sourcemark.investigate.tools.tool import within
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.costs import dollars, nanodollars
 from sourcemark.ledger.store import investigations as log

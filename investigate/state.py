@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sourcemark.cases.claims.citations import Json
 from sourcemark.domain.findings import Confidence
+from sourcemark.domain.keys import Json
 
 Phase = Literal["survey", "examine", "verify", "report"]
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 _BUSY_SHARE = 0.2
 
 
-class Preparing(Exception):
+class NotReady(Exception):
     """There is nothing to show yet. Ask again in a moment."""
 
 
@@ -41,7 +41,7 @@ class ResultCache(Generic[T]):
         """The result, and whether it is of this `stamp`.
 
         Unless told to `wait`, this gives an older result while the new one is built, or raises
-        `Preparing` if there is none.
+        `NotReady` if there is none.
         """
         with self._lock:
             slot = self._slots.setdefault(key, _Slot())
@@ -58,7 +58,7 @@ class ResultCache(Generic[T]):
             self._fill(slot, stamp, build)
         with self._lock:
             if slot.built is None:
-                raise Preparing
+                raise NotReady
             return slot.built, slot.stamp == stamp
 
     def _fill(self, slot: _Slot[T], stamp: Hashable, build: Callable[[], T]) -> None:

@@ -19,7 +19,7 @@ Offset = Annotated[
 ]
 
 
-class Selected(BaseModel):
+class SelectionFields(BaseModel):
     """Words by their place on a page, or as typed; `value` is a reading or a judgement of them."""
 
     page: int = Field(default=1, ge=1, lt=2**31)
@@ -33,13 +33,13 @@ class Selected(BaseModel):
         return {"page": self.page, "span": span, "words": self.words, "value": self.value}
 
 
-class Filled(Selected):
+class DecisionFields(SelectionFields):
     choice: str = ""  # an action; for a pick, followed by a colon and what was picked
     by: str = ""
     reason: str = ""
     seen: int = 0
 
-    def ruling(self, visit: Visitor) -> DecisionInput:
+    def decision_input(self, visit: Visitor) -> DecisionInput:
         name, _, picked = self.choice.partition(":")
         actions: tuple[Action, ...] = ("accept", "pick", "select", "reject")
         action = next((each for each in actions if each == name), None)
@@ -57,14 +57,14 @@ class Filled(Selected):
         )
 
 
-DecisionForm = Annotated[Filled, Form()]
+DecisionForm = Annotated[DecisionFields, Form()]
 
 
 def status_of(refusal: DecisionRefused | None) -> int:
     return 200 if refusal is None else 409 if isinstance(refusal, StaleDecision) else 422
 
 
-def after_deciding(visit: Visitor, own_page: str) -> str:
+def after_decision(visit: Visitor, own_page: str) -> str:
     """Within the queue, whatever has moved into the decided item's place; else its own page."""
     asked = visit.request.query_params
     if "at" in asked and "kind" in asked:

@@ -13,7 +13,7 @@ SECONDS = 20
 MEMORY = 2048 * MIB
 
 
-class Painter:
+class PageRenderer:
     def __init__(self, seconds: float = SECONDS) -> None:
         self._worker = Workers(1, seconds=seconds, memory=MEMORY)
         self._turn = threading.Lock()

@@ -19,7 +19,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.queries import listings
 from sourcemark.pipeline.settings import FILE, load_settings
-from sourcemark.web.cache import Preparing
+from sourcemark.web.cache import NotReady
 from sourcemark.web.display import FOLDER, sentence, templates
 from sourcemark.web.guard import Access, Guard, choose_token, same
 from sourcemark.web.pages import calculator, cases, documents, findings, investigations, queue, runs
@@ -31,7 +31,7 @@ _SECONDS_TO_STOP = 3
 
 
 @dataclass(frozen=True)
-class Review:
+class ReviewServer:
     """Already listening, and answering once `run` is called."""
 
     address: str
@@ -43,7 +43,7 @@ class Review:
 
 
 @contextmanager
-def opened(workspace: Path, port: int | None) -> Iterator[Review]:
+def opened(workspace: Path, port: int | None) -> Iterator[ReviewServer]:
     settings = load_settings(workspace)
     token = choose_token(settings.review)
     with (
@@ -62,7 +62,7 @@ def opened(workspace: Path, port: int | None) -> Iterator[Review]:
                 server_header=False,
                 timeout_graceful_shutdown=_SECONDS_TO_STOP,
             )
-            yield Review(access.address, listener, uvicorn.Server(config))
+            yield ReviewServer(access.address, listener, uvicorn.Server(config))
 
 
 def _listen(port: int | None, *, or_any: bool) -> socket.socket:
@@ -86,7 +86,7 @@ def application(site: Site) -> ASGIApp:
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, RequestValidationError, ConfigError, DatabaseError, Exception):
         app.add_exception_handler(kind, _error)
-    app.add_exception_handler(Preparing, _preparing)
+    app.add_exception_handler(NotReady, _preparing)
     for name in templates().list_templates():
         templates().get_template(name)
     return Guard(app, site.access)

@@ -17,10 +17,10 @@ from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize import find_mentions
 from sourcemark.pipeline.settings import Settings
-from sourcemark.web.cache import Preparing, ResultCache
+from sourcemark.web.cache import NotReady, ResultCache
 from sourcemark.web.comparison import Comparison
 from sourcemark.web.guard import Access
-from sourcemark.web.pictures import Painter
+from sourcemark.web.pictures import PageRenderer
 from sourcemark.web.republisher import Republisher
 from sourcemark.web.reruns import Reruns
 
@@ -37,7 +37,7 @@ class Site:
 
     def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
         self.ledger, self.settings, self.access = ledger, settings, access
-        self.painter, self.reruns = Painter(), Reruns(ledger.workspace)
+        self.painter, self.reruns = PageRenderer(), Reruns(ledger.workspace)
         self._republisher = Republisher(ledger)
         self._indexes = ResultCache[SearchIndex](3)
         self._summaries = ResultCache[dict[str, Any]](60)
@@ -69,7 +69,7 @@ class Site:
         self._republisher.start(run.name, wait=listings.size(db, run.id) <= SMALL_RUN)
 
     def search_index(self, db: Db, run: Run, *, wait: bool = False) -> tuple[SearchIndex, bool]:
-        """Here and below: the result, and whether it is up to date. May raise `Preparing`."""
+        """Here and below: the result, and whether it is up to date. May raise `NotReady`."""
         index, current = self._get(self._indexes, db, [run], SearchIndex, wait)
         index.follow(db)
         return index, current
@@ -122,7 +122,7 @@ class Site:
         with suppress(ConfigError), self.ledger.reading() as db:  # there may be no run yet
             run = runs.find(db)
             for result in (self.search_index, self.summary):
-                with suppress(Preparing):
+                with suppress(NotReady):
                     result(db, run, wait=wait)
 
     def _keep_ready(self) -> None:

@@ -15,7 +15,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
-from sourcemark.web.cache import Preparing
+from sourcemark.web.cache import NotReady
 from sourcemark.web.display import address, templates
 from sourcemark.web.site import Site
 
@@ -98,7 +98,7 @@ class Visitor:
 
     def waiting(self) -> int | None:
         """How much is in the queue, if that is known without waiting."""
-        with suppress(Preparing):
+        with suppress(NotReady):
             return self.site.search_index(self.db, self.run)[0].waiting()
         return None
 

@@ -29,7 +29,7 @@ def of_claim(
     logged = partial(investigations.logged, db, investigation)
     try:
         citations.check({"confidence": "established", **claim}, logged)
-    except citations.Rejected as fault:
+    except citations.CitationRejected as fault:
         own = checks.broken("claim", "", str(fault))
     else:
         own = AuditCheck(
@@ -62,12 +62,12 @@ def report_seal(db: Db, investigation: Investigation) -> list[AuditCheck]:
 
 
 def _step(
-    db: Db, investigation: Investigation, source: Mapping[str, Any], logged: citations.Log
+    db: Db, investigation: Investigation, source: Mapping[str, Any], logged: citations.ToolCallLog
 ) -> Record:
     step: Record = {"source": source, "call": None, "record": None, "asked": [], "prompt": []}
     try:
         step["record"] = citations.resolve(source, logged).record
-    except citations.Rejected as fault:
+    except citations.CitationRejected as fault:
         return step | {"links": [checks.broken("call", "", str(fault))]}
     call = step["call"] = investigations.call(db, investigation.name, source["call_id"])
     rows = [log.of_call(db, table, investigation, call["call_id"]) for table in _OF_A_CALL]

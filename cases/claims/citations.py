@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import SURE, Ceiling, Evidence, WrittenFigure, amount_of
+from sourcemark.cases.claims.figures import SURE, Ceiling, KnownFigures, WrittenFigure, amount_of
 from sourcemark.domain.findings import Confidence, weaker
+from sourcemark.domain.keys import Json
 from sourcemark.domain.values import canonical
-
-Json = dict[str, Any]
 
 
 class ToolCall(NamedTuple):
@@ -22,11 +21,11 @@ class ToolCall(NamedTuple):
     raw: Json
 
 
-Log = Callable[[str], ToolCall | None]  # by call id
+ToolCallLog = Callable[[str], ToolCall | None]  # by call id
 
 
 @dataclass(frozen=True, slots=True)
-class Cited:
+class CitedRecord:
     """A source that resolved."""
 
     tool: str
@@ -46,14 +45,14 @@ class Cited:
         }
 
 
-class Rejected(Exception):
+class CitationRejected(Exception):
     """A citation does not hold. The message says why."""
 
 
-def check(claim: Mapping[str, Any], log: Log) -> Json:
+def check(claim: Mapping[str, Any], log: ToolCallLog) -> Json:
     """The claim with its sources filled in, and no more confidence than they allow."""
     if not claim["sources"]:
-        raise Rejected("it has no source")
+        raise CitationRejected("it has no source")
     cited = [resolve(source, log) for source in claim["sources"]]
     confidence: Confidence = claim["confidence"]
     ceilings = [each.record.get("ceiling", SURE) for each in cited]
@@ -69,37 +68,37 @@ def check(claim: Mapping[str, Any], log: Log) -> Json:
     }
 
 
-def resolve(source: Mapping[str, Any], log: Log) -> Cited:
+def resolve(source: Mapping[str, Any], log: ToolCallLog) -> CitedRecord:
     call_id, record_id = source["call_id"], source["record_id"]
     call = log(call_id)
     if call is None:
-        raise Rejected(f"there was no call {call_id}")
+        raise CitationRejected(f"there was no call {call_id}")
     if source["tool"] != call.tool:
-        raise Rejected(f"call {call_id} was to {call.tool}, not to {source['tool']}")
+        raise CitationRejected(f"call {call_id} was to {call.tool}, not to {source['tool']}")
     records = call.raw["records"]
     paths = {path for r in records for path in r.get("documents", [r.get("document")]) if path}
     for record in records:
         if record["id"] == record_id:
             found = figures.of_record(record, call.raw.get("locale"))
-            return Cited(call.tool, call_id, record, found, frozenset(paths))
-    raise Rejected(f"call {call_id} returned no record {record_id}")
+            return CitedRecord(call.tool, call_id, record, found, frozenset(paths))
+    raise CitationRejected(f"call {call_id} returned no record {record_id}")
 
 
-def check_figures(text: str, cited: Sequence[Cited]) -> list[Ceiling]:
+def check_figures(text: str, cited: Sequence[CitedRecord]) -> list[Ceiling]:
     """Raise unless the records hold each figure of the text. Gives how surely they hold each."""
-    evidence = Evidence()
+    known = KnownFigures()
     for each in cited:
         leaves = list(figures.leaves(each.record["fields"]))
         values = "\n".join(canonical(value) for _, value in leaves)
-        evidence.add(each.figures, values, [name for name, _ in leaves])
-    checked = list(evidence.check(_without_references(text, cited)))
+        known.add(each.figures, values, [name for name, _ in leaves])
+    checked = list(known.check(_without_references(text, cited)))
     if missing := [written for written, ceiling in checked if not ceiling]:
         said = ", ".join(f'"{each}"' for each in dict.fromkeys(missing))
-        raise Rejected(f"{said} is in none of the records that it cites")
+        raise CitationRejected(f"{said} is in none of the records that it cites")
     return [ceiling for _, ceiling in checked if ceiling]
 
 
-def _without_references(text: str, cited: Sequence[Cited]) -> str:
+def _without_references(text: str, cited: Sequence[CitedRecord]) -> str:
     """A claim may name its own sources, whose digits are no figures."""
     names = []
     for each in cited:

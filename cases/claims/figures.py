@@ -148,7 +148,7 @@ def of_value(value: Value, written: str = "") -> WrittenFigure:
     return {"written": written, "values": [canonical(value), *signed]}
 
 
-class Evidence:
+class KnownFigures:
     """The figures that a sentence may give: the one check for reports and investigations.
 
     With `any_reading`, an ambiguous figure such as 03/04/2026 holds if one of its readings does.

@@ -8,7 +8,7 @@ from typing import Any
 
 from sourcemark.cases import conflicts, gaps
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import SURE, Evidence, WrittenFigure
+from sourcemark.cases.claims.figures import SURE, KnownFigures, WrittenFigure
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import Field, Spec
@@ -134,16 +134,16 @@ def unsupported(
     text: str, cited: list[CaseFinding], *, names: Iterable[str] = (), policy: str = ""
 ) -> list[str]:
     """The text's figures that no cited finding establishes, nor the policy. `names` are ids."""
-    evidence, phrases = Evidence(any_reading=True), set(names)
-    evidence.add(*_of_policy(policy))
+    known, phrases = KnownFigures(any_reading=True), set(names)
+    known.add(*_of_policy(policy))
     for finding in cited:
         source = finding.document
         published = [figures.of_value(Date(source.published))] if source.published else []
-        evidence.add([*_stated(finding), *published])
+        known.add([*_stated(finding), *published])
         phrases.update(_words(finding))
     # The digits of a name or a reference are no figure, so what is cited whole is set aside.
     rest = figures.without(fold(text), filter(figures.has_figure, phrases))
-    return [written for written, ceiling in evidence.check(_readable(rest)) if ceiling != SURE]
+    return [written for written, ceiling in known.check(_readable(rest)) if ceiling != SURE]
 
 
 def _repeated(text: str, cited: list[CaseFinding]) -> list[CaseFinding]:
@@ -152,9 +152,9 @@ def _repeated(text: str, cited: list[CaseFinding]) -> list[CaseFinding]:
     mentions = figures.in_prose(text)
 
     def given(finding: CaseFinding) -> bool:
-        evidence = Evidence(any_reading=True)
-        evidence.add(_stated(finding))
-        by_value = any(evidence.ceiling(text, each) == SURE for each in mentions)
+        known = KnownFigures(any_reading=True)
+        known.add(_stated(finding))
+        by_value = any(known.ceiling(text, each) == SURE for each in mentions)
         return by_value or any(words.casefold() in folded for words in _words(finding))
 
     return [finding for finding in cited if given(finding)]

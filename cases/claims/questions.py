@@ -26,10 +26,10 @@ class BadReply(ValueError):
 
 
 @dataclass(frozen=True)
-class Question:
+class CaseQuestion:
     system: str
     schema: str  # JSON
-    dossier: CasePrompt
+    case_prompt: CasePrompt
     task: str
     read: Callable[[str], dict[str, Any]]  # raises BadReply
 
@@ -38,10 +38,10 @@ class Question:
         if complaints:
             lines.append("An earlier reply had these faults. Answer again, in full:")
             lines += [f"- {escape(complaint)}" for complaint in complaints]
-        return "\n".join([self.dossier.text, "<instructions>", *lines, "</instructions>"])
+        return "\n".join([self.case_prompt.text, "<instructions>", *lines, "</instructions>"])
 
 
-def verdicts(spec: Spec, asked: Verdict) -> Callable[[CasePrompt], Question]:
+def verdicts(spec: Spec, asked: Verdict) -> Callable[[CasePrompt], CaseQuestion]:
     """The question for each case. One prompt and one schema serve them all."""
     sections = {
         "system_context": spec.policy,
@@ -53,20 +53,20 @@ def verdicts(spec: Spec, asked: Verdict) -> Callable[[CasePrompt], Question]:
     choice = {"type": "string", "enum": list(asked.choices)}
     schema = dumps(_object(reasons=_sentences({"type": "string"}), verdict=choice))
 
-    def question(dossier: CasePrompt) -> Question:
-        read = partial(_read_verdict, spec, asked, dossier)
-        return Question(system, schema, dossier, "Give your verdict on it.", read)
+    def question(case_prompt: CasePrompt) -> CaseQuestion:
+        read = partial(_read_verdict, spec, asked, case_prompt)
+        return CaseQuestion(system, schema, case_prompt, "Give your verdict on it.", read)
 
     return question
 
 
-def synthesis(dossier: CasePrompt) -> Question:
+def synthesis(case_prompt: CasePrompt) -> CaseQuestion:
     """Its schema holds `source_ids` to the documents that have a finding."""
-    findings = (each for each in dossier.entries.values() if each.kind == "finding")
+    findings = (each for each in case_prompt.entries.values() if each.kind == "finding")
     given = list(dict.fromkeys(each.source_ids[0] for each in findings))
     schema = dumps(_object(claims=_sentences({"type": "string", "enum": given})))
-    return Question(
-        built_in_prompt("synthesis"), schema, dossier, "Write its claims.", _read_synthesis
+    return CaseQuestion(
+        built_in_prompt("synthesis"), schema, case_prompt, "Write its claims.", _read_synthesis
     )
 
 
@@ -107,35 +107,42 @@ def _read_synthesis(text: str) -> dict[str, Any]:
     return {"claims": _parse(text, "claims")[1]}
 
 
-def _read_verdict(spec: Spec, asked: Verdict, dossier: CasePrompt, text: str) -> dict[str, Any]:
+def _read_verdict(spec: Spec, asked: Verdict, case_prompt: CasePrompt, text: str) -> dict[str, Any]:
     reply, reasons = _parse(text, "reasons")
     if reply.get("verdict") not in asked.choices:
         raise BadReply("the reply was off the schema: its verdict is not one of the choices")
     if not reasons or not all(reason["source_ids"] for reason in reasons):
         raise BadReply("the verdict or one of its reasons cites nothing")
     cited = [name for reason in reasons for name in reason["source_ids"]]
-    if orphans := [name for name in cited if name not in dossier.entries]:
+    if orphans := [name for name in cited if name not in case_prompt.entries]:
         complaints = [f"there is no id {name[:40]}" for name in orphans]
         raise BadReply("a reason cites an id that the case does not have", complaints)
-    figures = [each for reason in reasons for each in _stray_figures(spec, asked, dossier, reason)]
+    figures = [
+        each for reason in reasons for each in _stray_figures(spec, asked, case_prompt, reason)
+    ]
     if figures:
         complaints = [f"{each[:40]} is not in what its reason cites" for each in figures]
         raise BadReply("a reason has a figure or date that nothing it cites has", complaints)
-    return {"verdict": reply["verdict"], "reasons": [_traced(dossier, each) for each in reasons]}
+    return {
+        "verdict": reply["verdict"],
+        "reasons": [_traced(case_prompt, each) for each in reasons],
+    }
 
 
-def _stray_figures(spec: Spec, asked: Verdict, dossier: CasePrompt, reason: Any) -> list[str]:
-    entries = [dossier.entries[name] for name in reason["source_ids"]]
+def _stray_figures(spec: Spec, asked: Verdict, case_prompt: CasePrompt, reason: Any) -> list[str]:
+    entries = [case_prompt.entries[name] for name in reason["source_ids"]]
     cited = [finding for entry in entries for finding in entry.findings]
-    documents = {each.line["source"] for each in dossier.entries.values() if "source" in each.line}
-    names = [*dossier.entries, *documents, *spec.leaves]
+    documents = {
+        each.line["source"] for each in case_prompt.entries.values() if "source" in each.line
+    }
+    names = [*case_prompt.entries, *documents, *spec.leaves]
     policy = f"{spec.policy}\n\n{asked.question}"
     return unsupported(reason["text"], cited, names=names, policy=policy)
 
 
-def _traced(dossier: CasePrompt, reason: dict[str, Any]) -> dict[str, Any]:
+def _traced(case_prompt: CasePrompt, reason: dict[str, Any]) -> dict[str, Any]:
     """The reason, with its short ids turned into ids that last."""
-    entries = [dossier.entries[name] for name in reason["source_ids"]]
+    entries = [case_prompt.entries[name] for name in reason["source_ids"]]
     return {
         "text": reason["text"],
         "cites": [

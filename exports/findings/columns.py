@@ -10,17 +10,17 @@ from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Quantity, canonical, from_json
+from sourcemark.ledger.records import Record
 
-Kind = Literal["text", "integer", "decimal", "date", "boolean"]
-Record = dict[str, Any]
+ColumnKind = Literal["text", "integer", "decimal", "date", "boolean"]
 
-_TYPED: dict[str, Kind] = {
+_TYPED: dict[str, ColumnKind] = {
     **{"date": "date", "amount": "decimal", "currency": "text", "magnitude": "decimal"},
     **{"unit": "text", "number": "decimal", "boolean": "boolean"},
 }
 # A person's decision, in a few words.
 _DECIDED = ("decision_action", "decision_value", "decision_by")
-LONG: dict[str, Kind] = {
+LONG: dict[str, ColumnKind] = {
     **dict.fromkeys(("id", "document", "source_id", "case", "custom_id", "field"), "text"),
     "row": "integer",
     **dict.fromkeys(("status", "confidence", "answered_by", "value"), "text"),
@@ -153,8 +153,8 @@ def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
     ] or None
 
 
-def wide_columns(spec: Spec) -> dict[str, Kind]:
-    columns: dict[str, Kind] = dict.fromkeys(_DOCUMENT, "text")
+def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
+    columns: dict[str, ColumnKind] = dict.fromkeys(_DOCUMENT, "text")
     for field in spec.fields:
         main, beside = _spread(field)
         columns[field.name] = _TYPED[main] if main else "text"

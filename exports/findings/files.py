@@ -16,9 +16,10 @@ from sourcemark.domain.spec import Spec
 from sourcemark.exports.atomic import replacing, writable
 from sourcemark.exports.escape import spreadsheet_text
 from sourcemark.exports.findings import columns
-from sourcemark.exports.findings.columns import Kind, Record
+from sourcemark.exports.findings.columns import ColumnKind
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import findings
+from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 
@@ -35,14 +36,14 @@ _LONG_TEXT = "long text"
 
 
 @dataclass(frozen=True)
-class _Table:
+class _ExportTable:
     spec: Spec
     findings: Iterable[Record]
     wide: bool
     title: Mapping[str, str]
 
     @property
-    def columns(self) -> Mapping[str, Kind]:
+    def columns(self) -> Mapping[str, ColumnKind]:
         return columns.wide_columns(self.spec) if self.wide else columns.LONG
 
     def rows(self) -> Iterator[Record]:
@@ -67,25 +68,25 @@ def data_frame(db: Db, run: Run, *, wide: bool = False) -> "pl.DataFrame":
     return pl.concat(_frames(_table(db, run, wide, None)))
 
 
-def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None) -> _Table:
+def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None) -> _ExportTable:
     title = {"run": run.name, "revision": str(run.revision), "status": run.status}
     chosen = findings.of_run(db, run) if only is None else only
-    return _Table(runs.spec_of(db, run), chosen, wide, title)
+    return _ExportTable(runs.spec_of(db, run), chosen, wide, title)
 
 
-def _jsonl(table: _Table, path: Path) -> None:
+def _jsonl(table: _ExportTable, path: Path) -> None:
     # Not through polars, whose columns have one type: a `value` is a string, an object or a flag.
     records = columns.wide_records(table.spec, table.findings) if table.wide else table.findings
     with path.open("wb") as file:
         file.writelines(orjson.dumps(each, option=orjson.OPT_APPEND_NEWLINE) for each in records)
 
 
-def _frames(table: _Table, *, as_text: bool = False) -> Iterator["pl.DataFrame"]:
+def _frames(table: _ExportTable, *, as_text: bool = False) -> Iterator["pl.DataFrame"]:
     import polars as pl
 
-    types: dict[Kind, Any] = {"text": pl.String, "integer": pl.Int64, "date": pl.Date}
+    types: dict[ColumnKind, Any] = {"text": pl.String, "integer": pl.Int64, "date": pl.Date}
     types |= {"boolean": pl.Boolean, "decimal": pl.Decimal(_DIGITS, _PLACES)}
-    fit: dict[Kind, Callable[[Any], Any]] = {"decimal": _fitted}
+    fit: dict[ColumnKind, Callable[[Any], Any]] = {"decimal": _fitted}
     if as_text:
         types["decimal"] = pl.String
         fit = {"decimal": lambda number: format(number, "f"), "text": spreadsheet_text}
@@ -107,20 +108,20 @@ def _fitted(number: Decimal) -> Decimal | None:
     return fitted if fitted or not number else None
 
 
-def _csv(table: _Table, path: Path) -> None:
+def _csv(table: _ExportTable, path: Path) -> None:
     with path.open("wb") as file:
         for number, frame in enumerate(_frames(table, as_text=True)):
             # Quoted, so that a spreadsheet that splits at semicolons finds no formula after one.
             frame.write_csv(file, include_header=not number, quote_style="non_numeric")
 
 
-def _parquet(table: _Table, path: Path) -> None:
+def _parquet(table: _ExportTable, path: Path) -> None:
     import polars as pl
 
     pl.concat(_frames(table)).write_parquet(path, metadata=dict(table.title))
 
 
-def _xlsx(table: _Table, path: Path) -> None:
+def _xlsx(table: _ExportTable, path: Path) -> None:
     # polars would hold every cell in memory, and stop at one sheet's last row.
     import xlsxwriter
 
@@ -165,7 +166,7 @@ def _within_a_cell(book: Any, text: str, lines: Iterator[int]) -> str:
     return f"[too long for a cell: see '{_LONG_TEXT}'!A{places[0][1] + 1}:A{places[-1][1] + 1}]"
 
 
-def _write_cell(sheet: Any, line: int, column: int, cell: Any, kind: Kind, day: Any) -> None:
+def _write_cell(sheet: Any, line: int, column: int, cell: Any, kind: ColumnKind, day: Any) -> None:
     # A spreadsheet's dates start in 1900, and its numbers keep 15 digits.
     if kind == "date" and cell.year >= 1900:
         sheet.write_datetime(line, column, cell, day)

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from sourcemark.domain.keys import Json
 from sourcemark.domain.values import display
 from sourcemark.exports.text import few, tallied, title
-
-Json = dict[str, Any]
 
 
 class Badge(NamedTuple):
@@ -27,13 +26,13 @@ class FindingLink(NamedTuple):
     anchor: str
 
 
-Cell = str | Badge | list[FindingLink]
+OutlineCell = str | Badge | list[FindingLink]
 
 
 @dataclass(frozen=True)
 class OutlineTable:
     headings: Sequence[str]
-    rows: list[Sequence[Cell]]
+    rows: list[Sequence[OutlineCell]]
     anchors: Sequence[str] = ()  # one for each row, or none
 
 
@@ -44,7 +43,7 @@ class OutlineSection:
     appendix: bool = False  # what the rest refers to, too wide for a terminal
 
 
-def as_text(cell: Cell) -> str:
+def as_text(cell: OutlineCell) -> str:
     return "; ".join(link.text for link in cell) if isinstance(cell, list) else str(cell)
 
 
@@ -96,16 +95,16 @@ def verdict_counts(verdicts: Json) -> dict[str, int]:
 
 
 def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[Cell]] = []
+    rows: list[Sequence[OutlineCell]] = []
     for each in conflicts:
         stated = list(dict.fromkeys(display(value["value"]) for value in each["values"]))
-        standing: list[Cell] = [Badge(each["status"]), _decided(each.get("decision"))]
+        standing: list[OutlineCell] = [Badge(each["status"]), _decided(each.get("decision"))]
         rows.append([each["case"], _topic(each), few(stated, " or "), *standing])
     return _table(("Case", "Conflict", "Values", "Standing", "Decision"), rows)
 
 
 def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[Cell]] = [
+    rows: list[Sequence[OutlineCell]] = [
         [each["document"] or each["case"], each["message"], _why(each), Badge(each["outcome"])]
         for each in checks
     ]
@@ -113,7 +112,7 @@ def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
 
 
 def verdicts_table(verdicts: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[Cell]] = [
+    rows: list[Sequence[OutlineCell]] = [
         [
             each["case"],
             each["verdict"] or Badge("failed"),
@@ -125,11 +124,11 @@ def verdicts_table(verdicts: Sequence[Json]) -> list[OutlineTable]:
 
 
 def _table(
-    headings: Sequence[str], rows: list[Sequence[Cell]], anchors: Sequence[str] = ()
+    headings: Sequence[str], rows: list[Sequence[OutlineCell]], anchors: Sequence[str] = ()
 ) -> list[OutlineTable]:
     """A table less its empty columns, or nothing if it has no rows."""
     kept = [place for place in range(len(headings)) if any(row[place] for row in rows)]
-    cells: list[Sequence[Cell]] = [[row[place] for place in kept] for row in rows]
+    cells: list[Sequence[OutlineCell]] = [[row[place] for place in kept] for row in rows]
     return [OutlineTable([headings[place] for place in kept], cells, anchors)] if rows else []
 
 
@@ -210,11 +209,11 @@ class _Case:
         if verdict["verdict"] is None:
             rerun = f" ({verdict['custom_id']})" if verdict.get("custom_id") else ""
             return [f"There is no verdict: {verdict['reason']}{rerun}."]
-        rows: list[Sequence[Cell]] = [
+        rows: list[Sequence[OutlineCell]] = [
             [each["text"], self._links(each["source_ids"], each["finding_ids"])]
             for each in verdict["reasons"]
         ]
-        answer: list[Sequence[Cell]] = [[verdict["question"], Badge(verdict["verdict"])]]
+        answer: list[Sequence[OutlineCell]] = [[verdict["question"], Badge(verdict["verdict"])]]
         return [
             *([f"This verdict is out of date: {verdict['reason']}."] if verdict["reason"] else []),
             *_table(("Question", "Verdict"), answer),
@@ -229,7 +228,7 @@ class _Case:
             state = {"open": "is not settled", "settled": "is settled"}.get(conflict["status"])
             standing = f" {state}" if state else ""
             blocks.append(f"{_topic(conflict)}{standing}: {conflict['reason']}.")
-            rows: list[Sequence[Cell]] = [
+            rows: list[Sequence[OutlineCell]] = [
                 [
                     display(each["value"]),
                     display(each["period"]) if conflict["period"] is None else "",
@@ -249,7 +248,7 @@ class _Case:
 
     def checks(self) -> list[str | OutlineTable]:
         order = ("fail", "unknown", "pass")
-        rows: list[Sequence[Cell]] = [
+        rows: list[Sequence[OutlineCell]] = [
             [
                 Badge(each["outcome"]),
                 f"{each['message']} ({each['id']})",
@@ -271,7 +270,7 @@ class _Case:
             )
         elif synthesis:
             lead = f"These are the findings. There is no synthesis: {synthesis['reason']}."
-        rows: list[Sequence[Cell]] = []
+        rows: list[Sequence[OutlineCell]] = []
         for claim in self._report["claims"]:
             notes = [claim["note"], "it uses a person's decision" if claim["decided"] else None]
             links = self._links(claim["source_ids"], claim["finding_ids"])
@@ -281,13 +280,13 @@ class _Case:
         return [lead, *table] if rows else ["No document gives a value for any field."]
 
     def rejected(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[Cell]] = [
+        rows: list[Sequence[OutlineCell]] = [
             [Badge("rejected"), each["text"], each["reason"]] for each in self._report["rejected"]
         ]
         return [*_table(("Standing", "What the model wrote", "Why"), rows)]
 
     def gaps(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[Cell]] = []
+        rows: list[Sequence[OutlineCell]] = []
         for gap in self._report["gaps"]:
             everywhere = gap["status"] == "not_stated" and len(gap["documents"]) == len(
                 self._report["sources"]
@@ -298,7 +297,7 @@ class _Case:
         return [*_table(("Standing", "What", "Where", "Why"), rows)] or ["There are none."]
 
     def findings(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[Cell]] = [
+        rows: list[Sequence[OutlineCell]] = [
             [
                 self._name(each["document"]) + (f", page {each['page']}" if each["page"] else ""),
                 title(each["field"]) + (f" {each['row']}" if each["row"] else ""),
@@ -315,7 +314,7 @@ class _Case:
 
     def documents(self) -> list[str | OutlineTable]:
         sources = self._report["sources"]
-        rows: list[Sequence[Cell]] = [
+        rows: list[Sequence[OutlineCell]] = [
             [
                 self._name(each["document"]),
                 Badge(each["state"]),

@@ -22,7 +22,7 @@ def release() -> str:
 
 
 @dataclass(frozen=True)
-class Needs:
+class WorkerRequirements:
     """What a worker must share with the coordinator, for its results to be the same."""
 
     software: str
@@ -50,7 +50,7 @@ class Needs:
 
 @dataclass(frozen=True)
 class Chunk:
-    needs: Needs
+    needs: WorkerRequirements
     function: Callable[[Any], Any]
     items: list[Any]
 

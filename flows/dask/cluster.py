@@ -20,7 +20,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect_dask.client import PrefectDaskClient
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows.dask.chunks import Chunk, Needs, release, work_on
+from sourcemark.flows.dask.chunks import Chunk, WorkerRequirements, release, work_on
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.stamps import software
 from sourcemark.pipeline.context import Item, Observer, Result, RunContext
@@ -60,7 +60,9 @@ def open_client(address: str) -> Iterator[Any]:
 @contextmanager
 def connect(address: str, context: RunContext, paths: Sequence[str]) -> Iterator["Cluster"]:
     shares = context.settings.storage.keep_originals
-    needs = Needs(software(), tuple(paths), _witness(context.ledger.workspace) if shares else None)
+    needs = WorkerRequirements(
+        software(), tuple(paths), _witness(context.ledger.workspace) if shares else None
+    )
     with open_client(address) as client:
         yield Cluster(client, needs, context.observer)
 
@@ -76,7 +78,7 @@ def _witness(workspace: Path) -> tuple[Path, str]:
 class Cluster:
     """A `Mapper`. Dask may run a chunk twice, which is harmless: the work is pure."""
 
-    def __init__(self, client: Any, needs: Needs, observer: Observer) -> None:
+    def __init__(self, client: Any, needs: WorkerRequirements, observer: Observer) -> None:
         self._client, self._needs, self._observer = client, needs, observer
         # Chunks are submitted as the flow run's tasks: a stage's own could not be pickled.
         self._flow_context = copy_context()

@@ -6,12 +6,13 @@ from typing import Annotated
 from pydantic import Field
 
 from sourcemark.cases.claims import citations, figures
+from sourcemark.domain.keys import Json
 from sourcemark.investigate.agent import report
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.markup import one_line
 from sourcemark.investigate.state import COORDINATOR, AgentState
 from sourcemark.investigate.tools.scratchpad import cite
-from sourcemark.investigate.tools.tool import Json, ToolResult
+from sourcemark.investigate.tools.tool import ToolResult
 
 _ALTERNATIVES = (
     "delegate the same task again, and the reader carries on where it stopped",
@@ -22,7 +23,10 @@ _ALTERNATIVES = (
 
 class Delegator:
     def __init__(
-        self, folder: InvestigationFolder, log: citations.Log, run: Callable[[AgentState], None]
+        self,
+        folder: InvestigationFolder,
+        log: citations.ToolCallLog,
+        run: Callable[[AgentState], None],
     ) -> None:
         self._folder, self._log, self._run = folder, log, run
 

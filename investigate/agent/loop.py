@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.keys import Json, digest, dumps
 from sourcemark.investigate.agent.report import MAX_SUBMISSIONS
 from sourcemark.investigate.budget import MOST_RESULT, ContextBudget, bytes_of, reply_tokens
 from sourcemark.investigate.context import conversation
@@ -27,7 +27,7 @@ from sourcemark.investigate.model_client import (
 from sourcemark.investigate.state import AgentState, AnsweredCall, PendingRound, Turn
 from sourcemark.investigate.tools import scratchpad
 from sourcemark.investigate.tools.hook import ToolHook
-from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
+from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation

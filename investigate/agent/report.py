@@ -6,16 +6,17 @@ from typing import Annotated
 from pydantic import Field
 
 from sourcemark.cases.claims import citations, figures
+from sourcemark.domain.keys import Json
 from sourcemark.investigate.markup import one_line, printable
 from sourcemark.investigate.state import AgentState, RecordedClaim
-from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult
+from sourcemark.investigate.tools.tool import ToolError, ToolResult
 
 # A report with a rejected claim goes back to be mended, until it has been submitted this often.
 MAX_SUBMISSIONS = 3
 
 
 class Reporter:
-    def __init__(self, state: AgentState, log: citations.Log, question: str) -> None:
+    def __init__(self, state: AgentState, log: citations.ToolCallLog, question: str) -> None:
         self._state, self._log, self._question = state, log, question
 
     def report(
@@ -74,16 +75,16 @@ class Reporter:
         """The answer's figures must be in the claims' records, or in the question."""
         cited = [citations.resolve(s, self._log) for each in claims for s in each["sources"]]
         asked = {"id": "question", "fields": {"text": self._question}}
-        cited.append(citations.Cited("", "", asked, figures.of_prose(self._question)))
+        cited.append(citations.CitedRecord("", "", asked, figures.of_prose(self._question)))
         names = self._state.notes.facts | self._state.notes.retired
         try:
             citations.check_figures(figures.without(answer, names), cited)
-        except citations.Rejected as error:
+        except citations.CitationRejected as error:
             return f"in the answer, {error}"
         return None
 
 
-def _check_all(claims: Iterable[Json], log: citations.Log) -> tuple[list[Json], list[Json]]:
+def _check_all(claims: Iterable[Json], log: citations.ToolCallLog) -> tuple[list[Json], list[Json]]:
     """The claims that stand, each once, and those that do not, each with its reason."""
     accepted: dict[str, Json] = {}
     rejected = []
@@ -93,14 +94,16 @@ def _check_all(claims: Iterable[Json], log: citations.Log) -> tuple[list[Json], 
             accepted.setdefault(
                 claim["text"], checked | {"note": checked["note"] or claim.get("note")}
             )
-        except citations.Rejected as error:
+        except citations.CitationRejected as error:
             rejected.append(
                 {"text": claim["text"], "sources": claim["sources"], "reason": str(error)}
             )
     return list(accepted.values()), rejected
 
 
-def standing(state: AgentState, log: citations.Log, readers: Sequence[AgentState] = ()) -> Json:
+def standing(
+    state: AgentState, log: citations.ToolCallLog, readers: Sequence[AgentState] = ()
+) -> Json:
     """The report as submitted or, failing that, all that was checked on the way."""
     draft = state.draft or {}
     claims, gaps = list(draft.get("claims", ())), list(draft.get("gaps", ()))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sourcemark.batches.client import Client
 from sourcemark.batches.cost.prices import Prices
 from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.keys import dumps
+from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.agent import report
 from sourcemark.investigate.agent.delegation import Delegator
 from sourcemark.investigate.agent.loop import Agent, AgentRole, AgentServices
@@ -18,7 +18,6 @@ from sourcemark.investigate.state import COORDINATOR, AgentState, Notes
 from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory, remember
 from sourcemark.investigate.tools.scratchpad import Scratchpad, as_markdown
-from sourcemark.investigate.tools.tool import Json
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation

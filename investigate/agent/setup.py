@@ -7,6 +7,7 @@ from typing import Any
 
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.investigate.agent.delegation import Delegator
 from sourcemark.investigate.agent.report import Reporter
 from sourcemark.investigate.budget import LEAST_ROOM, ContextBudget, prefix_tokens
@@ -18,7 +19,7 @@ from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory
 from sourcemark.investigate.tools.references import References
 from sourcemark.investigate.tools.scratchpad import Scratchpad
-from sourcemark.investigate.tools.tool import Json, Tool, tool
+from sourcemark.investigate.tools.tool import Tool, tool
 
 Method = Callable[..., Any]
 

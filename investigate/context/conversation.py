@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from sourcemark.domain.keys import dumps
+from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.context import summary
 from sourcemark.investigate.markup import clipped, data, last_that_fit, one_line, size, tag
 from sourcemark.investigate.state import AgentState, PendingRound, Turn
 from sourcemark.investigate.tools import scratchpad
-from sourcemark.investigate.tools.tool import Json
 
 # Of a round carried over: what the agent said, and each call's arguments.
 _SAID_BYTES, _ARGUMENT_BYTES = 600, 400

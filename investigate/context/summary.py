@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sourcemark.cases.claims import citations, figures
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.documents import CELL
+from sourcemark.domain.keys import Json
 from sourcemark.domain.values import canonical
 from sourcemark.exports.text import counted
 from sourcemark.investigate.budget import OVERHEAD, ContextBudget, bytes_of
@@ -15,7 +16,7 @@ from sourcemark.investigate.markup import data, head, one_line, size, tag
 from sourcemark.investigate.model_client import AgentStopped, ModelClient, ModelRequest
 from sourcemark.investigate.state import AgentState, RoundsSummary, Turn
 from sourcemark.investigate.tools.scratchpad import Scratchpad, cite
-from sourcemark.investigate.tools.tool import NOTHING, Json, lean
+from sourcemark.investigate.tools.tool import NOTHING, lean
 
 MASK = "[figure]"
 # An investigation can go on without a summary, so it does not wait long for one.
@@ -60,7 +61,7 @@ class Summariser:
         budget: ContextBudget,
         client: ModelClient,
         model: str,
-        log: citations.Log,
+        log: citations.ToolCallLog,
     ) -> None:
         self._state, self._budget, self._client, self._log = state, budget, client, log
         schema = lean(_Written.model_json_schema())
@@ -163,14 +164,14 @@ class Summariser:
         source = fact.model_dump(exclude={"text"})
         try:
             cited = citations.resolve(source, self._log)
-        except citations.Rejected:
+        except citations.CitationRejected:
             return None
         words = figures.masked(head(one_line(fact.text), _ITEM_BYTES), (), MASK)
         # The record of an empty result says nothing without its call.
         kept = None if fact.record_id == NOTHING else self._keep(fact.text, source, cited)
         return f"{words} ({f'see {kept}; ' if kept else ''}source: {cite(source)})"
 
-    def _keep(self, pointer: str, source: Json, cited: citations.Cited) -> str | None:
+    def _keep(self, pointer: str, source: Json, cited: citations.CitedRecord) -> str | None:
         """Copy what the summary points at from the record to the facts block, and give its id."""
         quote = _quote(cited.record, pointer)
         held = [each for each in cited.figures if each["written"] in quote]
@@ -186,7 +187,7 @@ class Summariser:
         claim = {"text": one_line(text), "confidence": "established", "sources": [source]}
         try:
             checked = citations.check(claim, self._log)
-        except citations.Rejected:  # the quote was cut within a value
+        except citations.CitationRejected:  # the quote was cut within a value
             return None
         pad = Scratchpad(self._state, self._budget, self._log)
         return pad.keep(checked, int(self._budget.facts * _SHARE_OF_FACTS))

@@ -9,9 +9,9 @@ from sourcemark.cases.content import content_of
 from sourcemark.cases.timeline import mentions_in
 from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import suggest
-from sourcemark.domain.keys import digest
+from sourcemark.domain.keys import Json, digest
 from sourcemark.extract.content import Content
-from sourcemark.investigate.tools.tool import Json, ToolError
+from sourcemark.investigate.tools.tool import ToolError
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed

@@ -12,10 +12,11 @@ from sourcemark.cases import timeline
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure
 from sourcemark.domain.findings import CONFIDENCES, Confidence
+from sourcemark.domain.keys import Json
 from sourcemark.domain.values import Mention, canonical, is_measure
 from sourcemark.investigate.tools.case import Case, shortfall
-from sourcemark.investigate.tools.ranges import AmountRange, DateRange
-from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult, nothing
+from sourcemark.investigate.tools.ranges import AmountFilter, DateFilter
+from sourcemark.investigate.tools.tool import ToolError, ToolResult, nothing
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.normalize.lexicon.folds import fold, fold_page
 
@@ -109,7 +110,7 @@ class CaseTools:
     ) -> ToolResult:
         """Every amount (by size, whatever its sign) or date in the text from `low` to `high`,
         inclusive. Write them as 1250.50 or 2026-03-31."""
-        bounds = DateRange(low, high) if kind == "date" else AmountRange(low, high, currency)
+        bounds = DateFilter(low, high) if kind == "date" else AmountFilter(low, high, currency)
         records = (
             self._valued(filed, page.number, mention)
             for filed in self._case.documents
@@ -124,7 +125,7 @@ class CaseTools:
         self, low: str | None = None, high: str | None = None, skip: Skip = 0
     ) -> ToolResult:
         """The case's dated events in order, optionally from date `low` to `high`."""
-        bounds = DateRange(low, high)
+        bounds = DateFilter(low, high)
         contents = ((each, self._case.content(each)) for each in self._case.documents)
         records = (
             self._event(event)

@@ -7,9 +7,9 @@ import orjson
 
 from sourcemark.audit import investigations
 from sourcemark.cases.claims.citations import ToolCall
-from sourcemark.domain.keys import dumps
+from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.markup import printable
-from sourcemark.investigate.tools.tool import Json, Tool, ToolError, ToolResult
+from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
 from sourcemark.investigate.tools.views import view
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import investigations as log

@@ -7,8 +7,8 @@ import orjson
 
 from sourcemark.cases.claims import figures
 from sourcemark.domain.findings import weaker
-from sourcemark.domain.keys import dumps
-from sourcemark.investigate.tools.tool import Json, ToolResult
+from sourcemark.domain.keys import Json, dumps
+from sourcemark.investigate.tools.tool import ToolResult
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation

@@ -9,7 +9,7 @@ from sourcemark.investigate.tools.tool import ToolError
 from sourcemark.normalize.compare import days
 
 
-class AmountRange:
+class AmountFilter:
     # Most totals have no currency beside them, so bare numbers count too.
     kinds = ("money", "number")
 
@@ -31,7 +31,7 @@ class AmountRange:
         return self._low <= size and (self._high is None or size <= self._high)
 
 
-class DateRange:
+class DateFilter:
     kinds = ("date",)
 
     def __init__(self, low: str | None, high: str | None) -> None:

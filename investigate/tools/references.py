@@ -13,7 +13,8 @@ from pathlib import Path
 from sourcemark.cases.claims import figures
 from sourcemark.domain.documents import CELL, Document, Page
 from sourcemark.domain.errors import ConfigError, suggest
-from sourcemark.investigate.tools.tool import Codes, Json, ToolError, ToolResult, nothing
+from sourcemark.domain.keys import Json
+from sourcemark.investigate.tools.tool import Codes, ToolError, ToolResult, nothing
 from sourcemark.normalize.context.conventions import Conventions, survey
 
 MAX_MATCHES, MAX_NEAR_MATCHES = 100, 10

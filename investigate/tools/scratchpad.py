@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sourcemark.cases.claims import citations
 from sourcemark.domain.findings import Confidence
+from sourcemark.domain.keys import Json
 from sourcemark.exports.escape import markdown_note
 from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.markup import data, last_that_fit, one_line, size
@@ -18,7 +19,7 @@ from sourcemark.investigate.state import (
     Sources,
     Statement,
 )
-from sourcemark.investigate.tools.tool import Json, ToolError, ToolResult
+from sourcemark.investigate.tools.tool import ToolError, ToolResult
 from sourcemark.ledger.stamps import now
 
 # Rounds without a note before the agent is reminded.
@@ -31,7 +32,9 @@ ShortText = Annotated[str, Field(max_length=200)]
 
 
 class Scratchpad:
-    def __init__(self, state: AgentState, budget: ContextBudget, log: citations.Log) -> None:
+    def __init__(
+        self, state: AgentState, budget: ContextBudget, log: citations.ToolCallLog
+    ) -> None:
         self._state, self._budget, self._log = state, budget, log
 
     def record_fact(self, text: Statement, confidence: Confidence, sources: Sources) -> ToolResult:
@@ -40,7 +43,7 @@ class Scratchpad:
         claim = dict(text=one_line(text), confidence=confidence, sources=list(map(dict, sources)))
         try:
             fact = citations.check(claim, self._log)
-        except citations.Rejected as error:
+        except citations.CitationRejected as error:
             raise ToolError(f"not recorded: {error}", category="validation") from None
         name = self.keep(fact, self._budget.facts)
         if name is None:

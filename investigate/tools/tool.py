@@ -14,10 +14,10 @@ from pydantic import BaseModel, ConfigDict, PydanticUserError, ValidationError, 
 
 from sourcemark.domain.documents import decimal_point
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.domain.requests import Category
 from sourcemark.normalize.context.conventions import check_locale
 
-Json = dict[str, Any]
 Codes = Mapping[str, Mapping[str, str]]  # by field, what each code means
 T = TypeVar("T")
 

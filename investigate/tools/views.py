@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure
+from sourcemark.domain.keys import Json
 from sourcemark.domain.values import canonical
 from sourcemark.investigate.markup import clipped, data, head, size, tag
-from sourcemark.investigate.tools.tool import Json
 
 # How many fields a record shows when its tool does not say which matter.
 DEFAULT_FIELDS = 8

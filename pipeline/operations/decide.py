@@ -94,60 +94,60 @@ def actions(opened: ReviewedDocument, about: CaseFinding) -> list[Action]:
     return [action for action, can in possible.items() if can]
 
 
-def read_words(text: Content, field: Field, ruling: DecisionInput) -> Finding:
+def read_words(text: Content, field: Field, submitted: DecisionInput) -> Finding:
     """What the selected words state: one value, or several to choose from."""
-    words, start = ruling.pointed(text)
+    words, start = submitted.pointed(text)
     if not words:
         raise DecisionRefused("Select the words in the document, or type them.")
     if len(words) > LONGEST_SELECTION:
         raise DecisionRefused(f"Select at most {LONGEST_SELECTION:,} characters.")
-    choice = ruling.value.strip('"')
-    found = selection.read(text, field, ruling.page, words, start, choice)
+    choice = submitted.value.strip('"')
+    found = selection.read(text, field, submitted.page, words, start, choice)
     if found.status == "unverified":
         raise DecisionRefused(f"Those words cannot be used: {found.reason}.")
     return found
 
 
-def decide_finding(ledger: Ledger, run: Run, name: str, ruling: DecisionInput) -> None:
+def decide_finding(ledger: Ledger, run: Run, name: str, submitted: DecisionInput) -> None:
     with ledger.reading() as db:  # the proof may be slow, so it does not hold up writers
-        opened, finding = _unchanged(db, run, name, ruling)
-        ruling.check()
-        outcome = _outcome(db, opened, finding, ruling)
+        opened, finding = _unchanged(db, run, name, submitted)
+        submitted.check()
+        outcome = _outcome(db, opened, finding, submitted)
     with ledger.writing() as db:
-        opened, finding = _unchanged(db, run, name, ruling)
-        _store(db, run, [_on_finding(db, run, opened, finding, ruling, outcome)])
+        opened, finding = _unchanged(db, run, name, submitted)
+        _store(db, run, [_on_finding(db, run, opened, finding, submitted, outcome)])
 
 
 def _unchanged(
-    db: Db, run: Run, name: str, ruling: DecisionInput
+    db: Db, run: Run, name: str, submitted: DecisionInput
 ) -> tuple[ReviewedDocument, CaseFinding]:
     opened = open_document(db, run, name)
     if not opened or not (finding := opened.finding(name)):
         raise StaleDecision
-    ruling.follows(opened.history.get(name, []))
+    submitted.follows(opened.history.get(name, []))
     return opened, finding
 
 
 def _outcome(
-    db: Db, opened: ReviewedDocument, about: CaseFinding, ruling: DecisionInput
+    db: Db, opened: ReviewedDocument, about: CaseFinding, submitted: DecisionInput
 ) -> _Outcome:
     finding = about.finding
-    if ruling.action not in actions(opened, about):
+    if submitted.action not in actions(opened, about):
         status = finding.status.replace("_", " ")
-        raise DecisionRefused(f"You cannot {ruling.action} here: the finding is {status}.")
-    if ruling.action in ("accept", "reject"):
-        return _as_found(finding, ruling.action)
+        raise DecisionRefused(f"You cannot {submitted.action} here: the finding is {status}.")
+    if submitted.action in ("accept", "reject"):
+        return _as_found(finding, submitted.action)
     text, field = content(db, opened), opened.spec.leaves[finding.field]
     doubt = "Pick one of the candidates."
-    if ruling.action == "select":
-        finding = read_words(text, field, ruling)
+    if submitted.action == "select":
+        finding = read_words(text, field, submitted)
         doubt = "Those words can be read in more than one way. Choose one."
     if not finding.candidates:
         return finding.value, finding.citation
-    value = next((e for e in finding.candidates if dumps(to_json(e)) == ruling.value), None)
+    value = next((e for e in finding.candidates if dumps(to_json(e)) == submitted.value), None)
     if value is None:
         raise DecisionRefused(doubt)
-    if ruling.action == "select" and ruling.span:  # typed words may stand in several places
+    if submitted.action == "select" and submitted.span:  # typed words may stand in several places
         return value, finding.citation
     return value, finding.citation and selection.stating(text, field, value, finding.citation)
 
@@ -161,13 +161,13 @@ def _on_finding(
     run: Run,
     opened: ReviewedDocument,
     about: CaseFinding,
-    ruling: DecisionInput,
+    submitted: DecisionInput,
     outcome: _Outcome,
 ) -> Decision:
     finding, document, (value, cited) = about.finding, about.document, outcome
     field = field_named(opened.spec, finding.field)
     assert field is not None
-    pointed = cited._replace(written=None) if cited and ruling.action != "accept" else None
+    pointed = cited._replace(written=None) if cited and submitted.action != "accept" else None
     listed = finding.row is not None
     named = {"id": about.id, "document": document.path, "row": finding.row}
     return Decision(
@@ -182,10 +182,10 @@ def _on_finding(
             "anchor": Rows(document.machine).anchor(finding, pointed) if listed else None,
             "text_sha256": findings.text_sha256(db, document.document_id),
         },
-        action=ruling.action,
-        by=ruling.by,
+        action=submitted.action,
+        by=submitted.by,
         at=now(),
-        reason=ruling.reason,
+        reason=submitted.reason,
         value=to_json(value),
         **place_json(cited),
     )
@@ -214,37 +214,39 @@ def _is_of(decision: Decision, field: str) -> bool:
     return decision.topic.partition(".")[0] == field
 
 
-def decide_flag(ledger: Ledger, run: Run, case: str, subject: str, ruling: DecisionInput) -> None:
+def decide_flag(
+    ledger: Ledger, run: Run, case: str, subject: str, submitted: DecisionInput
+) -> None:
     """Accept a conflict (its values all stand) or pick a `source_id`'s value; accept a failed
     check as an exception, or reject the document or case that failed it.
     """
     with ledger.writing() as db:
         flag = find_flag(db, run, case, subject)
-        ruling.follows(bearing_on(db, subject, flag))
+        submitted.follows(bearing_on(db, subject, flag))
         if flag is None:
             raise StaleDecision
-        ruling.check()
+        submitted.check()
         conflict = "topic" in flag
-        if ruling.action not in (("accept", "pick") if conflict else ("accept", "reject")):
-            raise DecisionRefused(f"You cannot {ruling.action} here.")
+        if submitted.action not in (("accept", "pick") if conflict else ("accept", "reject")):
+            raise DecisionRefused(f"You cannot {submitted.action} here.")
         decision = Decision(
             case=case,
             kind="conflict" if conflict else "check",
             subject=subject,
             topic=flag["topic"] if conflict else flag["id"],
             about={"run": run.name, "flag": flag},
-            action=ruling.action,
-            by=ruling.by,
+            action=submitted.action,
+            by=submitted.by,
             at=now(),
-            reason=ruling.reason,
+            reason=submitted.reason,
         )
-        if ruling.action != "pick":
+        if submitted.action != "pick":
             _store(db, run, [decision])
             return
-        taken = next((each for each in flag["values"] if side_name(each) == ruling.value), None)
+        taken = next((each for each in flag["values"] if side_name(each) == submitted.value), None)
         if taken is None:
             raise DecisionRefused("Pick one of the values.")
-        following = list(_following(db, run, flag, taken, ruling))
+        following = list(_following(db, run, flag, taken, submitted))
         _store(db, run, [*following, replace(decision, value=taken["value"])])
 
 
@@ -270,7 +272,7 @@ def against(spec: Spec, conflict: Record, taken: Record) -> list[Record]:
 
 
 def _following(
-    db: Db, run: Run, conflict: Record, taken: Record, ruling: DecisionInput
+    db: Db, run: Run, conflict: Record, taken: Record, submitted: DecisionInput
 ) -> Iterator[Decision]:
     """A pick accepts the findings that state the value, and rejects those that state another."""
     rejected = against(runs.spec_of(db, run), conflict, taken)
@@ -281,7 +283,7 @@ def _following(
             if not opened or not (finding := opened.finding(name)):
                 raise StaleDecision
             if action == "reject" or not finding.decision:
-                own, outcome = replace(ruling, action=action), _as_found(finding.finding, action)
+                own, outcome = replace(submitted, action=action), _as_found(finding.finding, action)
                 yield _on_finding(db, run, opened, finding, own, outcome)
 
 

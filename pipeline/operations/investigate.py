@@ -11,6 +11,7 @@ from typing import Any
 from sourcemark.audit import investigations
 from sourcemark.domain.documents import Document
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.domain.validation import checked
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.read import read_bytes
@@ -19,7 +20,7 @@ from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.markup import printable
 from sourcemark.investigate.tools.case import Case
 from sourcemark.investigate.tools.references import References, ReferenceTable
-from sourcemark.investigate.tools.tool import Json, Tool, tool
+from sourcemark.investigate.tools.tool import Tool, tool
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file
 from sourcemark.ledger.store import investigations as log

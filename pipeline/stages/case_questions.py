@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sourcemark.cases.claims.questions import BadReply, Question
+from sourcemark.cases.claims.questions import BadReply, CaseQuestion
 from sourcemark.domain import wire
 from sourcemark.domain.requests import Failure, Outcome, Reply, Request
 from sourcemark.extract.engines.model.engine import ModelEngine, envelope
@@ -35,7 +35,7 @@ class QuestionResult:
 
 
 def advance(
-    db: Db, run_id: int, options: RunOptions, purpose: Purpose, asked: Mapping[str, Question]
+    db: Db, run_id: int, options: RunOptions, purpose: Purpose, asked: Mapping[str, CaseQuestion]
 ) -> dict[str, tuple[int | None, QuestionResult | None]]:
     """Take each case's question as far as known replies allow, and queue what it needs next.
 
@@ -68,9 +68,9 @@ def advance(
 
 
 def _walk(
-    question: Question, engine: ModelEngine, outcomes: Mapping[str, Outcome]
+    question: CaseQuestion, engine: ModelEngine, outcomes: Mapping[str, Outcome]
 ) -> Request | QuestionResult:
-    if len(question.dossier.text) > engine.max_request_characters:
+    if len(question.case_prompt.text) > engine.max_request_characters:
         return QuestionResult(_TOO_LARGE, engine.model)
     failed = []
     for model in engine.models:
@@ -82,7 +82,7 @@ def _walk(
 
 
 def _ask(
-    question: Question, engine: ModelEngine, model: str, outcomes: Mapping[str, Outcome]
+    question: CaseQuestion, engine: ModelEngine, model: str, outcomes: Mapping[str, Outcome]
 ) -> Request | QuestionResult:
     keys = []
 

@@ -37,7 +37,9 @@ def judge(db: Db, run: Run, options: RunOptions, *, afresh: bool) -> bool:
         asked = {case: question(prompt.of_case(spec, sources)) for case, sources in every}
         reached = advance(db, run.id, options, "verdict", asked)
         states = [
-            verdicts.VerdictState(case, asked[case].dossier.sha256, number, _body(last, options))
+            verdicts.VerdictState(
+                case, asked[case].case_prompt.sha256, number, _body(last, options)
+            )
             for case, (number, last) in reached.items()
         ]
         verdicts.store(db, run.id, states)

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.citations import Rejected, ToolCall, check
+from sourcemark.cases.claims.citations import CitationRejected, ToolCall, check
 from sourcemark.domain.values import Money
 
 PAGE = (
@@ -65,7 +65,7 @@ def test_a_figure_may_be_written_any_way_that_has_its_value(text):
     ],
 )
 def test_a_figure_that_the_record_lacks_is_rejected(text):
-    with pytest.raises(Rejected, match="is in none of the records"):
+    with pytest.raises(CitationRejected, match="is in none of the records"):
         checked(text, "a:p3.1")
 
 
@@ -79,7 +79,7 @@ def test_a_figure_that_the_record_lacks_is_rejected(text):
     ],
 )
 def test_every_pointer_must_resolve(ids, keywords, reason):
-    with pytest.raises(Rejected, match=reason):
+    with pytest.raises(CitationRejected, match=reason):
         checked("It is so", *ids, **keywords)
 
 
@@ -123,7 +123,7 @@ def test_a_magnitude_that_is_not_read_is_left_to_verify():
     ("currency", "holds"), [("USD", True), ("CAD", True), (None, True), ("EUR", False)]
 )
 def test_a_sign_stands_for_any_currency_that_it_can_and_no_other(currency, holds):
-    known = figures.Evidence(any_reading=True)
+    known = figures.KnownFigures(any_reading=True)
     known.add(
         [figures.of_value(Money(Decimal(77), currency)), figures.of_value(Money(Decimal(5), "AUD"))]
     )

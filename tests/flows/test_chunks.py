@@ -6,13 +6,13 @@ import pytest
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import redact
-from sourcemark.flows.dask.chunks import Chunk, Needs, release, work_on
+from sourcemark.flows.dask.chunks import Chunk, WorkerRequirements, release, work_on
 from sourcemark.ingest.workers import Lost
 from support.mishaps import act
 
 
 def outcome(items, needs=None):
-    chunk = Chunk(needs or Needs(release(), (), None), act, items)
+    chunk = Chunk(needs or WorkerRequirements(release(), (), None), act, items)
     return pickle.loads(work_on(pickle.dumps(chunk)))[0]
 
 
@@ -29,9 +29,12 @@ def test_a_worker_that_differs_from_the_coordinator_does_no_work(tmp_path):
     witness = tmp_path / "witness"
     witness.write_text("another machine's")
     for needs, complaint in [
-        (Needs("0.0.1", (), None), "install the same release"),
-        (Needs(release(), (str(tmp_path / "inbox"),), None), "cannot read"),
-        (Needs(release(), (), (witness, "the coordinator's")), "does not share the workspace"),
+        (WorkerRequirements("0.0.1", (), None), "install the same release"),
+        (WorkerRequirements(release(), (str(tmp_path / "inbox"),), None), "cannot read"),
+        (
+            WorkerRequirements(release(), (), (witness, "the coordinator's")),
+            "does not share the workspace",
+        ),
     ]:
         error = outcome(["one"], needs)
         assert isinstance(error, ConfigError)

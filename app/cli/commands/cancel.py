@@ -19,6 +19,6 @@ def cancel(
     from sourcemark.pipeline.operations.rerun import cancel_run
     from sourcemark.pipeline.operations.run import existing_context
 
-    with progress.Shown() as shown, existing_context(workspace, shown) as context:
+    with progress.TerminalObserver() as shown, existing_context(workspace, shown) as context:
         summary = cancel_run(context, name, poll=poll, wait=not no_wait)
     finish(summary, workspace, as_json=as_json)

@@ -26,7 +26,7 @@ def estimate(paths: tuple[str, ...], as_json: bool, engine: str | None, **given:
     from sourcemark.pipeline.operations import run
     from sourcemark.pipeline.operations.estimate import estimate
 
-    with progress.Shown() as shown:
+    with progress.TerminalObserver() as shown:
         asked = run.check_request(paths, observer=shown, engine="batch", **given)
         result = estimate(asked, shown)
     if as_json:

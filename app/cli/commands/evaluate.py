@@ -35,7 +35,7 @@ def evaluate(truth: str, as_json: bool, **given: Any) -> None:
     from sourcemark.cli.render import progress
     from sourcemark.pipeline.operations.evaluate import evaluate
 
-    with progress.Shown() as shown:
+    with progress.TerminalObserver() as shown:
         result = evaluate(truth, observer=shown, **given).to_json()
     if as_json:
         terminal.show_json(result)

@@ -45,7 +45,7 @@ def investigate(case: str, as_json: bool, **given: Any) -> None:
     from sourcemark.pipeline.operations.investigate import investigate
 
     try:
-        with progress.Shown() as shown:
+        with progress.TerminalObserver() as shown:
             outcome = investigate(case, observer=shown, **given)
     except KeyboardInterrupt:
         again = terminal.command("investigate", case, "--resume", workspace=given["workspace"])

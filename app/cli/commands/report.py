@@ -47,7 +47,7 @@ def report(
     if case is None and (engine or model):
         raise click.UsageError("--engine and --model are for a CASE's claims; name one")
     destination = files.check_destination(out) if out else None
-    with progress.Shown() as shown, run.existing_context(workspace, shown) as context:
+    with progress.TerminalObserver() as shown, run.existing_context(workspace, shown) as context:
         if case is None:
             made = run_report(context, name)
         else:

@@ -30,7 +30,7 @@ def rerun(as_json: bool, **given: Any) -> None:
     from sourcemark.cli.render import progress
     from sourcemark.cli.render.summary import finish
 
-    with progress.Shown() as shown:
+    with progress.TerminalObserver() as shown:
         if os.environ.get("PREFECT_API_URL"):
             from sourcemark.flows.commands import as_flow_run
 

@@ -34,7 +34,7 @@ def run(paths: tuple[str, ...], as_json: bool, no_wait: bool, **given: Any) -> N
     from sourcemark.cli.render.summary import finish
     from sourcemark.pipeline.operations.run import check_request, execute_run
 
-    with progress.Shown() as shown:
+    with progress.TerminalObserver() as shown:
         if os.environ.get("PREFECT_API_URL"):
             from sourcemark.flows.commands import as_flow_run
 

@@ -26,7 +26,7 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
     uses the one at PREFECT_API_URL. Relative paths in [nightly] and in the UI's forms start from
     the folder where this is run.
     """
-    from sourcemark.cli.render.progress import Shown
+    from sourcemark.cli.render.progress import TerminalObserver
     from sourcemark.flows.server.serve import serve
     from sourcemark.pipeline.settings import FILE, workspace_folder
 
@@ -46,7 +46,7 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
 
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
     ready = terminal.show_json if as_json else show
-    serve(workspace_folder(workspace), port, Shown(), ready)
+    serve(workspace_folder(workspace), port, TerminalObserver(), ready)
 
 
 def _is_logged() -> bool:

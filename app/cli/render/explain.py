@@ -6,14 +6,12 @@ from rich.text import Text
 
 from sourcemark.audit.verify.checks import MALFORMED
 from sourcemark.cli.render.terminal import console, say, say_unlisted, show_table
-from sourcemark.domain.keys import dumps
+from sourcemark.domain.keys import Json, dumps
 from sourcemark.domain.requests import Reply
 from sourcemark.exports.escape import plain
 from sourcemark.exports.findings.columns import value_text
 from sourcemark.exports.text import counted
 from sourcemark.ledger.queries.costs import prompt_tokens
-
-Json = dict[str, Any]
 
 _MOST_ROWS = 40
 _STYLES = {"verified": "green", "broken": "bold red"}

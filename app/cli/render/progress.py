@@ -13,7 +13,7 @@ _STAGES = {"read": "Reading files", "extract": "Extracting", "investigate": "Rou
 _SECONDS_BETWEEN_LINES = 30
 
 
-class Shown(Observer):
+class TerminalObserver(Observer):
     def __init__(self) -> None:
         self._console = console(stderr=True)
         columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())

@@ -25,7 +25,14 @@ from sourcemark.ledger.store import documents
 from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
-from sourcemark.web.forms import DecisionForm, Filled, Offset, Selected, after_deciding, status_of
+from sourcemark.web.forms import (
+    DecisionFields,
+    DecisionForm,
+    Offset,
+    SelectionFields,
+    after_decision,
+    status_of,
+)
 from sourcemark.web.source import Highlight, PageView
 from sourcemark.web.visit import Visit, Visitor
 
@@ -36,7 +43,7 @@ _MOST_LISTED = 80
 _CANDIDATES_PLACED = 6
 
 
-class Looking(BaseModel):
+class SourceWindow(BaseModel):
     """Which part of the source to show, when it is not the finding's own."""
 
     page: int | None = Field(default=None, ge=1)
@@ -48,33 +55,35 @@ class Looking(BaseModel):
 
 @router.get("/findings/{name}")
 @router.get("/documents/{name}")
-def show(visit: Visit, name: str, looking: Annotated[Looking, Query()]) -> HTMLResponse:
+def show(visit: Visit, name: str, looking: Annotated[SourceWindow, Query()]) -> HTMLResponse:
     return _page(visit, name, looking)
 
 
 @router.post("/findings/{name}")
 def record_decision(visit: Visit, name: str, form: DecisionForm) -> Response:
     try:
-        ruling = form.ruling(visit)
-        decide.decide_finding(visit.site.ledger, visit.run, name, ruling)
+        submitted = form.decision_input(visit)
+        decide.decide_finding(visit.site.ledger, visit.run, name, submitted)
     except DecisionRefused as refusal:
         with visit.afresh() as again:
-            return _page(again, name, Looking(page=form.page), form, refusal)
-    return visit.onward(after_deciding(visit, f"/findings/{name}"), ruling.by)
+            return _page(again, name, SourceWindow(page=form.page), form, refusal)
+    return visit.onward(after_decision(visit, f"/findings/{name}"), submitted.by)
 
 
 @router.get("/findings/{name}/reading")
-def reading(visit: Visit, name: str, selected: Annotated[Selected, Query()]) -> dict[str, Any]:
+def reading(
+    visit: Visit, name: str, selected: Annotated[SelectionFields, Query()]
+) -> dict[str, Any]:
     """What some words would give, so that a person sees the value before they sign for it."""
     opened = _open(visit, name)
     finding = opened.finding(name)
     if not finding or not (field := opened.spec.leaves.get(finding.finding.field)):
         raise HTTPException(404)
-    ruling = DecisionInput("select", "", "", **selected.selection())
+    submitted = DecisionInput("select", "", "", **selected.selection())
     content = review.content(visit.db, opened)
-    words = " ".join(ruling.pointed(content)[0][: decide.LONGEST_SELECTION].split())
+    words = " ".join(submitted.pointed(content)[0][: decide.LONGEST_SELECTION].split())
     try:
-        found = decide.read_words(content, field, ruling)
+        found = decide.read_words(content, field, submitted)
     except DecisionRefused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
     readings = [
@@ -92,8 +101,8 @@ def _open(visit: Visitor, name: str) -> ReviewedDocument:
 def _page(
     visit: Visitor,
     name: str,
-    looking: Looking,
-    form: Filled | None = None,
+    looking: SourceWindow,
+    form: DecisionFields | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
     opened = _open(visit, name)

@@ -24,12 +24,12 @@ from sourcemark.web.visit import PAGE_SIZE, PageNumber, Pager, Visit, Visitor
 
 router = APIRouter()
 
-Wanted = Annotated[SearchFilter, Depends()]
+FilterQuery = Annotated[SearchFilter, Depends()]
 _BLOCK = 1 << 20
 
 
 @router.get("/findings")
-def listing(visit: Visit, wanted: Wanted, page: PageNumber = 1) -> HTMLResponse:
+def listing(visit: Visit, wanted: FilterQuery, page: PageNumber = 1) -> HTMLResponse:
     found = visit.search_index.find(wanted)
     pager = Pager(len(found), page)
     spec = runs.spec_of(visit.db, visit.run)
@@ -48,7 +48,7 @@ def listing(visit: Visit, wanted: Wanted, page: PageNumber = 1) -> HTMLResponse:
 @router.get("/export")
 def export(
     visit: Visit,
-    wanted: Wanted,
+    wanted: FilterQuery,
     format: Literal["xlsx", "csv", "jsonl", "parquet"] = "csv",
     wide: bool = False,
 ) -> Response:

@@ -19,19 +19,19 @@ from sourcemark.pipeline.operations.decide import (
     find_flag,
     side_name,
 )
-from sourcemark.web.forms import DecisionForm, Filled, after_deciding, status_of
+from sourcemark.web.forms import DecisionFields, DecisionForm, after_decision, status_of
 from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
 
 router = APIRouter()
 
-Kind = Literal["all", "conflict", "check", "unverified", "ambiguous", "to_verify"]
+QueueKind = Literal["all", "conflict", "check", "unverified", "ambiguous", "to_verify"]
 
 
 @dataclass(frozen=True)
-class Waiting:
+class QueueItems:
     """The flags and then the findings of one kind, and how many there are of every kind."""
 
-    kind: Kind
+    kind: QueueKind
     flags: list[OpenFlag]
     doubts: pl.DataFrame
     counts: Counter[str]
@@ -48,7 +48,7 @@ class Waiting:
         ]
 
 
-def _waiting(visit: Visit, kind: Kind = "all", q: str = "", within: str = "") -> Waiting:
+def _waiting(visit: Visit, kind: QueueKind = "all", q: str = "", within: str = "") -> QueueItems:
     wanted = SearchFilter(q=q, case=within)
     flags, doubts = visit.search_index.flags(wanted), visit.search_index.doubts(wanted)
     counts = Counter(each.kind for each in flags)
@@ -56,10 +56,10 @@ def _waiting(visit: Visit, kind: Kind = "all", q: str = "", within: str = "") ->
     if kind != "all":
         flags = [each for each in flags if each.kind == kind]
         doubts = doubts.filter(pl.col("doubt") == kind)
-    return Waiting(kind, flags, doubts, counts)
+    return QueueItems(kind, flags, doubts, counts)
 
 
-Queue = Annotated[Waiting, Depends(_waiting)]
+Queue = Annotated[QueueItems, Depends(_waiting)]
 
 
 @router.get("/queue")
@@ -93,19 +93,19 @@ def show(visit: Visit, subject: str, case: str = "") -> HTMLResponse:
 @router.post("/flags/{subject}")
 def decide(visit: Visit, subject: str, form: DecisionForm, case: str = "") -> Response:
     try:
-        ruling = form.ruling(visit)
-        decide_flag(visit.site.ledger, visit.run, case, subject, ruling)
+        submitted = form.decision_input(visit)
+        decide_flag(visit.site.ledger, visit.run, case, subject, submitted)
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, subject, case, form, refusal)
-    return visit.onward(after_deciding(visit, f"/flags/{subject}"), ruling.by)
+    return visit.onward(after_decision(visit, f"/flags/{subject}"), submitted.by)
 
 
 def _page(
     visit: Visitor,
     subject: str,
     case: str,
-    form: Filled | None = None,
+    form: DecisionFields | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
     standing = find_flag(visit.db, visit.run, case, subject)

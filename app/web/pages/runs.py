@@ -14,7 +14,7 @@ from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.settings.section import SendingEngineName
-from sourcemark.web.cache import Preparing
+from sourcemark.web.cache import NotReady
 from sourcemark.web.charts import Chart
 from sourcemark.web.display import address
 from sourcemark.web.reruns import Rerun
@@ -46,7 +46,7 @@ def _summaries(visit: Visitor, of: Sequence[Run]) -> Summaries:
     found = listings.sealed_summaries(visit.db, of)
     for run in of:
         if run.id not in found:
-            with suppress(Preparing):
+            with suppress(NotReady):
                 found[run.id], current = visit.site.summary(visit.db, run)
                 visit.behind |= not current
     return found
@@ -86,7 +86,7 @@ def one_run(visit: Visit, name: str, page: PageNumber = 1, batches: PageNumber =
     try:
         summary, current = visit.site.summary(db, run)
         visit.behind = not current
-    except Preparing:
+    except NotReady:
         if not run.finished:
             raise
         summary = listings.sealed_summaries(db, [run])[run.id] | {"missing": []}
@@ -135,7 +135,7 @@ def compare(
     later = visit.run = runs.find(db, after or None)
     pair = (runs.find(db, before) if before else runs.before(db, later), later)
     comparison = None
-    with suppress(Preparing):
+    with suppress(NotReady):
         comparison, current = visit.site.comparison(db, *pair)
         visit.behind = not current
     pager = Pager(comparison.counts[only] if comparison else 0, page)

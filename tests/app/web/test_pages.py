@@ -278,8 +278,8 @@ def test_a_file_that_hangs_the_painter_costs_only_its_picture(tmp_path):
 
     os.mkfifo(never := tmp_path / "never-ends")
     (good := tmp_path / "good").write_bytes(paper.pdf(paper.lines("Total: EUR 1.00")))
-    with pictures.Painter(seconds=0.5) as painter:
+    with pictures.PageRenderer(seconds=0.5) as painter:
         assert painter.png(never, 1) is None
-    with pictures.Painter() as painter:
+    with pictures.PageRenderer() as painter:
         assert painter.png(good, 2) is None
         assert painter.png(good, 1).startswith(b"\x89PNG")
