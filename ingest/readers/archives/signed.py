@@ -27,4 +27,7 @@ def content(data: bytes) -> bytes:
     signed = envelope["content"]["encap_content_info"]["content"]
     if isinstance(signed, core.Void):
         raise Unreadable("it is only a signature or a certificate, with no document inside")
+    if signed.method:  # it came in pieces, which the library would join in quadratic time
+        pieces = core.SequenceOf(contents=signed.contents, spec=core.OctetString)
+        return b"".join(map(bytes, pieces))
     return bytes(signed)
