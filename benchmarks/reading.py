@@ -2,6 +2,7 @@
 
     python benchmarks/reading.py CORPUS            speed, and item rows kept whole
     python benchmarks/reading.py CORPUS --large    a 2,000-page PDF and a 200,000-row sheet
+    python benchmarks/reading.py CORPUS --formats  other formats, at two sizes; needs LibreOffice
     python benchmarks/reading.py CORPUS --cores    two workers beside one; needs an idle machine
 
 CORPUS holds invoices/ and contracts/. Exits 1 if a target is missed.
@@ -22,6 +23,7 @@ from pathlib import Path
 import pdfplumber
 import pypdf
 import pypdfium2
+import reading_formats
 import reading_large
 
 from sourcemark.ingest.read import read_bytes
@@ -151,6 +153,7 @@ def main():
     )
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--large", action="store_true")
+    parser.add_argument("--formats", action="store_true")
     parser.add_argument("--cores", action="store_true")
     parser.add_argument("--rounds", type=int, default=3, help="timings of each file, for the ratio")
     options = parser.parse_args()
@@ -158,6 +161,8 @@ def main():
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
     if options.cores:
         return two_cores(options.corpus)
+    if options.formats:
+        return reading_formats.in_proportion()
     if options.large:
         return reading_large.within_memory(options.corpus)
     return speed_and_rows(options.corpus, options.rounds)

@@ -218,4 +218,4 @@ def _clean(text: str) -> str:
     """Replace what no database stores, one character for one, since boxes index the text."""
     if "\0" in text:  # padding, unless a space there would join two numbers
         text = re.sub(r"(?<!\d)\0|\0(?!\d)", " ", text)
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text.replace("\0", "\ufffd") if text.isascii() else _UNSTORABLE.sub("\ufffd", text)

@@ -24,7 +24,7 @@ POLICY = policy.default.clone(header_factory=_HEADER_TYPES, refold_source="none"
 
 _SIGNATURE_TYPES = ("pkcs7-signature", "pgp-signature", "pgp-keys", "vcard", "applefile")
 _SIGNATURE_SUFFIXES = (".p7s", ".vcf", "signature.asc")
-_UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?=[!-M])((?:[ -`]*\n)*+)end *$", re.MULTILINE)
+_UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?=[!-M])((?>(?:[ -`]*\n)*))end *$", re.MULTILINE)
 
 
 @dataclass

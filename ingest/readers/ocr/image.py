@@ -21,7 +21,7 @@ MAX_OCR_PIXELS = 18_000_000
 ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
 
 _LOGO_WORDS = 4
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
 _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it at 300 dpi"
 
 
@@ -69,13 +69,25 @@ def is_logo(text: str) -> bool:
 
 
 def open_picture(data: bytes) -> Image.Image:
+    formats = _with_heif() if data[4:8] == b"ftyp" and b"avif" not in data[8:40] else _FORMATS
     try:
         with warnings.catch_warnings(action="ignore"):  # of a size that is checked later
-            return Image.open(io.BytesIO(data), formats=_FORMATS)
+            return Image.open(io.BytesIO(data), formats=formats)
     except Image.DecompressionBombError as error:
         raise Unreadable(_TOO_LARGE) from error
     except OSError as error:
         raise Unreadable("the picture is corrupt; get a new copy") from error
+
+
+def _with_heif() -> tuple[str, ...]:
+    """HEIC's decoder is under the LGPL, so whether to install it is left to the user."""
+    try:
+        import pi_heif
+    except ImportError:
+        reason = "HEIC pictures need a decoder: run `pip install pi-heif`, or save it as JPEG"
+        raise Unreadable(reason, retryable=True) from None
+    pi_heif.register_heif_opener()
+    return (*_FORMATS, "HEIF")
 
 
 def page_count(picture: Image.Image) -> int:
