@@ -8,7 +8,7 @@ import orjson
 
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest, dumps
-from sourcemark.domain.requests import Failure, Outcome, Request
+from sourcemark.domain.requests import Category, Failure, Outcome, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import from_json, to_json
 
@@ -31,6 +31,7 @@ class Reading:
     retryable: bool
     container: bool
     attachments: str
+    category: Category | None = None  # of its fault, unless it was read whole
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,6 +31,7 @@ Entries = Callable[[int], str | None] | None
 # What data of another shape than ours raises when it is used.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
+_READING = Reading.__dataclass_fields__.keys() - {"category"}
 _spec = lru_cache(32)(Spec.from_json)
 _envelope_key = lru_cache(32)(digest)
 
@@ -186,7 +187,7 @@ def _of_document(
     said = "the findings are as they were proved", "a finding was changed, added or removed"
     yield judged("findings", place, holds, *said)
 
-    stored = Reading(**{name: reading[name] for name in Reading.__dataclass_fields__})
+    stored = Reading(**{name: reading[name] for name in _READING})
     content = content_of(stored, gathered["pages"], document["locale"])
     pages = {page.number: page.text for page in content.pages}
     for finding in findings:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.requests import Failure
 from sourcemark.ingest.limits import is_litter
 from sourcemark.ingest.sources import sidecars
 from sourcemark.ingest.sources.sidecars import KEYS, SIDECAR, is_sidecar
@@ -28,7 +29,7 @@ class InputFile:
     locale: str | None = None
     url: str | None = None
     published: str | None = None
-    problem: str | None = None  # why it cannot be read
+    problem: Failure | None = None  # why it cannot be read
 
 
 def compile_case_pattern(pattern: str | None) -> re.Pattern[str] | None:
@@ -72,7 +73,7 @@ def discover(
         else:
             name = beside(root.parent).get(root.name, root.name + SIDECAR)
             sidecar = str(root.parent / name) if os.path.lexists(root.parent / name) else None
-            problem = None if stat.S_ISREG(mode) else "it is not a regular file"
+            problem = None if stat.S_ISREG(mode) else _problem("it is not a regular file")
             home, entries = root.parent.name, iter([(given, root.name, sidecar, problem)])
         for location, relative, sidecar, problem in entries:
             path = printable(relative)
@@ -91,6 +92,11 @@ def discover(
     return _told_apart(sources) if len(paths) > 1 else sources
 
 
+def _problem(reason: str, cause: BaseException | None = None) -> Failure:
+    denied = isinstance(cause, PermissionError)
+    return Failure("permission" if denied else "validation", reason, False)
+
+
 def _sidecars_in(folder: Path) -> dict[str, str]:
     try:
         return sidecars.pair(each.name for each in folder.iterdir())
@@ -100,7 +106,7 @@ def _sidecars_in(folder: Path) -> dict[str, str]:
 
 def _walk(
     root: str, leave_out: Collection[str], warn: Callable[[str], None]
-) -> Iterator[tuple[str, str, str | None, str | None]]:
+) -> Iterator[tuple[str, str, str | None, Failure | None]]:
     """Each file's location, relative path, sidecar and problem."""
     folders: list[tuple[str, str, frozenset[tuple[int, int]]]] = [(root, "", frozenset())]
     while folders:
@@ -112,10 +118,11 @@ def _walk(
         except OSError as error:
             if not prefix:
                 raise ConfigError(f"{printable(root)}: {error.strerror}") from None
-            yield folder, prefix, None, f"the folder cannot be listed: {error.strerror}"
+            unlisted = _problem(f"the folder cannot be listed: {error.strerror}", error)
+            yield folder, prefix, None, unlisted
             continue
         if (identity := (info.st_dev, info.st_ino)) in above:
-            yield folder, prefix, None, "a symbolic link loops back to a folder above it"
+            yield folder, prefix, None, _problem("a symbolic link loops back to a folder above it")
             continue
         inner, paired = [], sidecars.pair(entries)
         used = set(paired.values())
@@ -129,9 +136,9 @@ def _walk(
                     continue
                 if not entry.is_file():
                     entry.stat()
-                    problem = "it is not a regular file"
+                    problem = _problem("it is not a regular file")
             except OSError as error:
-                problem = f"the symbolic link leads nowhere: {error.strerror}"
+                problem = _problem(f"the symbolic link leads nowhere: {error.strerror}", error)
             if not is_sidecar(name):
                 sidecar = entries.get(paired.get(name, ""))
                 yield entry.path, prefix + name, sidecar and sidecar.path, problem
@@ -154,10 +161,10 @@ def _with_sidecar(source: InputFile, location: str, own_keys: set[str]) -> Input
     try:
         said, own = sidecars.read(source.location, location, source.locale)
     except sidecars.Unusable as error:
-        problem = f"its sidecar ({SIDECAR}) cannot be used: {printable(str(error))}"
-        return replace(source, case=error.case or source.case, problem=problem)
+        why = f"its sidecar ({SIDECAR}) cannot be used: {printable(str(error))}"
+        return replace(source, case=error.case or source.case, problem=_problem(why, error.cause))
     own_keys.update(own)
-    return replace(source, **said)
+    return replace(source, problem=source.problem, **said)
 
 
 def _told_apart(sources: list[InputFile]) -> list[InputFile]:

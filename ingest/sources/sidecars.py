@@ -25,8 +25,9 @@ _NAMED = re.compile(r"(?s)(.+)[._-]meta(?:data)?(?:[._-]?js[on]{0,2})?(?:\.txt|\
 class Unusable(Exception):
     """`case` is the one that the sidecar gives nonetheless, which then lacks a document."""
 
-    def __init__(self, why: str, case: str | None) -> None:
-        super().__init__(why)
+    def __init__(self, why: ValueError, case: str | None) -> None:
+        super().__init__(str(why))
+        self.cause = why.__cause__
         self.case = case
 
 
@@ -65,7 +66,7 @@ def read(file: str, sidecar: str, locale: str | None) -> tuple[dict[str, str], l
     try:
         return said, _read_into(said, file, sidecar, locale)
     except ValueError as error:
-        raise Unusable(str(error), said.get("case")) from None
+        raise Unusable(error, said.get("case")) from None
 
 
 def _read_into(said: dict[str, str], file: str, sidecar: str, locale: str | None) -> list[str]:
@@ -102,7 +103,7 @@ def _entries(sidecar: str) -> dict[str, Any]:
             raise ValueError("it is not a small file")
         entries = json.loads(Path(sidecar).read_bytes())
     except (OSError, RecursionError) as error:
-        raise ValueError(error) from None
+        raise ValueError(error) from error
     if not isinstance(entries, dict):
         raise ValueError("it must be a JSON object")
     return entries

@@ -117,6 +117,8 @@ def of_documents(
     for chunk in chunks(wanted, AT_ONCE):
         documents = by_id(db, "documents", (each.document_id for each in chunk))
         readings = by_id(db, "readings", (each["reading_id"] for each in documents.values()))
+        for reading in readings.values():
+            del reading["category"]  # no seal vouches for it
         pages = dict(_pairs(db, t.contents.c.reading_id, t.contents.c.pages, readings))
         proofs = by_id(db, "proofs", (each.proof_id for each in chunk))
         findings = _grouped(having(db, "findings", "proof_id", proofs), "proof_id")

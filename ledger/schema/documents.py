@@ -29,6 +29,7 @@ readings = numbered(
     column("attachments"),  # [[name, key of its reading], …]
     column("pages_sha256"),
     column("kept", Boolean),  # the original is in the workspace
+    column("category", nullable=True),  # of its fault; the proof that reports it is sealed
     sealed=(
         *("sha256", "size", "reader", "format", "metadata", "warnings", "partial", "error"),
         *("pages_sha256", "key", "retryable", "container", "attachments", "kept"),

@@ -28,7 +28,7 @@ def look(file: str, locale: str | None) -> dict[str, Any]:
     if not found:
         raise ConfigError(f"{file} is a sidecar; read the file beside it")
     [source] = found
-    problem = source.problem
+    problem = source.problem.reason if source.problem else None
     if not problem and Path(location).stat().st_size > MAX_FILE_BYTES:
         problem = f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
     readings = unread(problem or "")

@@ -24,7 +24,7 @@ from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages import copies
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.readings import reading_key
-from sourcemark.pipeline.stages.worker import read_file, unread
+from sourcemark.pipeline.stages.worker import read_file, unopened, unread
 
 # A file written this recently could change again without its times changing.
 _SETTLING_SECONDS = 2
@@ -108,8 +108,8 @@ def _named(
     for source in sources:
         failed = None
         try:
-            if source.problem:
-                failed = unread(source.problem, retryable=False)
+            if problem := source.problem:
+                failed = unread(problem.reason, retryable=False, category=problem.category)
             elif sha256 := _hash(source.location, known, hashed):
                 if known.get(location := printable(source.location), ("", ""))[1] != sha256:
                     arrived[location] = source.case, sha256
@@ -119,7 +119,7 @@ def _named(
                 limit = f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
                 failed = unread(limit, retryable=False)
         except OSError as error:
-            failed = unread(f"it cannot be opened: {error.strerror}")
+            failed = unopened(error)
         if failed:
             yield failed[0][0].key, "", failed
     if hashed or arrived:

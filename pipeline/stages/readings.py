@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sourcemark.domain.documents import Document
 from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.requests import Category
 from sourcemark.ingest.read import VERSION
 from sourcemark.ledger.records import Reading
 
@@ -24,6 +25,7 @@ def stored_readings(document: Document, key: str) -> list[tuple[Reading, str]]:
 
 def _flatten(document: Document, key: str) -> Iterator[tuple[Reading, str]]:
     inner = [(each.name, digest(key, each.name)) for each in document.attachments]
+    usual: Category = "transient" if document.retryable else "validation"
     reading = Reading(
         key=key,
         sha256=document.sha256,
@@ -37,6 +39,7 @@ def _flatten(document: Document, key: str) -> Iterator[tuple[Reading, str]]:
         retryable=document.retryable,
         container=document.container,
         attachments=dumps(inner),
+        category=(document.category or usual) if document.error or document.partial else None,
     )
     yield reading, dumps([page.to_json() for page in document.pages])
     for attachment, (_, inner_key) in zip(document.attachments, inner, strict=True):

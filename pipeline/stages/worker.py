@@ -32,17 +32,24 @@ def read_file(originals: Originals | None, location: str) -> list[tuple[Reading,
         with path.open("rb") as file:
             data = file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
     except OSError as error:
-        return unread(f"it cannot be opened: {error.strerror}")
+        return unopened(error)
     document = read_bytes(data, path.name)
     if originals:
         _keep(originals, document, data)
     return stored_readings(document, reading_key(hashlib.sha256(data).hexdigest(), path.suffix))
 
 
-def unread(reason: str, *, sha256: str = "", retryable: bool = True) -> list[tuple[Reading, str]]:
+def unread(
+    reason: str, *, sha256: str = "", retryable: bool = True, category: Category | None = None
+) -> list[tuple[Reading, str]]:
     """The reading of a file that no reader got through."""
-    document = Document(sha256, 0, None, error=reason, retryable=retryable)
+    document = Document(sha256, 0, None, error=reason, retryable=retryable, category=category)
     return stored_readings(document, digest("unread", sha256, reason))
+
+
+def unopened(error: OSError) -> list[tuple[Reading, str]]:
+    reason = f"it cannot be opened: {error.strerror}"
+    return unread(reason, category="permission" if isinstance(error, PermissionError) else None)
 
 
 def _keep(originals: Originals, document: Document, data: bytes) -> None:
@@ -110,10 +117,7 @@ def _judge(reading: Reading, findings: Sequence[Finding], attempts: int = 0) -> 
 
 def _unreadable(reading: Reading) -> Failure:
     reason = reading.error or f"it was read in part: {'; '.join(orjson.loads(reading.warnings))}"
-    category: Category = "transient" if reading.retryable else "validation"
-    if any(word in reason.lower() for word in ("password", "encrypted", "permission denied")):
-        category = "permission"
-    return Failure(category, reason, reading.retryable)
+    return Failure(reading.category or "validation", reason, reading.retryable)
 
 
 def _proof(

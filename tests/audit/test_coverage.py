@@ -3,8 +3,8 @@
 from sqlalchemy import Text
 
 import sourcemark
+from sourcemark.ledger.chain.seals import sealed_columns
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
@@ -126,7 +126,7 @@ def test_every_table_is_one_that_erasure_and_verification_know():
         f"{table.name}.{column.name}"
         for table in t.of_cases()
         for column in table.c
-        if isinstance(column.type, Text) and column.name not in evidence.sealed_columns(table.name)
+        if isinstance(column.type, Text) and column.name not in sealed_columns(table.name)
     }
     assert unsealed == {"run_flags.case", "run_flags.outcome", "run_verdicts.case"} | {
         f"arrivals.{name}" for name in ("location", "case", "sha256", "at")

@@ -19,6 +19,7 @@ def upgrade() -> None:
     _add_absences_and_published()
     _add_subjects()
     _add_nights()
+    _add_categories()
 
 
 def _add_subjects() -> None:
@@ -106,3 +107,16 @@ def _add_nights() -> None:
     )
     # The first format does not say which runs were nights, and compared each with the one before.
     op.execute("INSERT INTO nights SELECT id, status NOT IN ('waiting', 'paused') FROM runs")
+
+
+def _add_categories() -> None:
+    """The first format told a reading's fault by the words of its reason."""
+    op.add_column("readings", sa.Column("category", sa.Text()))
+    denied = " OR ".join(
+        f"lower(coalesce(error, warnings)) LIKE '%{word}%'"
+        for word in ("password", "encrypted", "permission denied")
+    )
+    op.execute(f"""
+        UPDATE readings SET category = CASE WHEN {denied} THEN 'permission'
+            WHEN retryable THEN 'transient' ELSE 'validation' END
+        WHERE error IS NOT NULL OR partial""")
