@@ -67,7 +67,7 @@ def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
 
 def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
     """Send what the rejected request has in common with the others, without its document."""
-    budget = CostCap(state, batch=False)
+    cap = CostCap(state, batch=False)
     with state.ledger.writing() as db:
         envelope_id = queue.envelope_of(db, rejected.request_id)
         if envelope_id is None:  # erased since
@@ -77,7 +77,7 @@ def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
         number = queue.add_requests(db, state.client.endpoint, [control])[control.key]
         due = queue.Due(number, envelope_id, control.size, False)
         try:
-            if not budget.reserve(worst := budget.worst(due, envelope)):
+            if not cap.reserve(worst := cap.worst(due, envelope)):
                 return False
         except Paused:
             return False

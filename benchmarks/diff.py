@@ -16,7 +16,6 @@ from pathlib import Path
 import night
 from night_files import CASE_SIZE, SPEC
 
-from sourcemark.cases.assessment import assess
 from sourcemark.cases.report import build
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.findings import Citation, Finding
@@ -29,7 +28,8 @@ from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.records import Proof, stored
 from sourcemark.ledger.store import documents, flags, jobs, runs
 from sourcemark.pipeline.options import RunOptions
-from sourcemark.pipeline.stages.worker import unread
+from sourcemark.pipeline.stages.assess import assess
+from sourcemark.pipeline.stages.read.worker import unread
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def write_pdf(path: Path, count: int, corpus: str) -> None:
 
 def with_sourcemark(path: Path) -> int:
     """What a worker does with a file: read it, and put it in the form that is stored."""
-    from sourcemark.pipeline.stages.worker import read_file
+    from sourcemark.pipeline.stages.read.worker import read_file
 
     [(_, pages)] = read_file(None, str(path))
     return pages.count('"boxes":') if path.suffix == ".pdf" else pages.count("\\n")

@@ -1,4 +1,4 @@
-"""`sourcemark run` and `rerun` as flow runs, with the terminal none the wiser."""
+"""`sourcemark run` and `rerun` as flow runs, with the same output in the terminal."""
 
 import logging
 from collections.abc import Callable

@@ -29,7 +29,7 @@ from sourcemark.pipeline.operations.run import (
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages import export
 from sourcemark.pipeline.stages.loop import drive
-from sourcemark.pipeline.stages.watch import Watch
+from sourcemark.pipeline.stages.read.watch import Watch
 from sourcemark.pipeline.summary import Summary
 
 
@@ -41,10 +41,10 @@ def run(
     no_wait: bool,
     **given: Any,
 ) -> Summary:
-    def order(heard: Observer) -> RunRequest:
+    def request(heard: Observer) -> RunRequest:
         return check_request(paths, workspace=workspace, observer=heard, **given)
 
-    asked = _check(observer, workspace_folder(workspace), order)
+    asked = _check(observer, workspace_folder(workspace), request)
     with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
         watch = Watch()
         run_id = stage("Read files", partial(start_run, context, asked, watch))
@@ -60,7 +60,7 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
     workspace = workspace_folder(None)
     with alone(workspace) as tonight:
         schedule.drop_covered_nights(tonight.began)
-        asked = _check(observer, workspace, lambda heard: tonight.order(heard, confirm_removal))
+        asked = _check(observer, workspace, lambda heard: tonight.request(heard, confirm_removal))
         with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
             watch = Watch()
             run_id = stage("Read files", partial(start_run, context, asked, watch))
@@ -97,11 +97,11 @@ def rerun(
 
 
 def _check(
-    observer: FlowRunObserver, workspace: Path, order: Callable[[Observer], RunRequest]
+    observer: FlowRunObserver, workspace: Path, request: Callable[[Observer], RunRequest]
 ) -> RunRequest:
     def check() -> RunRequest:
         hidden = load_settings(workspace).prefect.hide_paths  # warnings here name files
-        asked = order((observer.terminal or ServeLogObserver()) if hidden else observer)
+        asked = request((observer.terminal or ServeLogObserver()) if hidden else observer)
         check_sending(asked, observer)
         return asked
 

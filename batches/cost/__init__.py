@@ -1,1 +1,1 @@
-"""Prices, estimates and the cap on cost."""
+"""Prices and estimates."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from sourcemark.cases import conflicts, gaps
-from sourcemark.cases.assessment import run_date
 from sourcemark.cases.claims import findings, prompt
 from sourcemark.domain.cases import CaseDocument
 from sourcemark.domain.decisions import subject_of
@@ -13,7 +12,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.queries.summary import NO_VERDICTS, summarise
 from sourcemark.ledger.store import decisions, flags, runs, verdicts
-from sourcemark.ledger.store.runs import Run
+from sourcemark.ledger.store.runs import Run, run_date
 
 
 def sources_of(db: Db, run: Run, case: str) -> list[CaseDocument]:

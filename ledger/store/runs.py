@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import orjson
@@ -242,3 +242,8 @@ def sizes(db: Db, run_id: int) -> dict[str, int]:
     query = select(func.count(), func.count(t.documents.c.case.distinct())).select_from(MEMBERS)
     documents, cases = db.execute(query.where(t.members.c.run_id == run_id)).one()
     return {"document": documents, "case": cases}
+
+
+def run_date(run: Run) -> date:
+    """What a check means by `today`: the day in UTC on which the run started."""
+    return date.fromisoformat(run.started_at[:10])

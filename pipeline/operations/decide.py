@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sourcemark.cases import assessment
 from sourcemark.cases.review import OPEN_FLAGS, ReviewedDocument, content, open_document
 from sourcemark.domain.anchors import Rows
 from sourcemark.domain.cases import CaseFinding
@@ -21,6 +20,7 @@ from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, flags, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize import compare
+from sourcemark.pipeline.stages import assess
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000
@@ -291,4 +291,4 @@ def _store(db: Db, run: Run, made: Sequence[Decision]) -> None:
     decisions.add(db, made)
     if made[0].kind == "finding":
         for each in {run.id: run, (latest := runs.find(db)).id: latest}.values():
-            assessment.refresh(db, each, made[0].case)
+            assess.refresh(db, each, made[0].case)

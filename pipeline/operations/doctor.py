@@ -14,6 +14,7 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.readers import Unreadable
 from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.database import DatabaseError, Ledger
+from sourcemark.pipeline.engines import ENGINES
 from sourcemark.pipeline.operations.night import next_time
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import FILE, Settings, load_settings
@@ -112,16 +113,17 @@ def _database(workspace: Path) -> DoctorCheck:
 def _key(settings: Settings) -> DoctorCheck:
     from sourcemark.batches.client import CallFailed, Client
 
-    engines = {settings.run.engine, settings.nightly.engine or "rules"} - {"rules"}
-    status: Literal["failed", "warning"] = "failed" if engines else "warning"
+    names = filter(None, (settings.run.engine, settings.nightly.engine))
+    transports = {ENGINES[name].transport for name in names} - {None}
+    status: Literal["failed", "warning"] = "failed" if transports else "warning"
     try:
         with closing(Client(_KEY_SECONDS)) as client:
             next(client.newest_first(1), None)
     except ConfigError as error:
-        need = "Set it" if engines else "The settings ask for no model. To use one, set it"
+        need = "Set it" if transports else "The settings ask for no model. To use one, set it"
         return DoctorCheck("key", status, str(error), f"{need} where sourcemark is started.")
     except CallFailed as error:
-        if error.status == 404 and "batch" not in engines:  # a server for direct requests alone
+        if error.status == 404 and "batch" not in transports:  # a server for direct requests only
             detail = f"{client.endpoint} has no batches, so the key could not be tried"
             return DoctorCheck("key", "warning", detail, "Try one file with --engine direct.")
         remedy = "Check ANTHROPIC_BASE_URL, the network and any proxy."

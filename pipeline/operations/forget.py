@@ -1,4 +1,4 @@
-"""Erasing cases on request or when their retention ends, and the holds that prevent both."""
+"""Erasing cases on request or when their retention ends, unless they are held."""
 
 import filecmp
 import getpass
@@ -38,7 +38,7 @@ def user() -> str:
         return "unknown"
 
 
-def _names(db: Db, case: str) -> list[str]:
+def stored_names(db: Db, case: str) -> list[str]:
     """The names under which the case is stored, its own first."""
     names = renames.of_one_case(db, [case])[case]
     if not (names or arrivals.unclaimed_under(db, case)):
@@ -46,37 +46,11 @@ def _names(db: Db, case: str) -> list[str]:
     return names or [case]
 
 
-def hold(ledger: Ledger, case: str, reason: str | None) -> None:
-    with ledger.writing() as db:
-        names = renames.of_one_case(db, [case])[case]
-        if not names:
-            retention.require(db, case)
-        retention.set_hold(db, names[0], is_held=True, reason=reason, by=user())
-
-
-def release(ledger: Ledger, case: str, reason: str | None) -> None:
-    with ledger.writing() as db:
-        protected = retention.protected(db)
-        placed = {protected[name]["case"] for name in _names(db, case) if name in protected}
-        if not placed:
-            raise ConfigError(f'the case "{case}" is under no hold')
-        for name in sorted(placed):
-            retention.set_hold(db, name, is_held=False, reason=reason, by=user())
-
-
-def admit(ledger: Ledger, case: str) -> None:
-    """Let runs read an erased case's files again."""
-    with ledger.writing() as db:
-        if not retention.barred(db, [case]):
-            raise ConfigError(f'runs do not leave out any case "{case}"; give its exact name')
-        retention.admit(db, case, user())
-
-
 def erasable(db: Db, case: str) -> list[str]:
     """The names under which `forget` would erase the case: none if it has done so already."""
     if erased.erased(db, [case]) and not renames.of_one_case(db, [case])[case]:
         return []
-    names, protected = _names(db, case), retention.protected(db)
+    names, protected = stored_names(db, case), retention.protected(db)
     if placed := next((protected[name] for name in names if name in protected), None):
         why = f" ({placed['reason']})" if placed["reason"] else ""
         raise Held(

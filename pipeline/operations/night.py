@@ -28,7 +28,7 @@ class Night:
     ledger: Ledger
     began: datetime
 
-    def order(self, observer: Observer, confirm_removal: Sequence[str] = ()) -> RunRequest:
+    def request(self, observer: Observer, confirm_removal: Sequence[str] = ()) -> RunRequest:
         """The run that `[nightly]` describes, as the settings and the files now stand."""
         workspace = self.ledger.workspace
         wanted = load_settings(workspace).nightly

@@ -1,4 +1,4 @@
-"""What the boundary sees in one file, with nothing stored."""
+"""What the readers and the normaliser find in one file, with nothing stored."""
 
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.ledger.records import Reading
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.options import absolute
-from sourcemark.pipeline.stages.worker import read_file, unread
+from sourcemark.pipeline.stages.read.worker import read_file, unread
 
 
 def look(file: str, locale: str | None) -> dict[str, Any]:

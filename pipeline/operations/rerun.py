@@ -1,4 +1,4 @@
-"""Sending some requests again, and canceling a run: changes to a run that is already there."""
+"""Sending some of a run's requests again, as a new revision of it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def send_again(
             raise ConfigError(f"run {each.name} used the {used} engine, so it can send nothing")
     given: dict[str, object] = {"engine": engine, "poll": poll, "max_cost": max_cost}
     reruns = [
-        (each, ids, _options(context, each, given) if ids or _being_rerun(each) else None)
+        (each, ids, options_to_send(context, each, given) if ids or _being_rerun(each) else None)
         for each, ids in requests
     ]
     summaries = []
@@ -102,7 +102,7 @@ def _requests_by_run(
         return [(runs.get(db, number), ids) for number, ids in sorted(by_run.items())]
 
 
-def _options(context: RunContext, run: Run, given: dict[str, object]) -> RunOptions:
+def options_to_send(context: RunContext, run: Run, given: dict[str, object]) -> RunOptions:
     options = checked(RunOptions, run.options | {k: v for k, v in given.items() if v is not None})
     if options.endpoint is None:
         return options
@@ -169,20 +169,3 @@ def _refresh_out(context: RunContext, run: Run, *, besides: Path | None) -> None
             f"the --out of run {run.name} cannot be written, so it is out of date; "
             "`sourcemark export` writes the new results elsewhere"
         )
-
-
-def cancel_run(
-    context: RunContext, name: str | None, *, poll: float | None = None, wait: bool = True
-) -> Summary:
-    """Send nothing more for a run, cancel its batches, and keep what they had answered."""
-    with context.ledger.reading() as db:
-        run = runs.find(db, name)
-    if run.finished:
-        context.observer.warn(f"run {run.name} has already ended, so there is nothing to cancel")
-        return finish_run(context, run.id, None)
-    options = _options(context, run, {"poll": poll})
-    with context.ledger.lock(turn_lock(run.intent)), context.ledger.writing() as db:
-        runs.change(db, run.id, canceled=True)
-        queue.withdraw(db, run.id)
-    drive(context, run.id, options, wait=wait)
-    return finish_run(context, run.id, None)

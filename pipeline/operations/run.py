@@ -25,9 +25,10 @@ from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
-from sourcemark.pipeline.stages import absence, read
+from sourcemark.pipeline.stages import read
 from sourcemark.pipeline.stages.loop import drive, turn_lock
-from sourcemark.pipeline.stages.watch import Watch
+from sourcemark.pipeline.stages.read import absence
+from sourcemark.pipeline.stages.read.watch import Watch
 from sourcemark.pipeline.summary import Summary, summary_of
 
 

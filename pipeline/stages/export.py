@@ -1,4 +1,4 @@
-"""The exports that Sourcemark manages: one for each revision of a served run, and `latest`."""
+"""The last stage: an export for each revision of a served run, and `latest`."""
 
 import heapq
 import shutil
@@ -21,7 +21,7 @@ from sourcemark.pipeline.keys import intent_of
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings
-from sourcemark.pipeline.stages.absence import is_stray
+from sourcemark.pipeline.stages.read.absence import is_stray
 
 
 def publish(

@@ -1,4 +1,4 @@
-"""Taking a started run to its end: collect, prove, assess, judge, send, and wait."""
+"""Taking a started run to its end: collect, extract, assess, judge, send, and wait."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sourcemark.batches.transport import Paused
-from sourcemark.cases.assessment import assess
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
@@ -15,10 +14,11 @@ from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
-from sourcemark.pipeline.stages.absence import is_stray
-from sourcemark.pipeline.stages.extract import prove_ready
+from sourcemark.pipeline.stages.assess import assess
+from sourcemark.pipeline.stages.extract import extract
 from sourcemark.pipeline.stages.judge import judge
-from sourcemark.pipeline.stages.watch import Watch
+from sourcemark.pipeline.stages.read.absence import is_stray
+from sourcemark.pipeline.stages.read.watch import Watch
 
 if TYPE_CHECKING:
     from sourcemark.batches.dispatcher import Dispatcher
@@ -104,7 +104,7 @@ def _turn(
         if runs.get(db, run_id).finished:
             return None
     changed = bool(dispatcher and dispatcher.collect())
-    changed |= prove_ready(context, run_id, spec, options)
+    changed |= extract(context, run_id, spec, options)
     with context.ledger.reading() as db:
         done, total = runs.progress(db, run_id)
     if watch and done == total and watch.withdraw_changed(context, run_id):

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from sourcemark.pipeline.stages import readings
+from sourcemark.pipeline.stages.read import worker
 from support.desk import bill
 from support.paper import lines, pasted, pdf, saved, scan
 
@@ -14,7 +14,7 @@ from support.paper import lines, pasted, pdf, saved, scan
 def alter_text_reader(tmp_path, monkeypatch):
     """Gives workers a text reader that first runs some code on `data`."""
 
-    def alter(code, version=readings.VERSION):
+    def alter(code, version=worker.VERSION):
         (folder := tmp_path / "altered").mkdir()
         (folder / "sitecustomize.py").write_text(
             "import os\n"
@@ -26,7 +26,7 @@ def alter_text_reader(tmp_path, monkeypatch):
             f"text.read, reading.VERSION = read, {version!r}\n"
         )
         monkeypatch.syspath_prepend(folder)
-        monkeypatch.setattr(readings, "VERSION", version)
+        monkeypatch.setattr(worker, "VERSION", version)
 
     return alter
 

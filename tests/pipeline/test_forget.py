@@ -16,9 +16,9 @@ import sourcemark
 from sourcemark.cli import main
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.custody.folders import sealing
-from sourcemark.pipeline.operations import forget as forgetting
+from sourcemark.pipeline.operations import forget
 from sourcemark.pipeline.settings import load_settings
-from sourcemark.pipeline.stages import read as reading
+from sourcemark.pipeline.stages import read
 from sourcemark.pipeline.stages.export import publish
 from support.desk import bill
 from support.forging import faults, holding, sql
@@ -38,7 +38,7 @@ def cases(desk):
 
 
 def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monkeypatch):
-    monkeypatch.setattr(reading, "_SETTLING_SECONDS", -1)  # so that the paths are remembered
+    monkeypatch.setattr(read, "_SETTLING_SECONDS", -1)  # so that the paths are remembered
     two_cases(desk)
     mail = EmailMessage()
     mail["Subject"] = "Quagga"
@@ -109,7 +109,7 @@ def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, mon
     def die(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(reading, "_SETTLING_SECONDS", -1)
+    monkeypatch.setattr(read, "_SETTLING_SECONDS", -1)
     two_cases(desk)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(f"sourcemark.{step}", die)
@@ -267,9 +267,9 @@ def test_erasure_waits_for_a_run_that_is_reading_and_for_an_open_view(desk, data
     waiting = threading.Event()
     with Ledger(desk.workspace) as ledger, ThreadPoolExecutor() as pool:
         with ledger.reading() as db:
-            assert forgetting.erasable(db, "zenobia")
+            assert forget.erasable(db, "zenobia")
             with ledger.delaying_erasure():
-                erasing = pool.submit(forgetting.forget, ledger, "zenobia", waiting.set)
+                erasing = pool.submit(forget.forget, ledger, "zenobia", waiting.set)
                 assert waiting.wait(200) and "zenobia" in cases(desk)
             while "zenobia" in cases(desk):
                 assert not erasing.done()
@@ -284,7 +284,7 @@ def test_an_interrupted_erasure_is_reported_and_the_same_command_ends_it(desk, m
     two_cases(desk)
     desk.run()
     with monkeypatch.context() as patch:
-        patch.setattr(forgetting, "_sweep_files", interrupt)
+        patch.setattr(forget, "_sweep_files", interrupt)
         assert desk.cli("forget", "zenobia", "--yes").exit_code == 130
     assert "it has not finished" in faults(desk) and holding(desk, *MARKERS)
     assert desk.cli("forget", "zenobia").exit_code == 0
@@ -329,7 +329,7 @@ def later(monkeypatch):
 def test_retention_erases_the_cases_that_no_run_has_met_for_the_period(desk, database, later):
     def apply():
         with Ledger(desk.workspace) as ledger:
-            return forgetting.apply_retention(ledger, load_settings(desk.workspace))
+            return forget.apply_retention(ledger, load_settings(desk.workspace))
 
     two_cases(desk)
     held = desk.write("inbox/held/bill.txt", bill(9))

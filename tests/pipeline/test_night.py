@@ -32,7 +32,7 @@ spec = "spec.toml"
 
 def night(desk, *removed):
     with nightly.alone(desk.workspace) as tonight:
-        asked = tonight.order(Observer(), removed)
+        asked = tonight.request(Observer(), removed)
         with run.open_context(asked, Observer()) as context:
             tonight.take(run_id := run.start_run(context, asked))
             drive(context, run_id, asked.options)

@@ -22,8 +22,8 @@ from sourcemark.extract.spec.load import built_in_specs, load_spec
 from sourcemark.ingest import read
 from sourcemark.ledger.records import Job, stored
 from sourcemark.normalize.version import VERSION as NORMALISER
-from sourcemark.pipeline.stages.readings import stored_readings
-from sourcemark.pipeline.stages.worker import settle
+from sourcemark.pipeline.stages.extract.worker import settle
+from sourcemark.pipeline.stages.read.worker import stored_readings
 from support import office, pointing, proving
 
 TESTS = Path(__file__).parents[1]

@@ -16,7 +16,7 @@ def cancel(
     """Cancel a run's batches, and keep what was already paid for."""
     from sourcemark.cli.render import progress
     from sourcemark.cli.render.summary import finish
-    from sourcemark.pipeline.operations.rerun import cancel_run
+    from sourcemark.pipeline.operations.cancel import cancel_run
     from sourcemark.pipeline.operations.run import existing_context
 
     with progress.TerminalObserver() as shown, existing_context(workspace, shown) as context:

@@ -16,14 +16,9 @@ from sourcemark.exports.escape import plain
 @options.everywhere
 def export(name: str | None, out: str, wide: bool, workspace: str | None, as_json: bool) -> None:
     """Write a run's findings to a file."""
-    from sourcemark.exports.findings.files import check_destination, export_run
-    from sourcemark.ledger.store import runs
-    from sourcemark.pipeline.workspace import open_ledger
+    from sourcemark.pipeline.operations.export import export
 
-    destination = check_destination(out)
-    with open_ledger(workspace) as ledger, ledger.reading() as db:
-        run = runs.find(db, name)
-        export_run(db, run, destination, wide=wide)
+    run = export(name, out, wide=wide, workspace=workspace)
     if as_json:
         entries = {"run": run.name, "revision": run.revision, "status": run.status}
         terminal.show_json(entries | {"out": plain(out, lines=True)})

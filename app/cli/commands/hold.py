@@ -17,17 +17,15 @@ def hold(
     case: str | None, release: bool, reason: str | None, workspace: str | None, as_json: bool
 ) -> None:
     """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
-    from sourcemark.ledger.store.custody import retention
-    from sourcemark.pipeline.operations import forget
+    from sourcemark.pipeline.operations import hold
     from sourcemark.pipeline.workspace import open_ledger
 
     if case is None and (release or reason):
         raise click.UsageError("name the CASE")
     with open_ledger(workspace) as ledger:
         if case is not None:
-            (forget.release if release else forget.hold)(ledger, case, plain(reason) or None)
-        with ledger.reading() as db:
-            holds = list(retention.held(db).values())
+            (hold.release if release else hold.hold)(ledger, case, plain(reason) or None)
+        holds = hold.holds(ledger)
     if as_json:
         terminal.show_json({"holds": holds})
     elif case is not None:

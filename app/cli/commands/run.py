@@ -1,14 +1,11 @@
 """`run`: reading files and extracting a spec's fields."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sourcemark.cli import options
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

@@ -16,7 +16,7 @@ from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
 from sourcemark.ledger.store import jobs, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.options import RunOptions
-from sourcemark.pipeline.stages.worker import settle
+from sourcemark.pipeline.stages.extract.worker import settle
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import PAGE_SIZE, Visit, Visitor
 

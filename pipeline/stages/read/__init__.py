@@ -1,4 +1,4 @@
-"""The first step: read the files that the ledger has not read, and list the run's documents."""
+"""The first stage: read the files that the ledger has not read, and list the run's documents."""
 
 import hashlib
 import os
@@ -21,10 +21,9 @@ from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import documents, jobs
 from sourcemark.ledger.store.custody import arrivals, retention
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.stages import copies
 from sourcemark.pipeline.stages.buffer import Buffer
-from sourcemark.pipeline.stages.readings import reading_key
-from sourcemark.pipeline.stages.worker import read_file, unopened, unread
+from sourcemark.pipeline.stages.read import copies
+from sourcemark.pipeline.stages.read.worker import read_file, reading_key, unopened, unread
 
 # A file written this recently could change again without its times changing.
 _SETTLING_SECONDS = 2

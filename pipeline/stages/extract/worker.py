@@ -1,62 +1,21 @@
-"""What a worker does: read one file, or settle some jobs. It needs no ledger and sends nothing."""
+"""What a worker does with a job: run the engine and prove its answers. It needs no ledger."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.documents import Document
 from sourcemark.domain.findings import Finding, blank
-from sourcemark.domain.keys import digest
-from sourcemark.domain.requests import Category, Failure, Request
+from sourcemark.domain.requests import Failure, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Engine, Task, Waiting
 from sourcemark.extract.proof import prove
 from sourcemark.extract.proof.version import PROVER
-from sourcemark.ingest.read import MAX_FILE_BYTES, read_bytes
-from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Job, Proof, Reading, State, stored
-from sourcemark.pipeline.stages.readings import reading_key, stored_readings
 
 _spec = lru_cache(8)(Spec.from_json)
-
-
-def read_file(originals: Originals | None, location: str) -> list[tuple[Reading, str]]:
-    """The file's reading and then its attachments', as the ledger stores them."""
-    path = Path(location)
-    try:
-        with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
-    except OSError as error:
-        return unopened(error)
-    document = read_bytes(data, path.name)
-    if originals:
-        _keep(originals, document, data)
-    return stored_readings(document, reading_key(hashlib.sha256(data).hexdigest(), path.suffix))
-
-
-def unread(
-    reason: str, *, sha256: str = "", retryable: bool = True, category: Category | None = None
-) -> list[tuple[Reading, str]]:
-    """The reading of a file that no reader got through."""
-    document = Document(sha256, 0, None, error=reason, retryable=retryable, category=category)
-    return stored_readings(document, digest("unread", sha256, reason))
-
-
-def unopened(error: OSError) -> list[tuple[Reading, str]]:
-    reason = f"it cannot be opened: {error.strerror}"
-    return unread(reason, category="permission" if isinstance(error, PermissionError) else None)
-
-
-def _keep(originals: Originals, document: Document, data: bytes) -> None:
-    if data:
-        originals.keep(document.sha256, data)
-    for attachment in document.attachments:
-        _keep(originals, attachment.document, attachment.data)
 
 
 def settle(engine: Engine, spec_json: str, jobs: Sequence[Job]) -> list[Proof | list[Request]]:
@@ -94,7 +53,7 @@ def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
     content, spec, answers = task.content, task.spec, answered.answers
     if not answered.failures:
         findings = answered.findings or prove.prove(content, spec, answers)
-        return _judge(reading, findings, answered.attempts)
+        return _graded(reading, findings, answered.attempts)
     failure, custom_id = answered.failures[0]
     if answers:
         findings = prove.prove(content, spec, answers, failure=failure.reason)
@@ -104,7 +63,7 @@ def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
     return _proof(findings, "failed", failure, custom_ids, answered.attempts)
 
 
-def _judge(reading: Reading, findings: Sequence[Finding], attempts: int = 0) -> Proof:
+def _graded(reading: Reading, findings: Sequence[Finding], attempts: int = 0) -> Proof:
     """A document has succeeded when it was read whole and nothing is left unverified."""
     if doubted := [finding for finding in findings if finding.status == "unverified"]:
         fields = ", ".join(dict.fromkeys(finding.field for finding in doubted))

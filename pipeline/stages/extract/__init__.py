@@ -1,4 +1,4 @@
-"""Putting a run's ready jobs to the workers, and storing their proofs or queuing their requests."""
+"""The second stage: have workers run the engine, then store their proofs or queue requests."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -15,17 +15,17 @@ from sourcemark.ledger.store.requests import queue, reuse
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.buffer import Buffer
-from sourcemark.pipeline.stages.worker import settle, unproved
+from sourcemark.pipeline.stages.extract.worker import settle, unproved
 
-# Jobs travel together, up to this many or this much text, so that the spec is sent less often.
-_PARCEL_JOBS = 25
-_PARCEL_CHARACTERS = 500_000
-_PARCELS_AT_ONCE = 8
+# A worker gets jobs in groups of up to this many or this much text, to send the spec less often.
+_GROUP_JOBS = 25
+_GROUP_CHARACTERS = 500_000
+_GROUPS_AT_ONCE = 8
 
 Settled = tuple[int, Proof | list[Request]]
 
 
-def prove_ready(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -> bool:
+def extract(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -> bool:
     """Go on until every pending job waits for a request. True if there was anything to do."""
 
     def store(batch: Sequence[Settled]) -> None:
@@ -78,45 +78,43 @@ def settled(
     engine: Engine,
     spec: Spec,
     job_ids: Sequence[int],
-    most: int = _PARCEL_JOBS,
+    most: int = _GROUP_JOBS,
 ) -> Iterator[Settled]:
     """What the workers make of each job."""
-    suspects: list[int] = []
-    parcels = _parcels(context, run_id, job_ids, most)
-    for parcel, results in context.mapper.map(partial(settle, engine, spec.to_json()), parcels):
+    lost: list[int] = []
+    groups = _groups(context, run_id, job_ids, most)
+    for group, results in context.mapper.map(partial(settle, engine, spec.to_json()), groups):
         if not isinstance(results, Lost):
-            yield from zip((job.id for job in parcel), results, strict=True)
-        elif len(parcel) == 1:
-            yield parcel[0].id, unproved(spec, results.reason)
+            yield from zip((job.id for job in group), results, strict=True)
+        elif len(group) == 1:
+            yield group[0].id, unproved(spec, results.reason)
         else:
-            suspects += (job.id for job in parcel)
-    if suspects:
-        yield from settled(context, run_id, engine, spec, suspects, most=1)
+            lost += (job.id for job in group)
+    if lost:
+        yield from settled(context, run_id, engine, spec, lost, most=1)
 
 
-def _parcels(
+def _groups(
     context: RunContext, run_id: int | None, job_ids: Sequence[int], most: int
 ) -> Iterator[list[Job]]:
-    for chunk in chunks(job_ids, _PARCELS_AT_ONCE * _PARCEL_JOBS):
+    for chunk in chunks(job_ids, _GROUPS_AT_ONCE * _GROUP_JOBS):
         while chunk:
             # Closed before anything is stored: an open read lets SQLite's log grow without end.
             with context.ledger.reading() as db:
-                parcels = list(
-                    islice(_packed(jobs.load(db, run_id, chunk), most), _PARCELS_AT_ONCE)
-                )
-            taken = {job.id for parcel in parcels for job in parcel}
+                groups = list(islice(_packed(jobs.load(db, run_id, chunk), most), _GROUPS_AT_ONCE))
+            taken = {job.id for group in groups for job in group}
             chunk = [number for number in chunk if number not in taken] if taken else []
-            yield from parcels
+            yield from groups
 
 
 def _packed(loaded: Iterable[Job], most: int) -> Iterator[list[Job]]:
-    parcel: list[Job] = []
+    group: list[Job] = []
     size = 0
     for job in loaded:
-        parcel.append(job)
+        group.append(job)
         size += len(job.pages)
-        if len(parcel) >= most or size >= _PARCEL_CHARACTERS:
-            yield parcel
-            parcel, size = [], 0
-    if parcel:
-        yield parcel
+        if len(group) >= most or size >= _GROUP_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

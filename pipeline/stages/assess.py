@@ -1,4 +1,4 @@
-"""A whole run's conflicts and checks, drawn up once when its documents are done, and stored."""
+"""The third stage: store a run's conflicts and checks, once its documents are done."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -15,16 +15,11 @@ from sourcemark.ledger.queries import cases
 from sourcemark.ledger.stamps import software
 from sourcemark.ledger.store import decisions, flags, revisions, runs
 from sourcemark.ledger.store.flags import Flag
-from sourcemark.ledger.store.runs import Run
+from sourcemark.ledger.store.runs import Run, run_date
 
 # Whole cases are gathered up to about this many documents, and checked as one frame.
 _DOCUMENTS_AT_ONCE = 2000
 _CASES_AT_ONCE = 500
-
-
-def run_date(run: Run) -> date:
-    """What a check means by `today`: the day in UTC on which the run started."""
-    return date.fromisoformat(run.started_at[:10])
 
 
 def assess(db: Db, run: Run) -> bool:

@@ -1,12 +1,49 @@
-"""A document as the readings that the ledger stores. Workers do this, so it is pure."""
+"""What a worker does with a file: make the readings that the ledger stores."""
 
+import hashlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from sourcemark.domain.documents import Document
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Category
-from sourcemark.ingest.read import VERSION
+from sourcemark.ingest.read import MAX_FILE_BYTES, VERSION, read_bytes
+from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Reading
+
+
+def read_file(originals: Originals | None, location: str) -> list[tuple[Reading, str]]:
+    """The file's reading and then its attachments', as the ledger stores them."""
+    path = Path(location)
+    try:
+        with path.open("rb") as file:
+            data = file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
+    except OSError as error:
+        return unopened(error)
+    document = read_bytes(data, path.name)
+    if originals:
+        _keep(originals, document, data)
+    return stored_readings(document, reading_key(hashlib.sha256(data).hexdigest(), path.suffix))
+
+
+def unread(
+    reason: str, *, sha256: str = "", retryable: bool = True, category: Category | None = None
+) -> list[tuple[Reading, str]]:
+    """The reading of a file that no reader got through."""
+    document = Document(sha256, 0, None, error=reason, retryable=retryable, category=category)
+    return stored_readings(document, digest("unread", sha256, reason))
+
+
+def unopened(error: OSError) -> list[tuple[Reading, str]]:
+    reason = f"it cannot be opened: {error.strerror}"
+    return unread(reason, category="permission" if isinstance(error, PermissionError) else None)
+
+
+def _keep(originals: Originals, document: Document, data: bytes) -> None:
+    if data:
+        originals.keep(document.sha256, data)
+    for attachment in document.attachments:
+        _keep(originals, attachment.document, attachment.data)
 
 
 def reading_key(sha256: str, suffix: str) -> str:

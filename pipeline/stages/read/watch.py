@@ -11,8 +11,7 @@ from sourcemark.ledger.store import documents, flags, runs
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages import read
-from sourcemark.pipeline.stages.readings import reading_key
-from sourcemark.pipeline.stages.worker import unread
+from sourcemark.pipeline.stages.read.worker import reading_key, unread
 
 CHANGED = "it changed during the run, so it may still be being written; the next run reads it again"
 
