@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import orjson
 
+from sourcemark.audit import checks
 from sourcemark.audit.bundle import format
 from sourcemark.audit.bundle.format import (
     CHAIN,
@@ -21,8 +22,8 @@ from sourcemark.audit.bundle.format import (
     SEAL,
     SUMS,
 )
-from sourcemark.audit.verify import checks, orphans
-from sourcemark.audit.verify.checks import MALFORMED, AuditCheck
+from sourcemark.audit.checks import MALFORMED, AuditCheck
+from sourcemark.audit.verify import orphans
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError

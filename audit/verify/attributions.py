@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
+from sourcemark.audit.checks import AuditCheck, broken, judged
 from sourcemark.audit.explain import explain
 from sourcemark.audit.verify import claims
-from sourcemark.audit.verify.checks import AuditCheck, broken, judged
 from sourcemark.cases import review
 from sourcemark.cases.claims import findings
 from sourcemark.cases.report import build

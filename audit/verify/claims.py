@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from sourcemark.audit import investigations
+from sourcemark.audit import checks, investigations
+from sourcemark.audit.checks import AuditCheck
 from sourcemark.audit.explain import explain
-from sourcemark.audit.verify import checks
-from sourcemark.audit.verify.checks import AuditCheck
 from sourcemark.cases.claims import citations
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger import chain

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from sourcemark.audit.checks import MALFORMED, AuditCheck, broken, judged
 from sourcemark.audit.investigations import recheck
-from sourcemark.audit.verify.checks import MALFORMED, AuditCheck, broken, judged
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import software
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from sourcemark.audit.verify import checks
-from sourcemark.audit.verify.checks import AuditCheck
+from sourcemark.audit import checks
+from sourcemark.audit.checks import AuditCheck
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from sourcemark.audit.verify.checks import MALFORMED
+from sourcemark.audit.checks import MALFORMED
 from sourcemark.cli.render.terminal import console, say, say_unlisted, show_table
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.domain.requests import Reply
