@@ -1,6 +1,7 @@
 """Scans are read by OCR whichever way they lie, and say so when they cannot be."""
 
 import io
+from itertools import accumulate
 
 import pytest
 from PIL import Image, ImageChops, ImageOps
@@ -45,7 +46,7 @@ def garbled_pdf():
     return file.getvalue()
 
 
-@pytest.mark.parametrize("angle", [0, 4, -7, 90, 180, 273])
+@pytest.mark.parametrize("angle", [0, 4, -7, 90, 135, 180, 273])
 def test_a_scan_is_read_and_boxed_whichever_way_it_lies(sheet, angle):
     data = saved(sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
     page = read_bytes(data, "a.png").pages[0]
@@ -113,6 +114,33 @@ def test_a_ruled_table_keeps_its_columns_and_its_tinted_total(band, ink):
     assert text == "\n".join("\t".join(row).rstrip() for row in rows)
 
 
+@pytest.mark.parametrize(("ruled", "margin"), [(True, 2), (False, 14)])
+def test_lone_figures_and_signs_stay_in_their_cells(ruled, margin):
+    rows = [("1", "Rent", "1", "850.00", "-850.00"), ("2", "Fee", "12", "1,100.00", "- 12.50")]
+    rows.append(("3", "Tax", "7", "0.05", "(33.10)"))
+
+    def draw(canvas):
+        widths = (max(map(canvas.stringWidth, cells)) for cells in zip(*rows, strict=True))
+        edges = [*accumulate((width + 2 * margin for width in widths), initial=10)]
+        if ruled:
+            canvas.grid(edges, [130, 116, 102, 88])
+        for y, row in zip((119, 105, 91), rows, strict=True):
+            for edge, cell in zip(edges[1:], row, strict=True):
+                canvas.drawRightString(edge - margin, y, cell)
+
+    text = read_bytes(saved(scan(draw)), "a.png").pages[0].text
+    assert text == "\n".join(map("\t".join, rows))
+
+
+def test_writing_up_the_margin_is_read_apart():
+    def draw(canvas):
+        WRITING(canvas)
+        canvas.rotate(90)
+        canvas.drawString(20, -250, "Registered 445566")
+
+    assert read_bytes(saved(scan(draw)), "a.png").pages[0].text == f"{TEXT}\nRegistered 445566"
+
+
 def test_grey_writing_beside_black_is_not_lost():
     def draw(canvas):
         WRITING(canvas)
@@ -170,7 +198,7 @@ def test_a_page_whose_font_gives_garbage_is_read_by_ocr():
 
 
 def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read():
-    scribble = ImageOps.mirror(scan(lines(*[TEXT.replace("\n", " ")[::-1]] * 3, x=9, y=99), dpi=38))
+    scribble = ImageOps.mirror(scan(lines(*[TEXT.replace("\n", " ")[::-1]] * 2, x=9, y=99), dpi=38))
     document = read_pdf(WRITING, pasted(scribble))
     assert (document.partial, document.retryable) == (True, False)
     assert document.warnings[0].startswith("page 2: OCR could read little")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sourcemark.ingest.readers.layout.runs import TextRun
 
 SURE = 85  # the confidence in a word that needs no second look
+RULE = "|"  # the word that stands for an upright rule
 # A gap of this many letters' widths parts two cells. A single space is up to about 1.7.
 _CELL_GAP = 1.9
 
@@ -40,22 +41,23 @@ def confidence(words: list[Word]) -> float:
 def cells_of(lines: Iterable[Line]) -> Iterator[TextRun]:
     """Each line's cells, all set at one height so that a warped line stays one row."""
     for line in lines:
-        words = [word for word in line if word.text.strip("|_~=")]  # less what is left of a rule
+        words = [word for word in line if word.text.strip("_~=")]
         if not (written := list(filter(_is_written, words))):
             continue
         middle = median((word.top + word.bottom) / 2 for word in written)
         reach = 0.6 * median(word.bottom - word.top for word in written)
         pitch = median((word.right - word.left) / len(word.text) for word in written)
-        groups = [[words[0]]]
-        for before, word in pairwise(words):
-            if word.left - before.right > _CELL_GAP * pitch:
-                groups.append([])
-            groups[-1].append(word)
-        for group in groups:
+        groups: list[tuple[bool, Line]] = []
+        for before, word in pairwise([words[0]._replace(text=RULE), *words]):
+            if word.text != RULE:
+                if before.text == RULE or word.left - before.right > _CELL_GAP * pitch:
+                    groups.append((before.text == RULE, []))
+                groups[-1][1].append(word)
+        for walled, group in groups:
             if any(_is_written(word) or word.text in _SIGNS for word in group):
                 text = " ".join(_spelt(word.text) for word in group)
                 place = group[0].left, middle - reach, group[-1].right, middle + reach
-                yield TextRun(text, *place, ocr=True)
+                yield TextRun(text, *place, ocr=True, walled=walled and group is not groups[0][1])
 
 
 def _is_written(word: Word) -> bool:

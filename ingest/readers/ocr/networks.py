@@ -42,10 +42,12 @@ def load(name: str) -> Any:
 
 
 @cache
-def alphabet() -> list[str]:
-    """The recogniser's characters. The first is none at all, and the last is the space."""
+def alphabet() -> tuple[list[str], Pixels]:
+    """The recogniser's characters, from none at all to the space, and how to weigh each."""
     listed = load(RECOGNISER).get_modelmeta().custom_metadata_map["character"]
-    return ["", *listed.translate(_FULL_WIDTH).removesuffix("\n").split("\n"), " "]
+    characters = ["", *listed.translate(_FULL_WIDTH).removesuffix("\n").split("\n"), " "]
+    # Most are Chinese or symbols, which a faint 1 or a dash should not become.
+    return characters, np.array([1 if c < "\u2190" else 0.02 for c in characters], np.float32)
 
 
 def detect(page: Pixels) -> Pixels:

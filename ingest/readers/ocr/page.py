@@ -12,14 +12,13 @@ from PIL import Image
 
 from sourcemark.ingest.readers.layout.page import Flow, fractions
 from sourcemark.ingest.readers.layout.runs import Rect, TextRun
-from sourcemark.ingest.readers.ocr import strips
-from sourcemark.ingest.readers.ocr.cells import SURE, Line, Word, cells_of, confidence
+from sourcemark.ingest.readers.ocr import rows, strips
+from sourcemark.ingest.readers.ocr.cells import SURE, cells_of, confidence
 from sourcemark.ingest.readers.ocr.networks import Pixels
 from sourcemark.ingest.readers.ocr.strips import Strip
-from sourcemark.ingest.workers import heartbeat
 
-# Confidence, out of 100: below the first a page was not read to any purpose, and below the
-# second a strip is probably not writing.
+# Confidence, out of 100: below the first a page was not read to any purpose, and below the second
+# a line is probably not writing.
 _LEGIBLE, _JUNK = 70, 50
 _LEAST_INK = 24  # levels of grey; less is the paper's grain
 _SAMPLE = 4  # strips that are enough to tell which way up a page is
@@ -58,15 +57,15 @@ def read(picture: Image.Image, known: Sequence[Flow]) -> tuple[list[Flow], bool]
                 typed[:] = np.median(typed)
     if not (found := _find(page)):
         return list(known), True
-    angle, found = _upright(page, found)
+    angle = _upright(page, found)
     frame = _Levelled(cmath.rect(1, angle), *picture.size)
-    readings = [(strip, _read(page, strip)) for strip in found]
-    words = [word for _, words in readings for word in words]
+    lines, askew = rows.read(page, [strips.aligned(strip, angle) for strip in found], angle)
+    words = [word for line in lines for word in line]
     legible = len(words) < 5 or confidence(words) >= _LEGIBLE
-    kept = [(strip, words) for strip, words in readings if confidence(words) >= _JUNK]
     if not any(word.confidence >= SURE and len(word.text) > 1 for word in words):
         return list(known), legible
-    runs, apart = list(cells_of(_lines(kept, angle))), []
+    runs = list(cells_of(line for line in lines if confidence(line) >= _JUNK))
+    apart = list(_stamps(page, askew))
     for flow in known:
         if flow.upright and math.cos(angle) > 0.7:
             for run in flow.runs:
@@ -93,12 +92,17 @@ def _direction(found: list[Strip]) -> float:
     """The angle at which most of the writing runs, one way or the other."""
     rough = cmath.phase(sum(cmath.rect(s.width - s.height, 2 * s.angle) for s in found)) / 2
     long = [strips.aligned(strip, rough) for strip in found if strip.width > 3 * strip.height]
-    weighted = [s.angle for s in long for _ in range(round(s.width / s.height))]
-    return median(weighted) if weighted else 0.0
+    along = [strip for strip in long if abs(strip.angle - rough) < math.pi / 4]
+    weighted = [s.angle for s in along for _ in range(round(s.width / s.height))]
+    return (
+        median(weighted)
+        if weighted
+        else round(rough / (math.pi / 2)) * math.pi / 2 * (len(found) > 2)
+    )
 
 
-def _upright(page: Pixels, found: list[Strip]) -> tuple[float, list[Strip]]:
-    """The angle at which the page reads, and its strips set that way."""
+def _upright(page: Pixels, found: list[Strip]) -> float:
+    """The angle at which the page reads."""
     angle = _direction(found)
     sample = sorted(found, key=lambda s: abs(s.width / s.height - 9))[:_SAMPLE]
 
@@ -106,38 +110,17 @@ def _upright(page: Pixels, found: list[Strip]) -> tuple[float, list[Strip]]:
         return confidence([w for s in sample for w in strips.read(page, strips.aligned(s, angle))])
 
     if (as_it_lies := sureness(angle)) < 97 and sureness(angle + math.pi) > as_it_lies + 3:
-        angle += math.pi
-    return angle, [strips.aligned(strip, angle) for strip in found]
+        return angle + math.pi
+    return angle
 
 
-def _read(page: Pixels, strip: Strip) -> list[Word]:
-    """A strip's words. Where they are unsure, it is read again a little wider."""
-    heartbeat()
-    words = strips.read(page, strip)
-    if all(word.confidence >= SURE for word in words) and words:
-        return words
-    return max(strips.read(page, strip, 1.3), words, key=confidence)
-
-
-def _lines(readings: list[tuple[Strip, list[Word]]], angle: float) -> Iterator[Line]:
-    """The words in the levelled frame, each strip following the one that points at it."""
-    lines: list[Line] = []
-    placed = []
-    for strip, words in readings:
-        at, slope = complex(strip.x, strip.y) / cmath.rect(1, angle), math.tan(strip.angle - angle)
-        placed.append([word.moved(at.real, at.imag + slope * word.left) for word in words])
-    for words in sorted(placed, key=lambda words: words[0].left):
-        first = words[0]
-
-        def drop(line: Line, first: Word = first) -> float:
-            last = line[-1]
-            height = min(first.bottom - first.top, last.bottom - last.top)
-            if first.left < last.right - 2 * height:
-                return math.inf
-            return abs(first.top + first.bottom - last.top - last.bottom) / 2 / height
-
-        if lines and drop(nearest := min(lines, key=drop)) < 0.6:
-            nearest += words
-        else:
-            lines.append(words)
-    return iter(lines)
+def _stamps(page: Pixels, askew: list[Strip]) -> Iterator[Flow]:
+    """Writing that runs another way than the page's, as a stamp or up a margin."""
+    for strip in askew:
+        ways = (strip._replace(angle=strip.angle + half) for half in (0, math.pi))
+        way, words = max(((s, strips.read(page, s)) for s in ways), key=lambda w: confidence(w[1]))
+        if confidence(words) >= SURE:
+            frame = _Levelled(cmath.rect(1, way.angle), page.shape[1], page.shape[0])
+            at = complex(way.x, way.y) / frame.turn
+            runs = cells_of([[word.moved(at.real, at.imag) for word in words]])
+            yield Flow(list(runs), frame.place, upright=False)

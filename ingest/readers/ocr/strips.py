@@ -1,8 +1,9 @@
 """Strips: where the pieces of writing lie on a page, and the words in each."""
 
 import math
+import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -10,17 +11,22 @@ import cv2
 import numpy as np
 
 from sourcemark.ingest.readers.ocr import networks
-from sourcemark.ingest.readers.ocr.cells import Word
+from sourcemark.ingest.readers.ocr.cells import RULE, SURE, Word
 from sourcemark.ingest.readers.ocr.networks import HEIGHT, STEP, Pixels
 
 # The detector's time grows with its pixels. It gets the first number, and up to the second if
 # the lines are then lower than the third.
-_FIRST_PIXELS, _MOST_PIXELS, _LEAST_HEIGHT = 500_000, 3_000_000, 10
+_FIRST_PIXELS, _MOST_PIXELS, _LEAST_HEIGHT = 750_000, 3_000_000, 12
 # The detector's chance at the edge of a line's core, and at least somewhere within it.
 _EDGE, _PEAK = 0.2, 0.5
 _MAX_WIDTH = 6000
 # The recogniser is slow to name a space, so this chance of one is enough.
 _SPACE = 0.15
+# A gap in the ink of this share of a strip's height is a space, whatever the recogniser says.
+_GAP = 0.5
+
+INK, WALL = 1, 2
+_BLANK = re.compile(b"[^\1]+")
 
 
 class Strip(NamedTuple):
@@ -29,6 +35,19 @@ class Strip(NamedTuple):
     width: float
     height: float
     angle: float  # of its line, in radians clockwise
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The rows and columns that it takes up, on a page where it is about level."""
+        down, across = (self.height + self.width * abs(math.sin(self.angle))) / 2, self.width / 2
+        rows = slice(max(0, round(self.y - down)), max(0, round(self.y + down)))
+        return rows, slice(max(0, round(self.x - across)), max(0, round(self.x + across)))
+
+
+class _Letter(NamedTuple):
+    text: str
+    chance: float
+    x: float  # from the strip's middle
 
 
 def find(page: Pixels, scale: float | None = None) -> list[Strip]:
@@ -72,42 +91,76 @@ def aligned(strip: Strip, angle: float) -> Strip:
     return strip._replace(angle=angle)
 
 
-def read(page: Pixels, strip: Strip, stretch: float = 1.0) -> list[Word]:
-    """The strip's words, placed from its middle and along its line."""
+def read(
+    page: Pixels,
+    strip: Strip,
+    marks: Pixels | None = None,
+    bounds: tuple[float, float] = (-math.inf, math.inf),
+    stretch: float = 1.0,
+) -> list[Word]:
+    """The strip's words, placed from its middle. Letters beyond `bounds` are a neighbour's."""
     width, height = math.ceil(strip.width + 0.4 * strip.height), math.ceil(strip.height)
-    cos, sin = math.cos(strip.angle), math.sin(strip.angle)
-    x, y = strip.x - (cos * width - sin * height) / 2, strip.y - (sin * width + cos * height) / 2
-    cut = cv2.warpAffine(
-        page,
-        np.array([[cos, -sin, x], [sin, cos, y]]),
-        (width, height),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
     # A narrowed strip is read sooner, but loses doubled letters and digits.
     steps = min(max(4, round(width / height * stretch * HEIGHT / STEP)), _MAX_WIDTH // STEP)
-    cut = _resized(cut, steps * STEP, HEIGHT)
-    cv2.normalize(cut, cut, 0, 255, cv2.NORM_MINMAX)
-    words, step = [], width / steps
-    for text, confidence, first, last in _words(networks.recognise(cut)):
-        reach = 0.5 * (last - first) / (len(text) - 1) if len(text) > 1 else 0.2 * height / step
-        left, right = ((at + 0.5) * step - width / 2 for at in (first - reach, last + reach))
-        words.append(Word(text, confidence, left, -0.36 * height, right, 0.36 * height))
-    return words
+    image = _resized(cut(page, strip, width, height), steps * STEP, HEIGHT)
+    cv2.normalize(image, image, 0, 255, cv2.NORM_MINMAX)
+    letters = [x for x in _letters(networks.recognise(image), width) if bounds[0] < x.x < bounds[1]]
+    columns = b""
+    if marks is not None:
+        core = cut(marks, strip, width, math.ceil(0.6 * height), cv2.INTER_NEAREST)
+        columns = core.max(axis=0).tobytes()
+    return list(_words(letters, columns, width, height))
 
 
-def _words(chances: Pixels) -> Iterator[tuple[str, float, int, int]]:
-    """Each word, the confidence in it, and the steps of its first and last characters."""
-    best, alphabet = chances.argmax(axis=1), networks.alphabet()
+def cut(image: Pixels, strip: Strip, width: int, height: int, how: int = cv2.INTER_CUBIC) -> Pixels:
+    cos, sin = math.cos(strip.angle), math.sin(strip.angle)
+    x, y = strip.x - (cos * width - sin * height) / 2, strip.y - (sin * width + cos * height) / 2
+    turn, flags = np.array([[cos, -sin, x], [sin, cos, y]]), how | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, turn, (width, height), None, flags, cv2.BORDER_REPLICATE)
+
+
+def _letters(chances: Pixels, width: int) -> Iterator[_Letter]:
+    alphabet, weights = networks.alphabet()
+    best = (chances * weights).argmax(axis=1)
     best[(best == 0) & (chances[:, -1] > _SPACE)] = len(alphabet) - 1
     # A character is named for one step or several in a row.
-    named = [(code, list(at)) for code, at in groupby(range(len(best)), best.item) if code]
-    for is_space, group in groupby(named, lambda each: alphabet[each[0]].isspace()):
-        if not is_space:
-            word = list(group)
-            sureness = [float(chances[at, code].max()) for code, at in word]
-            text = "".join(alphabet[code] for code, _ in word)
-            yield text, 50 * (min(sureness) + median(sureness)), word[0][1][0], word[-1][1][-1]
+    for code, group in groupby(range(len(best)), best.item):
+        if code:
+            at = list(group)
+            x = ((median(at) + 0.5) / len(best) - 0.5) * width
+            yield _Letter(alphabet[code], float(chances[at, code].max()), x)
+
+
+def _words(letters: list[_Letter], columns: bytes, width: int, height: int) -> Iterator[Word]:
+    """Words end at a space, a gap or a rule. `columns` are the marks along the strip."""
+    written = [(at, letter) for at, letter in enumerate(letters) if not letter.text.isspace()]
+    if not written:
+        return
+    top, bottom = -0.36 * height, 0.36 * height
+
+    def word(some: list[_Letter], left: float, right: float) -> Word:
+        chances = [letter.chance for letter in some]
+        text = "".join(letter.text for letter in some)
+        return Word(text, 50 * (min(chances) + median(chances)), left, top, right, bottom)
+
+    some, left = [written[0][1]], written[0][1].x - 0.2 * height
+    for (before, last), (at, letter) in pairwise(written):
+        start = int(last.x + width / 2)
+        between = columns[start : int(letter.x + width / 2)]
+        # Where the letters are too pale to count as ink, there is no gap to see.
+        gaps = _BLANK.finditer(between if INK in between else b"")
+        gap = max(gaps, key=lambda gap: len(gap[0]), default=None)
+        # In a typewriter's font, a point has much room on both sides.
+        wide = _GAP * height * (1.5 if {last.text, letter.text} & {".", ","} else 1)
+        walled = gap is not None and WALL in gap[0]
+        if at > before + 1 or walled or (gap and len(gap[0]) > wide):
+            ends = [start - width / 2 + x for x in gap.span()] if gap else [(last.x + letter.x) / 2]
+            yield word(some, left, ends[0])
+            if walled:
+                yield Word(RULE, SURE, ends[0], top, ends[-1], bottom)
+            some, left = [], ends[-1]
+        some.append(letter)
+    yield word(some, left, some[-1].x + 0.2 * height)
 
 
 def _resized(image: Pixels, width: int, height: int) -> Pixels:
