@@ -6,9 +6,8 @@ from typing import Any
 
 import orjson
 
-from sourcemark.audit import checks
+from sourcemark.audit import checks, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck
-from sourcemark.audit.verify import orphans
 from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256

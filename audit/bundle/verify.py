@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from sourcemark.audit import checks
+from sourcemark.audit import checks, orphans
 from sourcemark.audit.bundle import format
 from sourcemark.audit.bundle.format import (
     CHAIN,
@@ -23,7 +23,6 @@ from sourcemark.audit.bundle.format import (
     SUMS,
 )
 from sourcemark.audit.checks import MALFORMED, AuditCheck
-from sourcemark.audit.verify import orphans
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError

@@ -7,9 +7,8 @@ from typing import Any
 
 import orjson
 
-from sourcemark.audit import checks
+from sourcemark.audit import checks, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck, broken
-from sourcemark.audit.verify import orphans
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import printable
