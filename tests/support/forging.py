@@ -9,6 +9,7 @@ from sqlalchemy import text
 
 from sourcemark.domain.keys import digest
 from sourcemark.ledger import chain
+from sourcemark.ledger.chain.seals import sealed_columns
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.records import StoredFinding
@@ -33,9 +34,7 @@ def rewrite_history(desk):
         previous = chain.GENESIS
         for event in list(chain.stream(db)):
             [row] = evidence.having(db, event.kind, "id", [event.ref])
-            sealed = digest(
-                event.salt, *(row[name] for name in evidence.sealed_columns(event.kind))
-            )
+            sealed = digest(event.salt, *(row[name] for name in sealed_columns(event.kind)))
             previous = digest(previous, digest(event.seq, event.at, event.kind, event.ref, sealed))
             mend = text("UPDATE events SET digest = :sealed, hash = :hash WHERE seq = :seq")
             db.execute(mend, {"sealed": sealed, "hash": previous, "seq": event.seq})
@@ -64,7 +63,7 @@ def reseal(bundle):
     (bundle / "SHA256SUMS").write_text(sums)
     record = json.loads((bundle / "seal.json").read_bytes())
     record["sums_sha256"], seal = hashlib.sha256(sums.encode()).hexdigest(), record["seal"]
-    seal["digest"] = digest(seal["salt"], *(record[n] for n in evidence.sealed_columns("bundles")))
+    seal["digest"] = digest(seal["salt"], *(record[n] for n in sealed_columns("bundles")))
     (bundle / "seal.json").write_text(json.dumps(record, indent=2) + "\n")
     *events, last = map(json.loads, (bundle / "chain.jsonl").read_bytes().splitlines())
     last["entry"] = digest(seal["seq"], seal["at"], "bundles", record["id"], seal["digest"])
