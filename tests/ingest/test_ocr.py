@@ -312,9 +312,12 @@ def test_a_pasted_amount_joins_its_typed_label():
     assert document.pages[0].text.endswith("Balance\tEUR 238.80")
 
 
-@pytest.mark.parametrize("y", [400, 760])
-def test_a_logo_adds_nothing_to_a_typed_page_and_at_its_head_needs_no_ocr(request, y):
-    if y == 760:
+@pytest.mark.parametrize(
+    ("words", "y", "needs_ocr"),
+    [("Acme Ltd", 400, True), ("Acme Ltd", 760, False), ("Acme, the best in the west", 760, True)],
+)
+def test_a_logo_adds_nothing_to_a_typed_page(request, words, y, needs_ocr):
+    if not needs_ocr:
         request.getfixturevalue("no_ocr")
-    document = typed_page(pasted(scan(lines("Acme Ltd", x=4, y=5), (60, 16)), 400, y, 120, 32))
+    document = typed_page(pasted(scan(lines(words, x=4, y=5), (130, 16)), 300, y, 260, 32))
     assert (document.pages[0].text, document.warnings) == ("Forwarded for payment\nTotal due", ())

@@ -20,7 +20,6 @@ MAX_PIXELS = 150_000_000
 MAX_OCR_PIXELS = 18_000_000
 ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
 
-_LOGO_WORDS = 4
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
 _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it at 300 dpi"
 
@@ -61,11 +60,6 @@ def try_out() -> None:
     ImageDraw.Draw(sample).text((20, 20), "1250.00", font_size=24)
     if [run.text for flow in recognise(sample)[0] for run in flow.runs] != ["1250.00"]:
         raise Unreadable("OCR misread a sample; install sourcemark again", retryable=True)
-
-
-def is_logo(text: str) -> bool:
-    """Whether a picture's text has no figure, and no more words than a firm's name."""
-    return len(text.split()) <= _LOGO_WORDS and not any(map(str.isdigit, text))
 
 
 def open_picture(data: bytes) -> Image.Image:

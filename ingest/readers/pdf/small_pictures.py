@@ -19,8 +19,9 @@ _LEAST_WIDTH, _LEAST_HEIGHT = 20, 6
 _GLANCE_SCALE, _OCR_SCALE = 2, 4
 # Logos stand above or below these shares of the page's height.
 _HEAD, _FOOT = 0.2, 0.9
-# A letter has about two upright strokes. There, a picture needs a line longer than a firm's name.
-_LEAST_STROKES, _LOGO_STROKES = 5, 26
+# Strokes across a line, at about two a letter, and words without a figure, that say nothing. There,
+# they are a firm's name and its motto.
+_IN_BODY, _AT_EDGE = (5, 4), (26, 12)
 
 
 def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterator[Flow | None]:
@@ -32,16 +33,16 @@ def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterato
             continue
         crop = left * width, (1 - bottom) * height, (1 - right) * width, top * height
         most = (image.MAX_OCR_PIXELS / (width * height)) ** 0.5
-        least = _LEAST_STROKES if _HEAD < (top + bottom) / 2 < _FOOT else _LOGO_STROKES
+        strokes, words = _IN_BODY if _HEAD < (top + bottom) / 2 < _FOOT else _AT_EDGE
         with without_text(page) if typed_on else nullcontext():
-            if _strokes(_rendered(page, crop, min(_GLANCE_SCALE, most))) < least:
+            if _strokes(_rendered(page, crop, min(_GLANCE_SCALE, most))) < strokes:
                 continue
             picture = _rendered(page, crop, min(_OCR_SCALE, most))
         flows, legible = _recognised(picture.size, picture.tobytes())
         text = " ".join(run.text for flow in flows for run in flow.runs)
         if not legible:
             yield None
-        elif not image.is_logo(text):
+        elif len(text.split()) > words or any(map(str.isdigit, text)):
             yield _on_page(flows[0], place)
 
 
