@@ -47,9 +47,9 @@ class AttributionResult:
     def holds(self) -> bool:
         steps = self.chain["steps"] if self.chain else []
         own = (step["links"] + step["prompt"] + step["origin"] for step in steps)
-        every = [*self.links, *(link for group in own for link in group)]
+        every = [*self.links, *(check for group in own for check in group)]
         sound = all(story["verified"] for story in self.stories)
-        return sound and all(link.status != "broken" for link in every)
+        return sound and all(check.status != "broken" for check in every)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""From an investigation's claim back through its tool calls and prompts, with each link checked."""
+"""From an investigation's claim back through its tool calls and prompts, with each step checked."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -42,7 +42,7 @@ def of_claim(
 
 
 def _origin(ledger: Ledger, db: Db, source_ids: list[str]) -> Record:
-    """The documents that a record was drawn from, and their links."""
+    """The documents that a record was drawn from, and their checks."""
     stories, found = [], []
     for name in source_ids:
         try:
@@ -50,7 +50,7 @@ def _origin(ledger: Ledger, db: Db, source_ids: list[str]) -> Record:
         except ConfigError:
             found.append(checks.broken("original", name, f"the source {name} is not in the ledger"))
             continue
-        checked = (AuditCheck(**link) for link in story["links"])
+        checked = (AuditCheck(**check) for check in story["links"])
         found += (each for each in checked if each.name in _OF_A_SOURCE or each.status == "broken")
     return {"stories": stories, "origin": found}
 

@@ -9,8 +9,8 @@ from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
 from sourcemark.extract.engines import Engine
-from sourcemark.ledger.store import jobs
-from sourcemark.ledger.store.requests import attempts, queue, reuse
+from sourcemark.ledger.store import jobs, reuse
+from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost

@@ -23,7 +23,9 @@ def content(data: bytes) -> bytes:
         data = base64.b64decode(re.sub(rb"-----[A-Z0-9 ]+-----", b"", data) + b"==")
     envelope = cms.ContentInfo.load(data)
     if envelope["content_type"].native != "signed_data":
-        raise Unreadable("it is encrypted; save a copy decrypted with the recipient's key")
+        raise Unreadable(
+            "it is encrypted; save a copy decrypted with the recipient's key", category="permission"
+        )
     signed = envelope["content"]["encap_content_info"]["content"]
     if isinstance(signed, core.Void):
         raise Unreadable("it is only a signature or a certificate, with no document inside")

@@ -10,8 +10,8 @@ from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Engine
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Job, Proof
-from sourcemark.ledger.store import jobs, runs
-from sourcemark.ledger.store.requests import queue, reuse
+from sourcemark.ledger.store import jobs, reuse, runs
+from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.buffer import Buffer
