@@ -16,7 +16,7 @@ from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.options import RunOptions, check_cap
-from sourcemark.pipeline.stages.judge.questions import QuestionResult, advance
+from sourcemark.pipeline.stages.judge.case_questions import QuestionResult, advance
 from sourcemark.pipeline.stages.loop import open_dispatcher
 
 # Someone is waiting at the terminal, so the night's long waits between tries are cut to this.

@@ -12,7 +12,7 @@ from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.options import RunOptions
-from sourcemark.pipeline.stages.judge.questions import QuestionResult, advance
+from sourcemark.pipeline.stages.judge.case_questions import QuestionResult, advance
 
 _CASES_AT_ONCE = 200
 # The options on which a verdict depends.
