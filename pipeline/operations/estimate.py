@@ -14,8 +14,8 @@ from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
-from sourcemark.pipeline.stages import read
-from sourcemark.pipeline.stages.extract import needs_of, settled
+from sourcemark.pipeline.stages.extract.jobs import needs_of, settled
+from sourcemark.pipeline.stages.read import files
 
 # Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
 _POINTER_TOKENS = 40
@@ -27,9 +27,12 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     spec, engine = asked.spec, asked.options.model_engine()
     shared = engine.envelope(spec)
     warn_of_cost(asked, observer)
-    with open_context(asked, observer) as context, read.admitted(context, asked.sources) as sources:
-        keys = read.read(context, sources)
-        pairs = read.register(context, sources, keys, work_key(engine, spec))
+    with (
+        open_context(asked, observer) as context,
+        files.admitted(context, asked.sources) as sources,
+    ):
+        keys = files.read(context, sources)
+        pairs = files.register(context, sources, keys, work_key(engine, spec))
         unsent = _unsent(context, engine, spec, [job for _, job in pairs])
         lengths = [len(each.text) for each in unsent]
         with context.ledger.reading() as db:

@@ -25,9 +25,8 @@ from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
-from sourcemark.pipeline.stages import read
 from sourcemark.pipeline.stages.loop import drive, turn_lock
-from sourcemark.pipeline.stages.read import absence
+from sourcemark.pipeline.stages.read import absence, files
 from sourcemark.pipeline.stages.read.watch import Watch
 from sourcemark.pipeline.summary import Summary, summary_of
 
@@ -145,11 +144,11 @@ def start_run(context: RunContext, asked: RunRequest, watch: Watch | None = None
     """Read the files, and start a run over them or carry on the unfinished one. Gives its id."""
     options, engine = asked.options, asked.options.make_engine()
     work, intent = work_key(engine, asked.spec), intent_of(options, asked.spec)
-    with context.ledger.lock(turn_lock(intent)), read.admitted(context, asked.sources) as sources:
+    with context.ledger.lock(turn_lock(intent)), files.admitted(context, asked.sources) as sources:
         if watch:
             watch.before_reading(sources)
-        keys = read.read(context, sources)
-        pairs = read.register(context, sources, keys, work)
+        keys = files.read(context, sources)
+        pairs = files.register(context, sources, keys, work)
         with context.ledger.writing() as db:
             expected = absence.Expected(db, options.paths)
             spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)

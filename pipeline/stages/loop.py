@@ -15,8 +15,8 @@ from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.assess import assess
-from sourcemark.pipeline.stages.extract import extract
-from sourcemark.pipeline.stages.judge import judge
+from sourcemark.pipeline.stages.extract.jobs import extract
+from sourcemark.pipeline.stages.judge.verdicts import judge
 from sourcemark.pipeline.stages.read.absence import is_stray
 from sourcemark.pipeline.stages.read.watch import Watch
 

@@ -190,5 +190,7 @@ def test_the_built_in_specs_have_the_promised_fields_and_ask_for_no_verdict():
 
 
 def test_a_worker_does_not_import_pydantic():
-    script = "import sys, sourcemark.pipeline.stages.worker; sys.exit('pydantic' in sys.modules)"
+    script = (
+        "import sys, sourcemark.pipeline.stages.extract.worker; sys.exit('pydantic' in sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)

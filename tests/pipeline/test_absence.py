@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from sourcemark import ConfigError
-from sourcemark.pipeline.stages import read
+from sourcemark.pipeline.stages.read import files
 from support.desk import bill
 
 
@@ -122,13 +122,13 @@ def test_an_erased_case_is_not_missed(desk, beta):
 
 def test_a_file_that_grows_while_it_is_read_is_not_sent(desk, server, monkeypatch):
     _, growing = desk.bills(2)
-    register = read.register
+    register = files.register
 
     def grow_then_register(*arguments):
         growing.write_text(growing.read_text() + "More.\n")
         return register(*arguments)
 
-    monkeypatch.setattr(read, "register", grow_then_register)
+    monkeypatch.setattr(files, "register", grow_then_register)
     summary = desk.run(engine="batch")
     assert [each["source"] for each in summary.missing] == ["acme/bill-0001.txt"]
     assert len(server.calls) == 1

@@ -18,8 +18,8 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.custody.folders import sealing
 from sourcemark.pipeline.operations import forget
 from sourcemark.pipeline.settings import load_settings
-from sourcemark.pipeline.stages import read
 from sourcemark.pipeline.stages.export import publish
+from sourcemark.pipeline.stages.read import files
 from support.desk import bill
 from support.forging import faults, holding, sql
 
@@ -38,7 +38,7 @@ def cases(desk):
 
 
 def test_nothing_of_an_erased_case_is_left_anywhere(desk, server, database, monkeypatch):
-    monkeypatch.setattr(read, "_SETTLING_SECONDS", -1)  # so that the paths are remembered
+    monkeypatch.setattr(files, "_SETTLING_SECONDS", -1)  # so that the paths are remembered
     two_cases(desk)
     mail = EmailMessage()
     mail["Subject"] = "Quagga"
@@ -103,13 +103,14 @@ def hash_of(content):
 
 
 @pytest.mark.parametrize(
-    "step", ["pipeline.stages.read.documents.add_readings", "pipeline.stages.read.register"]
+    "step",
+    ["pipeline.stages.read.files.documents.add_readings", "pipeline.stages.read.files.register"],
 )
 def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, monkeypatch, step):
     def die(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(read, "_SETTLING_SECONDS", -1)
+    monkeypatch.setattr(files, "_SETTLING_SECONDS", -1)
     two_cases(desk)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(f"sourcemark.{step}", die)

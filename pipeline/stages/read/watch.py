@@ -10,7 +10,7 @@ from sourcemark.ingest.sources.local import InputFile
 from sourcemark.ledger.store import documents, flags, runs
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.stages import read
+from sourcemark.pipeline.stages.read import files
 from sourcemark.pipeline.stages.read.worker import reading_key, unread
 
 CHANGED = "it changed during the run, so it may still be being written; the next run reads it again"
@@ -56,7 +56,7 @@ class Watch:
                     return False
                 documents.add_readings(db, unreadable, context.ledger.originals)
             keys = [unreadable[0][0].key] * len(changed)
-            pairs = read.register(context, changed, keys, self._work_key)
+            pairs = files.register(context, changed, keys, self._work_key)
             places = [held[printable(each.location)] for each in changed]
             with context.ledger.writing() as db:
                 runs.replace_members(db, run_id, places, pairs)
