@@ -31,6 +31,12 @@ def test_a_word_97_file_is_partial_where_its_look_is_unknown():
     assert "a table inside a table" in document.warnings[1]
 
 
+def test_where_there_is_shading_white_words_are_read_and_white_figures_are_reported():
+    document = read("shaded.doc")
+    assert document.pages[0].text.split() == ["OnBlue", "ParaBlue", "one", "in", "two"]
+    assert document.partial
+
+
 def test_a_word_97_file_with_a_password_says_so():
     head = b"\xec\xa5\xc1\0" + bytes(6) + b"\0\1" + bytes(200)
     assert "encrypted" in read_bytes(compound({"WordDocument": head}), "a.doc").error

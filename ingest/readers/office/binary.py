@@ -5,6 +5,7 @@ import io
 import math
 import re
 import struct
+from collections.abc import Iterator
 from typing import Any
 
 import office_oxide
@@ -21,13 +22,15 @@ _WHITE = [255, 255, 255]
 _WIDEST_TABLE = 63
 # [MS-DOC]'s switches for hidden and for struck-out text, turned on.
 _UNSEEN_STYLE = re.compile(rb"(?:[\x3c\x37]\x08|\x53\x2a)[\x01\x81]")
+# Those for the shading of paragraphs, characters and cells, which the tree leaves out.
+_SHADING = re.compile(rb"(?s)(?:\x4d\xc6|\x71\xca|[\x12\x70]\xd6)(.)")
 
 
 def read(data: bytes) -> ReaderOutput:
     figures = EmbeddedFigures()
     with OleFileIO(io.BytesIO(data)) as file:
-        if is_word := file.exists("WordDocument"):
-            _check_word(file, figures)
+        is_word = file.exists("WordDocument")
+        plain_paper = is_word and _check_word(file, figures)
     try:
         tree = office_oxide.Document.from_bytes(data, "doc" if is_word else "ppt").to_ir()
     except office_oxide.OfficeOxideError as error:
@@ -41,8 +44,7 @@ def read(data: bytes) -> ReaderOutput:
         # The library's own words might quote the document.
         part = "a table inside a table" if "nested" in warning else "some of it"
         figures.lacks(f"{part} could not be read as it is shown; save it as PDF")
-    # The tree does not say what colour a slide is, so its white text may well be seen.
-    content = _Content(figures, plain_paper=is_word)
+    content = _Content(figures, plain_paper=plain_paper)
     texts = [content.section(section, number) for number, section in enumerate(sections, 1)]
     texts = ["\n\n".join(texts)] if is_word else texts
     metadata = {key: iso_date(given.get(key) or "") for key in ("created", "modified")}
@@ -52,10 +54,10 @@ def read(data: bytes) -> ReaderOutput:
     )
 
 
-def _check_word(file: "OleFileIO[str]", figures: EmbeddedFigures) -> None:
-    """Look for what the library passes over: styles that hide text, and embedded objects."""
-    head = file.openstream("WordDocument").read(170)
-    version, flags, start, size = struct.unpack("<2xH6xH150xII", head)
+def _check_word(file: "OleFileIO[str]", figures: EmbeddedFigures) -> bool:
+    """Report what the library passes over. True if nothing can lie behind white text."""
+    stream = file.openstream("WordDocument").read()
+    version, flags, start, size = struct.unpack_from("<2xH6xH150xII", stream)
     if version < 0xC0:
         raise Unreadable("files from before Word 97 are not read; save it as DOCX")
     if flags & 0x100:
@@ -65,11 +67,24 @@ def _check_word(file: "OleFileIO[str]", figures: EmbeddedFigures) -> None:
         figures.lacks("a style hides or strikes out text, which was read; save it as DOCX")
     if any(path[0] == "ObjectPool" for path in file.listdir()):
         figures.lacks("an embedded object was not read")
+    has_shapes = any(struct.unpack_from("<I4xI", stream, 478))  # in the body, or in a header
+    return not (has_shapes or _is_shaded(stream) or _is_shaded(styles))
+
+
+def _is_shaded(stream: bytes) -> bool:
+    """Whether any shading has a pattern, or a ground that is neither automatic nor white."""
+    return any(
+        ground not in (0xFF000000, 0xFFFFFFFF, 0xFFFFFF) or pattern not in (0, 0xFFFF)
+        for found in _SHADING.finditer(stream)
+        if not len(shades := stream[found.end() : found.end() + found[1][0]]) % 10
+        for ground, pattern in struct.iter_unpack("<4xIH", shades)
+    )
 
 
 class _Content:
     def __init__(self, figures: EmbeddedFigures, *, plain_paper: bool) -> None:
         self._figures, self._plain_paper, self._pictures = figures, plain_paper, 0
+        self._all_white = False  # as on a dark slide
 
     def section(self, section: _Node, number: int) -> str:
         if section.get("hidden"):
@@ -77,29 +92,25 @@ class _Content:
             return ""
         if section.get("speaker_notes"):
             self._figures.remark(NOTES)
+        self._all_white = all(colour == _WHITE for colour in _colours(section["elements"]))
         headers, footers = (
             dict.fromkeys(self._text(part) for key, part in section.items() if key.endswith(kind))
             for kind in ("header", "footer")
         )
         return "\n\n".join([*headers, self._text({"content": section["elements"]}), *footers])
 
-    def _text(self, node: _Node, *, on_colour: bool = False) -> str:
+    def _text(self, node: _Node) -> str:
         kind = node.get("type")
-        on_colour |= kind == "text_box" or node.get("background_color", _WHITE) != _WHITE
         match kind:
             case "text":
-                return self._run(node, on_colour)
+                return self._run(node)
             case "line_break":
                 return "\n"
-            case "table":  # the tree leaves out a cell's shading
+            case "table":
                 return "".join(self._row(row["cells"]) + "\n" for row in node["rows"])
-            case "list":
-                return "".join(
-                    f"{number}. " * node.get("ordered", False)
-                    + self._text(item)
-                    + (self._text(item["nested"] | {"type": kind}) if item.get("nested") else "")
-                    for number, item in enumerate(node["items"], node.get("start_number") or 1)
-                )
+            case _ if "items" in node:  # a list
+                parts = (part for item in node["items"] for part in (item, item.get("nested")))
+                return "".join(map(self._text, filter(None, parts)))
             case "image" if node.get("data"):
                 self._pictures += 1
                 name = f"picture-{self._pictures}.{node.get('format')}"
@@ -107,20 +118,32 @@ class _Content:
             case "endnote" if node.get("marker") == "comment":
                 self._figures.remark(COMMENTS)
                 return ""
-        text = "".join(self._text(child, on_colour=on_colour) for child in node.get("content", ()))
+        text = "".join(map(self._text, node.get("content", ())))
         return text + "\n" * (kind in ("paragraph", "heading"))
 
     def _row(self, cells: list[_Node]) -> str:
         texts = []
         for cell in cells:
-            texts.append(self._text(cell, on_colour=True).strip("\n"))
+            texts.append(self._text(cell).strip("\n"))
             texts += [""] * (min(cell.get("col_span", 1), _WIDEST_TABLE) - 1)
         return table_row(texts)
 
-    def _run(self, run: _Node, on_colour: bool) -> str:
+    def _run(self, run: _Node) -> str:
         text: str = run["text"].replace("\v", "\n")
-        is_white = run.get("color") == _WHITE and not (on_colour or run.get("highlight"))
+        is_white = run.get("color") == _WHITE and not (self._all_white or run.get("highlight"))
         if text.strip() and (run.get("strikethrough") or (is_white and self._plain_paper)):
             self._figures.remark(STRUCK if run.get("strikethrough") else HIDDEN)
             return ""
+        if is_white and any(map(str.isdigit, text)):  # a white heading on a band does no harm
+            self._figures.lacks("white figures, which may or may not show, were left out")
+            return ""
         return raised(text) if run.get("vertical_align") == "superscript" else text
+
+
+def _colours(part: object) -> Iterator[object]:
+    """The colour of each run of text in a part of the tree."""
+    if isinstance(part, dict) and part.get("type") == "text":
+        yield part.get("color")
+    elif isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _colours(inner)

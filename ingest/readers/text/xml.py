@@ -83,7 +83,9 @@ def _has_entities(root: Element) -> bool:
 def _lines(element: Element, path: str, files: _Files) -> Iterator[str]:
     given = attributes(element)
     nodes = list(element)
-    steps = list(map(name, nodes))
+    tags = [node.tag for node in nodes]
+    named = {tag: name(node) for tag, node in dict(zip(tags, nodes, strict=True)).items()}
+    steps = [named[tag] for tag in tags]
     if _has_text(element, nodes):
         if "filename" in given and "mimeCode" in given:  # how e-invoices carry attachments
             files.append((given["filename"], _unpacked(element.text or "")))
