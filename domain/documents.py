@@ -9,6 +9,11 @@ from sourcemark.domain.requests import Category
 
 # Parts the cells of a table row. No mention crosses it, and an empty cell leaves two in a row.
 CELL = "\t"
+# The metadata key for the number of the page that sets out an e-invoice or a bank file. Any pages
+# before that one are a PDF's own, and those after it hold the file's tags.
+SUMMARY_PAGE = "summary_page"
+# Ends a summary's label where the file states only the parts of the amount.
+ADDED_UP = " (added up)"
 
 
 class Box(NamedTuple):

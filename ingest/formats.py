@@ -67,6 +67,14 @@ _HEADERS = re.compile(rb"(?:From .*\n)?(?>(?:[!-9;-~]+:.*\n(?>(?:[ \t].*\n)*))+)
 _HEADING = rb"[^\d\s,;][^,;\r\n]{0,40}"
 _HEADINGS = re.compile(rb"%b([,;])%b(?:\1%b)+\1?[\r\n]" % (_HEADING, _HEADING, _HEADING))
 _TABLE_LINES = 20
+# What the head of an XML file shows of the standard that it follows.
+_STANDARDS = {
+    "einvoice": rb"[<:](AccountingSupplierParty|CrossIndustry(Invoice|Document)|FatturaElettronica)"
+    rb"|ubl:schema:xsd:(Invoice|CreditNote)-2",
+    "camt": rb"[<:]BkToCstmr",
+}
+_OFX = re.compile(rb"OFXHEADER|" + _PROLOGUE + rb"(<\?OFX|<OFX>)", re.I | re.S)
+_MT940 = re.compile(rb"(^|\{4:|@@|\r)[ \x01]*:20:.{,300}?[\r\n@]:25P?:", re.M | re.S)
 _TRANSPORT = re.compile(rb"^(mime-version|received|message-id|return-path):", re.I | re.M)
 _ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
 
@@ -90,7 +98,14 @@ def identify(data: bytes, suffix: str) -> str:
         return "p7m"
     if b"%PDF-" in data[:1024] and (suffix == "pdf" or b"%%EOF" in data[-32:]):
         return "pdf"
-    return _kind_of_text(data, suffix)
+    # Markup is ASCII, so without NULs and a byte-order mark every usual encoding looks alike.
+    head = data[:16384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if _OFX.match(head):
+        return "ofx"
+    found = _kind_of_text(data, head, suffix)
+    if found == "xml":
+        return next((name for name, sign in _STANDARDS.items() if re.search(sign, head)), found)
+    return "mt940" if found in ("text", "csv") and _MT940.search(head, 0, 1024) else found
 
 
 def _inside_zip(data: bytes, suffix: str) -> str:
@@ -142,9 +157,7 @@ def _inside_ole(data: bytes) -> str:
     return "ole"
 
 
-def _kind_of_text(data: bytes, suffix: str) -> str:
-    # Markup is ASCII, so without NULs and a byte-order mark every usual encoding looks alike.
-    head = data[:16384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+def _kind_of_text(data: bytes, head: bytes, suffix: str) -> str:
     named = _TEXT_SUFFIXES.get(suffix)
     if headers := _HEADERS.match(head + b"\n"):
         addressed = _ADDRESSED.search(headers[0])

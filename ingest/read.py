@@ -30,6 +30,8 @@ READERS = {
     "7z": "archives.seven_zip",
     "p7m": "archives.signed",
     "tnef": "mail.eml",
+    "einvoice": "einvoice.reader",
+    **{name: f"bank.{name}" for name in ("mt940", "camt", "ofx")},
     **dict.fromkeys(_COMPRESSED, "archives.compressed"),
     **dict.fromkeys(("doc", "ppt"), "office.binary"),
     **dict.fromkeys(("png", "jpeg", "tiff", "gif", "bmp", "webp", "avif", "heic"), "ocr.image"),

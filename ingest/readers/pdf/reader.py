@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 from sourcemark.domain.documents import Page
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.einvoice.hybrid import with_embedded_invoice
 from sourcemark.ingest.readers.layout.tables import Grid
 from sourcemark.ingest.readers.page_warnings import Shortfall
 from sourcemark.ingest.readers.pdf.calls import Four
@@ -53,7 +54,7 @@ def read(data: bytes) -> ReaderOutput:
             files = leafing.extras.files(leafing.pinned_on)
         except Exception:  # pypdf raises many kinds on a damaged file
             leafing.shortfall.lose(None, Unreadable("the attached files are damaged"))
-    return leafing.shortfall.reading(pages, metadata, files)
+    return with_embedded_invoice(leafing.shortfall.reading(pages, metadata, files))
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:

@@ -41,8 +41,10 @@ class _Form(NamedTuple):
 
 
 def read(data: bytes) -> ReaderOutput:
-    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data[:200])
-    root = _root(decode(data, declared[1].decode() if declared else "").lstrip().encode())
+    return read_root(root_of(data))
+
+
+def read_root(root: Element) -> ReaderOutput:
     if root.tag == xml_workbook.ROOT:
         return xml_workbook.read_root(root)
     files: _Files = []
@@ -60,7 +62,9 @@ def read(data: bytes) -> ReaderOutput:
     )
 
 
-def _root(data: bytes) -> Element:
+def root_of(data: bytes) -> Element:
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data[:200])
+    data = decode(data, declared[1].decode() if declared else "").lstrip().encode()
     try:
         root = parse(data, encoding="utf-8")
     except etree.XMLSyntaxError as error:
@@ -88,7 +92,7 @@ def _lines(element: Element, path: str, files: _Files) -> Iterator[str]:
     steps = [named[tag] for tag in tags]
     if _has_text(element, nodes):
         if "filename" in given and "mimeCode" in given:  # how e-invoices carry attachments
-            files.append((given["filename"], _unpacked(element.text or "")))
+            files.append((given["filename"], unpacked(element.text or "")))
         else:
             yield f"{path}: {one_line(_prose(element))}"
     elif not (any(steps) or given) and element.getparent() is not None:
@@ -167,7 +171,7 @@ def _prose(element: Element) -> str:
     return "\n".join(pieces)
 
 
-def _unpacked(encoded: str) -> bytes | Unreadable:
+def unpacked(encoded: str) -> bytes | Unreadable:
     try:
         return base64.b64decode(encoded)
     except (binascii.Error, ValueError):

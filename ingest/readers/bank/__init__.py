@@ -1,0 +1,1 @@
+"""Bank files: MT940, CAMT and OFX."""

@@ -1,0 +1,32 @@
+"""A bank file's statements, with those that follow on for one account joined into one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers.markup import Element
+from sourcemark.ingest.readers.summary import Summary, standards, summarised, without_namespaces
+from sourcemark.ingest.readers.text import xml
+
+TITLE = "Bank statement"
+_FROM_THE_LAST = ("Period end", "Closing balance")
+
+
+def read_tree(name: str, root: Element) -> ReaderOutput:
+    """A file in the standard of this name."""
+    standard = standards("bank")[name]
+    found = standard.find("each", without_namespaces(root))
+    statements = [standard.summary(each, TITLE) for each in found]
+    tags = xml.read_root(root)
+    if any(standard.find("pending", each) for each in found):
+        warning = "entries that the bank has not booked are left out of the summary"
+        tags = replace(tags, warnings=(*tags.warnings, warning))
+    return summarised(name, joined(statements), tags) if statements else tags
+
+
+def joined(statements: list[Summary]) -> Iterator[Summary]:
+    for _, group in groupby(statements, lambda one: (one.facts["Account"], one.facts["Currency"])):
+        days = list(group)
+        facts = days[0].facts | {label: days[-1].facts[label] for label in _FROM_THE_LAST}
+        yield Summary(TITLE, facts, [row for day in days for row in day.rows])

@@ -1,0 +1,1 @@
+"""E-invoices: UBL, CII and FatturaPA, on their own or inside a PDF."""
