@@ -18,7 +18,9 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def read(data: bytes) -> ReaderOutput:
     pieces = _TAG.split(_CONTROL.sub(" ", decode(data)))[1:]
-    tags = list(zip(pieces[::4], map(str.upper, pieces[1::4]), pieces[2::4], pieces[3::4], strict=True))
+    tags = list(
+        zip(pieces[::4], map(str.upper, pieces[1::4]), pieces[2::4], pieces[3::4], strict=True)
+    )
     closed = {tag for closes, tag, _, _ in tags if closes}
     if "OFX" not in closed:
         raise Unreadable("the OFX file is cut short; download it again")
