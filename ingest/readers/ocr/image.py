@@ -12,13 +12,13 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.layout.page import Flow, compose
+from sourcemark.ingest.readers.ocr import ILLEGIBLE
 from sourcemark.ingest.readers.page_warnings import Shortfall
 
 # Above an A3 page scanned at 600 dots an inch, and a 108-megapixel photograph.
 MAX_PIXELS = 150_000_000
 # What is handed to OCR is never larger than an A3 page at 300 dots an inch.
 MAX_OCR_PIXELS = 18_000_000
-ILLEGIBLE = "OCR could read little of the scan; it may be handwritten, faint or a photograph"
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
 _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it at 300 dpi"

@@ -21,6 +21,7 @@ from sourcemark.ingest.readers.ocr.strips import Strip
 # a line is probably not writing.
 _LEGIBLE, _JUNK = 70, 50
 _LEAST_INK = 24  # levels of grey; less is the paper's grain
+_MAX_SIDE = 23_000  # OpenCV turns no picture whose diagonal is longer than 32,767 pixels
 _SAMPLE = 4  # strips that are enough to tell which way up a page is
 
 
@@ -46,6 +47,7 @@ class _Levelled:
 
 
 def read(picture: Image.Image, known: Sequence[Flow]) -> tuple[list[Flow], bool]:
+    picture = picture.reduce(math.ceil(max(picture.size) / _MAX_SIDE))
     page = np.array(picture)
     for flow in known:
         for run in flow.runs:

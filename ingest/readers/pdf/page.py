@@ -12,6 +12,7 @@ from sourcemark.ingest.readers import Unreadable
 from sourcemark.ingest.readers.layout.page import Flow, compose, fractions
 from sourcemark.ingest.readers.layout.runs import Rect, TextRun
 from sourcemark.ingest.readers.layout.tables import Grid
+from sourcemark.ingest.readers.ocr import ILLEGIBLE
 from sourcemark.ingest.readers.pdf import calls, paint
 from sourcemark.ingest.readers.pdf.calls import Four
 from sourcemark.ingest.readers.pdf.forms import FormEntry
@@ -98,33 +99,31 @@ def read_page(
         drawn = painted.curves > max(_OUTLINE_CURVES, 10 * len(words))
     else:
         drawn = bool(painted.pictures or painted.curves)
-    if not (is_scan or garbled or drawn):
-        try:
-            pasted = _pasted(page, small, text, frame) if small else []
-        except Unreadable as failure:
-            return PageReading(compose(number, flows, grid), tuple(remarks), failure)
-        if None in pasted:
-            remarks.append(Remark.PICTURE)
-        elif not pasted and Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
+    whole, legible, failure = is_scan or garbled or drawn, True, None
+    try:
+        if whole:
+            flows, legible = _scanned(page, flows)
+            remarks += [Remark.GARBLED] * garbled
+        elif small and (pasted := _pasted(page, small, text, frame)):
+            flows = frame.flows(text) + [flow for flow in pasted if flow and not flow.upright]
+            legible = None not in pasted
+        elif Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
             remarks.append(Remark.DECORATION)
-        flows = frame.flows(text) + [flow for flow in pasted if flow and not flow.upright]
-        return PageReading(compose(number, flows, grid), tuple(remarks))
+    except Unreadable as error:
+        failure = error
+    if not legible and not garbled and len(words) > _STAMP_CHARACTERS:
+        remarks.append(Remark.PICTURE)
+    elif not legible:
+        failure = Unreadable(ILLEGIBLE)
+    return PageReading(compose(number, flows, None if whole else grid), tuple(remarks), failure)
 
-    from sourcemark.ingest.readers.ocr.image import ILLEGIBLE, MAX_OCR_PIXELS, recognise
+
+def _scanned(page: pdfium.PdfPage, typed: list[Flow]) -> tuple[list[Flow], bool]:
+    from sourcemark.ingest.readers.ocr.image import MAX_OCR_PIXELS, recognise
 
     width, height = page.get_size()
     scale = min(_OCR_SCALE, (MAX_OCR_PIXELS / (width * height)) ** 0.5)
-    image = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
-    try:
-        flows, legible = recognise(image, flows)
-    except Unreadable as failure:
-        return PageReading(compose(number, flows), tuple(remarks), failure)
-    if garbled:
-        remarks.append(Remark.GARBLED)
-    if not legible and not garbled and len(words) > _STAMP_CHARACTERS:
-        return PageReading(compose(number, flows), (*remarks, Remark.PICTURE))
-    lost = None if legible else Unreadable(ILLEGIBLE)
-    return PageReading(compose(number, flows), tuple(remarks), lost)
+    return recognise(page.render(scale=scale, grayscale=True, draw_annots=False).to_pil(), typed)
 
 
 @dataclass(frozen=True, slots=True)

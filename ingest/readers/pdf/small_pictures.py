@@ -42,7 +42,7 @@ def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterato
         text = " ".join(run.text for flow in flows for run in flow.runs)
         if not legible:
             yield None
-        elif len(text.split()) > words or any(map(str.isdigit, text)):
+        elif sum(len(word) > 1 for word in text.split()) > words or any(map(str.isdigit, text)):
             yield _on_page(flows[0], place)
 
 
