@@ -1,7 +1,6 @@
 import io
 import sys
 
-import pytest
 from PIL import Image
 
 from sourcemark.ingest.formats import identify
@@ -16,8 +15,7 @@ def test_an_avif_is_opened_as_a_picture():
     assert Image.open(io.BytesIO(page_png(saved.getvalue(), 1, width=64))).size == (64, 32)
 
 
-def test_a_heic_is_opened_where_its_decoder_is_installed():
-    pytest.importorskip("pi_heif")
+def test_a_heic_is_opened():
     assert page_png((needs.shared("corpus/office") / "DA-1p.heic").read_bytes(), 1, width=64)
 
 
