@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from sourcemark.domain.findings import Pointer
 from sourcemark.extract.engines.rules import weights
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole
+from sourcemark.extract.layout import Layout, Span
 from sourcemark.extract.quotes import cuts_token
 
 # More equally good guesses than this are a list of other things, not a disagreement.

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import Hit, key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.layout import Layout, Span
 
 # What ends the words that lead up to a label: another label's value, or a clause.
 _BREAK = re.compile(r"[:;!?•·]|\d[\d.,]*+(?!\s?%)\S*|\s[-–—/]\s|(?<=[a-z]{4})\.\s")

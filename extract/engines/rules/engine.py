@@ -34,13 +34,13 @@ from sourcemark.extract.engines.rules.figures.sums import (
 )
 from sourcemark.extract.engines.rules.forms import prefer_titled, unwrapped
 from sourcemark.extract.engines.rules.kinds import is_kind, match_kind
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.tables import FIGURES, TableRows
 from sourcemark.extract.engines.rules.texts.jurisdictions import jurisdictions
 from sourcemark.extract.engines.rules.texts.labelled import texts
 from sourcemark.extract.engines.rules.texts.letterheads import letterhead
 from sourcemark.extract.engines.rules.texts.titles import title_number
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target, plan
+from sourcemark.extract.layout import Layout, Span
 
 Found = dict[str, list[Candidate]]
 

@@ -5,11 +5,11 @@ from itertools import islice
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.layout import REACH, Layout, Span
 
 # A title is within this many lines of the top, and has no more words than this.
 _TOP_LINES = 12

@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import Literal
 
-from sourcemark.extract.engines.rules.layout import Layout
 from sourcemark.extract.engines.rules.texts.titles import title_number
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.layout import Layout
 
 Match = Literal["same", "other", "unknown"]
 

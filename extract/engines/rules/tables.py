@@ -9,10 +9,10 @@ from sourcemark.domain.findings import Row
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
 from sourcemark.extract.engines.rules.figures.labelled import only_value, words_of_mention
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.check_boxes import judge
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of
+from sourcemark.extract.layout import Layout, Span
 
 FIGURES = ("date", "money", "quantity", "number")
 _ITEM = re.compile(r".*(?:\[\d+\]|\.\d+(?=\.))")

@@ -9,11 +9,11 @@ from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.dates import OPENING, PLACE, has_day, is_claimed
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, words_of_mention
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases, words_used
+from sourcemark.extract.layout import Layout, Span
 
 _BRACKETED = re.compile(r"\([^()]*\)")
 # Signatures on one document are no more than a few.

@@ -7,10 +7,10 @@ from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import lead, weigh
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, only_value
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.layout import Layout, Span
 
 # A summary by month or by account has no more rows than this.
 _MOST_ROWS = 40

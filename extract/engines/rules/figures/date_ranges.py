@@ -6,10 +6,10 @@ from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import lead, weigh
 from sourcemark.extract.engines.rules.figures.labelled import figures, is_price, key_of_mention
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import words_of
 from sourcemark.extract.labels.targets import Target
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.layout import Layout, Span
 from sourcemark.extract.proof.fieldtypes.date_ranges import DateRange, ranges_at
 
 _OPEN_ENDED = re.compile(r" ?[-–—](?!\w)")

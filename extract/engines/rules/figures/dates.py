@@ -7,10 +7,10 @@ from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.captions import lead
 from sourcemark.extract.engines.rules.figures.labelled import key_of_mention, words_of_mention
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.codes import date_after
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole, Target
+from sourcemark.extract.layout import Layout, Span
 
 # A preamble, with any cover note before it, ends within this many characters.
 OPENING = 2500

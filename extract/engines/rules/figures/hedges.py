@@ -3,9 +3,9 @@
 import re
 
 from sourcemark.extract.engines.rules.candidates import Candidate
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of
+from sourcemark.extract.layout import Layout, Span
 
 _PLUS = re.compile(r" ?\(?\+ ?(?:[\d.,]+ ?% ?)?")
 _PRICE = re.compile(r"\d[.,]\d\d(?!\d| ?%)|\d\d?[./-]\d\d?[./-]\d")

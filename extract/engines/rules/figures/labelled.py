@@ -9,10 +9,10 @@ from sourcemark.domain.values import Date, Mention, Money, Number, Quantity
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, defines_term, lead, weigh
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.layout import REACH, Layout, Span
 from sourcemark.normalize.mentions import read_as
 
 _TIME = re.compile(r"(?:T|,? +(?:[^\W\d]{1,3} |- )?)\d\d?(?::\d\d| ?h ?\d\d| ?[ap]\.?m\b).*", re.I)

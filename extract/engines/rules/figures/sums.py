@@ -10,11 +10,11 @@ from sourcemark.domain.spec import Field
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.labelled import is_price, key_of_mention
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.phrase_index import words_of
 from sourcemark.extract.labels.targets import PhraseRole
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.layout import REACH, Layout, Span
 
 # Tills round to the smallest coin.
 _ROUNDING = Decimal("0.05")

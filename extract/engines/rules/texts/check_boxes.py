@@ -7,10 +7,10 @@ from functools import lru_cache
 from sourcemark.domain.spec import Field
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of
 from sourcemark.extract.labels.targets import Target
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.layout import Layout, Span
 
 _BOX = re.compile(r"(?P<ticked>[☒☑✓✔✅■●◉]|\[[xX✓]\]|\([xX]\))|[☐□○◯]|\[ ?\]|\( \)")
 _ENDS_ANSWER = re.compile(r" ?(?:\Z|[\t.,;|(–—-])|  ")

@@ -7,11 +7,11 @@ from sourcemark.domain.values import Mention
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.party_blocks import has_value, is_heading, lines_from
 from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.layout import Layout, Span
 
 # A code has a digit. Its parts may be spaced: `FT 2026/14`, `552 100 554`, `FR76 3000 4000`.
 _CODE = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.layout import Layout, Span
 
 _CAPITALISED = re.compile(r"\s*((?:(?:of|de|do) )?[A-Z][A-Za-z'-]+)")
 _CAPTION_END = re.compile(r" *(?::\s*|\t)")

@@ -8,7 +8,6 @@ from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import defines_term, lead, weigh
 from sourcemark.extract.engines.rules.forms import reads_as_caption
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.check_boxes import judge, ticked_label
 from sourcemark.extract.engines.rules.texts.codes import (
     cites_law,
@@ -24,6 +23,7 @@ from sourcemark.extract.engines.rules.texts.value_ends import before_next_captio
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
+from sourcemark.extract.layout import REACH, Layout, Span
 
 _SEPARATOR = re.compile(r"[:=?]|\s[-–—]\s|\.{3,}|_{3,}")
 _PADDING = re.compile(r"(?:[\s:=#*_]|\.{2,}|[-–—]\s)*")

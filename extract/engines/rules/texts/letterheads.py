@@ -6,7 +6,6 @@ from statistics import median_low
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.engines.rules.texts.names import LONGEST, is_name, legal_form, trim_name
 from sourcemark.extract.engines.rules.texts.party_blocks import (
     BLOCK_LINES,
@@ -19,6 +18,7 @@ from sourcemark.extract.engines.rules.texts.party_blocks import (
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.layout import Layout, Span
 
 _ORNAMENT = re.compile(r"[^\w(\"']*")
 _LARGER = 1.3

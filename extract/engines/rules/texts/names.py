@@ -2,9 +2,9 @@
 
 import re
 
-from sourcemark.extract.engines.rules.layout import Layout, Span
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
+from sourcemark.extract.layout import Layout, Span
 from sourcemark.normalize.context.scale_headings import states_units
 from sourcemark.normalize.lexicon.folds import index_of
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.names import is_name, legal_form, trim_name
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, names_of, phrases
+from sourcemark.extract.layout import REACH, Layout, Span
 
 # The details under a party's heading take no more lines than this.
 BLOCK_LINES = 8

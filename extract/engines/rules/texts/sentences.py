@@ -5,12 +5,12 @@ import re
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.check_boxes import judge
 from sourcemark.extract.engines.rules.texts.names import trim_name
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon
+from sourcemark.extract.layout import REACH, Layout, Span
 
 LIST_BREAK = re.compile(r" ?;\s?|,\s(?![A-Z][\w.]{0,4}(?:[,;]|\Z))| (?:and|et|und) ")
 # Capitalised words. A full stop between two of them follows an initial or a title.

@@ -5,12 +5,12 @@ from itertools import islice
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.codes import code_in, date_after, names_a_subject
 from sourcemark.extract.engines.rules.texts.names import is_compound_title
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole
 from sourcemark.extract.labels.vocabulary import concepts, lexicon, names_of
+from sourcemark.extract.layout import REACH, Layout, Span
 
 _WORD = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)*")
 _BRACKETED = re.compile(r"\([^()]*\)")

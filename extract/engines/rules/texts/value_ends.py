@@ -2,11 +2,11 @@
 
 import re
 
-from sourcemark.extract.engines.rules.layout import REACH, Layout, Span
 from sourcemark.extract.engines.rules.texts.sentences import LIST_BREAK
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import Target
 from sourcemark.extract.labels.vocabulary import every_label
+from sourcemark.extract.layout import REACH, Layout, Span
 
 _NEXT_CAPTION = re.compile(r" (?:[A-Z][\w.]*(?: [a-z]+){0,2}) ?:(?:\s|\Z)")
 _POSTCODE = re.compile(r"\b(?:\d{4,5}|[A-Z]\w{1,3} \d[A-Z]{2})\b")
