@@ -27,10 +27,11 @@ class Pointer:
     page: int
     quote: str
     value: str
-    # Only an engine that reads the pages itself can set the rest.
+    # Only an engine that reads the pages itself can set the next three.
     start: int | None = None  # where the quote starts, so that its repeats are not consulted
     ceiling: Confidence = "established"  # the most that the finding may claim
     note: str | None = None  # why it claims no more
+    pieces: tuple[str, ...] = ()  # of a quote that has several; `quote` is then all of them
 
 
 # A table's row maps each column to its pointers.
@@ -45,6 +46,7 @@ class Answer:
     tables: dict[str, list[Row]]
     answered_by: str
     custom_id: str | None = None
+    unanswered: frozenset[str] = frozenset()  # fields and columns of which it says nothing
 
 
 class Citation(NamedTuple):

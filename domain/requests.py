@@ -90,7 +90,10 @@ class AttemptResult:
 _TOO_LONG = re.compile(
     r"too long|too large|request_too_large|context (window|limit)", re.IGNORECASE
 )
+# "The compiled grammar is too large" is about the reply's schema: a shorter document cannot help.
+_OF_THE_SCHEMA = re.compile(r"grammar|schema is too", re.IGNORECASE)
 
 
 def too_long(failure: Failure) -> bool:
-    return failure.category == "validation" and bool(_TOO_LONG.search(failure.reason))
+    said = _TOO_LONG.search(failure.reason) and not _OF_THE_SCHEMA.search(failure.reason)
+    return failure.category == "validation" and bool(said)

@@ -9,7 +9,7 @@ from functools import cached_property
 from sourcemark.normalize.typography import (
     ACCENTS,
     INVISIBLE,
-    QUOTATION_MARKS,
+    PLAIN_MARKS,
     SPACE,
     even,
     fold,
@@ -137,7 +137,7 @@ class _Folded:
             self._edits.append((start + len(replacement), *match.span()))
             return replacement
 
-        self.text = SPACE.sub(" ", pattern.sub(record, original)).translate(QUOTATION_MARKS)
+        self.text = SPACE.sub(" ", pattern.sub(record, original)).translate(PLAIN_MARKS)
 
     def find(self, words: str, indexed: bool) -> list[Offsets]:
         starts = self._look_up(words) if indexed else None

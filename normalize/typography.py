@@ -6,7 +6,11 @@ import unicodedata
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 ACCENTS = "\u0300-\u036f"
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-QUOTATION_MARKS = str.maketrans(dict.fromkeys("‘’‚‛ʼ‹›", "'") | dict.fromkeys("“”„‟«»", '"'))
+PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("‘’‚‛ʼ‹›", "'")
+    | dict.fromkeys("“”„‟«»", '"')
+    | dict.fromkeys("\u2010\u2011", "-")
+)
 SPACE = re.compile(r"[^\S ]")
 
 _BREAK = r" *\r?\n *"
@@ -26,7 +30,7 @@ _FOLDS = (
 
 def fold(text: str) -> str:
     """The form in which two texts are compared."""
-    return even(text, _FOLDS[0]).translate(QUOTATION_MARKS)
+    return even(text, _FOLDS[0]).translate(PLAIN_MARKS)
 
 
 def even(text: str, pattern: re.Pattern[str]) -> str:

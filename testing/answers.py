@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from sourcemark.testing.calls import Call, Json, Reply
+from sourcemark.testing.calls import Call, Json, Reply, blocks_of
 from sourcemark.testing.refusals import output_schema, resolve
 
 NOTICE = "This is Sourcemark's test server, not a model."
@@ -20,6 +20,7 @@ MAX_LABEL_WORDS = 8
 _WORD = re.compile(r"[^\W_]+")
 _PAGE = re.compile(r'<page number="(\d+)"[^>]*>')
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?!\d)(?<=\d:)")  # not that of a time or a URL
+_CHOICE = re.compile(r"^- (.+?)(?: \(also written: .*)?$", re.MULTILINE)
 _BOOLEANS = {"yes": "true", "no": "false", "true": "yes", "false": "no"}
 _FORMATS = {"date": "1970-01-01", "date-time": "1970-01-01T00:00:00Z", "time": "00:00:00Z"}
 _EXACT = 3
@@ -43,20 +44,20 @@ class _Page:
 
 @dataclass(frozen=True)
 class _Field:
-    """A list of pointers, with the schema of their `value`; or a table, with its columns."""
+    """A field, with the only values that it admits; or a table, with its columns."""
 
     name: str
     words: str
-    value: Json
+    choices: tuple[str, ...]
     columns: tuple["_Field", ...] = ()
 
 
-def default_reply(call: Call) -> Reply:
+def default_reply(call: Call, /, **instead: list[Json]) -> Reply:
     """What the server answers when `respond` returns None.
 
-    For an extraction, `.answer` points at the lines whose label has a field's name. A verdict or a
-    synthesis restates what it is shown. For another schema it is the least value that fits, and
-    with no schema a notice.
+    For an extraction, `.answer` points at the lines whose label has a field's name, except that a
+    field named in `instead` gets those answers. A verdict or a synthesis restates what it is
+    shown. For another schema it is the least value that fits, and with no schema a notice.
     """
     schema = output_schema(call.params)
     if schema is None:
@@ -66,34 +67,41 @@ def default_reply(call: Call) -> Reply:
         return Reply(_verdict(call, asked["verdict"]["enum"]))
     if asked.keys() == {"claims"}:
         return Reply({"claims": _claims(call)})
-    fields = _extraction_fields(orjson.dumps(schema))
-    if not fields:
-        least = _least(schema, schema)
-        return Reply(least if isinstance(least, dict | list) else orjson.dumps(least).decode())
-    pages = _pages(call.text)
+    if asked.keys() >= {"answers", "not_stated"}:
+        return Reply(_least(schema, schema) | _extraction(call, instead))
+    least = _least(schema, schema)
+    return Reply(least if isinstance(least, dict | list) else orjson.dumps(least).decode())
+
+
+def _system(call: Call) -> str:
+    return "".join(block["text"] for block in blocks_of(call.params.get("system") or []))
+
+
+def _extraction(call: Call, instead: dict[str, list[Json]]) -> Json:
+    fields, pages = _fields(_system(call).rpartition("<fields>")[2], "field"), _pages(call.text)
     names = {field.words for field in fields}
-    return Reply(
-        {f.name: _rows(f, pages) if f.columns else _pointers(f, pages, names) for f in fields}
-    )
+    answers, silent = list[Json](), list[str]()
+    for field in fields:
+        if field.name in instead:
+            own = [{"field": field.name, "row": 0} | each for each in instead[field.name]]
+        else:
+            own = _cells(field, pages) if field.columns else _pointers(field, pages, names)
+        answers += own
+        given = {each["field"] for each in own}
+        silent += [c.name for c in field.columns if c.name not in given] if own else [field.name]
+    return {"answers": answers, "not_stated": silent}
 
 
 @lru_cache(maxsize=64)
-def _extraction_fields(encoded: bytes) -> tuple[_Field, ...]:
-    root = orjson.loads(encoded)
-    return _fields(root, root)
-
-
-def _fields(schema: Json, root: Json) -> tuple[_Field, ...]:
-    """The schema's fields; none unless every property is a list of pointers or of rows."""
+def _fields(described: str, tag: str) -> tuple[_Field, ...]:
+    """The fields or the columns that the system prompt describes."""
     fields = []
-    for name, member in resolve(schema, root).get("properties", {}).items():
-        item = resolve(resolve(member, root).get("items", {}), root)
-        if columns := _fields(item, root):
-            fields.append(_Field(name, _words(name), {}, columns))
-        elif item.get("properties", {}).keys() == {"page", "quote", "value"}:
-            fields.append(_Field(name, _words(name), resolve(item["properties"]["value"], root)))
-        else:
-            return ()
+    pattern = rf'<{tag} name="([^"]+)" type="(\w+)"[^>]*>(.*?)</{tag}>'
+    for name, kind, body in re.findall(pattern, described, re.DOTALL):
+        listed = _CHOICE.findall(html.unescape(body.rpartition("\nValue: ")[2]))
+        choices = {"choice": tuple(listed), "boolean": ("true", "false")}.get(kind, ())
+        columns = _fields(body, "column") if kind == "table" else ()
+        fields.append(_Field(name, _words(name.rpartition(".")[2]), choices, columns))
     return tuple(fields)
 
 
@@ -154,34 +162,32 @@ def _pointers(field: _Field, pages: list[_Page], names: set[str]) -> list[Json]:
 
 
 def _pointer(field: _Field, page: int, quote: str, written: str) -> Json | None:
-    choices = [True, False] if field.value.get("type") == "boolean" else field.value.get("enum")
-    value: Any = written or None
-    if choices:
-        by_words = {_words(str(choice)): choice for choice in choices}
+    value = written or None
+    if field.choices:
+        by_words = {_words(choice): choice for choice in field.choices}
         words = _words(written)
         value = by_words.get(words, by_words.get(_BOOLEANS.get(words, words)))
-    return None if value is None else {"page": page, "quote": quote, "value": value}
+    answer = {"field": field.name, "row": 0, "page": page, "quote": [quote], "value": value}
+    return None if value is None else answer
 
 
-def _rows(table: _Field, pages: list[_Page]) -> list[Json]:
+def _cells(table: _Field, pages: list[_Page]) -> list[Json]:
     """The rows under each header line that names at least half of the table's columns."""
-    rows = []
+    answers: list[Json] = []
     for page in pages:
         places: dict[str, int] = {}
         width = 0
         for line in page.lines:
             cells = line.split("\t")
             if places and len(cells) == width:
-                row: Json = {column.name: [] for column in table.columns}
+                row = answers[-1]["row"] + 1 if answers else 1
                 for column in table.columns:
                     written = cells[places[column.name]].strip() if column.name in places else ""
                     if pointer := _pointer(column, page.number, line.strip(), written):
-                        row[column.name].append(pointer)
-                if any(row.values()):
-                    rows.append(row)
+                        answers.append(pointer | {"row": row})
             else:
                 places, width = _header(table, cells), len(cells)
-    return rows
+    return answers
 
 
 def _header(table: _Field, cells: list[str]) -> dict[str, int]:
@@ -205,8 +211,8 @@ def _listed(call: Call, tag: str) -> list[Json]:
 def _verdict(call: Call, choices: list[str]) -> Json:
     """The last choice if a document is missing, or a field that the policy names has a conflict or
     a gap. Otherwise the first."""
-    system = "".join(block["text"] for block in call.params["system"])
-    policy = _words(system.rpartition("<system_context>\n")[2].partition("</system_context>")[0])
+    context = _system(call).rpartition("<system_context>\n")[2]
+    policy = _words(context.partition("</system_context>")[0])
     faults = [
         (each, f"{each.get('field', 'a document')} is {each.get('status', 'in conflict')}")
         for each in _listed(call, "conflicts") + _listed(call, "gaps")

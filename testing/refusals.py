@@ -12,6 +12,8 @@ from sourcemark.testing.calls import Error, Json, blocks_of
 
 MAX_UNION_PROPERTIES = 16
 MAX_OPTIONAL_PROPERTIES = 24
+# The real limit is not published: 68 properties have been seen to compile, and 80 not to.
+MAX_GRAMMAR_PROPERTIES = 72
 
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _PARAMETERS = {
@@ -205,6 +207,19 @@ def _check_schema(encoded: bytes) -> None:
         raise Refusal(f"schema: {unions} union-typed properties; at most {MAX_UNION_PROPERTIES}")
     if optional > MAX_OPTIONAL_PROPERTIES:
         raise Refusal(f"schema: {optional} optional properties; at most {MAX_OPTIONAL_PROPERTIES}")
+    if _properties(root, root) > MAX_GRAMMAR_PROPERTIES:
+        raise Refusal("The compiled grammar is too large. Simplify your schema.")
+
+
+def _properties(schema: Json, root: Json) -> int:
+    """How many there are, with those of a shared definition counted at each use."""
+    schema = resolve(schema, root)
+    return len(schema.get("properties", ())) + sum(_properties(m, root) for m in _members(schema))
+
+
+def _members(schema: Json) -> list[Json]:
+    members = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
+    return [*members, *schema.get("allOf", ()), *([schema["items"]] if "items" in schema else ())]
 
 
 def _types(schema: Json) -> list[Any]:
@@ -221,7 +236,5 @@ def _walk(schema: Json, root: Json, within: tuple[str, ...], done: set[str]) -> 
         if reference not in done:
             done.add(reference)
             yield from _walk(_target(reference, root), root, (*within, reference), done)
-    members = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
-    members += [*schema.get("allOf", ()), *([schema["items"]] if "items" in schema else ())]
-    for member in members:
+    for member in _members(schema):
         yield from _walk(member, root, within, done)

@@ -11,6 +11,7 @@ from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
+from sourcemark.extract.quotes import Searchable, escape
 from sourcemark.normalize.typography import fold
 
 # A quote such as "1" can stand in thousands of places; nobody chooses among more than this.
@@ -37,11 +38,20 @@ def examine(
         return Evidence(pointer, answer, fault=f"the quote {fault}")
     if not pointer.value.strip():
         return Evidence(pointer, answer, fault="the value is empty", place=places[0])
+    judged = FIELD_TYPES[field.type].allowed
+    if pointer.pieces and not judged and not Searchable(pointer.quote).find(escape(pointer.value)):
+        fault = "the value's words are not in the quote"
+        return Evidence(pointer, answer, fault=fault, place=places[0])
     statements, faults = [], []
     for place in places:
         page = content.page(place.page)
         claim = LocatedPointer(
-            page, place.start, place.end, pointer.value, pointer.start is not None
+            page,
+            place.start,
+            place.end,
+            pointer.value,
+            pointer.start is not None,
+            bool(pointer.pieces),
         )
         try:
             read = FIELD_TYPES[field.type].read(content, field, claim)
@@ -137,5 +147,7 @@ def _cited(
         # A quote that stops inside the mention is widened, so that it shows the whole value.
         low, high = statement.span
         start, end, written = min(start, low), max(end, high), text[low:high]
+        if piece.pointer.pieces and text.count(written, start, end) > 1:
+            start, end = low, high  # or the citation would not say which is meant
     citation = Citation(place.page, start, end, text[start:end], written)
     return replace(finding, citation=citation, basis=statement.basis if statement else None)

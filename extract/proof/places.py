@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sourcemark.domain.findings import Pointer
 from sourcemark.extract.content import Content
-from sourcemark.extract.quotes import Searchable, whole_first
+from sourcemark.extract.proof.pieces import together
+from sourcemark.extract.quotes import Offsets, Searchable, whole_first
 
 # No page holds it, so a quote without it cannot run from one page into the next.
 _PAGE_BREAK = "\0"
@@ -26,8 +27,11 @@ class Locator:
     """Finds quotes in one document, and remembers what it found."""
 
     def __init__(self, content: Content) -> None:
+        self._content = content
+        self._joined: dict[Pointer, list[Place]] = {}
         self._pages = {page.number: Searchable(page.text) for page in content.pages}
         self._found: dict[tuple[int | None, str], list[Place]] = {}
+        self._on_pages: dict[tuple[int, str], list[Offsets]] = {}
         self._line_ends: dict[int, list[int]] = {}
 
     def places(self, pointer: Pointer) -> list[Place]:
@@ -39,6 +43,10 @@ class Locator:
             if page and pointer.start >= 0 and page.text.startswith(pointer.quote, pointer.start):
                 return [Place(pointer.page, pointer.start, pointer.start + len(pointer.quote))]
             return []
+        if pointer.pieces:
+            if pointer not in self._joined:
+                self._joined[pointer] = self._in_pieces(pointer)
+            return self._joined[pointer]
         if page and (places := self._on_page(pointer.page, pointer.quote)):
             return places
         return [] if page and len(self._pages) == 1 else self._anywhere(pointer.quote)
@@ -53,11 +61,29 @@ class Locator:
         first, last = bisect_left(ends, place.start), bisect_left(ends, place.end)
         return Place(place.page, ends[first - 1] + 1, ends[last])
 
+    def _in_pieces(self, pointer: Pointer) -> list[Place]:
+        """Every piece must be on one page."""
+
+        def on(number: int) -> list[Place]:
+            found = [self._spans(number, piece) for piece in pointer.pieces]
+            page = self._content.page(number)
+            spans = together(page, pointer.pieces, found, pointer.value) if all(found) else []
+            return [Place(number, *span) for span in spans]
+
+        if pointer.page in self._pages and (places := on(pointer.page)):
+            return places
+        others = {place.page for place in self._anywhere(max(pointer.pieces, key=len))}
+        return [place for number in sorted(others) for place in on(number)]
+
+    def _spans(self, number: int, quote: str) -> list[Offsets]:
+        if (number, quote) not in self._on_pages:
+            page = self._pages[number]
+            self._on_pages[number, quote] = whole_first(page.text, page.find(quote))
+        return self._on_pages[number, quote]
+
     def _on_page(self, number: int, quote: str) -> list[Place]:
         if (number, quote) not in self._found:
-            page = self._pages[number]
-            spans = whole_first(page.text, page.find(quote))
-            self._found[number, quote] = [Place(number, *span) for span in spans]
+            self._found[number, quote] = [Place(number, *at) for at in self._spans(number, quote)]
         return self._found[number, quote]
 
     def _anywhere(self, quote: str) -> list[Place]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sourcemark.domain.findings import Answer, Finding, Pointer
+from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
 from sourcemark.domain.spec import SUMMABLE, Field, Spec
 from sourcemark.domain.values import canonical
 from sourcemark.extract.content import Content
@@ -17,7 +17,7 @@ from sourcemark.normalize.typography import fold
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "4"
+VERSION = "5"
 
 
 def prove(
@@ -39,11 +39,14 @@ def prove(
             for answer in answers
             for pointer in dict.fromkeys(answer.pointers.get(field.name, ()))
         ]
-        unstated = replace(silence, field=field.name)
+        left_out = _left_out(answers, field.name)
+        unstated = left_out or replace(silence, field=field.name)
         if evidence and identity_papers.is_of_identity_paper(field):
             findings.append(identity_papers.expiry(content, field, evidence, unstated))
         else:
             findings.append(settle(content, field, evidence) if evidence else unstated)
+        if left_out and findings[-1].status == "found":
+            findings[-1] = doubted(findings[-1], "the reply for another part left it out")
     return check_sums(spec, findings)
 
 
@@ -100,6 +103,15 @@ def _silence(content: Content, answers: Sequence[Answer], failure: str | None) -
     return silence
 
 
+def _left_out(answers: Sequence[Answer], *names: str) -> Finding | None:
+    """The finding for a field that some reply neither answers nor calls not stated."""
+    for answer in answers:
+        if not answer.unanswered.isdisjoint(names):
+            finding = Finding(names[0], "unverified", reason="the reply left it unanswered")
+            return replace(finding, answered_by=answer.answered_by, custom_id=answer.custom_id)
+    return None
+
+
 def _listed(
     content: Content, locator: Locator, field: Field, answers: Sequence[Answer], silence: Finding
 ) -> list[Finding]:
@@ -109,11 +121,16 @@ def _listed(
     rows = RowProver(content, locator, columns).prove(given) if given else []
     if field.many and field.type not in SUMMABLE:
         rows = _distinct(rows)
+    blanks = [_left_out(answers, column.name, field.name) or silence for column in columns]
     findings = [
-        replace(cell or silence, field=column.name, row=number)
+        replace(cell or blank, field=column.name, row=number)
         for number, row in enumerate(rows, 1)
-        for column, cell in zip(columns, row, strict=True)
+        for column, cell, blank in zip(columns, row, blanks, strict=True)
     ]
+    # Rows may be missing if a reply has an answer that fits no cell, or says nothing of the list.
+    rowless = [answer for answer in answers if not _rows(field, answer)]
+    names = (column.name for column in columns)
+    silence = _left_out(answers, field.name) or _left_out(rowless, field.name, *names) or silence
     if not findings or silence.status != "not_stated":
         findings.append(replace(silence, field=field.name))
     return findings

@@ -1,6 +1,6 @@
 """What changed between two runs, and why."""
 
-from sourcemark.testing import Reply, default_reply
+from sourcemark.testing import default_reply
 from support.clients import FIELDS, check, file, two_clients
 
 
@@ -57,7 +57,7 @@ def test_another_model_is_the_cause(desk, server):
     desk.run(engine="batch")
 
     def forgetful(call):
-        return Reply(default_reply(call).answer | {"financial_year": []})
+        return default_reply(call, financial_year=[])
 
     server.respond = forgetful
     desk.run(engine="direct", model="claude-haiku-5-5")

@@ -4,7 +4,7 @@ import pytest
 
 from sourcemark.testing import Error, Limits, Reply, default_reply
 
-MADE_UP = {"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"}
+MADE_UP = {"page": 1, "quote": ["Total: EUR 999.00"], "value": "EUR 999.00"}
 TABLE = """\
 name = "lines"
 [fields.lines]
@@ -20,7 +20,7 @@ description = "Its price"
 
 
 def made_up(call):
-    return Reply(default_reply(call).answer | {"total": [MADE_UP]})
+    return default_reply(call, total=[MADE_UP])
 
 
 def pages(desk, count):

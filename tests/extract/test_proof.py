@@ -242,9 +242,9 @@ def test_a_fuller_statement_of_one_value_is_no_conflict():
 
 def test_a_good_pointer_beside_an_unverified_one():
     good = at("Total 12.50 EUR", "12.50 EUR")
-    other = finding(good["quote"], "money", at("Total 99 EUR", "99 EUR"), good)
+    other = finding(*good["quote"], "money", at("Total 99 EUR", "99 EUR"), good)
     assert (other.value, other.confidence) == (euros("12.50"), "to_verify")
-    same = finding(good["quote"], "money", at("Sum 12.50 EUR", "12.50 EUR"), good)
+    same = finding(*good["quote"], "money", at("Sum 12.50 EUR", "12.50 EUR"), good)
     assert same.confidence == "established"
 
 

@@ -11,7 +11,6 @@ from sourcemark.domain.spec import Choice, Field, Spec
 from sourcemark.extract.engines.model.parts import halve, split
 from sourcemark.extract.engines.model.prompt import (
     MAX_READINGS,
-    reply_schema,
     system_prompt,
     user_message,
 )
@@ -27,7 +26,8 @@ SPEC = Spec(
         Field("lines", "table", columns=(Field("paid", "boolean"),)),
     ),
 )
-EMPTY = {"total": [], "status": [], "lines": []}
+EMPTY = {"answers": [], "not_stated": []}
+TOTAL = {"field": "total", "row": 0}
 
 
 def message(content, part=None, complaints=()):
@@ -43,27 +43,9 @@ def test_only_the_policy_and_the_fields_meaning_reach_the_model():
     kyc = load_spec("kyc")
     bare = {"labels": (), "rivals": (), "scope": "document", "prefer": None, "period": None}
     other = Spec("other", tuple(replace(field, **bare) for field in kyc.fields), kyc.policy)
-    assert (system_prompt(kyc), reply_schema(kyc)) == (system_prompt(other), reply_schema(other))
+    assert system_prompt(kyc) == system_prompt(other)
     assert f"<system_context>\n{kyc.policy}\n</system_context>" in system_prompt(kyc)
     assert all(field.description in system_prompt(kyc) for field in kyc.fields)
-
-
-def test_the_schema_has_nothing_optional_nullable_or_open():
-    schema = reply_schema(SPEC)
-    objects = []
-    json.loads(json.dumps(schema), object_hook=lambda node: objects.append(node) or node)
-    records = [node for node in objects if node.get("type") == "object"]
-    assert len(records) == 5
-    for record in records:
-        assert (record["required"], record["additionalProperties"]) == (
-            list(record["properties"]),
-            False,
-        )
-    assert not any("anyOf" in node or isinstance(node.get("type"), list) for node in objects)
-    assert schema["properties"]["status"]["items"]["properties"]["value"]["enum"] == [
-        "open",
-        "shut",
-    ]
 
 
 def test_no_document_can_close_a_tag():
@@ -138,19 +120,22 @@ def test_splitting_and_halving_lose_nothing_and_come_to_an_end():
     [
         "",
         "Sorry, SECRET",
-        '{"total": [{"page": 1, "quote": "SECRET',
+        '{"answers": [{"page": 1, "quote": ["SECRET',
         "[" * 100_000,
-        '{"total": [], "total": [], "status": [], "lines": []}',
+        '{"answers": [], "answers": [], "not_stated": []}',
         [],
+        {"answers": []},
         {"total": [], "status": []},
+        {"total": ["SECRET"], "status": [], "lines": []},
         EMPTY | {"SECRET": []},
-        EMPTY | {"total": None},
-        EMPTY | {"total": ["SECRET"]},
-        EMPTY | {"total": [{"page": 1, "quote": "SECRET"}]},
-        EMPTY | {"total": [at("SECRET", page="SECRET")]},
-        EMPTY | {"total": [at("SECRET", page=True)]},
-        EMPTY | {"total": [at("SECRET", 12.5)]},
-        EMPTY | {"lines": [at("SECRET")]},
+        EMPTY | {"answers": None},
+        EMPTY | {"not_stated": [["SECRET"]]},
+        EMPTY | {"answers": ["SECRET"]},
+        EMPTY | {"answers": [at("SECRET")]},
+        EMPTY | {"answers": [TOTAL | at("SECRET", page="SECRET")]},
+        EMPTY | {"answers": [TOTAL | at("SECRET", page=True)]},
+        EMPTY | {"answers": [TOTAL | at("SECRET", 12.5)]},
+        EMPTY | {"answers": [TOTAL | at([1], "SECRET")]},
     ],
     ids=lambda reply: str(reply)[:40],
 )

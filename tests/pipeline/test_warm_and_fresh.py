@@ -8,7 +8,7 @@ import pytest
 
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.subjects import asked_by
-from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
+from sourcemark.extract.engines.model.prompt import system_prompt
 from sourcemark.extract.engines.rules import RulesEngine
 from sourcemark.extract.spec import load as specs
 from sourcemark.ledger.database import Ledger
@@ -99,7 +99,7 @@ def test_an_edit_proves_again_and_pays_again_only_if_the_model_would_see_it(desk
         return function(before) != function(after)
 
     assert changes(lambda spec: work_key(RulesEngine(), spec)) == (key not in READ_AFTER_THE_PROOF)
-    assert changes(asked_by) == (changes(system_prompt) or changes(reply_schema))
+    assert changes(asked_by) == changes(system_prompt)
 
 
 def test_after_each_edit_in_a_seeded_order_warm_and_fresh_agree(desk):

@@ -37,6 +37,6 @@ def respond(call):
     if ("ROOMY" in text and cramped) or ("HALVED" in text and "Second half" in text):
         return Reply("{", "max_tokens")
     if "REPAIRED" in text and "earlier reply" not in text:
-        made_up = {"page": 1, "quote": "Total: EUR 9.00", "value": "EUR 9.00"}
-        return Reply(default_reply(call).answer | {"total": [made_up]})
+        made_up = {"page": 1, "quote": ["Total: EUR 9.00"], "value": "EUR 9.00"}
+        return default_reply(call, total=[made_up])
     return Reply("", "refusal") if "REFUSED" in text else None

@@ -17,13 +17,30 @@ def document(*pages, locale=None, metadata=None, **options):
 
 
 def at(quote, value=None, page=1):
-    return {"page": page, "quote": quote, "value": quote if value is None else value}
+    pieces = [quote] if isinstance(quote, str) else quote
+    return {"page": page, "quote": pieces, "value": " ".join(pieces) if value is None else value}
+
+
+def reply(**fields):
+    """A model's reply, from each field's pointers or each table's rows. Empty is not stated."""
+    answers, silent = [], []
+    for name, given in fields.items():
+        silent += [] if given else [name]
+        for number, each in enumerate(given, 1):
+            if "quote" in each:
+                answers.append({"field": name, "row": 0} | each)
+                continue
+            for column, pointers in each.items():
+                answers += [{"field": f"{name}.{column}", "row": number} | p for p in pointers]
+                silent.append(f"{name}.{column}")
+    answered = {each["field"] for each in answers}
+    return {"answers": answers, "not_stated": [name for name in silent if name not in answered]}
 
 
 def answer(spec, custom_id="first", **fields):
     """A model's reply, parsed. Fields that are not given are not stated."""
-    reply = {field.name: [] for field in spec.fields} | fields
-    return parse_reply(json.dumps(reply), spec, answered_by="model", custom_id=custom_id)
+    given = reply(**{field.name: [] for field in spec.fields} | fields)
+    return parse_reply(json.dumps(given), spec, answered_by="model", custom_id=custom_id)
 
 
 def proved(content, spec, *answers, failure=None):

@@ -23,7 +23,7 @@ from support.forking import PROCESSES
 
 _MOST_TRIES = 30
 _CONCURRENCY = 2
-_MADE_UP = {"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"}
+_MADE_UP = {"page": 1, "quote": ["Total: EUR 999.00"], "value": "EUR 999.00"}
 _CALL_FAULTS = [t.Disconnect(), t.Error("api_error"), t.Error("rate_limit_error")]
 _FAULTS = {
     "create": [
@@ -102,7 +102,7 @@ class Night:
         answer = t.default_reply(call).answer
         spoiled = [t.Error("api_error"), t.Expired(), t.Canceled()] if call.seen < 4 else []
         if "earlier reply" not in call.text and call.params["max_tokens"] == 4096:
-            spoiled += [t.Reply(answer, "max_tokens"), t.Reply(answer | {"total": [_MADE_UP]})]
+            spoiled += [t.Reply(answer, "max_tokens"), t.default_reply(call, total=[_MADE_UP])]
         return draw.choice(spoiled) if spoiled and draw.random() < 0.3 else None
 
     def _at(self, moment, exchange):

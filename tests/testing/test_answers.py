@@ -3,13 +3,21 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from xml.sax.saxutils import escape
 
+import anthropic
 import pytest
 from click.testing import CliRunner
 
-from sourcemark.testing import Reply, default_reply
+from sourcemark.domain.spec import Choice, Field, Spec
+from sourcemark.extract.engines.model.prompt import system_prompt
+from sourcemark.extract.engines.model.reply import SCHEMA
+from sourcemark.testing import default_reply
 from sourcemark.testing.__main__ import main
+from support.proving import at, reply
+
+TEXT = Field("", "text")
 
 
 def record(**members):
@@ -17,34 +25,30 @@ def record(**members):
     return closed | {"properties": members, "required": list(members)}
 
 
-def pointers(value):
-    items = record(page={"type": "integer"}, quote={"type": "string"}, value=value)
-    return {"type": "array", "items": items}
-
-
-TEXT = {"$ref": "#/$defs/pointers"}
-
-
 @pytest.fixture
 def ask(client, params):
-    def ask(*pages, **fields):
-        schema = record(**fields) | {"$defs": {"pointers": pointers({"type": "string"})}}
+    def ask(*pages, schema=SCHEMA, **fields):
+        spec = Spec("test", tuple(replace(field, name=name) for name, field in fields.items()))
         data = "".join(f'<page number="{n}">{escape(p)}</page>\n' for n, p in enumerate(pages, 1))
         text = f"<metadata>Total: 0</metadata>\n<client_data>\n{data}</client_data>\nTotal: 1"
         config = {"format": {"type": "json_schema", "schema": schema}}
-        message = client.messages.create(**params(text, output_config=config))
-        return json.loads(message.content[-1].text)
+        asked = params(text, output_config=config) | {"system": system_prompt(spec)}
+        return json.loads(client.messages.create(**asked).content[-1].text)
 
     return ask
 
 
+def values(answer):
+    return [(each["field"], each["row"], each["value"]) for each in answer["answers"]]
+
+
 def test_it_points_at_labelled_lines_on_their_pages(ask):
     answer = ask("Invoice number: A-1", "Seller\tB & <C>", invoice_number=TEXT, seller=TEXT, x=TEXT)
-    assert answer == {
-        "invoice_number": [{"page": 1, "quote": "Invoice number: A-1", "value": "A-1"}],
-        "seller": [{"page": 2, "quote": "Seller\tB & <C>", "value": "B & <C>"}],
-        "x": [],
-    }
+    assert answer == reply(
+        invoice_number=[at("Invoice number: A-1", "A-1")],
+        seller=[at("Seller\tB & <C>", "B & <C>", page=2)],
+        x=[],
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,42 +70,49 @@ def test_it_points_at_labelled_lines_on_their_pages(ask):
     ],
 )
 def test_it_takes_the_closest_labels(ask, page, values):
-    found = ask(page, total=TEXT, net_total=TEXT)["total"]
+    answers = ask(page, total=TEXT, net_total=TEXT)["answers"]
+    found = [each for each in answers if each["field"] == "total"]
     assert [pointer["value"] for pointer in found] == values
-    assert all(pointer["quote"] in page and pointer["page"] == 1 for pointer in found)
+    assert all(pointer["quote"][0] in page and pointer["page"] == 1 for pointer in found)
 
 
-def test_a_choice_or_boolean_stays_within_its_schema(ask):
-    choice = pointers({"type": "string", "enum": ["active", "closed"]})
+def test_a_choice_or_boolean_is_one_that_the_prompt_lists(ask):
+    choice = Field("", "choice", choices=(Choice("active"), Choice("closed", ("C",))))
     page = "Status: Closed\nState: dormant\nSigned: no"
-    answer = ask(page, status=choice, state=choice, signed=pointers({"type": "boolean"}))
-    values = {name: [pointer["value"] for pointer in found] for name, found in answer.items()}
-    assert values == {"status": ["closed"], "state": [], "signed": [False]}
+    answer = ask(page, status=choice, state=choice, signed=Field("", "boolean"))
+    assert values(answer) == [("status", 0, "closed"), ("signed", 0, "false")]
+    assert answer["not_stated"] == ["state"]
 
 
 def test_a_table_is_read_under_its_header(ask):
-    lines = {"type": "array", "items": record(item=TEXT, amount=TEXT)}
-    rows = ask("Title\nItem\tQty\tAmount\nBolt\t2\t4.00\nNut\t1\t\nThanks", lines=lines)["lines"]
-    assert [{name: [p["value"] for p in cell] for name, cell in row.items()} for row in rows] == [
-        {"item": ["Bolt"], "amount": ["4.00"]},
-        {"item": ["Nut"], "amount": []},
-    ]
+    lines = Field("", "table", columns=tuple(Field(n, "text") for n in ("item", "amount", "tax")))
+    answer = ask("Title\nItem\tQty\tAmount\nBolt\t2\t4.00\nNut\t1\t\nThanks", lines=lines)
+    cells = [("lines.item", 1, "Bolt"), ("lines.amount", 1, "4.00"), ("lines.item", 2, "Nut")]
+    assert (values(answer), answer["not_stated"]) == (cells, ["lines.tax"])
 
 
 def test_another_schema_gets_the_least_that_fits(ask):
-    answer = ask(
+    schema = record(
         verdict={"enum": ["refer", "accept"]},
         claims={"type": "array", "items": {"type": "string"}},
         detail=record(sure={"type": "boolean"}, why={"type": "string"}),
     )
+    answer = ask(schema=schema)
     assert "not a model" in answer["detail"].pop("why")
     assert answer == {"verdict": "refer", "claims": [], "detail": {"sure": False}}
 
 
-def test_a_test_can_wrap_the_default(server, ask):
-    server.respond = lambda call: Reply(default_reply(call).answer | {"seller": []})
+def test_a_schema_that_grows_with_its_fields_is_refused(ask):
+    pointer = record(**{key: {"type": "string"} for key in ("page", "quote", "value")})
+    schema = record(**{f"f{n}": {"$ref": "#/$defs/p"} for n in range(20)})
+    with pytest.raises(anthropic.BadRequestError, match="grammar is too large"):
+        ask(schema=schema | {"$defs": {"p": pointer}})
+
+
+def test_a_test_can_alter_the_default(server, ask):
+    server.respond = lambda call: default_reply(call, seller=[])
     answer = ask("Total: 5\nSeller: B", total=TEXT, seller=TEXT)
-    assert (len(answer["total"]), answer["seller"]) == (1, [])
+    assert (values(answer), answer["not_stated"]) == ([("total", 0, "5")], ["seller"])
 
 
 def test_the_command_prints_its_exports_and_fails_its_share(sdk, params):

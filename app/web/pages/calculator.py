@@ -100,10 +100,9 @@ def _sampled(visit: Visitor, run: Run, spec: Spec) -> dict[str, int]:
     needs = [each for result in results if isinstance(result, list) for each in result]
     found = findings.of_run(visit.db, run, documents=[e.document_id for e in sample], detail=True)
     replies = (
-        {
-            f["field"]: [{"page": f["page"], "quote": f["quote"], "value": f["written"]}]
-            * bool(f["quote"])
-        }
+        {key: f[key] for key in ("field", "row", "page", "quote", "written")}
+        if f["quote"]
+        else f["field"]
         for f in map(as_answered, found)
     )
     per_request = CHARACTERS_PER_TOKEN * max(len(needs), 1)

@@ -284,4 +284,5 @@ def _only(answer: Answer, names: set[str]) -> Answer:
         answer,
         pointers={name: each for name, each in answer.pointers.items() if name in names},
         tables={name: each for name, each in answer.tables.items() if name in names},
+        unanswered=frozenset(n for n in answer.unanswered if n.partition(".")[0] in names),
     )

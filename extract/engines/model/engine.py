@@ -12,7 +12,8 @@ from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task, Waiting
 from sourcemark.extract.engines.model.document import DocumentWalk
 from sourcemark.extract.engines.model.parts import split
-from sourcemark.extract.engines.model.prompt import reply_schema, system_prompt
+from sourcemark.extract.engines.model.prompt import system_prompt
+from sourcemark.extract.engines.model.reply import SCHEMA
 
 # A reply that was cut off is asked for again with this much more room, up to what models allow.
 _MORE_ROOM = 4
@@ -76,4 +77,4 @@ def envelope(engine: ModelEngine, system: str, schema: str, model: str, roomy: b
 
 @lru_cache(16)
 def _spec_envelope(engine: ModelEngine, spec: Spec, model: str, roomy: bool) -> Envelope:
-    return envelope(engine, system_prompt(spec), dumps(reply_schema(spec)), model, roomy)
+    return envelope(engine, system_prompt(spec), dumps(SCHEMA), model, roomy)

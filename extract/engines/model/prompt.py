@@ -1,9 +1,8 @@
-"""What a model is shown: one system prompt and schema for a run, and a message for each part."""
+"""What a model is shown: one system prompt for a run, and a message for each part."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.spec import Field, Spec
@@ -14,7 +13,7 @@ from sourcemark.extract.engines.model.parts import Part, page_texts
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.quotes import escape
 
-__all__ = ["escape", "reply_schema", "system_prompt", "user_message"]
+__all__ = ["escape", "system_prompt", "user_message"]
 
 # Readings only help the model compare values, so a page of figures must not double its cost.
 MAX_READINGS = 40
@@ -30,11 +29,6 @@ def system_prompt(spec: Spec) -> str:
     return "\n\n".join(
         [built_in_prompt("extraction"), *policy, _tag("fields", *map(_described, spec.fields))]
     )
-
-
-def reply_schema(spec: Spec) -> dict[str, Any]:
-    """The reply's JSON Schema. Nothing is optional or nullable, since the API limits both."""
-    return {**_record(spec.fields), "$defs": {"pointer": _pointer({"type": "string"})}}
 
 
 def user_message(content: Content, part: Part, complaints: Sequence[str] = ()) -> str:
@@ -73,7 +67,7 @@ def _tag(name: str, *lines: str) -> str:
 def _described(field: Field, tag: str = "field") -> str:
     lines = [escape(field.description)] if field.description else []
     if field.columns:
-        lines += [_described(column, "column") for column in field.columns]
+        lines += [_described(column, "column") for column in field.leaves]
     else:
         lines.append(f"Value: {FIELD_TYPES[field.type].asks_for}.")
     if field.range:
@@ -85,31 +79,6 @@ def _described(field: Field, tag: str = "field") -> str:
     return "\n".join(
         [f'<{tag} name="{field.name}" type="{field.type}"{many}>', *lines, f"</{tag}>"]
     )
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def _pointer(value: dict[str, Any]) -> dict[str, Any]:
-    return _object({"page": {"type": "integer"}, "quote": {"type": "string"}, "value": value})
-
-
-def _record(fields: Sequence[Field]) -> dict[str, Any]:
-    return _object({field.name: {"type": "array", "items": _item(field)} for field in fields})
-
-
-def _item(field: Field) -> dict[str, Any]:
-    if field.columns:
-        return _record(field.columns)
-    if allowed := FIELD_TYPES[field.type].allowed:
-        return _pointer({"type": "string", "enum": allowed(field)})
-    return {"$ref": "#/$defs/pointer"}
 
 
 def _readings(content: Content, part: Part) -> list[str]:

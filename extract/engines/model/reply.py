@@ -1,11 +1,26 @@
-"""A model's reply, held to the run's schema and turned into pointers."""
+"""A model's reply: its schema, which is the same for every spec, and the pointers in it."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from sourcemark.domain.findings import Answer, Pointer, Row
 from sourcemark.domain.spec import Field, Spec
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+_TEXT, _INTEGER = {"type": "string"}, {"type": "integer"}
+_TEXTS = {"type": "array", "items": _TEXT}
+_ANSWER = _object(field=_TEXT, row=_INTEGER, page=_INTEGER, quote=_TEXTS, value=_TEXT)
+# It names no field, since the API refuses a schema of more than about 70 properties.
+SCHEMA = _object(answers={"type": "array", "items": _ANSWER}, not_stated=_TEXTS)
+
+_BOTH = "the reply also lists it as not stated"
 
 
 class OffSchema(ValueError):
@@ -13,22 +28,74 @@ class OffSchema(ValueError):
 
 
 def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | None) -> Answer:
-    """The reply's pointers. A missing field is a fault, never "not stated"."""
+    """The reply's pointers. A field that it leaves out is unanswered, never "not stated"."""
+    reply = _loaded(text, spec)
+    known = {*spec.leaves, *(field.name for field in spec.fields)}
+    by_case = {name.casefold(): name for name in sorted(known)}
+
+    def named(given: str) -> str:
+        return given if given in known else by_case.get(given.strip().casefold(), given)
+
+    silent = set(map(named, reply["not_stated"]))
+    pointers: dict[str, list[Pointer]] = {f.name: [] for f in spec.fields if not f.columns}
+    tables: dict[str, dict[int, Row]] = {
+        f.name: defaultdict(dict) for f in spec.fields if f.columns
+    }
+    answered, unplaced = set(), set()
+    for entry in reply["answers"]:
+        name, row, pointer = _entry(entry)
+        name = named(name)
+        field, _, column = name.partition(".")
+        if field in silent:
+            pointer = replace(pointer, ceiling="to_verify", note=_BOTH)
+        if name in pointers:
+            pointers[name].append(pointer)
+        elif column and name in known and row > 0:
+            tables[field][row].setdefault(column, []).append(pointer)
+        else:  # no field's; if a table's, then one of its cells may be missing
+            unplaced.add(named(field))
+        answered.add(name)
+    left_out = {
+        leaf.name
+        for field in spec.fields
+        for leaf in field.leaves
+        if leaf.name not in answered and silent.isdisjoint((leaf.name, field.name))
+    }
+    rows = {name: [each[row] for row in sorted(each)] for name, each in tables.items()}
+    return Answer(pointers, rows, answered_by, custom_id, frozenset(left_out | unplaced & {*rows}))
+
+
+def _loaded(text: str, spec: Spec) -> dict[str, Any]:
     try:
         reply = json.loads(text, object_pairs_hook=_without_repeats)
     except OffSchema:
         raise
     except (ValueError, RecursionError):
         raise OffSchema("the reply is not one complete JSON value") from None
-    lists = _lists(reply, spec.fields, "the reply")
-    return Answer(
-        pointers={
-            f.name: _pointers(lists[f.name], f, f.name) for f in spec.fields if not f.columns
-        },
-        tables={f.name: [_row(row, f) for row in lists[f.name]] for f in spec.fields if f.columns},
-        answered_by=answered_by,
-        custom_id=custom_id,
-    )
+    if not isinstance(reply, dict):
+        raise OffSchema("the reply is not a JSON object")
+    if not reply.keys() >= {"answers", "not_stated"}:
+        reply = _from_first_format(reply, spec.fields)
+    if reply.keys() - SCHEMA["properties"].keys():
+        raise OffSchema("the reply has a key that the schema does not")
+    if not isinstance(reply["answers"], list) or not _are_texts(reply["not_stated"]):
+        raise OffSchema('"answers" must be a list, and "not_stated" a list of names')
+    return dict(reply)
+
+
+def _from_first_format(reply: dict[str, Any], fields: tuple[Field, ...]) -> dict[str, Any]:
+    """Replies stored by the first release have a list of pointers, or of rows, for each field."""
+    answers, names = [], []
+    try:
+        for field in fields:
+            rows = reply[field.name] if field.columns else [reply]
+            names += [leaf.name for leaf in field.leaves]
+            for number, row in enumerate(rows, 1):
+                for leaf, key in zip(field.leaves, field.columns or [field], strict=True):
+                    answers += [p | {"field": leaf.name, "row": number} for p in row[key.name]]
+    except (KeyError, TypeError):
+        raise OffSchema('the reply needs the lists "answers" and "not_stated"') from None
+    return {"answers": answers, "not_stated": list({*names} - {a["field"] for a in answers})}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -38,33 +105,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def _lists(entries: object, fields: Sequence[Field], subject: str) -> dict[str, list[Any]]:
-    if not isinstance(entries, dict):
-        raise OffSchema(f"{subject} is not a JSON object")
-    for field in fields:
-        if not isinstance(entries.get(field.name), list):
-            raise OffSchema(f'{subject} has no list for "{field.name}"')
-    if len(entries) > len(fields):
-        raise OffSchema(f"{subject} has a key that the schema does not")
-    return entries
+def _are_texts(given: object) -> bool:
+    return isinstance(given, list) and all(isinstance(each, str) for each in given)
 
 
-def _row(row: object, table: Field) -> Row:
-    lists = _lists(row, table.columns, f'a row of "{table.name}"')
-    return {c.name: _pointers(lists[c.name], c, f"{table.name}.{c.name}") for c in table.columns}
-
-
-def _pointers(items: list[Any], field: Field, name: str) -> list[Pointer]:
-    pointers = []
-    for item in items:
-        if not isinstance(item, dict) or item.keys() != {"page", "quote", "value"}:
-            raise OffSchema(f'a pointer for "{name}" is not an object of page, quote and value')
-        page, quote, value = item["page"], item["quote"], item["value"]
-        if field.type == "boolean" and isinstance(value, bool):
-            value = json.dumps(value)
-        if type(page) is not int or not isinstance(quote, str) or not isinstance(value, str):
-            raise OffSchema(
-                f'a pointer for "{name}" needs an integer for page, and text for quote and value'
-            )
-        pointers.append(Pointer(page, quote, value))
-    return pointers
+def _entry(entry: Any) -> tuple[str, int, Pointer]:
+    if not isinstance(entry, dict) or not entry.keys() >= {"field", "page", "quote", "value"}:
+        raise OffSchema("an answer is not an object of field, row, page, quote and value")
+    name, row, page, quote, value = (
+        entry.get(key, 0) for key in ("field", "row", "page", "quote", "value")
+    )
+    quote = [quote] if isinstance(quote, str) else quote
+    value = json.dumps(value) if isinstance(value, bool) else value
+    if {type(row), type(page)} != {int} or not _are_texts(quote) or not _are_texts([name, value]):
+        raise OffSchema("an answer needs integers for row and page, and text for the rest")
+    pieces = tuple(filter(str.strip, quote))
+    return name, row, Pointer(page, " ".join(pieces), value, pieces=pieces if pieces[1:] else ())

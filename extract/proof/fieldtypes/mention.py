@@ -23,6 +23,7 @@ _SETTLED_BY = {
     "language": "as is usual in the document's language",
 }
 _DIGIT = re.compile(r"\d")
+_FIGURE = re.compile(r"\d(?s:.*\d)?")
 _BROKEN_WORD = re.compile(r"[^\W\d][-\u00ad]\n[^\W\d]")
 _TIME = re.compile(
     r"\d{1,2}(?:[:h]\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|h\b|uhr|uur))|(?<=\dT)\d+", re.IGNORECASE
@@ -31,7 +32,12 @@ _TIME = re.compile(
 
 def read(content: Content, field: "Field", claim: LocatedPointer) -> list[StatedValue]:
     text, kind = claim.page.text, cast(Kind, field.type)
-    spans = whole_first(text, claim.spans())
+    try:
+        spans = whole_first(text, claim.spans())
+    except Unproved:
+        if claim.pieced and (figure := _FIGURE.search(claim.words)):
+            return _apart(content, field, claim, figure[0])
+        raise
     if field.range and (ends := _range_ends(content, field, claim, spans)):
         return ends
     mentions = content.mentions(claim.page.number)
@@ -49,6 +55,28 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     if exact and any(other.values.keys() != exact[0].values.keys() for other in statements):
         return [s.capped("to_verify", "its words are also in another value quoted") for s in exact]
     return exact or statements
+
+
+def _apart(
+    content: Content, field: "Field", claim: LocatedPointer, figure: str
+) -> list[StatedValue]:
+    """A figure whose currency, unit or scale is in another piece, such as its column's header.
+
+    The figure must be in one place, and the page's own reading of it must be what was claimed.
+    """
+    claimed = read_as(cast(Kind, field.type), claim.words, 0, len(claim.words), content.conventions)
+    meant = (
+        _statement(field, claim.words, (0, len(claim.words)), claimed).values
+        if (claimed and (claimed.value or claimed.candidates))
+        else {}
+    )
+    stated = read(content, field, claim._replace(words=figure, pieced=False))
+    if agreed := [each for each in stated if each.values.keys() <= meant.keys()]:
+        return agreed
+    bare = {_less_full(cast(Parsed, value)) for value in meant.values()}
+    if agreed := [each for each in stated if not meant or each.values.keys() <= bare]:
+        return [each.capped("to_verify", "only its figure could be proved") for each in agreed]
+    raise Unproved("the page does not join the quote's pieces into that value")
 
 
 def _range_ends(

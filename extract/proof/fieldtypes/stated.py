@@ -26,6 +26,7 @@ class LocatedPointer(NamedTuple):
     end: int
     words: str
     placed: bool  # whoever pointed gave the position too, and so read the page itself
+    pieced: bool = False  # the quote came in pieces, so the page may part the value's words
 
     def spans(self) -> list[Offsets]:
         """Where the value's words lie in the quote."""
@@ -65,4 +66,4 @@ class FieldTypeReader:
         [Content, "Field", LocatedPointer], list[StatedValue]
     ]  # at least one, or raises Unproved
     asks_for: str  # what the prompt says that `value` should hold
-    allowed: Callable[["Field"], list[str]] | None = None  # the only values the schema admits
+    allowed: Callable[["Field"], list[str]] | None = None  # the only values that it admits

@@ -1,11 +1,13 @@
 """Text: the document's own words, cut only between tokens."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.quotes import Offsets, cuts_token, tidy
+from sourcemark.extract.proof.pieces import down_a_column
+from sourcemark.extract.quotes import Offsets, cuts_token, escape, tidy
 from sourcemark.normalize.typography import fold
 
 if TYPE_CHECKING:
@@ -19,10 +21,23 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     if not any(map(str.isalnum, claim.words)):
         raise Unproved("the value holds no letter or digit")
     text = claim.page.text
-    spans = [span for span in claim.spans() if not cuts_token(text, span)]
+    try:
+        spans = [span for span in claim.spans() if not cuts_token(text, span)]
+    except Unproved:
+        if stacked := list(_stacked(claim)):
+            return stacked
+        raise
     if not spans:
         raise Unproved("the value starts or ends in the middle of a word or reference")
     return [_statement(text, span, claim.words) for span in spans]
+
+
+def _stacked(claim: LocatedPointer) -> Iterator[StatedValue]:
+    """One of two blocks that stand side by side, such as addresses."""
+    words = escape(claim.words) if claim.placed else claim.words
+    for span, written in down_a_column(claim.page, claim.start, claim.end, words):
+        value = tidy(written, like=claim.words)
+        yield StatedValue({fold(value).casefold(): value}, span, "Taken as written, down a column.")
 
 
 def _statement(text: str, span: Offsets, words: str) -> StatedValue:
