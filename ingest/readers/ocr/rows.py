@@ -6,10 +6,13 @@ from statistics import median
 
 from sourcemark.ingest.readers.ocr import ink, strips
 from sourcemark.ingest.readers.ocr.cells import RULE, SURE, Line, Word, confidence
-from sourcemark.ingest.readers.ocr.networks import Pixels
+from sourcemark.ingest.readers.ocr.networks import HEIGHT, Pixels
 from sourcemark.ingest.readers.ocr.strips import Strip
 from sourcemark.ingest.workers import heartbeat
 
+# The recogniser's time grows with a strip's width. One this many times as long as it is high is
+# narrowed to so many pixels a letter. With fewer, doubled letters and digits are read as one.
+_LONG, _LETTER = 12, 19
 _ASKEW = 0.3  # radians, between a strip and the lines of its page
 
 
@@ -44,7 +47,12 @@ def read(page: Pixels, found: list[Strip], angle: float) -> tuple[list[Line], li
                 askew.append(level[strip])
             else:
                 usual.append(strip)
-    readings |= {strip: _read(inked, strip, usual) for strip in usual}
+    pitch = 0.0  # the width of a letter, in the narrowest print of the long strips so far
+    for strip in sorted(usual, key=lambda strip: strip.height - strip.width):
+        long = strip.width > _LONG * strip.height
+        readings[strip] = words = _read(inked, strip, usual, pitch * long)
+        if long and confidence(words) >= SURE:
+            pitch = min(pitch or math.inf, _pitch(words))
     lines = _lines(readings, inked.marks)
     return [[word.moved(left, top) for word in line] for line in lines], askew
 
@@ -55,8 +63,12 @@ def _is_odd(strip: Strip, line: float) -> bool:
     return abs(strip.angle) > _ASKEW or (narrow and not 0.8 < strip.height / line < 1.5)
 
 
-def _read(inked: ink.Inked, strip: Strip, others: list[Strip]) -> list[Word]:
-    """A strip's words. Where they are unsure, it is read again a little wider."""
+def _pitch(words: list[Word]) -> float:
+    return sum(w.right - w.left for w in words) / sum(len(w.text) for w in words)
+
+
+def _read(inked: ink.Inked, strip: Strip, others: list[Strip], pitch: float = 0) -> list[Word]:
+    """A strip's words. Where they are unsure or crowded, it is read again a little wider."""
     heartbeat()
     beside = [s for s in others if abs(s.y - strip.y) < min(s.height, strip.height) / 2]
     # Each bound is halfway between this strip's end and its neighbour's.
@@ -69,10 +81,15 @@ def _read(inked: ink.Inked, strip: Strip, others: list[Strip]) -> list[Word]:
         max((x for x in halfway if x < 0), default=-math.inf),
         min((x for x in halfway if x > 0), default=math.inf),
     )
-    words = strips.read(inked.page, strip, inked.marks, bounds)
+    scale = HEIGHT / strip.height
+    stretch = min(1.0, _LETTER / (pitch * scale)) if pitch else 1.0
+    words = strips.read(inked.page, strip, inked.marks, bounds, stretch)
+    if stretch < 1 and words and _pitch(words) < 0.9 * pitch:
+        words = []
     if words and all(word.confidence >= SURE for word in words):
         return words
-    return max(strips.read(inked.page, strip, inked.marks, bounds, 1.3), words, key=confidence)
+    again = strips.read(inked.page, strip, inked.marks, bounds, 1.3 * stretch)
+    return max(again, words, key=confidence)
 
 
 def _lines(readings: dict[Strip, list[Word]], marks: Pixels) -> list[Line]:

@@ -100,7 +100,6 @@ def read(
 ) -> list[Word]:
     """The strip's words, placed from its middle. Letters beyond `bounds` are a neighbour's."""
     width, height = math.ceil(strip.width + 0.4 * strip.height), math.ceil(strip.height)
-    # A narrowed strip is read sooner, but loses doubled letters and digits.
     steps = min(max(4, round(width / height * stretch * HEIGHT / STEP)), _MAX_WIDTH // STEP)
     image = _resized(cut(page, strip, width, height), steps * STEP, HEIGHT)
     cv2.normalize(image, image, 0, 255, cv2.NORM_MINMAX)
@@ -121,7 +120,9 @@ def cut(image: Pixels, strip: Strip, width: int, height: int, how: int = cv2.INT
 
 def _letters(chances: Pixels, width: int) -> Iterator[_Letter]:
     alphabet, weights = networks.alphabet()
-    best = (chances * weights).argmax(axis=1)
+    best = chances.argmax(axis=1)
+    rare = weights[best] < 1
+    best[rare] = (chances[rare] * weights).argmax(axis=1)
     best[(best == 0) & (chances[:, -1] > _SPACE)] = len(alphabet) - 1
     # A character is named for one step or several in a row.
     for code, group in groupby(range(len(best)), best.item):
