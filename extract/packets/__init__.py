@@ -1,0 +1,1 @@
+"""Cutting a file of several documents into them."""

@@ -1,0 +1,159 @@
+"""Where each document of a packet starts, and the evidence for it."""
+
+from collections.abc import Sequence
+
+from sourcemark.domain.documents import Page
+from sourcemark.extract.packets.cues import Cues
+
+# Raise it whenever a cut can change: files are then cut again, from their stored readings.
+VERSION = "1"
+
+# With no title, numbering or number to go by, a cut needs this many lesser signs.
+_LESSER_SIGNS = 3
+# Print that is this much larger or smaller, beside the page, is on other paper or in another layout.
+_RESCALED = 1.3
+
+
+def find_cuts(pages: Sequence[Page]) -> dict[int, list[str]]:
+    """The evidence for each page that starts a document, but the first. Blank pages start none."""
+    cuts: dict[int, list[str]] = {}
+    part = None
+    for page in map(Cues, pages):
+        if page.blank:
+            continue
+        if part and not (evidence := part.ended_by(page)):
+            part.add(page)
+            continue
+        if part:
+            cuts[page.page.number] = list(dict.fromkeys([*evidence, *part.breaks(page)]))
+        part = _Part(page)
+    return cuts
+
+
+class _Part:
+    """The document that the pages so far belong to."""
+
+    def __init__(self, first: Cues) -> None:
+        self.first = self.last = first
+        self.title, self.numbers = first.title, dict(first.numbers)
+        self.length, self.signed, self.prose = 1, first.signed, first.prose
+
+    def add(self, page: Cues) -> None:
+        self.length += 1
+        if self.length <= 3 and (self.first.short or self.first.prose or self.first.filed):
+            self.prose |= page.prose  # after a cover or a table of contents
+            self.title = self.title or page.title
+        if not self.long:
+            self.numbers = page.numbers | self.numbers
+        self.signed = self.signed or (self.long and page.signed)
+        self.last = page
+
+    @property
+    def kind(self) -> str | None:
+        return self.title.kind if self.title else None
+
+    @property
+    def long(self) -> bool:
+        """A contract or a report, whose exhibits have titles and numbering of their own."""
+        opened = self.prose or self.first.short or not self.numbers
+        return self.kind == "report" or (
+            opened if self.kind == "contract" else self.prose and not self.kind
+        )
+
+    def ended_by(self, page: Cues) -> list[str]:
+        """Why the page starts another document. Empty if it carries this one on."""
+        count, before = page.numbering, self.last.numbering
+        follows = bool(count and before and (count.page - 1, count.of) == before[:2])
+        if changed := self._changed(page, follows):
+            return [changed]
+        if follows or (count and count.page > 1 and not self._is_stray(page)):
+            return []
+        titled = [f'it has the title "{page.title.quote}"'] if page.title else []
+        restart = (
+            [f'its numbering starts again: "{count.quote}"'] if count and count.page == 1 else []
+        )
+        if self.long:
+            return titled + restart if self._ends_long(page) else []
+        if page.annexed and not (page.filed or "invoice" in page.numbers.keys() - self.numbers):
+            return []
+        if page.title:
+            return titled + restart if restart or self._is_new_title(page) else []
+        if page.filed:
+            return ["it is headed as a filed contract"]
+        if page.prose or (before and before.of and before.page < before.of and not restart):
+            return []
+        if restart and (before or page.numbers or page.totalled):
+            return restart
+        whole = page.totalled and page.date and (self.last.totalled or self._complete)
+        signs = ["it has a date and a total of its own", *self.breaks(page)] if whole else []
+        return signs if len(signs) >= _LESSER_SIGNS and not self._same_number(page) else []
+
+    def _changed(self, page: Cues, follows: bool) -> str | None:
+        """A titled page whose own number is not this document's."""
+        kind = page.title.kind if page.title else ""
+        if self.long or kind != self.kind or kind not in page.numbers.keys() & self.numbers:
+            return None
+        (old, was), (new, now) = self.numbers[kind], page.numbers[kind]
+        # A print run numbers its pages through, so the number outweighs them, unless OCR read it.
+        misread = (page.page.ocr or self.first.page.ocr) and not self.last.totalled
+        if old == new or (follows and (misread or kind != "invoice" and not self.last.totalled)):
+            return None
+        return f'the number changes from "{was}" to "{now}"'
+
+    def _is_stray(self, page: Cues) -> bool:
+        """A later page of another document, whose first is missing."""
+        alike = page.shares_letterhead(self.first) or self._same_number(page)
+        return self._complete and bool(page.title and page.numbers) and not alike
+
+    def _same_number(self, page: Cues) -> bool:
+        ours = {key for key, _ in self.numbers.values()}
+        own = page.numbers.get(page.title.kind) if page.title else None
+        return any(key in ours for key, _ in ([own] if own else page.numbers.values()))
+
+    def _is_new_title(self, page: Cues) -> bool:
+        assert page.title
+        if page.title.kind != self.kind:
+            before = self.last.numbering
+            unfinished = before and before.of and before.page < before.of
+            # A head that repeats this document's number under another caption carries it on.
+            if self._same_number(page) or (unfinished and page.shares_letterhead(self.last)):
+                return False
+            return True
+        if self._same_number(page):
+            return False
+        if self._complete or not page.shares_letterhead(self.first):
+            return self._complete or self.last.totalled or bool(page.numbers) or page.prose
+        return self.last.totalled and page.totalled and page.date != self.first.date
+
+    def _ends_long(self, page: Cues) -> bool:
+        kind = page.title.kind if page.title else None
+        if page.filed:
+            return self.kind != "report" and (self.signed or self.length > 3)
+        if not page.title or page.annexed or (self.last.annexed and self.last.short):
+            return False
+        if kind == "report":
+            return self.kind != "report" or (self.signed and page.shares_letterhead(self.first))
+        if page.numbers and not page.prose and (page.numbering or page.date or page.totalled):
+            return True
+        if kind == "contract":
+            repeated = self.length > 1 and page.title == self.last.title  # a running head
+            return (self.signed or self._complete) and not repeated
+        return not page.prose and (page.totalled or bool(page.numbering and page.numbering.of))
+
+    @property
+    def _complete(self) -> bool:
+        count = self.last.numbering
+        return bool(count and count.page == count.of)
+
+    def breaks(self, page: Cues) -> list[str]:
+        """The lesser signs, none of which makes a cut by itself."""
+        scales = zip(page.scale or (), self.last.scale or (), strict=False)
+        signs = {
+            f'the page before is "{self.last.numbering and self.last.numbering.quote}"': self._complete,
+            "a blank page comes before it": page.page.number > self.last.page.number + 1,
+            "the letterhead changes": not page.shares_letterhead(self.first),
+            "the size of the page or its print changes": any(
+                max(pair) > _RESCALED * min(pair) for pair in scales
+            ),
+        }
+        return [sign for sign, holds in signs.items() if holds]
