@@ -8,6 +8,7 @@ import orjson
 
 from sourcemark.audit import checks, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck
+from sourcemark.audit.pictures import check_pictures
 from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256
@@ -18,6 +19,7 @@ from sourcemark.ledger.queries.costs import TOKENS, dollars
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.queries.trace import Trace, find
 from sourcemark.ledger.records import Record
+from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.custody.folders import file_sha256
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
@@ -79,6 +81,8 @@ def _checks(
     for each in sent:
         envelope = envelopes.get(each["request"]["envelope_id"])
         yield from checks.of_request(each, envelope, entries)
+        found_hash = partial(pictures.found_hash, db)
+        yield from check_pictures(each["message"], found_hash, checks.request_place(each))
     shared = [("envelopes", each) for each in envelopes.values()]
     for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
         yield checks.seal(table, record, entries, table)

@@ -21,7 +21,8 @@ class CostCap:
                 self._spent, self._in_flight = attempts.committed(db, state.run_id)
 
     def worst(self, due: Due, envelope: Envelope) -> int | None:
-        return self._prices.worst(envelope.model, due.size, envelope.max_tokens, batch=self._batch)
+        tokens = due.most_tokens or due.size
+        return self._prices.worst(envelope.model, tokens, envelope.max_tokens, batch=self._batch)
 
     def reserve(self, worst: int | None) -> bool:
         """Set this much aside. False means wait: what is in flight may cost less than its worst."""

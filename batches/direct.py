@@ -11,6 +11,7 @@ from sourcemark.batches.rejections import judge
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.domain.wire import wire
+from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 from sourcemark.ledger.store.requests.queue import Due
@@ -87,12 +88,13 @@ class _Turn:
             if text is None:  # erased since
                 return True
             envelope = queue.get_envelope(db, due.envelope_id)
+            jpegs = pictures.of_messages(db, [text])
             if not self._cap.reserve(worst := self._cap.worst(due, envelope)):
                 return False
             [attempt] = attempts.begin(
                 db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
             )
-        self.in_flight[pool.submit(state.call, wire(envelope, text), envelope.model)] = (
+        self.in_flight[pool.submit(state.call, wire(envelope, text, jpegs), envelope.model)] = (
             attempt,
             worst,
         )

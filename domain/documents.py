@@ -37,6 +37,7 @@ class Page:
     ocr: tuple[tuple[int, int], ...] = ()  # the spans of `text` that OCR read
     sheet: str | None = None  # set when lines are rows, and cells are columns from A
     rows: tuple[int, ...] = ()  # each line's row number in its sheet; 0 for a line that is none
+    scanned: bool = False  # it is a picture, which may show more than its text holds
 
     def read_by_ocr(self, start: int, end: int) -> bool:
         return any(low < end and start < high for low, high in self.ocr)
@@ -49,6 +50,7 @@ class Page:
             "ocr": self.ocr,
             "sheet": self.sheet,
             "rows": self.rows,
+            **({"scanned": True} if self.scanned else {}),
         }
 
     @classmethod
@@ -60,6 +62,7 @@ class Page:
             ocr=tuple((low, high) for low, high in stored["ocr"]),
             sheet=stored["sheet"],
             rows=tuple(stored["rows"]),
+            scanned=stored.get("scanned", False),
         )
 
 

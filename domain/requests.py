@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from sourcemark.domain.pictures import Picture
+
 Category = Literal["transient", "validation", "business", "permission"]
 
 
@@ -64,6 +66,13 @@ class Request:
     background: str = ""
     seen: tuple[str, ...] = ()
     affordable: bool = True  # if not, it is only looked for among earlier requests
+    pictures: tuple[Picture, ...] = ()
+
+    @property
+    def most_tokens(self) -> int | None:
+        """With pictures: a token for each byte of the rest, and theirs by their pixels."""
+        saved = sum(4 * each.size // 3 - each.tokens for each in self.pictures)
+        return self.size - saved if self.pictures else None
 
 
 @dataclass(frozen=True, slots=True)

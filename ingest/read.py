@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-from sourcemark.domain.documents import Attachment, Document
+from sourcemark.domain.documents import Attachment, Document, Page
 from sourcemark.ingest import limits
 from sourcemark.ingest.formats import identify
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
@@ -70,7 +70,7 @@ def read_bytes(data: bytes, name: str) -> Document:
 
 def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document:
     document = Document(hashlib.sha256(data).hexdigest(), len(data), None)
-    category = None
+    category, scans = None, tuple[Page, ...]()
     try:
         if not data:
             raise Unreadable("it is empty")
@@ -87,6 +87,9 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         if document.format in _COMPRESSED and "MiB" in refusal.reason:
             allowance.size += MAX_FILE_BYTES  # it was unpacked that far to find out
         reason, retryable, category = refusal.reason, refusal.retryable, refusal.category
+        pages = refusal.pages or document.pages
+        if not retryable and any(page.scanned for page in pages):
+            scans = tuple(page for page in pages if not _VISIBLE.search(page.text))
     except MemoryError:
         reason, retryable = "it ran out of memory", True
     except ImportError as error:
@@ -99,7 +102,7 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         reason, retryable = f"it is corrupt: {kind} ({type(error).__name__})", False
     refused = Document(document.sha256, document.size, document.format, metadata=document.metadata)
     refused = replace(refused, error=_clean(reason), retryable=retryable, category=category)
-    return replace(refused, warnings=document.warnings)
+    return replace(refused, pages=scans, warnings=document.warnings)
 
 
 def _with_content(document: Document, reading: ReaderOutput) -> Document:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import orjson
 
 from sourcemark.testing.calls import Json, blocks_of
+from sourcemark.testing.images import image_tokens
 from sourcemark.testing.refusals import Refusal, output_schema
 
 CHARACTERS_PER_TOKEN = 2.5
@@ -30,6 +31,8 @@ def block_size(block: Json) -> int:
         return len(block["text"])
     if block.get("type") == "thinking":
         return len(block.get("thinking", ""))
+    if block.get("type") == "image":
+        return math.floor(image_tokens(block) * CHARACTERS_PER_TOKEN)
     return len(orjson.dumps(block).decode())
 
 

@@ -109,6 +109,16 @@ class Call:
             for text in _texts(message["content"])
         )
 
+    @property
+    def images(self) -> list[Json]:
+        """The image blocks of its messages."""
+        return images_of(self.params)
+
+
+def images_of(params: Json) -> list[Json]:
+    blocks = (block for each in params.get("messages", ()) for block in blocks_of(each["content"]))
+    return [block for block in blocks if block["type"] == "image"]
+
 
 def blocks_of(content: str | list[Json]) -> list[Json]:
     """Content as blocks: a string is short for one text block."""

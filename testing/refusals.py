@@ -8,7 +8,8 @@ from typing import Any
 
 import orjson
 
-from sourcemark.testing.calls import Error, Json, blocks_of
+from sourcemark.testing.calls import Error, Json, blocks_of, images_of
+from sourcemark.testing.images import check_images
 
 MAX_UNION_PROPERTIES = 16
 MAX_OPTIONAL_PROPERTIES = 24
@@ -75,6 +76,9 @@ def check_params(params: Json) -> None:
         _check_messages(params["messages"])
         _check_tools(params)
         _check_output(params)
+        check_images(images_of(params))
+    except ValueError as error:
+        raise Refusal(f"messages: {error}") from error
     except KeyError as error:
         raise Refusal(f"{error.args[0]}: Field required") from error
     except (TypeError, AttributeError) as error:

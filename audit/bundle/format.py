@@ -45,6 +45,10 @@ def original_name(document: Record) -> str:
     return f"originals/{_stem(document)}{suffix * bool(re.fullmatch('.[a-z0-9]{1,8}', suffix))}"
 
 
+def picture_name(sha256: str) -> str:
+    return f"pictures/{sha256}.jpg"
+
+
 def prompt_name(envelope: Record) -> str:
     return f"prompts/{sha256(system_prompt(envelope))}.txt"
 

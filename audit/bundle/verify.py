@@ -23,6 +23,7 @@ from sourcemark.audit.bundle.format import (
     SUMS,
 )
 from sourcemark.audit.checks import MALFORMED, AuditCheck
+from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
@@ -234,11 +235,15 @@ class _Check:
                 sent: RequestEvidence = line
                 envelope = envelopes.get(str(sent["request"]["envelope_id"]))
                 self._add(place, *checks.of_request(sent, envelope, self._entry))
+                self._add(place, *check_pictures(sent["message"], self._picture, place))
                 names = [each["attempt"]["custom_id"] for each in sent["attempts"]]
                 self._sent[sent["request"]["id"]] += names
         for place, row in self._lines(format.records_name("case_requests"), dict):
             with self._reading(place):
                 self._citable[row["case"]].update(self._sent[row["request_id"]])
+
+    def _picture(self, sha256: str) -> str | None:
+        return self._hashes.get(format.picture_name(sha256))
 
     def _documents(self) -> Iterator[DocumentEvidence]:
         """Each document whose records are well formed, once its files are checked against them."""

@@ -21,7 +21,7 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import revisions, runs
+from sourcemark.ledger.store import pictures, revisions, runs
 from sourcemark.ledger.store.custody import bundles, retention
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.runs import Run
@@ -191,6 +191,8 @@ class _Writer:
         def lines() -> Iterator[bytes]:
             for sent in evidence.of_requests(self._db, sorted(self._requests)):
                 self._envelopes.add(sent["request"]["envelope_id"])
+                for name, jpeg in pictures.of_messages(self._db, [sent["message"] or ""]).items():
+                    self._folder.write(format.picture_name(name), [jpeg])
                 yield format.line(format.with_rows(sent, format.unfolded))
 
         self._folder.write(format.REQUESTS, lines())

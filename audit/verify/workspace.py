@@ -9,6 +9,7 @@ import orjson
 
 from sourcemark.audit import checks, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck, broken
+from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import printable
@@ -20,7 +21,7 @@ from sourcemark.ledger.queries import evidence, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence, MemberEvidence
 from sourcemark.ledger.queries.findings import documents_of
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import documents, revisions
+from sourcemark.ledger.store import documents, pictures, revisions
 from sourcemark.ledger.store.custody import folders
 from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.runs import UNFINISHED
@@ -241,6 +242,8 @@ def _requests(db: Db, result: VerifyResult) -> None:
     for request in integrity.requests(db):
         place = request["custom_id"] or f"request {request['id']}"
         result.add(checks.prompt(request, envelope(request["envelope_id"]), request["text"], place))
+        for check in check_pictures(request["text"], partial(pictures.found_hash, db), place):
+            result.add(check)
 
 
 def _decisions(db: Db, result: VerifyResult) -> None:

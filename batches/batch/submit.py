@@ -9,6 +9,7 @@ from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.domain.requests import Envelope
 from sourcemark.domain.wire import cache_minimum, prefix_tokens, wire
+from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.requests import attempts, batches, queue
 from sourcemark.ledger.store.requests.queue import Due
 
@@ -86,6 +87,7 @@ class Submitter:
         # The intent is committed first: whatever happens next, the ledger knows to look.
         with state.ledger.writing() as db:
             texts = queue.texts(db, (due.request_id for due, _ in chosen))
+            jpegs = pictures.of_messages(db, texts.values())
             chosen = [pair for pair in chosen if pair[0].request_id in texts]  # less any erased
             if not chosen:
                 return True
@@ -95,7 +97,8 @@ class Submitter:
             )
         try:
             remote_id = state.client.create(
-                (each.custom_id, wire(envelope, texts.pop(each.request_id))) for each in begun
+                (each.custom_id, wire(envelope, texts.pop(each.request_id), jpegs))
+                for each in begun
             )
         except CallFailed as error:
             self._not_created(batch_id, begun, error, sum(due.size for due, _ in chosen))

@@ -1,6 +1,6 @@
 """What a reader gives. Each format's module has one function, `read(data) -> Reading`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sourcemark.domain.documents import Page
@@ -29,6 +29,8 @@ class Unreadable(Exception):
 
     Give `category="permission"` for a file that is encrypted. By default, it follows `retryable`.
     """
+
+    pages: Sequence[Page] = ()  # that gave no text; a model can still be shown those scanned
 
     def __init__(
         self, reason: str, retryable: bool = False, *, category: Category | None = None

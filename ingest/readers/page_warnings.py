@@ -31,7 +31,9 @@ class Shortfall:
     ) -> ReaderOutput:
         """The document's reading. If failures left nothing at all, the first is raised."""
         if self._failures and not files and not any(page.text for page in pages):
-            raise max(self._failures, key=lambda failure: failure.retryable)
+            failure = max(self._failures, key=lambda failure: failure.retryable)
+            failure.pages = pages
+            raise failure
         return ReaderOutput(
             pages=tuple(pages),
             metadata=metadata,

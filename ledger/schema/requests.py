@@ -1,6 +1,6 @@
 """Tables of what was sent to a model, and what came back."""
 
-from sqlalchemy import BigInteger, Boolean, Double, Index, Integer, Table
+from sqlalchemy import BigInteger, Boolean, Double, Index, Integer, LargeBinary, Table
 
 from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
 
@@ -23,6 +23,7 @@ requests = numbered(
     column("envelope_id", Id),
     column("size", Integer),  # bytes of its parameters on the wire
     column("repair", Boolean),  # made because an earlier request's reply would not do
+    column("most_tokens", Integer, nullable=True),  # if pictures make that fewer than its size
     sealed=("key", "endpoint", "envelope_id"),
 )
 
@@ -31,6 +32,19 @@ messages = Table(
     metadata,
     column("request_id", Id, primary_key=True, autoincrement=False),
     column("text"),
+)
+
+# A message names its pictures by `sha256`. `file` is the hash of the file that they were drawn from.
+pictures = Table(
+    "pictures",
+    metadata,
+    column("file", primary_key=True),
+    column("page", Integer, primary_key=True, autoincrement=False),
+    column("sha256", index=True),
+    column("width", Integer),
+    column("height", Integer),
+    column("size", Integer),
+    column("jpeg", LargeBinary),
 )
 
 # The queue: which run needs which request answered, and how many more tries it may have.

@@ -7,7 +7,7 @@ from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, prefix_tokens
+from sourcemark.domain.wire import message_tokens, prefix_tokens
 from sourcemark.extract.engines import Engine
 from sourcemark.ledger.store import jobs, reuse
 from sourcemark.ledger.store.requests import attempts, queue
@@ -34,13 +34,13 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
         keys = files.read(context, sources)
         pairs = files.register(context, sources, keys, work_key(engine, spec))
         unsent = _unsent(context, engine, spec, [job for _, job in pairs])
-        lengths = [len(each.text) for each in unsent]
+        lengths = list(map(message_tokens, unsent))
         with context.ledger.reading() as db:
             seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
     work = Workload(
         requests=len(lengths),
         shared_tokens=prefix_tokens(shared),
-        input_tokens=round(sum(lengths) / CHARACTERS_PER_TOKEN),
+        input_tokens=sum(lengths),
         output_tokens=len(lengths) * (seen or min(_guessed_output(spec), shared.max_tokens)),
     )
     return {

@@ -18,6 +18,7 @@ _CHECKED = {
     "original": "originals",
     "prompt": "prompts",
     "quote": "quotes",
+    "picture": "pictures",
     "value": "values",
     "citation": "citations",
 }

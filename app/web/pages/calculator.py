@@ -9,7 +9,12 @@ from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import CHARACTERS_PER_TOKEN, cache_minimum, prefix_tokens
+from sourcemark.domain.wire import (
+    CHARACTERS_PER_TOKEN,
+    cache_minimum,
+    message_tokens,
+    prefix_tokens,
+)
 from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ledger.queries import findings, listings
 from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
@@ -109,7 +114,7 @@ def _sampled(visit: Visitor, run: Run, spec: Spec) -> dict[str, int]:
     return {
         "requests": round(listings.size(visit.db, run.id) * len(needs) / max(len(loaded), 1)),
         "shared": prefix_tokens(engine.envelope(spec)),
-        "input": round(sum(len(each.text) for each in needs) / per_request),
+        "input": round(sum(map(message_tokens, needs)) / max(len(needs), 1)),
         "output": round(sum(len(dumps(each)) for each in replies) / per_request),
         "hit_rate": 100,
     }

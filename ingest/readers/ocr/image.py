@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import cast
 
@@ -37,7 +38,7 @@ def read(data: bytes) -> ReaderOutput:
             except Unreadable as failure:
                 flows, legible = [], True
                 shortfall.lose(number, failure)
-            pages.append(page := compose(number, flows))
+            pages.append(page := replace(compose(number, flows), scanned=True))
             # A lone picture with nothing to read is a photograph, and simply holds no text.
             if not legible and (page.text or count > 1):
                 shortfall.lose(number, Unreadable(ILLEGIBLE))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import pypdfium2 as pdfium
@@ -20,6 +20,8 @@ from sourcemark.ingest.readers.pdf.words import SLANTED, STRUCK, Text, character
 
 # Pictures that together cover less of the page than this are not a scan, and are read singly.
 _PICTURE_SHARE = 0.12
+# If they cover more than this, it is one whatever is typed on it.
+_SCAN_SHARE = 0.5
 # One that covers more than this is too large to pass over without a word.
 _NOTABLE_SHARE = 0.05
 # A picture with more characters than this printed over it may be a letterhead, and not a scan.
@@ -115,7 +117,11 @@ def read_page(
         remarks.append(Remark.PICTURE)
     elif not legible:
         failure = Unreadable(ILLEGIBLE)
-    return PageReading(compose(number, flows, None if whole else grid), tuple(remarks), failure)
+    # A typed page with an illustration is no scan, though OCR looks at it.
+    mostly = sum(shares) > _SCAN_SHARE or len(words) <= _STAMP_CHARACTERS
+    scanned = (is_scan and mostly) or Remark.LAYER in remarks or bool(small and not words)
+    composed = replace(compose(number, flows, None if whole else grid), scanned=scanned)
+    return PageReading(composed, tuple(remarks), failure)
 
 
 def _scanned(page: pdfium.PdfPage, typed: list[Flow]) -> tuple[list[Flow], bool]:

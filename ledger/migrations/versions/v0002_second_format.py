@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_subjects()
     _add_nights()
     _add_categories()
+    _add_pictures()
 
 
 def _add_subjects() -> None:
@@ -95,6 +96,20 @@ def _add_arrivals() -> None:
     )
     op.create_table("arrivals", *columns, sa.PrimaryKeyConstraint("location", name="pk_arrivals"))
     op.create_index("ix_arrivals_case", "arrivals", ["case"])
+
+
+def _add_pictures() -> None:
+    op.add_column("requests", sa.Column("most_tokens", sa.Integer()))
+    op.create_table(
+        "pictures",
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("page", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("width", "height", "size")),
+        sa.Column("jpeg", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("file", "page", name="pk_pictures"),
+    )
+    op.create_index("ix_pictures_sha256", "pictures", ["sha256"])
 
 
 def _add_nights() -> None:

@@ -18,7 +18,7 @@ from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import flags
+from sourcemark.ledger.store import flags, pictures
 from sourcemark.ledger.store.custody import arrivals, renames
 from sourcemark.ledger.store.custody.prefect_history import Mentions
 from sourcemark.ledger.store.erased import BLANK, composed, fingerprints
@@ -122,6 +122,7 @@ class _Eraser:
         extractions = self._erase_jobs(job_ids)
         self._erase_requests(extractions | named)
         self._erase_readings()
+        pictures.erase_unread(self._db)
         self._erase_paths(cases)
         kept = renames.holders(self._db, set(filter(None, files)))
         done.shared = sum(each in kept for each in files)

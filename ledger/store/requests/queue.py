@@ -35,6 +35,7 @@ class Due(NamedTuple):
     envelope_id: int
     size: int
     repair: bool
+    most_tokens: int | None = None
 
 
 def add_requests(db: Db, endpoint: str, requests: Iterable[Request]) -> dict[str, int]:
@@ -55,6 +56,7 @@ def add_requests(db: Db, endpoint: str, requests: Iterable[Request]) -> dict[str
             "envelope_id": envelope_ids[request.envelope.key],
             "size": request.size,
             "repair": request.repair,
+            "most_tokens": request.most_tokens,
         }
         for key, request in by_key.items()
     )
@@ -119,6 +121,7 @@ def withdrawn(db: Db, run_id: int) -> set[int]:
 def due(db: Db, run_id: int, engine: str, limit: int | None = None) -> list[Due]:
     query = (
         select(t.requests.c.id, t.requests.c.envelope_id, t.requests.c.size, t.requests.c.repair)
+        .add_columns(t.requests.c.most_tokens)
         .join_from(t.wants, t.requests, t.requests.c.id == t.wants.c.request_id)
         .where(t.wants.c.run_id == run_id, t.wants.c.open, t.wants.c.engine == engine)
         .where(t.wants.c.not_before <= time.time(), ~_IN_FLIGHT)

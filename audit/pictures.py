@@ -1,0 +1,16 @@
+"""Checking the pictures that went with a request, which its sealed message names by hash."""
+
+from collections.abc import Callable, Iterator
+
+from sourcemark.audit.checks import AuditCheck, judged
+from sourcemark.domain.pictures import pictures_in
+
+
+def check_pictures(
+    message: object, found: Callable[[str], str | None], place: str
+) -> Iterator[AuditCheck]:
+    """`found` gives what the picture of a name hashes to, or None if it is not there."""
+    for _, name in pictures_in(str(message))[0]:
+        hashed, what = found(name), f"the picture {name[:12]}"
+        fault = f"{what} is missing" if hashed is None else f"{what} was changed"
+        yield judged("picture", place, hashed == name, f"{what} is the one that was sent", fault)
