@@ -19,7 +19,7 @@ from sourcemark.ledger.queries.costs import TOKENS, dollars
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.queries.trace import Trace, find
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import pictures
+from sourcemark.ledger.store import packets, pictures
 from sourcemark.ledger.store.custody.folders import file_sha256
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
@@ -48,7 +48,7 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
         "revision": trace.run.revision,
         "current": trace.current,
         "spec": spec and {"name": spec["name"], "version": spec["key"]},
-        "documents": [_document(ledger, each) for each in documents],
+        "documents": [_document(ledger, each) | _cuts(db, each) for each in documents],
         "finding": finding,
         "context": finding and _context(documents[0], finding),
         "normalisation": finding and _normalisation(documents[0], as_answered(finding)),
@@ -95,6 +95,10 @@ def _decisions(db: Db, trace: Trace, gathered: DocumentEvidence) -> Iterator[Aud
         if decision["topic"] in fields:
             yield checks.seal("decisions", decision, partial(chain.entry_at, db), document["path"])
             yield from checks.of_decisions(gathered, [decision])
+    if reading := gathered["reading"]:
+        subject = packets.subject_of(document["case"], reading["sha256"])
+        for decision in evidence.having(db, "decisions", "subject", [subject]):
+            yield checks.seal("decisions", decision, partial(chain.entry_at, db), document["path"])
 
 
 def _record(table: str, record: Record) -> Record:
@@ -116,6 +120,21 @@ def _document(ledger: Ledger, gathered: DocumentEvidence) -> Record:
         "state": proof.get("state", "pending"),
         "reason": proof.get("reason"),
     }
+
+
+def _cuts(db: Db, gathered: DocumentEvidence) -> Record:
+    """Why a part starts and ends where it does: the cutter's evidence, and a person's decision."""
+    document, reading = gathered["document"], gathered["reading"]
+    packet = reading and packets.packet_of(db, document["reading_id"])
+    if not reading or not packet:
+        return {"cuts": []}
+    made, cuts = packets.decided(db, document["case"], reading["sha256"]), []
+    for page in (packet.first, packet.last + 1):
+        if 1 < page <= packet.cuts.pages:
+            by = next((each.shown() for each in reversed(made) if page in each.value), None)
+            found = packet.cuts.evidence.get(page, [])
+            cuts.append({"before_page": page, "evidence": found, "decision": by})
+    return {"cuts": cuts}
 
 
 def _context(gathered: DocumentEvidence, finding: Record) -> Record | None:

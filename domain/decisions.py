@@ -19,7 +19,7 @@ _SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "en
 class Decision:
     id: int = 0  # until it is stored
     case: str
-    kind: Literal["finding", "conflict", "check"]
+    kind: Literal["finding", "conflict", "check", "cuts"]
     subject: str
     topic: str
     about: dict[str, Any]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -93,6 +94,19 @@ class Attachment:
     name: str
     data: bytes = field(repr=False)
     document: Document
+
+
+Span = tuple[int, int]  # the first and the last page of a part cut from a file
+
+
+def spans(starts: Iterable[int], pages: int) -> list[Span]:
+    """The parts of a file that is cut before these pages. Every page is in one."""
+    firsts = [1, *sorted(page for page in starts if page <= pages)]
+    return [(first, end - 1) for first, end in zip(firsts, [*firsts[1:], pages + 1], strict=True)]
+
+
+def part_name(span: Span) -> str:
+    return f"page {span[0]}" if span[0] == span[1] else f"pages {span[0]}-{span[1]}"
 
 
 def printable(name: str) -> str:

@@ -22,7 +22,16 @@ from sourcemark.pipeline.settings import FILE, load_settings
 from sourcemark.web.cache import NotReady
 from sourcemark.web.display import FOLDER, sentence, templates
 from sourcemark.web.guard import Access, Guard, choose_token, same
-from sourcemark.web.pages import calculator, cases, documents, findings, investigations, queue, runs
+from sourcemark.web.pages import (
+    calculator,
+    cases,
+    cuts,
+    documents,
+    findings,
+    investigations,
+    queue,
+    runs,
+)
 from sourcemark.web.site import Site
 from sourcemark.web.visit import Visitor
 
@@ -81,7 +90,7 @@ def _listen(port: int | None, *, or_any: bool) -> socket.socket:
 def application(site: Site) -> ASGIApp:
     app = FastAPI(openapi_url=None, dependencies=[Depends(_own_form)], redirect_slashes=False)
     app.state.site = site
-    for section in (runs, findings, documents, queue, cases, investigations, calculator):
+    for section in (runs, findings, documents, cuts, queue, cases, investigations, calculator):
         app.include_router(section.router)
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, RequestValidationError, ConfigError, DatabaseError, Exception):

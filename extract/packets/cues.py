@@ -152,9 +152,8 @@ class Cues:
             high = kind == "invoice" or row < _TOP_LINES
             if not after and not caption and (alone or (high and words.isupper())):
                 return Title(kind, quote)
-            if kind in self.numbers and (kind == "invoice" or not numbered):
-                if not numbered or numbered.kind != "invoice":
-                    numbered = Title(kind, quote)
+            if kind in self.numbers and (not numbered or kind == "invoice" != numbered.kind):
+                numbered = Title(kind, quote)
         return numbered
 
     def _opens_contract(self, line: str) -> bool:

@@ -10,7 +10,7 @@ VERSION = "1"
 
 # With no title, numbering or number to go by, a cut needs this many lesser signs.
 _LESSER_SIGNS = 3
-# Print that is this much larger or smaller, beside the page, is on other paper or in another layout.
+# Print this much larger or smaller, beside the page, is on other paper or in another layout.
 _RESCALED = 1.3
 
 
@@ -96,7 +96,7 @@ class _Part:
         (old, was), (new, now) = self.numbers[kind], page.numbers[kind]
         # A print run numbers its pages through, so the number outweighs them, unless OCR read it.
         misread = (page.page.ocr or self.first.page.ocr) and not self.last.totalled
-        if old == new or (follows and (misread or kind != "invoice" and not self.last.totalled)):
+        if old == new or (follows and (misread or (kind != "invoice" and not self.last.totalled))):
             return None
         return f'the number changes from "{was}" to "{now}"'
 
@@ -116,9 +116,8 @@ class _Part:
             before = self.last.numbering
             unfinished = before and before.of and before.page < before.of
             # A head that repeats this document's number under another caption carries it on.
-            if self._same_number(page) or (unfinished and page.shares_letterhead(self.last)):
-                return False
-            return True
+            carried = unfinished and page.shares_letterhead(self.last)
+            return not (carried or self._same_number(page))
         if self._same_number(page):
             return False
         if self._complete or not page.shares_letterhead(self.first):
@@ -147,9 +146,10 @@ class _Part:
 
     def breaks(self, page: Cues) -> list[str]:
         """The lesser signs, none of which makes a cut by itself."""
+        count = self.last.numbering
         scales = zip(page.scale or (), self.last.scale or (), strict=False)
         signs = {
-            f'the page before is "{self.last.numbering and self.last.numbering.quote}"': self._complete,
+            f'the page before is "{count and count.quote}"': self._complete,
             "a blank page comes before it": page.page.number > self.last.page.number + 1,
             "the letterhead changes": not page.shares_letterhead(self.first),
             "the size of the page or its print changes": any(

@@ -37,7 +37,7 @@ class CaseTools:
         return self._result(map(self._listed, self._case.documents), skip, "there are no documents")
 
     def read_pages(
-        self, document: str, first: int = 1, last: int | None = None, skip: Skip = 0
+        self, document: str, first: int | None = None, last: int | None = None, skip: Skip = 0
     ) -> ToolResult:
         """Read a document, by path or id, from page `first` to `last` (default: `first` alone).
         Each record is a passage."""
@@ -45,9 +45,11 @@ class CaseTools:
         if filed.reading.error:
             raise ToolError(f"{filed.path} {shortfall(filed)}", alternatives=["report it as a gap"])
         pages = self._case.content(filed).pages
+        low, high = (pages[0].number, pages[-1].number) if pages else (1, 0)
+        first = low if first is None else first  # a part keeps its file's page numbers
         chosen = [page for page in pages if first <= page.number <= (last or first)]
         if not chosen:
-            raise ToolError(f"it has pages 1 to {len(pages)}", category="validation")
+            raise ToolError(f"it has pages {low} to {high}", category="validation")
         records = (
             {
                 "id": f"{filed.source_id}:p{page.number}.{number}",
@@ -57,7 +59,11 @@ class CaseTools:
             for page in chosen
             for number, (start, end) in enumerate(self._case.passages(filed, page), 1)
         )
-        notes = [f"It has {len(pages)} pages."] if len(chosen) < len(pages) else []
+        notes = (
+            [f"It has {len(pages)} pages" + f", from page {low}" * (low > 1) + "."]
+            if len(chosen) < len(pages)
+            else []
+        )
         return self._result(records, skip, "those pages hold no text", [filed], notes=notes)
 
     def search_text(self, phrase: str, document: str | None = None, skip: Skip = 0) -> ToolResult:

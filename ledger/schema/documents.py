@@ -43,6 +43,26 @@ contents = Table(
     column("pages"),
 )
 
+# What the cutter made of each PDF and TIFF. The cuts that a run used are sealed as its documents.
+cuts = Table(
+    "cuts",
+    metadata,
+    column("reading_id", Id, primary_key=True, autoincrement=False),
+    column("cutter"),
+    column("pages", Integer),
+    column("evidence"),  # [[a page that starts a document, [why, …]], …]
+)
+
+# The readings that hold some pages of a file's.
+parts = Table(
+    "parts",
+    metadata,
+    column("reading_id", Id, primary_key=True, autoincrement=False),
+    column("file_id", Id, index=True),
+    column("first", Integer),
+    column("last", Integer),
+)
+
 documents = numbered(
     "documents",
     column("key", unique=True),

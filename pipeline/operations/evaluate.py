@@ -26,6 +26,7 @@ from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive
 from sourcemark.pipeline.summary import Summary
 
+_PART = re.compile(r"(.+)/pages? \d+(?:-\d+)?", re.DOTALL)
 _MINIMUM = re.compile(r"(?:(?P<field>[^=]+)=)? *(?P<number>\d*[.,]?\d+) *(?P<percent>%)?")
 
 
@@ -178,6 +179,12 @@ def _marks(
         for source in cases.of_documents(db, runs.get(db, run_id)):
             for name, finding in source.machine.items():
                 found[source.path, finding.field.partition(".")[0]][name] = finding
+    # A label on a file that was cut is held against its first part that says anything of the field.
+    for (path, name), own in list(found.items()):
+        if (part := _PART.fullmatch(path)) and part[1] in documents:
+            earlier = found[part[1], name].values()
+            if all(each.status == "not_stated" for each in earlier):
+                found[part[1], name] = own
     marks = []
     for document, row in documents.items():
         for field in (field for field in spec.fields if field.name in row.fields):

@@ -7,16 +7,17 @@ from typing import Any
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.documents import printable
+from sourcemark.domain.documents import part_name, printable, spans
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.values import Mention
+from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.sources.local import discover
 from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.ledger.records import Reading
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.options import absolute
-from sourcemark.pipeline.stages.read.worker import read_file, unread
+from sourcemark.pipeline.stages.read.worker import can_be_cut, read_file, unread
 
 
 def look(file: str, locale: str | None) -> dict[str, Any]:
@@ -49,6 +50,10 @@ def _seen(
 ) -> dict[str, Any]:
     reading, pages = readings[key]
     content = content_of(reading, pages, locale)
+    cuts = find_cuts(content.pages) if can_be_cut(reading) else {}
+    parts = spans(cuts, len(content.pages)) if cuts else []
+    # Each part settles its own locale and currency.
+    each_part = [content_of(reading, content.pages[a - 1 : b], locale) for a, b in parts]
     about = {"name": name, "format": reading.format, "sha256": reading.sha256}
     about_more = {"size": reading.size, "reader": reading.reader}
     return {
@@ -60,9 +65,14 @@ def _seen(
         ],
         "mentions": [
             _mention(mention, page.number, page.text)
-            for page in content.pages
-            for mention in content.mentions(page.number)
+            for part in each_part or [content]
+            for page in part.pages
+            for mention in part.mentions(page.number)
             if mention.kind != "number"
+        ],
+        "parts": [
+            {"name": part_name(span), "pages": list(span), "evidence": cuts.get(span[0], [])}
+            for span in parts
         ],
         "warnings": [*filter(None, [reading.error]), *content.warnings],
         "error": reading.error,

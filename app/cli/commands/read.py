@@ -39,6 +39,8 @@ def _show(seen: dict[str, Any], within: str) -> None:
         say(
             f"{'Unreadable' if warning == seen['error'] else 'Warning'}: {plain(warning)}", "yellow"
         )
+    for part in seen["parts"]:
+        say(f"  A document on {part['name']}: {plain('; '.join(part['evidence']) or 'the first')}")
     for page in seen["pages"]:
         say(f"\nPage {page['number']}{', read by OCR' if page['ocr'] else ''}", "bold")
         click.echo(plain(page["text"], lines=True))

@@ -87,6 +87,10 @@ def _document(document: Json) -> None:
     _line("SHA-256", document["sha256"])
     read = f"as {document['format']}, at {document['read_at']}" if document["format"] else None
     _line("Read", read)
+    for cut in document["cuts"]:
+        made = cut["decision"]
+        by = [f"decided by {made['by']} at {made['at']} ({made['reason']})"] if made else []
+        _line("Cut", f"before page {cut['before_page']}: {'; '.join(by + cut['evidence'])}")
     _line("Kept at", document["original"])
     _line("Published", document["published"])
     _line("URL", document["url"])

@@ -21,7 +21,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import documents
+from sourcemark.ledger.store import documents, packets
 from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
@@ -134,6 +134,7 @@ def _page(
         history=opened.history.get(name, []),
         content=content,
         format=_stored(visit, own.document_id)[1].format,
+        packet=_packet(visit, own.document_id),
         place=place,
         view=view,
         original=original,
@@ -178,9 +179,17 @@ def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:
 
 
 def _stored(visit: Visitor, document_id: int) -> tuple[str, Reading]:
+    """The name of the document's file, which for a part is the whole packet, and its reading."""
     document = documents.get_document(visit.db, document_id)
     assert document is not None
-    return PurePosixPath(document.path).name, documents.get_reading(visit.db, document.reading_id)
+    path, packet = PurePosixPath(document.path), _packet(visit, document_id)
+    file = path.parent if packet and packet.file_id != document.reading_id else path
+    return file.name, documents.get_reading(visit.db, document.reading_id)
+
+
+def _packet(visit: Visitor, document_id: int) -> packets.Packet | None:
+    document = documents.get_document(visit.db, document_id)
+    return packets.packet_of(visit.db, document.reading_id) if document else None
 
 
 @router.get("/documents/{source_id}/pages/{number}.png")

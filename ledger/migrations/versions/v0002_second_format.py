@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_subjects()
     _add_nights()
     _add_categories()
+    _add_cuts_and_parts()
     _add_pictures()
 
 
@@ -135,3 +136,23 @@ def _add_categories() -> None:
         UPDATE readings SET category = CASE WHEN {denied} THEN 'permission'
             WHEN retryable THEN 'transient' ELSE 'validation' END
         WHERE error IS NOT NULL OR partial""")
+
+
+def _add_cuts_and_parts() -> None:
+    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "cuts",
+        sa.Column("reading_id", number, autoincrement=False, nullable=False),
+        sa.Column("cutter", sa.Text(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_cuts")),
+    )
+    op.create_table(
+        "parts",
+        sa.Column("reading_id", number, autoincrement=False, nullable=False),
+        sa.Column("file_id", number, nullable=False),
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("first", "last")),
+        sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_parts")),
+    )
+    op.create_index("ix_parts_file_id", "parts", ["file_id"])

@@ -172,9 +172,11 @@ class _Eraser:
         self._delete(t.envelopes, "id", envelopes)
 
     def _erase_readings(self) -> None:
-        """Delete every reading that is no document, but a case's archives and arrivals."""
+        """Delete every reading that is no document, but a case's archives, packets and arrivals."""
         c = t.readings.c
-        placed = exists().where(t.documents.c.reading_id == c.id)
+        placed: ColumnElement[bool] = exists().where(t.documents.c.reading_id == c.id)
+        part = (t.parts.c.file_id == c.id) & (t.parts.c.reading_id == t.documents.c.reading_id)
+        placed |= exists().where(part)
         rows = self._db.execute(select(c.id, c.key, c.sha256, c.attachments).where(~placed))
         loose = {row.key: row for row in rows}
 
@@ -191,6 +193,10 @@ class _Eraser:
             for key, case, path, location in self._db.execute(query.where(c.key.in_(chunk))):
                 if not location.endswith(path):  # or it is a file of its own
                     within[key].append((case, path))
+            cut = select(c.key, d.case, d.path, d.location).where(part, c.key.in_(chunk))
+            for key, case, path, location in self._db.execute(cut):
+                if not location.endswith(file := path.rpartition("/")[0]):
+                    within[key].append((case, file))
 
         def is_an_archive_of_a_case(key: str) -> bool:
             # One member is not enough: an erased case's archive may hold a form that others have.
@@ -211,7 +217,8 @@ class _Eraser:
         ]
         needed = {inner for key in roots for inner, _ in inside(key)}
         ids = [row.id for key, row in loose.items() if key not in needed]
-        self._delete(t.contents, "reading_id", ids)
+        for table in (t.contents, t.cuts, t.parts):
+            self._delete(table, "reading_id", ids)
         self._delete(t.readings, "id", ids)
 
     def _erase_paths(self, cases: Collection[str]) -> None:

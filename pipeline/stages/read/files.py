@@ -23,6 +23,7 @@ from sourcemark.ledger.store.custody import arrivals, retention
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.read import copies
+from sourcemark.pipeline.stages.read.parts import ReadItem, with_parts
 from sourcemark.pipeline.stages.read.worker import read_file, reading_key, unopened, unread
 
 # A file written this recently could change again without its times changing.
@@ -148,17 +149,19 @@ def _hash(
 def register(
     context: RunContext, sources: Sequence[InputFile], keys: Sequence[str], work_key: str
 ) -> list[tuple[int, int]]:
-    """The (document, job) of every source and of all that is attached to it, in order."""
+    """The (document, job) of every source and of its attachments and parts, in order."""
     pairs: list[tuple[int, int]] = []
     every: list[dict[str, Any]] = []
-    with context.ledger.reading() as db:
-        for chunk in chunks(zip(sources, keys, strict=True)):
+    for chunk in chunks(zip(sources, keys, strict=True)):
+        with context.ledger.reading() as db:
             readings = documents.readings_by_key(db, {key for _, key in chunk})
-            every += (
-                _document(source, path, *readings[inner])
-                for source, key in chunk
-                for path, inner in _items(source.path, key, readings)
-            )
+        items = [
+            ReadItem(source, path, *readings[inner])
+            for source, key in chunk
+            for path, inner in _items(source.path, key, readings)
+        ]
+        every += map(_document, with_parts(context, items))
+    with context.ledger.reading() as db:
         copies.number(db, every)
     for rows in chunks(every):
         placed = [row | {"key": digest(row)} for row in rows]
@@ -193,8 +196,9 @@ def _items(
         yield from _items(f"{path}/{name}", inner, readings)
 
 
-def _document(source: InputFile, path: str, reading_id: int, reading: Reading) -> dict[str, Any]:
-    source_id = digest(source.case, reading.sha256 or path)[:20]
+def _document(item: ReadItem) -> dict[str, Any]:
+    source, path, reading_id, reading, span = item
+    source_id = digest(source.case, reading.sha256 or path, *span or ())[:20]
     metadata = orjson.loads(reading.metadata)
     return {
         "case": source.case,

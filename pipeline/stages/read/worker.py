@@ -4,9 +4,12 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from sourcemark.domain.documents import Document
+import orjson
+
+from sourcemark.domain.documents import SUMMARY_PAGE, Document, Page
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Category
+from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.read import MAX_FILE_BYTES, VERSION, read_bytes
 from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Reading
@@ -24,6 +27,18 @@ def read_file(originals: Originals | None, location: str) -> list[tuple[Reading,
     if originals:
         _keep(originals, document, data)
     return stored_readings(document, reading_key(hashlib.sha256(data).hexdigest(), path.suffix))
+
+
+def can_be_cut(reading: Reading) -> bool:
+    """What a scanner makes. A PDF that carries its own e-invoice is one document."""
+    scanned = reading.format in ("pdf", "tiff") and not (reading.error or reading.container)
+    return scanned and f'"{SUMMARY_PAGE}":' not in reading.metadata
+
+
+def cut_pages(stored: tuple[int, str]) -> tuple[int, dict[int, list[str]]]:
+    """For a reading's id and pages: how many there are, and the evidence for each cut."""
+    pages = [Page.from_json(each) for each in orjson.loads(stored[1])]
+    return len(pages), find_cuts(pages)
 
 
 def unread(

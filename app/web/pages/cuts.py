@@ -1,0 +1,68 @@
+"""A file's pages with its cuts, which a person can move, add or remove."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException
+from fastapi.responses import HTMLResponse, Response
+
+from sourcemark.cases import review
+from sourcemark.ledger.store import documents, packets
+from sourcemark.pipeline.operations.decide import DecisionRefused
+from sourcemark.pipeline.operations.recut import decide_cuts
+from sourcemark.web.forms import DecisionFields, status_of
+from sourcemark.web.visit import Visit, Visitor
+
+router = APIRouter()
+
+
+class CutFields(DecisionFields):
+    choice: str = "select"
+    starts: list[int] = []  # noqa: RUF012 - pydantic copies it
+
+
+@router.get("/documents/{source_id}/cuts")
+def show(visit: Visit, source_id: str) -> HTMLResponse:
+    return _page(visit, source_id)
+
+
+@router.post("/documents/{source_id}/cuts")
+def record(visit: Visit, source_id: str, form: Annotated[CutFields, Form()]) -> Response:
+    try:
+        submitted, number = form.decision_input(visit), _document_id(visit, source_id)
+        decide_cuts(visit.site.ledger, visit.run, number, form.starts, submitted)
+    except DecisionRefused as refusal:
+        with visit.afresh() as again:
+            return _page(again, source_id, form, refusal)
+    return visit.onward(visit.to(f"/documents/{source_id}/cuts", saved=1), submitted.by)
+
+
+def _document_id(visit: Visitor, source_id: str) -> int:
+    if opened := review.open_document(visit.db, visit.run, source_id):
+        return opened.document.document_id
+    raise HTTPException(404, f"run {visit.run.name} has no such document")
+
+
+def _page(
+    visit: Visitor,
+    source_id: str,
+    form: CutFields | None = None,
+    refusal: DecisionRefused | None = None,
+) -> HTMLResponse:
+    document = documents.get_document(visit.db, _document_id(visit, source_id))
+    if not document or not (packet := packets.packet_of(visit.db, document.reading_id)):
+        raise HTTPException(404, "only a PDF or a TIFF of several pages can be cut")
+    sha256 = documents.get_reading(visit.db, packet.file_id).sha256
+    history = packets.decided(visit.db, document.case, sha256)
+    standing = history[-1].value if history else packet.cuts.evidence
+    return visit.page(
+        "cuts.html",
+        status_of(refusal),
+        document=document,
+        packet=packet,
+        pages=documents.get_pages(visit.db, packet.file_id),
+        pictured=visit.site.ledger.originals.has(sha256),
+        starts=form.starts if form else standing,
+        history=history,
+        form=form,
+        refusal=refusal,
+    )

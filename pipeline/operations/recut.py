@@ -1,0 +1,41 @@
+"""Recording where a person says that the documents of a file start."""
+
+from collections.abc import Sequence
+
+from sourcemark.domain.decisions import Decision
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store import decisions, documents, packets
+from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
+
+
+def decide_cuts(
+    ledger: Ledger, run: Run, document_id: int, starts: Sequence[int], submitted: DecisionInput
+) -> None:
+    """From the next run on, the document's file is cut before these pages and no others."""
+    with ledger.writing() as db:
+        document = documents.get_document(db, document_id)
+        if not document or not (packet := packets.packet_of(db, document.reading_id)):
+            raise DecisionRefused("This document cannot be cut.")
+        sha256, pages = documents.get_reading(db, packet.file_id).sha256, packet.cuts.pages
+        submitted.follows(packets.decided(db, document.case, sha256))
+        submitted.check()
+        if not all(1 < page <= pages for page in starts):
+            raise DecisionRefused(f"A later document starts on a page from 2 to {pages:,}.")
+        whole = packet.file_id == document.reading_id
+        file = document.path if whole else document.path.rpartition("/")[0]
+        about = {"run": run.name, "file": file, "sha256": sha256, "source_id": document.source_id}
+        decision = Decision(
+            case=document.case,
+            kind="cuts",
+            subject=packets.subject_of(document.case, sha256),
+            topic="cuts",
+            about=about | {"machine": [*packet.cuts.evidence.items()]},
+            action="select",
+            by=submitted.by,
+            at=now(),
+            reason=submitted.reason,
+            value=sorted(set(starts)),
+        )
+        decisions.add(db, [decision])
