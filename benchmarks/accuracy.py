@@ -2,8 +2,8 @@
 
     python benchmarks/accuracy.py CORPUS [--only FOLDER] [--part development|held-out] [--misses]
 
-CORPUS holds invoices/, receipts/, contracts/ and adbuys/, each with a truth.jsonl, and the spec
-adbuy.toml; see docs/benchmarks.md.
+CORPUS holds invoices/, receipts/, contracts/, adbuys/, einvoices/ and bank/, each with a
+truth.jsonl, and the spec adbuy.toml; see docs/benchmarks.md.
 The run and the scoring are those of `sourcemark eval`, for the peers too.
 """
 
@@ -29,6 +29,9 @@ SPECS = {
     "receipts": "receipt",
     "contracts": "contract",
     "adbuys": "adbuy.toml",
+    "einvoices": "invoice",
+    "einvoices/lines": "invoice_lines",
+    "bank": "bank_statement",
 }
 ALL = "*"  # in place of a field, for the row that sums them
 PEERS = ("regex", "invoice2data")
@@ -47,8 +50,8 @@ def group_of(folder, file):
 
 def peer_values(path, locale):
     """The regex is given Sourcemark's own text, OCR included. invoice2data reads the file."""
-    if path.parent.name == "adbuys":
-        return {}  # neither peer has its fields
+    if path.parent.name in ("adbuys", "einvoices", "bank"):
+        return {}  # neither peer is made for these
     pages = read_bytes(path.read_bytes(), path.name).pages
     values = {"regex": by_regex("\n".join(page.text for page in pages), locale)}
     if path.parent.name == "invoices":
@@ -67,7 +70,7 @@ def measure(corpus, folders, parts, workspace):
     marks = defaultdict(lambda: defaultdict(list))
     for folder in folders:
         spec = corpus / SPECS[folder] if SPECS[folder].endswith(".toml") else SPECS[folder]
-        truth = corpus / folder / "truth.jsonl"
+        truth = corpus / folder.partition("/")[0] / "truth.jsonl"
         result = evaluate(truth, spec=spec, workspace=workspace, observer=Observer())
         rows = {row.file: row for row in load_truth(truth, result.asked.spec)}
         rows = {file: row for file, row in rows.items() if part_of(row) in parts}

@@ -22,7 +22,7 @@ from reading_large import HEADER, ledger
 from sourcemark.ingest.read import read_bytes
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support import wrappers
+from support import standards, wrappers
 
 XML_TIMES_CSV = 3
 # Ten times the rows may cost this many times as much.
@@ -104,6 +104,13 @@ FORMATS = {
     "tnef": (2000, lambda rows: wrappers.winmail({"a.csv": as_csv(rows)})),
     "uuencoded": (2000, as_uuencoded),
     "avif": (4, as_avif),
+    # These hold as many items or entries, though not the same words.
+    "ubl": (20, lambda rows: standards.ubl(lines=len(rows)).encode()),
+    "cii": (20, lambda rows: standards.cii(lines=len(rows)).encode()),
+    "fatturapa": (20, lambda rows: standards.fattura(lines=len(rows)).encode()),
+    "mt940": (300, lambda rows: standards.mt940(len(rows) // 3).encode()),
+    "camt": (300, lambda rows: standards.camt(len(rows) // 3).encode()),
+    "ofx": (300, lambda rows: standards.ofx(len(rows) // 3).encode()),
 }
 
 

@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
-from sourcemark.domain.documents import Page
+from sourcemark.domain.documents import SUMMARY_PAGE, Page
 from sourcemark.domain.values import Mention
 from sourcemark.normalize.context.conventions import Conventions, survey
 from sourcemark.normalize.mentions import scan
@@ -41,10 +42,14 @@ class Content:
         self.warnings = tuple(warnings)
         self._by_number = {page.number: page for page in self.pages}
         self._mentions: dict[int, list[Mention]] = {}
+        # The page that sets out an e-invoice or a bank file, and a PDF's own pages before it.
+        self.summary = self._by_number.get(int(self.metadata.get(SUMMARY_PAGE, 0)))
+        self.printed = [p for p in self.pages if self.summary and p.number < self.summary.number]
+        self.derived: dict[type, Any] = {}  # what an engine works out, and the proof uses again
 
     @cached_property
     def conventions(self) -> Conventions:
-        return survey([_without_specks(page) for page in self.pages], self.locale)
+        return survey([_without_specks(page) for page in self.printed or self.pages], self.locale)
 
     def page(self, number: int) -> Page:
         """The page with this number, or KeyError."""

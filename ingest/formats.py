@@ -74,7 +74,9 @@ _STANDARDS = {
     "camt": rb"[<:]BkToCstmr",
 }
 _OFX = re.compile(rb"OFXHEADER|" + _PROLOGUE + rb"(<\?OFX|<OFX>)", re.I | re.S)
-_MT940 = re.compile(rb"(^|\{4:|@@|\r)[ \x01]*:20:.{,300}?[\r\n@]:25P?:", re.M | re.S)
+_MT940 = re.compile(
+    rb"(^|\{4:|@@|\r)[ \x01]*:20:.{,300}?[\r\n@]:25P?:|\A(:\d\d[A-Z]?:.*?^)?:61:\d{6}", re.M | re.S
+)
 _TRANSPORT = re.compile(rb"^(mime-version|received|message-id|return-path):", re.I | re.M)
 _ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
 

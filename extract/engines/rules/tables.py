@@ -129,7 +129,7 @@ def _add_item(
     )
     if item and caption and not caption.strays:
         place = Span(path.end + 2, layout.line(layout.row(path.start)).end)
-        if cell := _cell(column, layout, place):
+        if cell := cell_value(column, layout, place):
             cell.quote, cell.score = Span(path.start, cell.value.end), caption.score
             cells = items.setdefault(item[0], {})
             if column not in cells or cells[column].score < cell.score:
@@ -142,7 +142,7 @@ def _under(header: Header, home: Layout, layout: Layout, row: int) -> RowCandida
     return {
         column: cell
         for column, place in places.items()
-        if place and taken.count(place) == 1 and (cell := _cell(column, layout, place))
+        if place and taken.count(place) == 1 and (cell := cell_value(column, layout, place))
     }
 
 
@@ -173,7 +173,7 @@ def _full(width: int) -> int:
     return max(width - 1, min(width, 3))
 
 
-def _cell(column: Target, layout: Layout, place: Span) -> Candidate | None:
+def cell_value(column: Target, layout: Layout, place: Span) -> Candidate | None:
     field, value, judged = column.field, place, None
     if place.start >= place.end:
         return None

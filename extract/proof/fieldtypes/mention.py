@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+from sourcemark.domain.documents import ADDED_UP
 from sourcemark.domain.values import Date, Kind, Mention, Money, Parsed, Quantity
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
+from sourcemark.extract.proof.sides import with_side
 from sourcemark.extract.quotes import Offsets, whole_first
 from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.units import convert
@@ -42,7 +44,7 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
         return ends
     mentions = content.mentions(claim.page.number)
     readings = [
-        (span, mention)
+        (span, with_side(content, field, claim.page.number, mention))
         for span in spans
         if (mention := read_as(kind, text, *span, content.conventions, mentions))
         and _stated_by(text, span, mention)
@@ -131,6 +133,10 @@ def _statement(field: "Field", text: str, pointed: Offsets, mention: Mention) ->
         statement = statement.capped("to_verify", mention.note)
     if mention.basis == "language":
         statement = statement.capped("inferred", "only the document's language settles its reading")
+    if text.endswith(f"{ADDED_UP}: ", 0, mention.start):
+        statement = statement.capped(
+            "inferred", "the file states only its parts, which add up to it"
+        )
     if mention.doubt:
         statement = statement.capped("to_verify", mention.doubt)
     if _digits_outside(text, (mention.start, mention.end), pointed):

@@ -19,6 +19,7 @@ from sourcemark.ingest.readers.summary import Summary, figure, summarised
 logging.getLogger("mt940").setLevel(logging.CRITICAL + 1)
 
 _BEFORE_FIRST_TAG = re.compile(r"(?:\{4:|^[\s\x01]+)(?=:20:)", re.MULTILINE)
+_BALANCE = r":6[0245][FM]?:[CD]\d{6}"
 # Outside Germany, a structured :86: is a run of /CODE/value.
 _CODES = "TRTP|EREF|MARF|CSID|PREF|RTRN|CNTP|REMI|PURP|ULT[CDB]|NAME|IBAN|BIC|BENM|ORDP|ADDR|ISDT"
 _CODED = re.compile(rf"/({_CODES})/(.*?)(?=/(?:{_CODES})/|$)")
@@ -28,7 +29,7 @@ def read(data: bytes) -> ReaderOutput:
     text = decode(data)
     source = ReaderOutput((Page(1, text),))
     try:
-        lines = io.StringIO(_BEFORE_FIRST_TAG.sub("\n", text).replace("@@:", "\n:"))
+        lines = io.StringIO(_mended(text))
         statements = list(map(_summary, mt940.parse_statements(lines, options=mt940.Options.all())))
     except (RuntimeError, ValueError, ArithmeticError):
         statements = []
@@ -40,6 +41,14 @@ def read(data: bytes) -> ReaderOutput:
         warning = "the last statement has no closing balance, so the file may be cut short"
         source = replace(source, warnings=(warning,), partial=True)
     return summarised("MT940", joined(statements), source)
+
+
+def _mended(text: str) -> str:
+    """The file as the library needs it: out of SWIFT's envelope, a currency in each balance."""
+    text = _BEFORE_FIRST_TAG.sub("\n", text).replace("@@:", "\n:")
+    if named := re.search(rf"{_BALANCE}([A-Z]{{3}})", text):
+        text = re.sub(rf"{_BALANCE}(?=\d)", rf"\g<0>{named[1]}", text)
+    return text if ":20:" in text else f":20:-\n{text.lstrip()}"
 
 
 def _summary(statement: Any) -> Summary:

@@ -19,8 +19,8 @@ def read_tree(name: str, root: Element) -> ReaderOutput:
     found = standard.find("each", without_namespaces(root))
     statements = [standard.summary(each, TITLE) for each in found]
     tags = xml.read_root(root)
-    if any(standard.find("pending", each) for each in found):
-        warning = "entries that the bank has not booked are left out of the summary"
+    if any(standard.find("left_out", each) for each in found):
+        warning = "pending entries, and trades in securities, are left out of the summary"
         tags = replace(tags, warnings=(*tags.warnings, warning))
     return summarised(name, joined(statements), tags) if statements else tags
 

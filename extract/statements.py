@@ -1,0 +1,302 @@
+"""A printed or exported bank statement: its entries, its balances, and the side of each figure."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from sourcemark.domain.documents import CELL
+from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Mention
+from sourcemark.extract.content import Content
+from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.layout import REACH, Layout, Span
+from sourcemark.normalize.candidates import magnitudes
+
+# Of the words in one heading, the earliest here says what the column is: "Debit amount" is "out".
+_ROLES = ("date", "balance", "out", "in", "amount", "side")
+_SIDES = {"out": -1, "in": 1}
+BALANCES = ("opening_balance", "closing_balance")
+_BALANCE_WORDS = [f"{name}.{tier}" for name in BALANCES for tier in ("labels", "hints")]
+_LONGEST_HEADING = 40
+_WORD = re.compile(r"[A-Za-z]{4}")
+_CENTS = re.compile(r"[.,]\d\d\b")
+_MARK = re.compile(r"\d(?: ?(?:[€£$]|EUR|GBP|USD|CHF))?\s*([A-Za-z]{1,7})\.?(?:\s[\t ]|\t|\s*$)")
+
+
+class Figure(NamedTuple):
+    layout: Layout
+    mention: Mention
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.layout.page.number, self.mention.start
+
+    @property
+    def written(self) -> Decimal:
+        return next(iter(magnitudes(self.mention)), Decimal())
+
+
+@dataclass(slots=True)
+class Entry:
+    """One transaction. `cells` go by their headings, and may be on the lines above its amount."""
+
+    amount: Figure
+    role: str  # of the amount's column
+    balance: Figure | None
+    cells: dict[str, tuple[Layout, Span]]
+    wrapped: set[str] = field(default_factory=set)  # the headings whose text has more lines
+
+
+def is_signed(column: Field) -> bool:
+    """Whether a field's labels name both sides of an account, so that it wants a signed amount."""
+    keys = set(map(key_of, column.labels))
+    return column.type == "money" and all(keys & phrases(f"headings.{side}") for side in _SIDES)
+
+
+def marked(layout: Layout, mention: Mention) -> int:
+    """1 or -1 for a mark such as CR or DR after a figure, or 0."""
+    end = min(layout.line(layout.row(mention.start)).end, mention.end + 24)
+    last = max(
+        (at for at in range(mention.start, mention.end) if layout.text[at].isdigit()), default=0
+    )
+    return _side(mark[1]) if (mark := _MARK.match(layout.text, last, end)) else 0
+
+
+def _side(words: str) -> int:
+    key = {"-": "dr", "+": "cr"}.get(words) or key_of(words)
+    return (key in phrases("statement.credit")) - (key in phrases("statement.debit"))
+
+
+class Statement:
+    """What a document's own pages hold under headings for a date and an amount."""
+
+    def __init__(self, content: Content) -> None:
+        self.layouts = {
+            page.number: Layout(content, page, 0, frozenset()) for page in content.pages
+        }
+        self.entries: list[Entry] = []
+        self.balances: list[tuple[str, int, Figure]] = []  # its words' list, where they start
+        self.sides: dict[tuple[int, int], int] = {}  # by the figure's place
+        self.doubts: dict[tuple[int, int], str] = {}
+        # A sheet's cells that should hold an amount and do not, by the entry that comes next.
+        self.spoilt: dict[int, list[tuple[Layout, Span]]] = defaultdict(list)
+        self.last_balance: Figure | None = None
+        self._header: tuple[Layout, dict[Span, str | None]] | None = None
+        self._above: dict[str, tuple[Layout, Span]] = {}
+        self._date: dict[str, tuple[Layout, Span]] = {}
+        self._section, self._closed = 0, False
+        for layout in self.layouts.values() if content.summary is None else ():
+            for row in range(layout.line_count):
+                if 0 < len(layout.cells(row)) < REACH and not self._opens(layout, row):
+                    self._take(layout, row)
+        self._settle_sides()
+
+    def _opens(self, layout: Layout, row: int) -> bool:
+        """Take the line for the table's header, if it is one."""
+        if _CENTS.search(layout.text, *layout.line(row)):
+            return False
+        roles = {cell: _role(layout, cell) for cell in layout.cells(row)}
+        named = set(roles.values())
+        if "date" not in named or named.isdisjoint(("amount", "out", "in")):
+            return False
+        # Some banks list "Deposits" and then "Withdrawals", each under a title and with no signs.
+        title = layout.line(
+            next((up for up in (row - 1, row - 2) if up >= 0 and layout.cells(up)), row)
+        )
+        said = {
+            hit.meaning for hit in lexicon("headings.out", "headings.in").find(layout.text, *title)
+        }
+        titled = title.end - title.start < _LONGEST_HEADING and "balance" not in named
+        self._section = ("headings.in" in said) - ("headings.out" in said) if titled else 0
+        of_balances = titled and key_of(layout.of(title)) in phrases("statement.daily")
+        self._header = None if of_balances else (layout, roles)
+        self._above, self._closed = {}, False
+        return True
+
+    def _take(self, layout: Layout, row: int) -> None:
+        home, roles = self._header or (layout, {})
+        cells = _by_heading(home, list(roles), layout, row) if roles else {}
+        figures = {
+            roles[heading]: one
+            for heading, cell in reversed(cells.items())
+            if roles[heading] not in (None, "date") and (one := _figure(layout, cell))
+        }
+        if self._is_balance(layout, row, figures):
+            return
+        named = {home.of(heading): (layout, cell) for heading, cell in cells.items()}
+        dates = {
+            home.of(heading): (layout, cell)
+            for heading, cell in cells.items()
+            if roles[heading] == "date" and re.search(r"\d", layout.of(cell))
+        }
+        sided = [role for role in ("out", "in", "amount") if role in figures]
+        role = next((each for each in sided if figures[each].written), sided[0] if sided else "")
+        if not role:
+            for heading, cell in cells.items() if dates and layout.page.sheet is not None else ():
+                if roles[heading] in ("out", "in", "amount") and key_of(layout.of(cell)):
+                    self.spoilt[len(self.entries)].append((layout, cell))
+            if dates or self._above:
+                self._above = named if dates else named | self._above
+            elif self.entries and _follows(self.entries[-1].amount, layout, row):
+                self.entries[-1].wrapped |= named.keys()
+            return
+        amount, above, self._above = figures[role], {} if dates else self._above, {}
+        if any(key_of(layout.of(cell)) in phrases("statement.unbooked") for cell in cells.values()):
+            return
+        if not dates:
+            total = any(lexicon("statement.totals").find(layout.text, *layout.line(row)))
+            priced = _CENTS.search(layout.text, amount.mention.start, amount.mention.end)
+            if total or not priced or (self._closed and not above):
+                return
+            dates = {key: above[key] for key in map(home.of, _dated(roles)) if key in above}
+        self._date = dates or self._date
+        wrapped = named.keys() & above.keys()
+        entry = Entry(amount, role, figures.get("balance"), named | above | self._date, wrapped)
+        self.entries.append(entry)
+        marks = (_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side")
+        side = marked(*amount) or next(filter(None, marks), 0)
+        if side := side or (self._section if role == "amount" and amount.written > 0 else 0):
+            self.sides[amount.place] = side
+        if entry.balance:
+            self.doubts[entry.balance.place] = "it stands in the column of balances"
+
+    def _is_balance(self, layout: Layout, row: int, figures: dict[str | None, Figure]) -> bool:
+        """Note the balances that the line states, if it has any."""
+        line = layout.line(row)
+        hits = list(lexicon(*_BALANCE_WORDS, "statement.balances").find(layout.text, *line))
+        # "Card payment, new balance due" is an entry, since the words do not open their cell.
+        hits = [
+            h for h in hits if not _WORD.search(layout.text, layout.cell(h.start).start, h.start)
+        ]
+        if figures.keys() - {"balance"}:  # nor is "New Balance Store" a balance
+            hits = [h for h in hits if h.meaning.endswith("hints") or not _goes_on(layout, h.end)]
+        for hit, end in zip(hits, [*(hit.start for hit in hits[1:]), line.end], strict=False):
+            stated = [
+                Figure(layout, one)
+                for one in layout.mentions(hit.end, end)
+                if one.kind != "date" and _CENTS.search(layout.text, one.start, one.end)
+            ]
+            if one := figures.get("balance") or next(iter(stated), None):
+                self.balances.append((hit.meaning, min(hit.start, one.mention.start), one))
+                self._closed |= hit.meaning == "closing_balance.labels"
+                overdrawn = any(lexicon("statement.overdrawn").find(layout.text, hit.start, end))
+                if overdrawn or one == figures.get("out"):
+                    self.sides[one.place] = -1
+        return bool(hits)
+
+    def _settle_sides(self) -> None:
+        """Give a side to the amounts that have no mark of their own."""
+        marks = {self.sides.get(entry.amount.place) for entry in self.entries}
+        signs = [entry.amount.written < 0 for entry in self.entries if entry.role == "out"]
+        minus_is_usual = 2 * sum(signs) >= len(signs)
+        unsigned = all(
+            entry.amount.written >= 0
+            for entry in self.entries
+            if entry.amount.place not in self.sides
+        )
+        for entry in (entry for entry in self.entries if entry.amount.place not in self.sides):
+            if entry.role == "out":  # where debits have no minus, one that has it is a reversal
+                reversal = entry.amount.written < 0 and not minus_is_usual
+                self.sides[entry.amount.place] = 1 if reversal else -1
+            elif entry.role == "amount" and unsigned and marks - {None} == {1}:
+                self.sides[entry.amount.place] = -1  # only the credits are marked
+        self._follow_balance(unsigned and marks == {None})
+
+    def _follow_balance(self, unsigned: bool) -> None:
+        """Hold each amount against the running balance, whether the newest is first or last."""
+        order = max(self.entries, self.entries[::-1], key=self._steps_that_fit)
+        if not self._steps_that_fit(order) and len(order) > 1:
+            return
+        opening = (one for words, _, one in self.balances if not words.startswith("closing"))
+        before = next(opening, None) if order is self.entries else None
+        balance, fell = before and self.signed(before), False
+        unsettled = []
+        for entry in order:
+            place, now = entry.amount.place, entry.balance and self.signed(entry.balance)
+            step = None if now is None or balance is None else now - balance
+            if unsigned and entry.role == "amount":
+                if step is not None and abs(step) == entry.amount.written:
+                    self.sides[place], fell = (-1 if step < 0 else 1), fell or step < 0
+                else:
+                    unsettled.append(place)
+            elif step is not None and step != self.signed(entry.amount):
+                self.doubts[place] = "the running balance does not follow, so a row may be missing"
+            balance = (
+                now if balance is None or now is not None else balance + self.signed(entry.amount)
+            )
+        if fell:
+            self.doubts |= dict.fromkeys(unsettled, "nothing shows whether it was paid in or out")
+        self.last_balance = order[-1].balance if order else None
+
+    def _steps_that_fit(self, entries: list[Entry]) -> int:
+        return sum(
+            abs(self.signed(b.balance) - self.signed(a.balance)) == abs(b.amount.written)
+            for a, b in pairwise(entries)
+            if a.balance and b.balance
+        )
+
+    def signed(self, one: Figure) -> Decimal:
+        side = self.sides.get(one.place) or marked(*one)
+        return side * abs(one.written) if side else one.written
+
+
+def statement_of(content: Content) -> Statement:
+    """The engine and the proof share one, which lasts as long as the content."""
+    if Statement not in content.derived:
+        content.derived[Statement] = Statement(content)
+    found: Statement = content.derived[Statement]
+    return found
+
+
+def _dated(roles: dict[Span, str | None]) -> list[Span]:
+    return [heading for heading, role in roles.items() if role == "date"]
+
+
+def _goes_on(layout: Layout, at: int) -> bool:
+    """Whether the cell has more words between here and its next date or figure."""
+    end = layout.cell(at - 1).end
+    end = next((one.start for one in layout.mentions(at, end)), end)
+    return bool(_WORD.search(layout.text, at, end))
+
+
+def _follows(amount: Figure, layout: Layout, row: int) -> bool:
+    return amount.layout is layout and layout.row(amount.mention.start) == row - 1
+
+
+def _role(layout: Layout, cell: Span) -> str | None:
+    if cell.end - cell.start > _LONGEST_HEADING:
+        return None
+    known = lexicon(*(f"headings.{role}" for role in (*_ROLES, "fillers")))
+    words = known.read(layout.text, *cell)
+    role = next((r for r in _ROLES if any(w.meaning == f"headings.{r}" for w in words)), None)
+    # "Original amount" and "Debit card" are other columns, but any kind of date is a date.
+    strays = any(word.meaning is None and word.end - word.start > 3 for word in words)
+    return None if strays and role != "date" else role
+
+
+def _by_heading(home: Layout, headings: list[Span], layout: Layout, row: int) -> dict[Span, Span]:
+    """The line's cells by their headings. A figure set flush right may not reach its heading."""
+    line = home.line(home.row(headings[0].start))
+    if not layout.page.boxes and CELL in home.of(line):
+        aligned = {heading: layout.aligned(heading, row, home) for heading in headings}
+        return {heading: cell for heading, cell in aligned.items() if cell}
+    edges = {heading: home.across(heading) for heading in headings}
+    cells: dict[Span, Span] = {}
+    for cell in layout.cells(row):
+        left, right = layout.across(cell)
+        nearest = max(edges, key=lambda one: min(right, edges[one][1]) - max(left, edges[one][0]))
+        cells[nearest] = Span(cells.get(nearest, cell).start, cell.end)
+    return cells
+
+
+def _figure(layout: Layout, cell: Span) -> Figure | None:
+    """The one amount that fills a cell, but for its currency and its side."""
+    mentions = layout.mentions(*cell)
+    if len(mentions) != 1 or mentions[0].kind == "date":
+        return None
+    rest = layout.text[cell.start : mentions[0].start] + layout.text[mentions[0].end : cell.end]
+    return None if _WORD.search(rest) and not _side(rest) else Figure(layout, mentions[0])
