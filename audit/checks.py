@@ -203,7 +203,7 @@ def _of_document(
             yield (quoted := _quote(pages, finding._asdict(), where))
             # An ambiguous finding gives no value, and its candidates come from places not cited.
             if quoted.status == "verified" and finding.status == "found":
-                yield _value(content, spec, finding, proof["normaliser"], where)
+                yield _value(content, spec, findings[0], finding, proof["normaliser"], where)
 
 
 def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Iterator[AuditCheck]:
@@ -227,14 +227,20 @@ def _quote(pages: Mapping[int, str], citing: Record, place: str) -> AuditCheck:
 
 
 def _value(
-    content: Content, spec: str | None, stored: StoredFinding, normaliser: str, place: str
+    content: Content,
+    spec: str | None,
+    first: StoredFinding,
+    stored: StoredFinding,
+    normaliser: str,
+    place: str,
 ) -> AuditCheck:
     if spec is None:
         return AuditCheck("value", "unchecked", place, "no run uses this proof, so it has no spec")
     if stored.field not in _spec(spec).leaves:
         return broken("value", place, "the run's spec has no such field")
-    finding = loaded(_spec(spec), stored)
-    again = reread(content, _spec(spec), finding)
+    own = _spec(spec).of(_spec(spec).kind_named(orjson.loads(first.value)))
+    finding = loaded(own, stored)
+    again = reread(content, own, finding)
     if (again.status, to_json(again.value)) == (stored.status, orjson.loads(stored.value)):
         return AuditCheck("value", "verified", place, "the quote gives this value again")
     before, after = _reading(finding), _reading(again)

@@ -107,7 +107,7 @@ def _findings(
     if member is None:
         return {}
     if member.proof_id is None:
-        return {(field.name, None): Stated(None, field.name) for field in spec.fields}
+        return {(field.name, None): Stated(None, field.name) for field in spec.first_asked}
     return {(each.field, each.row): each for each in stated[member.proof_id]}
 
 

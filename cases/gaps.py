@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sourcemark.domain.cases import CaseDocument, CaseFinding
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import KIND, OTHER, Field, Spec
 from sourcemark.domain.values import display, to_json
 
 # These are true of a whole document, so they are listed once and not for each field.
@@ -23,7 +23,15 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]
         if finding.current.status in _UNSETTLED
     )
     fields = (gap for field in spec.fields for gap in _of_field(spec, field, sources))
-    return [*documents, *findings, *fields]
+    # Such a document is asked nothing, which a report must not pass over.
+    unsorted = (
+        _gap("other_kind", None, [source], kind.current.reason or "it is none of the spec's kinds")
+        for source in sources
+        if spec.sorts and not spec.of(OTHER).fields and source.kind == OTHER
+        for kind in source.about(KIND)
+        if kind.current.status == "not_stated"
+    )
+    return [*documents, *unsorted, *findings, *fields]
 
 
 def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str, int]]:
@@ -34,10 +42,11 @@ def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str,
         for finding in source.findings
         if finding.current.status == "found"
     }
+    asked = {field.name for source in sources for field in spec.of(source.kind).fields}
     by_state = {state: states[state] for state in ("succeeded", *_OF_DOCUMENTS)}
     return {
         "documents": {"total": len(sources), **by_state},
-        "fields": {"total": len(spec.fields), "found": len(stated)},
+        "fields": {"total": len(asked), "found": len(stated & asked)},
     }
 
 
@@ -79,6 +88,7 @@ def _of_finding(finding: CaseFinding) -> dict[str, Any]:
 def _of_field(
     spec: Spec, field: Field, sources: Sequence[CaseDocument]
 ) -> Iterator[dict[str, Any]]:
+    sources = [each for each in sources if each.about(field.name)] if spec.kinds else sources
     statuses = [{each.current.status for each in source.about(field.name)} for source in sources]
     silent = [each for each, own in zip(sources, statuses, strict=True) if own == {"not_stated"}]
     spoken = any(own - {"not_stated", *_OF_DOCUMENTS} for own in statuses)

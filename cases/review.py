@@ -46,7 +46,7 @@ def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
     by_id = history(spec, own.machine, findings.text_sha256(db, own.document_id), made)
     placed = {decision.id for group in by_id.values() for decision in group}
     adrift = [each for each in made if each.id not in placed and each.is_of(own.findings[0].id)]
-    return ReviewedDocument(spec, own, by_id, adrift)
+    return ReviewedDocument(spec.of(own.kind), own, by_id, adrift)
 
 
 def content(db: Db, opened: ReviewedDocument) -> Content:

@@ -175,7 +175,7 @@ def _frame(chunks: Iterable[Sequence[Any]], schema: dict[str, Any]) -> pl.DataFr
 
 
 def _rows(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
-    names = [field.name for field in runs.spec_of(db, run).fields]
+    names = [field.name for field in runs.spec_of(db, run).first_asked]
     blank = [(0, place, name, "pending", None, "") for place, name in enumerate(names)]
     pending = documents.filter(pl.col("state").is_null()).select("document")
     rows = pl.concat(

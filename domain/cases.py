@@ -22,6 +22,7 @@ class CaseDocument:
     state: str
     reason: str | None
     findings: list["CaseFinding"] = field(default_factory=list)
+    kind: str = ""
 
     def about(self, name: str) -> list["CaseFinding"]:
         """A field's findings. A table's are its cells, and a column's include the table's own."""

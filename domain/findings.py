@@ -117,4 +117,4 @@ def doubted(finding: Finding, reason: str) -> Finding:
 
 def blank(spec: Spec, status: Status, reason: str, custom_id: str | None = None) -> list[Finding]:
     """One finding for each field of a document that is unreadable, failed or pending."""
-    return [Finding(f.name, status, reason=reason, custom_id=custom_id) for f in spec.fields]
+    return [Finding(f.name, status, reason=reason, custom_id=custom_id) for f in spec.first_asked]

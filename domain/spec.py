@@ -10,7 +10,9 @@ FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "c
 SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
-_STORED_WHEN_SET = ("kind", "range")
+_STORED_WHEN_SET = ("kind", "range", "kinds", "settled", "negative")
+# Under a spec with kinds: the field of each document's first finding, and the last of the kinds.
+KIND, OTHER = "kind", "other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +42,25 @@ class Field:
     # Sums that should give the value. A term is `net`, `-discount`, or a column, `lines.amount`.
     sum_of: tuple[tuple[str, ...], ...] = ()
     range: str | None = None  # which end of a range of dates it takes
+    negative: bool = False  # an amount that counts against the rest, however it is printed
 
     @property
     def leaves(self) -> tuple["Field", ...]:
         """The fields that findings name: this one, or a table's columns as `table.column`."""
         cells = (replace(column, name=f"{self.name}.{column.name}") for column in self.columns)
         return tuple(cells) or (self,)
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentKind:
+    """One of the things that a document can be, and all the fields that are then asked of it."""
+
+    name: str
+    fields: tuple[Field, ...] = ()
+    description: str = ""
+    labels: tuple[str, ...] = ()  # its titles
+    like: str = ""  # the kind of the spec that it takes its fields from
+    policy: str = ""  # that spec's
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +91,8 @@ class Spec:
     checks: tuple[Check, ...] = ()
     verdict: Verdict | None = None
     kind: str = ""  # of the documents that it is for; its name, unless it says otherwise
+    kinds: tuple[DocumentKind, ...] = ()  # with any, `fields` holds those of them all
+    settled: bool = False  # it was narrowed to one of its kinds
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", self.kind or self.name)
@@ -83,7 +100,40 @@ class Spec:
     @cached_property
     def leaves(self) -> dict[str, Field]:
         """Every field and column that holds a value, in order, by the name its findings have."""
-        return {leaf.name: leaf for field in self.fields for leaf in field.leaves}
+        choices = tuple(Choice(kind.name) for kind in self.kinds)
+        kind = [Field(KIND, "choice", "What the document is", choices=choices)] if choices else []
+        return {leaf.name: leaf for field in (*kind, *self.fields) for leaf in field.leaves}
+
+    @property
+    def sorts(self) -> bool:
+        """Whether each document's kind is still to be found."""
+        return bool(self.kinds) and not self.settled
+
+    @cached_property
+    def _by_kind(self) -> dict[str, "Spec"]:
+        return {
+            kind.name: replace(
+                self,
+                fields=kind.fields,
+                policy="\n\n".join(filter(None, (self.policy, kind.policy))),
+                kind=kind.name,
+                settled=True,
+            )
+            for kind in self.kinds
+        }
+
+    def of(self, kind: str) -> "Spec":
+        """The spec for the documents of one kind."""
+        return self._by_kind.get(kind, self)
+
+    def kind_named(self, value: object) -> str:
+        """A document's kind, given the value of its first finding."""
+        return str(value or OTHER) if self.sorts else self.kind
+
+    @property
+    def first_asked(self) -> tuple[Field, ...]:
+        """What a document has findings for while its kind is not known."""
+        return (self.leaves[KIND], *self.of(OTHER).fields) if self.sorts else self.fields
 
     @property
     def compares(self) -> bool:
@@ -98,7 +148,7 @@ class Spec:
     def fields_version(self) -> str:
         """A hash of only what can change a prompt or a finding."""
         fields = tuple(replace(f, scope="document", prefer=None, period=None) for f in self.fields)
-        return _digest(Spec("", fields, self.policy).to_json())
+        return _digest(Spec("", fields, self.policy, kinds=self.kinds).to_json())
 
     def to_json(self) -> str:
         stored = asdict(self, dict_factory=_without_unset)
@@ -116,6 +166,10 @@ class Spec:
             checks=tuple(Check(**check) for check in stored["checks"]),
             verdict=stored["verdict"] and Verdict(**stored["verdict"]),
             kind=stored.get("kind", ""),
+            kinds=tuple(
+                DocumentKind(**kind | {"fields": tuple(map(_stored_field, kind["fields"]))})
+                for kind in stored.get("kinds", ())
+            ),
         )
 
 

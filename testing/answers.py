@@ -19,6 +19,7 @@ MAX_LABEL_WORDS = 8
 
 _WORD = re.compile(r"[^\W_]+")
 _PAGE = re.compile(r'<page number="(\d+)"[^>]*>')
+_KIND = re.compile(r'<kind name="([^"]+)">(.*?)</kind>', re.DOTALL)
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?!\d)(?<=\d:)")  # not that of a time or a URL
 _CHOICE = re.compile(r"^- (.+?)(?: \(also written: .*)?$", re.MULTILINE)
 _BOOLEANS = {"yes": "true", "no": "false", "true": "yes", "false": "no"}
@@ -78,9 +79,14 @@ def _system(call: Call) -> str:
 
 
 def _extraction(call: Call, instead: dict[str, list[Json]]) -> Json:
-    fields, pages = _fields(_system(call).rpartition("<fields>")[2], "field"), _pages(call.text)
-    names = {field.words for field in fields}
+    described, pages = _system(call).rpartition("<fields>")[2], _pages(call.text)
     answers, silent = list[Json](), list[str]()
+    if kinds := dict(_KIND.findall(_system(call))):
+        given_kind = instead.get("kind", [_kind(list(kinds), call.text)])
+        answers += [{"field": "kind", "row": 0} | each for each in given_kind]
+        described = kinds.get(answers[0]["value"], "") if answers else "".join(kinds.values())
+    fields = tuple({field.name: field for field in _fields(described, "field")}.values())
+    names = {field.words for field in fields}
     for field in fields:
         if field.name in instead:
             own = [{"field": field.name, "row": 0} | each for each in instead[field.name]]
@@ -90,6 +96,14 @@ def _extraction(call: Call, instead: dict[str, list[Json]]) -> Json:
         given = {each["field"] for each in own}
         silent += [c.name for c in field.columns if c.name not in given] if own else [field.name]
     return {"answers": answers, "not_stated": silent}
+
+
+def _kind(names: list[str], message: str) -> Json:
+    """The kind whose name opens the earliest line, or else the last kind."""
+    for line in html.unescape(message.partition("<client_data")[2]).split("\n")[:40]:
+        if named := [each for each in names if f"{_words(line)} ".startswith(f"{_words(each)} ")]:
+            return {"page": 1, "quote": [line.strip()], "value": max(named, key=len)}
+    return {"page": 1, "quote": [], "value": names[-1]}
 
 
 @lru_cache(maxsize=64)

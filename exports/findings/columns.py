@@ -31,6 +31,9 @@ LONG: dict[str, ColumnKind] = {
     **dict.fromkeys(("machine", "kind"), "text"),
 }
 _DOCUMENT = ("document", "case", "source_id")
+_MARKS: dict[str, ColumnKind] = dict.fromkeys(
+    (*_DOCUMENT, "kind", "duplicate_of", "document.state"), "text"
+)
 # For each type: the typed column that holds its value, and any that goes with it.
 _SPREAD = {
     "date": ("date", "iso"),
@@ -80,21 +83,25 @@ def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
         }
 
 
-def wide_records(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
-    """A record for each document, with each field's value in its JSON form, and its standing."""
-    for names, group in groupby(findings, lambda finding: [finding[key] for key in _DOCUMENT]):
-        by_field: dict[str, list[Record]] = {}
-        for finding in group:
-            by_field.setdefault(finding["field"].partition(".")[0], []).append(finding)
-        record = dict(zip(_DOCUMENT, names, strict=True))
-        for field in spec.fields:
-            own = by_field[field.name]
-            after = _answer(field, own)
-            record[field.name] = after["value"]
-            cells = {name: after[name] for name in ("status", "confidence")}
-            cells |= dict.fromkeys((*_DECIDED, "machine")) | _decided(field, own, after["value"])
-            record |= {f"{field.name}.{name}": cell for name, cell in cells.items()}
-        yield record
+def by_document(findings: Iterable[Record]) -> Iterator[list[Record]]:
+    groups = groupby(findings, lambda finding: [finding[key] for key in _DOCUMENT])
+    return (list(group) for _, group in groups)
+
+
+def wide_record(spec: Spec, findings: list[Record]) -> Record:
+    """One document, with each field's value in its JSON form, and its standing."""
+    by_field: dict[str, list[Record]] = {}
+    for finding in findings:
+        by_field.setdefault(finding["field"].partition(".")[0], []).append(finding)
+    record = {key: findings[0][key] for key in _DOCUMENT}
+    for field in spec.fields:
+        own = by_field[field.name]
+        after = _answer(field, own)
+        record[field.name] = after["value"]
+        cells = {name: after[name] for name in ("status", "confidence")}
+        cells |= dict.fromkeys((*_DECIDED, "machine")) | _decided(field, own, after["value"])
+        record |= {f"{field.name}.{name}": cell for name, cell in cells.items()}
+    return record
 
 
 def _answer(field: Field, findings: list[Record]) -> Record:
@@ -154,32 +161,67 @@ def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
 
 
 def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
+    columns = _columns(spec.fields, ("status", "confidence", *_DECIDED, "machine"))
+    # A spec of one kind keeps its columns where programs find them.
+    return (
+        (_MARKS if spec.kinds else {}) | columns | {n: k for n, k in _MARKS.items() if n not in columns}
+    )
+
+
+def table_columns(table: Field) -> dict[str, ColumnKind]:
+    cells = _columns(_named_apart(table), ("status", "confidence"))
+    return _MARKS | {"row": "integer"} | cells
+
+
+def _columns(fields: Iterable[Field], suffixes: tuple[str, ...]) -> dict[str, ColumnKind]:
     columns: dict[str, ColumnKind] = dict.fromkeys(_DOCUMENT, "text")
-    for field in spec.fields:
+    for field in fields:
         main, beside = _spread(field)
         columns[field.name] = _TYPED[main] if main else "text"
-        for suffix in filter(None, (beside, "status", "confidence", *_DECIDED, "machine")):
+        for suffix in filter(None, (beside, *suffixes)):
             columns[f"{field.name}.{suffix}"] = "text"
     return columns
+
+
+def _named_apart(table: Field) -> list[Field]:
+    """A column takes its table's name too, where its own is that of another on the sheet."""
+    pairs = zip(table.columns, table.leaves, strict=True)
+    return [leaf if column.name in (*_MARKS, "row") else column for column, leaf in pairs]
 
 
 def _spread(field: Field) -> tuple[str | None, str | None]:
     return (None, None) if _is_list(field) else _SPREAD.get(field.type, (None, None))
 
 
-def wide_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
-    for record in wide_records(spec, findings):
-        for field in spec.fields:
-            decided = f"{field.name}.decision_value"
-            record[decided] = value_text(record[decided])
-            machine = f"{field.name}.machine"
-            record[machine] = record[machine] and dumps(record[machine])
-            value, (main, beside) = record[field.name], _spread(field)
-            if main is None:
-                record[field.name] = value_text(value)
-                continue
-            typed = _typed(field, value) | {"iso": value}
-            record[field.name] = typed.get(main)
-            if beside:
-                record[f"{field.name}.{beside}"] = typed.get(beside)
-        yield record
+def _cells(field: Field, value: Any) -> Record:
+    main, beside = _spread(field)
+    if main is None:
+        return {field.name: value_text(value)}
+    typed = _typed(field, value) | {"iso": value}
+    return {field.name: typed.get(main), f"{field.name}.{beside}": typed.get(beside or "")}
+
+
+def wide_row(spec: Spec, findings: list[Record]) -> Record:
+    record = wide_record(spec, findings)
+    for field in spec.fields:
+        decided = f"{field.name}.decision_value"
+        record[decided] = value_text(record[decided])
+        machine = f"{field.name}.machine"
+        record[machine] = record[machine] and dumps(record[machine])
+        record |= _cells(field, record[field.name])
+    return record
+
+
+def table_rows(table: Field, findings: list[Record]) -> Iterator[Record]:
+    """One document's rows of a table, less any that a person rejected whole."""
+    names = (leaf.name for leaf in table.leaves)
+    columns = dict(zip(names, _named_apart(table), strict=True))
+    cells = (each for each in findings if each["field"] in columns and each["row"] is not None)
+    for number, group in groupby(cells, lambda each: each["row"]):
+        row, own = {key: findings[0][key] for key in _DOCUMENT} | {"row": number}, list(group)
+        for cell in own:
+            column = columns[cell["field"]]
+            row |= _cells(column, cell["value"])
+            row |= {f"{column.name}.{key}": cell[key] for key in ("status", "confidence")}
+        if {cell["status"] for cell in own} - {"not_stated"} != {"rejected"}:
+            yield row

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from decimal import Context, Decimal, InvalidOperation
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,14 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import decimal_text
 from sourcemark.exports.atomic import replacing, writable
 from sourcemark.exports.escape import spreadsheet_text
-from sourcemark.exports.findings import columns
+from sourcemark.exports.findings import sheets
 from sourcemark.exports.findings.columns import ColumnKind
+from sourcemark.exports.findings.sheets import Sheets
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import documents as listed
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import runs
@@ -30,24 +33,10 @@ _ROWS_AT_ONCE = 20_000
 # Decimal columns have 38 digits, 12 of them after the point. `value` always has the exact figure.
 _DIGITS, _PLACES = 38, 12
 _SHEET_ROWS = 1_048_576
+_NAME_LENGTH = 28  # a sheet's name has 31 characters, and may need a number
 # A cell holds this many UTF-16 units, of which a character may take two.
 _CELL_UNITS, _PIECE = 32_767, 16_000
 _LONG_TEXT = "long text"
-
-
-@dataclass(frozen=True)
-class _ExportTable:
-    spec: Spec
-    findings: Iterable[Record]
-    wide: bool
-    title: Mapping[str, str]
-
-    @property
-    def columns(self) -> Mapping[str, ColumnKind]:
-        return columns.wide_columns(self.spec) if self.wide else columns.LONG
-
-    def rows(self) -> Iterator[Record]:
-        return (columns.wide_rows if self.wide else columns.long_rows)(self.spec, self.findings)
 
 
 def check_destination(out: str | os.PathLike[str]) -> Path:
@@ -55,33 +44,48 @@ def check_destination(out: str | os.PathLike[str]) -> Path:
 
 
 def export_run(
-    db: Db, run: Run, out: Path, *, wide: bool = False, only: Iterable[Record] | None = None
+    db: Db,
+    run: Run,
+    out: Path,
+    *,
+    wide: bool = False,
+    documents: bool = False,
+    sheet: str | None = None,
+    only: Iterable[Record] | None = None,
 ) -> None:
     """Write the run's findings, or `only` those, in the format that the name's ending says."""
+    ending = out.suffix.lower()
+    if documents:
+        table = sheets.of_documents(listed.of_run(db, run))
+    else:
+        table = _table(db, run, wide, only, apart=bool(sheet) or ending == ".xlsx")
+    title = {"run": run.name, "revision": str(run.revision), "status": run.status}
+    table = replace(sheets.one_of(table, sheet) if sheet else table, title=title)
     with replacing(out) as draft:
-        _WRITERS[out.suffix.lower()](_table(db, run, wide, only), draft)
+        _WRITERS[ending](table, draft)
 
 
 def data_frame(db: Db, run: Run, *, wide: bool = False) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.concat(_frames(_table(db, run, wide, None)))
+    return pl.concat(_frames(_table(db, run, wide, None, apart=False)))
 
 
-def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None) -> _ExportTable:
-    title = {"run": run.name, "revision": str(run.revision), "status": run.status}
-    chosen = findings.of_run(db, run) if only is None else only
-    return _ExportTable(runs.spec_of(db, run), chosen, wide, title)
+def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None, *, apart: bool) -> Sheets:
+    spec, chosen = runs.spec_of(db, run), findings.of_run(db, run) if only is None else only
+    if not wide:
+        return sheets.of_findings(spec, chosen)
+    return sheets.wide(spec, chosen, listed.of_run(db, run, pages=False), apart=apart)
 
 
-def _jsonl(table: _ExportTable, path: Path) -> None:
+def _jsonl(table: Sheets, path: Path) -> None:
     # Not through polars, whose columns have one type: a `value` is a string, an object or a flag.
-    records = columns.wide_records(table.spec, table.findings) if table.wide else table.findings
+    line = partial(orjson.dumps, default=decimal_text, option=orjson.OPT_APPEND_NEWLINE)
     with path.open("wb") as file:
-        file.writelines(orjson.dumps(each, option=orjson.OPT_APPEND_NEWLINE) for each in records)
+        file.writelines(map(line, table.records))
 
 
-def _frames(table: _ExportTable, *, as_text: bool = False) -> Iterator["pl.DataFrame"]:
+def _frames(table: Sheets, *, as_text: bool = False) -> Iterator["pl.DataFrame"]:
     import polars as pl
 
     types: dict[ColumnKind, Any] = {"text": pl.String, "integer": pl.Int64, "date": pl.Date}
@@ -90,11 +94,12 @@ def _frames(table: _ExportTable, *, as_text: bool = False) -> Iterator["pl.DataF
     if as_text:
         types["decimal"] = pl.String
         fit = {"decimal": lambda number: format(number, "f"), "text": spreadsheet_text}
-    schema = {name: types[kind] for name, kind in table.columns.items()}
+    (columns,) = table.columns.values()
+    schema = {name: types[kind] for name, kind in columns.items()}
     yield pl.DataFrame(schema=schema)
-    for rows in chunks(table.rows(), _ROWS_AT_ONCE):
-        data = {name: [row.get(name) for row in rows] for name in schema}
-        for name, kind in table.columns.items():
+    for rows in chunks(table.rows, _ROWS_AT_ONCE):
+        data = {name: [row.get(name) for _, row in rows] for name in schema}
+        for name, kind in columns.items():
             if kind in fit:
                 data[name] = [None if cell is None else fit[kind](cell) for cell in data[name]]
         yield pl.DataFrame(data, schema=schema)
@@ -108,20 +113,20 @@ def _fitted(number: Decimal) -> Decimal | None:
     return fitted if fitted or not number else None
 
 
-def _csv(table: _ExportTable, path: Path) -> None:
+def _csv(table: Sheets, path: Path) -> None:
     with path.open("wb") as file:
         for number, frame in enumerate(_frames(table, as_text=True)):
             # Quoted, so that a spreadsheet that splits at semicolons finds no formula after one.
             frame.write_csv(file, include_header=not number, quote_style="non_numeric")
 
 
-def _parquet(table: _ExportTable, path: Path) -> None:
+def _parquet(table: Sheets, path: Path) -> None:
     import polars as pl
 
     pl.concat(_frames(table)).write_parquet(path, metadata=dict(table.title))
 
 
-def _xlsx(table: _ExportTable, path: Path) -> None:
+def _xlsx(table: Sheets, path: Path) -> None:
     # polars would hold every cell in memory, and stop at one sheet's last row.
     import xlsxwriter
 
@@ -134,21 +139,26 @@ def _xlsx(table: _ExportTable, path: Path) -> None:
                 book.add_format({"bold": True}),
                 book.add_format({"num_format": "yyyy-mm-dd"}),
             )
-            kinds, numbers, spare_lines = table.columns, count(1), count()
+            spare_lines, taken = count(), {_LONG_TEXT, "history"}  # Excel keeps the second
 
-            def new_sheet() -> Any:
-                sheet = book.add_worksheet(f"findings {next(numbers)}".removesuffix(" 1"))
+            def new_sheet(name: str) -> Any:
+                names = (
+                    f"{name[:_NAME_LENGTH]} {number}".removesuffix(" 1") for number in count(1)
+                )
+                free = next(each for each in names if each.lower() not in taken)
+                taken.add(free.lower())
+                sheet = book.add_worksheet(free)
                 sheet.freeze_panes(1, 0)
-                sheet.set_column(0, len(kinds) - 1, 18)
-                for column, name in enumerate(kinds):
-                    sheet.write_string(0, column, name, bold)
+                sheet.set_column(0, len(table.columns[name]) - 1, 18)
+                for column, heading in enumerate(table.columns[name]):
+                    sheet.write_string(0, column, heading, bold)
                 return sheet
 
-            sheet, line = new_sheet(), 0
-            for row in table.rows():
-                if (line := line + 1) == _SHEET_ROWS:
-                    sheet, line = new_sheet(), 1
-                for column, (name, kind) in enumerate(kinds.items()):
+            places = {name: (new_sheet(name), 1) for name in table.columns}
+            for own, row in table.rows:
+                sheet, line = places[own] if places[own][1] < _SHEET_ROWS else (new_sheet(own), 1)
+                places[own] = sheet, line + 1
+                for column, (name, kind) in enumerate(table.columns[own].items()):
                     if (cell := row.get(name)) is not None:
                         if isinstance(cell, str) and len(cell) > _PIECE:
                             cell = _within_a_cell(book, cell, spare_lines)

@@ -72,6 +72,10 @@ def _lists() -> dict[str, list[str]]:
     return dict(merged)
 
 
+def list_names(prefix: str) -> list[str]:
+    return [name for name in _lists() if name.startswith(prefix)]
+
+
 def _spell_out(pattern: str) -> Iterator[str]:
     options = [
         [*map(key_of, word.split("|")), *[""] * word.endswith("?")] for word in pattern.split()

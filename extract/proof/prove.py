@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
-from sourcemark.domain.spec import SUMMABLE, Field, Spec
+from sourcemark.domain.spec import KIND, SUMMABLE, Field, Spec
 from sourcemark.domain.values import canonical
 from sourcemark.extract.content import Content
-from sourcemark.extract.proof import identity_papers
+from sourcemark.extract.proof import identity_papers, kinds
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.places import Locator
@@ -25,10 +25,21 @@ def prove(
 ) -> list[Finding]:
     """Findings for every field, from one answer for each answered part, in the parts' order.
 
-    `failure` is the reason that some other part has no answer.
+    `failure` is the reason that some other part has no answer. Under a spec with kinds, the first
+    finding gives the kind, and the rest are for that kind's fields.
     """
-    locator = Locator(content)
     silence = _silence(content, answers, failure)
+    if not spec.sorts:
+        return kinds.in_kind(content, spec, _of_fields(content, spec, answers, silence), None)
+    kind = kinds.find_kind(content, spec, answers, silence)
+    spec = spec.of(spec.kind_named(kind.value))
+    return [kind, *kinds.in_kind(content, spec, _of_fields(content, spec, answers, silence), kind)]
+
+
+def _of_fields(
+    content: Content, spec: Spec, answers: Sequence[Answer], silence: Finding
+) -> list[Finding]:
+    locator = Locator(content)
     findings = []
     for field in spec.fields:
         if field.columns or field.many:
@@ -62,7 +73,7 @@ def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
     if field is None or finding.citation is None or finding.status == "unverified":
         return finding
     page, start, end, quote, written = finding.citation
-    if start is None or end is None:
+    if start is None or end is None or (spec.kinds and field.name == KIND):
         return finding
     text = next((each.text for each in content.pages if each.number == page), "")
     judged = FIELD_TYPES[field.type].allowed and finding.value is not None
@@ -80,6 +91,7 @@ def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
             other = settle(content, field, [examine(content, field, pointer, origin, places)])
             spans = {each.citation and each.citation.written for each in (again, other)}
             again = other if len(spans) == 1 else again
+    again = kinds.signed(field, again)
     readings = set(again.readings)
     if finding.status == "ambiguous" and readings and readings.issubset(finding.candidates):
         return finding  # its other candidates come from places that it does not cite

@@ -21,7 +21,7 @@ def check_sums(spec: Spec, findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         by_field[finding.field].append(finding)
     return [
-        _checked(finding, sums[finding.field], by_field)
+        _checked(finding, sums[finding.field], by_field, spec.leaves[finding.field].negative)
         if finding.field in sums and finding.status == "found"
         else finding
         for finding in findings
@@ -29,7 +29,10 @@ def check_sums(spec: Spec, findings: list[Finding]) -> list[Finding]:
 
 
 def _checked(
-    finding: Finding, sums: tuple[tuple[str, ...], ...], by_field: dict[str, list[Finding]]
+    finding: Finding,
+    sums: tuple[tuple[str, ...], ...],
+    by_field: dict[str, list[Finding]],
+    unsigned: bool,
 ) -> Finding:
     total = measured(finding.value)
     failed = []
@@ -38,7 +41,8 @@ def _checked(
         if not figures or len({unit for _, unit in (total, *figures)} - {None}) > 1:
             continue
         formula = " + ".join(terms).replace("+ -", "- ")
-        if _adds_up([amount for amount, _ in figures], total[0]):
+        amounts = [amount for amount, _ in figures]
+        if _adds_up(amounts, total[0]) or (unsigned and _adds_up(amounts, -total[0])):
             return replace(finding, basis=f"{finding.basis} It equals {formula}.")
         failed.append(formula)
     return doubted(finding, f"it does not equal {' or '.join(failed)}") if failed else finding

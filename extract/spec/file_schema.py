@@ -71,6 +71,14 @@ class VerdictEntries(_Entries):
     choices: _Texts = list(Verdict().choices)
 
 
+class KindEntries(_Entries):
+    spec: _Text = ""
+    description: _Text = ""
+    labels: _Texts = []
+    negative: _Texts = []
+    fields: object = None
+
+
 class SpecEntries(_Entries):
     """Its tables are checked one by one, so that a message can name the field or the check."""
 
@@ -78,5 +86,6 @@ class SpecEntries(_Entries):
     kind: _Text = ""
     policy: _Text = ""
     fields: object = None
+    kinds: object = None
     checks: object = []
     verdict: object = None

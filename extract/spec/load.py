@@ -4,14 +4,27 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
 from sourcemark.domain.errors import ConfigError, suggest
-from sourcemark.domain.spec import SUMMABLE, Check, Choice, Field, FieldType, Spec, Verdict
+from sourcemark.domain.spec import (
+    KIND,
+    OTHER,
+    SUMMABLE,
+    Check,
+    Choice,
+    DocumentKind,
+    Field,
+    FieldType,
+    Spec,
+    Verdict,
+)
 from sourcemark.domain.validation import checked
 from sourcemark.extract.spec import file_schema
+from sourcemark.extract.spec.merge import merged
 from sourcemark.normalize.units import check_unit
 
 _TYPES = get_args(FieldType)
@@ -40,24 +53,25 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     given = os.fspath(name_or_path)
     path, top = _open(given)
     subject, policy = f"{given}: the spec", top.policy
-    if not isinstance(top.fields, dict) or not top.fields:
+    if not (top.fields or top.kinds):
         advice = 'add one, as in [fields.total] with type = "money"'
         raise ConfigError(f"{subject} has no fields; {advice}")
-    _refuse_repeats(top.fields, subject, "field")
     if not isinstance(top.checks, list):
         raise ConfigError(
             f"{subject} needs double brackets around each check's heading: [[checks]]"
         )
     spec = Spec(
         name=top.name or path.stem,
-        fields=tuple(_field(name, table, given) for name, table in top.fields.items()),
+        fields=_fields(top.fields, given, subject),
         policy=_read(path.parent / policy, f'{given}: the policy "{policy}"') if policy else "",
         checks=tuple(_check(number, table, given) for number, table in enumerate(top.checks, 1)),
         verdict=None if top.verdict is None else _verdict(top.verdict, f"{given}: the verdict"),
         kind=top.kind,
     )
+    if top.kinds:
+        spec = _with_kinds(spec, top.kinds, path, given)
     _refuse_repeats((check.id for check in spec.checks), subject, "check")
-    for field in spec.fields:
+    for field in spec.of(OTHER).fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
     for check in spec.checks:
         _check_expression(check, spec, f'{given}: check "{check.id}"')
@@ -67,7 +81,68 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
 def files_of(name_or_path: str | os.PathLike[str]) -> list[Path]:
     """The spec's file and its policy's, which are no documents even if they lie among them."""
     path, top = _open(os.fspath(name_or_path))
-    return [path, path.parent / top.policy] if top.policy else [path]
+    kinds = top.kinds.values() if isinstance(top.kinds, dict) else ()
+    named = (each.get("spec") for each in kinds if isinstance(each, dict))
+    inner = [file for name in named if name for file in files_of(_beside(path, name))]
+    return [path, *([path.parent / top.policy] if top.policy else []), *inner]
+
+
+def _beside(path: Path, name: str) -> str:
+    return name if name.lower() in built_in_specs() else str(path.parent / name)
+
+
+def _fields(tables: object, file: str, subject: str) -> tuple[Field, ...]:
+    if not isinstance(tables := tables or {}, dict):
+        raise ConfigError(
+            f'{subject} has no fields; add one, as in [fields.total] with type = "money"'
+        )
+    _refuse_repeats(tables, subject, "field")
+    return tuple(_field(name, table, file) for name, table in tables.items())
+
+
+def _with_kinds(spec: Spec, tables: object, path: Path, file: str) -> Spec:
+    """The spec's own fields are asked of every document, whatever its kind."""
+    if not isinstance(tables, dict):
+        raise ConfigError(f"{file}: the spec needs a table for each kind, as in [kinds.invoice]")
+    _refuse_repeats(tables, f"{file}: the spec", "kind")
+    kinds = [_kind(name, table, spec, path, file) for name, table in tables.items()]
+    kinds.append(DocumentKind(OTHER, spec.fields))
+    return replace(spec, kinds=tuple(kinds), fields=merged(kinds, file))
+
+
+def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> DocumentKind:
+    subject = f'{file}: kind "{name}"'
+    given = checked(file_schema.KindEntries, entries, subject)
+    if name.lower() == OTHER:
+        raise ConfigError(f"{subject} is what a document of no listed kind is called; remove it")
+    if not _NAME.fullmatch(name):
+        raise ConfigError(
+            f'{subject} needs another name: up to 64 letters, digits, "_", "-" or spaces'
+        )
+    inner = Spec("", ())
+    if given.spec:
+        if _open(source := _beside(path, given.spec))[1].kinds:
+            raise ConfigError(
+                f'{subject} takes "{given.spec}", which has kinds itself; list them here'
+            )
+        inner = load_spec(source)
+    own = _fields(given.fields, subject, subject)
+    fields = {field.name: field for field in (*outer.fields, *inner.fields, *own)}
+    if any(each.lower() == KIND for each in fields):
+        raise ConfigError(f'{subject} has a field named "{KIND}"; rename it, say to "{KIND}_ref"')
+    amounts = [each for each, field in fields.items() if field.type == "money"]
+    for each in given.negative:
+        if each not in amounts:
+            advice = suggest(each, amounts) if amounts else "add that field"
+            raise ConfigError(
+                f'{subject} has "{each}" in negative, which is no money field; {advice}'
+            )
+        fields[each] = replace(fields[each], negative=True)
+    asked = Spec(name, tuple(fields.values()))
+    for field in asked.fields:
+        _check_references(field, asked, f'{subject}: field "{field.name}"')
+    labels = tuple(given.labels)
+    return DocumentKind(name, asked.fields, given.description, labels, inner.kind, inner.policy)
 
 
 def _open(given: str) -> tuple[Path, file_schema.SpecEntries]:

@@ -12,7 +12,7 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.domain.decisions import Decision, applied, history
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
 from sourcemark.ledger.records import StoredFinding, loaded
@@ -36,7 +36,8 @@ def sources(
     """Stream the run's documents, or only some cases', in the order of their cases."""
     chosen = [case] if isinstance(case, str) else case
     spec, made = runs.spec_of(db, run), decisions.on(db, decisions.subjects(db, chosen))
-    pending = [Finding(each.name, "pending") for each in spec.fields]
+    pending = [Finding(each.name, "pending") for each in spec.first_asked]
+    fields = {KIND, *fields} if spec.sorts and fields is not None else fields
     for source, rows in _documents(db, _select(run.id, chosen, fields)):
         _add_findings(db, spec, source, rows, made.get(source.source_id))
         if fields is not None and source.source_id in made:
@@ -69,6 +70,7 @@ def _add_findings(
     db: Db, spec: Spec, source: CaseDocument, rows: Sequence[Any], made: list[Decision] | None
 ) -> None:
     machine = {finding_id(source.source_id, row[0], source.copy): loaded(spec, row) for row in rows}
+    source.kind = spec.kind_named(next((each.value for each in machine.values()), None))
     text = text_sha256(db, source.document_id) if made else ""
     placed = history(spec, machine, text, made) if made else {}
     for name, finding in machine.items():

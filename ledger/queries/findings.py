@@ -61,6 +61,15 @@ def shaped(row: Any, kind: str, *, detail: bool = False) -> dict[str, Any]:
     return record
 
 
+def _all_shaped(rows: Sequence[Any], spec: Spec, detail: bool) -> Iterator[dict[str, Any]]:
+    """Every finding has the kind, so exports give the one for it only if there is no other."""
+    kind = spec.kind
+    if spec.sorts and rows:
+        kind = spec.kind_named(orjson.loads(StoredFinding._make(rows[0][7:]).value))
+        rows = rows if detail else rows[1:] or rows
+    return (shaped(row, kind, detail=detail) for row in rows)
+
+
 def of_run(
     db: Db,
     run: Run,
@@ -80,7 +89,7 @@ def of_run(
             if own := made.get(rows[0][2]):
                 yield from decided(rows, spec, text_sha256(db, rows[0][0]), own, detail=detail)
             else:
-                yield from (shaped(row, spec.kind, detail=detail) for row in rows)
+                yield from _all_shaped(rows, spec, detail)
 
 
 def unanswered(spec: Spec) -> list[StoredFinding]:
@@ -93,7 +102,7 @@ def decided(
     """One document's findings after the decisions on its `source_id`. `text` is its text's hash."""
     machine = by_id(spec, rows) if made else {}
     placed = history(spec, machine, text, made)
-    for record in (shaped(row, spec.kind, detail=detail) for row in rows):
+    for record in _all_shaped(rows, spec, detail):
         if own := placed.get(record["id"]):
             before = machine[record["id"]]
             record |= applied(spec, before, own[-1], text).to_json()

@@ -9,6 +9,7 @@ import orjson
 from sqlalchemy import Select, case, distinct, exists, func, select
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.spec import OTHER, Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
@@ -36,13 +37,18 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         .group_by(t.findings.c.status)
         .order_by(t.findings.c.status)
     )
+    spec, more = runs.spec_of(db, run), t.findings.alias()
+    if spec.sorts:  # as exports have them
+        alone = ~exists().where(more.c.proof_id == t.members.c.proof_id, more.c.position == 1)
+        statuses = statuses.where((t.findings.c.position > 0) | alone)
     findings = {status: count for status, count in db.execute(statuses)}
-    spec = runs.spec_of(db, run)
     if documents["pending"]:
-        findings["pending"] = documents["pending"] * len(spec.fields)
+        findings["pending"] = documents["pending"] * (len(spec.of(OTHER).fields) or 1)
     missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
     missing = _with_absent(db, run, missing)
     extras: dict[str, Any] = {} if documents["pending"] else flags.counts(db, run)
+    if spec.sorts:
+        extras["kinds"] = _kinds(db, run, spec)
     if spec.verdict:
         extras["verdicts"] = _verdicts(db, run, spec.verdict.choices, due=not documents["pending"])
         missing += _missing_verdicts(db, run) if extras["verdicts"]["failed"] else []
@@ -60,6 +66,16 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         "missing": missing,
         **extras,
     }
+
+
+def _kinds(db: Db, run: Run, spec: Spec) -> dict[str, int]:
+    """How many of the documents that were answered are of each kind."""
+    f = t.findings.c
+    first = MEMBERS.join(t.findings, (f.proof_id == t.members.c.proof_id) & (f.position == 0))
+    query = select(f.value, func.count()).select_from(first).group_by(f.value)
+    query = query.where(t.members.c.run_id == run.id, f.status.not_in(("unreadable", "failed")))
+    found = {spec.kind_named(orjson.loads(value)): count for value, count in db.execute(query)}
+    return {kind.name: found.get(kind.name, 0) for kind in spec.kinds}
 
 
 def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import orjson
 from sqlalchemy import ColumnElement, func, select
 
 from sourcemark.domain.errors import ConfigError
@@ -107,7 +108,9 @@ def _replaced(db: Db, named: ColumnElement[bool], digest: str, asked: Run | None
     document = [row[name] for name in findings.DOCUMENT]
     run = runs.get(db, row["run_id"])
     stored = [*document, *map(row.get, StoredFinding._fields)]
-    finding = findings.shaped(stored, runs.spec_of(db, run).kind, detail=True)
+    first = select(t.findings.c.value).filter_by(proof_id=row["proof_id"], position=0)
+    kind = runs.spec_of(db, run).kind_named(orjson.loads(db.scalars(first).one()))
+    finding = findings.shaped(stored, kind, detail=True)
     member = MemberEvidence(row["id"], row["job_id"], row["proof_id"])
     return Trace("finding", run, [member], [finding], current=False, digest=digest)
 

@@ -1,15 +1,26 @@
 """Writing a run's findings to a file of the user's choice."""
 
+from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.workspace import open_ledger
 
 
-def export(name: str | None, out: str, *, wide: bool, workspace: str | None) -> Run:
+def export(
+    name: str | None,
+    out: str,
+    *,
+    wide: bool,
+    documents: bool = False,
+    sheet: str | None = None,
+    workspace: str | None,
+) -> Run:
     """Gives the run: the one of that name, or the latest."""
+    if documents and (wide or sheet):
+        raise ConfigError("give either --documents or --wide, since each has rows of its own")
     destination = check_destination(out)
     with open_ledger(workspace) as ledger, ledger.reading() as db:
         run = runs.find(db, name)
-        export_run(db, run, destination, wide=wide)
+        export_run(db, run, destination, wide=wide or bool(sheet), documents=documents, sheet=sheet)
     return run

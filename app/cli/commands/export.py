@@ -13,12 +13,24 @@ from sourcemark.exports.escape import plain
     "--out", required=True, metavar="FILE", help="A .jsonl, .csv, .parquet or .xlsx file."
 )
 @click.option("--wide", is_flag=True, help="A row for each document, not for each finding.")
+@click.option(
+    "--sheet", metavar="NAME", help="Only that kind's or that table's rows of the wide export."
+)
+@click.option("--documents", is_flag=True, help="List the documents, each with its kind.")
 @options.everywhere
-def export(name: str | None, out: str, wide: bool, workspace: str | None, as_json: bool) -> None:
+def export(
+    name: str | None,
+    out: str,
+    wide: bool,
+    sheet: str | None,
+    documents: bool,
+    workspace: str | None,
+    as_json: bool,
+) -> None:
     """Write a run's findings to a file."""
     from sourcemark.pipeline.operations.export import export
 
-    run = export(name, out, wide=wide, workspace=workspace)
+    run = export(name, out, wide=wide, documents=documents, sheet=sheet, workspace=workspace)
     if as_json:
         entries = {"run": run.name, "revision": run.revision, "status": run.status}
         terminal.show_json(entries | {"out": plain(out, lines=True)})

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from sourcemark.domain import subjects
 from sourcemark.domain.findings import Answer, Finding
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request, too_long
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.wire import request
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Outcomes
@@ -183,8 +183,9 @@ class DocumentWalk:
             locale=content.locale,
             complained=bool(complaints),
         )
+        message = user_message(content, part, complaints, sorts=self.spec.sorts)
         return replace(
-            request(self.endpoint, shared, user_message(content, part, complaints), repair=repair),
+            request(self.endpoint, shared, message, repair=repair),
             subject=subject,
             background=subjects.background(content.metadata),
             seen=tuple(self.outcomes.get(subject, ())),
@@ -231,6 +232,8 @@ class DocumentWalk:
             return second
         if first.failures or second.failures:
             return first
+        if self.spec.sorts and any(each.field == KIND for each in first.unverified):
+            return second
         # A list that came back shorter may have dropped the very rows that were in doubt.
         lists = {each.name for each in self.spec.fields if each.many or each.columns}
         taken = {
@@ -238,7 +241,7 @@ class DocumentWalk:
             for name in {each.field.partition(".")[0] for each in first.unverified}
             if name not in lists or _length(second, name) >= _length(first, name)
         }
-        kept = {each.name for each in self.spec.fields} - taken
+        kept = {name.partition(".")[0] for name in self.spec.leaves} - taken
         answers = [_only(answer, kept) for answer in first.answers if kept]
         return self._checked(answers + [_only(answer, taken) for answer in second.answers if taken])
 

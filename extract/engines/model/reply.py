@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from sourcemark.domain.findings import Answer, Pointer, Row
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import KIND, Field, Spec
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -38,6 +38,7 @@ def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | Non
 
     silent = set(map(named, reply["not_stated"]))
     pointers: dict[str, list[Pointer]] = {f.name: [] for f in spec.fields if not f.columns}
+    pointers |= {KIND: []} if spec.sorts else {}
     tables: dict[str, dict[int, Row]] = {
         f.name: defaultdict(dict) for f in spec.fields if f.columns
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task
 from sourcemark.extract.engines.rules.engine import point
+from sourcemark.extract.kinds.titles import shown_kind
 
 # Raise it whenever this package or the label tables can change an answer.
 VERSION = "5"
@@ -21,4 +22,8 @@ class RulesEngine:
         return self.name, VERSION
 
     def answer(self, task: Task, known: Outcomes) -> Answered:
-        return Answered([point(task.content, task.spec)])
+        content, spec = task.content, task.spec
+        if spec.sorts:
+            shown = shown_kind(content.pages, spec.kinds)
+            spec = spec.of(spec.kind_named(shown and shown.sort.kind))
+        return Answered([point(content, spec)])

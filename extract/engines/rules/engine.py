@@ -55,7 +55,7 @@ def point(content: Content, spec: Spec) -> Answer:
     tables = {target.field.name: TableRows(target) for target in sought.targets if target.columns}
 
     layouts = _layouts(content, sought.words)
-    kind = match_kind(spec.kind.lower(), layouts[0]) if layouts else "other"
+    kind = match_kind(spec, layouts[0]) if layouts else "other"
     if kind != "other":
         for layout in layouts:
             _read_page(sought, layout, found, tables)

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Literal
 
+from sourcemark.domain.spec import OTHER, Spec
 from sourcemark.extract.engines.rules.texts.titles import title_number
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.layout import Layout
@@ -22,8 +23,11 @@ def is_kind(name: str) -> bool:
     return bool(phrases(f"kinds.{name}.titles"))
 
 
-def match_kind(kind: str, layout: Layout) -> Match:
+def match_kind(spec: Spec, layout: Layout) -> Match:
     """Judge by the first page's title or, where it has none, by the words that it uses."""
+    if spec.settled:
+        return "unknown" if spec.kind == OTHER else "same"
+    kind = spec.kind.lower()
     own, others = f"kinds.{kind}.titles", f"kinds.{kind}.others"
     if not is_kind(kind):
         return "unknown"

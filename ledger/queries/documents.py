@@ -1,0 +1,58 @@
+"""A run's documents, a record for each, as `export --documents` gives them."""
+
+from collections.abc import Iterator
+
+import orjson
+from sqlalchemy import func, select
+
+from sourcemark.domain.chunks import chunks
+from sourcemark.domain.spec import KIND
+from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries.findings import finding_id
+from sourcemark.ledger.records import Record
+from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.runs import MEMBERS, Run
+
+_AT_ONCE = 200
+
+
+def of_run(db: Db, run: Run, *, pages: bool = True) -> Iterator[Record]:
+    """In the run's order. Without `pages`, which takes each document's text, that key is null."""
+    spec, d, f = runs.spec_of(db, run), t.documents.c, t.findings.c
+    shown = (f.proof_id == t.members.c.proof_id) & (f.position == 0) & (f.field == KIND)
+    query = (
+        select(d.path, d.source_id, d.case, d.copy, d.reading_id)
+        .add_columns(func.coalesce(t.proofs.c.state, "pending").label("state"))
+        .add_columns(f.digest, f.value, f.confidence, f.quote, f.page, f.reason)
+        .select_from(MEMBERS)
+        .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
+        .outerjoin(t.findings, shown & spec.sorts)
+        .where(t.members.c.run_id == run.id)
+        .order_by(t.members.c.position)
+    )
+    rows = db.execute(query).all()
+    first = {row.source_id: row.path for row in sorted(rows, key=lambda row: -row.copy)}
+    for chunk in chunks(rows, _AT_ONCE):
+        spans = _spans(db, {row.reading_id for row in chunk}) if pages else {}
+        for row in chunk:
+            yield {
+                "document": row.path,
+                "source_id": row.source_id,
+                "case": row.case,
+                "kind": spec.kind_named(orjson.loads(row.value or "null")),
+                "pages": spans.get(row.reading_id),
+                "duplicate_of": None if first[row.source_id] == row.path else first[row.source_id],
+                "state": row.state,
+                "kind_id": row.digest and finding_id(row.source_id, row.digest, row.copy),
+                "kind_confidence": row.confidence,
+                "kind_quote": row.quote,
+                "kind_page": row.page,
+                "kind_reason": row.reason,
+            }
+
+
+def _spans(db: Db, reading_ids: set[int]) -> dict[int, list[int]]:
+    query = select(t.contents).where(t.contents.c.reading_id.in_(reading_ids))
+    read = ((number, orjson.loads(pages)) for number, pages in db.execute(query))
+    return {number: [pages[0]["number"], pages[-1]["number"]] for number, pages in read if pages}
