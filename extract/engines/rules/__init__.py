@@ -8,7 +8,7 @@ from sourcemark.extract.engines.rules.engine import point
 from sourcemark.extract.kinds.titles import shown_kind
 
 # Raise it whenever this package or the label tables can change an answer.
-VERSION = "5"
+VERSION = "6"
 
 __all__ = ["VERSION", "RulesEngine", "point"]
 
