@@ -8,6 +8,7 @@ from sourcemark.domain.spec import KIND, SUMMABLE, Field, Spec
 from sourcemark.domain.values import canonical
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import identity_papers, kinds
+from sourcemark.extract.proof.embedded import EmbeddedInvoice
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.places import Locator
@@ -40,10 +41,13 @@ def _of_fields(
     content: Content, spec: Spec, answers: Sequence[Answer], silence: Finding
 ) -> list[Finding]:
     locator = Locator(content)
-    findings = []
+    embedded = EmbeddedInvoice(content, spec, locator)
+    findings: list[Finding] = []
     for field in spec.fields:
         if field.columns or field.many:
-            findings += _listed(content, locator, field, answers, silence)
+            findings += map(
+                embedded.unless_unseen, _listed(content, locator, field, answers, silence)
+            )
             continue
         evidence = [
             examine(content, field, pointer, answer, locator.places(pointer))
@@ -54,8 +58,10 @@ def _of_fields(
         unstated = left_out or replace(silence, field=field.name)
         if evidence and identity_papers.is_of_identity_paper(field):
             findings.append(identity_papers.expiry(content, field, evidence, unstated))
+        elif evidence:
+            findings.append(embedded.compare(field, evidence) or settle(content, field, evidence))
         else:
-            findings.append(settle(content, field, evidence) if evidence else unstated)
+            findings.append(unstated)
         if left_out and findings[-1].status == "found":
             findings[-1] = doubted(findings[-1], "the reply for another part left it out")
     return check_sums(spec, findings)
@@ -131,6 +137,13 @@ def _listed(
     columns = field.leaves
     given = [(cells, answer) for answer in answers for cells in _rows(field, answer) if any(cells)]
     rows = RowProver(content, locator, columns).prove(given) if given else []
+    if summary := content.summary:  # its rows are stated again by the tags, and by a PDF's pages
+        own = [
+            r
+            for r in rows
+            if any(c and c.citation and c.citation.page == summary.number for c in r)
+        ]
+        rows = own or rows
     if field.many and field.type not in SUMMABLE:
         rows = _distinct(rows)
     blanks = [_left_out(answers, column.name, field.name) or silence for column in columns]

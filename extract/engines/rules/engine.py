@@ -34,6 +34,7 @@ from sourcemark.extract.engines.rules.figures.sums import (
 )
 from sourcemark.extract.engines.rules.forms import prefer_titled, unwrapped
 from sourcemark.extract.engines.rules.kinds import is_kind, match_kind
+from sourcemark.extract.engines.rules.known_forms import KnownForms
 from sourcemark.extract.engines.rules.tables import FIGURES, TableRows
 from sourcemark.extract.engines.rules.texts.jurisdictions import jurisdictions
 from sourcemark.extract.engines.rules.texts.labelled import texts
@@ -55,10 +56,12 @@ def point(content: Content, spec: Spec) -> Answer:
     tables = {target.field.name: TableRows(target) for target in sought.targets if target.columns}
 
     layouts = _layouts(content, sought.words)
-    kind = match_kind(spec, layouts[0]) if layouts else "other"
-    if kind != "other":
+    heads = [layout for layout in layouts if layout.page is content.summary] or layouts
+    kind = match_kind(spec, heads[0]) if layouts else "other"
+    known = KnownForms(content, sought) if kind != "other" else None
+    if known:
         for layout in layouts:
-            _read_page(sought, layout, found, tables)
+            _read_page(known.left_for(layout), layout, found, tables)
         titled = [target for target in fields if target.concept.titled]
         title = title_number(layouts[0]) if titled else None
         for target in titled:
@@ -77,7 +80,8 @@ def point(content: Content, spec: Spec) -> Answer:
         _borrow(fields, layouts, found, title)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
     rows = {name: table.rows() for name, table in tables.items()}
-    return Answer(pointers, rows, answered_by="rules")
+    answer = Answer(pointers, rows, answered_by="rules")
+    return known.over(answer) if known else answer
 
 
 def _layouts(content: Content, words: frozenset[str]) -> list[Layout]:

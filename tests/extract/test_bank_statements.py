@@ -1,0 +1,151 @@
+"""Bank files, exports and printed statements give signed transactions that add up."""
+
+import pytest
+
+from sourcemark.extract.spec.load import load_spec
+from sourcemark.ingest.read import read_bytes
+from support.paper import pdf
+from support.proving import answer, at, proved
+from support.standards import by_rules, camt, content_of, mt940, ofx, values
+
+DATES = "2026-01-02, 2026-01-03, 2026-01-04"
+
+
+def read(file, name="a.csv", locale=None):
+    return values(by_rules(content_of(file, name, locale), "bank_statement"))
+
+
+def amounts(found):
+    return found["transactions.amount"].replace(" EUR", "")
+
+
+@pytest.mark.parametrize("write", [mt940, camt, ofx])
+def test_bank_files_are_read_exactly(write):
+    found = read(write(), "statement", "de_DE")
+    assert found["account"] == "DE02120300000000202051"
+    assert found["transactions.amount"] == "-30.5 EUR, 1000 EUR, -9.50 EUR"
+    assert found["transactions.date"] == DATES
+    assert found["transactions.party"].startswith("Ulme GmbH")
+    assert found["transactions.reference"].startswith("Rent")
+    assert found.get("opening_balance") == (None if write is ofx else "100 EUR")
+    assert found["closing_balance"] == "1060.00 EUR"
+
+
+def test_a_balance_with_no_currency_keeps_its_digits():
+    assert read(mt940().replace("EUR1060", "1060"))["closing_balance"] == "1060.00 EUR"
+
+
+def test_pending_entries_are_no_transactions_even_if_there_are_no_others():
+    found = read(camt().replace("BOOK", "PDNG"), "a.xml")
+    assert found.keys().isdisjoint(["transactions.amount", "transactions.date"])
+    assert found["closing_balance"] == "1060.00 EUR (to_verify)"
+
+
+def test_one_lost_cent_among_many_rows_shows():
+    pairs = ":61:260104C1,00NTRFa\r\n:61:260104D1,00NTRFb\r\n" * 10
+    file = mt940().replace(":62F:C260104EUR1060,00", pairs + ":62F:C260104EUR1060,01")
+    assert read(file)["closing_balance"] == "1060.01 EUR (to_verify)"
+
+
+def test_a_damaged_bank_file_is_never_whole_and_never_logged(caplog):
+    assert read_bytes(mt940().replace("260103C", "26x103C").encode(), "a.sta").partial
+    assert read_bytes(mt940().rpartition(":62F")[0].encode(), "a.sta").partial
+    assert "cut short" in read_bytes(ofx()[:300].encode(), "a.ofx").error
+    assert not caplog.records
+
+
+EXPORTS = {
+    "two columns": """Statement of account\n\nDate,Details,Paid out,Paid in,Balance
+        2026-01-01,Opening balance,,,100.00\n2026-01-02,Total Energies,30.50,,69.50
+        2026-01-03,Pay,,"1,000.00","1,069.50"\n2026-01-04,Fee,9.50,0.00,"1,060.00"
+        ,Total,40.00,"1,000.00",""",
+    "an indicator": """Buchungstag;Verwendungszweck;Umsatz;Soll/Haben\n2026-01-02;Miete;30,50;S
+        2026-01-03;Lohn;1.000,00;H\n2026-01-04;Entgelt;9,50;S""",
+    "an indicator first": """Datum;Naam;Af Bij;Bedrag (EUR)\n20260102;Huur;Af;30,50
+        20260103;Loon;Bij;1000,00\n20260104;Kosten;Af;9,50""",
+    "suffixes": """Date,Details,Amount\n2026-01-02,Rent,30.50 DR\n2026-01-03,Pay,1000.00 CR
+        2026-01-04,Fee,9.50DR""",
+    "letters": """Data;Histórico;Valor\n2026-01-02;Renda;30,50 D\n2026-01-03;Salário;1.000,00 C
+        2026-01-04;Taxa;9,50 D""",
+    "debits with a minus": """Date;Libellé;Débit euros;Crédit euros\n2026-01-02;Loyer;-30,50;
+        2026-01-03;Paie;;1 000,00\n2026-01-04;Frais;-9,50;""",
+    "only a balance": """Fecha;Concepto;Importe;Saldo\n;Saldo anterior;;100,00
+        2026-01-02;Alquiler;30,50;69,50\n2026-01-03;Nómina;1.000,00;1.069,50
+        2026-01-04;Comisión;9,50;1.060,00""",
+    "a shop's name": """Date,Payee,Amount\n2026-01-02,New Balance Store,-30.50
+        2026-01-03,Pay,1000.00\n2026-01-04,Fee,-9.50\n,Closing balance,1060.00\n,Limit,500.00""",
+    "titled sections": """Withdrawals\nDate,Amount\n2026-01-02,30.50\nDeposits\nDate,Amount
+        2026-01-03,1000.00\nOther debits\nDate,Amount\n2026-01-04,9.50
+        Daily ending balance\nDate,Amount\n2026-01-04,1060.00""",
+    "dare and avere": """Data;Descrizione;Dare;Avere\n2026-01-02;Affitto;30,50;
+        2026-01-03;Stipendio;;1.000,00\n2026-01-04;Spese;9,50;""",
+}
+
+
+@pytest.mark.parametrize("file", EXPORTS.values(), ids=EXPORTS)
+def test_an_export_gives_the_sign_however_it_is_shown(file):
+    found = read(file)
+    assert (amounts(found), found["transactions.date"]) == ("-30.50, 1000.00, -9.50", DATES)
+
+
+def test_a_row_that_an_export_lost_shows_in_the_running_balance():
+    file = "Date,Amount,Balance\n2026-01-09,-1.00,5.00\n2026-01-08,2.00,6.00\n2026-01-02,4.00,9.00"
+    found = read(file)
+    assert amounts(found) == "-1.00, 2.00 (to_verify), 4.00"
+    assert found["closing_balance"] == "5.00 (inferred)"
+
+
+def test_an_amount_that_cannot_be_read_leaves_a_gap_that_shows():
+    found = read("Date,Debit,Credit\n2026-01-02,1.00,\n2026-01-03,#REF!,\n2026-01-04,,2.00")
+    assert amounts(found) == "-1.00, unverified, 2.00"
+
+
+def printed():
+    def page(*rows):
+        def draw(canvas):
+            for index, row in enumerate(rows):
+                for column, cell in enumerate(row.split("|")):
+                    put = canvas.drawString if column < 2 else canvas.drawRightString
+                    put((40, 120, 380, 460, 550)[column], 740 - 14 * index, cell)
+
+        return draw
+
+    header = "Date|Description|Paid out|Paid in|Balance"
+    head = (
+        "Bank statement",
+        "Account number: 12345678",
+        "Period: 1 to 31 January 2026",
+        "",
+        header,
+    )
+    first = ("1 Jan 2026|Balance brought forward|||100.00 DR", "2 Jan 2026|Card payment to")
+    first += ("|Ulme GmbH|30.50||130.50 DR", "|Balance carried forward|||130.50 DR", "Page 1 of 2")
+    second = ("|Balance brought forward|||130.50 DR", "3 Jan 2026|Pay||1,000.00", "|for December")
+    second += ("|Fee|9.50||860.00", "|Balance carried forward|||860.00", "|Totals|40.00|1,000.00")
+    return content_of(pdf(page(*head, *first), page(header, *second)))
+
+
+def test_a_printed_statement_goes_on_over_pages_and_wrapped_lines():
+    assert values(by_rules(printed(), "bank_statement")) == {
+        "account": "12345678",
+        "period_start": "2026-01-01",
+        "period_end": "2026-01-31",
+        "opening_balance": "-100.00",
+        "closing_balance": "860.00",
+        "transactions.date": "2026-01-02, 2026-01-03, 2026-01-03",
+        "transactions.amount": "-30.50, 1000.00, -9.50",
+        "transactions.reference": "Card payment to (inferred), Pay (inferred), Fee",
+    }
+
+
+def test_a_model_s_figure_takes_its_column_s_sign_and_a_dropped_row_shows():
+    spec = load_spec("bank_statement")
+    reply = answer(
+        spec,
+        opening_balance=[at("100.00")],
+        closing_balance=[at("860.00", page=2)],
+        transactions=[{"amount": [at("30.50")]}, {"amount": [at("9.50", page=2)]}],
+    )
+    found = values(proved(printed(), spec, reply))
+    assert found["transactions.amount"] == "-30.50, -9.50"
+    assert found["closing_balance"] == "860.00 (to_verify)"
