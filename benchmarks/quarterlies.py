@@ -50,7 +50,9 @@ def pointer(figure: dict[str, str], pages: Sequence[Page], *, row: bool) -> dict
                     rare = len(figure["printed"]) > 3
                     rank = (percent, in_cell, fit > 0) if rare else (percent, fit, in_cell)
                     quote = line if row else found[0]
-                    places.append((rank, {"page": page.number, "quote": quote, "value": found[0]}))
+                    places.append(
+                        (rank, {"page": page.number, "quote": [quote], "value": found[0]})
+                    )
     return max(places, key=lambda place: place[0])[1] if places else None
 
 
@@ -64,7 +66,10 @@ def outcome(figure: dict[str, str], status: str, value: Any) -> str:
 
 def run(path: Path, fields: dict[str, tuple[str, Any]]) -> dict[str, Any]:
     """The finding for each field, given its type and the pointer that the model is to reply."""
-    reply = {name: [at] if at else [] for name, (_, at) in fields.items()}
+    reply = {
+        "answers": [{"field": name, "row": 0} | at for name, (_, at) in fields.items() if at],
+        "not_stated": [name for name, (_, at) in fields.items() if not at],
+    }
     spec = "".join(f'[fields.{name}]\ntype = "{kind}"\n' for name, (kind, _) in fields.items())
     with tempfile.TemporaryDirectory() as folder, Server(lambda call: Reply(reply)) as server:
         Path(folder, "spec.toml").write_text(f'name = "quarterly"\n{spec}')

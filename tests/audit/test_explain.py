@@ -7,6 +7,7 @@ from decimal import Decimal
 import sourcemark
 from sourcemark.testing import Error, Reply
 from support.forging import sql
+from support.proving import reply
 
 
 def total_of(desk):
@@ -54,7 +55,7 @@ def test_any_attempt_s_id_gives_every_attempt_with_its_envelope_and_cost(desk, s
 
 def test_a_finding_that_a_rerun_replaced_can_still_be_explained(desk, server):
     desk.bills(1)
-    server.respond = lambda call: None if call.seen else Reply({"invoice_number": [], "total": []})
+    server.respond = lambda call: None if call.seen else Reply(reply(invoice_number=[], total=[]))
     desk.run(engine="batch")
     old = total_of(desk)
     sourcemark.rerun(old["custom_id"], poll=0.01)

@@ -9,9 +9,10 @@ import sourcemark
 from sourcemark.testing import Error, Reply, Server
 from support.desk import Desk, bill
 from support.forging import faults, rewrite_history, sql
+from support.proving import reply
 
 LAST_EVENT = "(SELECT max(seq) FROM events)"
-NOTHING = Reply({"invoice_number": [], "total": []})
+NOTHING = Reply(reply(invoice_number=[], total=[]))
 
 
 def run_and_rerun(desk, server):
@@ -158,7 +159,7 @@ def test_a_model_that_contradicts_itself_is_no_sign_of_tampering(desk, server):
     desk.write("spec.toml", 'name = "paid"\n[fields.paid]\ntype = "boolean"')
     desk.bills(1)
     pointers = [{"page": 1, "quote": "Total", "value": each} for each in ("true", "false")]
-    server.respond = lambda call: Reply({"paid": pointers})
+    server.respond = lambda call: Reply(reply(paid=pointers))
     assert desk.run(engine="batch")["findings"] == {"ambiguous": 1}
     assert not faults(desk)
 

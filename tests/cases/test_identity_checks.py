@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sourcemark.testing import Reply
+from support.proving import reply
 
 # A passport's title, another paper's, and the label of their dates.
 LANGUAGES = {
@@ -48,10 +49,8 @@ def test_no_other_paper_makes_a_pass(desk, server, engine):
         day = PAST if PAST in call.text else FUTURE
         pointer = {"page": 1, "quote": f"Expiry date: {day}", "value": day}
         names = "legal_name registration_number incorporation_date status financial_year revenue"
-        return Reply(
-            {name: [] for name in [*names.split(), "beneficial_owner"]}
-            | {"id_expiry_date": [pointer]}
-        )
+        silent = {name: [] for name in [*names.split(), "beneficial_owner"]}
+        return Reply(reply(**silent, id_expiry_date=[pointer]))
 
     server.respond = respond
     travel = "Travel insurance\nPassport number: 533401372\nProof of identity is required"

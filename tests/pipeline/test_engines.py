@@ -8,6 +8,7 @@ import sys
 ENGINE = """
 from dataclasses import dataclass
 
+from sourcemark.testing import Reply
 from sourcemark.domain.findings import Answer, Pointer
 from sourcemark.extract.engines import Answered
 
@@ -58,3 +59,19 @@ def test_a_new_row_is_an_option_and_a_setting_and_its_engine_answers(tmp_path):
     summary, finding = json.loads(printed), json.loads((tmp_path / "out.jsonl").read_text())
     assert (summary["status"], summary["requests"]["sent"]) == ("complete", 0)
     assert (finding["value"], finding["answered_by"]) == ("Minutes of the board", "first-line")
+
+
+def test_a_spec_of_a_hundred_fields_is_one_request_a_document(desk, server):
+    desk.write("spec.toml", "".join(f'[fields.item_{n}]\ntype = "number"\n' for n in range(100)))
+    desk.write("inbox/acme/form.txt", "".join(f"Item {n}: {n + 200}\n" for n in range(100)))
+    desk.run(engine="batch")
+    assert [each["status"] for each in desk.findings()] == ["found"] * 100
+    assert len(server.calls) == 1
+
+
+def test_a_field_that_every_reply_leaves_out_is_never_not_stated(desk, server):
+    desk.bills(1)
+    server.respond = lambda call: Reply({"answers": [], "not_stated": ["invoice_number"]})
+    assert desk.run(engine="direct").status == "partial"
+    assert [each["status"] for each in desk.findings()] == ["not_stated", "unverified"]
+    assert "total: the reply left it unanswered" in server.calls[1].text

@@ -2,6 +2,7 @@ import pytest
 
 import sourcemark
 from sourcemark.testing import Canceled, Error, Expired, Reply
+from support.proving import reply
 
 
 def totals(desk):
@@ -85,7 +86,7 @@ def test_the_next_run_retries_a_transient_failure(desk, server):
 
 def test_rerunning_an_answered_request_takes_the_new_answer(desk, server):
     desk.bills(1)
-    server.respond = lambda call: None if call.seen else Reply({"invoice_number": [], "total": []})
+    server.respond = lambda call: None if call.seen else Reply(reply(invoice_number=[], total=[]))
     assert desk.run(engine="batch")["findings"] == {"not_stated": 2}
     assert sourcemark.rerun(server.calls[0].custom_id)["findings"] == {"found": 2}
     assert desk.run(engine="batch")["findings"] == {"found": 2}
@@ -100,7 +101,7 @@ def test_rerunning_an_answered_request_takes_the_new_answer(desk, server):
 )
 def test_a_value_that_the_document_does_not_state_is_never_exported(desk, server, pointer):
     desk.bills(1)
-    server.respond = lambda call: Reply({"invoice_number": [], "total": [pointer]})
+    server.respond = lambda call: Reply(reply(invoice_number=[], total=[pointer]))
     summary = desk.run(engine="batch")
     assert (summary.status, summary.missing[0]["category"]) == ("partial", "validation")
     assert (desk.findings()[1]["status"], desk.findings()[1]["value"]) == ("unverified", None)

@@ -21,6 +21,10 @@ def at(quote, value=None, page=1):
     return {"page": page, "quote": pieces, "value": " ".join(pieces) if value is None else value}
 
 
+def _in_pieces(pointer):
+    return at(pointer["quote"], pointer["value"], pointer["page"])
+
+
 def reply(**fields):
     """A model's reply, from each field's pointers or each table's rows. Empty is not stated."""
     answers, silent = [], []
@@ -28,10 +32,11 @@ def reply(**fields):
         silent += [] if given else [name]
         for number, each in enumerate(given, 1):
             if "quote" in each:
-                answers.append({"field": name, "row": 0} | each)
+                answers.append({"field": name, "row": 0} | _in_pieces(each))
                 continue
             for column, pointers in each.items():
-                answers += [{"field": f"{name}.{column}", "row": number} | p for p in pointers]
+                cell = {"field": f"{name}.{column}", "row": number}
+                answers += [cell | _in_pieces(pointer) for pointer in pointers]
                 silent.append(f"{name}.{column}")
     answered = {each["field"] for each in answers}
     return {"answers": answers, "not_stated": [name for name in silent if name not in answered]}

@@ -13,6 +13,7 @@ from sourcemark.pipeline.stages import export
 from sourcemark.testing import Reply
 from support.desk import SPEC
 from support.pages import Analyst
+from support.proving import reply
 
 DATED = SPEC + '\n[fields.issue_date]\ntype = "date"\ndescription = "When it was issued"\n'
 BILL = "Invoice number: INV-1042\nIssue date: 03/04/2026\nTotal: EUR 1,250.00\nPaid: EUR 300.00\n"
@@ -186,7 +187,7 @@ def test_selected_words_go_through_the_proof(desk, bill, analyst):
 
 def test_a_picked_candidate_cites_the_words_that_state_it(desk, bill, server, analyst):
     totals = pointer("Total: EUR 1,250.00", "EUR 1,250.00") + pointer("EUR 300.00")
-    server.respond = lambda call: Reply({"invoice_number": [], "issue_date": [], "total": totals})
+    server.respond = lambda call: Reply(reply(invoice_number=[], issue_date=[], total=totals))
     desk.run(engine="direct")
     one = analyst()
     page = one.open("/queue/open")
@@ -270,7 +271,7 @@ def test_a_decision_on_a_table_follows_its_row_and_no_other(desk, server, analys
 
     def answer(*rows):
         lines = [{"item": pointer(item), "amount": pointer(amount)} for item, amount in rows]
-        server.respond = lambda call: Reply({"lines": lines})
+        server.respond = lambda call: Reply(reply(lines=lines))
         desk.write("policy.md", repr(rows))
         desk.write("spec.toml", 'policy = "policy.md"\n' + LINES)
         desk.run(engine="direct")
@@ -298,7 +299,7 @@ def test_a_rejected_name_stays_rejected_when_its_list_is_reordered(desk, server,
     desk.write("spec.toml", '[fields.owner]\ntype = "text"\nmany = true')
     desk.write("inbox/acme/owners.txt", "Owners: Alpha Ltd and Beta Ltd. Auditor: Gamma Ltd.")
     names = ["Gamma Ltd", "Alpha Ltd", "Beta Ltd"]
-    server.respond = lambda call: Reply({"owner": [pointer(name)[0] for name in names]})
+    server.respond = lambda call: Reply(reply(owner=[pointer(name)[0] for name in names]))
     desk.run(engine="direct")
     one = analyst()
     one.decide(one.finding("gamma"), "reject")

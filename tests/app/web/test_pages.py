@@ -15,6 +15,7 @@ from sourcemark.web import pictures, site
 from support import paper, scripted
 from support.desk import bill
 from support.pages import Analyst, words
+from support.proving import reply
 
 
 def eventually(look, wanted):
@@ -136,7 +137,7 @@ def test_an_empty_queue_does_not_hide_a_partial_run(partial, analyst):
 def test_an_unverified_finding_waits_and_cannot_be_accepted(desk, server, analyst):
     desk.bills(1)
     invented = [{"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"}]
-    server.respond = lambda call: Reply({"invoice_number": [], "total": invented})
+    server.respond = lambda call: Reply(reply(invoice_number=[], total=invented))
     desk.run(engine="direct")
     one = analyst()
     assert one.queue(kind="unverified") == [("unverified", "Total")]
