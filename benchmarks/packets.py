@@ -20,10 +20,19 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from sourcemark.domain.documents import Page
+from sourcemark.extract.kinds.titles import shown_kind
+from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.read import read_bytes
 
 PARTS = ("development", "held-out")
 FOLDERS = ("invoices", "adbuys", "contracts", "quarterlies")
+# The corpus gives no kinds, so a folder stands for one. It does not say which each ad form is.
+KINDS = {
+    "invoices": ("invoice", "credit_note"),
+    "adbuys": ("invoice", "purchase_order", "contract", "order_confirmation"),
+    "contracts": ("contract",),
+    "quarterlies": ("financial_report",),
+}
 PACKETS = 120
 RASTERISED = 4  # short sources in each part, which OCR must read
 
@@ -116,8 +125,6 @@ def main():
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     every = sources(options.corpus, options.part, options.cache)
-    from sourcemark.extract.packets.cuts import find_cuts
-
     tally, misses = Counter(), Counter()
     for each in every:
         cuts = find_cuts(each.pages)
@@ -130,17 +137,23 @@ def main():
             inside = [page for page in cuts if first < page <= last]
             exact = not inside and {first, last + 1} <= {1, *cuts, len(pages) + 1}
             tally.update({(each.folder, "joined"): 1, (each.folder, "exact"): exact})
+            start = max(page for page in (1, *cuts) if page <= first)
+            shown = shown_kind(pages[start - 1 : last], ())
+            right = start == first and bool(shown) and shown.sort.known in KINDS[each.folder]
+            tally[each.folder, "kind"] += right
             misses.update(f"false: {each.name}, page {n - first + 1}: {cuts[n]}" for n in inside)
             if at and first not in cuts:
                 misses[f"missed: {each.name} after {spans[at - 1][0].name}"] += 1
         if options.write:
             write(packet, options.write / f"packet-{number:03}.pdf")
-    print("| Documents | Cut exactly | Left whole when alone |\n|---|---|---|")
+    print("| Documents | Cut exactly | Kind right | Left whole when alone |\n|---|---|---|---|")
     for name, own in (*((each, [each]) for each in FOLDERS), ("all", FOLDERS)):
-        exact, of, whole, alone = (
-            sum(tally[each, what] for each in own) for what in ("exact", "joined", "whole", "alone")
+        exact, of, kind, whole, alone = (
+            sum(tally[each, what] for each in own)
+            for what in ("exact", "joined", "kind", "whole", "alone")
         )
-        print(f"| {name} | {exact} of {of} ({exact / (of or 1):.0%}) | {whole} of {alone} |")
+        shares = (f"{each} of {of} ({each / (of or 1):.0%})" for each in (exact, kind))
+        print(f"| {name} | {' | '.join(shares)} | {whole} of {alone} |")
     for miss, times in sorted(misses.items()) if options.misses else ():
         print(times, miss)
 

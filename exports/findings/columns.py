@@ -164,7 +164,9 @@ def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
     columns = _columns(spec.fields, ("status", "confidence", *_DECIDED, "machine"))
     # A spec of one kind keeps its columns where programs find them.
     return (
-        (_MARKS if spec.kinds else {}) | columns | {n: k for n, k in _MARKS.items() if n not in columns}
+        (_MARKS if spec.kinds else {})
+        | columns
+        | {n: k for n, k in _MARKS.items() if n not in columns}
     )
 
 

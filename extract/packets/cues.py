@@ -8,22 +8,29 @@ from statistics import median
 from typing import NamedTuple
 
 from sourcemark.domain.documents import CELL, Page
-from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of, words_of
-from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, fold, key_of, words_of
+from sourcemark.extract.labels.vocabulary import every_label, lexicon, list_names, phrases
 
 # A letter's title and numbers come below two addresses. A contract's title is higher up.
 _HEAD_LINES, _TOP_LINES, _FOOT_LINES = 32, 12, 6
 _LINE_LENGTH = 300
-_OPENING = 2000
+_OPENING, _PREAMBLE = 2000, 700
 # A page that cites this many invoices lists them, and is none of them.
 _A_LIST = 3
+REPORT = "financial_report"
+_DEMANDS = ("invoice", "pro_forma", "credit_note")
 
-_CODE = re.compile(r"[\s:#.\-–/]*((?:[A-Za-z]{1,5}[-/_.]?|[A-Z]{2,3} )?\d[\w/.-]*)(?![\w,%])")
+_CODE = re.compile(
+    r"[\s:#.\-–/]*((?:[A-Z]{2,3} |(?:[A-Za-z]{1,5}[-/_.]?){1,3})?\d[\w/.-]*)(?![\w%]|,\d)"
+)
+_ROW = re.compile(r"[^:]*\t[^:]*\t[^\t:a-z]*\d[.,]\d\d\W*")  # of a table, ending in an amount
 _DATE_OR_AMOUNT = re.compile(r"\d\d?([./-])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d|\d+\.\d\d|\d\d?\.?")
 _DATE = re.compile(
     r"\b\d\d?[./-]\d\d?[./-]\d{2,4}\b|\b\d\d? \w{3,9} \d{4}|\b\d{4}-\d\d-\d\d|\d, \d{4}"
 )
-_FILED = re.compile(r"(?i)\W*ex(hibit)?\W*(10|99)\.\d")  # a filing's number for a whole contract
+_FILED = re.compile(
+    r"(?i)[\W\d]*ex(?:hibit)?\W*(\d\d?)\.\d"
+)  # a filing's number for a whole contract
 _MISREAD = str.maketrans("oilsb", "01158")
 
 
@@ -36,19 +43,41 @@ class Numbering(NamedTuple):
 class Title(NamedTuple):
     kind: str
     quote: str
+    plain: bool = True  # or else it captions a number, which may be another document's
+    parties: bool = False  # follow it, as they do a contract's
+
+
+class _Named(NamedTuple):
+    """A kind's name in a page's head, with what precedes it in its cell and follows on its line."""
+
+    row: int
+    kind: str
+    before: str
+    words: str
+    rest: str
 
 
 @cache
 def _titles() -> PhraseIndex[str]:
     """Each title or caption of a number, meaning the kind of document that it names."""
-    meanings = {key: key for key in phrases("kinds.invoice.others", "packets.titles")}
-    for kind, *names in (
-        ("contract", "kinds.contract.titles"),
-        ("report", "packets.reports"),
-        ("invoice", "kinds.invoice.titles", "invoice_number.labels", "packets.receipts"),
-    ):
-        meanings |= dict.fromkeys(phrases(*names), kind)
-    return PhraseIndex(meanings)
+    meanings = dict.fromkeys(phrases("invoice_number.labels"), "invoice")
+    meanings |= dict.fromkeys(phrases("packets.orders"), "purchase_order")
+    for name in reversed(list_names("sorts.")):
+        if name.endswith(".titles"):
+            meanings |= dict.fromkeys(phrases(name), name.split(".")[1])
+    credits = tuple(phrases("sorts.credit_note.titles"))
+    return PhraseIndex(
+        {k: "credit_note" if k.startswith(credits) else v for k, v in meanings.items()}
+    )
+
+
+def _kinds_in(cell: str) -> Iterator[Hit[str]]:
+    yield from _titles().find(cell, 0, len(cell))
+    word = cell.partition(" ")[0].lower()  # a compound, such as "Mietvertrag"
+    if word not in _titles().meanings and word not in phrases("sorts.words.lookalikes"):
+        for kind in ("invoice", "contract"):
+            if word.endswith(tuple(phrases(f"sorts.{kind}.endings"))):
+                yield Hit(0, len(word), kind)
 
 
 @cache
@@ -94,19 +123,13 @@ class Cues:
         return None
 
     @cached_property
-    def _named(self) -> list[tuple[int, str, str, str, str]]:
-        """Each title word in the head: its line, its kind, and the cell before, in and after it."""
+    def _named(self) -> list[_Named]:
         return [
-            (
-                row,
-                hit.meaning,
-                cell[: hit.start].strip(" *-="),
-                cell[hit.start : hit.end],
-                cell[hit.end :] + rest,
-            )
+            _Named(row, kind, cell[:start].strip(" *-="), cell[start:end], cell[end:] + rest)
             for row, line in enumerate(self.lines[:_HEAD_LINES])
+            if not _ROW.fullmatch(line)
             for cell, rest in _cells(line)
-            for hit in _titles().find(cell, 0, len(cell))
+            for start, end, kind in _kinds_in(cell)
         ]
 
     @cached_property
@@ -114,17 +137,31 @@ class Cues:
         """For each kind of number in the head, the first: as compared, and as written."""
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for row, kind, before, words, rest in self._named:
-            if len(before.split()) > (not self.prose) or _says("invoice_number.rivals", before):
+            cited = _says("invoice_number.rivals", before) or _says(
+                "sorts.words.references", before
+            )
+            if cited or len(before.split()) > (not self.prose):
                 continue
-            sign = next(lexicon("words.number").find(rest, 0, min(len(rest), 16)), None)
-            after = rest[sign.end :] if sign and not rest[: sign.start].strip(" .-") else rest
-            captioned = after is not rest or key_of(words) in phrases("invoice_number.labels")
+            after = _past_sign(rest)
+            captioned = after != rest or key_of(words) in phrases("invoice_number.labels")
             code = _CODE.match(after) or (captioned and _CODE.match(self._below(row, words)))
-            if code and not _DATE_OR_AMOUNT.fullmatch(written := code[1].rstrip("./-")):
-                name = kind if kind == "invoice" else key_of(before) + kind
+            if not code and not rest.strip():  # a title, with "No. 12" under it
+                under = (
+                    cell + more
+                    for line in self.lines[row + 1 : row + 5]
+                    for cell, more in _cells(line)
+                )
+                code = next(
+                    (_CODE.match(past) for each in under if (past := _past_sign(each)) != each),
+                    None,
+                )
+                captioned = True
+            written = code[1].rstrip("./-") if code else ""
+            if written and (
+                not _DATE_OR_AMOUNT.fullmatch(written) or (captioned and written.isdigit())
+            ):
+                name = kind if kind in _DEMANDS or not before else key_of(before) + kind
                 found[name].setdefault(key_of(written).translate(_MISREAD), written)
-            elif code and captioned and written.isdigit():
-                found[kind].setdefault(written, written)
         return {name: next(iter(own.items())) for name, own in found.items() if len(own) < _A_LIST}
 
     def _below(self, row: int, caption: str) -> str:
@@ -134,41 +171,52 @@ class Cues:
 
     @cached_property
     def title(self) -> Title | None:
-        """A title that stands alone, or else one that goes with the page's number."""
-        numbered = None
+        """A title that stands alone, or else one that goes with a number."""
+        numbered = []
         for row, kind, before, words, rest in self._named:
             after = rest.partition(CELL)[0].strip(" .*-=")
             quote = " ".join(filter(None, (before, words, after)))
             if not quote[0].isupper() or len(quote) > 90:
                 continue
-            alone = CELL not in self.lines[row].strip()
-            if kind == "report" and row < _TOP_LINES and alone and not before:
+            alone, top = CELL not in self.lines[row].strip(), row < _TOP_LINES
+            if kind == REPORT and top and alone and not before:
                 return Title(kind, quote)
-            if kind == "contract" and row < _TOP_LINES and alone and self._opens_contract(quote):
-                return Title(kind, quote)
-            if kind == "report" or len(before.split()) > 1 or (kind == "contract" and self.prose):
+            if kind == "contract" and top and alone and self._opens_contract(row):
+                return Title(kind, quote, parties=True)
+            if kind == REPORT or len(before.split()) > 1 or (kind == "contract" and self.prose):
                 continue
             caption = key_of(words) in phrases("invoice_number.labels")
-            high = kind == "invoice" or row < _TOP_LINES
-            if not after and not caption and (alone or (high and words.isupper())):
+            bare = (
+                key_of(after) in phrases("sorts.words.fillers") - phrases("words.number")
+                or not after
+            )
+            capitals = words.isupper() and (top or kind in _DEMANDS)
+            if bare and not caption and (alone or capitals) and (top or not self.prose):
                 return Title(kind, quote)
-            if kind in self.numbers and (not numbered or kind == "invoice" != numbered.kind):
-                numbered = Title(kind, quote)
-        return numbered
+            if kind in self.numbers:
+                numbered.append(Title(kind, quote, plain=False))
+        # An invoice cites its order, and a credit note its invoice, but not the other way round.
+        ranks = {kind: -rank for rank, kind in enumerate(_DEMANDS, 1)}
+        heading = [
+            each for each in numbered[:1] if ":" not in each.quote and each.kind != "contract"
+        ]
+        return min(heading or numbered, key=lambda each: ranks.get(each.kind, 0), default=None)
 
-    def _opens_contract(self, line: str) -> bool:
-        """A heading that is followed by the parties, as that of a clause is not."""
+    def _opens_contract(self, row: int) -> bool:
+        """A heading followed by the parties, as a clause's heading or a running head is not."""
+        line = self.lines[row].strip()
         long = [word for word in line.split() if len(word) > 3]
-        heading = all(not word[0].islower() for word in long) and len(long) < 12
-        if len(long) <= 4 and not self.lines[0].endswith(".") and line in self.lines[:3]:
-            heading = True  # French or Italian capitalises only the first word
-        clause = _says("packets.clauses", line) or line.endswith((",", ";"))
-        opened = _says("packets.parties", self._text[:_OPENING]) or self.filed
-        return heading and not clause and opened
+        # French or Italian capitalises only the first word.
+        heading = (len(long) <= 5 and row < 3) or not any(word[0].islower() for word in long)
+        if not heading or line.endswith((",", ";")) or _says("packets.clauses", line):
+            return False
+        above, below = self.lines[:row], "\n".join(self.lines[row + 1 :])[:_PREAMBLE]
+        running = sum(len(each.split()) > 9 for each in above) > 2 or _says("packets.page", line)
+        return bool(self.filed) or (not running and _says("packets.parties", below))
 
     @cached_property
-    def filed(self) -> bool:
-        return any(map(_FILED.match, self.lines[:4]))
+    def filed(self) -> int | None:
+        return next((int(found[1]) for found in map(_FILED.match, self.lines[:4]) if found), None)
 
     @cached_property
     def annexed(self) -> bool:
@@ -188,8 +236,11 @@ class Cues:
         return running > max(0.55 * len(self._text), 400)
 
     @cached_property
-    def short(self) -> bool:
-        return len(self._text) < 400
+    def cover(self) -> bool:
+        """A few words and no figures, as on a title page."""
+        return len(self._text) < 400 and not re.search(
+            r"\d[.,]\d\d\b(?<!it \d\d\.\d\d)", self._text
+        )
 
     @cached_property
     def signed(self) -> bool:
@@ -213,11 +264,15 @@ class Cues:
     def letterhead(self) -> frozenset[str]:
         """The words of the first lines."""
         words = words_of(" ".join(self.lines[:_FOOT_LINES]))
-        return frozenset(word for word in words if len(word) > 2 and word.isalpha())
+        own = frozenset(word for word in words if len(word) > 2 and word.isalpha())
+        return own - _titles().meanings.keys() - every_label() or own
 
     def shares_letterhead(self, other: "Cues") -> bool:
         least = min(len(self.letterhead), len(other.letterhead))
         return len(self.letterhead & other.letterhead) > 0.5 * least
+
+    def repeats(self, other: "Cues") -> bool:
+        return len(set(self.lines) & set(other.lines)) > 0.8 * len(set(self.lines))
 
     @cached_property
     def scale(self) -> tuple[float, float] | None:
@@ -231,3 +286,9 @@ def _cells(line: str) -> Iterator[tuple[str, str]]:
     """Each cell, and what follows it on the line."""
     for cell in re.finditer(r"(?:[^\t ]| (?! ))+", line):
         yield cell[0].strip(), CELL + line[cell.end() :]
+
+
+def _past_sign(text: str) -> str:
+    """The text after the "No." or "#" with which it opens, if it does."""
+    sign = next(lexicon("words.number").find(text, 0, min(len(text), 16)), None)
+    return text[sign.end :] if sign and not text[: sign.start].strip(" .-\t") else text

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sourcemark.domain.documents import Page
-from sourcemark.extract.packets.cues import Cues
+from sourcemark.extract.packets.cues import REPORT, Cues, Title
 
 # Raise it whenever a cut can change: files are then cut again, from their stored readings.
 VERSION = "1"
@@ -12,6 +12,8 @@ VERSION = "1"
 _LESSER_SIGNS = 3
 # Print this much larger or smaller, beside the page, is on other paper or in another layout.
 _RESCALED = 1.3
+# "Exhibit 10.3" is how a US filing numbers a whole contract. A contract's own exhibits start lower.
+_FILED_CONTRACTS = (10, 99)
 
 
 def find_cuts(pages: Sequence[Page]) -> dict[int, list[str]]:
@@ -36,15 +38,17 @@ class _Part:
     def __init__(self, first: Cues) -> None:
         self.first = self.last = first
         self.title, self.numbers = first.title, dict(first.numbers)
+        self.totalled = first.totalled
         self.length, self.signed, self.prose = 1, first.signed, first.prose
 
     def add(self, page: Cues) -> None:
         self.length += 1
-        if self.length <= 3 and (self.first.short or self.first.prose or self.first.filed):
+        if self.length <= 3 and (self.first.cover or self.first.prose or self.first.filed):
             self.prose |= page.prose  # after a cover or a table of contents
             self.title = self.title or page.title
         if not self.long:
             self.numbers = page.numbers | self.numbers
+            self.totalled = self.totalled or page.totalled
         self.signed = self.signed or (self.long and page.signed)
         self.last = page
 
@@ -55,8 +59,8 @@ class _Part:
     @property
     def long(self) -> bool:
         """A contract or a report, whose exhibits have titles and numbering of their own."""
-        opened = self.prose or self.first.short or not self.numbers
-        return self.kind == "report" or (
+        opened = self.prose or self.first.cover or not self.numbers
+        return self.kind == REPORT or (
             opened if self.kind == "contract" else self.prose and not self.kind
         )
 
@@ -73,18 +77,20 @@ class _Part:
             [f'its numbering starts again: "{count.quote}"'] if count and count.page == 1 else []
         )
         if self.long:
-            return titled + restart if self._ends_long(page) else []
-        if page.annexed and not (page.filed or "invoice" in page.numbers.keys() - self.numbers):
+            evidence = titled + restart or ["it is headed as a filed contract"]
+            return evidence if self._ends_long(page) else []
+        invoiced = page.title and page.title.kind == "invoice" and not self._same_number(page)
+        if page.annexed and not (invoiced and page.totalled) and not page.filed:
             return []
         if page.title:
-            return titled + restart if restart or self._is_new_title(page) else []
-        if page.filed:
+            return titled + restart if restart or self._is_new_title(page, page.title) else []
+        if page.filed in _FILED_CONTRACTS:
             return ["it is headed as a filed contract"]
         if page.prose or (before and before.of and before.page < before.of and not restart):
             return []
         if restart and (before or page.numbers or page.totalled):
             return restart
-        whole = page.totalled and page.date and (self.last.totalled or self._complete)
+        whole = page.totalled and page.date and (self.totalled or self._complete)
         signs = ["it has a date and a total of its own", *self.breaks(page)] if whole else []
         return signs if len(signs) >= _LESSER_SIGNS and not self._same_number(page) else []
 
@@ -95,8 +101,8 @@ class _Part:
             return None
         (old, was), (new, now) = self.numbers[kind], page.numbers[kind]
         # A print run numbers its pages through, so the number outweighs them, unless OCR read it.
-        misread = (page.page.ocr or self.first.page.ocr) and not self.last.totalled
-        if old == new or (follows and (misread or (kind != "invoice" and not self.last.totalled))):
+        misread = (page.page.ocr or self.first.page.ocr) and not self.totalled
+        if old == new or (follows and (misread or (kind != "invoice" and not self.totalled))):
             return None
         return f'the number changes from "{was}" to "{now}"'
 
@@ -110,34 +116,39 @@ class _Part:
         own = page.numbers.get(page.title.kind) if page.title else None
         return any(key in ours for key, _ in ([own] if own else page.numbers.values()))
 
-    def _is_new_title(self, page: Cues) -> bool:
-        assert page.title
-        if page.title.kind != self.kind:
-            before = self.last.numbering
-            unfinished = before and before.of and before.page < before.of
-            # A head that repeats this document's number under another caption carries it on.
-            carried = unfinished and page.shares_letterhead(self.last)
-            return not (carried or self._same_number(page))
-        if self._same_number(page):
-            return False
-        if self._complete or not page.shares_letterhead(self.first):
-            return self._complete or self.last.totalled or bool(page.numbers) or page.prose
-        return self.last.totalled and page.totalled and page.date != self.first.date
+    def _is_new_title(self, page: Cues, title: Title) -> bool:
+        same, alike = self._same_number(page), page.shares_letterhead(self.first)
+        closed, count = self.totalled or self._complete, self.last.numbering
+        if title.parties and title != self.title and not (alike or same):
+            return True
+        if title.kind != self.kind:
+            if count and count.of and count.page < count.of and page.shares_letterhead(self.last):
+                return False
+            if title.plain:  # but a payment slip belongs to its invoice
+                return not (same and title.kind == "remittance_advice")
+            # Until its total, an invoice may head its lines with their orders and deliveries.
+            return not same and (closed or (not alike and self.kind != "invoice"))
+        both = self.totalled and page.totalled
+        redated = both and page.date != self.first.date
+        if same:
+            return (both and page.repeats(self.first)) or (redated and title.plain and not alike)
+        return self._complete or redated or (not alike and (closed or bool(page.numbers)))
 
     def _ends_long(self, page: Cues) -> bool:
-        kind = page.title.kind if page.title else None
-        if page.filed:
-            return self.kind != "report" and (self.signed or self.length > 3)
-        if not page.title or page.annexed or (self.last.annexed and self.last.short):
+        if page.filed in _FILED_CONTRACTS:
+            return self.kind != REPORT and (self.signed or self.length > 3 or not self.kind)
+        if not page.title or page.annexed or (self.last.annexed and self.last.cover):
             return False
-        if kind == "report":
-            return self.kind != "report" or (self.signed and page.shares_letterhead(self.first))
-        if page.numbers and not page.prose and (page.numbering or page.date or page.totalled):
-            return True
-        if kind == "contract":
-            repeated = self.length > 1 and page.title == self.last.title  # a running head
-            return (self.signed or self._complete) and not repeated
-        return not page.prose and (page.totalled or bool(page.numbering and page.numbering.of))
+        if page.title.kind == REPORT:
+            return self.kind != REPORT or (self.signed and page.shares_letterhead(self.first))
+        if page.numbers and (page.totalled or (not page.prose and (page.numbering or page.date))):
+            return page.title.plain or page.totalled or not self._same_number(page)
+        if page.title.kind == "contract":
+            # The same title again is a running head, unless the whole form is filled in again.
+            repeated = page.title == self.last.title and not page.repeats(self.last)
+            ended = self.signed or self._complete or not self.kind
+            return ended and page.title.parties and not repeated
+        return page.title.plain and (page.totalled or bool(page.numbering and page.numbering.of))
 
     @property
     def _complete(self) -> bool:
