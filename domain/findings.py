@@ -86,6 +86,7 @@ class Finding:
     basis: str | None = None  # how the cited words became the value, as a short sentence
     answered_by: str | None = None
     custom_id: str | None = None
+    probability: float | None = None  # that it is right, if a learned model answered
 
     @property
     def readings(self) -> tuple[Value, ...]:

@@ -8,6 +8,7 @@ from sourcemark.ledger.schema.columns import metadata as metadata
 from sourcemark.ledger.schema.custody import *
 from sourcemark.ledger.schema.documents import *
 from sourcemark.ledger.schema.investigations import *
+from sourcemark.ledger.schema.models import *
 from sourcemark.ledger.schema.requests import *
 from sourcemark.ledger.schema.runs import *
 

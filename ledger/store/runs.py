@@ -131,6 +131,13 @@ def last_ended_at(db: Db, run_id: int) -> str | None:
     return at
 
 
+def under(db: Db, spec_name: str) -> list[Run]:
+    """The runs under any spec of that name, the latest first."""
+    named = t.runs.c.spec_id.in_(select(t.specs.c.id).where(t.specs.c.name == spec_name))
+    ids = db.scalars(select(t.runs.c.id).where(named).order_by(t.runs.c.id.desc())).all()
+    return [get(db, number) for number in ids]
+
+
 def last_with_case(db: Db, case: str) -> Run | None:
     its = select(t.documents.c.id).where(t.documents.c.case == case)
     having = select(t.members.c.run_id).where(t.members.c.document_id.in_(its))

@@ -22,14 +22,14 @@ def of_run(db: Db, run: Run) -> Iterator[Record]:
     fields = runs.spec_of(db, run).fields
     decided = findings.documents_of(db, decisions.subjects(db))
     for source in cases.of_documents(db, run, decided):
-        labels = {field.name: _label(field, source.about(field.name)) for field in fields}
+        labels = {field.name: label_of(field, source.about(field.name)) for field in fields}
         if known := {name: label for name, label in labels.items() if label is not None}:
             document = documents.get_document(db, source.document_id)
             assert document is not None
             yield {"file": document.path, "locale": document.locale, "fields": to_json(known)}
 
 
-def _label(field: Field, own: list[CaseFinding]) -> Any:
+def label_of(field: Field, own: list[CaseFinding]) -> Any:
     if any(each.current.status != "not_stated" and not each.decision for each in own):
         return None
     vouched = [each.current for each in own if each.current.value is not None]

@@ -150,6 +150,7 @@ def _erase(
         "requests": done.requests,
         "in_flight": done.in_flight,
         "runs": done.runs,
+        "models": done.models,
         "exports": exports,
         "beyond_reach": {
             "files": done.locations,

@@ -81,6 +81,9 @@ def _show(done: dict[str, Any], case: str | None, workspace: str | None) -> None
         say(f"    {_some(done['shared_with'])}")
     if done["in_flight"]:
         say(f"  Replies to {counted(done['in_flight'], 'request')} in flight will be discarded.")
+    if done["models"]:
+        say(f"  Models that had learned from it are erased too: {_some(done['models'])}")
+        say("    Run `sourcemark learn` again before the learned engine's next run.")
     for what, names in done["exports"].items():
         if names:
             say(f"  Exports {what}: {_some(names)}")

@@ -9,7 +9,12 @@ from sourcemark.cli.render.terminal import console
 from sourcemark.exports.escape import plain
 from sourcemark.pipeline.context import Observer
 
-_STAGES = {"read": "Reading files", "extract": "Extracting", "investigate": "Round"}
+_STAGES = {
+    "learn": "Learning fields",
+    "read": "Reading files",
+    "extract": "Extracting",
+    "investigate": "Round",
+}
 _SECONDS_BETWEEN_LINES = 30
 
 

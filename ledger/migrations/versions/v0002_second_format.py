@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_subjects()
     _add_nights()
     _add_categories()
+    _add_models()
     _add_cuts_and_parts()
     _add_pictures()
 
@@ -88,6 +89,28 @@ def _add_absences_and_published() -> None:
         sa.Column("document_id", number, autoincrement=False, nullable=False),
         sa.Column("run_id", number, nullable=False),
         sa.PrimaryKeyConstraint("document_id", name=op.f("pk_published")),
+    )
+
+
+def _add_models() -> None:
+    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    texts = ("name", "spec", "body", "examples", "at")
+    op.create_table(
+        "models",
+        sa.Column("id", number, nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in texts),
+        sa.Column("in_use", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
+        sa.UniqueConstraint("name", name=op.f("uq_models_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "probabilities",
+        sa.Column("proof_id", number, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("probability", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_probabilities")),
+        sqlite_with_rowid=False,
     )
 
 

@@ -18,7 +18,7 @@ from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import flags, pictures
+from sourcemark.ledger.store import flags, models, pictures
 from sourcemark.ledger.store.custody import arrivals, renames
 from sourcemark.ledger.store.custody.prefect_history import Mentions
 from sourcemark.ledger.store.erased import BLANK, composed, fingerprints
@@ -39,6 +39,7 @@ class Erasure:
     batches: list[str] = field(default_factory=list)  # not known to be deleted at Anthropic
     direct: int = 0  # calls made outside any batch
     bundles: int = 0
+    models: list[str] = field(default_factory=list)  # those that had learned from the cases
     outs: list[str] = field(default_factory=list)  # where those runs wrote with `--out`
 
 
@@ -110,6 +111,10 @@ class _Eraser:
         done.outs = sorted({each["out"] for each in options if each.get("out")})
         done.bundles = self._count_bundles(cases)
 
+        # Weights cannot unlearn one example, so the whole model goes.
+        done.models = models.trained_on(self._db, set(hashes.values()))
+        self._delete(t.models, "name", done.models)
+
         named: set[int] = set()
         for table in t.of_cases():
             if "request_id" in table.c:
@@ -144,6 +149,7 @@ class _Eraser:
         requests = self._values(t.job_requests.c.job_id, jobs, t.job_requests.c.request_id)
         proofs = self._values(t.proofs.c.job_id, jobs, t.proofs.c.id)
         self._delete(t.findings, "proof_id", proofs)
+        self._delete(t.probabilities, "proof_id", proofs)
         self._delete(t.proofs, "id", proofs)
         self._delete(t.job_requests, "job_id", jobs)
         self._delete(t.jobs, "id", jobs)

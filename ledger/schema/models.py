@@ -1,0 +1,26 @@
+"""Tables of the `learned` engine's models, and of how sure they were."""
+
+from sqlalchemy import Boolean, Float, Integer, Table
+
+from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+
+models = numbered(
+    "models",
+    column("name", unique=True),  # from a hash of the next three
+    column("spec"),  # its name
+    column("body"),  # the weights
+    column("examples"),  # each one's `sha256`, a hash of its labels, and how it fared in the test
+    column("at"),
+    column("in_use", Boolean),  # true of at most one for each spec
+    sealed=("name", "spec", "body", "examples", "at"),
+)
+
+# Beside the sealed findings, since it only orders a queue.
+probabilities = Table(
+    "probabilities",
+    metadata,
+    column("proof_id", Id, primary_key=True),
+    column("position", Integer, primary_key=True),
+    column("probability", Float),
+    sqlite_with_rowid=False,
+)
