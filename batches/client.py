@@ -14,13 +14,21 @@ import httpx2
 import orjson
 from anthropic.types.messages import MessageBatch
 
-from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches import llama
+from sourcemark.batches.credentials import open_sdk
+from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint, may_be_local
+from sourcemark.batches.models import ModelFacts
 from sourcemark.batches.results import from_error
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import Json
 from sourcemark.domain.requests import AttemptResult, Failure
 
 # For calls that only look something up.
 LOOKUP_SECONDS = 60
+_DESCRIBE_SECONDS = 10
+# A longer reply may take over ten minutes, and networks drop a connection that is silent so long.
+LONGEST_UNSTREAMED = 21_333
+_MISSHAPEN = (KeyError, TypeError, ValueError, AttributeError)
 # An error's kind, for replies from a proxy that carry none.
 _KINDS = {
     401: "authentication_error",
@@ -57,28 +65,6 @@ class CallFailed(Exception):
         return self.status < 500 and self.status not in (408, 409, 499)
 
 
-def connect(timeout: float) -> anthropic.Anthropic:
-    """An SDK client that retries nothing by itself and follows no redirect."""
-    try:
-        sdk = anthropic.Anthropic(
-            base_url=configured_endpoint(),
-            max_retries=0,  # its retries would repeat a create, and each would be paid for
-            timeout=anthropic.Timeout(timeout, connect=min(timeout, 10)),
-            open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
-        )
-    except anthropic.AnthropicError as error:
-        raise ConfigError(f"Anthropic's credentials cannot be loaded: {error}") from error
-    key = sdk.api_key or sdk.auth_token
-    if not (key or sdk.credentials):
-        raise ConfigError(
-            "this needs a key: set ANTHROPIC_API_KEY. Only the rules engine works without one"
-        )
-    if key and not (key.isascii() and key.isprintable() and key == key.strip()):
-        raise ConfigError("ANTHROPIC_API_KEY holds a space, a line end or another stray character")
-    return sdk
-
-
 @contextmanager
 def calling() -> Iterator[None]:
     """Turn whatever goes wrong in a call into `CallFailed`."""
@@ -98,6 +84,12 @@ def calling() -> Iterator[None]:
         said = "no usable reply came" if reached else "the endpoint could not be reached"
         failure = Failure("transient", f"{said} ({type(cause).__name__})", True)
         raise CallFailed(AttemptResult("lost", failure=failure), reached=reached) from error
+    except Exception as error:  # the clouds' libraries are optional, so theirs go by name
+        if not type(error).__module__.startswith(("botocore.", "google.auth.")):
+            raise
+        reason = f"the cloud's default credentials cannot be used ({type(error).__name__})"
+        result = AttemptResult("errored", failure=Failure("permission", reason, True), excused=True)
+        raise CallFailed(result, reached=False) from error
 
 
 def _retry_after(header: str) -> float:
@@ -109,20 +101,82 @@ def _retry_after(header: str) -> float:
 
 
 class Client:
-    def __init__(self, timeout: float) -> None:
-        self.endpoint = configured_endpoint()
-        self._sdk = connect(timeout)
+    def __init__(self, service: ServiceSettings, timeout: float, *, keyless: bool = False) -> None:
+        """`keyless` is for asking what the endpoint is, and no more."""
+        self.service, self.endpoint = service, configured_endpoint(service)
+        self._sdk, has_key = open_sdk(service, timeout)
         self._batches = self._sdk.messages.batches
-        self._lookup = min(timeout, LOOKUP_SECONDS)
+        self._timeout, self._lookup = timeout, min(timeout, LOOKUP_SECONDS)
+        self._described: dict[str, Json] = {}
+        if not (has_key or keyless or self.local()):
+            self.close()
+            other = f", and llama.cpp's server, which does not answer at {self.endpoint}"
+            raise ConfigError(
+                "this needs a key: set ANTHROPIC_API_KEY. Only the rules engine works without one"
+                + other * may_be_local(service)
+            )
 
     def close(self) -> None:
         self._sdk.close()
 
-    def message(self, params: bytes) -> dict[str, Any]:
+    def local(self) -> ModelFacts | None:
+        """Those of llama.cpp's server, if the endpoint says that it is one."""
+        with suppress(*_MISSHAPEN):
+            if may_be_local(self.service):
+                return llama.facts_of(self._describe("/v1/models"))
+        return None
+
+    def facts(self, model: str) -> ModelFacts:
+        with suppress(*_MISSHAPEN):
+            said = self._describe(f"/v1/models/{quote(model, safe='')}")
+            if said.get("type") == "model":
+                return ModelFacts.of(said)
+        return self.local() or ModelFacts()
+
+    def _describe(self, route: str) -> Json:
+        """Asked once, unless the server is not up yet. No answer is no fault."""
+        if route not in self._described:
+            try:
+                with calling():
+                    wait = min(self._lookup, _DESCRIBE_SECONDS)
+                    said = self._sdk.get(route, cast_to=httpx2.Response, options={"timeout": wait})
+                    self._described[route] = orjson.loads(said.content)
+            except CallFailed as error:
+                if not error.reached or error.status == 503:
+                    return {}
+                self._described[route] = {}
+        return self._described[route]
+
+    def message(self, params: bytes) -> Json:
+        asked = orjson.loads(params)
+        if geo := self.service.inference_geo:
+            asked["inference_geo"] = geo
+        has_schema = "format" in asked.get("output_config", ())
         with calling():
-            response = self._sdk.post("/v1/messages", content=params, cast_to=httpx2.Response)
-            message: dict[str, Any] = orjson.loads(response.content)
-            return message
+            if has_schema and (facts := self.facts(asked["model"])).local_names:
+                # Nothing comes until the reply is whole, and on a CPU that takes long.
+                completion = self._post(llama.ROUTE, llama.to_chat(asked), self._timeout * 6)
+                with suppress(*_MISSHAPEN):
+                    return llama.to_message(completion, facts)
+                raise ValueError("not a completion")
+            if asked["max_tokens"] > LONGEST_UNSTREAMED:
+                return self._streamed(asked)
+            return self._post("/v1/messages", asked, self._timeout)
+
+    def _post(self, route: str, body: Json, seconds: float) -> Json:
+        timeout = anthropic.Timeout(seconds, connect=min(seconds, 10))
+        response = self._sdk.post(
+            route, content=orjson.dumps(body), cast_to=httpx2.Response, options={"timeout": timeout}
+        )
+        answer: Json = orjson.loads(response.content)
+        return answer
+
+    def _streamed(self, params: Json) -> Json:
+        # The SDK asserts that a stream has begun, but not that it has ended.
+        with self._sdk.messages.stream(**params) as stream, suppress(AssertionError, RuntimeError):
+            if (message := stream.get_final_message()).stop_reason:
+                return message.to_dict(mode="json", exclude_none=True, warnings=False)
+        raise ValueError("the stream broke off")
 
     def create(self, requests: Iterable[tuple[str, bytes]]) -> str:
         """Create a batch of (custom_id, params), and give its id."""

@@ -1,6 +1,6 @@
 """Sending due requests one by one, several at a time."""
 
-from collections import deque
+from collections import defaultdict, deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
@@ -10,7 +10,6 @@ from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure
-from sourcemark.domain.wire import wire
 from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
@@ -39,12 +38,18 @@ class DirectTransport:
     def send(self) -> bool:
         """Take one turn at what is due. True if anything was sent."""
         state = self._state
+        groups, most = defaultdict(list), state.settings.concurrency * _CALLS_A_TURN
         with state.ledger.reading() as db:
-            waiting = deque(
-                queue.due(db, state.run_id, "direct", state.settings.concurrency * _CALLS_A_TURN)
-            )
+            for due in (every := queue.due(db, state.run_id, "direct", most)):
+                groups[due.envelope_id].append(due)
+            envelopes = {number: queue.get_envelope(db, number) for number in groups}
+        waiting = deque(
+            due
+            for number, group in groups.items()
+            for due in state.admit(group, envelopes[number], batch=False)
+        )
         if not waiting:
-            return False
+            return bool(every)
         turn = _Turn(state)
         with ThreadPoolExecutor(state.settings.concurrency) as pool:
             try:
@@ -94,7 +99,9 @@ class _Turn:
             [attempt] = attempts.begin(
                 db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
             )
-        self.in_flight[pool.submit(state.call, wire(envelope, text, jpegs), envelope.model)] = (
+        self.in_flight[
+            pool.submit(state.call, state.params(envelope, text, jpegs), envelope.model)
+        ] = (
             attempt,
             worst,
         )

@@ -2,18 +2,22 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
+from sourcemark.batches.models import CacheLifetime, ModelFacts, fitted
 from sourcemark.batches.results import from_message
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.batches.transport import Paused
-from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.domain.pictures import pictures_in
+from sourcemark.domain.requests import AttemptResult, Envelope, Failure
+from sourcemark.domain.wire import wire
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store.requests import attempts
+from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import MAX_BACKOFF, Attempt
+from sourcemark.ledger.store.requests.queue import Due
 
 # Failures in a row of one kind of call before the run pauses: about 20 minutes by default.
 MAX_FAILURES = 10
@@ -38,6 +42,8 @@ class EndpointState:
     _not_before: float = 0
     _failures: Counter[str] = field(default_factory=Counter)
     _reached: bool = False
+    _facts: dict[str, ModelFacts] = field(default_factory=dict)
+    _warned: set[str] = field(default_factory=set)
 
     @property
     def holding_off(self) -> bool:
@@ -66,6 +72,53 @@ class EndpointState:
         )
         self.hold_off(wait)
         self.waiting_for = f"could not {call}, and will try again: {error}"
+
+    def admit(self, due: Sequence[Due], envelope: Envelope, *, batch: bool) -> list[Due]:
+        """Ask about the model, now that there is something to send. Gives what may fit it."""
+        model = envelope.model
+        facts = self._facts[model] = self.client.facts(model)
+        if why := facts.unfit(batch=batch):
+            raise Paused(f"{model} at {self.client.endpoint} {why}")
+        if facts.lifecycle == "deprecated":
+            self._warn_once(f"{model} is deprecated; choose another before it is retired")
+        most = facts.most_characters
+        if not most or not (
+            large := [each for each in due if (each.most_tokens or each.size) > most]
+        ):
+            return list(due)
+        # Failed here, it is halved at once; in a batch, its rejection could take a day.
+        reason = f"it is too long for a context of {facts.context:,} tokens, and was not sent"
+        result = AttemptResult("errored", failure=Failure("validation", reason, False))
+        refused = set()
+        for each in large:
+            with self.ledger.writing() as db:
+                text = queue.texts(db, [each.request_id]).get(each.request_id)
+                if text and len(text) > most:
+                    [own] = attempts.begin(db, self.run_id, [(each, 0)], model=model, batch_id=None)
+                    attempts.finish(db, [(own, result)], backoff=0)
+                    refused.add(each)
+        return [each for each in due if each not in refused]
+
+    def params(
+        self,
+        envelope: Envelope,
+        text: str,
+        jpegs: Mapping[str, bytes] | None = None,
+        lifetime: CacheLifetime = "5m",
+    ) -> bytes:
+        """A request as it is sent."""
+        facts = self._facts.get(envelope.model) or ModelFacts()
+        named, words = pictures_in(text)
+        if named and "image_input" in facts.lacks:
+            self._warn_once(f"{envelope.model} takes no pictures, so it sees only a scan's text")
+            text = words
+        geo = self.client.service.inference_geo
+        return wire(fitted(envelope, facts, lifetime, geo), text, jpegs)
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.warn(message)
 
     def call(self, params: bytes, model: str) -> AttemptResult:
         """Send one request directly."""

@@ -9,7 +9,7 @@ from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure, too_long
-from sourcemark.domain.wire import request, wire
+from sourcemark.domain.wire import request
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 
@@ -85,7 +85,7 @@ def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
             db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
         )
     try:
-        result = state.call(wire(envelope, _CONTROL), envelope.model)
+        result = state.call(state.params(envelope, _CONTROL), envelope.model)
     except CallFailed as error:
         result = error.result
     state.store([(attempt, result)])

@@ -52,6 +52,8 @@ def from_error(error: dict[str, Any]) -> AttemptResult:
     )
     said = "".join(c if c.isprintable() else " " for c in str(error.get("message") or "")[:300])
     reason = f"{code or kind}: {said}".removesuffix(": ")
+    if kind == "exceed_context_size_error":  # llama.cpp's
+        kind, reason = "request_too_large", f"the prompt is too long: {said}"
     advice = _ACCOUNT_KINDS.get(kind)
     if _ACCOUNT_CODES.search(str(code)) or _NO_CREDIT.search(said):
         advice = "check the account's credit, limits and standing"

@@ -21,7 +21,7 @@ def envelope(
     output: dict[str, Any] = {"format": {"type": "json_schema", "schema": schema}}
     if effort:
         output["effort"] = effort
-    # A batch can outlast the five-minute cache, and `direct` must send the very same request.
+    # The lifetime is chosen at sending. This one is part of the name of every paid verdict.
     cached = {"type": "text", "text": system, "cache_control": {"type": "ephemeral", "ttl": "1h"}}
     params = dumps(
         {"model": model, "max_tokens": max_tokens, "system": [cached], "output_config": output}
@@ -44,7 +44,7 @@ def request(
 
 
 def wire(shared: Envelope, text: str, jpegs: Mapping[str, bytes] | None = None) -> bytes:
-    """The request's `params`, exactly as sent. `jpegs` has the pictures that it names."""
+    """The request's `params`. `jpegs` has the pictures that it names."""
     named, rest = pictures_in(text)
     blocks: list[dict[str, Any]] = []
     for line, name in named:
@@ -66,8 +66,3 @@ def prefix_tokens(shared: Envelope) -> int:
     params = orjson.loads(shared.params)
     length = len(params["system"][0]["text"]) + len(dumps(params["output_config"]["format"]))
     return round(length / CHARACTERS_PER_TOKEN)
-
-
-def cache_minimum(model: str) -> int:
-    """A shorter prefix is silently not cached."""
-    return 4096 if model.startswith("claude-haiku-4-5") else 512

@@ -3,10 +3,11 @@
 import dataclasses
 import os
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from sourcemark.batches.cost.prices import Prices
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.documents import printable
@@ -29,6 +30,7 @@ class RunOptions(RunSettings):
     paths: tuple[str, ...] = ()  # absolute, and printable
     endpoint: str | None = None  # set if, and only if, the engine asks a model
     out: str | None = None  # absolute; a rerun writes it again
+    local: bool = False  # the endpoint is llama.cpp's server
 
     def make_engine(self) -> Engine:
         """What answers the run's documents."""
@@ -49,8 +51,13 @@ class RunOptions(RunSettings):
         """What the run's requests are queued for; empty if it makes none."""
         return ENGINES[self.engine].transport or ""
 
+    def price_list(self, settings: Settings) -> Prices:
+        return settings.price_list(self.model) if self.local else settings.price_list()
+
     def transport_settings(self, settings: Settings, *, wait: bool) -> TransportSettings:
         batches = settings.batches
+        # Calls to one machine wait for each other, and share its context.
+        alone = self.local and "concurrency" not in batches.model_fields_set
         return TransportSettings(
             poll=max(self.poll, _SHORTEST_POLL),
             max_cost=self.max_cost,
@@ -60,7 +67,7 @@ class RunOptions(RunSettings):
             # With nobody waiting to send the rest, the cache would cool before it was used.
             warm_from=batches.warm_from if wait else None,
             delete_collected=batches.delete_collected,
-            concurrency=batches.concurrency,
+            concurrency=1 if alone else batches.concurrency,
             timeout=batches.timeout,
         )
 
@@ -73,23 +80,30 @@ def absolute(paths: PathLike | Iterable[PathLike]) -> list[str]:
     return [os.path.abspath(Path(path).expanduser()) for path in given]  # noqa: PTH100
 
 
-def resolve(settings: Settings, paths: Iterable[str], **given: object) -> RunOptions:
+def resolve(
+    settings: Settings,
+    paths: Iterable[str],
+    served: Callable[[RunOptions], RunOptions] = lambda same: same,
+    /,
+    **given: object,
+) -> RunOptions:
     """`given` holds any of the `[run]` settings; None leaves one as it is."""
     entries = settings.run.model_dump() | {k: v for k, v in given.items() if v is not None}
     entries["paths"] = [printable(path) for path in paths]
     if entries["engine"] in sending_engines():
-        entries["endpoint"] = configured_endpoint()
+        entries["endpoint"] = configured_endpoint(settings.service)
     options = checked(RunOptions, entries)
     if (given.get("model") or given.get("fallback_model")) and not options.make_engine().models:
         choices = " or ".join(f"--engine {name}" for name in sending_engines())
         raise ConfigError(f"the {options.engine} engine uses no model; add {choices}")
     compile_case_pattern(options.case_pattern)
+    options = served(options)
     check_cap(options, settings)
     return options
 
 
 def unpriced(options: RunOptions, settings: Settings) -> list[str]:
-    models, prices = options.make_engine().models, settings.price_list()
+    models, prices = options.make_engine().models, options.price_list(settings)
     return [model for model in models if not prices.rates(model, batch=False)]
 
 

@@ -15,6 +15,7 @@ from sourcemark.testing.faults import (
     Stuck,
     Unlisted,
 )
+from sourcemark.testing.models import Model
 from sourcemark.testing.refusals import Limits
 from sourcemark.testing.routes import Exchange
 from sourcemark.testing.server import Server
@@ -33,6 +34,7 @@ __all__ = [
     "Expired",
     "Hang",
     "Limits",
+    "Model",
     "Redirect",
     "Reply",
     "ResultsAt",

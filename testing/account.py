@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import orjson
 
@@ -19,6 +20,7 @@ from sourcemark.testing.calls import Call, Canceled, Error, Expired, Json, Outco
 from sourcemark.testing.faults import BatchFault
 from sourcemark.testing.history import History
 from sourcemark.testing.messages import deliver
+from sourcemark.testing.models import Model
 from sourcemark.testing.refusals import Limits, Refusal, check_batch, check_params, output_schema
 
 # How many replies start with an empty thinking block.
@@ -40,6 +42,8 @@ class Account:
         self.lock = threading.RLock()
         self.limits = limits
         self.batch_seconds = batch_seconds
+        self.models: dict[str, Model] = {}
+        self.inference_geo = "global"
         self.hold: float | None = None
         self.calls: list[Call] = []
         self.batches: dict[str, Progress] = {}
@@ -54,6 +58,12 @@ class Account:
         self._schemas: set[bytes] = set()
         self._history = History()
         self._direct_cache, self._batch_cache = Cache(), Cache()
+
+    def model(self, name: str) -> Model:
+        return self.models.get(name) or Model.named(name)
+
+    def _context(self, params: Json) -> int:
+        return self.model(params["model"]).context_tokens or self.limits.context_tokens
 
     def answer(self, params: Json) -> Work:
         """Take a direct request to its end."""
@@ -138,8 +148,9 @@ class Account:
 
     def _admit(self, params: Json) -> Prompt:
         check_params(params)
+        self.model(params["model"]).check(params)
         prompt = Prompt(params)
-        if prompt.tokens > (most := self.limits.context_tokens):
+        if prompt.tokens > (most := self._context(params)):
             raise Refusal(f"prompt is too long: {prompt.tokens} tokens > {most} maximum")
         with self.lock:
             self._history.check(params["messages"])
@@ -178,12 +189,17 @@ class Account:
         with self.lock:
             name, think = self._name(), self._random.random() < THINKING_SHARE
             usage, writes = cache.look_up(prompt, time.time())
+        if thinking := self.model(params["model"]).thinks(params):
+            outcome = replace(outcome, thinking_tokens=outcome.thinking_tokens or thinking)
         reply, usage["output_tokens"] = deliver(
             outcome,
             name=name,
             max_tokens=params["max_tokens"],
-            room=self.limits.context_tokens - prompt.tokens,
+            room=self._context(params) - prompt.tokens,
             think=think and params.get("thinking") != {"type": "disabled"},
         )
+        usage["inference_geo"] = params.get("inference_geo") or self.inference_geo
+        thought = min(outcome.thinking_tokens, usage["output_tokens"])
+        usage["output_tokens_details"] = {"thinking_tokens": thought}
         usage["service_tier"] = "batch" if call.batch_id else "standard"
         return Work(call, reply, name, sys.intern(params["model"]), usage, writes)

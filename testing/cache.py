@@ -9,6 +9,7 @@ import orjson
 
 from sourcemark.testing.calls import Json, blocks_of
 from sourcemark.testing.images import image_tokens
+from sourcemark.testing.models import cache_minimum
 from sourcemark.testing.refusals import Refusal, output_schema
 
 CHARACTERS_PER_TOKEN = 2.5
@@ -56,7 +57,7 @@ class Prompt:
         marked = [index for index, lifetime in enumerate(lifetimes) if lifetime]
         _check_marks([lifetimes[index] for index in marked])
 
-        self.minimum = 4096 if "haiku-4-5" in params["model"] else 512
+        self.minimum = cache_minimum(params["model"])
         self.prefixes: list[_Prefix] = []
         digest, characters = hashlib.sha256(params["model"].encode()), 0
         for index, (role, block) in enumerate(blocks):

@@ -11,8 +11,19 @@ import orjson
 from sourcemark.testing.calls import Error
 
 Route = Literal[
-    "messages", "count_tokens", "create", "retrieve", "list", "results", "cancel", "delete"
+    "messages",
+    "count_tokens",
+    "create",
+    "retrieve",
+    "list",
+    "results",
+    "cancel",
+    "delete",
+    "models",
+    "model",
+    "chat",
 ]
+_ABOUT_A_BATCH = ("create", "retrieve", "results", "cancel", "delete")
 _LineKind = Literal["duplicate", "unknown", "malformed", "garbled"]
 
 
@@ -143,7 +154,7 @@ class FaultQueue:
                 raise TypeError(f"{fault!r} is not a fault; give one such as Disconnect()")
             if isinstance(fault, DownloadFault) and route != "results":
                 raise ValueError(f'{fault!r} belongs on the route "results"')
-            if isinstance(fault, BatchFault) and route in ("messages", "count_tokens", "list"):
+            if isinstance(fault, BatchFault) and route not in _ABOUT_A_BATCH:
                 raise ValueError(f'{fault!r} belongs on a route about one batch, such as "create"')
         if times is None or times > 0:
             with self._lock:

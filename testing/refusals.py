@@ -44,9 +44,11 @@ class Limits:
 class Refusal(Exception):
     """The server will not do what was asked."""
 
-    def __init__(self, message: str, type: str = "invalid_request_error") -> None:
+    def __init__(
+        self, message: str, type: str = "invalid_request_error", status: int | None = None
+    ) -> None:
         super().__init__(message)
-        self.error = Error(type, message)
+        self.error = Error(type, message, status=status)
 
 
 def check_batch(body: Json, limits: Limits) -> list[Json]:

@@ -4,15 +4,17 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import orjson
 
+from sourcemark.testing import llama
 from sourcemark.testing.account import Account
 from sourcemark.testing.cache import Prompt
 from sourcemark.testing.calls import Error, Json, Reply, error_body, error_status
 from sourcemark.testing.faults import BatchFault, DownloadFault, Fault
 from sourcemark.testing.messages import event_stream, message_body
+from sourcemark.testing.models import LISTED, LONGEST_UNSTREAMED
 from sourcemark.testing.refusals import Refusal, check_params
 
 MAX_MESSAGE_BYTES = 32_000_000
@@ -28,7 +30,12 @@ _ROUTES = {
     "results": re.compile(f"GET {_BATCH}/results"),
     "cancel": re.compile(f"POST {_BATCH}/cancel"),
     "delete": re.compile(f"DELETE {_BATCH}"),
+    "models": re.compile("GET /v1/models"),
+    "model": re.compile("GET /v1/models/[^/]+"),
+    "chat": re.compile("POST /v1/chat/completions"),
 }
+# Google Cloud's gateway has the API beneath this.
+GATEWAY = re.compile("^/v1/projects/[^/]+/locations/[^/]+/workspaces/([^/]+)/invoke")
 
 
 @dataclass(slots=True)
@@ -56,7 +63,7 @@ class Response:
 
 def identify(method: str, path: str, headers: dict[str, str]) -> Exchange:
     for route, pattern in _ROUTES.items():
-        if match := pattern.fullmatch(f"{method} {urlsplit(path).path}"):
+        if match := pattern.fullmatch(f"{method} {GATEWAY.sub('', urlsplit(path).path)}"):
             return Exchange(route, method, path, headers, match.groupdict().get("id"))
     return Exchange("unknown", method, path, headers)
 
@@ -76,8 +83,15 @@ def serve(
         raise Refusal("anthropic-version: header is required")
     batch_faults = [fault for fault in faults if isinstance(fault, BatchFault)]
     match exchange.route:
-        case "unknown":
+        case "unknown" | "chat":
             raise Refusal("Not found", "not_found_error")
+        case "model":
+            name = unquote(urlsplit(exchange.path).path.rpartition("/")[2])
+            return _ok(account.model(name).body(name, account.limits.context_tokens))
+        case "models":
+            names = list(dict.fromkeys([*account.models, *LISTED]))
+            data = [account.model(n).body(n, account.limits.context_tokens) for n in names]
+            return _ok(dict(data=data, has_more=False, first_id=names[0], last_id=names[-1]))
         case "messages":
             return _message(account, _parse(body, MAX_MESSAGE_BYTES))
         case "count_tokens":
@@ -115,6 +129,18 @@ def serve(
         return _ok(progress.body(url, time.time()))
 
 
+def serve_llama(account: Account, name: str, exchange: Exchange, body: bytes) -> Response:
+    """The same, as llama.cpp's server with the model `name`."""
+    match exchange.route:
+        case "models":
+            return _ok(llama.listing(name, account.limits.context_tokens))
+        case "chat":
+            return _ok(llama.complete(account, name, _parse(body, MAX_MESSAGE_BYTES)))
+        case "messages":
+            return _message(account, _parse(body, MAX_MESSAGE_BYTES) | {"output_config": None})
+    raise Refusal("File Not Found", "not_found_error")
+
+
 def _ok(body: Json) -> Response:
     return Response(200, orjson.dumps(body))
 
@@ -133,6 +159,9 @@ def _parse(body: bytes, limit: int) -> Json:
 
 
 def _message(account: Account, params: Json) -> Response:
+    room = params.get("max_tokens")
+    if isinstance(room, int) and room > LONGEST_UNSTREAMED and not params.get("stream"):
+        raise Refusal("Streaming is required for operations that may take longer than 10 minutes.")
     work = account.answer(params)
     if isinstance(work.outcome, Error):
         return error_response(work.outcome)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from sourcemark.testing.account import Account
@@ -10,8 +10,16 @@ from sourcemark.testing.batches import Batch
 from sourcemark.testing.calls import Call, Error, Outcome
 from sourcemark.testing.faults import Accepted, Disconnect, Fault, FaultQueue, Hang, Redirect, Route
 from sourcemark.testing.listener import Listener
+from sourcemark.testing.models import Model
 from sourcemark.testing.refusals import Limits, Refusal
-from sourcemark.testing.routes import Exchange, Response, error_response, serve
+from sourcemark.testing.routes import (
+    GATEWAY,
+    Exchange,
+    Response,
+    error_response,
+    serve,
+    serve_llama,
+)
 
 _PASS = Response(0)  # no fault struck
 
@@ -26,6 +34,10 @@ class Server:
 
     Without `keep_params`, calls lose their `params` and `text` once answered, and `exchanges`
     stays empty.
+
+    `models` describes some by name, and `inference_geo` is the account's default. With a
+    `workspace_id`, each request must name it as a cloud's client does. With `llama_cpp`, it is
+    that server with a model of that name, and takes any key.
     """
 
     def __init__(
@@ -38,6 +50,10 @@ class Server:
         port: int = 0,
         limits: Limits | None = None,
         keep_params: bool = True,
+        models: Mapping[str, Model] | None = None,
+        inference_geo: str = "global",
+        workspace_id: str | None = None,
+        llama_cpp: str | None = None,
     ) -> None:
         self.respond = respond
         self.api_key = api_key
@@ -51,6 +67,9 @@ class Server:
             seed=seed,
             keep_params=keep_params,
         )
+        self.models = self._account.models = dict(models or {})
+        self._account.inference_geo = inference_geo
+        self.workspace_id, self.llama_cpp = workspace_id, llama_cpp
         self._port = port
         self._keep_exchanges = keep_params
         self._faults = FaultQueue()
@@ -185,13 +204,20 @@ class Server:
 
     def _response(self, exchange: Exchange, body: bytes) -> Response | None:
         keys = (exchange.headers.get("authorization"), exchange.headers.get("x-api-key"))
-        if keys[0] != f"Bearer {self.api_key}" and keys[1] != self.api_key:
+        if not self.llama_cpp and keys[0] != f"Bearer {self.api_key}" and keys[1] != self.api_key:
             return error_response(Error("authentication_error", "The API key is not valid."))
+        in_path = GATEWAY.match(exchange.path)
+        named = in_path[1] if in_path else exchange.headers.get("anthropic-workspace-id")
+        if self.workspace_id not in (None, named):
+            return error_response(Error("permission_error", "The workspace is not this key's."))
         faults = self._faults.take(exchange.route)
         if (instead := self._strike(exchange, faults)) is not _PASS:
             return instead
         try:
-            response = serve(self._account, self.url, exchange, body, faults)
+            if self.llama_cpp:
+                response = serve_llama(self._account, self.llama_cpp, exchange, body)
+            else:
+                response = serve(self._account, self.url, exchange, body, faults)
         except Refusal as refusal:
             response = error_response(refusal.error)
         late = [fault.fault for fault in faults if isinstance(fault, Accepted)]

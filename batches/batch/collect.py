@@ -1,7 +1,9 @@
 """Collecting ended batches, and reconciling their results by `custom_id`."""
 
+import time
 from collections import Counter
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from sourcemark.batches.batch.recover import overdue
@@ -11,6 +13,7 @@ from sourcemark.batches.rejections import judge
 from sourcemark.batches.results import from_line
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.ledger.stamps import now
+from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts, batches, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 from sourcemark.ledger.store.requests.batches import Batch
@@ -20,6 +23,13 @@ MAX_DOWNLOADS = 8
 # Results are committed this many at a time, which bounds both memory and lost work.
 _STORE_EVERY = 1000
 
+RESULTS_KEPT = timedelta(days=29)
+
+_NOT_FOUND = (
+    "batch {} is not found (404). That can pass, or the key may be another Anthropic workspace's, "
+    "so it is asked for again and not paid for again. `sourcemark cancel` ends the wait, and "
+    "`sourcemark rerun --failed` then pays for new requests"
+)
 _GIVEN_UP = {
     "gone": "batch {} has no results at Anthropic any more: they are kept for 29 days, "
     "and only the account that made the batch can see them",
@@ -27,10 +37,15 @@ _GIVEN_UP = {
 }
 
 
+def _past_keeping(batch: Batch) -> bool:
+    return datetime.now(UTC) - datetime.fromisoformat(batch.created_at) > RESULTS_KEPT
+
+
 class Collector:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
         self._fruitless: Counter[int] = Counter()
+        self._not_found: Counter[int] = Counter()
 
     def collect(self) -> bool:
         """Store the results of every ended batch, whichever run sent it. True if any were new."""
@@ -43,8 +58,33 @@ class Collector:
             except CallFailed as error:
                 if error.status not in (404, 410):
                     raise
-                changed |= self._give_up(batch, "gone")
+                changed |= (
+                    self._give_up(batch, "gone") if _past_keeping(batch) else self._doubt(batch)
+                )
+            else:
+                if batch.doubted_at is not None:
+                    self._not_found[batch.id] = 0
+                    with state.ledger.writing() as db:
+                        batches.change(db, batch.id, doubted_at=None)
         return changed
+
+    def _doubt(self, batch: Batch) -> bool:
+        """Wait out a 404. If it lasts, this run ends without the batch, and the next asks again."""
+        state, since = self._state, batch.doubted_at or time.time()
+        self._not_found[batch.id] += 1
+        lasting = time.time() > since + state.settings.expiry_margin
+        with state.ledger.writing() as db:
+            batches.change(db, batch.id, doubted_at=since)
+            lacking = (each.request_id for each in attempts.open_in(db, batch.id))
+            if not (awaited := queue.awaited(db, state.run_id, lacking)):
+                return False
+            if runs.get(db, state.run_id).canceled or (
+                lasting and self._not_found[batch.id] >= MAX_DOWNLOADS
+            ):
+                queue.give_up(db, state.run_id, awaited)
+                return True
+        state.waiting_for = _NOT_FOUND.format(batch.remote_id)
+        return False
 
     def _look_at(self, batch: Batch) -> bool:
         state = self._state
@@ -137,5 +177,7 @@ class Collector:
                         f"{batch.remote_id} was not deleted; the next run tries again: {error}"
                     )
                     return
+                if not _past_keeping(batch):  # a 404 may pass, and the batch still be there
+                    continue
             with state.ledger.writing() as db:
                 batches.change(db, batch.id, state="deleted")

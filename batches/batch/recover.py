@@ -44,10 +44,10 @@ class Recovery:
         ours = {attempt.custom_id for attempt in begun}
         undecided = []
         for remote in self._candidates(batch, known):
-            whose = self._whose(remote, ours)
+            whose = self._whose(remote, ours, batch.canceled)
             if whose == "ours":
                 with state.ledger.writing() as db:
-                    batches.change(db, batch.id, state="open", remote_id=remote.id)
+                    batches.change(db, batch.id, state="open", remote_id=remote.id, doubted_at=None)
                 state.worked("create a batch")
                 return True
             if whose == "unknown":
@@ -85,7 +85,9 @@ class Recovery:
                 found.append(remote)
         return found
 
-    def _whose(self, remote: MessageBatch, ours: set[str]) -> Literal["ours", "other", "unknown"]:
+    def _whose(
+        self, remote: MessageBatch, ours: set[str], canceled: bool
+    ) -> Literal["ours", "other", "unknown"]:
         if remote.processing_status != "ended":
             # If it is ours and never ends, there is nothing to collect from it either.
             return "other" if overdue(remote, self._state) else "unknown"
@@ -96,8 +98,8 @@ class Recovery:
                     return "ours"
                 seen.add(entry["custom_id"])
         except CallFailed as error:
-            if error.status in (404, 410):
-                return "other"
+            if error.status in (404, 410):  # it may pass, and the batch may be ours
+                return "other" if remote.archived_at or canceled else "unknown"
             raise
         # A download may be cut or hold a stray line, so only a whole one can disown a batch.
         counts = remote.request_counts

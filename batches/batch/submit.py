@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
+from sourcemark.batches.models import CacheLifetime
+from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.requests import Envelope
-from sourcemark.domain.wire import cache_minimum, prefix_tokens, wire
+from sourcemark.domain.wire import prefix_tokens
 from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.requests import attempts, batches, queue
 from sourcemark.ledger.store.requests.queue import Due
@@ -36,31 +38,42 @@ class Submitter:
             return False
         cap, sent = CostCap(state, batch=True), False
         for number, group in groups.items():
-            waiting = deque(self._after_warming(group, envelopes[number]))
+            fitting = state.admit(group, envelopes[number], batch=True)
+            sent |= len(fitting) < len(group)
+            ready, lifetime = self._after_warming(fitting, envelopes[number])
+            waiting = deque(ready)
             while chosen := self._fill(waiting, envelopes[number], cap, room):
-                if not self._create(chosen, envelopes[number]):
+                if not self._create(chosen, envelopes[number], lifetime):
                     return sent
                 room, sent = room - len(chosen), True
         return sent
 
-    def _after_warming(self, group: Sequence[Due], envelope: Envelope) -> Sequence[Due]:
-        """A cold batch can miss the cache on every request, so one request goes ahead alone."""
-        state = self._state
-        if state.settings.warm_from is None or len(group) + 1 < state.settings.warm_from:
-            return group
+    def _after_warming(
+        self, group: Sequence[Due], envelope: Envelope
+    ) -> tuple[Sequence[Due], CacheLifetime]:
+        """A cold batch can miss the cache on every request, so one request goes ahead alone.
+
+        Only then is the hour worth its price: a miss costs 2 times the input, against 1.25.
+        """
+        state, least = self._state, self._state.settings.warm_from
         rates = state.prices.rates(envelope.model, batch=True)
-        if prefix_tokens(envelope) < cache_minimum(envelope.model) or (
-            rates and rates.cache_read >= rates.cache_write
+        if (
+            least is None
+            or not group
+            or prefix_tokens(envelope) < cache_minimum(envelope.model)
+            or (rates and rates.cache_read >= rates.cache_write)
         ):
-            return group
+            return group, "5m"
         with state.ledger.reading() as db:
             flying, failed, answered = attempts.warmth(db, state.run_id, group[0].envelope_id)
-        if answered or flying > 1 or failed >= _MAX_WARM_UPS:
-            return group
-        if not flying and len(group) < state.settings.warm_from:
-            return group
+        if len(group) + flying + answered < least:
+            return group, "5m"
+        if answered:
+            return group, "1h"
+        if flying > 1 or failed >= _MAX_WARM_UPS:
+            return group, "5m"
         state.waiting_for = "a first batch of one request is warming the prompt cache"
-        return [] if flying else group[:1]
+        return [] if flying else group[:1], "1h"
 
     def _fill(
         self, waiting: deque[Due], envelope: Envelope, cap: CostCap, room: int
@@ -75,7 +88,9 @@ class Submitter:
             chosen.append((waiting.popleft(), worst))
         return chosen
 
-    def _create(self, chosen: Sequence[tuple[Due, int | None]], envelope: Envelope) -> bool:
+    def _create(
+        self, chosen: Sequence[tuple[Due, int | None]], envelope: Envelope, lifetime: CacheLifetime
+    ) -> bool:
         state = self._state
         try:
             newest = next(state.client.newest_first(1), None)
@@ -97,7 +112,10 @@ class Submitter:
             )
         try:
             remote_id = state.client.create(
-                (each.custom_id, wire(envelope, texts.pop(each.request_id), jpegs))
+                (
+                    each.custom_id,
+                    state.params(envelope, texts.pop(each.request_id), jpegs, lifetime),
+                )
                 for each in begun
             )
         except CallFailed as error:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sourcemark.batches.cost.prices import Prices
+from sourcemark.batches.cost.prices import US_ONLY, Prices
+from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.requests import Usage
-from sourcemark.domain.wire import cache_minimum
 from sourcemark.ledger.queries.costs import dollars
 
 # cached: at the hit rate given. uncached: with no mark. cold: marked, and missed every time.
@@ -21,7 +21,13 @@ class Workload:
 
 
 def scenarios(
-    work: Workload, model: str, prices: Prices, *, hit_rate: float = 1
+    work: Workload,
+    model: str,
+    prices: Prices,
+    *,
+    warm_from: int,
+    us_only: bool,
+    hit_rate: float = 1,
 ) -> dict[str, dict[Caching, str | None]]:
     """Dollars by engine and then by caching; None where the model's price is not known."""
     shared = work.requests * work.shared_tokens
@@ -39,13 +45,15 @@ def scenarios(
         "cold": marked(0),
     }
     prompt = uncached.input_tokens // max(work.requests, 1)
-    rates = {
-        engine: prices.rates(model, batch=engine == "batch", prompt_tokens=prompt)
-        for engine in ("batch", "direct")
-    }
+
+    def cost(usage: Usage, *, batch: bool) -> str | None:
+        if not (rates := prices.rates(model, batch=batch, prompt_tokens=prompt)):
+            return None
+        # Only a run that warms the cache writes to it for an hour.
+        short = 0 if batch and work.requests >= warm_from else usage.cache_write_tokens
+        return dollars((rates.times(US_ONLY) if us_only else rates).nanousd(usage, short))
+
     return {
-        engine: {
-            name: dollars(each.nanousd(usage)) if each else None for name, usage in usages.items()
-        }
-        for engine, each in rates.items()
+        engine: {name: cost(usage, batch=engine == "batch") for name, usage in usages.items()}
+        for engine in ("batch", "direct")
     }

@@ -13,6 +13,7 @@ CACHE_READ = Decimal("0.1")
 CACHE_WRITE = Decimal(2)
 SHORT_CACHE_WRITE = Decimal("1.25")
 BATCH = Decimal("0.5")
+US_ONLY = Decimal("1.1")  # on every rate
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,9 @@ class Rates:
             input * SHORT_CACHE_WRITE if short_cache_write is None else short_cache_write,
         )
 
+    def times(self, factor: Decimal) -> "Rates":
+        return Rates(*(rate * factor for rate in astuple(self)))
+
     def nanousd(self, usage: Usage, short_writes: int = 0) -> int:
         """`short_writes` of the usage's cache writes were for five minutes only."""
         per_million = (
@@ -62,7 +66,7 @@ class Prices:
 
     def rates(self, model: str, *, batch: bool, prompt_tokens: int = 0) -> Rates | None:
         if own := self._own.get(model):
-            return Rates(*(rate * BATCH for rate in astuple(own))) if batch else own
+            return own.times(BATCH) if batch else own
         tiers = _published(model, batch)
         return next((rates for above, rates in tiers if prompt_tokens > above), None)
 
@@ -79,6 +83,8 @@ class Prices:
         prompt = counted.input_tokens + counted.cache_read_tokens + counted.cache_write_tokens
         short = int((usage.get("cache_creation") or {}).get("ephemeral_5m_input_tokens") or 0)
         rates = self.rates(model, batch=batch, prompt_tokens=prompt)
+        if rates and usage.get("inference_geo") == "us":
+            rates = rates.times(US_ONLY)
         return counted, None if rates is None else rates.nanousd(counted, short)
 
     def worst(self, model: str, size: int, max_tokens: int, *, batch: bool) -> int | None:
@@ -86,9 +92,9 @@ class Prices:
         rates = self.rates(model, batch=batch, prompt_tokens=size)
         if rates is None:
             return None
-        return round(
-            (size * max(rates.input, rates.cache_write) + max_tokens * rates.output) * 1000
-        )
+        dearest = max(rates.input, rates.cache_write, rates.short_cache_write)
+        # An account can turn on US-only inference unknown to us.
+        return round((size * dearest + max_tokens * rates.output) * US_ONLY * 1000)
 
 
 @cache

@@ -117,7 +117,10 @@ def _key(settings: Settings) -> DoctorCheck:
     transports = {ENGINES[name].transport for name in names} - {None}
     status: Literal["failed", "warning"] = "failed" if transports else "warning"
     try:
-        with closing(Client(_KEY_SECONDS)) as client:
+        with closing(Client(settings.service, _KEY_SECONDS)) as client:
+            if "batch" not in transports and (local := client.local()):
+                served = ", ".join(local.local_names)
+                return DoctorCheck("key", "ok", f"llama.cpp serves {served} at {client.endpoint}")
             next(client.newest_first(1), None)
     except ConfigError as error:
         need = "Set it" if transports else "The settings ask for no model. To use one, set it"
@@ -126,9 +129,9 @@ def _key(settings: Settings) -> DoctorCheck:
         if error.status == 404 and "batch" not in transports:  # a server for direct requests only
             detail = f"{client.endpoint} has no batches, so the key could not be tried"
             return DoctorCheck("key", "warning", detail, "Try one file with --engine direct.")
-        remedy = "Check ANTHROPIC_BASE_URL, the network and any proxy."
+        remedy = f"Check {settings.service.variable('base_url')}, the network and any proxy."
         if error.status in (401, 402, 403):
-            remedy = "Set ANTHROPIC_API_KEY to a key in good standing."
+            remedy = "Set ANTHROPIC_API_KEY, or your cloud's variable, to a key in good standing."
         return DoctorCheck("key", status, f"{client.endpoint}: {error}", remedy)
     return DoctorCheck("key", "ok", f"{client.endpoint} accepts the key")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.models import pointers
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import message_tokens, prefix_tokens
@@ -25,7 +26,7 @@ _ROWS = 5
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     """The `estimate` command's JSON."""
     spec, engine = asked.spec, asked.options.model_engine()
-    shared = engine.envelope(spec)
+    shared, settings = engine.envelope(spec), asked.settings
     warn_of_cost(asked, observer)
     with (
         open_context(asked, observer) as context,
@@ -37,11 +38,14 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
         lengths = list(map(message_tokens, unsent))
         with context.ledger.reading() as db:
             seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
+            geo = settings.service.inference_geo
+            us_only = geo == "us" if geo else attempts.ran_in_us(db, engine.endpoint)
     work = Workload(
         requests=len(lengths),
         shared_tokens=prefix_tokens(shared),
         input_tokens=sum(lengths),
-        output_tokens=len(lengths) * (seen or min(_guessed_output(spec), shared.max_tokens)),
+        output_tokens=len(lengths)
+        * (seen or min(pointers(spec, _ROWS) * _POINTER_TOKENS, shared.max_tokens)),
     )
     return {
         "model": engine.model,
@@ -55,7 +59,13 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
             "output": work.output_tokens,
         },
         "output_basis": "earlier replies" if seen else "the spec's fields",
-        "cost": scenarios(work, engine.model, asked.settings.price_list()),
+        "cost": scenarios(
+            work,
+            engine.model,
+            asked.options.price_list(settings),
+            warm_from=settings.batches.warm_from,
+            us_only=us_only,
+        ),
     }
 
 
@@ -80,11 +90,3 @@ def _unsent(
                 if each.affordable and job not in informed and each.key not in counted:
                     counted.add(each.key)
                     yield each
-
-
-def _guessed_output(spec: Spec) -> int:
-    pointers = sum(
-        _ROWS * max(len(field.columns), 1) if field.many or field.columns else 1
-        for field in spec.fields
-    )
-    return pointers * _POINTER_TOKENS

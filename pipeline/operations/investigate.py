@@ -85,7 +85,7 @@ def investigate(
         setup.check(earlier.question if earlier else question)
         told = observer or Observer()
         _check_prices(options, settings, told)
-        with closing(Client(settings.batches.timeout)) as client:
+        with closing(Client(settings.service, settings.batches.timeout)) as client:
             investigation = earlier or _begin(ledger, case, question, run_ids, options)
             files = investigations.folder(ledger, case, investigation.name)
             with ledger.lock(f"investigate:{investigation.name}"), sealing(ledger, case, files):

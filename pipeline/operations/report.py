@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint, require_endpoint
 from sourcemark.batches.transport import Paused
 from sourcemark.cases.claims import prompt, questions
 from sourcemark.cases.report import build
@@ -34,7 +34,7 @@ def case_report(
     """If no synthesis can be had, the report says why, and its claims are the findings."""
     with context.ledger.reading() as db:
         run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
-    options = _options(run, engine, model)
+    options = _options(context.settings.service, run, engine, model)
     asks = bool(options.make_engine().models)
     problem = _synthesise(context, run, case, options) if asks else None
     with context.ledger.reading() as db:
@@ -46,11 +46,13 @@ def case_report(
     return made
 
 
-def _options(run: Run, engine: str | None, model: str | None) -> RunOptions:
+def _options(
+    service: ServiceSettings, run: Run, engine: str | None, model: str | None
+) -> RunOptions:
     engine = engine or ("direct" if run.asks_model else run.options["engine"])
     given = {"engine": engine, "model": model or run.options["model"]}
     if engine in sending_engines():
-        given["endpoint"] = run.options["endpoint"] or configured_endpoint()
+        given["endpoint"] = run.options["endpoint"] or configured_endpoint(service)
         if ENGINES[engine].transport == "direct":
             given["poll"] = min(run.options["poll"], _LONGEST_POLL)
     elif model:
@@ -83,11 +85,7 @@ def _synthesise(
 
 
 def _await(context: RunContext, run: Run, case: str, options: RunOptions) -> QuestionResult:
-    if options.endpoint != configured_endpoint():
-        raise ConfigError(
-            f"the run was sent to {options.endpoint}, and this would go to "
-            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
-        )
+    require_endpoint(context.settings.service, options.endpoint, run.name)
     check_cap(options, context.settings)
     with open_dispatcher(context, run.id, options, wait=True) as dispatcher:
         assert dispatcher

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches.endpoint import require_endpoint
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.domain.validation import checked
@@ -106,14 +106,10 @@ def options_to_send(context: RunContext, run: Run, given: dict[str, object]) -> 
     options = checked(RunOptions, run.options | {k: v for k, v in given.items() if v is not None})
     if options.endpoint is None:
         return options
-    from sourcemark.batches.client import connect
+    from sourcemark.batches.client import Client
 
-    connect(context.settings.batches.timeout).close()
-    if options.endpoint != configured_endpoint():
-        raise ConfigError(
-            f"run {run.name} was sent to {options.endpoint}, and this would go to "
-            f"{configured_endpoint()}; set ANTHROPIC_BASE_URL as it was"
-        )
+    Client(context.settings.service, context.settings.batches.timeout).close()
+    require_endpoint(context.settings.service, options.endpoint, run.name)
     check_cap(options, context.settings)
     return options
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import cache_minimum, prefix_tokens
+from sourcemark.domain.wire import prefix_tokens
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.extract.spec.load import files_of, load_spec
 from sourcemark.ingest.sources.local import InputFile, discover
@@ -24,6 +25,7 @@ from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
+from sourcemark.pipeline.served import as_served
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.stages.read import absence, files
@@ -62,7 +64,7 @@ def check_request(
     settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
     destination = check_destination(out) if out else None
     kept_out = destination and printable(absolute(destination)[0])
-    options = resolve(settings, roots, out=kept_out, **given)
+    options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)
     ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
     if ours[0] in roots:
         raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
@@ -101,14 +103,16 @@ def check_sending(asked: RunRequest, observer: Observer) -> None:
     """Stop now if nothing could be sent, and warn of what would cost more than it need."""
     if not asked.options.make_engine().models:
         return
-    from sourcemark.batches.client import connect
+    from sourcemark.batches.client import Client
 
-    connect(asked.settings.batches.timeout).close()
+    Client(asked.settings.service, asked.settings.batches.timeout).close()
     warn_of_cost(asked, observer)
 
 
 def warn_of_cost(asked: RunRequest, observer: Observer) -> None:
     options = asked.options
+    if options.local:
+        return
     tokens = prefix_tokens(options.model_engine().envelope(asked.spec))
     if tokens < (least := cache_minimum(options.model)):
         observer.warn(

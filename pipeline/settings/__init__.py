@@ -2,12 +2,14 @@
 
 import os
 import tomllib
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from sourcemark.batches.cost.prices import Prices, Rates
+from sourcemark.batches.endpoint import ServiceSettings
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.validation import checked
 from sourcemark.normalize.context.conventions import check_locale
@@ -31,7 +33,7 @@ class RunSettings(SettingsSection):
     max_cost: Dollars | None = None
     poll: float = Field(default=30, ge=0, le=86_400)
     workers: int | None = Field(default=None, ge=1, le=256)
-    max_tokens: int = Field(default=4096, ge=16, le=128_000)
+    max_tokens: int | None = Field(default=None, ge=16, le=128_000)
     effort: Name | None = None
     # About 80,000 tokens: under the length at which some models' prices rise.
     max_request_characters: int = Field(default=200_000, ge=500)
@@ -64,6 +66,7 @@ class StorageSettings(SettingsSection):
 
 class Settings(SettingsSection):
     run: RunSettings = RunSettings()
+    service: ServiceSettings = ServiceSettings()
     batches: BatchSettings = BatchSettings()
     prices: dict[str, Price] = Field(default_factory=dict)
     storage: StorageSettings = StorageSettings()
@@ -72,8 +75,10 @@ class Settings(SettingsSection):
     investigate: InvestigateSettings = InvestigateSettings()
     review: ReviewSettings = ReviewSettings()
 
-    def price_list(self) -> Prices:
-        return Prices({model: Rates.of(**dict(price)) for model, price in self.prices.items()})
+    def price_list(self, *free: str) -> Prices:
+        """The `free` models cost nothing, unless they are given a price."""
+        own = {model: Rates.of(**dict(price)) for model, price in self.prices.items()}
+        return Prices(dict.fromkeys(free, Rates.of(Decimal(0), Decimal(0))) | own)
 
 
 def workspace_folder(given: str | os.PathLike[str] | None) -> Path:

@@ -80,9 +80,9 @@ def open_dispatcher(
 
     settings, prices = (
         options.transport_settings(context.settings, wait=wait),
-        context.settings.price_list(),
+        options.price_list(context.settings),
     )
-    client = Client(settings.timeout)
+    client = Client(context.settings.service, settings.timeout)
     try:
         yield Dispatcher(
             EndpointState(context.ledger, run_id, client, settings, prices, context.observer.warn)

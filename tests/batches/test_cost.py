@@ -19,7 +19,7 @@ def billed(server, **context):
             input_tokens=usage["input_tokens"] + read + written,
             cache_read_tokens=read,
             cache_write_tokens=written,
-            cache_write_1h_tokens=written,
+            cache_write_1h_tokens=usage["cache_creation"]["ephemeral_1h_input_tokens"],
             output_tokens=usage["output_tokens"],
         )
         price = genai_prices.calc_price(counted, "claude-sonnet-5-5", price_context=context)
@@ -105,7 +105,8 @@ def test_an_estimate_sends_nothing_and_leaves_out_what_the_ledger_has(desk, serv
     assert (before["documents"], before["requests"], server.exchanges) == (20, 10, [])
     batch, direct = ({k: Decimal(v) for k, v in each.items()} for each in before["cost"].values())
     assert batch["cached"] < batch["uncached"] < batch["cold"]
-    assert direct == {name: 2 * usd for name, usd in batch.items()}
+    assert direct["uncached"] == 2 * batch["uncached"]
+    assert direct["cold"] < 2 * batch["cold"]  # five minutes, against an hour
     spent = Decimal(desk.run(engine="batch").cost["usd"])
     assert abs(batch["cached"] / spent - 1) < 0.15
 

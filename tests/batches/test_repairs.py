@@ -48,9 +48,9 @@ def test_a_reply_that_did_not_end_well_is_no_answer_though_it_parses(desk, serve
 
 def test_a_reply_that_was_cut_off_is_asked_for_with_more_room(desk, server):
     desk.bills(1)
-    server.respond = lambda call: Reply(default_reply(call).answer, thinking_tokens=5000)
+    server.respond = lambda call: Reply(default_reply(call).answer, thinking_tokens=6000)
     assert desk.run(engine="batch")["findings"] == {"found": 2}
-    assert [call.params["max_tokens"] for call in server.calls] == [4096, 16384]
+    assert [call.params["max_tokens"] for call in server.calls] == [5120, 20480]
 
 
 @pytest.mark.parametrize("reply", ["Sorry, no.", {"total": []}, {"invoice_number": 1, "total": 2}])

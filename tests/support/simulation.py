@@ -101,7 +101,7 @@ class Night:
         draw = random.Random(f"{self.seed} {call.seen} {call.params}")
         answer = t.default_reply(call).answer
         spoiled = [t.Error("api_error"), t.Expired(), t.Canceled()] if call.seen < 4 else []
-        if "earlier reply" not in call.text and call.params["max_tokens"] == 4096:
+        if "earlier reply" not in call.text and call.params["max_tokens"] == 5120:
             spoiled += [t.Reply(answer, "max_tokens"), t.default_reply(call, total=[_MADE_UP])]
         return draw.choice(spoiled) if spoiled and draw.random() < 0.3 else None
 

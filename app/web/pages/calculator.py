@@ -8,10 +8,10 @@ from fastapi.responses import HTMLResponse
 from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import (
     CHARACTERS_PER_TOKEN,
-    cache_minimum,
     message_tokens,
     prefix_tokens,
 )
@@ -19,6 +19,7 @@ from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ledger.queries import findings, listings
 from sourcemark.ledger.queries.costs import cache_hits, shared_tokens
 from sourcemark.ledger.store import jobs, runs
+from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.extract.worker import settle
@@ -62,8 +63,17 @@ def calculator(visit: Visit, model: Annotated[str, Query(max_length=200)] = "") 
         return visit.page("calculator.html", 422, **shown, fault=str(fault))
     count = sizes["requests"]
     work = Workload(count, sizes["shared"], count * sizes["input"], count * sizes["output"])
+    geo, endpoint = settings.service.inference_geo, run.options["endpoint"] or ""
+    us_only = geo == "us" if geo else attempts.ran_in_us(visit.db, endpoint)
     costs = {
-        name: scenarios(work, name, settings.price_list(), hit_rate=sizes["hit_rate"] / 100)
+        name: scenarios(
+            work,
+            name,
+            settings.price_list(),
+            warm_from=settings.batches.warm_from,
+            us_only=us_only,
+            hit_rate=sizes["hit_rate"] / 100,
+        )
         for name in dict.fromkeys((model, *MODELS, *settings.prices))
     }
     uncached = [name for name in costs if work.shared_tokens < cache_minimum(name)]

@@ -1,12 +1,13 @@
 """The engine that asks a model. It makes requests and reads replies; a transport carries them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import orjson
 
 from sourcemark.domain import wire
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.models import LEAST_ROOM, MOST_ROOM, default_effort, reply_room
 from sourcemark.domain.requests import Envelope
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task, Waiting
@@ -17,7 +18,6 @@ from sourcemark.extract.engines.model.reply import SCHEMA
 
 # A reply that was cut off is asked for again with this much more room, up to what models allow.
 _MORE_ROOM = 4
-_MOST_ROOM = 64_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +25,8 @@ class ModelEngine:
     endpoint: str
     model: str
     fallback_model: str | None
-    max_tokens: int
-    effort: str | None
+    max_tokens: int | None
+    effort: str | None  # the user's; only that is part of a request's subject
     max_request_characters: int
     max_attempts: int
 
@@ -68,8 +68,8 @@ class ModelEngine:
 @lru_cache(16)
 def envelope(engine: ModelEngine, system: str, schema: str, model: str, roomy: bool) -> Envelope:
     """The shared parameters for any system prompt, and a reply's schema as JSON."""
-    usual = engine.max_tokens
-    room = max(usual, min(usual * _MORE_ROOM, _MOST_ROOM)) if roomy else usual
+    usual = engine.max_tokens or LEAST_ROOM
+    room = max(usual, min(usual * _MORE_ROOM, MOST_ROOM)) if roomy else usual
     return wire.envelope(
         system, orjson.loads(schema), model=model, max_tokens=room, effort=engine.effort
     )
@@ -77,4 +77,6 @@ def envelope(engine: ModelEngine, system: str, schema: str, model: str, roomy: b
 
 @lru_cache(16)
 def _spec_envelope(engine: ModelEngine, spec: Spec, model: str, roomy: bool) -> Envelope:
-    return envelope(engine, system_prompt(spec), dumps(SCHEMA), model, roomy)
+    effort = engine.effort or default_effort(model)
+    sized = replace(engine, effort=effort, max_tokens=engine.max_tokens or reply_room(spec, effort))
+    return envelope(sized, system_prompt(spec), dumps(SCHEMA), model, roomy)

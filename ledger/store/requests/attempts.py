@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 
 from sourcemark.domain.chunks import chunks
@@ -75,14 +76,19 @@ def of_batch(db: Db, batch_id: int) -> list[Attempt]:
     return _select(db, t.attempts.c.batch_id == batch_id, ~answered.exists())
 
 
+def open_in(db: Db, batch_id: int) -> list[Attempt]:
+    return _select(db, t.attempts.c.batch_id == batch_id, t.attempts.c.state + "" == "open")
+
+
 def open_direct(db: Db) -> list[Attempt]:
     return _select(db, t.attempts.c.batch_id.is_(None), t.attempts.c.state + "" == "open")
 
 
 def unreturned(db: Db, request_ids: Iterable[int]) -> list[Attempt]:
-    """These requests' attempts that are still open although their batch has ended."""
+    """These requests' open attempts whose batch has ended, or is not found."""
     ended = select(t.batches.c.id).where(
-        t.batches.c.state == "open", t.batches.c.ended_at.is_not(None)
+        t.batches.c.state == "open",
+        t.batches.c.ended_at.is_not(None) | t.batches.c.doubted_at.is_not(None),
     )
     waiting = _select(db, t.attempts.c.batch_id.in_(ended), t.attempts.c.state + "" == "open")
     wanted = set(request_ids)
@@ -242,6 +248,22 @@ def mean_output_tokens(db: Db, envelope_key: str, endpoint: str) -> int | None:
     )
     mean = db.scalar(query)
     return None if mean is None else round(mean)
+
+
+def last_reply(db: Db, endpoint: str) -> dict[str, Any]:
+    """The endpoint's latest message; empty if there is none."""
+    query = (
+        select(t.replies.c.body)
+        .join_from(t.replies, t.attempts, t.attempts.c.id == t.replies.c.attempt_id)
+        .join(t.requests, t.requests.c.id == t.attempts.c.request_id)
+        .where(t.requests.c.endpoint == endpoint, t.replies.c.outcome == "succeeded")
+    )
+    return dict(orjson.loads(db.scalar(query.order_by(t.replies.c.id.desc()).limit(1)) or "{}"))
+
+
+def ran_in_us(db: Db, endpoint: str) -> bool:
+    """Whether that reply was of US-only inference, which an account can turn on by itself."""
+    return bool(last_reply(db, endpoint).get("usage", {}).get("inference_geo") == "us")
 
 
 def warmth(db: Db, run_id: int, envelope_id: int) -> tuple[int, int, int]:

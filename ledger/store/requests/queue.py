@@ -18,7 +18,7 @@ from sourcemark.ledger.store.rows import ids_by_key, insert, intern
 _CANCELED = Failure("transient", "the run was canceled before this was answered", True)
 _UNRETURNED = Failure(
     "transient",
-    "its batch ended, but its result was missing from every download; the next run downloads "
+    "its batch was not found, or its result was missing from every download; the next run asks "
     "again, and `sourcemark rerun` gives it up and pays for a new one",
     True,
 )
@@ -93,6 +93,13 @@ def give_up(db: Db, run_id: int, request_ids: Iterable[int]) -> None:
     for chunk in chunks(request_ids):
         mine = (t.wants.c.run_id == run_id) & t.wants.c.request_id.in_(chunk)
         db.execute(update(t.wants).where(mine).values(open=False))
+
+
+def awaited(db: Db, run_id: int, request_ids: Iterable[int]) -> set[int]:
+    """Those of the requests that the run is waiting for."""
+    mine = select(t.wants.c.request_id).where(t.wants.c.run_id == run_id, t.wants.c.open)
+    found = (mine.where(t.wants.c.request_id.in_(chunk)) for chunk in chunks(request_ids))
+    return {number for each in found for number in db.scalars(each)}
 
 
 def drop_unneeded(db: Db, run_id: int) -> None:
