@@ -38,8 +38,9 @@ class Concept:
         return replace(unplaced, bounds=None, follows=None, otherwise=None)
 
 
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("sourcemark.data") / "languages/labels" / name).read_text("utf-8"))
+def _load(name: str, folder: str = "labels") -> dict[str, Any]:
+    path = files("sourcemark.data") / "languages" / folder / name
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 @cache
@@ -66,9 +67,10 @@ def _lists() -> dict[str, list[str]]:
             else:
                 merged[prefix + name] += entry.split(",")
 
-    for path in (files("sourcemark.data") / "languages/labels").iterdir():
-        if path.name.endswith(".toml") and path.name != "concepts.toml":
-            gather(_load(path.name), "")
+    for folder in ("labels", "qualifiers"):
+        for path in (files("sourcemark.data") / "languages" / folder).iterdir():
+            if path.name.endswith(".toml") and path.name != "concepts.toml":
+                gather(_load(path.name, folder), "")
     return dict(merged)
 
 

@@ -9,6 +9,7 @@ from sourcemark.domain.values import Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
+from sourcemark.extract.proof.objections import objection
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
 from sourcemark.extract.quotes import Searchable, escape
@@ -16,6 +17,8 @@ from sourcemark.normalize.typography import fold
 
 # A quote such as "1" can stand in thousands of places; nobody chooses among more than this.
 MAX_CANDIDATES = 20
+# A quote that stands in more places than this has no one set of words round it.
+_MOST_WEIGHED = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +33,17 @@ class Evidence:
 
 
 def examine(
-    content: Content, field: Field, pointer: Pointer, answer: Answer, places: Sequence[Place]
+    content: Content,
+    field: Field,
+    pointer: Pointer,
+    answer: Answer,
+    places: Sequence[Place],
+    peers: tuple[Field, ...] = (),
 ) -> Evidence:
-    """Read the pointer's value at each of the places where its quote stands."""
+    """Read the pointer's value at each of the places where its quote stands.
+
+    Given `peers`, the fields asked for with it, the words round a model's quote are weighed too.
+    """
     if not places:
         fault = "is not in the document" if pointer.quote.strip() else "is empty"
         return Evidence(pointer, answer, fault=f"the quote {fault}")
@@ -57,8 +68,14 @@ def examine(
             read = FIELD_TYPES[field.type].read(content, field, claim)
         except Unproved as error:
             faults.append(str(error))
-        else:
-            statements += [(place, _doubted(each, field, claim, pointer)) for each in read]
+            continue
+        for each in read:
+            stated = _doubted(each, field, claim, pointer)
+            weighed = peers and not claim.placed and len(places) * len(read) <= _MOST_WEIGHED
+            if weighed and stated.confidence != "to_verify" and len(stated.values) == 1:
+                reason = objection(content, field, peers, claim, stated)
+                stated = stated.capped("to_verify", reason) if reason else stated
+            statements.append((place, stated))
     if statements:
         return Evidence(pointer, answer, statements)
     return Evidence(pointer, answer, fault=faults[0], place=places[0])

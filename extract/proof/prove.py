@@ -50,7 +50,7 @@ def _of_fields(
             )
             continue
         evidence = [
-            examine(content, field, pointer, answer, locator.places(pointer))
+            examine(content, field, pointer, answer, locator.places(pointer), spec.fields)
             for answer in answers
             for pointer in dict.fromkeys(answer.pointers.get(field.name, ()))
         ]

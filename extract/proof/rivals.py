@@ -8,7 +8,7 @@ from sourcemark.domain.documents import CELL
 from sourcemark.domain.spec import Field
 from sourcemark.extract.labels.phrase_index import PhraseIndex, fold
 from sourcemark.extract.labels.targets import concept_of
-from sourcemark.extract.labels.variants import own_labels
+from sourcemark.extract.labels.variants import bare_nouns, own_labels
 from sourcemark.extract.labels.vocabulary import names_of, phrases
 
 # A label further back than this, in a paragraph held on one line, is about something else.
@@ -58,7 +58,7 @@ def _usual_labels(field: Field) -> PhraseIndex[bool] | None:
         return None
     against = phrases(*(name for rival in concept.against for name in names_of(rival)))
     own = phrases(*names_of(concept.name), f"{concept.name}.hints", "words.including")
-    own |= {"".join(words) for words in own_labels(field)}
+    own |= {"".join(words) for words in own_labels(field)} | bare_nouns(field)
     return PhraseIndex(dict.fromkeys(against, True) | dict.fromkeys(own, False))
 
 

@@ -9,6 +9,7 @@ from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.evidence import examine, settle
+from sourcemark.extract.proof.objections.table_rows import checked_rows
 from sourcemark.extract.proof.places import Locator, Place
 
 # A line that holds a cell's quote more often than this is not one row.
@@ -46,6 +47,9 @@ class RowProver:
                 for column, pointers in zip(self._columns, cells, strict=True)
             ]
             proved.setdefault(tuple(map(_identity, findings, cells)), findings)
+        pointers = (pointer for cells, _ in rows for cell in cells for pointer in cell)
+        if len(self._columns) > 1 and any(pointer.start is None for pointer in pointers):
+            return checked_rows(self._content, self._locator, self._columns, list(proved.values()))
         return list(proved.values())
 
     def _anchors(self, rows: Sequence[RowPointers]) -> list[_Anchor | None]:
@@ -109,7 +113,7 @@ class RowProver:
         self, column: Field, pointers: Sequence[Pointer], answer: Answer, places: list[list[Place]]
     ) -> Finding:
         evidence = [
-            examine(self._content, column, pointer, answer, found)
+            examine(self._content, column, pointer, answer, found, (column,))
             for pointer, found in zip(pointers, places, strict=True)
         ]
         return settle(self._content, column, evidence)

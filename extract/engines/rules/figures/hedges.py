@@ -3,6 +3,13 @@
 import re
 
 from sourcemark.extract.engines.rules.candidates import Candidate
+from sourcemark.extract.labels.qualifiers import (
+    BOUND_REASON,
+    BOUNDS,
+    asked_for,
+    just_before,
+    read_words,
+)
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of
 from sourcemark.extract.layout import Layout, Span
@@ -84,10 +91,9 @@ def _qualified_after(target: Target, layout: Layout, value: Span) -> bool:
 
 def _doubt(target: Target, one: Candidate) -> str | None:
     text, start = one.layout.text, one.value.start
-    bounds = lexicon("words.bounds").find(text, max(one.quote.start, start - _TRAIL), start)
-    signed = text[max(0, start - 2) : start].strip()[-1:] in tuple("<>≤≥~")
-    if signed or any(start - hit.end < 3 for hit in bounds):
-        return "it is a limit or an estimate, and may not be the figure itself"
+    lead = text[max(min(one.quote.start, start - 2), start - _TRAIL, 0) : start]
+    if (BOUNDS & just_before(lead, read_words(lead))) - asked_for(target.field):
+        return BOUND_REASON
     if one.prose and one.label:
         low = max(one.layout.sentence(one.label.start).start, one.label.start - _TRAIL)
         before = target.roles.read(text, low, one.label.start)[-1:]

@@ -1,0 +1,115 @@
+"""A value that belongs to another label, or to the other side of a pair such as net and gross."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sourcemark.domain.spec import SUMMABLE, Field
+from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of, words_of
+from sourcemark.extract.labels.qualifiers import Word, nearest, read_words, wording
+from sourcemark.extract.labels.targets import concept_of
+from sourcemark.extract.labels.variants import own_labels, rewordings
+from sourcemark.extract.labels.vocabulary import concepts, names_of, phrases
+from sourcemark.extract.proof.objections.surroundings import Surroundings
+
+# The field's own label is looked for this many characters either way.
+_NEARBY = 1200
+_TEXT_FOLLOWS = re.compile(r" ?[:\t][ \t]*\w")
+_FIGURE_FOLLOWS = re.compile(r"(?: ?[:\t][ \t]*| (?:[^\W\d]+ ){0,2})(?:[A-Z]{0,3}[^\w\s]? ?)\d")
+
+
+def _sides(words: list[Word]) -> list[tuple[str, str]]:
+    names = (name.partition(".") for word in words for name in sorted(word.meaning))
+    return [(pair, side) for pair, _, side in names if side]
+
+
+@lru_cache(maxsize=512)
+def _own_sides(field: Field) -> dict[str, set[str]]:
+    """For each pair, the sides that its name takes, or else its description or its labels."""
+    taken: dict[str, set[str]] = {}
+    for said in wording(field)[::-1]:
+        sides = _sides(read_words(said))
+        taken |= {pair: {s for p, s in sides if p == pair} for pair, _ in sides}
+    return taken
+
+
+def other_side(field: Field, around: Surroundings) -> str | None:
+    own = _own_sides(field)
+    if not own:
+        return None
+    hits = list(_labels(field, ()).find(around.before, 0, len(around.before)))
+    # The "net" of "net à payer" is part of a label for the total.
+    lead = [
+        w
+        for w in around.lead
+        if not any(a <= w.start and w.end <= b and w[:2] != (a, b) for a, b, _ in hits)
+    ]
+    lead = lead[::-1] if around.captioned or field.type != "text" else nearest(lead[::-1])
+    # A block's heading may stand over several lines of `Name: …` and `Address: …`.
+    block = next((x for x in around.lines_above[:6] if not re.search(r":\s*\w", x[:80])), "")
+    title = (
+        read_words(fold(block))
+        if around.captioned and len(block) < 30 and field.type == "text"
+        else []
+    )
+    settled: set[str] = set()
+    for words in (nearest(around.trail), lead, read_words(around.headings[0]), title):
+        sides = [(pair, side) for pair, side in _sides(words) if pair in own.keys() - settled]
+        settled |= {pair for pair, side in sides if side in own[pair]}
+        for pair, side in sides:
+            if pair not in settled:
+                return f'the words round it say "{side}", which is not what the field asks for'
+    return None
+
+
+@lru_cache(maxsize=512)
+def _labels(field: Field, peers: tuple[Field, ...]) -> PhraseIndex[str]:
+    """The labels of the fields of its type, each meaning a field's name; its own mean nothing."""
+    concept = concept_of(field, column=False)
+    # A contract's date and its effective date often stand in for each other.
+    twins = (
+        c.name
+        for c in concepts().values()
+        if concept.name == c.otherwise or c.name == concept.otherwise
+    )
+    own = _keys(field) | phrases(*(name for twin in twins for name in names_of(twin)))
+    hints = phrases(f"{concept.name}.hints", f"{concept.name}.short")
+    theirs = {key: peer.name for peer in peers if peer.type == field.type for key in _keys(peer)}
+    return PhraseIndex(theirs | dict.fromkeys(own | hints, ""))
+
+
+@lru_cache(maxsize=512)
+def _keys(field: Field) -> frozenset[str]:
+    usual = phrases(f"{concept_of(field, column=False).name}.labels")
+    return usual.union(map("".join, own_labels(field)), rewordings(field), [key_of(field.name)])
+
+
+def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) -> str | None:
+    """Another field's label governs it, or some other words do while its own label has a value."""
+    labels, clause = _labels(field, peers), around.before[around.opening :]
+    after = around.after[: around.trail[-1].end if around.trail else 0]
+    said = f"{clause}; {around.headings[0]}; {after}"
+    hits = list(labels.find(said, 0, len(said)))
+    if not all(hit.meaning for hit in hits) or set(words_of(field.name)) <= set(words_of(said)):
+        return None
+    if not around.lead or (field.type in ("text", "boolean", "choice") and not around.captioned):
+        return None
+    if theirs := [hit.meaning for hit in hits if hit.end <= len(said) - len(after)]:
+        return f'it stands under a label of the field "{theirs[-1]}"'
+    newer = any(word.meaning & {"current", "changing"} for word in around.sentence)
+    if around.labelled and not (newer or field.many or field.range):
+        values = list(_under_own_label(field, around))
+        if values and not any(key_of(around.value) in key_of(value) for value in values):
+            return "it stands under another label, and the field's own label has another value"
+    return None
+
+
+def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
+    """What follows each of its labels near the value."""
+    text = fold(around.page.text[max(around.start - _NEARBY, 0) : around.end + _NEARBY])
+    follows = _FIGURE_FOLLOWS if field.type in (*SUMMABLE, "date") else _TEXT_FOLLOWS
+    for start, end, _ in _labels(field, ()).find(text, 0, len(text)):
+        ahead = re.split(r"[\n\t.;,]", text[max(start - 20, 0) : start])[-1]
+        whole = all("links" in word.meaning for word in read_words(ahead)[-1:])
+        if whole and key_of(text[start:end]) in _keys(field) and follows.match(text, end):
+            yield text[end : end + 120].partition("\n")[0]

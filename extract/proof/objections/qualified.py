@@ -1,0 +1,181 @@
+"""A value that the words round it deny, bound, suppose or put in the past."""
+
+import re
+from collections.abc import Iterator
+
+from sourcemark.domain.spec import SUMMABLE, Field
+from sourcemark.domain.values import Mention
+from sourcemark.extract.labels.phrase_index import fold, key_of
+from sourcemark.extract.labels.qualifiers import (
+    BOUND_REASON,
+    BOUNDS,
+    asked_for,
+    just_before,
+    nearest,
+    read_words,
+    wording,
+)
+from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.proof.objections.surroundings import YEAR, Surroundings
+
+_FORMER = "it is given as an earlier value"
+_RANGE = "it is one end of a range"
+_JUDGED = ("boolean", "choice")
+_ANY = (*SUMMABLE, *_JUDGED, "date", "text")
+# Each kind of qualifier, the types that it bears on, and the reason that it gives.
+_KINDS = {
+    "denial": (_ANY, "the words round it deny it"),
+    "upper": (SUMMABLE, BOUND_REASON),
+    "lower": (SUMMABLE, BOUND_REASON),
+    "rough": ((*SUMMABLE, "date"), BOUND_REASON),
+    "latest": (("date",), "it is the latest date allowed, and may not be the date itself"),
+    "earliest": (("date",), "it is the earliest date allowed, and may not be the date itself"),
+    "former": (_ANY, _FORMER),
+    "void": (_ANY, "the words after it withdraw or replace it"),
+    "example": (_ANY, "it is given as an example"),
+    "supposed": (_ANY, "it holds only under a condition"),
+    "planned": (_ANY, "it is a plan or an estimate"),
+    "others": (_ANY, "it is said of another party"),
+    "part": (("money", "quantity"), "it is a rate, and may not be the whole"),
+    "change": (SUMMABLE, "it is a difference, and may not be the figure itself"),
+}
+_MARKS = {"lower": re.compile(r"\+(?! ?[\dA-Z])"), "former": re.compile(" ?(?:->|→|=>)")}
+_VALUE_FOLLOWS = {False: re.compile(r"\.? (?:\w+ )?\W?[A-Z]{0,3} ?\d"), True: re.compile(r"\.? \w")}
+_COMPARATIVE = re.compile(r"\((?:FY ?)?\d{4}: ?\Z")
+# "Example:" is a heading, and "Example Ltd" a name.
+_TITLE = re.compile(r"\W*([^\W\d]+)(?: \d)? ?(?::|\W*\Z)")
+_UNTICKED = re.compile(r"(?:[☐□○◻]|\[ ?\]|\( \)) ?\Z")
+_ANSWER = re.compile(r"[\w ]*[:?]+\s*(\w+)\W*\Z")
+_NAME = re.compile(r"[A-Z][a-z]+ [A-Z][^:]*\Z")
+_FORECAST = re.compile(r"\d{2} ?[EFBP]\b")
+
+
+def by_words(field: Field, around: Surroundings, *, denials: bool) -> str | None:
+    asked = asked_for(field) | (set() if denials else {"denial", "void"})
+    found = {*_leading(around), *_trailing(around), *_heading(around)} - asked
+    reasons = (
+        why for kind, (types, why) in _KINDS.items() if kind in found and field.type in types
+    )
+    return next(reasons, None)
+
+
+def _leading(around: Surroundings) -> Iterator[str]:
+    before = around.before
+    close = just_before(before, around.lead)
+    yield from close - {"denial", "supposed"}
+    for word in around.lead:
+        kinds = set(word.meaning)
+        if before.startswith("-", word.end) or ")" in before[word.end :]:  # "non-refundable"
+            kinds -= {"denial", "supposed"}
+        if " " in before[word.start : word.end]:  # "capital in excess of par"
+            kinds -= BOUNDS
+        yield from () if word.start and _NAME.match(before, word.start) else kinds  # "Old Street"
+    for word in around.sentence:
+        yield from word.meaning & (
+            {"example", "supposed"} if around.kind in SUMMABLE else {"example"}
+        )
+    if around.kind in _JUDGED and _UNTICKED.search(around.left[-1]):
+        yield "denial"
+
+
+def _trailing(around: Surroundings) -> Iterator[str]:
+    """What the words after it say: those next to it, and those that a verb says of it."""
+    after, close, verb = around.after, nearest(around.trail), False
+    yield from (kind for kind, mark in _MARKS.items() if mark.match(after))
+    for word in around.trail:
+        kinds = {name.removesuffix("_after") for name in word.meaning if name.endswith("_after")}
+        kinds |= word.meaning & {"planned", "example"}
+        if _VALUE_FOLLOWS[around.kind == "text"].match(after, word.end):  # "(formerly Alder Ltd)"
+            kinds &= {"void", "supposed"}
+        if around.kind in _JUDGED:
+            yield from kinds | (word.meaning & {"denial"} if word in close else set())
+        elif word in close:
+            yield from kinds - ({"supposed"} if around.kind in ("date", "text") else set())
+        elif verb and not re.search(r"[,\d]", after[: word.start]):
+            yield from kinds & {"void", "planned"}
+        verb = verb or "verbs" in word.meaning
+    reply = around.kind in _JUDGED and _ANSWER.match(":".join(around.right))
+    if reply and key_of(reply[1]) in phrases("words.no"):
+        yield "denial"
+
+
+def _heading(around: Surroundings) -> Iterator[str]:
+    for word in read_words(around.headings[0]):
+        yield from word.meaning & {"former", "planned", "upper", "lower", "others"}
+    for line in (around.before, *around.lines_above[:3]):
+        title = _TITLE.match(line[:80])
+        if title and key_of(title[1]) in phrases("around.example_head"):
+            yield "example"
+
+
+def by_neighbours(field: Field, around: Surroundings) -> str | None:
+    """One end of `between X and Y`, or the X of `changed from X to Y`."""
+    asked, text = asked_for(field), around.page.text
+    said = {name for word in around.sentence for name in word.meaning}
+    opened = bool(around.sentence) and "start" in around.sentence[-1].meaning
+    earlier, later = around.neighbours
+
+    def joint(other: Mention | None) -> frozenset[str]:
+        if other is None or (other.kind != "date" == field.type and other is later):
+            return frozenset()
+        gap = fold(text[min(other.end, around.end) : max(other.start, around.start)])
+        if re.fullmatch(r"[-–—]" if other.kind != field.type else " ?[-–—] ?", gap):
+            return frozenset({"end"})
+        words = read_words(gap) if len(gap) < 16 and not re.search(r"[\t\n:,(]", gap) else []
+        names = words[0].meaning if words and nearest(words[1:]) == words[1:] else frozenset()
+        paired = "between" in said and ("and" in names or gap == " e ")
+        return frozenset({"end"}) if paired else names
+
+    onward = joint(later)
+    if field.type == "text":
+        changed = "changing" in said and any("new" in word.meaning for word in around.trail)
+    else:
+        changed = "new" in onward and ("changing" in said or "end" not in onward)
+    if opened and changed:
+        return None if "former" in asked else _FORMER
+    first, last = ("earliest", "latest") if field.type == "date" else ("lower", "upper")
+    if field.range:
+        return None
+    if "end" in onward and first not in asked:
+        return _RANGE
+    if "end" in joint(earlier) and "changing" not in said and last not in asked:
+        return _RANGE
+    return None
+
+
+def by_year(field: Field, around: Surroundings) -> str | None:
+    """A figure for one year, beside the figure for a later year or for the year asked for."""
+    if field.type not in SUMMABLE:
+        return None
+    heading, headings = around.headings
+    if not YEAR.search(heading):
+        spans = [(one.start, one.end) for one in around.neighbours if one]
+        others = [Surroundings(around.content, around.page, s, around.kind) for s in spans]
+        heading, headings = _clause(around), list(map(_clause, others))
+    own = max(YEAR.findall(heading), default="")
+    years = {max(YEAR.findall(each), default="") for each in headings if not _is_plan(each)}
+    said = " ".join(wording(field))
+    if not own or "former" in asked_for(field):
+        return None
+    if wanted := set(YEAR.findall(said)):
+        # A fiscal year may be named for the calendar year after its first quarters.
+        fiscal = re.search(r"(?i)\bfy|fiscal", said) and str(int(own) + 1) in wanted
+        other = own not in wanted and wanted & years and not fiscal
+        return "it is the figure for another year" if other else None
+    if _FORECAST.search(heading) and "planned" not in asked_for(field):
+        return _KINDS["planned"][1]
+    earlier = own < max(years, default="") or _COMPARATIVE.search(around.before)
+    return "it is the figure for an earlier year" if earlier else None
+
+
+def _clause(around: Surroundings) -> str:
+    """The words that may give a figure's year: those after it first."""
+    year = re.match(r" ?\(?(?:[^\W\d]+ ){0,2}\d{4}\b", around.after)
+    lead = around.before[around.opening :]
+    opener = re.match(r"\w+ \d{4},", around.before)
+    return f"{YEAR.sub('', lead)} {year[0]}" if year else f"{opener[0] if opener else ''} {lead}"
+
+
+def _is_plan(words: str) -> bool:
+    planned = any("planned" in word.meaning for word in read_words(words))
+    return planned or bool(_FORECAST.search(words))

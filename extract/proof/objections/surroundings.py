@@ -1,0 +1,126 @@
+"""The words round a value: its sentence and clause, its caption, and its column's heading."""
+
+import re
+from functools import cached_property
+
+from sourcemark.domain.documents import Page
+from sourcemark.domain.values import Mention
+from sourcemark.extract.content import Content
+from sourcemark.extract.labels.phrase_index import fold
+from sourcemark.extract.labels.qualifiers import Word, read_words
+from sourcemark.extract.quotes import Offsets
+
+# Words further from a value than this many characters are about something else.
+REACH = 200
+# A column's heading is looked for this many characters above.
+_TABLE = 5000
+
+CELLS = re.compile(r" *\t *| +\| +|(?<=\S) {3,}")
+YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![.,]?\d)")
+_DATE = re.compile(r"\d\d?[./-]\d\d?[./-]|-\d\d-\d\d|\d\d?,? (?=[^\W\d]|\d{4})|\b[QHT]\d|N ?- ?1")
+_WORDS = re.compile(r"[^\W\d_]{2}(?<!\bRM)(?!(?<=\b[A-Z]{2})[A-Z]\b)")  # but for a currency's code
+_SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
+_WRAP = re.compile(r"(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n")
+_PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
+
+
+class Surroundings:
+    """`before` and `after` are the rest of the value's sentence, or its label and its cell."""
+
+    def __init__(self, content: Content, page: Page, span: Offsets, kind: str) -> None:
+        self.content, self.page, self.kind = content, page, kind
+        self.start, self.end = span
+        low, text = max(self.start - REACH, 0), page.text
+        window = _WRAP.sub(lambda m: " " * len(m[0]), fold(text[low : self.end + REACH]))
+        self.value = window[self.start - low : self.end - low]
+        self.left = CELLS.split(window[: self.start - low].rpartition("\n")[2])
+        self.right = CELLS.split(window[self.end - low :].partition("\n")[0])
+        label = next((cell for cell in self.left[::-1] if _WORDS.search(cell)), "")
+        self.before = label if label == self.left[-1] else f"{label}: {self.left[-1]}"
+        self.labelled = bool(label)  # on its own line
+        if not label:
+            self.before = f"{self.above}: " if self.above else ""
+        self.before = _SENTENCE.split(self.before + self.value[:2])[-1][: -len(self.value[:2])]
+        self.captioned = self.before.rstrip().endswith(":")
+        self.after = _SENTENCE.split(self.value[-3:] + self.right[0])[0][len(self.value[-3:]) :]
+        if not self.after.strip() and len(self.right) == 2 and not re.search(r"\d", self.right[1]):
+            self.after = f" {self.right[1]}" if kind != "text" else ""  # a note in the last cell
+
+    @cached_property
+    def lines_above(self) -> list[str]:
+        """Nearest first."""
+        return self.page.text[max(self.start - _TABLE, 0) : self.start].split("\n")[-2::-1]
+
+    @cached_property
+    def above(self) -> str:
+        """The cell over the value, if it may be a caption."""
+        line = next(filter(str.strip, self.lines_above[:2]), "")
+        cells = CELLS.split(fold(line[-REACH:]))
+        if len(cells) != len(self.left) + len(self.right) - 1:
+            return ""
+        cell = cells[len(self.left) - 1].strip()
+        named = len(cell.split()) <= 4 and not re.search(r"[\d:.]", cell)
+        return cell.rstrip(": ") if named or cell.endswith(":") else ""
+
+    @cached_property
+    def headings(self) -> tuple[str, list[str]]:
+        """The heading of a figure's column, and all those of its table, counted from the right."""
+        width = len(self.left) + len(self.right) - 1
+        beside = sum(bool(re.search(r"\d", cell)) for cell in (*self.left[1:-1], *self.right[1:]))
+        for line in self.lines_above if beside and self.kind != "text" else ():
+            cells = CELLS.split(fold(line[-REACH * 2 :]).strip())
+            figures = (re.search(r"\d", _DATE.sub("", YEAR.sub("2", c)).strip("2")) for c in cells)
+            named = [bool(YEAR.search(c)) or not f for c, f in zip(cells, figures, strict=True)]
+            if len(cells) > 1 and all(named[1:]):
+                fits = abs(len(cells) - width) < 2 and len(self.right) <= len(cells)
+                return (cells[-len(self.right)], cells) if fits else ("", [])
+        return "", []
+
+    @cached_property
+    def neighbours(self) -> tuple[Mention | None, Mention | None]:
+        """The nearest figures of the value's kind, before it and after it."""
+        kinds = () if self.kind in ("text", "boolean", "choice") else (self.kind, "number")
+        near = kinds and self.content.mentions_in(
+            self.page.number, self.start - REACH, self.end + REACH
+        )
+        text = self.page.text
+        alike = [
+            one
+            for one in near
+            if one.kind in kinds and not YEAR.fullmatch(text[one.start : one.end])
+        ]
+        return (
+            next((one for one in alike[::-1] if one.end <= self.start), None),
+            next((one for one in alike if one.start >= self.end), None),
+        )
+
+    @cached_property
+    def sentence(self) -> list[Word]:
+        return read_words(self.before)
+
+    @cached_property
+    def opening(self) -> int:
+        """Where in `before` the value's own clause starts."""
+        cuts = [0, *(m.end() for m in _PAUSE.finditer(self.before.rstrip(", (")))]
+        for word in self.sentence:
+            cuts += [word.end] * ("stops" in word.meaning) + [word.start] * (
+                "current" in word.meaning
+            )
+        earlier = self.neighbours[0]
+        if earlier and earlier.kind == self.kind and len(self.left) == 1:
+            cuts.append(len(self.before) - (self.start - earlier.end))
+        return max(cuts)
+
+    @cached_property
+    def lead(self) -> list[Word]:
+        """The last words of its clause."""
+        return [word for word in self.sentence if word.start >= self.opening][-10:]
+
+    @cached_property
+    def trail(self) -> list[Word]:
+        """The words after it, short of another clause or the next value's label."""
+        words, label = read_words(self.after), self.after.find(":")
+        if label > 1:
+            return [word for word in words if re.search(r"[,)]", self.after[word.end : label])]
+        stop = next((at for at, word in enumerate(words) if "stops" in word.meaning), 10)
+        return words[: min(stop, 10)]

@@ -1,0 +1,169 @@
+"""Rows that an engine dropped, doubled or swapped, and cells that it took from another column."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from sourcemark.domain.findings import Finding, doubted
+from sourcemark.domain.spec import Field
+from sourcemark.extract.content import Content
+from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.targets import concept_of
+from sourcemark.extract.labels.variants import own_labels
+from sourcemark.extract.labels.vocabulary import names_of, phrases
+from sourcemark.extract.proof.objections.surroundings import CELLS
+from sourcemark.extract.proof.places import Locator, Place
+
+# Only this many lines are searched for a heading above a table, or for a dropped row in a gap.
+_LINES = 60
+_FIGURE = re.compile(r"(?<!\S)\D{0,3}\d[\d.,/-]*\D{0,3}(?!\S)")
+_ENDS_ROW = re.compile(r"\S*\d\S*|\W+|[A-Z]{3}")
+_PRICE = re.compile(r"\d[.,]\d\d(?: ?(?:\W|[A-Z]{3}))?\Z")
+_SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
+
+Cells = list[Finding | None]
+
+
+class _Spot(NamedTuple):
+    line: Place
+    cell: int  # from 0, in a line of `width` cells
+    width: int
+
+
+def checked_rows(
+    content: Content, locator: Locator, columns: Sequence[Field], rows: list[Cells]
+) -> list[Cells]:
+    """The rows, with a doubt on each cell that does not fit the table on the page."""
+    spots = [[_spot(content, locator, cell) for cell in row] for row in rows]
+    lines = {
+        number: Counter(spot.line for spot in row if spot).most_common(1)[0][0]
+        for number, row in enumerate(spots)
+        if any(row)
+    }
+    doubts = defaultdict(list)
+    whole = [not any(cell and cell.status == "unverified" for cell in row) for row in rows]
+    for number, reason in _row_doubts(content, lines, whole):
+        for column in range(len(columns)):
+            doubts[number, column].append(reason)
+    for number, column, reason in _cell_doubts(content, columns, spots, lines):
+        doubts[number, column].append(reason)
+    for (number, column), reasons in doubts.items():
+        if (cell := rows[number][column]) and cell.status == "found":
+            rows[number][column] = doubted(cell, reasons[0])
+    return rows
+
+
+def _spot(content: Content, locator: Locator, cell: Finding | None) -> _Spot | None:
+    if not cell or cell.status != "found" or not (cited := cell.citation):
+        return None
+    whole = re.search(rf"(?<![\w.,]){re.escape(cited.words)}(?![.,]?\w)", cited.quote)
+    start = (cited.start or 0) + whole.start() if whole else cited.words_start
+    line = locator.lines(Place(cited.page, start, start + 1))
+    if line.end - line.start > 2000:
+        return None
+    text = content.page(cited.page).text
+    width = len(CELLS.split(text[line.start : line.end]))
+    once = cited.written and cited.quote.count(cited.words) == 1
+    return _Spot(line, len(CELLS.split(text[line.start : start])) - 1, width if once else 0)
+
+
+def _text(content: Content, line: Place) -> str:
+    return content.page(line.page).text[line.start : line.end]
+
+
+def _shape(line: str) -> tuple[int, ...] | None:
+    """What the rows of one table share: their cells, or else their figures. A sum has none."""
+    cells = CELLS.split(line)
+    if not _FIGURE.search(line) or _is_sum(line):
+        return None
+    if len(cells) > 1:
+        return len(cells), sum(bool(_FIGURE.search(cell)) for cell in cells[1:])
+    last = line.split()[::-1]
+    figures = sum(bool(_FIGURE.search(word)) for word in takewhile(_ENDS_ROW.fullmatch, last))
+    return (1, figures) if figures > 1 or _PRICE.search(line[-12:]) else None
+
+
+def _is_sum(line: str) -> bool:
+    label = re.search(r"[^\W\d][^\d\t€$£]*", line)
+    return bool(label) and key_of(label[0] if label else "") in phrases(*_SUMS)
+
+
+def _row_doubts(
+    content: Content, lines: dict[int, Place], whole: list[bool]
+) -> Iterator[tuple[int, str]]:
+    taken = Counter(line for number, line in lines.items() if whole[number])
+    texts = {line: _text(content, line) for line in lines.values()}
+    shapes = {_shape(text) for text in texts.values()} - {None}
+    if not shapes:  # rows in prose, or records of several lines
+        return
+    for number, line in lines.items():
+        if _is_sum(texts[line]):
+            yield number, "its line is a total, and may not be a row"
+        if taken[line] > 1 and len(texts) * 2 >= len(lines):  # or a line holds several rows
+            yield number, "another row is quoted from the same line"
+    for (one, first), (other, second) in pairwise(lines.items()):
+        if second < first:
+            yield from ((n, "its row is out of the document's order") for n in (one, other))
+    numbers = {line: number for number, line in lines.items()}
+    ordered = sorted(texts)
+    for above, below in pairwise((None, *ordered, None)):
+        between = []
+        if above and below and above.page == below.page:
+            between = _text(content, Place(above.page, above.end, below.start)).split("\n")[:_LINES]
+        else:
+            if above:
+                between += (
+                    content.page(above.page).text[above.end : above.end + 2000].split("\n")[1:2]
+                )
+            if below:
+                text = content.page(below.page).text
+                between += text[max(below.start - 2000, 0) : below.start].split("\n")[-2:-1]
+        if any(_shape(line) in shapes for line in between):
+            for line in filter(None, (above, below)):
+                yield numbers[line], "a row next to it in the document was left out"
+
+
+def _cell_doubts(
+    content: Content,
+    columns: Sequence[Field],
+    spots: list[list[_Spot | None]],
+    lines: dict[int, Place],
+) -> Iterator[tuple[int, int, str]]:
+    for index, column in enumerate(columns):
+        placed = {number: spot for number, row in enumerate(spots) if (spot := row[index])}
+        usual = Counter((spot.width, spot.cell) for spot in placed.values())
+        headed: dict[int, int | None] = {}
+        for number, spot in placed.items():
+            if spot.line != lines[number]:
+                shape = _shape(_text(content, spot.line))
+                if shape and shape == _shape(_text(content, lines[number])):
+                    yield number, index, "it is quoted from the line of another row"
+            if spot.width < 2:
+                continue
+            if spot.width not in headed:
+                headed[spot.width] = _headed(content, column, spot)
+            cell = headed[spot.width]
+            if cell is None and column.type == "text":
+                cell = max(
+                    range(spot.width), key=lambda at: (usual[spot.width, at], at == spot.cell)
+                )
+            own = CELLS.split(_text(content, spot.line))
+            if cell is not None and own[cell].strip() not in ("", own[spot.cell].strip()):
+                yield number, index, "it is quoted from another column"
+
+
+def _headed(content: Content, column: Field, spot: _Spot) -> int | None:
+    """The one cell of the table's heading that names this column."""
+    name = column.name.rpartition(".")[2]
+    bare = Field(name, column.type, column.description, column.labels)
+    own = {"".join(words) for words in own_labels(bare)}
+    usual = phrases(*names_of(concept_of(bare, column=True).name))
+    text = content.page(spot.line.page).text[max(spot.line.start - 5000, 0) : spot.line.start]
+    for line in text.split("\n")[:-_LINES:-1]:
+        keys = list(map(key_of, CELLS.split(line)))
+        if len(keys) == spot.width and not _FIGURE.search(line):
+            named = [at for at, key in enumerate(keys) if key in own or key in usual]
+            return named[0] if len(named) == 1 else None
+    return None

@@ -1,0 +1,58 @@
+"""Text that is a placeholder or two columns, and the word that a judgement rests on."""
+
+import re
+from collections.abc import Hashable
+
+from sourcemark.domain.spec import Field
+from sourcemark.extract.labels.phrase_index import fold, key_of, words_of
+from sourcemark.extract.labels.qualifiers import wording
+from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.proof.objections.surroundings import CELLS, REACH
+from sourcemark.extract.quotes import Offsets
+
+_BLANK = re.compile(
+    r"(?i)(?<![a-z])x{4,}|\b(?:xx+\W){2}|_{3,}|#{3,}|\A[a-z]{0,4}[\W0]*0{4}[\W0]*\Z|-x{3}\b"
+)
+_BRACKETED = re.compile(r"(?:\[|\{|<<?|«(?=\S))[^\d@\]}>]+[\]}>»]")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+
+
+def misshapen(text: str, span: Offsets, value: str) -> str | None:
+    start, end = span
+    words = fold(value)
+    if (
+        key_of(value) in phrases("around.placeholders")
+        or _BLANK.search(value)
+        or any(
+            hit.start < 2
+            for hit in lexicon("around.prompts").find(words, 0, min(len(words), 40))
+            if " " in words
+        )
+        or _BRACKETED.fullmatch(value)
+        or _BRACKETED.fullmatch(text, max(start - 1, 0), end + 1)
+    ):
+        return "it looks like a template's placeholder"
+    # A block that was read down its column has its neighbour's words in its span, but not in it.
+    written = text[start:end]
+    if key_of(written) == key_of(value) and any(
+        CELLS.search(x.strip()) for x in written.split("\n")
+    ):
+        return "it runs across two columns"
+    return None
+
+
+def judged_word(field: Field, text: str, quote: Offsets, value: Hashable) -> tuple[Offsets, bool]:
+    """The word of the quote that names a choice or a fact, and whether a denial counts against it.
+
+    "No longer trading" rightly gives `closed`, so with no such word only the rest is weighed.
+    """
+    spellings = [s for c in field.choices if c.name == value for s in (c.name, *c.spellings)]
+    said = " ".join(spellings or wording(field)[::2])
+    stems = {word[:5] for word in words_of(said) if word not in phrases("words.filler")}
+    start, end = quote[0], min(quote[1], quote[0] + 2 * REACH)
+    words = list(_WORD.finditer(text, start, end))
+    named = [word for word in words if key_of(word[0])[:5] in stems]
+    if value is True and not named:
+        clause = re.compile(r"[^,;.\n]*").match(text, start, end)
+        named = [word for word in words if clause and word.end() <= clause.end()][-1:]
+    return (named[0].span() if named else quote), value is not False

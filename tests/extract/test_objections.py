@@ -1,0 +1,69 @@
+"""A real quote that does not answer its field is doubted, and an honest one is not."""
+
+import pytest
+
+from sourcemark.domain.findings import Answer, Pointer
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.proof import selection
+from support.pointer_cases import cases, is_right, judged
+from support.proving import document, proved
+
+
+def test_wrong_pointers_are_stopped_and_honest_ones_kept():
+    assert [case for case in cases("development") if not is_right(case)] == []
+
+
+def test_a_reason_holds_none_of_the_documents_words():
+    found = judged("wrong | fee:money:The fee | Gebühr für Zelda: höchstens [[45,00 €]]")
+    assert found.reason == "it is a limit or an estimate, and may not be the figure itself"
+
+
+@pytest.mark.parametrize("start", [None, 21])
+def test_a_persons_selection_is_not_doubted(start):
+    content = document("The fee is no longer £45.00.")
+    found = selection.read(content, Field("fee", "money"), 1, "£45.00", start)
+    assert found.confidence == "established"
+
+
+COLUMNS = (Field("item", "text"), Field("price", "money"), Field("amount", "money"))
+ROWS = [
+    ("Old bolts, up to 5 mm", "$2.00", "$8.00"),
+    ("Nuts", "$3.00", "$9.00"),
+    ("Pins", "$1.50", "$6.00"),
+    ("Rivets", "$2.50", "$7.50"),
+]
+A, B, C, D = ROWS
+TOTAL = ("Total", "$9.25", "$30.50")
+
+
+def doubts(rows, gap):
+    text = "\n".join(gap.join(row) for row in [("Item", "Price", "Amount"), *ROWS, TOTAL])
+    given = [
+        {column.name: [Pointer(1, cell, cell)] for column, cell in zip(COLUMNS, row, strict=True)}
+        for row in rows
+    ]
+    spec = Spec("", (Field("lines", "table", columns=COLUMNS),))
+    findings = proved(document(text), spec, Answer({}, {"lines": given}, "model"))
+    return {finding.row for finding in findings if finding.confidence != "established"}
+
+
+@pytest.mark.parametrize("gap", ["\t", "    ", " "])
+@pytest.mark.parametrize(
+    ("rows", "doubted"),
+    [
+        (ROWS, set()),
+        ([A, B, D], {2, 3}),
+        ([B, C, D], {1}),
+        ([A, B, C], {3}),
+        ([A, C, B, D], {2, 3}),
+        ([*ROWS, TOTAL], {5}),
+        ([A, (*B[:2], C[2]), (*C[:2], B[2]), D], {2, 3}),
+        ([A, B, (B[0], B[2], B[2]), C, D], {2, 3}),
+    ],
+)
+def test_rows_that_are_dropped_doubled_or_swapped_are_doubted(rows, doubted, gap):
+    assert doubts(rows, gap) == doubted
+
+
+def test_cells_from_another_column_are_doubted():
+    assert doubts([A, (B[0], B[2], B[1]), C, D], "\t") == {2}

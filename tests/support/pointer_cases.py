@@ -1,0 +1,47 @@
+"""Real quotes that do or do not answer their field, from the files in tests/extract/pointers.
+
+A line is `wrong or honest | field | text`. The field is `spec.name`, or `name:type:description`
+with any labels after one more colon. `=value` after it is the judgement for a boolean. In the
+text, `[[…]]` is the value, `{{…}}` the quote (else its lines), `¶` a new line and `→` a new cell.
+"""
+
+import re
+from pathlib import Path
+
+from sourcemark.domain.documents import Page
+from sourcemark.domain.findings import Answer, Pointer
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof.prove import prove
+from sourcemark.extract.spec.load import load_spec
+
+FOLDER = Path(__file__).parents[1] / "extract/pointers"
+MARKS = re.compile(r"\[\[|\]\](?!\])|\{\{|\}\}")
+
+
+def cases(name):
+    lines = (FOLDER / f"{name}.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+def judged(case):
+    """The finding that a model's pointer comes to."""
+    _, asked, text = case.replace("¶", "\n").replace("→", "\t").split(" | ", 2)
+    asked, _, judgement = asked.partition("=")
+    if ":" in asked:
+        name, kind, description, *labels = asked.split(":")
+        spec = Spec("own", (Field(name, kind, description, tuple(labels)),))
+    else:
+        built_in, name = asked.split(".")
+        spec = load_spec(built_in)
+    marked = re.search(r"[^\n]*?\[\[(.*?)\]\](?!\])[^\n]*", text, re.DOTALL)
+    quote = re.search(r"\{\{.*\}\}", text, re.DOTALL) or marked
+    pointer = Pointer(1, MARKS.sub("", quote[0]), judgement or marked[1])
+    content = Content([Page(1, MARKS.sub("", text))], {}, None)
+    findings = prove(content, spec, [Answer({name: [pointer]}, {}, "model")])
+    return next(finding for finding in findings if finding.field == name)
+
+
+def is_right(case):
+    """Whether a wrong pointer is stopped, or an honest one is not."""
+    return case.startswith("honest") == (judged(case).confidence in ("established", "inferred"))
