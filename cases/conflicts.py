@@ -11,7 +11,7 @@ from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Value, display, measured, to_json
 from sourcemark.extract.proof.identity_papers import is_of_identity_paper
-from sourcemark.normalize import compare, parse_date
+from sourcemark.normalize import compare, names, parse_date
 
 SETTLED = ("found", "not_stated")
 
@@ -174,6 +174,9 @@ def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
 
 def _shaped(topic: Topic) -> dict[str, Any]:
     winner, reason = topic.settle()
+    sides = [topic.statements[side].value for side in dict.fromkeys(topic.sides)]
+    texts = topic.field.type == "text" and len(sides) == 2 and isinstance(sides[0], str)
+    near = names.nearly(*sides) if texts else None
     return {
         "topic": topic.field.name,
         "period": to_json(topic.period),
@@ -181,7 +184,8 @@ def _shaped(topic: Topic) -> dict[str, Any]:
         "values": [_value(each) for each in topic.statements],
         "preferred": winner.source.source_id if winner else None,
         "rule": topic.field.prefer if winner else None,
-        "reason": reason,
+        "reason": f"a near match: {near}; {reason}" if near else reason,
+        "near_match": bool(near),
     }
 
 

@@ -10,12 +10,14 @@ from typing import Any, Literal
 
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date, Money, Quantity, Value, measured
+from sourcemark.normalize import names
 from sourcemark.normalize.typography import fold
 from sourcemark.normalize.units import convert
 
 Agreement = Literal[
     "equal",  # but for letter case, spacing, trailing zeros or the unit
     "punctuation",  # `Acme, Inc.` and `Acme Inc`
+    "spelling",  # `Société Acme Limited` and `Societe Acme Ltd`
     "rounding",  # quantities that differ only past the ninth digit
     "no_currency",  # the same amount, and one of the two names no currency
     "no_time",  # the second is the day of the first
@@ -33,7 +35,9 @@ def compare(field: Field, one: Value, other: Value) -> Agreement:
         case str(first), str(second) if field.type == "text":
             if len({"".join(fold(each).split()).casefold() for each in (first, second)}) == 1:
                 return "equal"
-            return "punctuation" if key(field, first) == key(field, second) else "different"
+            if len({_INESSENTIAL.sub("", fold(each).casefold()) for each in (first, second)}) == 1:
+                return "punctuation"
+            return "spelling" if names.spellings(first) & names.spellings(second) else "different"
         case Quantity() as quantity, Quantity(magnitude, unit):
             with suppress(ValueError):
                 alike = convert(quantity, unit).magnitude
@@ -49,13 +53,13 @@ def compare(field: Field, one: Value, other: Value) -> Agreement:
 
 
 def key(field: Field, value: Any) -> Hashable:
-    """Equal for values that differ at most in punctuation. A list's or table's order is ignored."""
+    """Equal for values that differ at most in spelling. A list's or table's order is ignored."""
     if isinstance(value, list):
         return frozenset(key(field, each) for each in value)
     if isinstance(value, dict):
         return tuple(key(column, value.get(column.name)) for column in field.columns)
     if field.type == "text" and value is not None:
-        return _INESSENTIAL.sub("", fold(value).casefold())
+        return names.name_of(value).key
     same: Hashable = value
     return same
 
@@ -75,6 +79,9 @@ def sides(field: Field, values: Sequence[Any]) -> list[int]:
             for vaguer in _less_exact(each):
                 finer.setdefault(vaguer, first[each])
         first |= finer
+        for value, own in zip(values, keys, strict=True):
+            if isinstance(value, str) and field.type == "text":
+                first |= dict.fromkeys(names.spellings(value), first[own])
     return [first[each] for each in keys]
 
 
