@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from sourcemark.domain.documents import Page
+
 FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "choice"]
 SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
-_STORED_WHEN_SET = ("kind", "range", "kinds", "settled", "negative")
+_STORED_WHEN_SET = ("pictures", "kind", "range", "kinds", "settled", "negative")
 # Under a spec with kinds: the field of each document's first finding, and the last of the kinds.
 KIND, OTHER = "kind", "other"
 
@@ -93,6 +95,7 @@ class Spec:
     kind: str = ""  # of the documents that it is for; its name, unless it says otherwise
     kinds: tuple[DocumentKind, ...] = ()  # with any, `fields` holds those of them all
     settled: bool = False  # it was narrowed to one of its kinds
+    pictures: str = ""  # the pages that a model is shown: "all" or "none", or else the scanned
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", self.kind or self.name)
@@ -135,6 +138,12 @@ class Spec:
         """What a document has findings for while its kind is not known."""
         return (self.leaves[KIND], *self.of(OTHER).fields) if self.sorts else self.fields
 
+    def shows(self, page: Page) -> bool:
+        """Whether the page's picture goes to a model with its text."""
+        if page.scanned:
+            return self.pictures != "none"
+        return self.pictures == "all" and bool(page.boxes)
+
     @property
     def compares(self) -> bool:
         """Whether a case's documents can conflict."""
@@ -166,6 +175,7 @@ class Spec:
             checks=tuple(Check(**check) for check in stored["checks"]),
             verdict=stored["verdict"] and Verdict(**stored["verdict"]),
             kind=stored.get("kind", ""),
+            pictures=stored.get("pictures", ""),
             kinds=tuple(
                 DocumentKind(**kind | {"fields": tuple(map(_stored_field, kind["fields"]))})
                 for kind in stored.get("kinds", ())

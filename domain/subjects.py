@@ -41,9 +41,12 @@ def subject(
     return digest(asked, list(pages), endpoint, model, effort, locale, complained)[:32]
 
 
-def background(metadata: Mapping[str, str]) -> str:
-    """A hash of what the file says of itself."""
-    return digest([metadata.get(key) or None for key in METADATA])[:16]
+def background(metadata: Mapping[str, str], pictures: Iterable[str] = ()) -> str:
+    """A hash of what the file says of itself, and of the pictures that go with the text.
+
+    A reply serves another file only if this is the same, as two forms may differ by a tick.
+    """
+    return digest([metadata.get(key) or None for key in METADATA], *pictures)[:16]
 
 
 # Only what a file says of itself, so that a new name, place or reader changes no request.

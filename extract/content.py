@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sourcemark.domain.documents import SUMMARY_PAGE, Page
+from sourcemark.domain.pictures import Picture
 from sourcemark.domain.values import Mention
 from sourcemark.normalize.context.conventions import Conventions, survey
 from sourcemark.normalize.mentions import scan
@@ -40,6 +41,7 @@ class Content:
         self.locale = locale
         self.partial = partial
         self.warnings = tuple(warnings)
+        self.pictures: Mapping[int, Picture] = {}  # by page: those that a model is shown
         self._by_number = {page.number: page for page in self.pages}
         self._mentions: dict[int, list[Mention]] = {}
         # The page that sets out an e-invoice or a bank file, and a PDF's own pages before it.

@@ -3,8 +3,11 @@
 import hashlib
 import io
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import chain
 
 from sourcemark.domain.documents import Attachment, Document, Page
 from sourcemark.ingest import limits
@@ -66,6 +69,18 @@ class _Allowance:
 def read_bytes(data: bytes, name: str) -> Document:
     """Read a file. Of `name`, only suffixes count. A bad file gives a document with `error`."""
     return _read(data, name, 0, _Allowance())
+
+
+def files_in(data: bytes, name: str, depth: int = 0) -> Iterator[bytes]:
+    """A file that has been read before, and then those inside it, unpacked only as needed."""
+    yield data
+    with suppress(Exception):  # its reading says what is wrong with it
+        reader = READERS[identify(data, name.rpartition(".")[2].lower())]
+        if reader != "ocr.image" and depth < limits.MAX_NESTING:
+            reading = import_module(f"{__package__}.readers.{reader}").read(data)
+            for inner, content in chain(reading.files, reading.pictures):
+                if isinstance(content, bytes):
+                    yield from files_in(content, inner or _unwrapped(name), depth + 1)
 
 
 def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document:

@@ -8,6 +8,7 @@ import orjson
 
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest, dumps
+from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Category, Failure, Outcome, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import from_json, to_json
@@ -44,6 +45,7 @@ class Job:
     pages: str
     locale: str | None
     outcomes: dict[str, dict[str, Outcome]]  # by subject and then request key, oldest first
+    pictures: tuple[Picture, ...] = ()  # all that were drawn of its file
 
 
 class StoredFinding(NamedTuple):

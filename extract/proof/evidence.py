@@ -10,6 +10,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.objections import objection
+from sourcemark.extract.proof.pictures import with_seen
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
 from sourcemark.extract.quotes import Searchable, escape
@@ -99,6 +100,11 @@ def _doubted(
 
 def settle(content: Content, field: Field, evidence: Sequence[Evidence]) -> Finding:
     """The one finding that some evidence, at least one piece, comes to."""
+    unproved = [piece.pointer for piece in evidence if not piece.statements]
+    return with_seen(content, field, _of_the_text(content, field, evidence), unproved)
+
+
+def _of_the_text(content: Content, field: Field, evidence: Sequence[Evidence]) -> Finding:
     stated = [(piece, *pair) for piece in evidence for pair in piece.statements]
     if not stated:
         piece = next((piece for piece in evidence if piece.place), evidence[0])

@@ -87,5 +87,6 @@ class SpecEntries(_Entries):
     policy: _Text = ""
     fields: object = None
     kinds: object = None
+    pictures: Annotated[Literal["scans", "all", "none"] | None, _ANY_CASE] = None
     checks: object = []
     verdict: object = None

@@ -67,6 +67,7 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
         checks=tuple(_check(number, table, given) for number, table in enumerate(top.checks, 1)),
         verdict=None if top.verdict is None else _verdict(top.verdict, f"{given}: the verdict"),
         kind=top.kind,
+        pictures="" if top.pictures == "scans" else top.pictures or "",
     )
     if top.kinds:
         spec = _with_kinds(spec, top.kinds, path, given)

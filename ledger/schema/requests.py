@@ -34,7 +34,7 @@ messages = Table(
     column("text"),
 )
 
-# A message names its pictures by `sha256`. `file` is the hash of the file that they were drawn from.
+# A message names its pictures by `sha256`. `file` is the hash of the file that they show.
 pictures = Table(
     "pictures",
     metadata,

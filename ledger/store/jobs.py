@@ -12,6 +12,7 @@ from sourcemark.domain.requests import Outcome, Request
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Job, Proof, Reading, StoredFinding
 from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import pictures
 from sourcemark.ledger.store.documents import READING
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.rows import insert, intern
@@ -63,9 +64,15 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
         .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
         .where(t.jobs.c.id.in_(job_ids))
     )
+    files = db.scalars(
+        query.with_only_columns(t.readings.c.sha256, maintain_column_froms=True)
+    ).all()
+    drawn = pictures.of_files(db, files)
     with db.execute(query) as rows:  # closed even if the caller stops early
         for number, key, locale, pages, *reading in rows:
-            yield Job(number, key, Reading(*reading), pages, locale, known[number])
+            read = Reading(*reading)
+            own = tuple(drawn[read.sha256].values())
+            yield Job(number, key, read, pages, locale, known[number], own)
 
 
 def note_requests(db: Db, asked: Iterable[tuple[int, int, Request]]) -> None:

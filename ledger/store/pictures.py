@@ -15,12 +15,11 @@ from sourcemark.ledger.store.rows import insert
 _C = t.pictures.c
 
 
-def add(db: Db, file: str, drawn: Sequence[tuple[Picture, bytes]]) -> None:
-    """Store them, unless another run has or the file has been erased meanwhile."""
-    if db.scalar(select(exists().where(t.readings.c.sha256 == file))):
-        there = of_files(db, [file])[file]
-        rows = (dict(each._asdict(), file=file, jpeg=jpeg) for each, jpeg in drawn)
-        insert(db, t.pictures, [row for row in rows if row["page"] not in there])
+def add(db: Db, file: str, picture: Picture, jpeg: bytes) -> None:
+    """Store it, unless another run has, or the file has been erased meanwhile."""
+    there = exists().where(_C.file == file, _C.page == picture.page)
+    if db.scalar(select(exists().where(t.readings.c.sha256 == file) & ~there)):
+        insert(db, t.pictures, [dict(picture._asdict(), file=file, jpeg=jpeg)])
 
 
 def of_files(db: Db, files: Iterable[str]) -> dict[str, dict[int, Picture]]:
@@ -33,8 +32,24 @@ def of_files(db: Db, files: Iterable[str]) -> dict[str, dict[int, Picture]]:
     return found
 
 
+def to_show(db: Db, job_ids: Sequence[int], *, every_pdf: bool) -> list[tuple[str, str, str]]:
+    """The hash, pages and latest location of those jobs' scans, and of any PDF if asked."""
+    placed = select(t.documents.c.location).where(t.documents.c.reading_id == t.readings.c.id)
+    location = placed.order_by(t.documents.c.id.desc()).limit(1).scalar_subquery()
+    scanned = t.contents.c.pages.contains('"scanned":true')
+    query = (
+        select(t.readings.c.sha256, t.contents.c.pages, location)
+        .join_from(t.jobs, t.readings, t.readings.c.id == t.jobs.c.reading_id)
+        .join(t.contents, t.contents.c.reading_id == t.readings.c.id)
+        .where(t.jobs.c.id.in_(job_ids))
+        .where(scanned | (t.readings.c.format == "pdf") if every_pdf else scanned)
+    )
+    return [(file, pages, where or "") for file, pages, where in db.execute(query)]
+
+
 def jpeg(db: Db, sha256: str) -> bytes | None:
-    return db.scalar(select(_C.jpeg).where(_C.sha256 == sha256).limit(1))
+    data: bytes | None = db.scalar(select(_C.jpeg).where(_C.sha256 == sha256).limit(1))
+    return data
 
 
 def found_hash(db: Db, sha256: str) -> str | None:

@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 
+from sourcemark.testing import Reply
+
 ENGINE = """
 from dataclasses import dataclass
 
-from sourcemark.testing import Reply
 from sourcemark.domain.findings import Answer, Pointer
 from sourcemark.extract.engines import Answered
 

@@ -8,6 +8,7 @@ from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.reply import parse_reply
+from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.prove import prove
 
 
@@ -55,7 +56,7 @@ def proved(content, spec, *answers, failure=None):
     for finding in findings:
         assert (finding.value is not None) == (finding.status == "found")
         assert (finding.confidence is not None) == (finding.status == "found")
-        assert (len(finding.candidates) > 1) == (finding.status == "ambiguous")
+        assert (len(finding.candidates) > 1) == (finding.status == "ambiguous") or seen_on(finding)
         if (cited := finding.citation) or finding.status == "found":
             assert cited.quote == content.page(cited.page).text[cited.start : cited.end]
             assert cited.words in cited.quote

@@ -19,9 +19,10 @@ from sourcemark.domain.keys import dumps
 from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
+from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import documents, packets
+from sourcemark.ledger.store import documents, packets, pictures
 from sourcemark.pipeline.operations import decide
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
@@ -111,7 +112,7 @@ def _page(
     marks = list(_marks(content, finding)) if finding else []
     if looking.page and looking.start is not None and looking.end is not None:
         marks = [Highlight("value", looking.page, looking.start, looking.end)]
-    number = looking.page or (marks[0].page if marks else None)
+    number = looking.page or (finding and seen_on(finding.finding)) or (marks and marks[0].page)
     pages = content.pages
     place = next((at for at, page in enumerate(pages) if page.number == number), 0)
     view = PageView.of(pages[place], marks, looking.text_from) if pages else None
@@ -138,7 +139,11 @@ def _page(
         place=place,
         view=view,
         original=original,
-        pictured=bool(view and view.page.boxes and original),
+        pictured=bool(
+            view
+            and (view.page.boxes or view.page.scanned)
+            and (original or _sent_picture(visit, own.source_id, view.page.number))
+        ),
         as_text=looking.view == "text",
         form=form,
         refusal=refusal,
@@ -197,7 +202,17 @@ def picture(visit: Visit, source_id: str, number: int) -> Response:
     original = _original(visit, source_id)
     if original and (png := visit.site.painter.png(original[0], number)):
         return Response(png, media_type="image/png")
+    if name := _sent_picture(visit, source_id, number):
+        return Response(pictures.jpeg(visit.db, name), media_type="image/jpeg")
     raise HTTPException(404, "that page has no picture")
+
+
+def _sent_picture(visit: Visitor, source_id: str, number: int) -> str | None:
+    """The hash of the picture that a model was shown, which is there even if no original is."""
+    known = findings.documents_of(visit.db, [source_id])
+    file = _stored(visit, max(known))[1].sha256 if known else ""
+    sent = pictures.of_files(visit.db, [file])[file].get(number)
+    return sent.sha256 if sent else None
 
 
 @router.get("/documents/{source_id}/original")

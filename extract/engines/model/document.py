@@ -11,10 +11,11 @@ from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.wire import request
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Outcomes
-from sourcemark.extract.engines.model.parts import Part, halve, page_texts
+from sourcemark.extract.engines.model.parts import Part, by_pictures, halve, page_texts, pictures_of
 from sourcemark.extract.engines.model.prompt import user_message
 from sourcemark.extract.engines.model.repair import CUT, Try, repair_loop
 from sourcemark.extract.engines.model.reply import OffSchema, parse_reply
+from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.prove import prove
 
 # A part that still does not fit is halved at most this often, into 16 pieces.
@@ -81,6 +82,7 @@ class DocumentWalk:
     def ask(self, parts: Sequence[Part], model: str, fallback: str | None) -> PartProgress:
         """Go by all that is known. If size defeats that, go by what had today's room and words."""
         self._known = self.outcomes
+        parts = [each for part in parts for each in self._with_pictures(part, model)]
         progress = self._within_cap(parts, model, fallback)
         failures = (failure for failure, _ in progress.failures)
         if progress.needs or not any(
@@ -98,6 +100,16 @@ class DocumentWalk:
         }
         self._retest_length = True
         return self._within_cap(parts, model, fallback)
+
+    def _with_pictures(self, part: Part, model: str) -> list[Part]:
+        """Cut a part that has too many pictures, unless its text was paid for whole."""
+        if len(parts := by_pictures(self.content, part)) == 1:
+            return parts
+        whole = self._request(part, self.envelope(model, False), (), False)
+        if whole.subject in self.outcomes:
+            return [part]
+        self.unaffordable.append(replace(whole, affordable=False))
+        return parts
 
     def _within_cap(self, parts: Sequence[Part], model: str, fallback: str | None) -> PartProgress:
         """Ask for all that is needed next or, past the cap, for none: some would not mend it."""
@@ -184,10 +196,12 @@ class DocumentWalk:
             complained=bool(complaints),
         )
         message = user_message(content, part, complaints, sorts=self.spec.sorts)
+        pictures = pictures_of(content, part)
+        shown = (content.pictures[n].sha256 for n, _, _ in part if n in content.pictures)
         return replace(
-            request(self.endpoint, shared, message, repair=repair),
+            request(self.endpoint, shared, message, repair=repair, pictures=pictures),
             subject=subject,
-            background=subjects.background(content.metadata),
+            background=subjects.background(content.metadata, shown),
             seen=tuple(self.outcomes.get(subject, ())),
         )
 
@@ -223,7 +237,9 @@ class DocumentWalk:
         return progress, list(dict.fromkeys(f"{f.field}: {f.reason}" for f in progress.unverified))
 
     def _checked(self, answers: list[Answer]) -> PartProgress:
-        unverified = [each for each in self.prove(answers) if each.status == "unverified"]
+        # Asking again cannot prove what only a picture shows.
+        doubtful = (each for each in self.prove(answers) if not seen_on(each))
+        unverified = [each for each in doubtful if each.status == "unverified"]
         return PartProgress(answers, unverified=unverified)
 
     def _mend(self, first: PartProgress, second: PartProgress) -> PartProgress:

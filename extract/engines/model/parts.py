@@ -5,6 +5,7 @@ from bisect import bisect_right
 from itertools import accumulate, groupby, islice
 
 from sourcemark.domain.documents import CELL, Page
+from sourcemark.domain.pictures import Picture
 from sourcemark.extract.content import Content
 
 Slice = tuple[int, int, int]  # a page's number, and a span of its text
@@ -12,6 +13,8 @@ Part = tuple[Slice, ...]
 
 # Less of one page than this is never what made a request or its reply too long.
 MIN_HALVED_CHARS = 1000
+# With more, the API has tighter limits on each picture, and a request could pass 32 MB.
+MAX_PICTURES = 20
 # A table's header is among its first lines, after any title.
 _LINES_TO_HEADER = 5
 
@@ -41,10 +44,31 @@ def split(content: Content, max_chars: int) -> list[Part]:
     return [tuple(part) for part in parts]
 
 
+def by_pictures(content: Content, part: Part) -> list[Part]:
+    """The part, cut between pages so that no request has more than `MAX_PICTURES`."""
+    parts: list[list[Slice]] = [[]]
+    count = 0
+    for number, slices in groupby(part, key=lambda piece: piece[0]):
+        count += number in content.pictures
+        if count > MAX_PICTURES:
+            parts.append([])
+            count = 1
+        parts[-1] += slices
+    return [tuple(each) for each in parts]
+
+
+def pictures_of(content: Content, part: Part) -> tuple[Picture, ...]:
+    """Those that go with a part. One that was cut before pictures were sent may have too many."""
+    pages = dict.fromkeys(number for number, _, _ in part)
+    own = tuple(content.pictures[number] for number in pages if number in content.pictures)
+    return own if len(own) <= MAX_PICTURES else ()
+
+
 def halve(content: Content, part: Part) -> list[Part] | None:
     """Two parts that cover this one, or None when it is too small to be worth it."""
     pages = [tuple(slices) for _, slices in groupby(part, key=lambda piece: piece[0])]
-    sizes = [_size(slices) for slices in pages]
+    # A scan with no text counts too.
+    sizes = [_size(slices) or int(slices[0][0] in content.pictures) for slices in pages]
     if sum(size > 0 for size in sizes) > 1:
         before, total = list(accumulate(sizes)), sum(sizes)
         at = 1 + min(range(len(pages) - 1), key=lambda i: abs(2 * before[i] - total))

@@ -15,6 +15,7 @@ from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.buffer import Buffer
+from sourcemark.pipeline.stages.extract.pictures import draw_pictures
 from sourcemark.pipeline.stages.extract.worker import settle, unproved
 
 # A worker gets jobs in groups of up to this many or this much text, to send the spec less often.
@@ -82,6 +83,8 @@ def settled(
 ) -> Iterator[Settled]:
     """What the workers make of each job."""
     lost: list[int] = []
+    if engine.models:
+        draw_pictures(context, spec, job_ids)
     groups = _groups(context, run_id, job_ids, most)
     for group, results in context.mapper.map(partial(settle, engine, spec.to_json()), groups):
         if not isinstance(results, Lost):

@@ -1,18 +1,25 @@
 """What a worker does with a job: run the engine and prove its answers. It needs no ledger."""
 
+import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 import orjson
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.findings import Finding, blank
+from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Failure, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Engine, Task, Waiting
 from sourcemark.extract.proof import prove
 from sourcemark.extract.proof.version import PROVER
+from sourcemark.ingest.pictures import page_jpeg
+from sourcemark.ingest.read import MAX_FILE_BYTES, files_in
+from sourcemark.ingest.workers import heartbeat
 from sourcemark.ledger.records import Job, Proof, Reading, State, stored
 
 _spec = lru_cache(8)(Spec.from_json)
@@ -32,6 +39,21 @@ def settle(engine: Engine, spec_json: str, jobs: Sequence[Job]) -> list[Proof | 
     return results
 
 
+def draw(order: tuple[str, list[tuple[str, int]]]) -> list[tuple[str, Picture, bytes]]:
+    """The pictures of a file's pages, or of the files in it. Each is asked for by its hash."""
+    path, wanted, drawn = Path(order[0]), set(order[1]), []
+    with suppress(Exception), path.open("rb") as source:  # the caller counts what is missing
+        for data in files_in(source.read(MAX_FILE_BYTES), path.name):
+            file = hashlib.sha256(data).hexdigest()
+            for _, number in sorted(own := {each for each in wanted if each[0] == file}):
+                heartbeat()
+                if picture := page_jpeg(data, number):
+                    drawn.append((file, *picture))
+            if not (wanted := wanted - own):
+                break
+    return drawn
+
+
 def unproved(spec: Spec, why: str) -> Proof:
     failure = Failure("transient", f"it could not be proved: {why}", True)
     return _proof(blank(spec, "failed", failure.reason), "failed", failure)
@@ -39,10 +61,16 @@ def unproved(spec: Spec, why: str) -> Proof:
 
 def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
     reading = job.reading
-    if reading.error or reading.container:
+    content = content_of(reading, job.pages, job.locale)
+    if engine.models:
+        shown = {page.number for page in content.pages if spec.shows(page)}
+        content.pictures = {each.page: each for each in job.pictures if each.page in shown}
+    if reading.error and content.pictures:  # a scan with no text: only the model can see anything
+        content.partial, content.warnings = True, (reading.error,)
+    elif reading.error or reading.container:
         failure = _unreadable(reading)
         return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
-    task = Task(content_of(reading, job.pages, job.locale), spec)
+    task = Task(content, spec)
     result = engine.answer(task, job.outcomes)
     if isinstance(result, Waiting):
         return list(result.requests)
@@ -69,7 +97,7 @@ def _graded(reading: Reading, findings: Sequence[Finding], attempts: int = 0) ->
         fields = ", ".join(dict.fromkeys(finding.field for finding in doubted))
         failure = Failure("validation", f"unverified ({fields}): {doubted[0].reason}", False)
         return _proof(findings, "failed", failure, [each.custom_id for each in doubted], attempts)
-    if reading.partial:
+    if reading.partial or reading.error:
         return _proof(findings, "unreadable", _unreadable(reading), attempts=attempts)
     return Proof([stored(finding) for finding in findings], PROVER, attempts=attempts)
 
