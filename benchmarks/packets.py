@@ -20,6 +20,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from sourcemark.domain.documents import Page
+from sourcemark.extract.content import Content
 from sourcemark.extract.kinds.titles import shown_kind
 from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.read import read_bytes
@@ -138,7 +139,7 @@ def main():
             exact = not inside and {first, last + 1} <= {1, *cuts, len(pages) + 1}
             tally.update({(each.folder, "joined"): 1, (each.folder, "exact"): exact})
             start = max(page for page in (1, *cuts) if page <= first)
-            shown = shown_kind(pages[start - 1 : last], ())
+            shown = shown_kind(Content(pages[start - 1 : last], {}, None), ())
             right = start == first and bool(shown) and shown.sort.known in KINDS[each.folder]
             tally[each.folder, "kind"] += right
             misses.update(f"false: {each.name}, page {n - first + 1}: {cuts[n]}" for n in inside)

@@ -163,11 +163,7 @@ def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
 def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
     columns = _columns(spec.fields, ("status", "confidence", *_DECIDED, "machine"))
     # A spec of one kind keeps its columns where programs find them.
-    return (
-        (_MARKS if spec.kinds else {})
-        | columns
-        | {n: k for n, k in _MARKS.items() if n not in columns}
-    )
+    return _MARKS | columns if spec.kinds else columns | _MARKS | columns
 
 
 def table_columns(table: Field) -> dict[str, ColumnKind]:

@@ -2,30 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Citation, Confidence
-from sourcemark.domain.spec import OTHER, DocumentKind
-from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort, may_bear, vocabulary
+from sourcemark.domain.spec import OTHER, DocumentKind, Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.kinds.headings import ABOUT_INVOICES, REFERENCE, Heading, headings
+from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort, known_as, may_bear, vocabulary
 from sourcemark.extract.labels.phrase_index import fold, key_of
 from sourcemark.extract.labels.vocabulary import lexicon
 
-# A document says what it is within this many characters, and a title is no longer than this.
-_OPENING, _LINES, _LONGEST = 6000, 50, 110
-_LINE = re.compile(r"[^\n]*\S[^\n]*")
-_CELL = re.compile(r"[^\s|]+(?: {1,2}[^\s|]+)*")
-_CODE = re.compile(r"\S*\d\S*")
-
-# What a cell weighs: a title alone; with a number or other words; as a label; as a mere reference.
-_ALONE, _HEADING, _LABEL, _REFERENCE = 4.5, 3.5, 2.0, 1.0
-_COVER, _ENOUGH = 4.2, 1.9
-_SIGN, _MOST_SIGNS, _PER_LINE = 0.5, 5, 0.04
-# These speak of an invoice and may look like one, whereas any document cites the second group.
-_ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder")
-_CITED = ("purchase_order", "delivery_note", "quotation", "contract", "order_confirmation")
+# A document says what it is within this many characters.
+_OPENING = 6000
+# Past the first few, a sign counts half.
+_SIGN, _FULL_SIGNS, _ENOUGH = 0.5, 4, 1.5
+_NOTHING_OWED = (*ABOUT_INVOICES, "quotation", "statement", "letter")
+_WIDER_THAN_A_TILL = 80
+_OPENS_CELL = re.compile(r"(?:[\n\t]|  |\| )\Z")
+_TIME = re.compile(r"(?<![\d:])[012]?\d:[0-5]\d(?!\d)")
 
 
 class ShownKind(NamedTuple):
@@ -35,117 +31,83 @@ class ShownKind(NamedTuple):
     titled: bool  # it says so plainly
 
 
-def shown_kind(pages: Sequence[Page], kinds: tuple[DocumentKind, ...]) -> ShownKind | None:
+def shown_kind(content: Content, kinds: tuple[DocumentKind, ...]) -> ShownKind | None:
     """The likeliest kind, which may be one that the spec lacks. None if nothing speaks for any."""
-    page = next((each for each in pages if each.text.strip()), None)
-    if page is None:
+    page = content.summary or next((each for each in content.pages if each.text.strip()), None)
+    return _shown(page.number, page.text[:_OPENING], kinds) if page else None
+
+
+def contradiction(content: Content, spec: Spec) -> ShownKind | None:
+    """Under a spec of one kind, the title by which a document plainly says that it is another."""
+    own = [] if spec.kinds else known_as(spec.kind)
+    shown = shown_kind(content, (DocumentKind(own[0]),)) if own else None
+    if not shown or not shown.titled or shown.sort.known in own:
         return None
-    words, text = vocabulary(kinds), fold(page.text[:_OPENING])
-    said = defaultdict[Sort, list[tuple[float, int, int]]](list)
-    for sort, weight, start, end in _titles(words, text):
-        said[sort].append((weight, start, end))
-    signs = defaultdict[Sort, dict[str, tuple[int, int]]](dict)
-    for start, end, sorts in words.signs.find(text, 0, len(text)):
-        for sort in sorts:
-            signs[sort].setdefault(key_of(text[start:end]), (start, end))
-    best = {sort: max(each, key=lambda one: one[0]) for sort, each in said.items()}
-    scores = {sort: weight + min(len(said[sort]) - 1, 2) / 4 for sort, (weight, *_) in best.items()}
-    for sort in (each for each in words.sorts if each.kind != OTHER and len(signs[each]) > 1):
-        for lender in [each for each in said if may_bear(sort.known, each.known)]:
-            if len(signs[sort]) > len(signs[lender]) and scores[lender] > scores.get(sort, 0):
-                scores[sort], best[sort] = scores[lender], best[lender]
-    for sort, own in signs.items():
-        scores[sort] = scores.get(sort, 0) + _SIGN * min(len(own), _MOST_SIGNS) + len(own) / 100
-    for sort in _denied(words, text):
-        if best.get(sort, (0,))[0] < _HEADING:
-            scores.pop(sort, None)
+    return None if may_bear(own[0], shown.sort.known) else shown
+
+
+@lru_cache(4)  # an engine asks, and then the proof
+def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKind | None:
+    words, text = vocabulary(kinds), fold(opening)
+    found = sorted(headings(words, text), key=lambda each: each.weight)
+    best = {each.sort: each for each in found}
+    signs = _signs(words, text)
+    for denied in _denied(words, text):
+        if denied not in best or not best[denied].plain:
+            best.pop(denied, None)
+            signs.pop(denied, None)
+    plain = any(each.plain for each in best.values())
+    scores = {sort: title.weight for sort, title in best.items()}
+    for each, own in signs.items():
+        # Orders and quotations use all an invoice's words, so those alone outweigh no title.
+        if not plain or scores.get(each, 0) > REFERENCE:
+            worth = min(len(own), _FULL_SIGNS) + min(len(own), 3 * _FULL_SIGNS)
+            scores[each] = scores.get(each, 0) + _SIGN * worth / 2
     # A tie goes to a kind that the spec has.
     ranked = sorted(scores, key=lambda sort: (-scores[sort], sort.kind == OTHER))
-    if not ranked or scores[sort := ranked[0]] < _ENOUGH:
+    first = ranked[0] if ranked and scores[ranked[0]] >= _ENOUGH else None
+    sort = _closer(words, first, signs) or first
+    if sort is None:
         return None
-    weight, start, end = best.get(sort) or (0, *min(signs[sort].values()))
-    rival = next((scores[each] for each in ranked if each.kind != sort.kind), 0)
-    lead, titled = scores[sort] - rival, weight > _LABEL
-    confidence: Confidence = "established" if titled and lead >= 1 else "inferred"
-    if not weight or lead < _SIGN / 2:
-        confidence = "to_verify"
-    return ShownKind(
-        sort, Citation(page.number, start, end, page.text[start:end]), confidence, titled
+    title = best.get(first or sort) or Heading(sort, 0, *min(signs[sort].values()))
+    lead = scores.get(first or sort, 0) - next(
+        (scores[e] for e in ranked if e.kind != sort.kind), 0
     )
+    confidence: Confidence = "established" if title.plain and lead >= 1 else "inferred"
+    if sort == first and lead < (_SIGN / 2 if title.weight else _ENOUGH):
+        confidence = "to_verify"
+    cited = Citation(page, title.start, title.end, opening[title.start : title.end])
+    return ShownKind(sort, cited, confidence if sort == first else "inferred", title.plain)
 
 
-def _titles(words: KindVocabulary, text: str) -> Iterator[tuple[Sort, float, int, int]]:
-    """Each cell near the top that names a kind, and how much it looks like a title."""
-    for rank, line in enumerate(islice(_LINE.finditer(text), _LINES)):
-        cells = list(islice(_CELL.finditer(text, *line.span()), 12))
-        for cell in (each for each in cells if len(each[0]) <= _LONGEST):
-            sorts, weight = _weigh(words, cell[0], len(cells), cell is cells[-1])
-            for sort in sorts:
-                own = weight - rank * _PER_LINE
-                if sort.known in _ABOUT_INVOICES and weight > _LABEL:
-                    own += 2.5 if rank < 15 else 0
-                elif sort.known in _CITED and weight <= _LABEL:
-                    own -= _REFERENCE
-                if own > 0:
-                    yield sort, own, *cell.span()
-    if cover := next(
-        lexicon("sorts.letter.covers").find(text, 0, len(text) * (len(text) < 2000)), None
-    ):
-        letter = next(each for each in words.sorts if each.known == "letter")
-        yield letter, _COVER, cover.start, cover.end
+def _signs(words: KindVocabulary, text: str) -> dict[Sort, dict[str, tuple[int, int]]]:
+    """Where each kind's signs first stand. A field's label counts only at the start of a cell."""
+    signs = defaultdict[Sort, dict[str, tuple[int, int]]](dict)
+    for start, end, meanings in words.signs.find(text, 0, len(text)):
+        for sort, field in meanings:
+            if not field or _OPENS_CELL.search(text, max(start - 2, 0), start) or not start:
+                signs[sort].setdefault(field or key_of(text[start:end]), (start, end))
+    if sum(len(line) > _WIDER_THAN_A_TILL for line in text.split("\n")) > 2:
+        signs.pop(words.known("receipt"), None)
+    elif time := _TIME.search(text):
+        signs[words.known("receipt")][":"] = time.span()
+    return signs
 
 
-def _weigh(
-    words: KindVocabulary, cell: str, cells: int, last: bool
-) -> tuple[tuple[Sort, ...], float]:
-    hits = [
-        hit._replace(meaning=_compound(words, cell[hit.start : hit.end]))
-        if not hit.meaning
-        else hit
-        for hit in words.titles.read(cell, 0, len(cell))
-    ]
-    title = next((each for each in hits if isinstance(each.meaning, tuple)), None)
-    if title is None or not isinstance(sorts := title.meaning, tuple):
-        return (), 0
-    codes = [each.span() for each in _CODE.finditer(cell)]
-    rest = [
-        each
-        for each in hits
-        if each.meaning != "fillers"
-        and not isinstance(each.meaning, tuple)  # the same title in another language, say
-        and not any(low <= each.start < high for low, high in codes)
-    ]
-    before = [each.meaning for each in rest if each.start < title.start]
-    after = [each.meaning for each in rest if each.start > title.start]
-    subject = before[:1] == ["subjects"] and ":" in cell[: title.start]
-    before = [each for each in before if not (subject and each == "subjects")]
-    tail = cell[title.end :]
-    capitals = cell[title.start : title.end].isupper()
-    if "references" in before or len(before) > 7 or (cell[title.start].islower() and before):
-        return (), 0
-    if "dates" in before or (after[:1] == ["dates"] and not _CODE.match(tail.lstrip(" :#"))):
-        return sorts, _LABEL - _SIGN
-    if subject:
-        return sorts, _HEADING if sorts[0].known in ("reminder", "statement") else _LABEL
-    if before and (after or not (capitals or cells == 1)):
-        return sorts, _REFERENCE * (capitals and len(after) < 3)
-    if cells > 2 and not capitals and (tail or not last):  # a table's heading, or one of its rows
-        return sorts, _LABEL if tail else _REFERENCE
-    numbered = any(each.start >= title.end and each.meaning == "fillers" for each in hits)
-    if ":" in tail.partition(" - ")[0][:12] and not (after and cells == 1):
-        return sorts, _LABEL
-    if not (after or numbered or _CODE.search(tail)):
-        plain = capitals or cells == 1 or last
-        return sorts, (_HEADING if before else _ALONE) if plain else _LABEL + _SIGN
-    if len(after) > 6 or (len(after) > 2 and cell.endswith(".")):  # a sentence
-        return sorts, _REFERENCE
-    labelled = numbered and not _CODE.search(tail)
-    return sorts, _HEADING if (capitals or cells == 1) and not labelled else _LABEL
-
-
-def _compound(words: KindVocabulary, word: str) -> tuple[Sort, ...] | None:
-    key = key_of(word)
-    return next((sorts for end, sorts in words.endings.items() if key.endswith(end)), None)
+def _closer(
+    words: KindVocabulary, first: Sort | None, signs: dict[Sort, dict[str, tuple[int, int]]]
+) -> Sort | None:
+    """A narrower kind that bears this one's title: a till receipt, or an invoice for airtime."""
+    for sort in (*words.telling, *words.sorts):
+        own = signs.get(sort, {}).keys()
+        if sort.kind == OTHER or len(own) < 2 or (first and first.kind == sort.kind):
+            continue
+        if first and may_bear(sort.known, first.known) and len(own) > len(signs.get(first, ())):
+            return sort
+        telling = words.telling.get(sort, frozenset())
+        if len(own & telling) > (len(own) < 3) and not (first and first.known in _NOTHING_OWED):
+            return sort
+    return None
 
 
 def _denied(words: KindVocabulary, text: str) -> Iterator[Sort]:

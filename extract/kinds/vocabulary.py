@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sourcemark.domain.spec import OTHER, DocumentKind
+from sourcemark.domain.spec import OTHER, DocumentKind, Spec
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of
-from sourcemark.extract.labels.vocabulary import list_names, phrases
+from sourcemark.extract.labels.targets import plan
+from sourcemark.extract.labels.vocabulary import every_label, list_names, phrases
 
 WORDS = ("lookalikes", "dates", "fillers", "subjects", "references")
 
@@ -22,15 +23,20 @@ class Sort:
 @dataclass(frozen=True)
 class KindVocabulary:
     titles: PhraseIndex[tuple[Sort, ...] | str]  # or the name of a list in `WORDS`
-    signs: PhraseIndex[tuple[Sort, ...]]
+    signs: PhraseIndex[tuple[tuple[Sort, str], ...]]  # with the field, if it is one's label
     endings: dict[str, tuple[Sort, ...]]
     sorts: tuple[Sort, ...]
+    telling: dict[Sort, frozenset[str]]  # the fields that other documents do not have
+
+    def known(self, name: str) -> Sort:
+        return next(each for each in self.sorts if each.known == name)
 
 
 def known_kinds() -> list[str]:
     return [name.split(".")[1] for name in list_names("sorts.") if name.endswith(".titles")]
 
 
+@lru_cache(256)
 def known_as(name: str) -> list[str]:
     """The kinds in the tables that have this name or, failing that, this title."""
     key = key_of(name)
@@ -70,21 +76,32 @@ def vocabulary(kinds: tuple[DocumentKind, ...]) -> KindVocabulary:
     owners = _owners(kinds)
     sorts = [Sort(owners.get(known, OTHER), known) for known in known_kinds()]
     sorts += [Sort(kind.name, "") for kind in kinds if kind.name not in owners.values()]
-    titles, signs, endings = (defaultdict[str, tuple[Sort, ...]](tuple) for _ in range(3))
+    titles, endings = (defaultdict[str, tuple[Sort, ...]](tuple) for _ in range(2))
+    signs = defaultdict[str, tuple[tuple[Sort, str], ...]](tuple)
     for sort in sorts:
-        for table, name in ((titles, "titles"), (signs, "signs"), (endings, "endings")):
+        for table, name in ((titles, "titles"), (endings, "endings")):
             for key in phrases(f"sorts.{sort.known}.{name}"):
                 table[key] += (sort,)
+        for key in phrases(f"sorts.{sort.known}.signs"):
+            signs[key] += ((sort, ""),)
+    telling = {}
     for kind in kinds:
         own = [sort for sort in sorts if sort.kind == kind.name]
         for key in filter(None, map(key_of, (kind.name, *kind.labels))):
             meant = tuple(sort for sort in titles[key] if sort.kind != OTHER)
             titles[key] = meant if set(own) & set(meant) else (*meant, own[0])
-        if not own[0].known or not known_as(kind.name):  # then its fields say most about it
-            leaves = (leaf for field in kind.fields for leaf in field.leaves)
-            for key in {key_of(label) for leaf in leaves for label in leaf.labels or [leaf.name]}:
-                signs[key] += (own[0],) * (own[0] not in signs[key])
+        if not known_as(kind.name) and not known_as(kind.like):  # its fields say most about it
+            others = {key for each in kinds if each is not kind for key, _ in _labels(each)}
+            for key, field in _labels(kind):
+                signs[key] += ((own[0], field),)
+            usual = {field for key, field in _labels(kind) if key in others or key in every_label()}
+            telling[own[0]] = frozenset(field for _, field in _labels(kind)) - usual
     words = {key: name for name in reversed(WORDS) for key in phrases(f"sorts.words.{name}")}
-    return KindVocabulary(
-        PhraseIndex({**words, **titles}), PhraseIndex(dict(signs)), dict(endings), tuple(sorts)
-    )
+    index = PhraseIndex[tuple[Sort, ...] | str]({**words, **titles})
+    return KindVocabulary(index, PhraseIndex(dict(signs)), dict(endings), tuple(sorts), telling)
+
+
+def _labels(kind: DocumentKind) -> list[tuple[str, str]]:
+    """The key of each label that `rules` would look for, and its field."""
+    targets = plan(Spec("", kind.fields)).targets
+    return [(key, target.field.name) for target in targets for key in target.labels]

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sourcemark.domain.findings import Answer, Citation, Finding, Pointer, doubted
-from sourcemark.domain.spec import KIND, OTHER, DocumentKind, Field, Spec
+from sourcemark.domain.spec import KIND, OTHER, Field, Spec
 from sourcemark.domain.values import Money, Value
 from sourcemark.extract.content import Content
-from sourcemark.extract.kinds.titles import ShownKind, shown_kind
-from sourcemark.extract.kinds.vocabulary import known_as, may_bear
+from sourcemark.extract.kinds.titles import ShownKind, contradiction, shown_kind
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.proof.places import Locator
 
@@ -18,7 +17,7 @@ _NONE = "it is none of the spec's kinds"
 def find_kind(content: Content, spec: Spec, answers: Sequence[Answer], silence: Finding) -> Finding:
     """The kind that the first part's answer gives; or else the titles'; or else its fields'."""
     silence = replace(silence, field=KIND)
-    shown = shown_kind(content.pages, spec.kinds)
+    shown = shown_kind(content, spec.kinds)
     if answers and (claims := answers[0].pointers.get(KIND)):
         return _claimed(content, spec, claims[0], shown, silence)
     if shown:
@@ -88,15 +87,6 @@ def _claimed(
         return _found(origin, kind, cited, "Judged from the quote.", doubt)
     why = "the quote is not in the document" if kind else "the value is not one of the kinds"
     return replace(origin, status="unverified", reason=why)
-
-
-def contradiction(content: Content, spec: Spec) -> ShownKind | None:
-    """Under a spec of one kind, the title by which a document plainly says that it is another."""
-    own = [] if spec.kinds else known_as(spec.kind)
-    shown = shown_kind(content.pages, (DocumentKind(own[0]),)) if own else None
-    if not shown or not shown.titled or shown.sort.known in own:
-        return None
-    return None if may_bear(own[0], shown.sort.known) else shown
 
 
 def in_kind(

@@ -122,7 +122,10 @@ def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> Doc
         )
     inner = Spec("", ())
     if given.spec:
-        if _open(source := _beside(path, given.spec))[1].kinds:
+        if not os.path.exists(source := _beside(path, given.spec)) and source != given.spec:  # noqa: PTH110
+            advice = suggest(given.spec, built_in_specs())
+            raise ConfigError(f"{subject}: no such spec as {source}; for a built-in one, {advice}")
+        if _open(source)[1].kinds:
             raise ConfigError(
                 f'{subject} takes "{given.spec}", which has kinds itself; list them here'
             )

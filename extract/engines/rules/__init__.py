@@ -24,6 +24,6 @@ class RulesEngine:
     def answer(self, task: Task, known: Outcomes) -> Answered:
         content, spec = task.content, task.spec
         if spec.sorts:
-            shown = shown_kind(content.pages, spec.kinds)
+            shown = shown_kind(content, spec.kinds)
             spec = spec.of(spec.kind_named(shown and shown.sort.kind))
         return Answered([point(content, spec)])

@@ -1,0 +1,140 @@
+"""The cells near the top of a page that name a kind, and how much each looks like a title."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort
+from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.vocabulary import lexicon
+
+# What a cell weighs: a title alone; with other words; the label of a number; any other label.
+_ALONE, _HEADING, _NUMBERED, _LABEL, REFERENCE = 4.5, 3.5, 2.1, 2.0, 1.0
+_COVER, _PER_LINE, _OVER_INVOICE = 5.4, 0.04, 2.5
+_LINES, _TOP_LINES, _LONGEST = 50, 30, 110
+_NOTE = 2000  # a covering note has fewer characters
+# These speak of an invoice and may look like one, whereas any document cites the second group.
+ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder")
+_CITED = ("purchase_order", "contract", "delivery_note", "quotation", "order_confirmation")
+
+_LINE = re.compile(r"[^\n]*\S[^\n]*")
+_CELL = re.compile(r"[^\s|]+(?: {1,2}[^\s|]+)*")
+_CAPITALS = re.compile(r"[^a-z]{8,110}(?= )")
+_CODE = re.compile(r"\S*\d\S*")
+_AMOUNT = re.compile(r"(?<![\d.,])\d[\d,]*[.,]\d\d(?![.,]?\d)")
+
+
+class Heading(NamedTuple):
+    sort: Sort
+    weight: float
+    start: int
+    end: int
+    plain: bool = False  # it is the page's title, and no reference to another document
+
+
+def headings(words: KindVocabulary, text: str) -> list[Heading]:
+    found, alone, priced, numbered = [], False, False, None
+    for rank, sorts, weight, cell, amounts in _named_cells(words, text):
+        priced |= amounts
+        for sort in sorts:
+            own = weight
+            if sort.known in ABOUT_INVOICES and weight > _NUMBERED:
+                own += _OVER_INVOICE * (weight == _ALONE or not (alone or priced))
+            elif priced and sort.known != "invoice":  # an item, or a slip to tear off
+                own = min(own, _LABEL)
+            plain = own > _NUMBERED and rank < _TOP_LINES
+            own -= rank * _PER_LINE + REFERENCE * (sort.known in _CITED and own <= _NUMBERED)
+            found.append(Heading(sort, own, *cell.span(), plain))
+        if weight == _NUMBERED and not priced:
+            numbered = numbered or found[-1]
+        alone |= weight == _ALONE or (weight == _HEADING and cell[0].isupper())
+    cover = next(lexicon("sorts.letter.covers").find(text, 0, len(text)), None)
+    if cover and len(text) < _NOTE and not alone:
+        found.append(Heading(words.known("letter"), _COVER, cover.start, cover.end, plain=True))
+    # With no title, a document is what its first number is of. Any receipt has an order's.
+    if numbered and not any(each.plain for each in found):
+        known = numbered.sort.known
+        billed = any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
+        if known not in _CITED or not billed:
+            weight = _HEADING + _OVER_INVOICE * (known in ABOUT_INVOICES)
+            plain = known not in _CITED[:2]
+            found.append(numbered._replace(weight=weight if plain else _LABEL, plain=plain))
+    return [each for each in found if each.weight > 0]
+
+
+def _named_cells(
+    words: KindVocabulary, text: str
+) -> Iterator[tuple[int, tuple[Sort, ...], float, re.Match[str], bool]]:
+    """Each with its line's rank, its weight, and whether an amount comes before it."""
+    amount = _AMOUNT.search(text)
+    for rank, line in enumerate(islice(_LINE.finditer(text), _LINES)):
+        cells = list(islice(_CELL.finditer(text, *line.span()), 12))
+        # In running text, a title is the capitals that open it.
+        short = (c if len(c[0]) <= _LONGEST else _CAPITALS.match(text, *c.span()) for c in cells)
+        for cell in filter(None, short):
+            sorts, weight = _weigh(words, cell[0], len(cells), cell is cells[-1])
+            if len(cells) > 2 and weight < _HEADING and _AMOUNT.search(line[0]):
+                weight = min(weight, REFERENCE)
+            if weight:
+                yield (
+                    rank,
+                    sorts,
+                    weight,
+                    cell,
+                    bool(amount and amount.end() < line.start() and rank > 2),
+                )
+
+
+def _weigh(
+    words: KindVocabulary, cell: str, cells: int, last: bool
+) -> tuple[tuple[Sort, ...], float]:
+    hits = [
+        hit._replace(meaning=_compound(words, cell[hit.start : hit.end]))
+        if not hit.meaning
+        else hit
+        for hit in words.titles.read(cell, 0, len(cell))
+    ]
+    title = next((each for each in hits if isinstance(each.meaning, tuple)), None)
+    if title is None or not isinstance(sorts := title.meaning, tuple):
+        return (), 0
+    codes = [each.span() for each in _CODE.finditer(cell)]
+    rest = [
+        each
+        for each in hits
+        if each.meaning != "fillers"
+        and not isinstance(each.meaning, tuple)  # the same title in another language, say
+        and not any(low <= each.start < high for low, high in codes)
+    ]
+    before = [each.meaning for each in rest if each.start < title.start]
+    after = [each.meaning for each in rest if each.start > title.start]
+    subject = before[:1] == ["subjects"] and ":" in cell[: title.start]
+    before = [each for each in before if not (subject and each == "subjects")]
+    tail = cell[title.end :]
+    capitals = cell[title.start : title.end].isupper()
+    if "references" in before or len(before) > 7 or (cell[title.start].islower() and before):
+        return (), 0
+    if "dates" in before or (after[:1] == ["dates"] and not _CODE.match(tail.lstrip(" :#"))):
+        return sorts, _LABEL - 0.4
+    if subject:
+        return sorts, _HEADING if sorts[0].known in ("reminder", "statement") else _LABEL
+    if before and (after or not (capitals or cells == 1)):
+        return sorts, REFERENCE * (capitals and len(after) < 3)
+    numbered = any(each.start >= title.end and each.meaning == "fillers" for each in hits)
+    label = _NUMBERED if not after and (numbered or _CODE.search(tail)) else _LABEL
+    if cells > 2 and not capitals and (tail or not last):  # a table's heading, or one of its rows
+        return sorts, label if tail else REFERENCE
+    if ":" in tail.partition(" - ")[0][:12] and not (after and cells == 1):
+        return sorts, label
+    if not (after or numbered or _CODE.search(tail)):
+        plain = capitals or cells == 1 or last
+        return sorts, (_HEADING if before else _ALONE) if plain else _LABEL + 0.5
+    if len(after) > 6 or (len(after) > 2 and cell.endswith(".")):  # a sentence
+        return sorts, REFERENCE
+    labelled = numbered and not _CODE.search(tail)
+    return sorts, _HEADING if (capitals or cells == 1) and not labelled else label
+
+
+def _compound(words: KindVocabulary, word: str) -> tuple[Sort, ...] | None:
+    key = key_of(word)
+    return next((sorts for end, sorts in words.endings.items() if key.endswith(end)), None)
