@@ -81,6 +81,7 @@ class Proof:
     attempts: int = 0
     final: bool = True  # a later run could do no better
     unless: tuple[Request, ...] = ()  # it stands unless one of these was answered before
+    probabilities: tuple[float | None, ...] = ()  # each finding's, if a learned model answered
 
 
 def stored(finding: Finding) -> StoredFinding:

@@ -1,7 +1,7 @@
 """The table of engines. The command line, the settings and the forms take their names from it.
 
 To add an engine, write a class that fits `extract.engines.Engine` and give it a row. Its fields
-are filled from the run's options of the same names.
+are filled from the run's options of the same names; `stored_model.py` fills any from the ledger.
 """
 
 from typing import Literal, NamedTuple
@@ -16,6 +16,7 @@ _MODEL = "sourcemark.extract.engines.model.engine:ModelEngine"
 
 ENGINES = {
     "rules": EngineRow("sourcemark.extract.engines.rules:RulesEngine"),
+    "learned": EngineRow("sourcemark.extract.engines.learned:LearnedEngine"),
     "batch": EngineRow(_MODEL, "batch"),
     "direct": EngineRow(_MODEL, "direct"),
 }

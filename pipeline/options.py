@@ -30,6 +30,7 @@ class RunOptions(RunSettings):
     paths: tuple[str, ...] = ()  # absolute, and printable
     endpoint: str | None = None  # set if, and only if, the engine asks a model
     out: str | None = None  # absolute; a rerun writes it again
+    learned: str = ""  # the name of the model, if the engine is `learned`
     local: bool = False  # the endpoint is llama.cpp's server
 
     def make_engine(self) -> Engine:
@@ -44,7 +45,8 @@ class RunOptions(RunSettings):
         return engine
 
     def _fill(self, kind: Any) -> Any:
-        return kind(**{each.name: getattr(self, each.name) for each in dataclasses.fields(kind)})
+        names = (each.name for each in dataclasses.fields(kind) if hasattr(self, each.name))
+        return kind(**{name: getattr(self, name) for name in names})
 
     @property
     def transport(self) -> str:

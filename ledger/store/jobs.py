@@ -108,6 +108,13 @@ def add_proofs(db: Db, run_id: int, proofs: Sequence[tuple[int, Proof]]) -> None
         for place, finding in enumerate(by_job[row["job_id"]].findings)
     ]
     insert(db, t.findings, findings)
+    probabilities = [
+        dict(proof_id=row["id"], position=place, probability=probability)
+        for row in new
+        for place, probability in enumerate(by_job[row["job_id"]].probabilities)
+        if probability is not None
+    ]
+    insert(db, t.probabilities, probabilities)
     given = [{"job": row["job_id"], "proof": ids[row["key"]]} for row in rows]
     mine = (t.members.c.job_id == bindparam("job")) & (t.members.c.run_id == run_id)
     db.execute(update(t.members).where(mine).values(proof_id=bindparam("proof")), given)

@@ -58,4 +58,4 @@ def trained_on(db: Db, hashes: Collection[str]) -> list[str]:
 
 def _one(db: Db, condition: ColumnElement[bool]) -> StoredModel | None:
     row = db.execute(select(*t.models.c[StoredModel._fields]).where(condition)).first()
-    return row and StoredModel(row.name, row.spec, row.body, orjson.loads(row.examples), row.at)
+    return StoredModel(*row)._replace(examples=orjson.loads(row.examples)) if row else None

@@ -24,6 +24,7 @@ from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive
+from sourcemark.pipeline.stored_model import with_model
 from sourcemark.pipeline.summary import Summary
 
 _PART = re.compile(r"(.+)/pages? \d+(?:-\d+)?", re.DOTALL)
@@ -38,6 +39,7 @@ class Evaluation:
     summary: Summary
     marks: list[Score]
     minimums: dict[str, Fraction]
+    documents: dict[str, Labelled]  # each row of the truth file, by its document
 
     def to_json(self) -> dict[str, Any]:
         by_field = {
@@ -79,6 +81,7 @@ def evaluate(
     folder = workspace_folder(workspace)
     settings, loaded = load_settings(folder), load_spec(spec)
     options = resolve(settings, absolute(truth), **given)
+    options = with_model(options, folder, loaded, observer)
     path = Path(truth).expanduser()
     rows = load_truth(path, loaded)
     if unknown := sorted({name for row in rows for name in row.unknown}):
@@ -99,7 +102,7 @@ def evaluate(
         summary = run.finish_run(context, run_id, None)
         ended = summary.status not in runs.UNFINISHED
         marks = _marks(context, run_id, loaded, documents, path) if ended else []
-    return Evaluation(asked, summary, marks, least)
+    return Evaluation(asked, summary, marks, least, documents)
 
 
 def _minimums(given: Sequence[str], spec: Spec, rows: Sequence[Labelled]) -> dict[str, Fraction]:

@@ -30,6 +30,7 @@ from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspac
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.stages.read import absence, files
 from sourcemark.pipeline.stages.read.watch import Watch
+from sourcemark.pipeline.stored_model import with_model
 from sourcemark.pipeline.summary import Summary, summary_of
 
 
@@ -65,6 +66,7 @@ def check_request(
     destination = check_destination(out) if out else None
     kept_out = destination and printable(absolute(destination)[0])
     options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)
+    options = with_model(options, folder, loaded, observer)
     ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
     if ours[0] in roots:
         raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")

@@ -17,6 +17,7 @@ from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.extract.pictures import draw_pictures
 from sourcemark.pipeline.stages.extract.worker import settle, unproved
+from sourcemark.pipeline.stored_model import equipped
 
 # A worker gets jobs in groups of up to this many or this much text, to send the spec less often.
 _GROUP_JOBS = 25
@@ -57,6 +58,7 @@ def extract(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -
     while True:
         with context.ledger.reading() as db:
             ready = jobs.ready(db, run_id)
+            engine = equipped(db, engine) if ready else engine
         if not ready:
             return worked
         worked = True

@@ -81,7 +81,8 @@ def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
     content, spec, answers = task.content, task.spec, answered.answers
     if not answered.failures:
         findings = answered.findings or prove.prove(content, spec, answers)
-        return _graded(reading, findings, answered.attempts)
+        proof = _graded(reading, findings, answered.attempts)
+        return replace(proof, probabilities=tuple(each.probability for each in findings))
     failure, custom_id = answered.failures[0]
     if answers:
         findings = prove.prove(content, spec, answers, failure=failure.reason)

@@ -1,0 +1,75 @@
+"""`learn`: training the `learned` engine."""
+
+from typing import Any
+
+import click
+
+from sourcemark.cli import options
+from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
+from sourcemark.domain.values import canonical
+from sourcemark.exports.text import counted
+
+_MOST_LISTED = 20
+
+
+@click.command()
+@click.argument("truth", metavar="[TRUTH.jsonl]", required=False)
+@options.spec
+@click.option(
+    "--use",
+    type=click.Choice(["unless-worse", "always", "never"], case_sensitive=False),
+    default="unless-worse",
+    help="Whether the new model replaces the one in use. [default: unless-worse]",
+)
+@options.locale
+@options.case_pattern
+@options.workers
+@options.everywhere
+def learn(truth: str | None, as_json: bool, **given: Any) -> None:
+    """Train the learned engine for a spec, and test it on examples that it has not seen.
+
+    TRUTH.jsonl is as for `eval`. With none, the examples are the workspace's review decisions.
+    """
+    from sourcemark.cli.render import progress
+    from sourcemark.pipeline.operations.learn import learn
+
+    with progress.TerminalObserver() as shown:
+        result = learn(truth, observer=shown, **given).to_json()
+    if as_json:
+        terminal.show_json(result)
+    else:
+        _show(result)
+
+
+def _show(result: dict[str, Any]) -> None:
+    if lost := result["not_found"]:
+        rows = [(each["file"], each["field"], canonical(each["label"])) for each in lost]
+        terminal.show_table(("Label not found in", "Field", "Label"), rows[:_MOST_LISTED])
+        terminal.say_unlisted(len(rows), _MOST_LISTED)
+        say()
+    say(f"{result['model']}, from {counted(result['examples'], 'example')}", "bold")
+    say("Each example was answered by weights that had not seen it.")
+    headings = ("Field", "Labels", f"Right before ({result['replaces']})", "Right now", "Wrong")
+    scores = [*result["fields"].items(), ("all fields", result["overall"])]
+    terminal.show_table((*headings, "Established: right"), (_row(*pair) for pair in scores))
+    say()
+    if names := result["without_examples"]:
+        say(f"The rules answer the fields that have no examples: {', '.join(names)}")
+    if names := result["follows_rules"]:
+        say(f"It points where the rules do for these, as that did better: {', '.join(names)}")
+    if result["established_from"] is None:
+        say("It will call no value established: too few examples show it 97% right.", "yellow")
+    if result["in_use"]:
+        say("It is in use. Add --engine learned to `run` or `eval`.", "bold green")
+    else:
+        worse = result["overall"]["right"] < result["overall"]["before"]
+        why = f"It did worse than {result['replaces']}, and" if worse else "It"
+        say(f"{why} is stored but not in use. To use it, add --use always.", "bold yellow")
+
+
+def _row(name: str, scored: dict[str, Any]) -> tuple[object, ...]:
+    count, sure = scored["labelled"], scored["established"]
+    shares = (f"{scored[key]:,} ({scored[key] / (count or 1):.0%})" for key in ("before", "right"))
+    established = f"{sure['right']:,} of {sure['right'] + sure['wrong']:,}"
+    return name, f"{count:,}", *shares, f"{scored['wrong']:,}", established

@@ -1,0 +1,199 @@
+"""Training a model, and testing and calibrating it on examples that it did not train on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from sourcemark.domain.findings import Finding
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.values import Value
+from sourcemark.extract.engines.learned import answered, of_kind, pick_of
+from sourcemark.extract.engines.learned.candidates import Search, askable, key_of
+from sourcemark.extract.engines.learned.model import Model, Pick, asked_by, chosen
+from sourcemark.pipeline.evaluation.scores import Score, mark
+from sourcemark.pipeline.learning.examples import Example, Lesson, emptied, lessons
+from sourcemark.pipeline.learning.weights import PRIOR, Lessons
+
+_FOLDS = 5
+MOST_EMPTIED = 40
+EMPTIED_WEIGHT = 0.3
+# Values are established from the probability above which no more than this share were wrong,
+# counting one more wrong than was seen: so it takes 33 right ones to establish any.
+MOST_WRONG = 0.03
+LEAST_SURE = 0.9
+C = 1.0
+
+Picked = dict[str, list[dict[str, Pick]]]
+
+
+class Trial(NamedTuple):
+    """A value given by weights that had not seen its document."""
+
+    leaf: str
+    pick: Pick
+    right: bool
+    counts: bool  # nothing but the model's doubt keeps it from being established
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    searches: Sequence[Search]
+    marks: list[list[Score]]  # each example's, out of fold
+    lost: list[tuple[str, str, Value]]  # the file, field and label that no option states
+    followed: list[str]  # the fields on which the rules did better
+
+
+def marks_of(example: Example, spec: Spec, findings: Sequence[Finding]) -> list[Score]:
+    return [
+        mark(example.file, field, example.labels[field.name], _own(field, findings))
+        for field in askable(spec)
+        if field.name in example.labels
+    ]
+
+
+def _own(field: Field, findings: Sequence[Finding]) -> dict[str, Finding]:
+    own = [one for one in findings if one.field.partition(".")[0] == field.name]
+    return {str(at): one for at, one in enumerate(own or [Finding(field.name, "not_stated")])}
+
+
+def train(spec: Spec, examples: Sequence[Example], progress: Callable[[int, int], None]) -> Trained:
+    ruled = [Search(each.content, spec) for each in examples]
+    trainer = _Trainer(examples, ruled)
+    with threadpool_limits(1):  # more threads are no quicker, and add in another order
+        for done, field in enumerate(askable(spec)):
+            progress(done, len(askable(spec)))
+            trainer.learn(field)
+    every = list(zip(trainer.searches, examples, trainer.picked, strict=True))
+    model = _calibrated(trainer.model, [trial for each in every for trial in _trials(*each)])
+    marks = [marks_of(one, spec, _findings(search, own, model)) for search, one, own in every]
+    return Trained(model, ruled, marks, trainer.lost, trainer.followed)
+
+
+class _Trainer:
+    """Learns a field at a time, and keeps what each example was given by the other folds."""
+
+    def __init__(self, examples: Sequence[Example], searches: Sequence[Search]) -> None:
+        self.examples, self.searches = examples, list(searches)
+        self.model = Model({}, {}, {})
+        self.picked: list[Picked] = [{} for _ in examples]
+        self.lost: list[tuple[str, str, Value]] = []
+        self.followed: list[str] = []
+        self._usable = [at for at, search in enumerate(searches) if not search.is_for_rules]
+        self._folds = _folds(examples, self._usable)
+        some = self._usable[:: ceil(len(self._usable) / MOST_EMPTIED) or 1]
+        self._emptied = [(at, *one) for at in some for one in emptied(searches[at], examples[at])]
+
+    def learn(self, field: Field) -> None:
+        name, searches, picked = field.name, self.searches, self.picked
+        names = {name, *(leaf.name for leaf in field.leaves)}
+        known = {
+            at: searches[at].fields[name]
+            for at in self._usable
+            if name in searches[at].fields
+            and not names.isdisjoint({*self.examples[at].labels, *self.examples[at].rejected})
+        }
+        matrices = {
+            leaf: Lessons(taught) for leaf, taught in self._lessons(known).items() if taught
+        }
+        if not matrices:
+            return
+        plain = {leaf.name: PRIOR for leaf in field.leaves}
+        for fold in self._folds:
+            weights = plain | {leaf: each.fit(fold) for leaf, each in matrices.items()}
+            for at in fold & known.keys():
+                picked[at][name] = chosen(searches[at], known[at], weights)
+        if sum(_lead(searches[at], self.examples[at], known[at], picked[at]) for at in known) < 0:
+            self.followed.append(name)
+            matrices.clear()
+            for at in known:
+                picked[at][name] = chosen(searches[at], known[at], plain)
+        self.model.asked[name] = asked_by(field)
+        self.model.weights.update(plain | {leaf: each.fit() for leaf, each in matrices.items()})
+        self.searches = list(map(of_kind, searches, picked))
+
+    def _lessons(self, known: dict[int, Field]) -> dict[str, list[tuple[int, Lesson]]]:
+        taught: dict[str, list[tuple[int, Lesson]]] = defaultdict(list)
+        for at, field in known.items():
+            for leaf in field.leaves:
+                own, lost = lessons(self.searches[at], self.examples[at], field, leaf)
+                taught[leaf.name] += ((at, lesson) for lesson in own)
+                self.lost += [(self.examples[at].file, leaf.name, value) for value in lost]
+        for at, search, names in self._emptied:
+            if at in known and (field := known[at]).name in names:
+                silent = replace(self.examples[at], labels={field.name: []})
+                own = lessons(search, silent, field, field)[0]
+                taught[field.name] += ((at, one._replace(weight=EMPTIED_WEIGHT)) for one in own)
+        return taught
+
+
+def _folds(examples: Sequence[Example], usable: Sequence[int]) -> list[set[int]]:
+    """A family stays together, unless all the examples are of one."""
+    several = len({examples[at].family for at in usable}) > 1
+    names = {at: (several and examples[at].family) or examples[at].sha256 or at for at in usable}
+    folds: list[set[int]] = [set() for _ in range(_FOLDS)]
+    for name, _ in Counter(names.values()).most_common():
+        min(folds, key=len).update(at for at in usable if names[at] == name)
+    return [fold for fold in folds if fold]
+
+
+def _findings(search: Search, picked: Picked, model: Model) -> Sequence[Finding]:
+    return answered(search, picked, model, "model").findings or ()
+
+
+def _is_rejected(example: Example, spec: Spec, finding: Finding) -> bool:
+    wrong = example.rejected.get(finding.field, ())
+    keys = [key_of(spec.leaves[finding.field], value) for value in wrong]
+    return finding.value is not None and key_of(spec.leaves[finding.field], finding.value) in keys
+
+
+def _lead(search: Search, example: Example, field: Field, picked: Picked) -> int:
+    """1 if the picks are right and the rules are not, -1 if it is the other way round."""
+
+    def is_right(findings: Sequence[Finding]) -> bool:
+        own = _own(field, findings)
+        if field.name in example.labels:
+            return mark("", field, example.labels[field.name], own).outcome == "right"
+        return not any(_is_rejected(example, search.spec, one) for one in own.values())
+
+    ours = _findings(search, picked, Model({}, {}, {}))
+    return is_right(ours) - is_right(search.findings)
+
+
+def _trials(search: Search, example: Example, picked: Picked) -> Iterator[Trial]:
+    findings = _findings(search, picked, Model({}, {}, {}, sure=0))
+    for field in search.fields.values():
+        own, rows = _own(field, findings), example.labels.get(field.name)
+        for row in dict.fromkeys(one.row for one in own.values()):
+            cells = {name: one for name, one in own.items() if one.row == row}
+            right = rows is not None and mark("", field, rows, cells).outcome != "wrong"
+            for one in (one for one in cells.values() if one.value is not None):
+                judged = rows is not None or _is_rejected(example, search.spec, one)
+                if judged and (pick := pick_of(one, picked)):
+                    yield Trial(one.field, pick, right, one.confidence == "established")
+
+
+def _calibrated(model: Model, trials: Sequence[Trial]) -> Model:
+    # Two made-up trials, a sure one right and an unsure one wrong, so that both outcomes are seen.
+    rows = [{"odds": 3.0}, {"odds": -3.0}]
+    rows += [one.pick.signals | {f"field: {one.leaf}": 1} for one in trials]
+    names = DictVectorizer(sparse=False)
+    fitted = LogisticRegression(C=C, max_iter=500).fit(
+        names.fit_transform(rows), [True, False, *(one.right for one in trials)]
+    )
+    weights = dict(zip(names.feature_names_, fitted.coef_[0], strict=True))
+    weights["always"] = fitted.intercept_[0]
+    model = replace(model, calibration={k: round(float(v), 3) for k, v in weights.items()}, sure=2)
+    ranked = [(model.probability(one.leaf, one.pick), one.right) for one in trials if one.counts]
+    wrong = 1
+    for count, (likely, right) in enumerate(sorted(ranked, key=lambda p: (-p[0], p[1])), 1):
+        wrong += not right
+        if likely >= LEAST_SURE and wrong <= MOST_WRONG * (count + 1):
+            model = replace(model, sure=likely)
+    return model
