@@ -10,6 +10,7 @@ from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.objections.table_rows import checked_rows
+from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.places import Locator, Place
 
 # A line that holds a cell's quote more often than this is not one row.
@@ -138,6 +139,8 @@ def _nearest(places: list[Place], anchor: _Anchor) -> list[Place]:
 
 def _identity(finding: Finding | None, pointers: tuple[Pointer, ...]) -> Hashable:
     """What makes a cell the same as another: its value's place, however much was quoted."""
+    if finding and seen_on(finding):  # with no place, nothing says that two equal cells are one
+        return object()
     if finding is None or finding.status == "unverified" or not (cited := finding.citation):
         return pointers
     return cited.page, cited.words_start, cited.written, finding.value

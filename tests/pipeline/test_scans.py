@@ -21,7 +21,7 @@ from sourcemark.testing import default_reply
 from support import paper
 from support.desk import SPEC
 from support.pages import Analyst, served
-from support.proving import at, document, euros, finding
+from support.proving import answer, at, document, euros, finding, proved
 
 TYPED = paper.lines("Invoice number: INV-1", x=20, y=100)
 HANDWRITTEN = {"page": 1, "quote": [], "value": "EUR 75.00"}
@@ -84,7 +84,9 @@ def test_pictures_are_priced_bundled_verified_and_erased(desk, server):
     desk.write("inbox/acme/a.png", scribble())
     desk.write("inbox/beta/b.png", scribble(100))
     estimate = desk.json("estimate", "inbox", "--spec", "spec.toml", "--workers", 1)
+    desk.settings("[batches]\nmax_megabytes = 0.015")
     desk.run(engine="batch")
+    assert [batch.size < 15_000 for batch in server.batches] == [True, True]
     first, second = server.calls  # the same text, but for no reply to serve both
     assert shown(first) != shown(second)
     billed = sum(call.usage["input_tokens"] for call in server.calls)
@@ -132,3 +134,11 @@ def test_a_picture_that_contradicts_the_text_leaves_both_as_candidates():
     assert finding(content, "money", typed, at([], "EUR 5.00")).status == "found"
     assert finding(content, "boolean", at([], "true")).candidates == (True,)
     assert finding("Total: EUR 5.00", "money", HANDWRITTEN).candidates == ()
+
+
+def test_two_equal_handwritten_rows_are_two():
+    columns = Field("item", "text"), Field("amount", "money")
+    spec = Spec("test", (Field("lines", "table", columns=columns),))
+    row = {"item": [at([], "Taxi")], "amount": [HANDWRITTEN]}
+    found = proved(scanned("Expenses"), spec, answer(spec, lines=[row, row]))
+    assert [each.candidates for each in found] == [("Taxi",), (euros("75.00"),)] * 2
