@@ -69,7 +69,7 @@ def require_endpoint(service: ServiceSettings, endpoint: str | None, run: str) -
     if endpoint != (now := configured_endpoint(service)):
         raise ConfigError(
             f"run {run} was sent to {endpoint}, and this would go to {now}; "
-            f"set {service.variable('base_url')} and [service] as they were"
+            f"set {service.variable('base_url')} as it was, and [service] too"
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
+from sourcemark.batches.endpoint import ServiceSettings
 from sourcemark.pipeline.settings import Settings, load_settings
 from sourcemark.pipeline.settings.section import SettingsSection
 from support.postgres import free_port
@@ -27,9 +28,8 @@ def keys(value):
 
 
 def every_key():
-    return {
-        (table, name) for table in SettingsSection.__subclasses__() for name in table.model_fields
-    }
+    tables = (*SettingsSection.__subclasses__(), ServiceSettings)
+    return {(table, name) for table in tables for name in table.model_fields}
 
 
 def uncommented(desk, *, examples):
