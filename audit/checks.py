@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 import orjson
 
 from sourcemark.cases.content import content_of
+from sourcemark.domain.decisions import PERSON
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest, dumps, sha256
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.values import to_json
 from sourcemark.exports.text import counted
 from sourcemark.extract.content import Content
@@ -199,11 +200,16 @@ def _of_document(
             cited = finding.custom_id in gathered["custom_ids"]
             fault = f"it cites {finding.custom_id}, which is no attempt at this document"
             yield judged("citation", where, cited, f"it comes from {finding.custom_id}", fault)
-        if finding.quote is not None or finding.status == "found":
+        if finding.quote is not None or (finding.status == "found" and not _is_given(finding)):
             yield (quoted := _quote(pages, finding._asdict(), where))
             # An ambiguous finding gives no value, and its candidates come from places not cited.
             if quoted.status == "verified" and finding.status == "found":
                 yield _value(content, spec, findings[0], finding, proof["normaliser"], where)
+
+
+def _is_given(finding: StoredFinding) -> bool:
+    """A kind that a person gave has a sealed decision, and no quote."""
+    return (finding.field, finding.answered_by) == (KIND, PERSON)
 
 
 def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Iterator[AuditCheck]:

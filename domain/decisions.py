@@ -7,10 +7,11 @@ from typing import Any, Literal
 from sourcemark.domain.anchors import Rows
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest, dumps
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import KIND, Field, Spec
 from sourcemark.domain.values import from_json
 
 Action = Literal["accept", "pick", "select", "reject"]
+PERSON = "a person"  # who answered, where the finding is a kind that a person gave
 
 _SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "end")
 
@@ -103,6 +104,9 @@ def by_finding(
             name = listed.find(decision.topic, anchor, same_text=same_text)
         else:
             name = single.get(decision.topic)
+        # To accept a kind asks nothing again, so it holds only while the machine gives that kind.
+        if name and spec.kinds and (decision.topic, decision.action) == (KIND, "accept"):
+            name = name if findings[name].value == decision.value else None
         if name:
             found.setdefault(name, []).append(decision)
     return found
@@ -119,6 +123,8 @@ def history(
 def _applies(spec: Spec, decision: Decision) -> bool:
     field = field_named(spec, decision.topic)
     if field is None:
+        return False
+    if spec.kinds and field.name == KIND and decision.about["meaning"]["spec"] != spec.name:
         return False
     then, now = decision.about["meaning"], meaning(spec, field)
     if field.choices and decision.value not in (None, *(choice.name for choice in field.choices)):

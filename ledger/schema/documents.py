@@ -93,6 +93,7 @@ jobs = numbered(
     column("reading_id", Id, index=True),
     column("locale", nullable=True),
     column("proof_id", Id, nullable=True),  # set once nothing more could change the outcome
+    column("kinds", nullable=True),  # {spec's name: kind}, where a person has changed the kind
 )
 
 job_requests = Table(

@@ -11,6 +11,7 @@ from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, documents, runs
 from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.evaluation.truth_file import scored
 
 
 def of_run(db: Db, run: Run) -> Iterator[Record]:
@@ -19,7 +20,7 @@ def of_run(db: Db, run: Run) -> Iterator[Record]:
     A rejection says what a value is not, so it gives no label. A list or a table gives one only
     when every row has been decided, since a part of it would be scored as the whole.
     """
-    fields = runs.spec_of(db, run).fields
+    fields = scored(runs.spec_of(db, run))
     decided = findings.documents_of(db, decisions.subjects(db))
     for source in cases.of_documents(db, run, decided):
         labels = {field.name: label_of(field, source.about(field.name)) for field in fields}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import KIND, Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Parsed, Quantity, Value, decimal_text
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.normalize import Ambiguous, parse_date, parse_money, parse_quantity
@@ -41,6 +41,11 @@ class Labelled:
     unknown: tuple[str, ...]  # labels for fields that the spec lacks
 
 
+def scored(spec: Spec) -> tuple[Field, ...]:
+    """What a row can label."""
+    return (spec.leaves[KIND], *spec.fields) if spec.kinds else spec.fields
+
+
 def load_truth(path: Path, spec: Spec) -> list[Labelled]:
     """The rows, with their labels in canonical form."""
     try:
@@ -57,7 +62,7 @@ def load_truth(path: Path, spec: Spec) -> list[Labelled]:
         except ValueError as error:
             raise ConfigError(f"{path}, line {line}: {error}") from None
     if not any(row.fields for row in rows):
-        names = ", ".join(field.name for field in spec.fields)
+        names = ", ".join(field.name for field in scored(spec))
         raise ConfigError(f"{path} labels none of the spec's fields, which are {names}")
     return rows
 
@@ -95,6 +100,8 @@ def _key(name: str) -> str:
 
 
 def _row(line: int, entries: object, spec: Spec) -> Labelled:
+    if isinstance(entries, dict) and spec.kinds and KIND in entries:
+        entries.setdefault("fields", {})
     if not isinstance(entries, dict) or not isinstance(entries.get("fields"), dict):
         raise ValueError(f'a row needs an object called "fields", as in {_EXAMPLE}')
     file, labels, family = entries.get("file"), entries["fields"], entries.get("family")
@@ -102,7 +109,9 @@ def _row(line: int, entries: object, spec: Spec) -> Labelled:
         raise ValueError(f'a row needs a "file", as in {_EXAMPLE}')
     locale = None if _blank(entries.get("locale")) else check_locale(str(entries["locale"]).strip())
     fields = {}
-    for field in spec.fields:
+    if spec.kinds:  # a row may give its kind beside "file", too
+        labels.setdefault(KIND, entries.get(KIND))
+    for field in scored(spec):
         if not _blank(label := labels.pop(_key(field.name), None)):
             fields[field.name] = _expected(field, label)
     family = None if _blank(family) else str(family)

@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_subjects()
     _add_nights()
     _add_categories()
+    _add_given_kinds()
     _add_models()
     _add_cuts_and_parts()
     _add_pictures()
@@ -134,6 +135,10 @@ def _add_pictures() -> None:
         sa.PrimaryKeyConstraint("file", "page", name="pk_pictures"),
     )
     op.create_index("ix_pictures_sha256", "pictures", ["sha256"])
+
+
+def _add_given_kinds() -> None:
+    op.add_column("jobs", sa.Column("kinds", sa.Text()))
 
 
 def _add_nights() -> None:

@@ -18,7 +18,7 @@ from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.sources.local import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import documents, jobs
+from sourcemark.ledger.store import documents, jobs, kinds
 from sourcemark.ledger.store.custody import arrivals, retention
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
@@ -166,12 +166,11 @@ def register(
     for rows in chunks(every):
         placed = [row | {"key": digest(row)} for row in rows]
         with context.ledger.writing() as db:
+            given = kinds.given(db, (row["source_id"] for row in placed))
             wanted = [
-                {
-                    "key": digest(row["reading_id"], row["locale"], work_key),
-                    "reading_id": row["reading_id"],
-                    "locale": row["locale"],
-                }
+                kinds.job_row(
+                    row["reading_id"], row["locale"], work_key, given.get(row["source_id"])
+                )
                 for row in placed
             ]
             document_ids, job_ids = documents.add_documents(db, placed), jobs.add_jobs(db, wanted)
