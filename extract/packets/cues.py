@@ -18,7 +18,7 @@ _OPENING, _PREAMBLE = 2000, 700
 # A page that cites this many invoices lists them, and is none of them.
 _A_LIST = 3
 REPORT = "financial_report"
-_DEMANDS = ("invoice", "pro_forma", "credit_note")
+DEMANDS = ("invoice", "pro_forma", "credit_note")
 
 _CODE = re.compile(
     r"[\s:#.\-–/]*((?:[A-Z]{2,3} |(?:[A-Za-z]{1,5}[-/_.]?){1,3})?\d[\w/.-]*)(?![\w%]|,\d)"
@@ -142,7 +142,7 @@ class Cues:
             )
             if cited or len(before.split()) > (not self.prose):
                 continue
-            after = _past_sign(rest)
+            after = _past_sign(rest, qualified=kind in DEMANDS and not before)
             captioned = after != rest or key_of(words) in phrases("invoice_number.labels")
             code = _CODE.match(after) or (captioned and _CODE.match(self._below(row, words)))
             if not code and not rest.strip():  # a title, with "No. 12" under it
@@ -160,7 +160,7 @@ class Cues:
             if written and (
                 not _DATE_OR_AMOUNT.fullmatch(written) or (captioned and written.isdigit())
             ):
-                name = kind if kind in _DEMANDS or not before else key_of(before) + kind
+                name = kind if kind in DEMANDS or not before else key_of(before) + kind
                 found[name].setdefault(key_of(written).translate(_MISREAD), written)
         return {name: next(iter(own.items())) for name, own in found.items() if len(own) < _A_LIST}
 
@@ -190,13 +190,13 @@ class Cues:
                 key_of(after) in phrases("sorts.words.fillers") - phrases("words.number")
                 or not after
             )
-            capitals = words.isupper() and (top or kind in _DEMANDS)
+            capitals = words.isupper() and (top or kind in DEMANDS)
             if bare and not caption and (alone or capitals) and (top or not self.prose):
                 return Title(kind, quote)
             if kind in self.numbers:
                 numbered.append(Title(kind, quote, plain=False))
         # An invoice cites its order, and a credit note its invoice, but not the other way round.
-        ranks = {kind: -rank for rank, kind in enumerate(_DEMANDS, 1)}
+        ranks = {kind: -rank for rank, kind in enumerate(DEMANDS, 1)}
         heading = [
             each for each in numbered[:1] if ":" not in each.quote and each.kind != "contract"
         ]
@@ -288,7 +288,14 @@ def _cells(line: str) -> Iterator[tuple[str, str]]:
         yield cell[0].strip(), CELL + line[cell.end() :]
 
 
-def _past_sign(text: str) -> str:
-    """The text after the "No." or "#" with which it opens, if it does."""
-    sign = next(lexicon("words.number").find(text, 0, min(len(text), 16)), None)
-    return text[sign.end :] if sign and not text[: sign.start].strip(" .-\t") else text
+def _past_sign(text: str, *, qualified: bool = False) -> str:
+    """The text after the "No." with which it opens, or which follows a few qualifying words."""
+    if not (sign := next(lexicon("words.number").find(text, 0, min(len(text), 60)), None)):
+        return text
+    between = text[: sign.start].strip(" .-\t")
+    # "Invoice (goods) No. 5" is an invoice's number, and "Invoice for order no. 5" is not.
+    others = ("invoice_number.rivals", "sorts.words.references", "kinds.invoice.subjects")
+    plain = qualified and text[:1] == " " and not re.search(r"[\t:]|(?<![(\d])\d", between)
+    if between and (not plain or any(_says(name, between) for name in others)):
+        return text
+    return text[sign.end :]

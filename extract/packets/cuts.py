@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sourcemark.domain.documents import Page
-from sourcemark.extract.packets.cues import REPORT, Cues, Title
+from sourcemark.extract.packets.cues import DEMANDS, REPORT, Cues, Title
 
 # Raise it whenever a cut can change: files are then cut again, from their stored readings.
 VERSION = "1"
@@ -88,16 +88,18 @@ class _Part:
             return ["it is headed as a filed contract"]
         if page.prose or (before and before.of and before.page < before.of and not restart):
             return []
-        if restart and (before or page.numbers or page.totalled):
+        if restart and (before or page.numbers or page.totalled or (self.totalled and page.date)):
             return restart
         whole = page.totalled and page.date and (self.totalled or self._complete)
         signs = ["it has a date and a total of its own", *self.breaks(page)] if whole else []
         return signs if len(signs) >= _LESSER_SIGNS and not self._same_number(page) else []
 
     def _changed(self, page: Cues, follows: bool) -> str | None:
-        """A titled page whose own number is not this document's."""
-        kind = page.title.kind if page.title else ""
-        if self.long or kind != self.kind or kind not in page.numbers.keys() & self.numbers:
+        """A page with a title or a total, whose own number is not this document's."""
+        own = [self.kind] if page.title and page.title.kind == self.kind else []
+        kinds = [*own, *(DEMANDS if self.totalled and page.totalled else ())]
+        kind = next((each for each in kinds if each in page.numbers and each in self.numbers), None)
+        if self.long or not kind:
             return None
         (old, was), (new, now) = self.numbers[kind], page.numbers[kind]
         # A print run numbers its pages through, so the number outweighs them, unless OCR read it.
@@ -132,6 +134,8 @@ class _Part:
         redated = both and page.date != self.first.date
         if same:
             return (both and page.repeats(self.first)) or (redated and title.plain and not alike)
+        if both and title.plain and not (page.numbers or self.numbers):
+            return True
         return self._complete or redated or (not alike and (closed or bool(page.numbers)))
 
     def _ends_long(self, page: Cues) -> bool:
@@ -143,7 +147,7 @@ class _Part:
             return self.kind != REPORT or (self.signed and page.shares_letterhead(self.first))
         if page.numbers and (page.totalled or (not page.prose and (page.numbering or page.date))):
             return page.title.plain or page.totalled or not self._same_number(page)
-        if page.title.kind == "contract":
+        if page.title.kind == "contract" and (page.prose or page.cover or not page.numbering):
             # The same title again is a running head, unless the whole form is filled in again.
             repeated = page.title == self.last.title and not page.repeats(self.last)
             ended = self.signed or self._complete or not self.kind

@@ -89,3 +89,13 @@ def test_erasing_a_case_takes_its_packets_and_leaves_those_of_others(desk, datab
     monkeypatch.delattr("sourcemark.pipeline.stages.read.parts.cut_pages")
     assert desk.run()["documents"]["succeeded"] == 4
     assert desk.cli("verify").exit_code == 0
+
+
+def test_a_file_that_could_not_be_cut_is_missing_until_it_can_be(desk, monkeypatch):
+    desk.write("inbox/acme/scan.pdf", PACKET)
+    with monkeypatch.context() as patch:
+        patch.setattr("sourcemark.pipeline.stages.read.parts.cut_pages", {}.get)
+        [missing] = desk.run()["missing"]
+    assert (missing["source"], missing["retryable"]) == ("acme/scan.pdf", True)
+    assert desk.run()["documents"]["succeeded"] == 3
+    assert desk.cli("verify").exit_code == 0

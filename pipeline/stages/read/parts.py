@@ -17,7 +17,7 @@ from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import decisions, documents, packets
 from sourcemark.ledger.store.packets import Cuts
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.stages.read.worker import can_be_cut, cut_pages
+from sourcemark.pipeline.stages.read.worker import can_be_cut, cut_pages, unread
 
 # Pages are wide, so they are fetched for this many files at a time.
 _AT_ONCE = 50
@@ -54,7 +54,8 @@ def with_parts(context: RunContext, items: Sequence[ReadItem]) -> Iterator[ReadI
         known = documents.readings_by_key(db, {key for own in wanted.values() for key in own})
     for at, item in enumerate(items):
         if at not in wanted:
-            yield item
+            failed = can_be_cut(item.reading) and item.reading_id not in cuts
+            yield _unreadable(context, item) if failed else item
             continue
         if not wanted[at].keys() <= known.keys():
             known |= _store(context, item, wanted[at])
@@ -73,15 +74,23 @@ def _cuts(context: RunContext, file_ids: set[int]) -> dict[int, Cuts]:
         several = [each for each in stored if each[1].count('"number":') > 1]
         found = {number: Cuts(VERSION, 1, {}) for number, _ in stored}
         for (number, _), result in context.mapper.map(cut_pages, several) if several else ():
-            if isinstance(result, Lost):
+            if result is None or isinstance(result, Lost):
                 del found[number]  # so that the next run tries again
-                context.observer.warn(f"a file is left whole, as cutting failed: {result.reason}")
             else:
                 found[number] = Cuts(VERSION, *result)
         with context.ledger.writing() as db:
             packets.note_cuts(db, found)
         known |= found
     return known
+
+
+def _unreadable(context: RunContext, file: ReadItem) -> ReadItem:
+    """Left whole, it might give one document's values as another's."""
+    readings = unread("finding the documents in it failed", sha256=file.reading.sha256)
+    with context.ledger.writing() as db:
+        documents.add_readings(db, readings, context.ledger.originals)
+        [stored] = documents.readings_by_key(db, [readings[0][0].key]).values()
+    return ReadItem(file.source, file.path, *stored)
 
 
 def _store(

@@ -35,10 +35,13 @@ def can_be_cut(reading: Reading) -> bool:
     return scanned and f'"{SUMMARY_PAGE}":' not in reading.metadata
 
 
-def cut_pages(stored: tuple[int, str]) -> tuple[int, dict[int, list[str]]]:
+def cut_pages(stored: tuple[int, str]) -> tuple[int, dict[int, list[str]]] | None:
     """For a reading's id and pages: how many there are, and the evidence for each cut."""
     pages = [Page.from_json(each) for each in orjson.loads(stored[1])]
-    return len(pages), find_cuts(pages)
+    try:
+        return len(pages), find_cuts(pages)
+    except Exception:  # one odd file must not end the night for the rest
+        return None
 
 
 def unread(
