@@ -10,13 +10,17 @@ from itertools import islice, product
 from typing import Any
 
 from sourcemark.cases import conflicts
-from sourcemark.domain.cases import CaseDocument, CaseFinding, distinct
+from sourcemark.cases.matching.duplicates import Copies, Matches, match
+from sourcemark.cases.matching.holders import unrenewed
+from sourcemark.cases.matching.tables import CaseTables
+from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
 from sourcemark.domain.findings import CONFIDENCES
-from sourcemark.domain.spec import Check, Field, Spec
+from sourcemark.domain.spec import KIND, Check, Field, Spec
 from sourcemark.domain.values import Value, canonical, display, measured, to_json
 from sourcemark.extract.proof.identity_papers import is_of_identity_paper
 from sourcemark.extract.spec.expressions import Expression, compile_check
-from sourcemark.extract.spec.sql_writer import PLACES, Input
+from sourcemark.extract.spec.queries import compile_query, reads_tables, tables_of
+from sourcemark.extract.spec.sql_writer import PLACES, TODAY, Input
 from sourcemark.normalize import compare
 from sourcemark.normalize.passage import ARITHMETIC
 
@@ -71,7 +75,7 @@ class CheckResult:
                 {
                     "id": finding.id,
                     "field": finding.current.field,
-                    **finding.current.to_json("status", "value"),
+                    **finding.current.to_json("status", "value", "quote", "page"),
                     "source_id": finding.document.source_id,
                     "document": finding.document.path,
                     "decided": finding.decision is not None,
@@ -85,10 +89,30 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument], today: date) -> list[Ch
     return [result for check in spec.checks for result in evaluate(spec, check, [sources], today)]
 
 
+def fields_read(spec: Spec, check: Check) -> set[str]:
+    """Among them "" stands for the run's date."""
+    if not reads_tables(check.expression, spec):
+        return {each.field.partition(".")[0] for each in compile_check(check, spec).inputs}
+    query, tables = compile_query(check.expression, spec), tables_of(spec)
+    read = [tables[name].columns[column] for name, own in query.used.items() for column in own]
+    read += (tables[name].listed for name in query.used)
+    dated = [""] * (f":{TODAY}" in query.sql)
+    return {KIND, *dated, *(each.name.partition(".")[0] for each in read if each)}
+
+
 def evaluate(
-    spec: Spec, check: Check, cases: Sequence[Sequence[CaseDocument]], today: date
+    spec: Spec,
+    check: Check,
+    cases: Sequence[Sequence[CaseDocument]],
+    today: date,
+    matches: Sequence[Matches] = (),
 ) -> Iterator[CheckResult]:
     """One check over each of these cases, or over each of their documents, in one frame."""
+    if reads_tables(check.expression, spec):
+        query = compile_query(check.expression, spec)
+        for case, found in zip(cases, matches or [match(spec, own) for own in cases], strict=True):
+            yield CheckResult(check, case, *CaseTables(spec, query, found.distinct).judge(today))
+        return
     expression = compile_check(check, spec)
     subjects = cases if check.scope == "case" else [[each] for case in cases for each in case]
     gathered = [_gather(spec, expression, subject, today) for subject in subjects]
@@ -170,14 +194,14 @@ def _gather(
 
 
 def _of_papers(leaf: Field, sources: Sequence[CaseDocument], inputs: _Inputs) -> tuple[date, ...]:
-    """Every date of a case's identity papers: none speaks for another, which may be another's."""
+    """Every date of a case's identity papers: none speaks for another, unless it renews it."""
     if len(sources) == 1 or not is_of_identity_paper(leaf):
         return ()
     findings = [finding for source in sources for finding in source.about(leaf.name)]
     statuses = {finding.current.status for finding in findings} - {"not_stated", "rejected"}
     if statuses - {"ambiguous"} != {"found"}:
         return ()
-    dated = [finding for finding in findings if finding.current.status in statuses]
+    dated = unrenewed([finding for finding in findings if finding.current.status in statuses])
     spans = {_days(each) for finding in dated for each in finding.current.readings}
     inputs.used += dated
     sure = "ambiguous" not in statuses and all(first == last for first, last in spans)
@@ -189,9 +213,15 @@ def _stated(
     spec: Spec, leaf: Field, wanted: Input, sources: Sequence[CaseDocument], inputs: _Inputs
 ) -> list[Any]:
     """The field's one value, or all its values for an aggregate; none if there is any doubt."""
-    if wanted.aggregate and len(sources) > 1:  # a file that is there twice counts once
-        sources = distinct(sources)
-    findings = [finding for source in sources for finding in source.about(leaf.name)]
+    once: Sequence[CaseDocument | Copies] = sources
+    if wanted.aggregate and len(sources) > 1:  # a document that is there twice counts once
+        once = distinct = match(spec, sources).distinct
+        inputs.doubts += (
+            f"{e.first.path} is in a conflict about {e.disputed}" for e in distinct if e.disputed
+        )
+    findings = [finding for source in once for finding in source.about(leaf.name)]
+    if len(sources) > 1 and spec.kinds:
+        inputs.doubts += unsorted([each for each in sources if not each.about(leaf.name)])
     found = [finding for finding in findings if finding.current.status == "found"]
     # Another document can stand in for a value that a person rejected, but a sum would lack it.
     passable = (*conflicts.SETTLED, *(["rejected"] if found and not wanted.aggregate else []))

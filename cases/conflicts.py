@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
+from sourcemark.cases.matching.duplicates import Matches, match
+from sourcemark.cases.matching.holders import unrenewed
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Value, display, measured, to_json
@@ -52,6 +54,10 @@ class Topic:
         if self.period is None and any(each.period for each in self.statements):
             return None, f"a source gives no {self.field.period}, and its value fits no other's"
         if is_of_identity_paper(self.field):
+            latest, *others = unrenewed([each.findings[0] for each in self.statements])
+            if not others:
+                renewal = next(each for each in self.statements if each.findings[0] is latest)
+                return renewal, "the papers are one person's, and the latest renews the others"
             return None, "the papers may be different people's, so none stands for another"
         if rule is None:
             return None, "the spec has no rule to settle it"
@@ -72,9 +78,11 @@ class Topic:
         return winner, f'prefer = "{rule}" takes the source of {winner.source.published}'
 
 
-def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
-    """A case's conflicts, in the order of the spec's fields."""
-    return [_shaped(topic) for topic in disputed(spec, sources)]
+def of_case(
+    spec: Spec, sources: Sequence[CaseDocument], matches: Matches | None = None
+) -> list[dict[str, Any]]:
+    """A case's conflicts, in the order of the spec's fields; then those of a shared number."""
+    return [*map(_shaped, disputed(spec, sources)), *(matches or match(spec, sources)).conflicts]
 
 
 def disputed(spec: Spec, sources: Sequence[CaseDocument]) -> list[Topic]:
@@ -183,7 +191,7 @@ def _shaped(topic: Topic) -> dict[str, Any]:
         "status": "settled" if winner else "not_comparable" if topic.incomparable else "open",
         "values": [_value(each) for each in topic.statements],
         "preferred": winner.source.source_id if winner else None,
-        "rule": topic.field.prefer if winner else None,
+        "rule": (topic.field.prefer or "renewal") if winner else None,
         "reason": f"a near match: {near}; {reason}" if near else reason,
         "near_match": bool(near),
     }

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Any
 
+from sourcemark.cases.required import lacking
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import KIND, OTHER, Field, Spec
 from sourcemark.domain.values import display, to_json
@@ -27,11 +29,25 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]
     unsorted = (
         _gap("other_kind", None, [source], kind.current.reason or "it is none of the spec's kinds")
         for source in sources
-        if spec.sorts and not spec.of(OTHER).fields and source.kind == OTHER
+        if spec.asked.sorts and not spec.of(OTHER).fields and source.kind == OTHER
         for kind in source.about(KIND)
         if kind.current.status == "not_stated"
     )
     return [*documents, *unsorted, *findings, *fields]
+
+
+def of_requirements(
+    spec: Spec, sources: Sequence[CaseDocument], today: date
+) -> list[dict[str, Any]]:
+    return [
+        _gap("missing_document", wanted.for_each or None, papers, f"{wanted.message}: {why}")
+        | {
+            "requirement": wanted.id,
+            "finding_ids": [subject.id] if subject else [],
+            "for": subject and to_json(subject.current.value),
+        }
+        for wanted, why, papers, subject in lacking(spec, sources, today)
+    ]
 
 
 def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str, int]]:

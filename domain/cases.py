@@ -1,11 +1,13 @@
 """A case's documents in a run, each with its findings and people's decisions on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sourcemark.domain.decisions import Decision
+from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Finding
+from sourcemark.domain.spec import KIND
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +25,8 @@ class CaseDocument:
     reason: str | None
     findings: list["CaseFinding"] = field(default_factory=list)
     kind: str = ""
+    pages: Callable[[], Sequence[Page]] = tuple  # read from the ledger when called
+    decided_subjects: Container[str] = ()  # among them, its case's conflicts that a person decided
 
     def about(self, name: str) -> list["CaseFinding"]:
         """A field's findings. A table's are its cells, and a column's include the table's own."""
@@ -53,8 +57,12 @@ class CaseFinding(NamedTuple):
     decision: Decision | None = None
 
 
-def distinct(every: Sequence[CaseDocument]) -> list[CaseDocument]:
-    """Each file once: the first of its copies that a person decided about, or else the first."""
-    ranked = sorted(every, key=lambda each: (not each.decided, each.copy))
-    kept = {each.source_id: each for each in reversed(ranked)}
-    return [each for each in every if kept[each.source_id] is each]
+def unsorted(every: Sequence[CaseDocument]) -> list[str]:
+    """What is wrong with each document that might be of any kind, or say anything."""
+    doubts = []
+    for each in every:
+        if each.state in ("unreadable", "pending"):
+            doubts.append(f"{each.path} is {each.state}")
+        elif any(f.current.status not in ("found", "not_stated") for f in each.about(KIND)):
+            doubts.append(f"the kind of {each.path} is not settled")
+    return doubts

@@ -12,7 +12,7 @@ FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "c
 SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
-_STORED_WHEN_SET = ("pictures", "kind", "range", "kinds", "settled", "negative")
+_STORED_WHEN_SET = ("pictures", "kind", "range", "kinds", "settled", "negative", "requires")
 # Under a spec with kinds: the field of each document's first finding, and the last of the kinds.
 KIND, OTHER = "kind", "other"
 
@@ -76,6 +76,18 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
+class Requirement:
+    """A document that each case must have."""
+
+    id: str
+    message: str
+    kinds: tuple[str, ...]  # any of them will do
+    for_each: str = ""  # a field; there must be one for each of its values
+    match: str = ""  # the document's field that gives that value, or else its holder's name does
+    where: str = ""  # a check that the document must pass
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """A judgement asked about each case."""
 
@@ -96,6 +108,7 @@ class Spec:
     kinds: tuple[DocumentKind, ...] = ()  # with any, `fields` holds those of them all
     settled: bool = False  # it was narrowed to one of its kinds
     pictures: str = ""  # the pages that a model is shown: "all" or "none", or else the scanned
+    requires: tuple[Requirement, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", self.kind or self.name)
@@ -111,6 +124,16 @@ class Spec:
     def sorts(self) -> bool:
         """Whether each document's kind is still to be found."""
         return bool(self.kinds) and not self.settled
+
+    @cached_property
+    def asked(self) -> "Spec":
+        """What an engine is given: no kinds, where they differ in nothing but their titles."""
+        shared = self.of(OTHER).fields
+        if not self.kinds or (not shared and self.kinds[1:]):
+            return self
+        if any(kind.fields != shared or kind.description or kind.policy for kind in self.kinds):
+            return self
+        return replace(self, fields=shared, kinds=(), settled=False)
 
     @cached_property
     def _by_kind(self) -> dict[str, "Spec"]:
@@ -175,6 +198,7 @@ class Spec:
             checks=tuple(Check(**check) for check in stored["checks"]),
             verdict=stored["verdict"] and Verdict(**stored["verdict"]),
             kind=stored.get("kind", ""),
+            requires=tuple(Requirement(**each) for each in stored.get("requires", ())),
             pictures=stored.get("pictures", ""),
             kinds=tuple(
                 DocumentKind(**kind | {"fields": tuple(map(_stored_field, kind["fields"]))})

@@ -12,7 +12,18 @@ from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Spec
 
 # The keys of a field that no model is shown. Any other counts, once it is set.
-_UNSHOWN = ("labels", "rivals", "scope", "prefer", "period", "unit", "sum_of", "negative", "like")
+_UNSHOWN = (
+    "labels",
+    "rivals",
+    "scope",
+    "prefer",
+    "period",
+    "unit",
+    "sum_of",
+    "negative",
+    "like",
+    "requires",
+)
 
 
 @lru_cache(8)

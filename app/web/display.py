@@ -18,6 +18,7 @@ from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import display
 from sourcemark.exports.escape import page_text
+from sourcemark.exports.reports.accounts import account_lines, quoted
 from sourcemark.exports.text import counted, title
 from sourcemark.ledger.queries.costs import cache_hits
 
@@ -60,6 +61,7 @@ def templates() -> Environment:
         cache_hits=cache_hits,
     )
     environment.globals.update(address=address, subject_of=subject_of)
+    environment.globals.update(account_lines=account_lines, quoted=quoted)
     return environment
 
 

@@ -65,7 +65,11 @@ def _of_topics(topics: list[conflicts.Topic]) -> Iterator[Claim]:
             claim = _claim(f"{title(topic.field.name)}{period}: {value}", cited)
             claim["confidence"] = CONFIDENCES[surest]
             if winner and any(each is winner for each in statements):
-                claim["note"] = f'sources disagree; prefer = "{topic.field.prefer}" takes this'
+                claim["note"] = (
+                    f'sources disagree; prefer = "{rule}" takes this'
+                    if (rule := topic.field.prefer)
+                    else "it renews the other papers"
+                )
             elif not topic.agreed:
                 note = "another source is preferred" if winner else "sources disagree"
                 claim |= {"confidence": "to_verify", "note": note}

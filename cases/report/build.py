@@ -5,6 +5,7 @@ from typing import Any
 
 from sourcemark.cases import conflicts, gaps
 from sourcemark.cases.claims import findings, prompt
+from sourcemark.cases.matching import duplicates, payables
 from sourcemark.domain.cases import CaseDocument
 from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.spec import Spec
@@ -30,14 +31,17 @@ def of_case(db: Db, run: Run, case: str, *, synthesis: bool = True) -> dict[str,
         shown = prompt.of_case(spec, sources, short_names=False).sha256
         written = verdicts.synthesis(db, run.id, case, shown)
     held, rejected = findings.from_synthesis(spec, sources, written["claims"] if written else [])
+    matches = duplicates.match(spec, sources)
     return {
         "case": case,
         **_heading(run, spec),
         "claims": held or findings.from_findings(spec, sources),
         "rejected": rejected,
         "synthesis": _synthesis(written, held=bool(held)),
-        "conflicts": _decided(db, conflicts.of_case(spec, sources), case),
-        "gaps": gaps.of_case(spec, sources),
+        "conflicts": _decided(db, conflicts.of_case(spec, sources, matches), case),
+        "duplicates": matches.duplicates(),
+        **({"payables": payables.of_case(matches.distinct)} if payables.applies(spec) else {}),
+        "gaps": gaps.of_requirements(spec, sources, run_date(run)) + gaps.of_case(spec, sources),
         "coverage": gaps.coverage(spec, sources),
         "checks": _decided(db, _checks(spec, sources, run), case),
         "verdict": _verdict(db, run, spec, sources),
@@ -121,6 +125,7 @@ def _source(source: CaseDocument) -> dict[str, Any]:
     return {
         "source_id": source.source_id,
         "document": source.path,
+        "kind": source.kind,
         "published": source.published,
         "url": source.url,
         "state": source.state,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sourcemark.domain.keys import Json
 from sourcemark.domain.values import display
+from sourcemark.exports.reports.accounts import PAYABLES, account_lines, quoted
 from sourcemark.exports.text import few, tallied, title
 
 
@@ -53,10 +54,12 @@ def of_case(report: Json) -> list[OutlineSection]:
     sections = [
         OutlineSection(f"Case {report['case']}", [_run(report), page.coverage()]),
         OutlineSection("Verdict", page.verdict()),
+        *page.payables(),
         OutlineSection(
             "Conflicts", page.conflicts() or ["None, among the fields that the spec compares."]
         ),
         OutlineSection("Checks", page.checks()),
+        OutlineSection("Duplicates", page.duplicates()),
         OutlineSection("Claims", page.claims()),
         OutlineSection("Rejected claims", page.rejected()),
         OutlineSection("Gaps", page.gaps()),
@@ -145,7 +148,9 @@ def _sentence(words: str) -> str:
 
 def _topic(conflict: Json) -> str:
     period = f" ({display(conflict['period'])})" if conflict["period"] is not None else ""
-    return title(conflict["topic"]) + period
+    return title(conflict["topic"]) + (
+        f" of {conflict['number']}" if "number" in conflict else period
+    )
 
 
 def _why(check: Json) -> str:
@@ -259,7 +264,57 @@ class _Case:
             ]
             for each in sorted(self._report["checks"], key=lambda c: order.index(c["outcome"]))
         ]
-        return [*_table(("Outcome", "Check", "Why", "Sources"), rows)]
+        quotes: list[Sequence[OutlineCell]] = [
+            [each["id"], self._links([], [used["id"]]), title(used["field"]), used["quote"]]
+            for each in self._report["checks"]
+            for used in each["findings"]
+            if each["outcome"] == "fail" and used["quote"]
+        ]
+        return [
+            *_table(("Outcome", "Check", "Why", "Sources"), rows),
+            *_table(("Failed check", "Source", "Field", "Quote"), quotes),
+        ]
+
+    def duplicates(self) -> list[str | OutlineTable]:
+        rows: list[Sequence[OutlineCell]] = [
+            [
+                self._name(each["document"]),
+                self._name(each["duplicate_of"]),
+                each["near_match"] or "",
+            ]
+            for each in self._report["duplicates"]
+        ]
+        return [*_table(("Document", "Is a copy of", "Note"), rows)]
+
+    def payables(self) -> list[OutlineSection]:
+        """Every supplier's figures, and then the documents and quotes behind each."""
+        accounts = self._report.get("payables", ())
+        rows: list[Sequence[OutlineCell]] = [
+            [
+                each["supplier"] or "No supplier named",
+                *(display(each[name]) for name in PAYABLES),
+                Badge("established" if each["settled"] else "to_verify"),
+            ]
+            for each in accounts
+        ]
+        sections = [
+            OutlineSection(
+                "Payables", [*_table(("Supplier", *map(title, PAYABLES), "Standing"), rows)]
+            )
+        ]
+        for account, row in zip(accounts, rows, strict=True):
+            lines: list[Sequence[OutlineCell]] = [
+                [what, amount, self._links([], [cited[0]["id"]] if cited else []), quoted(cited)]
+                for what, amount, cited in account_lines(account)
+            ]
+            doubts = (f"Not settled: {each}." for each in account["doubts"])
+            table = _table(("What", "Amount", "Source", "Quote"), lines)
+            sections.append(
+                OutlineSection(
+                    f"{row[0]}, {account['currency'] or 'no currency'}", [*doubts, *table]
+                )
+            )
+        return sections
 
     def claims(self) -> list[str | OutlineTable]:
         synthesis, lead = self._report["synthesis"], "These are the findings; no model wrote them."
@@ -292,7 +347,7 @@ class _Case:
                 self._report["sources"]
             )
             where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
-            what = title(gap["field"]) if gap["field"] else "The document"
+            what = title(gap.get("requirement") or gap["field"] or "the document")
             rows.append([Badge(gap["status"]), what, where, gap["reason"]])
         return [*_table(("Standing", "What", "Where", "Why"), rows)] or ["There are none."]
 
@@ -317,6 +372,7 @@ class _Case:
         rows: list[Sequence[OutlineCell]] = [
             [
                 self._name(each["document"]),
+                title(each["kind"]) if each["kind"] != self._report["spec"] else "",
                 Badge(each["state"]),
                 each["published"] or "",
                 each["url"] or "",
@@ -324,5 +380,5 @@ class _Case:
             ]
             for each in sources
         ]
-        headings = ("Document", "State", "Published", "Address", "Id")
+        headings = ("Document", "Kind", "State", "Published", "Address", "Id")
         return [*_table(headings, rows, [each["source_id"] for each in sources])]

@@ -95,7 +95,7 @@ def in_kind(
     """Amounts with the sign that their kind gives them, and in doubt where that kind is."""
     findings = [signed(spec.leaves.get(each.field), each) for each in findings]
     amounts = [isinstance(each.value, Money) for each in findings]
-    if kind and kind.confidence == "to_verify":
+    if kind and kind.confidence == "to_verify" and spec.asked.kinds:
         why = f"the document's kind is in doubt: {kind.reason}"
     elif any(amounts) and (other := contradiction(content, spec)):
         why = f'the document says that it is {_named(other)}: "{other.cited.quote}"'

@@ -66,6 +66,15 @@ class CheckEntries(_Entries):
     scope: _Scope = None
 
 
+class RequirementEntries(_Entries):
+    id: _Text = ""
+    message: _Text = ""
+    kind: _Texts = Field(min_length=1, validation_alias=AliasChoices("kind", "kinds"))
+    for_each: _Text = ""
+    match: _Text = ""
+    where: _Text = ""
+
+
 class VerdictEntries(_Entries):
     question: _Text = ""
     choices: _Texts = list(Verdict().choices)
@@ -89,4 +98,5 @@ class SpecEntries(_Entries):
     kinds: object = None
     pictures: Annotated[Literal["scans", "all", "none"] | None, _ANY_CASE] = None
     checks: object = []
+    requires: object = []
     verdict: object = None

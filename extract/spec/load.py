@@ -19,6 +19,7 @@ from sourcemark.domain.spec import (
     DocumentKind,
     Field,
     FieldType,
+    Requirement,
     Spec,
     Verdict,
 )
@@ -53,7 +54,7 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     given = os.fspath(name_or_path)
     path, top = _open(given)
     subject, policy = f"{given}: the spec", top.policy
-    if not (top.fields or top.kinds):
+    if not (top.fields or top.kinds or top.checks or top.verdict is not None):
         advice = 'add one, as in [fields.total] with type = "money"'
         raise ConfigError(f"{subject} has no fields; {advice}")
     if not isinstance(top.checks, list):
@@ -69,23 +70,33 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
         kind=top.kind,
         pictures="" if top.pictures == "scans" else top.pictures or "",
     )
-    if top.kinds:
-        spec = _with_kinds(spec, top.kinds, path, given)
+    if top.kinds or not spec.fields:  # with neither, a document's one finding is that it is `other`
+        spec = _with_kinds(spec, top.kinds or {}, path, given)
+    spec = replace(spec, checks=tuple(_scoped(check, spec) for check in spec.checks))
     _refuse_repeats((check.id for check in spec.checks), subject, "check")
     for field in spec.of(OTHER).fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
     for check in spec.checks:
         _check_expression(check, spec, f'{given}: check "{check.id}"')
-    return spec
+    if not isinstance(top.requires, list):
+        raise ConfigError(f"{subject} needs double brackets around each heading: [[requires]]")
+    numbered = enumerate(top.requires, 1)
+    requires = (_requirement(each, spec, f"{given}: requirement {n}") for n, each in numbered)
+    return replace(spec, requires=tuple(requires))
 
 
 def files_of(name_or_path: str | os.PathLike[str]) -> list[Path]:
     """The spec's file and its policy's, which are no documents even if they lie among them."""
     path, top = _open(os.fspath(name_or_path))
-    kinds = top.kinds.values() if isinstance(top.kinds, dict) else ()
-    named = (each.get("spec") for each in kinds if isinstance(each, dict))
+    named = (
+        each.get("spec") for each in _kinds_in(os.fspath(name_or_path)) if isinstance(each, dict)
+    )
     inner = [file for name in named if name for file in files_of(_beside(path, name))]
     return [path, *([path.parent / top.policy] if top.policy else []), *inner]
+
+
+def _kinds_in(given: str) -> Iterable[object]:
+    return kinds.values() if isinstance(kinds := _open(given)[1].kinds, dict) else ()
 
 
 def _beside(path: Path, name: str) -> str:
@@ -125,7 +136,7 @@ def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> Doc
         if not os.path.exists(source := _beside(path, given.spec)) and source != given.spec:  # noqa: PTH110
             advice = suggest(given.spec, built_in_specs())
             raise ConfigError(f"{subject}: no such spec as {source}; for a built-in one, {advice}")
-        if _open(source)[1].kinds:
+        if any(isinstance(each, dict) and each.keys() - {"labels"} for each in _kinds_in(source)):
             raise ConfigError(
                 f'{subject} takes "{given.spec}", which has kinds itself; list them here'
             )
@@ -255,12 +266,38 @@ def _check(number: int, entries: object, file: str) -> Check:
     return Check(given.id, given.message, given.expression, given.scope or "document")
 
 
+def _scoped(check: Check, spec: Spec) -> Check:
+    from sourcemark.extract.spec.queries import reads_tables
+
+    return replace(check, scope="case") if reads_tables(check.expression, spec) else check
+
+
+def _requirement(entries: object, spec: Spec, subject: str) -> Requirement:
+    given = checked(file_schema.RequirementEntries, entries, subject)
+    kinds = [kind.name for kind in spec.kinds] or [spec.kind]
+    named = [("kind", each, kinds) for each in given.kind]
+    named += [(key, getattr(given, key), [*spec.leaves]) for key in ("for_each", "match")]
+    for key, name, known in named:
+        if name and name not in known:
+            raise ConfigError(f'{subject} has an unknown {key} "{name}"; {suggest(name, known)}')
+    if given.where:
+        if _scoped(check := Check("", "", given.where), spec).scope == "case":
+            raise ConfigError(f'{subject} has a "where" over tables; name the fields of its kind')
+        _check_expression(check, spec, f'{subject}: "where"')
+    message = given.message or "A required document is missing"
+    own = (tuple(given.kind), given.for_each, given.match, given.where)
+    return Requirement(given.id or given.kind[0], message, *own)
+
+
 def _check_expression(check: Check, spec: Spec, subject: str) -> None:
     # A SQL parser and polars: most specs need neither.
-    from sourcemark.extract.spec import expressions, sql_writer
+    from sourcemark.extract.spec import expressions, queries, sql_writer
 
     try:
-        expressions.compile_check(check, spec)
+        if queries.reads_tables(check.expression, spec):
+            queries.compile_query(check.expression, spec)
+        else:
+            expressions.compile_check(check, spec)
     except sql_writer.BadExpression as error:
         raise ConfigError(f"{subject} {error}") from None
 

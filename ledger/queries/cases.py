@@ -1,6 +1,7 @@
 """A run's documents case by case, each with its findings as they stand after people's decisions."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -10,6 +11,7 @@ from sqlalchemy import Select, func, select
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.decisions import Decision, applied, history
+from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, Spec
@@ -17,7 +19,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
 from sourcemark.ledger.records import StoredFinding, loaded
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import decisions, revisions, runs
+from sourcemark.ledger.store import decisions, documents, revisions, runs
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")
@@ -40,11 +42,17 @@ def sources(
     fields = {KIND, *fields} if spec.sorts and fields is not None else fields
     for source, rows in _documents(db, _select(run.id, chosen, fields)):
         _add_findings(db, spec, source, rows, made.get(source.source_id))
+        source.pages, source.decided_subjects = partial(_pages, db, source.document_id), made
         if fields is not None and source.source_id in made:
             source.findings = [each for each in source.findings if each.finding.field in fields]
         if source.state == "pending":
             source.findings = [CaseFinding("", source, each, each) for each in pending]
         yield source
+
+
+def _pages(db: Db, document_id: int) -> tuple[Page, ...]:
+    query = select(t.documents.c.reading_id).where(t.documents.c.id == document_id)
+    return documents.get_pages(db, db.scalars(query).one())
 
 
 def of_documents(db: Db, run: Run, ids: Sequence[int] | None = None) -> Iterator[CaseDocument]:

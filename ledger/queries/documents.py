@@ -11,7 +11,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.findings import finding_id
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import runs
+from sourcemark.ledger.store import flags, runs
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _AT_ONCE = 200
@@ -33,6 +33,11 @@ def of_run(db: Db, run: Run, *, pages: bool = True) -> Iterator[Record]:
     )
     rows = db.execute(query).all()
     first = {row.source_id: row.path for row in sorted(rows, key=lambda row: -row.copy)}
+    copied = {each["document"]: each for each in flags.listed(db, run, "duplicate")}
+    originals = {each["duplicate_of"] for each in copied.values()}
+    for row in rows:
+        if first[row.source_id] != row.path and row.path not in originals:
+            copied.setdefault(row.path, {"duplicate_of": first[row.source_id]})
     for chunk in chunks(rows, _AT_ONCE):
         spans = _spans(db, {row.reading_id for row in chunk}) if pages else {}
         for row in chunk:
@@ -42,7 +47,7 @@ def of_run(db: Db, run: Run, *, pages: bool = True) -> Iterator[Record]:
                 "case": row.case,
                 "kind": spec.kind_named(orjson.loads(row.value or "null")),
                 "pages": spans.get(row.reading_id),
-                "duplicate_of": None if first[row.source_id] == row.path else first[row.source_id],
+                "duplicate_of": copied.get(row.path, {}).get("duplicate_of"),
                 "state": row.state,
                 "kind_id": row.digest and finding_id(row.source_id, row.digest, row.copy),
                 "kind_confidence": row.confidence,

@@ -94,6 +94,7 @@ def miscounted_flags(db: Db, run_id: int, summary: Record, sealed_at: int) -> bo
     )
     stated = flags.counts(db, runs.get(db, run_id)) if db.scalar(select(later)) else summary
     counts = Counter(stated.get("conflicts", {}) | stated.get("checks", {}) | {"pass": 0})
+    counts.update(stated.get("copies", {}))
     c = t.run_flags.c
     return counts != Counter(db.scalars(select(c.outcome).where(c.run_id == run_id)))
 

@@ -1,4 +1,4 @@
-"""A run's conflicts, and its checks that did not pass, kept so that they can be listed at once.
+"""A run's conflicts, duplicates and checks that did not pass, kept to be listed at once.
 
 A flag is named by its content, so runs share it and an unchanged night adds only their ids.
 """
@@ -20,7 +20,11 @@ from sourcemark.ledger.store.runs import Run
 
 Counts = dict[str, dict[str, int]]
 
-OUTCOMES = {"conflict": ("open", "not_comparable", "settled"), "check": ("fail", "unknown")}
+OUTCOMES = {
+    "conflict": ("open", "not_comparable", "settled"),
+    "check": ("fail", "unknown"),
+    "duplicate": ("duplicate",),
+}
 
 
 class Flag(NamedTuple):
@@ -72,13 +76,15 @@ def recount(db: Db, run_id: int) -> None:
     query = select(c.outcome, func.count()).where(c.run_id == run_id).group_by(c.outcome)
     found = Counter({outcome: count for outcome, count in db.execute(query)})
     counted: Counts = {}
-    if spec.compares:
+    if spec.compares or found["open"]:
         counted["conflicts"] = {outcome: found[outcome] for outcome in OUTCOMES["conflict"]}
     if spec.checks:
         unpassed = {outcome: found[outcome] for outcome in OUTCOMES["check"]}
         sizes = runs.sizes(db, run_id)
         passed = sum(sizes[check.scope] for check in spec.checks) - sum(unpassed.values())
         counted["checks"] = {"pass": passed, **unpassed}
+    if found["duplicate"]:
+        counted["copies"] = {"duplicate": found["duplicate"]}
     its = t.assessments.c.run_id == run_id
     db.execute(update(t.assessments).where(its).values(counts=dumps(counted)))
 
@@ -86,6 +92,11 @@ def recount(db: Db, run_id: int) -> None:
 def rest_on(db: Db, run_id: int, basis: str) -> bool:
     stored = db.scalar(select(t.assessments.c.basis).where(t.assessments.c.run_id == run_id))
     return bool(stored == basis)
+
+
+def are_stored(db: Db, run: Run) -> bool:
+    query = select(t.assessments.c.run_id).where(t.assessments.c.run_id == run.id)
+    return db.scalar(query) is not None
 
 
 def counts(db: Db, run: Run) -> Counts:
@@ -97,7 +108,7 @@ def counts(db: Db, run: Run) -> Counts:
 def listed(
     db: Db,
     run: Run,
-    kind: Literal["conflict", "check"],
+    kind: Literal["conflict", "check", "duplicate"],
     *,
     outcomes: Collection[str] | None = None,
     case: str | None = None,

@@ -257,8 +257,7 @@ def side_name(stated: Record) -> str:
 
 def against(spec: Spec, conflict: Record, taken: Record) -> list[Record]:
     """The conflict's values that are rejected if this one is taken."""
-    field = field_named(spec, conflict["topic"])
-    assert field is not None
+    field = field_named(spec, conflict["topic"]) or Field(conflict["topic"], "text")  # an account
     stated = conflict["values"]
     sides = compare.sides(field, [from_json(field, each["value"]) for each in stated])
     own = sides[stated.index(taken)]
@@ -289,6 +288,6 @@ def _following(
 
 def _store(db: Db, run: Run, made: Sequence[Decision]) -> None:
     decisions.add(db, made)
-    if made[0].kind == "finding":
+    if made[0].kind != "check":
         for each in {run.id: run, (latest := runs.find(db)).id: latest}.values():
             assess.refresh(db, each, made[0].case)

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from sourcemark.cases import conflicts
+from sourcemark.cases.matching import duplicates
 from sourcemark.domain.cases import CaseDocument
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest
@@ -28,7 +29,7 @@ def assess(db: Db, run: Run) -> bool:
     Where the previous run had the same spec, only the cases that have changed are looked at.
     """
     spec = runs.spec_of(db, run)
-    if not (spec.checks or spec.verdict or spec.compares):
+    if not (spec.checks or spec.verdict or spec.compares or duplicates.inputs(spec)):
         flags.clear(db, run.id)  # the spec may have had some when the run began
         return False
     basis = digest(software(), spec.version, decisions.mark(db), revisions.members(db, run.id))
@@ -40,7 +41,7 @@ def assess(db: Db, run: Run) -> bool:
     if (
         earlier
         and earlier.spec_id == run.spec_id
-        and flags.counts(db, earlier)
+        and flags.are_stored(db, earlier)
         and ("" not in inputs or run_date(earlier) == run_date(run))
     ):
         flags.copy(db, earlier.id, run.id)
@@ -53,7 +54,7 @@ def assess(db: Db, run: Run) -> bool:
 
 def refresh(db: Db, run: Run, case: str) -> None:
     """Draw up one case's flags again, after a person's decision."""
-    if flags.counts(db, run):
+    if flags.are_stored(db, run):
         _redo(db, run, runs.spec_of(db, run), [case])
         flags.recount(db, run.id)
 
@@ -67,12 +68,11 @@ def _redo(db: Db, run: Run, spec: Spec, names: list[str]) -> None:
 
 def _inputs(spec: Spec) -> set[str]:
     """The names of the findings that conflicts and checks read; "" stands for the run's date."""
-    names = {field.name for field in spec.fields if field.scope == "case"}
+    names = {field.name for field in spec.fields if field.scope == "case"} | duplicates.inputs(spec)
     if spec.checks:
-        from sourcemark.extract.spec.expressions import compile_check  # it imports polars
+        from sourcemark.cases.checks import fields_read  # it imports polars
 
-        for check in spec.checks:
-            names.update(each.field.partition(".")[0] for each in compile_check(check, spec).inputs)
+        names.update(name for check in spec.checks for name in fields_read(spec, check))
     for field in [field for field in spec.fields if field.name in names]:
         names.update(leaf.name for leaf in field.leaves)
         names.update([field.period] if field.period else [])
@@ -80,13 +80,17 @@ def _inputs(spec: Spec) -> set[str]:
 
 
 def _flags(spec: Spec, every: Iterator[CaseDocument], today: date) -> Iterator[Flag]:
-    whole = spec.compares or any(check.scope == "case" for check in spec.checks)
+    matched = bool(duplicates.inputs(spec))
+    whole = matched or spec.compares or any(check.scope == "case" for check in spec.checks)
     for group in _groups(every, whole=whole):
-        for own in group:
-            for conflict in conflicts.of_case(spec, own):
+        matches = [duplicates.match(spec, own) for own in group]
+        for own, found in zip(group, matches, strict=True):
+            for conflict in conflicts.of_case(spec, own, found):
                 yield Flag(own[0].case, conflict["status"], conflict)
+            for copy in found.duplicates() if matched else ():
+                yield Flag(own[0].case, "duplicate", copy)
         for check in spec.checks:
-            yield from _unpassed(spec, check, group, today)
+            yield from _unpassed(spec, check, group, matches, today)
 
 
 def _groups(every: Iterator[CaseDocument], *, whole: bool) -> Iterator[list[list[CaseDocument]]]:
@@ -105,10 +109,14 @@ def _groups(every: Iterator[CaseDocument], *, whole: bool) -> Iterator[list[list
 
 
 def _unpassed(
-    spec: Spec, check: Check, group: list[list[CaseDocument]], today: date
+    spec: Spec,
+    check: Check,
+    group: list[list[CaseDocument]],
+    matches: list[duplicates.Matches],
+    today: date,
 ) -> Iterator[Flag]:
     from sourcemark.cases.checks import evaluate  # it imports polars
 
-    for result in evaluate(spec, check, group, today):
+    for result in evaluate(spec, check, group, today, matches):
         if result.outcome != "pass":
             yield Flag(result.sources[0].case, result.outcome, result.shaped())

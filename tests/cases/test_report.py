@@ -22,7 +22,8 @@ def test_the_demo_leads_to_a_report_of_its_conflict(desk):
     assert (conflict["case"], conflict["topic"]) == ("valmorin", "revenue")
     amounts = sorted(Decimal(each["value"]["amount"]) / 10**9 for each in conflict["values"])
     assert amounts == [Decimal("3.8"), Decimal("4.2"), Decimal("4.2")]
-    [gap] = desk.json("report", "kestrel")["gaps"]
+    *required, gap = desk.json("report", "kestrel")["gaps"]
+    assert {each["requirement"] for each in required} == {"owner-identity", "register-extract"}
     assert (gap["status"], gap["candidates"]) == ("ambiguous", ["2019-04-03", "2019-03-04"])
 
 

@@ -40,7 +40,7 @@ def texts(content, part):
 
 
 def test_only_the_policy_and_the_fields_meaning_reach_the_model():
-    kyc = load_spec("kyc")
+    kyc = load_spec("kyc").asked
     bare = {"labels": (), "rivals": (), "scope": "document", "prefer": None, "period": None}
     other = Spec("other", tuple(replace(field, **bare) for field in kyc.fields), kyc.policy)
     assert system_prompt(kyc) == system_prompt(other)

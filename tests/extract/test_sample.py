@@ -13,7 +13,7 @@ from sourcemark.ingest.read import read_bytes
 from support.proving import proved
 
 SAMPLE = Path(str(files("sourcemark.data"))) / "sample"
-KYC = load_spec("kyc")
+KYC = load_spec("kyc").asked
 
 
 @pytest.fixture(scope="module")

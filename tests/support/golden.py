@@ -89,7 +89,7 @@ def _normaliser():
 
 
 def _rules():
-    specs = {name: load_spec(name) for name in SPECS}
+    specs = {name: load_spec(name).asked for name in SPECS}
     for spec, name, locale, text in _specimens(3):
         found = map(stored, pointing.findings(text, specs[spec], locale=locale))
         yield f"{spec} {name}", [_shown(each) for each in found if each.status != "not_stated"]
@@ -117,7 +117,7 @@ def _shown(finding):
 
 def _requests():
     for name in built_in_specs():
-        spec = load_spec(name)
+        spec = load_spec(name).asked
         yield f"{name} spec", spec.version
         engine = ModelEngine("https://example.org", "model", None, 4096, None, 100_000, 3)
         for file in ("rapport-annuel-2025.pdf", "details.eml"):

@@ -73,7 +73,7 @@ def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bo
 
 
 def _assessed(summary: Summary) -> None:
-    for key in ("conflicts", "checks"):
+    for key in ("copies", "conflicts", "checks"):
         if key in summary:
             say(f"  {key.capitalize():<10} {tallied(summary[key])}")
     if judged := summary.get("verdicts"):

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import orjson
 
 from sourcemark.domain import wire
+from sourcemark.domain.findings import Answer
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.models import LEAST_ROOM, MOST_ROOM, default_effort, reply_room
 from sourcemark.domain.requests import Envelope
@@ -44,12 +45,15 @@ class ModelEngine:
 
     def envelope(self, spec: Spec) -> Envelope:
         """What the first requests of all the spec's documents have in common."""
-        return _spec_envelope(self, spec, self.model, False)
+        return _spec_envelope(self, spec.asked, self.model, False)
 
     def answer(self, task: Task, known: Outcomes) -> Answered | Waiting:
-        shared = partial(_spec_envelope, self, task.spec)
+        spec = task.spec.asked
+        if not spec.leaves:
+            return Answered([Answer({}, {}, answered_by="rules")])
+        shared = partial(_spec_envelope, self, spec)
         walk = DocumentWalk(
-            task.content, task.spec, self.endpoint, shared, self.effort, known, self.max_attempts
+            task.content, spec, self.endpoint, shared, self.effort, known, self.max_attempts
         )
         parts = split(task.content, self.max_request_characters)
         progress = walk.ask(parts, self.model, self.fallback_model)
@@ -59,7 +63,9 @@ class ModelEngine:
             progress.answers,
             progress.failures,
             walk.attempts,
-            findings=None if progress.failures else walk.prove(progress.answers),
+            findings=None
+            if progress.failures or spec is not task.spec
+            else walk.prove(progress.answers),
             doubted=[each.custom_id for each in progress.unverified],
             unaffordable=walk.unaffordable,
         )

@@ -22,7 +22,7 @@ class RulesEngine:
         return self.name, VERSION
 
     def answer(self, task: Task, known: Outcomes) -> Answered:
-        content, spec = task.content, task.spec
+        content, spec = task.content, task.spec.asked
         if spec.sorts:
             shown = shown_kind(content, spec.kinds)
             spec = spec.of(spec.kind_named(shown and shown.sort.kind))

@@ -6,7 +6,7 @@ from sourcemark.domain.values import to_json
 from sourcemark.extract.spec.load import load_spec
 from support.pointing import findings, specimens, stated
 
-SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract", "kyc")}
+SPECS = {name: load_spec(name).asked for name in ("invoice", "receipt", "contract", "kyc")}
 
 
 def documents(kind):

@@ -182,7 +182,7 @@ def test_an_amount_is_found_in_a_sentence_or_under_the_latest_year(spec, text):
 
 def test_a_period_is_the_year_above_its_value():
     text = "Key figures\t2025\t2024\nRevenue\t€42,000,000\t€39,000,000"
-    assert stated(text, load_spec("kyc")) == {"revenue": "42000000", "financial_year": "2025"}
+    assert stated(text, load_spec("kyc").asked) == {"revenue": "42000000", "financial_year": "2025"}
 
 
 def test_a_count_may_come_before_its_label(spec):

@@ -1,0 +1,1 @@
+"""Setting a case's documents beside each other, by keys and never pair by pair."""

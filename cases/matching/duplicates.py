@@ -1,0 +1,235 @@
+"""Which of a case's documents are copies of one, and which share a number but disagree."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+from sourcemark.cases.matching.references import accounts, reference
+from sourcemark.domain.cases import CaseDocument, CaseFinding
+from sourcemark.domain.decisions import subject_of
+from sourcemark.domain.findings import CONFIDENCES, Citation
+from sourcemark.domain.spec import DocumentKind, Spec
+from sourcemark.domain.values import to_json
+from sourcemark.extract.content import Content
+from sourcemark.extract.kinds.titles import shown_kind
+from sourcemark.normalize import compare, names
+
+SELLERS = ("seller", "supplier", "vendor")
+ACCOUNT = "bank_account"
+# Under one key a document meets no more than this many others, so that no input costs every pair.
+_MOST_RIVALS = 8
+_STANDINGS = (*CONFIDENCES, "ambiguous", "unverified", "failed", "rejected")
+
+
+@lru_cache(64)
+def compared(spec: Spec, kind: str) -> dict[str, str]:
+    """The fields that tell two documents of a kind apart, by their part in it. Empty if none do."""
+    own = {each.name: each for each in spec.of(kind).fields if not (each.many or each.columns)}
+    seller = next((name for name in SELLERS if name in own), "")
+    numbers = [f"{word}_number" for word in (kind, *kind.split("_"))]
+    numbers += ["number", "invoice_number"] * bool(seller and "total" in own)
+    number = next((name for name in numbers if name in own and own[name].type == "text"), "")
+    parts = {"number": number, "seller": seller, "total": "total", "date": "issue_date"}
+    return {part: name for part, name in parts.items() if name in own} if number else {}
+
+
+def inputs(spec: Spec) -> set[str]:
+    kinds = [kind.name for kind in spec.kinds] or [spec.kind]
+    return {name for kind in kinds for name in compared(spec, kind).values()}
+
+
+@dataclass(eq=False)
+class Copies:
+    """One document, however often it came."""
+
+    documents: list[CaseDocument]
+    parts: dict[str, str]
+    near: list[str] = field(default_factory=list)  # the near matches that joined them
+    disputed: str | None = None  # the field of an open conflict with another
+    repeats: bool = False  # it is the later of the two in that conflict
+
+    @property
+    def first(self) -> CaseDocument:
+        return self.documents[0]
+
+    def about(self, name: str) -> list[CaseFinding]:
+        """A field's findings in the copy that states it best. A person's word comes first."""
+        if len(self.documents) == 1:
+            return self.first.about(name)
+        return min(
+            filter(None, (each.about(name) for each in self.documents)), key=_rank, default=[]
+        )
+
+    def finding(self, part: str) -> CaseFinding | None:
+        return next(iter(self.about(self.parts.get(part, part))), None)
+
+    def value(self, part: str) -> Any:
+        return finding.current.value if (finding := self.finding(part)) else None
+
+    @cached_property
+    def accounts(self) -> dict[str, Citation]:
+        """None once a person has rejected its total, since nothing is then paid on it."""
+        total = self.finding("total")
+        return accounts(self.first.pages()) if total and total.current.status != "rejected" else {}
+
+    @cached_property
+    def title(self) -> str:
+        """Under a spec of one kind, a credit note or a reminder may give an invoice's number."""
+        shown = shown_kind(Content(self.first.pages(), {}, None), (DocumentKind(self.first.kind),))
+        return shown.sort.known if shown and shown.sort.kind != self.first.kind else ""
+
+
+def _rank(findings: list[CaseFinding]) -> tuple[bool, bool, int]:
+    now = findings[0].current
+    standing = now.confidence or now.status
+    place = _STANDINGS.index(standing) if standing in _STANDINGS else len(_STANDINGS)
+    return now.value is None, not findings[0].decision, place
+
+
+@dataclass
+class Matches:
+    distinct: list[Copies] = field(default_factory=list)
+    conflicts: list[dict[str, Any]] = field(default_factory=list)
+
+    def duplicates(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "document": each.path,
+                "source_id": each.source_id,
+                "duplicate_of": copies.first.path,
+                "near_match": "; ".join(dict.fromkeys(copies.near)) or None,
+            }
+            for copies in self.distinct
+            for each in copies.documents[1:]
+        ]
+
+
+def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
+    made, same_file = Matches(), dict[str, Copies]()
+    index = defaultdict[Hashable, list[Copies]](list)
+    for source in sorted(sources, key=lambda each: each.copy):
+        if source.source_id in same_file:
+            same_file[source.source_id].documents.append(source)
+            continue
+        own = Copies([source], compared(spec, source.kind))
+        keys = _keys(own)
+        rivals = dict.fromkeys(each for key in keys for each in index.get(key, ()))
+        judged = [(each, *found) for each in rivals if (found := _judge(spec, each, own))]
+        if agreed := next((each for each in judged if not each[1]), None):
+            own, _, near = agreed
+            own.documents.append(source)
+            own.near += filter(None, [near])
+        else:
+            made.distinct.append(own)
+            for earlier, part, near in judged[:1]:
+                made.conflicts.append(conflict := _conflict(earlier, own, part, near))
+                if subject_of(source.case, conflict) not in source.decided_subjects:
+                    earlier.disputed = own.disputed = conflict["topic"]
+                    own.repeats = True
+        same_file[source.source_id] = own
+        for key in keys:
+            if len(index[key]) < _MOST_RIVALS and own not in index[key]:
+                index[key].append(own)
+    return made
+
+
+def _keys(own: Copies) -> list[Hashable]:
+    if not own.parts or not (number := own.value("number")):
+        return []
+    seller, total = own.value("seller"), own.value("total")
+    others = (seller and names.name_of(seller).base, getattr(total, "amount", None), None)
+    return [(own.first.kind, key, each) for each in others for key in reference(number).keys]
+
+
+def _judge(spec: Spec, one: Copies, other: Copies) -> tuple[str, str | None] | None:
+    """None for two documents. Else the part in dispute, empty for a copy, and any near match."""
+    if not reference(one.value("number")).same(reference(other.value("number"))):
+        return None
+    total, day = (_agree(spec, part, one, other) for part in ("total", "date"))
+    sellers, near = [each.value("seller") for each in (one, other)], None
+    known = all(sellers) and bool(names.spellings(sellers[0]) & names.spellings(sellers[1]))
+    if all(sellers) and not known:
+        if not (how := names.nearly(*sellers)):
+            return None
+        near = f'"{sellers[0]}" and "{sellers[1]}" are a near match: {how}'
+    if (day is False and not known) or (not spec.kinds and one.title != other.title):
+        return None
+    if total is False or day is False:
+        return "total" if total is False else "date", near
+    rejected = any(f.current.status == "rejected" for c in (one, other) for f in c.about("total"))
+    if not (known or total or day or rejected):
+        return None
+    if _other_account(one, other) and _other_account(other, one):
+        return ACCOUNT, near
+    if near and not (total and (near.endswith(names.NO_FORM) or _misread(near, one, other))):
+        return "seller", near
+    return "", near
+
+
+def _agree(spec: Spec, part: str, one: Copies, other: Copies) -> bool | None:
+    stated = [each.value(part) for each in (one, other)]
+    if None in stated:
+        return None
+    return len(set(compare.sides(spec.leaves[one.parts[part]], stated))) == 1
+
+
+def _misread(near: str, *both: Copies) -> bool:
+    """Whether OCR read the name that is a letter out."""
+    cited = ((f.document, f.current.citation) for each in both if (f := each.finding("seller")))
+    return near.endswith(names.ONE_LETTER) and any(
+        page.read_by_ocr(place.start or 0, place.end or 0)
+        for document, place in cited
+        for page in document.pages()
+        if place and page.number == place.page
+    )
+
+
+def _other_account(one: Copies, other: Copies) -> str | None:
+    """An account that only the first names. An IBAN ends in its account's number."""
+    theirs = tuple(other.accounts)
+    lone = (
+        a for a in one.accounts if not (a.endswith(theirs) or any(b.endswith(a) for b in theirs))
+    )
+    return next(lone, None)
+
+
+def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> dict[str, Any]:
+    topic, number = one.parts.get(part, part), one.value("number")
+    what = f"{one.first.kind.replace('_', ' ')} {number}"
+    reason = f"two documents are {what}, each with its own {topic.replace('_', ' ')}"
+    return {
+        "topic": topic,
+        "period": None,
+        "number": number,
+        "status": "open",
+        "values": [*_side(one, other, part), *_side(other, one, part)],
+        "preferred": None,
+        "rule": None,
+        "reason": f"{reason}; {near}" if near else reason,
+        "near_match": bool(near),
+    }
+
+
+def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
+    """An account is no finding, so a decision on it falls on the total that would go to it."""
+    account = _other_account(own, other) if part == ACCOUNT else None
+    name = own.parts["total" if account else part]
+    return [
+        {
+            "value": account or to_json(each.current.value),
+            "source_id": source.source_id,
+            "published": source.published,
+            "document": source.path,
+            "period": None,
+            "quote": cited and cited.quote,
+            "page": cited and cited.page,
+            "finding_ids": [each.id],
+            "decided": each.decision is not None,
+        }
+        for source in own.documents
+        for each in source.about(name)
+        if account or each.current.value is not None
+        for cited in [own.accounts[account] if account else each.current.citation]
+    ]

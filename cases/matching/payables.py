@@ -1,0 +1,216 @@
+"""For each supplier and currency: what is owed, what was paid twice, and what has no order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from sourcemark.cases.matching import duplicates
+from sourcemark.cases.matching.duplicates import Copies
+from sourcemark.cases.matching.payments import (
+    SHORTEST_CUT,
+    Bill,
+    NumberIndex,
+    Payment,
+    allocate,
+    payments_in,
+)
+from sourcemark.cases.matching.references import Reference, reference, references_in
+from sourcemark.domain.cases import CaseFinding, unsorted
+from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import Money, display, to_json
+from sourcemark.normalize import names
+
+_BILLS = ("invoice", "credit_note")
+
+
+def applies(spec: Spec) -> bool:
+    kinds = {kind.name for kind in spec.kinds}
+    invoices = (
+        "invoice" in kinds and {"seller", "total"} <= duplicates.compared(spec, "invoice").keys()
+    )
+    return invoices and not kinds.isdisjoint(("credit_note", "purchase_order", "bank_statement"))
+
+
+class _Suppliers:
+    """Names that agree are one supplier's. Near matches stay apart, and are said to be near."""
+
+    def __init__(self, stated: Iterable[str]) -> None:
+        self.payees = defaultdict[str, set[str]](set)
+        self.near = defaultdict[str, list[str]](list)
+        self._keys: dict[str, str] = {}
+        alike: dict[str, str] = {}
+        for name in dict.fromkeys(sorted(stated, key=lambda name: -len(names.spellings(name)))):
+            spelled = names.spellings(name)
+            key = next((self._keys[each] for each in spelled if each in self._keys), name)
+            self._keys |= dict.fromkeys(spelled, key)
+            base, form = names.name_of(name)
+            for each in spelled:
+                bare = each.removesuffix(form)
+                for cut in (each, bare, *(bare[:n] for n in range(SHORTEST_CUT, len(bare)))):
+                    self.payees[cut].add(key)
+            # Names that are a letter apart are the same once each has lost at most one.
+            shorter = (base[:at] + base[at + 1 :] for at in range(min(len(base), 80) + 1))
+            for other in {alike.setdefault(each, key) for each in (base, *shorter)} - {key}:
+                if key == name and (how := names.nearly(name, other)):
+                    self.near[key].append(f'"{other}" is a near match, and is kept apart: {how}')
+                    self.near[other].append(f'"{name}" is a near match, and is kept apart: {how}')
+
+    def of(self, copies: Copies) -> str:
+        return self._keys.get(names.name_of(copies.value("seller") or "").key, "")
+
+
+def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
+    billed = (each for each in distinct if each.first.kind in _BILLS)
+    suppliers = _Suppliers(filter(None, (each.value("seller") for each in billed)))
+    kinds = defaultdict[str, list[Bill]](list)
+    for each in sorted(distinct, key=lambda each: display(each.value("issue_date"))):
+        total = each.value("total")
+        own = Bill(each, suppliers.of(each), total if isinstance(total, Money) else None)
+        kinds[each.first.kind] += [own] * (not each.repeats)
+    invoices, doubts = kinds["invoice"], unsorted([each.first for each in distinct])
+    by_number = NumberIndex((each.copies.value("number"), each) for each in invoices)
+    for credit in kinds["credit_note"]:
+        cited = by_number.find(_mentioned(credit), credit.supplier)
+        for invoice in (
+            cited if len(cited) == 1 and _currency(cited[0]) == _currency(credit) else ()
+        ):
+            invoice.credits.append(credit)
+    payments = payments_in((each.copies for each in kinds["bank_statement"]), doubts)
+    loose = defaultdict[str, list[Payment]](list)
+    for supplier, payment in allocate(payments, invoices, suppliers.payees):
+        loose[supplier].append(payment)
+    accounts = defaultdict[tuple[str, str], list[Bill]](list)
+    for bill in (*invoices, *kinds["credit_note"]):
+        accounts[bill.supplier, _currency(bill)].append(bill)
+    orders, stated = _Orders(kinds), {each.supplier: each.copies for each in kinds["statement"]}
+    return [
+        _account(own, orders, loose[name], stated.get(name), doubts + suppliers.near[name])
+        for (name, _), own in sorted(accounts.items())
+    ]
+
+
+def _currency(bill: Bill) -> str:
+    return (bill.total and bill.total.currency) or ""
+
+
+def _mentioned(bill: Bill) -> list[Reference]:
+    """The numbers on a document's first pages, but for bare figures, which may be anything."""
+    text = "\n".join(page.text for page in bill.copies.first.pages()[:2])
+    return [each for each in references_in(text) if each.series or len(each.figures) > 4]
+
+
+class _Orders:
+    """Finds an invoice's order and deliveries: its supplier's, or else ones that name no other."""
+
+    def __init__(self, kinds: dict[str, list[Bill]]) -> None:
+        orders, notes = kinds["purchase_order"], kinds["delivery_note"]
+        self._orders = NumberIndex((each.copies.value("order_number"), each) for each in orders)
+        self._notes = NumberIndex(
+            (each.copies.value(name), each) for each in notes for name in ("order_number", "number")
+        )
+        self.unnumbered = [each for each in orders if not each.copies.value("order_number")]
+
+    def of(self, bill: Bill) -> tuple[list[Bill], list[Bill]]:
+        stated = bill.copies.value("order_number")
+        numbers = [reference(stated)] if stated else _mentioned(bill)
+        orders, notes = (
+            index.find(numbers, bill.supplier) or index.find(numbers, "")
+            for index in (self._orders, self._notes)
+        )
+        return orders, notes
+
+
+def _account(
+    bills: list[Bill],
+    orders: _Orders,
+    loose: list[Payment],
+    statement: Copies | None,
+    doubts: list[str],
+) -> dict[str, Any]:
+    currency = _currency(bills[0]) or None
+    invoices = [each for each in bills if each.copies.first.kind == "invoice"]
+    listed = [_shaped(each, orders) for each in bills]
+    paid = _sum(part for each in bills for _, part in each.paid)
+    doubts += (doubt for each in listed for doubt in each["doubts"])
+    doubts += (
+        f"{each} names this supplier and fits no invoice, so is not counted" for each in loose
+    )
+    unordered = [each for each, own in zip(bills, listed, strict=True) if own["no_order"]]
+    for each in orders.unnumbered[:1] if unordered else ():
+        doubts.append(f"{each.copies.first.path} gave no number, so may be an invoice's order")
+    figures = {
+        "invoiced": _sum(each.amount for each in invoices),
+        "credited": _sum(e.amount for e in bills if e.copies.first.kind != "invoice"),
+        "paid": paid,
+        "owed": _sum(each.amount for each in bills) - paid,
+        "paid_twice": _sum(part for each in bills for _, part in each.twice),
+        "no_order": _sum(each.amount for each in unordered),
+    }
+    balance = statement.finding("balance") if statement else None
+    return {
+        "supplier": bills[0].supplier or None,
+        "currency": currency,
+        **{name: to_json(Money(amount, currency)) for name, amount in figures.items()},
+        "settled": not doubts,
+        "doubts": [*dict.fromkeys(doubts)],
+        "statement": _cited(balance),
+        "documents": listed,
+        "unmatched_payments": [_payment(each, each.amount) for each in loose],
+    }
+
+
+def _sum(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, Decimal("0.00"))
+
+
+def _shaped(bill: Bill, every: _Orders) -> dict[str, Any]:
+    copies, is_invoice = bill.copies, bill.copies.first.kind == "invoice"
+    orders, notes = every.of(bill) if is_invoice else ([], [])
+    return {
+        "document": copies.first.path,
+        "kind": copies.first.kind,
+        "number": copies.value("number"),
+        "total": _cited(copies.finding("total")),
+        "due": to_json(Money(bill.due, bill.total.currency)) if is_invoice and bill.total else None,
+        "copies": [each.path for each in copies.documents[1:]],
+        "order_number": _cited(copies.finding("order_number")),
+        "no_order": is_invoice and not orders,
+        "orders": [_cited(each.copies.finding("order_number")) for each in orders],
+        "deliveries": [
+            _cited(each.copies.finding("number")) or _cited(each.copies.finding("order_number"))
+            for each in notes
+        ],
+        "payments": [_payment(*each) for each in bill.paid],
+        "paid_twice": [_payment(*each) for each in bill.twice],
+        "doubts": [*_doubts(bill), *bill.doubts],
+    }
+
+
+def _doubts(bill: Bill) -> Iterator[str]:
+    copies, path = bill.copies, bill.copies.first.path
+    if copies.disputed:
+        what = copies.disputed.replace("_", " ")
+        yield f"a second document has the number of {path} but another {what}, and is not counted"
+    for part in ("total", "seller", "number", "order_number"):
+        now = finding.current if (finding := copies.finding(part)) else None
+        if now and now.value is None and (now.status != "not_stated" or part != "order_number"):
+            left = ", so it is not counted" * (part == "total")
+            yield f"{now.field} is {now.status.replace('_', ' ')} in {path}{left}"
+        elif now and now.confidence == "to_verify":
+            yield f"{now.field} is still to verify in {path}"
+
+
+def _cited(finding: CaseFinding | None) -> dict[str, Any] | None:
+    if finding is None or finding.current.value is None:
+        return None
+    where = {"id": finding.id, "document": finding.document.path}
+    return where | finding.current.to_json("value", "quote", "page")
+
+
+def _payment(payment: Payment, amount: Decimal) -> dict[str, Any]:
+    return {
+        "amount": to_json(Money(amount, payment.currency)),
+        "date": payment.day or None,
+        "findings": [*filter(None, map(_cited, payment.findings))],
+    }

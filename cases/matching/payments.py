@@ -1,0 +1,190 @@
+"""The payments in a case's bank statements, each once, and the invoices that each is for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from sourcemark.cases.matching.duplicates import Copies
+from sourcemark.cases.matching.references import Reference, reference, references_in
+from sourcemark.domain.cases import CaseFinding
+from sourcemark.domain.values import Money, canonical, display
+from sourcemark.normalize import names
+
+_LONGEST_NAME = 8  # in words
+# A bank cuts a payee's name short, though to no fewer letters than this.
+SHORTEST_CUT = 10
+_MOST_ALIKE = 20
+
+
+@dataclass(eq=False)
+class Payment:
+    amount: Decimal  # negative for a refund
+    currency: str | None
+    day: str
+    words: str  # the payee and the reference
+    findings: list[CaseFinding]
+    doubt: str | None = None
+
+    def __str__(self) -> str:
+        what = "payment" if self.amount > 0 else "receipt"
+        when = f" on {self.day}" if self.day else ""
+        return f"the {what} of {display(Money(abs(self.amount), self.currency))}{when}"
+
+
+@dataclass(eq=False)
+class Bill:
+    """An invoice or a credit note, with what was set against it."""
+
+    copies: Copies
+    supplier: str
+    total: Money | None
+    paid: list[tuple[Payment, Decimal]] = field(default_factory=list)
+    twice: list[tuple[Payment, Decimal]] = field(default_factory=list)
+    credits: list["Bill"] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def amount(self) -> Decimal:
+        return self.total.amount if self.total else Decimal(0)
+
+    @property
+    def due(self) -> Decimal:
+        credited = sum(each.amount for each in self.credits)
+        return self.amount + credited - sum(part for _, part in self.paid)
+
+    def pay(self, payment: Payment, amount: Decimal) -> None:
+        again = amount > self.due and any(part == amount for _, part in self.paid)
+        if amount < 0 and self.twice and self.twice[-1][1] == -amount:  # it was given back
+            self.twice.pop()
+        elif amount:
+            settled = amount > 0 and self.paid and self.due <= 0
+            (self.twice if again or settled else self.paid).append((payment, amount))
+        self.doubts += filter(None, [payment.doubt])
+
+
+class NumberIndex:
+    """Documents by their numbers, however those are spelled."""
+
+    def __init__(self, numbered: Iterable[tuple[str | None, Bill]]) -> None:
+        self._by_key = defaultdict[Hashable, list[tuple[Reference, Bill]]](list)
+        for number, bill in numbered:
+            for key in reference(number).keys if number else ():
+                for supplier in (bill.supplier, None):
+                    self._by_key[supplier, key].append((reference(number or ""), bill))
+
+    def find(self, numbers: Iterable[Reference], supplier: str | None) -> list[Bill]:
+        """That supplier's, or anyone's if None."""
+        found = (
+            bill
+            for number in numbers
+            for key in number.keys
+            for own, bill in self._by_key.get((supplier, key), [])[:_MOST_ALIKE]
+            if own.same(number)
+        )
+        return sorted(set(found), key=lambda bill: bill.copies.first.document_id)
+
+
+def payments_in(statements: Iterable[Copies], doubts: list[str]) -> list[Payment]:
+    """In the order of their days. Statements that overlap give a transaction once."""
+    found, seen = [], Counter[Hashable]()
+    for statement in statements:
+        rows = defaultdict[int | None, dict[str, CaseFinding]](dict)
+        for each in statement.about("transactions"):
+            rows[each.current.row][each.current.field.partition(".")[2]] = each
+        own, path = Counter[Hashable](), statement.first.path
+        account = reference(statement.value("account") or "").look[-8:]
+        amounts = [row["amount"].current.value for row in rows.values() if "amount" in row]
+        signed = any(isinstance(each, Money) and each.amount < 0 for each in amounts)
+        for number, row in rows.items():
+            said = {n: canonical(f.current.value) for n, f in row.items() if f.current.value}
+            cell = row["amount"].current if "amount" in row else None
+            if not (cell and isinstance(money := cell.value, Money)):
+                doubts.append(
+                    f"{f'row {number}' if number else 'the rows'} of {path} gave no amount"
+                )
+                continue
+            words = " ".join(said.get(name, "") for name in ("party", "reference")).strip()
+            amount, day = -money.amount if signed else money.amount, said.get("date", "")
+            payment = Payment(amount, money.currency, day, words, [*row.values()])
+            if cell.confidence == "to_verify" or not signed:
+                why = "is still to verify" if signed else "may be money paid in"
+                payment.doubt = f"{payment} {why}"
+            own[key := (account, day, amount, "".join(names.words(words)))] += 1
+            found += [payment] * (own[key] > seen[key])
+        seen |= own
+    return sorted(found, key=lambda each: each.day)
+
+
+def _payee(words: str, suppliers: dict[str, set[str]]) -> str | None:
+    """The one supplier whose name is the longest that these words hold."""
+    parts = names.words(words.replace("/", " ").replace("*", " "))
+    runs = (
+        "".join(parts[at : at + n]) for at in range(len(parts)) for n in range(1, _LONGEST_NAME)
+    )
+    named = suppliers.get(max(filter(suppliers.__contains__, runs), key=len, default=""), set())
+    return next(iter(named)) if len(named) == 1 else None
+
+
+def allocate(
+    payments: Sequence[Payment], invoices: Sequence[Bill], suppliers: dict[str, set[str]]
+) -> Iterator[tuple[str, Payment]]:
+    """Set each payment against its invoices. Gives those of a supplier that fit no invoice."""
+    index = NumberIndex((each.copies.value("number"), each) for each in invoices)
+    shapes = {(e.supplier, _shape(reference(e.copies.value("number") or ""))) for e in invoices}
+    by_amount = defaultdict[tuple[str | None, Decimal], list[Bill]](list)
+    for each in reversed(invoices):
+        for amount in {each.amount, each.due}:
+            by_amount[each.supplier, amount].append(each)
+    unnumbered = []
+    for payment in payments:
+        supplier, numbers = _payee(payment.words, suppliers), [*references_in(payment.words)]
+        # A bare figure, such as a day or a till's number, is an invoice's only if it is long.
+        numbers = [each for each in numbers if each.series or len(each.figures) > 2]
+        bills = [e for e in index.find(numbers, supplier) if _in_currency(payment, e)]
+        sums = (
+            sum(e.amount for e in bills),
+            sum(e.due for e in bills),
+            *(p for e in bills for _, p in e.paid),
+        )
+        if bills and (
+            supplier or (len({e.supplier for e in bills}) == 1 and abs(payment.amount) in sums)
+        ):
+            left = payment.amount
+            for bill in bills[:-1]:
+                part = min(
+                    left, bill.due if bill.due > 0 else sum(p for _, p in bill.paid) or bill.amount
+                )
+                bill.pay(payment, part)
+                left -= part
+            bills[-1].pay(payment, left)
+        elif supplier and not any((supplier, _shape(each)) in shapes for each in numbers):
+            unnumbered.append((supplier, payment))
+        elif supplier:
+            yield supplier, payment
+        elif payment.amount > 0:
+            for bill in bills:
+                bill.doubts.append(f"{payment} gives its number, but not its supplier or amount")
+    for supplier, payment in unnumbered:
+        alike = by_amount[supplier, payment.amount]
+        while alike and alike[-1].due <= 0:
+            alike.pop()
+        if alike and _in_currency(payment, alike[-1]) and _is_after(payment, alike[-1]):
+            payment.doubt = f"{payment} gives no invoice's number, and was matched by its amount"
+            alike[-1].pay(payment, payment.amount)
+        else:
+            yield supplier, payment
+
+
+def _shape(number: Reference) -> str:
+    return number.series + re.sub(r"\d", "9", number.figures)
+
+
+def _in_currency(payment: Payment, bill: Bill) -> bool:
+    return len({payment.currency, bill.total and bill.total.currency} - {None}) < 2
+
+
+def _is_after(payment: Payment, bill: Bill) -> bool:
+    issued = bill.copies.value("date")
+    return not (issued and payment.day) or issued.iso <= payment.day

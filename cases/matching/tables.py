@@ -1,0 +1,171 @@
+"""A check across documents: a case's tables, what its query finds, and what leaves it unknown."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from datetime import date
+from itertools import count
+from typing import Any, NamedTuple
+
+from sourcemark.cases.matching.duplicates import Copies
+from sourcemark.cases.matching.references import reference
+from sourcemark.domain.cases import CaseFinding, unsorted
+from sourcemark.domain.spec import KIND, Spec
+from sourcemark.domain.values import Date, Money, display, measured
+from sourcemark.exports.text import counted, few
+from sourcemark.extract.spec.queries import CURRENCY, KindTable, TableQuery, connect, tables_of
+from sourcemark.extract.spec.sql_writer import TODAY
+from sourcemark.normalize import names
+
+# A join by keys takes some tens of SQLite's steps for each row. This many is a join of every pair.
+_STEPS, _STEPS_PER_ROW, _STEP = 5_000_000, 2_000, 10_000
+_MOST_CITED = 200
+
+
+class _Row(NamedTuple):
+    cells: list[Any]
+    findings: list[CaseFinding]
+
+
+class CaseTables:
+    """The rows that one query reads. A text has one spelling throughout, so that `=` joins it."""
+
+    def __init__(self, spec: Spec, query: TableQuery, distinct: Sequence[Copies]) -> None:
+        self.query, self.absent = query, list[str]()
+        self.doubts = unsorted([each.first for each in distinct])
+        self.measures = defaultdict[type, set[str]](set)
+        self.spelled = {_key(each): each for each in query.literals}
+        self.rows = {
+            name: [
+                row for each in distinct for row in self._rows(tables_of(spec)[name], used, each)
+            ]
+            for name, used in query.used.items()
+        }
+
+    def _rows(self, table: KindTable, used: list[str], copies: Copies) -> Iterator[_Row]:
+        source = copies.first
+        if table.kind not in ("", source.kind):
+            return
+        if copies.disputed and table.kind:
+            self.doubts.append(f"{source.path} is in a conflict about {copies.disputed}")
+        rows = defaultdict[int | None, dict[str, CaseFinding]](dict)
+        leaves = {leaf.name for column in used if (leaf := table.columns[column])}
+        for name in [table.listed.name] if table.listed else leaves:
+            for each in copies.about(name):
+                rows[each.current.row][each.current.field] = each
+        for number, found in rows.items() if table.listed else [(None, rows[None])]:
+            if table.listed and number is None:  # the list as a whole is empty, or in doubt
+                for each in found.values():
+                    self._cell(table.listed.name, each)
+                continue
+            own = dict(
+                document=source.path, source_id=source.source_id, kind=source.kind, row=number
+            )
+            cited = {c: found.get(leaf.name) for c in used if (leaf := table.columns[c])}
+            cells = [self._cell(c, cited[c]) if c in cited else own[c] for c in used]
+            yield _Row(cells, [*filter(None, cited.values())] or copies.about(KIND))
+
+    def _cell(self, column: str, finding: CaseFinding | None) -> Any:
+        if finding is None:
+            return None
+        now, value = finding.current, finding.current.value
+        where = f"{now.field} is {now.status.replace('_', ' ')} in {finding.document.path}"
+        if value is None:
+            if now.status != "not_stated":
+                self.doubts.append(where)
+            elif column not in self.query.nullable:
+                self.absent.append(where)
+            return None
+        if isinstance(value, Date):
+            if len(value.iso) >= len("2026-01-01"):
+                return value.iso[:10]
+            self.doubts.append(f"{now.field} names no day in {finding.document.path}")
+            return None
+        if isinstance(value, str | bool):
+            return self.spelled.setdefault(_key(value), value) if isinstance(value, str) else value
+        number, unit = measured(value)
+        if isinstance(value, Money) and column.endswith(CURRENCY):
+            if not unit and column not in self.query.nullable:
+                self.absent.append(f"{now.field} has no currency in {finding.document.path}")
+            return unit
+        self.measures[type(value)].update(filter(None, [unit]))
+        return float(number)
+
+    def judge(self, today: date) -> tuple[str, str | None, list[CaseFinding]]:
+        """The outcome, its reason, and the findings that it rests on."""
+        query, every = self.query, [row for own in self.rows.values() for row in own]
+        if any(column.endswith(CURRENCY) for own in query.used.values() for column in own):
+            self.measures.pop(Money, None)
+        if mixed := next((own for own in self.measures.values() if len(own) > 1), None):
+            return (
+                "unknown",
+                f"amounts in {' and '.join(sorted(mixed))} are not comparable",
+                _cited(every),
+            )
+        cells = {name: [row.cells for row in own] for name, own in self.rows.items()}
+        steps, most = count(0, _STEP), _STEPS + _STEPS_PER_ROW * len(every)
+        with closing(connect(query.used, cells, {})) as db:
+            db.set_progress_handler(lambda: next(steps) > most, _STEP)
+            try:
+                found = db.execute(query.sql, {TODAY: today.isoformat()}).fetchall()
+            except sqlite3.Error:
+                why = "it divides by zero, or reckons with text"
+                return (
+                    "unknown",
+                    "it sets too many rows together; join by a key" if next(steps) > most else why,
+                    [],
+                )
+        failed = [row for row in found if not query.conditional or row[0] == 0]
+        lacking = [*dict.fromkeys(self.doubts + self.absent)]
+        if (
+            query.conditional
+            and not lacking
+            and (not found or any(row[0] is None for row in found))
+        ):
+            lacking.append("a table that it needs has no rows")
+        if not failed:
+            return "unknown" if lacking else "pass", few(lacking, "; ") or None, _cited(every)
+        disputed = any("in a conflict" in each for each in self.doubts)
+        sure = not (self.doubts or (self.absent and query.conditional)) or (
+            query.monotonic and not disputed
+        )
+        shown = [row[: len(row) - len(query.traced)] for row in failed]
+        listed = few([", ".join(map(_shown, row)) for row in shown], "; ")
+        said = [] if query.conditional else [f"it finds {counted(len(failed), 'row')}: {listed}"]
+        return (
+            "fail" if sure else "unknown",
+            few(said + lacking, "; ") or None,
+            self._behind(failed),
+        )
+
+    def _behind(self, failed: list[Any]) -> list[CaseFinding]:
+        """The rows that failed, and those of other tables that share a text with them."""
+        traced = self.query.traced
+        own = [
+            self.rows[name][int(rowid) - 1]
+            for row in failed[:_MOST_CITED]
+            for name, ids in zip(traced, row[len(row) - len(traced) :], strict=True)
+            for rowid in dict.fromkeys(str(ids).split(",") if ids else ())
+        ]
+        keys = _texts([c for row in (*failed, *(each.cells for each in own)) for c in row])
+        others = (row for name in self.rows.keys() - traced for row in self.rows[name])
+        linked = [r for r in others if not (keys and (texts := _texts(r.cells))) or texts & keys]
+        return _cited(own + sorted(linked, key=lambda row: [each.id for each in row.findings]))
+
+
+def _key(text: str) -> str:
+    coded = len(text.split()) < 4 and any(map(str.isdigit, text)) and text == text.upper()
+    return "-".join(reference(text)[:2]) if coded else names.name_of(text).key
+
+
+def _texts(cells: Sequence[Any]) -> set[str]:
+    return {each for each in cells if isinstance(each, str) and len(each) > len("EUR")}
+
+
+def _cited(rows: Sequence[_Row]) -> list[CaseFinding]:
+    return [finding for row in rows[:_MOST_CITED] for finding in row.findings]
+
+
+def _shown(cell: Any) -> str:
+    return f"{cell:,.15g}" if isinstance(cell, float) else display(cell) or "nothing"

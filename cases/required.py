@@ -1,0 +1,95 @@
+"""The documents that a spec requires of a case, and that it lacks."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from sourcemark.cases.matching.holders import holder_of
+from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
+from sourcemark.domain.spec import Check, Requirement, Spec
+from sourcemark.domain.values import display
+from sourcemark.exports.text import few
+from sourcemark.normalize import compare, names
+
+# The requirement, why it is not met, the documents that came close, and whom or what it is for.
+Lack = tuple[Requirement, str, list[CaseDocument], CaseFinding | None]
+
+
+def lacking(spec: Spec, sources: Sequence[CaseDocument], today: date) -> Iterator[Lack]:
+    for wanted in spec.requires:
+        papers = [each for each in sources if each.kind in wanted.kinds]
+        faults = _faults(spec, wanted, papers, today)
+        absent = f"no {' or '.join(wanted.kinds).replace('_', ' ')}"
+        hidden = "".join(f"; {each}" for each in unsorted(sources)[:3])
+        stated = [each for source in sources for each in source.about(wanted.for_each)]
+        subjects: dict[object, CaseFinding | None] = {} if wanted.for_each else {None: None}
+        for each in (each for each in stated if each.current.value is not None):
+            subjects.setdefault(compare.key(spec.leaves[wanted.for_each], each.current.value), each)
+        if not subjects or any(
+            each.current.status in ("ambiguous", "unverified", "failed") for each in stated
+        ):
+            yield wanted, f"it is not known who or what each {wanted.for_each} is", [], None
+        known = [display(each.current.value) for each in subjects.values() if each]
+        named, by_name = (
+            {each: _names(wanted, each, known) for each in papers},
+            dict[object, list[CaseDocument]](),
+        )
+        for paper, own in named.items():
+            for key in (key for name in own for key in _keys(name)):
+                by_name.setdefault(key, []).append(paper)
+        for subject in subjects.values():
+            name = display(subject.current.value) if subject else ""
+            theirs = [*dict.fromkeys(p for key in _keys(name) for p in by_name.get(key, ()))]
+            theirs = theirs if subject else papers
+            if theirs and all(faults[each] for each in theirs):
+                why = few([faults[each] for each in theirs])
+                yield wanted, f"for {name}, {why}" if name else why, theirs, subject
+            elif not theirs:
+                near = [
+                    p for p in papers[:50] if not named[p] or any(_near(name, n) for n in named[p])
+                ]
+                notes = (
+                    f"; {p.path} is a near match: it names {named[p][0]}"
+                    if named[p]
+                    else f"; {p.path} names nobody"
+                    for p in near
+                )
+                yield (
+                    wanted,
+                    f"there is {absent}{f' for {name}' * bool(name)}{''.join(notes)}{hidden}",
+                    near,
+                    subject,
+                )
+
+
+def _faults(
+    spec: Spec, wanted: Requirement, papers: list[CaseDocument], today: date
+) -> dict[CaseDocument, str]:
+    """Why each does not meet the condition; empty if it does."""
+    faults = dict.fromkeys(papers, "")
+    if wanted.where and papers:
+        from sourcemark.cases.checks import evaluate  # it imports polars
+
+        for result in evaluate(spec, Check(wanted.id, "", wanted.where), [papers], today):
+            if result.outcome != "pass":
+                quotes = (
+                    f'"{f.current.citation.quote}"' for f in result.used if f.current.citation
+                )
+                how = "fails" if result.outcome == "fail" else "is not known to meet"
+                said = "; ".join(filter(None, (result.reason, *quotes)))
+                faults[result.sources[0]] = f"{result.sources[0].path} {how} {wanted.where}: {said}"
+    return faults
+
+
+def _names(wanted: Requirement, paper: CaseDocument, known: list[str]) -> list[str]:
+    if wanted.match:
+        return [display(f.current.value) for f in paper.about(wanted.match) if f.current.value]
+    return [holder.name] if wanted.for_each and (holder := holder_of(paper, known)) else []
+
+
+def _keys(name: str) -> set[object]:
+    return {*names.spellings(name), *names.person(name)}
+
+
+def _near(one: str, other: str) -> bool:
+    first, second = (set(names.words(each)) for each in (one, other))
+    return first <= second or second <= first or bool(names.nearly(one, other))
