@@ -24,6 +24,7 @@ class Recovery:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
         self._ruled_out: set[tuple[int, str]] = set()
+        self._not_found: set[str] = set()
         self.unlisted = False  # a create may still be on its way, so no other may start
 
     def settle(self) -> bool:
@@ -57,6 +58,8 @@ class Recovery:
         lost = f"it is not known whether a batch of {batch.size} requests was created"
         if names := ", ".join(undecided):
             state.waiting_for = f"{lost}; waiting for {names} to end and show its ids"
+            if self._not_found.intersection(undecided):
+                state.waiting_for += "; its results give a 404, and `sourcemark cancel` gives it up"
             return False
         if looked_at < (batch.doubted_at or looked_at) + state.settings.listing_delay:
             state.waiting_for = f"{lost}; waiting to see whether it is listed"
@@ -99,6 +102,7 @@ class Recovery:
                 seen.add(entry["custom_id"])
         except CallFailed as error:
             if error.status in (404, 410):  # it may pass, and the batch may be ours
+                self._not_found.add(remote.id)
                 return "other" if remote.archived_at or canceled else "unknown"
             raise
         # A download may be cut or hold a stray line, so only a whole one can disown a batch.

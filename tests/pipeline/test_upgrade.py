@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import sourcemark
-from sourcemark.testing import Error
+from sourcemark.testing import Error, Reply
 from support import paid
 
 ESTIMATE = ("estimate", "inbox", "--spec", "spec.toml", "--workers", 1)
@@ -73,3 +73,12 @@ def test_another_model_or_effort_is_asked_afresh(desk, server):
     assert desk.run(engine="batch", model="claude-opus-5-5").requests["sent"] == 1
     desk.settings('[run]\neffort = "high"')
     assert desk.run(engine="batch").requests["sent"] == 1
+
+
+def test_a_new_default_room_does_not_pay_again_for_replies_that_were_cut_off(desk, server):
+    desk.bills(1)
+    desk.settings("[run]\nmax_tokens = 4096")
+    server.respond = lambda call: Reply("{", "max_tokens")
+    assert desk.run(engine="direct").requests["sent"] == 2
+    desk.settings("")
+    assert desk.run(engine="direct").requests["sent"] == 0

@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from sourcemark.domain import subjects
 from sourcemark.domain.findings import Answer, Finding
+from sourcemark.domain.models import LEAST_ROOM, default_effort, reply_room
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request, too_long
 from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.wire import request
@@ -90,6 +91,8 @@ class DocumentWalk:
         ):
             return progress
         usual, most = (self.envelope(model, roomy).max_tokens for roomy in (False, True))
+        if usual == reply_room(self.spec, self.effort or default_effort(model)):
+            most = LEAST_ROOM  # only the user's own max_tokens pays again, never a new default
         self._known = {
             subject: {
                 key: each
