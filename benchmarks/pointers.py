@@ -105,14 +105,14 @@ def main():
         if options.verbose and not good:
             print(detail)
 
-    for part in ("development", "held-out"):
+    for part in ("development", "held-out", "held-out-hard"):
         for case in cases(part):
             count(f"{part}, {case.split()[0]}", is_right(case), case)
     for folder, *claim in true_values(options.corpus) if options.corpus else ():
         if (reason := objection(*claim)) is not None:
             count(folder, not reason, f"{folder} {claim[2]}: {claim[3].quote!r}: {reason}")
     for group, total in asked.items():
-        print(f"{group:22} {right[group]} of {total}")
+        print(f"{group:24} {right[group]} of {total}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ BOUNDS = frozenset(_SIGNS.values())
 BOUND_REASON = "it is a limit or an estimate, and may not be the figure itself"
 _SHARED = {"words.not": "denial", "words.between": "between", "words.and": "and"}
 # These lists are looked up by themselves.
-_APART = ("_asked", "_head", ".sums", ".placeholders", ".prompts")
+_APART = ("_asked", "_head", ".sums", ".placeholders", ".prompts", ".negating")
+# An estimate may be "about" so much, and an earlier value the one changed "from".
+_ALSO = {"planned": "rough", "former": "lower"}
 _PART = re.compile(r"[,;(.] ?")
 
 
@@ -69,7 +71,7 @@ def asked_for(field: Field) -> frozenset[str]:
     for name in list_names("around."):
         if name.endswith("_asked") and any(_asking(name).find(said, 0, len(said))):
             kinds.add(name.partition(".")[2].removesuffix("_asked"))
-    return frozenset(kinds | {"rough" for kind in kinds if kind == "planned"})
+    return frozenset(kinds | {_ALSO[kind] for kind in kinds & _ALSO.keys()})
 
 
 @cache

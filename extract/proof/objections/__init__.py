@@ -19,12 +19,16 @@ def objection(
     """The first reason to doubt it, which holds none of the document's text."""
     span = statement.span or (claim.start, claim.end)
     value: Hashable = next(iter(statement.values.values()))
-    if field.type == "text" and (reason := texts.misshapen(claim.page.text, span, str(value))):
+    if field.type == "text" and (
+        reason := texts.misshapen(field, claim.page.text, span, str(value))
+    ):
         return reason
     if "." in field.name:  # an item's own words are full of "up to" and "old"
         return None
     denials = True
     if field.type in ("boolean", "choice") and not statement.span:
+        if reason := texts.contradicted(field, claim.page.text[slice(*span)], value):
+            return reason
         span, denials = texts.judged_word(field, claim.page.text, span, value)
     around = Surroundings(content, claim.page, span, field.type)
     return (

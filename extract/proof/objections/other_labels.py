@@ -9,7 +9,7 @@ from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of, wo
 from sourcemark.extract.labels.qualifiers import Word, nearest, read_words, wording
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels, rewordings
-from sourcemark.extract.labels.vocabulary import concepts, names_of, phrases
+from sourcemark.extract.labels.vocabulary import concepts, lexicon, names_of, phrases
 from sourcemark.extract.proof.objections.surroundings import Surroundings
 
 # The field's own label is looked for this many characters either way.
@@ -84,6 +84,11 @@ def _keys(field: Field) -> frozenset[str]:
     return usual.union(map("".join, own_labels(field)), rewordings(field), [key_of(field.name)])
 
 
+def names_field(field: Field, words: str) -> bool:
+    """Whether the words hold one of its labels."""
+    return any(not hit.meaning for hit in _labels(field, ()).find(words, 0, len(words)))
+
+
 def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) -> str | None:
     """Another field's label governs it, or some other words do while its own label has a value."""
     labels, clause = _labels(field, peers), around.before[around.opening :]
@@ -92,6 +97,11 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
     hits = list(labels.find(said, 0, len(said)))
     if not all(hit.meaning for hit in hits) or set(words_of(field.name)) <= set(words_of(said)):
         return None
+    concept = concept_of(field, column=False)
+    rivals = lexicon(f"{concept.name}.rivals" if concept.shape == "jurisdiction" else "")
+    against = phrases(*(f"{name}.hints" for name in concept.against if concept.shape == "name"))
+    if any(rivals.find(clause, 0, len(clause))) or (around.captioned and key_of(clause) in against):
+        return "the words before it speak of something else"
     if not around.lead or (field.type in ("text", "boolean", "choice") and not around.captioned):
         return None
     if theirs := [hit.meaning for hit in hits if hit.end <= len(said) - len(after)]:
@@ -110,6 +120,6 @@ def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
     follows = _FIGURE_FOLLOWS if field.type in (*SUMMABLE, "date") else _TEXT_FOLLOWS
     for start, end, _ in _labels(field, ()).find(text, 0, len(text)):
         ahead = re.split(r"[\n\t.;,]", text[max(start - 20, 0) : start])[-1]
-        whole = all("links" in word.meaning for word in read_words(ahead)[-1:])
+        whole = all(word.meaning & {"links", "stops"} for word in read_words(ahead)[-1:])
         if whole and key_of(text[start:end]) in _keys(field) and follows.match(text, end):
             yield text[end : end + 120].partition("\n")[0]

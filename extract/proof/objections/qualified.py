@@ -16,6 +16,7 @@ from sourcemark.extract.labels.qualifiers import (
     wording,
 )
 from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.proof.objections.other_labels import names_field
 from sourcemark.extract.proof.objections.surroundings import YEAR, Surroundings
 
 _FORMER = "it is given as an earlier value"
@@ -41,9 +42,10 @@ _KINDS = {
 }
 _MARKS = {"lower": re.compile(r"\+(?! ?[\dA-Z])"), "former": re.compile(" ?(?:->|→|=>)")}
 _VALUE_FOLLOWS = {False: re.compile(r"\.? (?:\w+ )?\W?[A-Z]{0,3} ?\d"), True: re.compile(r"\.? \w")}
+_NONE_OF = re.compile(r"\ANo (?:[a-z]+ ){1,3}of \Z")
 _COMPARATIVE = re.compile(r"\((?:FY ?)?\d{4}: ?\Z")
 # "Example:" is a heading, and "Example Ltd" a name.
-_TITLE = re.compile(r"\W*([^\W\d]+)(?: \d)? ?(?::|\W*\Z)")
+_TITLE = re.compile(r"\W*([^\W\d]+)(?: \d)? ?(?::|- |\W*\Z)")
 _UNTICKED = re.compile(r"(?:[☐□○◻]|\[ ?\]|\( \)) ?\Z")
 _ANSWER = re.compile(r"[\w ]*[:?]+\s*(\w+)\W*\Z")
 _NAME = re.compile(r"[A-Z][a-z]+ [A-Z][^:]*\Z")
@@ -52,11 +54,37 @@ _FORECAST = re.compile(r"\d{2} ?[EFBP]\b")
 
 def by_words(field: Field, around: Surroundings, *, denials: bool) -> str | None:
     asked = asked_for(field) | (set() if denials else {"denial", "void"})
-    found = {*_leading(around), *_trailing(around), *_heading(around)} - asked
+    if "latest" in asked and any("deadline" in word.meaning for word in around.lead[-1:]):
+        asked |= {"denial", "supposed"}  # "if it is not paid by 3 May"
+    found = {
+        *_of_field(field, around),
+        *_leading(around),
+        *_trailing(around),
+        *_heading(around),
+    } - asked
     reasons = (
         why for kind, (types, why) in _KINDS.items() if kind in found and field.type in types
     )
     return next(reasons, None)
+
+
+def _of_field(field: Field, around: Surroundings) -> Iterator[str]:
+    """`X is not the owner`, `the owner until 2024 was X`, and `X, now Y`."""
+    if any("denial" in word.meaning for word in nearest(around.trail)[1:]):
+        yield "denial" if names_field(field, around.after.partition(",")[0]) else ""
+    said = {name for word in (*around.sentence, *around.trail) for name in word.meaning}
+    if (
+        {"past", "ended"} <= said
+        and field.type != "date"
+        and YEAR.search(around.before + around.after)
+    ):
+        yield "former"
+    later = around.neighbours[1]
+    if later and later.kind == field.type and not any("current" in w.meaning for w in around.lead):
+        other = Surroundings(around.content, around.page, (later.start, later.end), around.kind)
+        renewed = any("current" in word.meaning for word in other.lead)
+        if renewed and (len(other.lead) == 1 or names_field(field, other.before[other.opening :])):
+            yield "former"
 
 
 def _leading(around: Surroundings) -> Iterator[str]:
@@ -74,6 +102,8 @@ def _leading(around: Surroundings) -> Iterator[str]:
         yield from word.meaning & (
             {"example", "supposed"} if around.kind in SUMMABLE else {"example"}
         )
+    if _NONE_OF.search(before):
+        yield "denial"
     if around.kind in _JUDGED and _UNTICKED.search(around.left[-1]):
         yield "denial"
 
@@ -86,7 +116,8 @@ def _trailing(around: Surroundings) -> Iterator[str]:
         kinds = {name.removesuffix("_after") for name in word.meaning if name.endswith("_after")}
         kinds |= word.meaning & {"planned", "example"}
         if _VALUE_FOLLOWS[around.kind == "text"].match(after, word.end):  # "(formerly Alder Ltd)"
-            kinds &= {"void", "supposed"}
+            active = not verb and re.match(r"\w+ [A-Z]", after[word.start :])
+            kinds &= set() if active else {"void", "supposed"}  # "Ann replaced Tom"
         if around.kind in _JUDGED:
             yield from kinds | (word.meaning & {"denial"} if word in close else set())
         elif word in close:
@@ -101,8 +132,9 @@ def _trailing(around: Surroundings) -> Iterator[str]:
 
 def _heading(around: Surroundings) -> Iterator[str]:
     for word in read_words(around.headings[0]):
-        yield from word.meaning & {"former", "planned", "upper", "lower", "others"}
-    for line in (around.before, *around.lines_above[:3]):
+        kinds = {name.removesuffix("_after") for name in word.meaning}
+        yield from kinds & {"former", "planned", "upper", "lower", "others"}
+    for line in (around.before, around.after, *around.lines_above[:3]):
         title = _TITLE.match(line[:80])
         if title and key_of(title[1]) in phrases("around.example_head"):
             yield "example"
@@ -119,6 +151,7 @@ def by_neighbours(field: Field, around: Surroundings) -> str | None:
         if other is None or (other.kind != "date" == field.type and other is later):
             return frozenset()
         gap = fold(text[min(other.end, around.end) : max(other.start, around.start)])
+        gap = re.sub(r" \w\w \d{4}(?= )", "", gap)  # "from 3 in 2024 to 4"
         if re.fullmatch(r"[-–—]" if other.kind != field.type else " ?[-–—] ?", gap):
             return frozenset({"end"})
         words = read_words(gap) if len(gap) < 16 and not re.search(r"[\t\n:,(]", gap) else []

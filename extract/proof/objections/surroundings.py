@@ -19,8 +19,11 @@ CELLS = re.compile(r" *\t *| +\| +|(?<=\S) {3,}")
 YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![.,]?\d)")
 _DATE = re.compile(r"\d\d?[./-]\d\d?[./-]|-\d\d-\d\d|\d\d?,? (?=[^\W\d]|\d{4})|\b[QHT]\d|N ?- ?1")
 _WORDS = re.compile(r"[^\W\d_]{2}(?<!\bRM)(?!(?<=\b[A-Z]{2})[A-Z]\b)")  # but for a currency's code
-_SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
+_SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
 _WRAP = re.compile(r"(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n")
+_FOOTNOTE = re.compile(r"\n\*+ ?(.{1,80})")
+_FISCAL = re.compile(r"\bFY ?'?(?=\d\d\b)")
+_YEARS = re.compile(r"(?:(?: |\A)(?:19|20)\d\d){2,}\Z")
 _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
 
 
@@ -37,6 +40,11 @@ class Surroundings:
         self.right = CELLS.split(window[self.end - low :].partition("\n")[0])
         label = next((cell for cell in self.left[::-1] if _WORDS.search(cell)), "")
         self.before = label if label == self.left[-1] else f"{label}: {self.left[-1]}"
+        if kind == "text" and not re.search(r":|\w", self.left[-1]) and (party := self._party()):
+            self.before, label = (
+                (self.before if label.endswith(":") else f"{party}: "),
+                label or party,
+            )
         self.labelled = bool(label)  # on its own line
         if not label:
             self.before = f"{self.above}: " if self.above else ""
@@ -45,6 +53,25 @@ class Surroundings:
         self.after = _SENTENCE.split(self.value[-3:] + self.right[0])[0][len(self.value[-3:]) :]
         if not self.after.strip() and len(self.right) == 2 and not re.search(r"\d", self.right[1]):
             self.after = f" {self.right[1]}" if kind != "text" else ""  # a note in the last cell
+        elif self.after.startswith("*") and (
+            note := _FOOTNOTE.search(text, self.end, self.end + _TABLE)
+        ):
+            self.after = f" {fold(note[1])}"
+
+    def _party(self) -> str:
+        """The heading of the value's block, where blocks stand side by side."""
+        for line in self.lines_above[:4]:
+            cells = CELLS.split(fold(line[-REACH:]))
+            sided = (
+                any("." in name for word in read_words(c) for name in word.meaning) for c in cells
+            )
+            titles = (
+                c.endswith(":") or (s and len(c.split()) < 3)
+                for c, s in zip(cells, sided, strict=True)
+            )
+            if 1 < len(cells) >= len(self.left) and all(titles):
+                return cells[len(self.left) - 1].rstrip(": ")
+        return ""
 
     @cached_property
     def lines_above(self) -> list[str]:
@@ -68,12 +95,18 @@ class Surroundings:
         width = len(self.left) + len(self.right) - 1
         beside = sum(bool(re.search(r"\d", cell)) for cell in (*self.left[1:-1], *self.right[1:]))
         for line in self.lines_above if beside and self.kind != "text" else ():
-            cells = CELLS.split(fold(line[-REACH * 2 :]).strip())
+            cells = CELLS.split(_FISCAL.sub("FY20", fold(line[-REACH * 2 :])).strip())
             figures = (re.search(r"\d", _DATE.sub("", YEAR.sub("2", c)).strip("2")) for c in cells)
             named = [bool(YEAR.search(c)) or not f for c, f in zip(cells, figures, strict=True)]
-            if len(cells) > 1 and all(named[1:]):
+            units = not any(YEAR.search(c) or re.search(r"[a-z]{3}|N", c) for c in cells[1:])
+            if len(cells) > 1 and all(named[1:]) and not (units and not cells[-1].isalpha()):
                 fits = abs(len(cells) - width) < 2 and len(self.right) <= len(cells)
                 return (cells[-len(self.right)], cells) if fits else ("", [])
+        if width == 1 and self.kind != "text" and not re.search("[a-z]{2}", self.right[0]):
+            rest = len(re.findall(r"\d\S*", self.right[0]))  # in a table spaced by single blanks
+            for line in self.lines_above[:20]:
+                if (years := _YEARS.search(line[-40:])) and rest < len(cells := years[0].split()):
+                    return cells[-1 - rest], cells
         return "", []
 
     @cached_property
@@ -101,7 +134,8 @@ class Surroundings:
     @cached_property
     def opening(self) -> int:
         """Where in `before` the value's own clause starts."""
-        cuts = [0, *(m.end() for m in _PAUSE.finditer(self.before.rstrip(", (")))]
+        row = len(self.left) > 1 and len(self.before) < 40  # "Revenue, net" is one label
+        cuts = [0, *(m.end() for m in _PAUSE.finditer("" if row else self.before.rstrip(", (")))]
         for word in self.sentence:
             cuts += [word.end] * ("stops" in word.meaning) + [word.start] * (
                 "current" in word.meaning

@@ -5,7 +5,8 @@ from collections.abc import Hashable
 
 from sourcemark.domain.spec import Field
 from sourcemark.extract.labels.phrase_index import fold, key_of, words_of
-from sourcemark.extract.labels.qualifiers import wording
+from sourcemark.extract.labels.qualifiers import read_words, wording
+from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.proof.objections.surroundings import CELLS, REACH
 from sourcemark.extract.quotes import Offsets
@@ -14,10 +15,11 @@ _BLANK = re.compile(
     r"(?i)(?<![a-z])x{4,}|\b(?:xx+\W){2}|_{3,}|#{3,}|\A[a-z]{0,4}[\W0]*0{4}[\W0]*\Z|-x{3}\b"
 )
 _BRACKETED = re.compile(r"(?:\[|\{|<<?|«(?=\S))[^\d@\]}>]+[\]}>»]")
+_REST_OF_NAME = re.compile(r"(?: [A-Z][\w.]*){1,3}(?![\w:])")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def misshapen(text: str, span: Offsets, value: str) -> str | None:
+def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
     start, end = span
     words = fold(value)
     if (
@@ -38,6 +40,13 @@ def misshapen(text: str, span: Offsets, value: str) -> str | None:
         CELLS.search(x.strip()) for x in written.split("\n")
     ):
         return "it runs across two columns"
+    shape = concept_of(field, column=False).shape
+    if shape in ("name", "identifier") and re.search(r"[a-z]{2} ?: \S", value):
+        return "it runs on into another label"
+    rest = _REST_OF_NAME.match(text, end) if shape == "name" else None
+    forms = phrases("words.legal_forms")
+    if rest and forms.isdisjoint(words_of(value)) and key_of(rest[0].split()[-1]) in forms:
+        return "the name goes on after it"
     return None
 
 
@@ -46,9 +55,7 @@ def judged_word(field: Field, text: str, quote: Offsets, value: Hashable) -> tup
 
     "No longer trading" rightly gives `closed`, so with no such word only the rest is weighed.
     """
-    spellings = [s for c in field.choices if c.name == value for s in (c.name, *c.spellings)]
-    said = " ".join(spellings or wording(field)[::2])
-    stems = {word[:5] for word in words_of(said) if word not in phrases("words.filler")}
+    stems = _stems(field, value)
     start, end = quote[0], min(quote[1], quote[0] + 2 * REACH)
     words = list(_WORD.finditer(text, start, end))
     named = [word for word in words if key_of(word[0])[:5] in stems]
@@ -56,3 +63,29 @@ def judged_word(field: Field, text: str, quote: Offsets, value: Hashable) -> tup
         clause = re.compile(r"[^,;.\n]*").match(text, start, end)
         named = [word for word in words if clause and word.end() <= clause.end()][-1:]
     return (named[0].span() if named else quote), value is not False
+
+
+def contradicted(field: Field, quote: str, value: Hashable) -> str | None:
+    """`unaudited` for true, or a plain `were audited` for false."""
+    quote, stems = fold(quote[: 2 * REACH]), _stems(field, value)
+    words = words_of(quote)
+    plain = [at for at, word in enumerate(words) if word[:5] in stems]
+    prefixes = phrases("around.negating")
+    negated = any(w.startswith(p) and w[len(p) :][:5] in stems for w in words for p in prefixes)
+    if value is False:
+        denied = any("denial" in word.meaning for word in read_words(quote))
+        bare = not (denied or negated or phrases("words.no").intersection(words))
+        opposed = (
+            bare and plain[-1:] == [len(words) - 1] and words[-2:][0] in phrases("around.verbs")
+        )
+    else:
+        opposed = negated and not plain
+    return "the quote seems to say the opposite" if opposed else None
+
+
+def _stems(field: Field, value: Hashable) -> set[str]:
+    spellings = [s for c in field.choices if c.name == value for s in (c.name, *c.spellings)]
+    said = " ".join(spellings or wording(field)[::2])
+    return {
+        word[:5] for word in words_of(said) if len(word) > 3 and word not in phrases("words.filler")
+    }
