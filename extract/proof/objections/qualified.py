@@ -123,7 +123,9 @@ def _trailing(around: Surroundings) -> Iterator[str]:
         elif word in close:
             yield from kinds - ({"supposed"} if around.kind in ("date", "text") else set())
         elif verb and not re.search(r"[,\d]", after[: word.start]):
-            yield from kinds & {"void", "planned"}
+            # "It was above the forecast" is no forecast.
+            predicate = "verbs" in around.trail[around.trail.index(word) - 1].meaning
+            yield from kinds & ({"void", "planned"} if predicate else {"void"})
         verb = verb or "verbs" in word.meaning
     reply = around.kind in _JUDGED and _ANSWER.match(":".join(around.right))
     if reply and key_of(reply[1]) in phrases("words.no"):
