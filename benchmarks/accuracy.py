@@ -30,7 +30,7 @@ SPECS = {
     "contracts": "contract",
     "adbuys": "adbuy.toml",
     "einvoices": "invoice",
-    "einvoices/lines": "invoice_lines",
+    "einvoices/lines": "invoice",
     "bank": "bank_statement",
 }
 ALL = "*"  # in place of a field, for the row that sums them

@@ -2,6 +2,12 @@
 
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+
+
+def built_in_specs() -> dict[str, Path]:
+    folder = Path(str(files(__name__))) / "specs"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
 @cache

@@ -12,7 +12,10 @@ FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "c
 SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
-_STORED_WHEN_SET = ("pictures", "kind", "range", "kinds", "settled", "negative", "requires")
+_STORED_WHEN_SET = (
+    *("pictures", "kind", "range", "kinds", "settled"),
+    *("negative", "requires", "unasked"),
+)
 # Under a spec with kinds: the field of each document's first finding, and the last of the kinds.
 KIND, OTHER = "kind", "other"
 
@@ -45,6 +48,7 @@ class Field:
     sum_of: tuple[tuple[str, ...], ...] = ()
     range: str | None = None  # which end of a range of dates it takes
     negative: bool = False  # an amount that counts against the rest, however it is printed
+    unasked: bool = False  # no model hears of it; the rules answer it under every engine
 
     @property
     def leaves(self) -> tuple["Field", ...]:
@@ -119,6 +123,17 @@ class Spec:
         choices = tuple(Choice(kind.name) for kind in self.kinds)
         kind = [Field(KIND, "choice", "What the document is", choices=choices)] if choices else []
         return {leaf.name: leaf for field in (*kind, *self.fields) for leaf in field.leaves}
+
+    @cached_property
+    def for_engines(self) -> "Spec":
+        """The spec as an engine sees it: without the fields that have `ask = false`."""
+
+        def kept(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+            return tuple(field for field in fields if not field.unasked)
+
+        kinds = tuple(replace(kind, fields=kept(kind.fields)) for kind in self.kinds)
+        asked = replace(self, fields=kept(self.fields), kinds=kinds)
+        return self if asked == self else asked
 
     @property
     def sorts(self) -> bool:

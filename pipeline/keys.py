@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Spec
-from sourcemark.extract.engines import Engine
+from sourcemark.extract.engines import Engine, rules
 from sourcemark.extract.proof.version import PROVER
 from sourcemark.pipeline.options import RunOptions
 
@@ -15,7 +15,8 @@ def work_key(engine: Engine, spec: Spec) -> str:
     # Only what is read after the proof is left out, so a new key of the spec counts by itself.
     fields = tuple(replace(each, scope="document", prefer=None) for each in spec.fields)
     read = replace(spec, name=spec.kind, fields=fields, checks=(), requires=(), verdict=None)
-    return digest(read.version, PROVER, engine.key(spec))
+    unasked = () if spec.for_engines is spec else (rules.VERSION,)
+    return digest(read.version, PROVER, engine.key(spec), *unasked)
 
 
 def series_of(paths: Iterable[str], spec_name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from sourcemark.data import built_in_specs
 from sourcemark.pipeline.engines import DEFAULT_ENGINE, ENGINES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,7 +53,7 @@ spec = click.option(
     "--spec",
     required=True,
     metavar="SPEC",
-    help="A spec's TOML file, or invoice, receipt, contract or kyc.",
+    help=f"A spec's TOML file, or one of: {', '.join(built_in_specs())}.",
 )
 engine = click.option(
     "--engine",

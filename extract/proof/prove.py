@@ -29,7 +29,7 @@ def prove(
     `failure` is the reason that some other part has no answer. Under a spec with kinds, the first
     finding gives the kind, and the rest are for that kind's fields.
     """
-    silence = _silence(content, answers, failure)
+    spec, silence = spec.for_engines, _silence(content, answers, failure)
     if not spec.sorts:
         return kinds.in_kind(content, spec, _of_fields(content, spec, answers, silence), None)
     kind = kinds.find_kind(content, spec, answers, silence)

@@ -52,6 +52,7 @@ class ColumnEntries(_Entries):
 class FieldEntries(ColumnEntries):
     type: Annotated[Literal[FieldType, "table"] | None, _ANY_CASE] = None  # type: ignore[assignment]
     many: bool = False
+    ask: bool = True
     scope: _Scope = None
     prefer: Annotated[Literal["latest", "earliest"] | None, _ANY_CASE] = None
     period: _Text = ""

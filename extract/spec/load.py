@@ -5,10 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
+from sourcemark.data import built_in_specs
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.spec import (
     KIND,
@@ -44,11 +44,6 @@ _RESERVED = ("document", "case", "source_id")
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
 
 
-def built_in_specs() -> dict[str, Path]:
-    folder = Path(str(files("sourcemark.data"))) / "specs"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
-
-
 def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     """Load a built-in spec by name, or any other by path. A fault raises ConfigError."""
     given = os.fspath(name_or_path)
@@ -73,6 +68,8 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     if top.kinds or not spec.fields:  # with neither, a document's one finding is that it is `other`
         spec = _with_kinds(spec, top.kinds or {}, path, given)
     spec = replace(spec, checks=tuple(_scoped(check, spec) for check in spec.checks))
+    if spec.fields and not spec.for_engines.fields:
+        raise ConfigError(f"{subject} has ask = false on every field; use --engine rules instead")
     _refuse_repeats((check.id for check in spec.checks), subject, "check")
     for field in spec.of(OTHER).fields:
         _check_references(field, spec, f'{given}: field "{field.name}"')
@@ -217,6 +214,7 @@ def _field(name: str, entries: object, file: str, table: str | None = None) -> F
         columns=tuple(_field(column, each, file, name) for column, each in columns.items()),
         sum_of=tuple(map(tuple, given.sum_of)),
         range=given.range,
+        unasked=not given.ask,
     )
 
 
@@ -257,6 +255,8 @@ def _check_references(field: Field, spec: Spec, subject: str) -> None:
                 f'{subject} has "{term}" in sum_of, which is not another {field.type} field; '
                 + advice
             )
+        if (term in spec.for_engines.leaves) == field.unasked:
+            raise ConfigError(f'{subject} has "{term}" in sum_of, so give both the same "ask"')
 
 
 def _check(number: int, entries: object, file: str) -> Check:

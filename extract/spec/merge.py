@@ -25,7 +25,10 @@ def _merged(owned: Iterable[tuple[str, Field]], file: str) -> tuple[Field, ...]:
         choices = {choice.name: choice for choice in (*known.choices, *field.choices)}
         whole = replace(known, columns=_merged(columns, file), choices=tuple(choices.values()))
         whole = replace(whole, scope="case") if field.scope == "case" else whole
-        found[field.name] = first, replace(whole, negative=False)
+        found[field.name] = (
+            first,
+            replace(whole, negative=False, unasked=known.unasked and field.unasked),
+        )
     return tuple(field for _, field in found.values())
 
 

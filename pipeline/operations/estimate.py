@@ -45,7 +45,7 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
         shared_tokens=prefix_tokens(shared),
         input_tokens=sum(lengths),
         output_tokens=len(lengths)
-        * (seen or min(pointers(spec, _ROWS) * _POINTER_TOKENS, shared.max_tokens)),
+        * (seen or min(pointers(spec.for_engines, _ROWS) * _POINTER_TOKENS, shared.max_tokens)),
     )
     return {
         "model": engine.model,

@@ -5,6 +5,7 @@ import io
 import pypdf
 import pytest
 
+from sourcemark.extract.engines.rules.unasked import with_unasked
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.read import read_bytes
 from support.paper import lines, pdf
@@ -31,6 +32,19 @@ FILES = {
 }
 
 
+def with_lines(content, spec="invoice"):
+    return with_unasked(content, load_spec(spec), by_rules(content, spec))
+
+
+@pytest.mark.parametrize(("net", "doubt"), [("30.00", ""), ("45.00", " (to_verify)")])
+def test_printed_lines_are_established_only_if_they_add_up(net, doubt):
+    rows = "Description   Amount\nBolts         10.00\nNuts          20.00"
+    text = f"Invoice\nInvoice number: 7\n\n{rows}\nSubtotal      {net}\nTotal         {net}"
+    found = values(with_lines(content_of(text, "a.txt")))
+    assert found["lines.amount"] == f"10.00{doubt}, 20.00{doubt}"
+    assert found["total"] == net
+
+
 @pytest.mark.parametrize("locale", [None, "de_DE"])
 @pytest.mark.parametrize(("file", "title"), FILES.values(), ids=FILES)
 def test_each_standard_is_read_by_its_tags(file, title, locale):
@@ -39,13 +53,13 @@ def test_each_standard_is_read_by_its_tags(file, title, locale):
     doubt = " (to_verify)" if title == "Credit note" else ""  # it is no invoice
     expected = {name: value + doubt * value.endswith("EUR") for name, value in INVOICE.items()}
     assert values(by_rules(content, "invoice")) == expected
-    items = values(by_rules(content, "invoice_lines"))
+    items = values(with_lines(content))
     assert items["lines.amount"] == f"500 EUR{doubt}, 500 EUR{doubt}"
     assert values(by_rules(content, "bank_statement")) == {}
 
 
 def test_three_decimals_are_not_thousands_in_any_locale():
-    found = values(by_rules(content_of(ubl(lines=1), locale="de_DE"), "invoice_lines"))
+    found = values(with_lines(content_of(ubl(lines=1), locale="de_DE")))
     assert found["lines.unit_price"] == "1.2500 EUR"
 
 

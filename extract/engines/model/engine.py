@@ -45,7 +45,7 @@ class ModelEngine:
 
     def envelope(self, spec: Spec) -> Envelope:
         """What the first requests of all the spec's documents have in common."""
-        return _spec_envelope(self, spec.asked, self.model, False)
+        return _spec_envelope(self, spec.for_engines.asked, self.model, False)
 
     def answer(self, task: Task, known: Outcomes) -> Answered | Waiting:
         spec = task.spec.asked

@@ -50,7 +50,7 @@ _INNER_ITEM = re.compile(r"\w\[\d+\]")
 
 def point(content: Content, spec: Spec) -> Answer:
     """Point at the words that state each field. A field that nothing supports gets no pointer."""
-    sought = plan(spec)
+    sought = plan(spec := spec.for_engines)
     fields = [target for target in sought.targets if not target.columns]
     found: Found = {target.field.name: [] for target in fields}
     tables = {target.field.name: TableRows(target) for target in sought.targets if target.columns}

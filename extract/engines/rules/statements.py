@@ -4,6 +4,7 @@ from sourcemark.domain.findings import Pointer, Row
 from sourcemark.extract.engines.rules.tables import cell_value
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
+from sourcemark.extract.proof.fieldtypes.yearless import yearless
 from sourcemark.extract.statements import BALANCES, Entry, Figure, Statement, is_signed
 
 
@@ -63,6 +64,11 @@ def _cell(column: Target, headings: list[str], entry: Entry) -> list[Pointer]:
     if is_signed(column.field):
         return [_pointer(entry.amount.mention.start, entry.amount)]
     for heading in headings:
+        if heading in entry.cells and column.field.type == "date":
+            layout, span = entry.cells[heading]
+            if yearless(layout.content, layout.page, *span):
+                words = layout.page.text[span.start : span.end]
+                return [Pointer(layout.page.number, words, words, span.start)]
         if heading in entry.cells and (cell := cell_value(column, *entry.cells[heading])):
             if heading in entry.wrapped and column.field.type == "text":
                 cell.doubt = "it goes on in another line"

@@ -9,6 +9,7 @@ from sourcemark.domain.values import Date, Kind, Mention, Money, Parsed, Quantit
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
+from sourcemark.extract.proof.fieldtypes.yearless import yearless
 from sourcemark.extract.proof.sides import with_side
 from sourcemark.extract.quotes import Offsets, whole_first
 from sourcemark.normalize.mentions import read_as
@@ -42,6 +43,10 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
         raise
     if field.range and (ends := _range_ends(content, field, claim, spans)):
         return ends
+    in_column = spans if kind == "date" and "." in field.name else ()
+    if days := [day for span in in_column if (day := yearless(content, claim.page, *span))]:
+        stated = (_statement(field, text, (day.start, day.end), day) for day in days)
+        return [one.capped("inferred", "its year is from the statement's period") for one in stated]
     mentions = content.mentions(claim.page.number)
     readings = [
         (span, with_side(content, field, claim.page.number, mention))

@@ -15,6 +15,7 @@ from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Failure, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Engine, Task, Waiting
+from sourcemark.extract.engines.rules.unasked import with_unasked
 from sourcemark.extract.proof import prove
 from sourcemark.extract.proof.version import PROVER
 from sourcemark.ingest.pictures import page_jpeg
@@ -71,7 +72,7 @@ def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
         failure = _unreadable(reading)
         return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
     task = Task(content, spec)
-    result = engine.answer(task, job.outcomes)
+    result = engine.answer(Task(content, spec.for_engines), job.outcomes)
     if isinstance(result, Waiting):
         return list(result.requests)
     return replace(_proved(task, reading, result), unless=tuple(result.unaffordable))
@@ -81,11 +82,13 @@ def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
     content, spec, answers = task.content, task.spec, answered.answers
     if not answered.failures:
         findings = answered.findings or prove.prove(content, spec, answers)
+        findings = with_unasked(content, spec, findings)
         proof = _graded(reading, findings, answered.attempts)
         return replace(proof, probabilities=tuple(each.probability for each in findings))
     failure, custom_id = answered.failures[0]
     if answers:
         findings = prove.prove(content, spec, answers, failure=failure.reason)
+        findings = with_unasked(content, spec, findings)
     else:
         findings = blank(spec, "failed", failure.reason, custom_id)
     custom_ids = [*(name for _, name in answered.failures), *answered.doubted]
