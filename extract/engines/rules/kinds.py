@@ -27,7 +27,8 @@ def match_kind(spec: Spec, layout: Layout) -> Match:
     if not is_kind(kind := spec.kind.lower()):
         return "unknown"
     if other := contradiction(layout.content, spec):
-        return "same" if kind != "contract" and other.sort.known in _LIKE_INVOICES else "other"
+        bills = kind not in ("contract", "bank_statement")
+        return "same" if bills and other.sort.known in _LIKE_INVOICES else "other"
     shown = shown_kind(layout.content, (DocumentKind(kind),))
     if shown and (shown.titled or shown.sort.kind == kind):
         return "same"
