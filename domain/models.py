@@ -35,6 +35,8 @@ def default_effort(model: str) -> str | None:
 
 def pointers(spec: Spec, rows: int) -> int:
     """How many a reply holds, if each list and table has that many rows."""
+    if spec.sorts:
+        return 1 + max(pointers(spec.of(kind.name), rows) for kind in spec.kinds)
     return sum(
         rows * max(len(field.columns), 1) if field.many or field.columns else 1
         for field in spec.fields

@@ -46,6 +46,7 @@ class Job:
     locale: str | None
     outcomes: dict[str, dict[str, Outcome]]  # by subject and then request key, oldest first
     pictures: tuple[Picture, ...] = ()  # all that were drawn of its file
+    kinds: str | None = None  # JSON: under each spec's name, the kind that a person gave it
 
 
 class StoredFinding(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.operations.rerun import send_again
+from sourcemark.pipeline.operations.rerun import carry_on, send_again
 from sourcemark.pipeline.operations.run import existing_context
 
 # Time enough to load the SDK and learn that there is no key. After it the page reports instead.
@@ -18,12 +18,14 @@ class Rerun(Observer):
     custom_id: str
     run: str
     source: str
+    reopened: bool = False  # a kind was changed, and `custom_id` is only a name for this work
     state: str = "sending"  # then "answered", "missing" or "stopped"
     message: str = ""
     started: threading.Event = field(default_factory=threading.Event)
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        self.started.set()
+        if not self.reopened:  # whoever changed a kind waits to see its fields
+            self.started.set()
 
 
 class Reruns:
@@ -54,7 +56,10 @@ class Reruns:
     def _send(self, rerun: Rerun, engine: str | None) -> None:
         try:
             with existing_context(self._workspace, rerun) as context:
-                summary = send_again(context, [rerun.custom_id], engine=engine)
+                if rerun.reopened:
+                    summary = carry_on(context, rerun.run)
+                else:
+                    summary = send_again(context, [rerun.custom_id], engine=engine)
         except ConfigError as error:
             rerun.state, rerun.message = "stopped", _for_an_analyst(str(error))
         except Exception as error:

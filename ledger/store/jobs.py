@@ -59,7 +59,9 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
             key, outcome = settled[request_id]
             known[job_id].setdefault(subject, {})[key] = outcome
     query = (
-        select(t.jobs.c.id, t.jobs.c.key, t.jobs.c.locale, t.contents.c.pages, *READING)
+        select(
+            t.jobs.c.id, t.jobs.c.key, t.jobs.c.locale, t.jobs.c.kinds, t.contents.c.pages, *READING
+        )
         .join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
         .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
         .where(t.jobs.c.id.in_(job_ids))
@@ -69,10 +71,10 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
     ).all()
     drawn = pictures.of_files(db, files)
     with db.execute(query) as rows:  # closed even if the caller stops early
-        for number, key, locale, pages, *reading in rows:
+        for number, key, locale, kinds, pages, *reading in rows:
             read = Reading(*reading)
             own = tuple(drawn[read.sha256].values())
-            yield Job(number, key, read, pages, locale, known[number], own)
+            yield Job(number, key, read, pages, locale, known[number], own, kinds)
 
 
 def note_requests(db: Db, asked: Iterable[tuple[int, int, Request]]) -> None:

@@ -12,14 +12,14 @@ from typing import Any
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.sources.local import InputFile, discover
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.evaluation.scores import Score, mark, score
-from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth
+from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth, scored
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve
 from sourcemark.pipeline.settings import load_settings, workspace_folder
@@ -44,13 +44,13 @@ class Evaluation:
     def to_json(self) -> dict[str, Any]:
         by_field = {
             field.name: score(own)
-            for field in self.asked.spec.fields
+            for field in scored(self.asked.spec)
             if (own := [each for each in self.marks if each.field is field])
         }
         below = [
             name
-            for name, scored in by_field.items()
-            if Fraction(scored["right"], scored["labelled"]) < self.minimums.get(name, 0)
+            for name, tally in by_field.items()
+            if Fraction(tally["right"], tally["labelled"]) < self.minimums.get(name, 0)
         ]
         options = self.asked.options
         about = ("run", "status", "reason", "documents", "requests", "cost", "missing")
@@ -107,7 +107,7 @@ def evaluate(
 
 def _minimums(given: Sequence[str], spec: Spec, rows: Sequence[Labelled]) -> dict[str, Fraction]:
     """The least share right for each field. One that names its field overrides one for all."""
-    labelled = [f.name for f in spec.fields if any(f.name in row.fields for row in rows)]
+    labelled = [f.name for f in scored(spec) if any(f.name in row.fields for row in rows)]
     general: dict[str, Fraction] = {}
     named: dict[str, Fraction] = {}
     for written in given:
@@ -181,7 +181,13 @@ def _marks(
     with context.ledger.reading() as db:
         for source in cases.of_documents(db, runs.get(db, run_id)):
             for name, finding in source.machine.items():
+                if spec.kinds and (finding.field, finding.status) == (KIND, "not_stated"):
+                    finding = replace(finding, status="found", value=OTHER)
                 found[source.path, finding.field.partition(".")[0]][name] = finding
+            # What its kind does not ask, it does not answer.
+            for field in (each for each in spec.fields if not source.about(each.name)):
+                unasked = Finding(field.name, "not_stated", reason=f"its kind is {source.kind}")
+                found[source.path, field.name][source.findings[0].id] = unasked
     # A label on a file that was cut is held against its first part that says anything of the field.
     for (path, name), own in list(found.items()):
         if (part := _PART.fullmatch(path)) and part[1] in documents:
@@ -190,7 +196,7 @@ def _marks(
                 found[part[1], name] = own
     marks = []
     for document, row in documents.items():
-        for field in (field for field in spec.fields if field.name in row.fields):
+        for field in (field for field in scored(spec) if field.name in row.fields):
             if (document, field.name) not in found:
                 raise ConfigError(
                     f'{truth}, line {row.line}: the run has no document "{row.file}". '

@@ -75,6 +75,17 @@ def send_again(
     return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
 
 
+def carry_on(context: RunContext, name: str) -> Summary:
+    """Take a run that was opened again to its end."""
+    with context.ledger.reading() as db:
+        run = runs.find(db, name)
+    drive(context, run.id, options_to_send(context, run, {}))
+    summary = finish_run(context, run.id, None)
+    _refresh_out(context, run, besides=None)
+    republish(context.ledger, context.settings.nightly, name)
+    return summary
+
+
 def _being_rerun(run: Run) -> bool:
     return run.revision > 1 and not run.finished
 

@@ -52,7 +52,9 @@ def answer(spec, custom_id="first", **fields):
 def proved(content, spec, *answers, failure=None):
     """The findings, after checking what holds for every finding whatever was claimed."""
     findings = prove(content, spec, answers, failure=failure)
-    assert {f.field.partition(".")[0] for f in findings} == {f.name for f in spec.for_engines.fields}
+    assert {f.field.partition(".")[0] for f in findings} == {
+        f.name for f in spec.for_engines.fields
+    }
     for finding in findings:
         assert (finding.value is not None) == (finding.status == "found")
         assert (finding.confidence is not None) == (finding.status == "found")

@@ -53,6 +53,8 @@ def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bo
         say(f"  {plain(summary.reason)}")
     counts = {name: n for name, n in summary.documents.items() if name != "total"}
     say(f"  Documents  {summary.documents['total']:,}: {tallied(counts)}")
+    if "kinds" in summary:
+        say(f"  Kinds      {plain(tallied(summary['kinds']))}")
     say(f"  Findings   {tallied(summary['findings'])}")
     if left_out := summary.get("left_out"):
         say(f"  Left out   {left_out:,}: files of cases that were erased")

@@ -16,6 +16,7 @@ from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.decisions import as_answered, field_named
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.spec import KIND
 from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
@@ -24,6 +25,7 @@ from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import documents, packets, pictures
 from sourcemark.pipeline.operations import decide
+from sourcemark.pipeline.operations.change_kind import change_kind
 from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import (
@@ -34,6 +36,7 @@ from sourcemark.web.forms import (
     after_decision,
     status_of,
 )
+from sourcemark.web.reruns import Rerun
 from sourcemark.web.source import Highlight, PageView
 from sourcemark.web.visit import Visit, Visitor
 
@@ -64,11 +67,25 @@ def show(visit: Visit, name: str, looking: Annotated[SourceWindow, Query()]) -> 
 def record_decision(visit: Visit, name: str, form: DecisionForm) -> Response:
     try:
         submitted = form.decision_input(visit)
-        decide.decide_finding(visit.site.ledger, visit.run, name, submitted)
+        opened = review.open_document(visit.db, visit.run, name)
+        if opened and _is_kind(opened, opened.finding(name)) and submitted.action != "accept":
+            change_kind(visit.site.ledger, visit.run, name, submitted)
+            again_asked = Rerun(
+                f"{name}:{submitted.seen}", visit.run.name, opened.document.path, True
+            )
+            visit.site.reruns.start(again_asked, None)
+            own_page = f"/documents/{opened.document.source_id}"
+        else:
+            decide.decide_finding(visit.site.ledger, visit.run, name, submitted)
+            own_page = f"/findings/{name}"
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, name, SourceWindow(page=form.page), form, refusal)
-    return visit.onward(after_decision(visit, f"/findings/{name}"), submitted.by)
+    return visit.onward(after_decision(visit, own_page), submitted.by)
+
+
+def _is_kind(opened: ReviewedDocument, finding: CaseFinding | None) -> bool:
+    return bool(opened.spec.kinds and finding and finding.finding.field == KIND)
 
 
 @router.get("/findings/{name}/reading")
@@ -132,6 +149,8 @@ def _page(
         field=finding and field_named(opened.spec, finding.finding.field),
         actions=decide.actions(opened, finding) if finding else [],
         candidates=list(_candidates(opened, content, finding.finding)) if finding else [],
+        kinds=opened.spec.kinds if _is_kind(opened, finding) else (),
+        asking=[e for e in visit.site.reruns.of_run(visit.run.name) if e.source == own.path][-1:],
         history=opened.history.get(name, []),
         content=content,
         format=_stored(visit, own.document_id)[1].format,

@@ -10,10 +10,11 @@ from pathlib import Path
 import orjson
 
 from sourcemark.cases.content import content_of
+from sourcemark.domain.decisions import PERSON
 from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Failure, Request
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.extract.engines import Answered, Engine, Task, Waiting
 from sourcemark.extract.engines.rules.unasked import with_unasked
 from sourcemark.extract.proof import prove
@@ -32,7 +33,7 @@ def settle(engine: Engine, spec_json: str, jobs: Sequence[Job]) -> list[Proof | 
     results: list[Proof | list[Request]] = []
     for job in jobs:
         try:
-            results.append(_settle(engine, spec, job))
+            results.append(_as_given(engine, spec, job))
         except MemoryError:
             raise
         except Exception as error:  # one odd document must not end the night for the rest
@@ -60,6 +61,23 @@ def unproved(spec: Spec, why: str) -> Proof:
     return _proof(blank(spec, "failed", failure.reason), "failed", failure)
 
 
+def _as_given(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
+    """A document whose kind a person gave is asked that kind's fields, and nothing of its kind."""
+    own = spec.of(kind := orjson.loads(job.kinds or "{}").get(spec.name, ""))
+    if own is spec:
+        return _settle(engine, spec, job)
+    result = _settle(engine, own, job)
+    if not isinstance(result, Proof):
+        return result
+    given = Finding(KIND, "found", None, "established", kind, answered_by=PERSON, basis="")
+    if kind == OTHER:
+        given = Finding(
+            KIND, "not_stated", reason="it is none of the spec's kinds", answered_by=PERSON
+        )
+    findings, likely = [stored(given), *result.findings], result.probabilities
+    return replace(result, findings=findings, probabilities=likely and (None, *likely))
+
+
 def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
     reading = job.reading
     content = content_of(reading, job.pages, job.locale)
@@ -72,7 +90,13 @@ def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
         failure = _unreadable(reading)
         return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
     task = Task(content, spec)
+<<<<<<< Updated upstream
     result = engine.answer(Task(content, spec.for_engines), job.outcomes)
+=======
+    if spec.settled and not spec.fields:
+        return _graded(reading, [])
+    result = engine.answer(task, job.outcomes)
+>>>>>>> Stashed changes
     if isinstance(result, Waiting):
         return list(result.requests)
     return replace(_proved(task, reading, result), unless=tuple(result.unaffordable))
