@@ -90,13 +90,9 @@ def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
         failure = _unreadable(reading)
         return _proof(blank(spec, "unreadable", failure.reason), "unreadable", failure)
     task = Task(content, spec)
-<<<<<<< Updated upstream
-    result = engine.answer(Task(content, spec.for_engines), job.outcomes)
-=======
     if spec.settled and not spec.fields:
         return _graded(reading, [])
-    result = engine.answer(task, job.outcomes)
->>>>>>> Stashed changes
+    result = engine.answer(Task(content, spec.for_engines), job.outcomes)
     if isinstance(result, Waiting):
         return list(result.requests)
     return replace(_proved(task, reading, result), unless=tuple(result.unaffordable))
