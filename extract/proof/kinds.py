@@ -9,6 +9,7 @@ from sourcemark.domain.values import Money, Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.kinds.titles import ShownKind, contradiction, shown_kind
 from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.proof.pictures import seen_on, with_seen
 from sourcemark.extract.proof.places import Locator
 
 _NONE = "it is none of the spec's kinds"
@@ -86,7 +87,8 @@ def _claimed(
     if kind and cited:
         return _found(origin, kind, cited, "Judged from the quote.", doubt)
     why = "the quote is not in the document" if kind else "the value is not one of the kinds"
-    return replace(origin, status="unverified", reason=why)
+    unverified = replace(origin, status="unverified", reason=why)
+    return with_seen(content, spec.leaves[KIND], unverified, [replace(claim, value=kind or "")])
 
 
 def in_kind(
@@ -95,7 +97,7 @@ def in_kind(
     """Amounts with the sign that their kind gives them, and in doubt where that kind is."""
     findings = [signed(spec.leaves.get(each.field), each) for each in findings]
     amounts = [isinstance(each.value, Money) for each in findings]
-    if kind and kind.confidence == "to_verify" and spec.asked.kinds:
+    if kind and (kind.confidence == "to_verify" or seen_on(kind)) and spec.asked.kinds:
         why = f"the document's kind is in doubt: {kind.reason}"
     elif any(amounts) and (other := contradiction(content, spec)):
         why = f'the document says that it is {_named(other)}: "{other.cited.quote}"'

@@ -11,6 +11,7 @@ from sourcemark.extract.proof import identity_papers, kinds
 from sourcemark.extract.proof.embedded import EmbeddedInvoice
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
+from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.places import Locator
 from sourcemark.extract.proof.rows import RowPointers, RowProver
 from sourcemark.extract.proof.sums import check_sums
@@ -33,7 +34,8 @@ def prove(
     if not spec.sorts:
         return kinds.in_kind(content, spec, _of_fields(content, spec, answers, silence), None)
     kind = kinds.find_kind(content, spec, answers, silence)
-    spec = spec.of(spec.kind_named(kind.value))
+    # A kind that only a picture shows is unproved, but the reviewer needs its fields' candidates.
+    spec = spec.of(spec.kind_named(kind.candidates[0] if seen_on(kind) else kind.value))
     return [kind, *kinds.in_kind(content, spec, _of_fields(content, spec, answers, silence), kind)]
 
 

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import sourcemark
+from sourcemark import testing
 from sourcemark.domain.documents import Page
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Outcome, Reply
@@ -142,3 +143,17 @@ def test_two_equal_handwritten_rows_are_two():
     row = {"item": [at([], "Taxi")], "amount": [HANDWRITTEN]}
     found = proved(scanned("Expenses"), spec, answer(spec, lines=[row, row]))
     assert [each.candidates for each in found] == [("Taxi",), (euros("75.00"),)] * 2
+
+
+def test_a_kind_that_only_the_picture_shows_keeps_its_fields_candidates(desk, server):
+    desk.write("spec.toml", '[kinds.note.fields.total]\ntype = "money"')
+    desk.write("inbox/acme/note.png", scribble())
+    kind = HANDWRITTEN | {"field": "kind", "value": "note"}
+    answers = [kind, HANDWRITTEN | {"field": "total"}]
+    server.respond = lambda call: testing.Reply({"answers": answers, "not_stated": []})
+    assert "unverified (kind, total)" in desk.run(engine="direct").missing[0]["reason"]
+    seen = {each["field"]: each["candidates"] for each in desk.findings()}
+    assert seen["total"] == [euros("75.00").to_json()]
+    assert len(server.calls) == 1
+    assert desk.cli("export", "--wide", "--out", "wide.csv").exit_code == 0
+    assert desk.cli("verify", "--workers", 1).exit_code == 0
