@@ -80,7 +80,7 @@ def measure(folder: Path, count: int) -> bool:
     )
     lines = (folder / "findings.jsonl").read_bytes().splitlines()
     findings = list(map(json.loads, lines))
-    print(f"{findings[0]['answered_by']}: {summary.requests['sent']} requests, {summary.cost}")
+    print(f"{summary.requests['sent']} requests, {summary.cost}")
     counted = Counter(outcome(each, truths[each["document"]][each["field"]]) for each in findings)
     for name, times in counted.most_common():
         print(f"{times:4} {name}")
@@ -110,6 +110,7 @@ def main() -> None:
                 if server.poll() is not None:
                     sys.exit(f"the server stopped; try: {' '.join(command)}")
                 time.sleep(0.5)
+            print(Path(given.model).name)
             held = measure(given.keep or Path(scratch), given.documents)
         finally:
             server.terminate()
