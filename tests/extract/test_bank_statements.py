@@ -149,3 +149,11 @@ def test_a_model_s_figure_takes_its_column_s_sign_and_a_dropped_row_shows():
     found = values(proved(printed(), spec, reply))
     assert found["transactions.amount"] == "-30.50, -9.50"
     assert found["closing_balance"] == "860.00 (to_verify)"
+
+
+@pytest.mark.parametrize("days", [("28 Dec", "2 Jan"), ("12/28", "01/02"), ("28.12.", "02.01.")])
+def test_a_date_with_no_year_takes_it_from_the_period(days):
+    table = "Date,Details,Amount\n{},Rent,-30.50\n{},Pay,20.00\n".format(*days)
+    found = read(f"Period,15 December 2025 to 14 January 2026,\n{table}")
+    assert found["transactions.date"] == "2025-12-28 (inferred), 2026-01-02 (inferred)"
+    assert "transactions.date" not in read(table)
