@@ -43,6 +43,13 @@ def lacking(spec: Spec, sources: Sequence[CaseDocument], today: date) -> Iterato
             if theirs and all(faults[each] for each in theirs):
                 why = few([faults[each] for each in theirs])
                 yield wanted, f"for {name}, {why}" if name else why, theirs, subject
+            elif name and theirs[1:] and any(map(faults.get, theirs)) and _are_namesakes(theirs):
+                yield (
+                    wanted,
+                    f"papers for {name} are of people born on different days",
+                    theirs,
+                    subject,
+                )
             elif not theirs:
                 near = [
                     p for p in papers[:50] if not named[p] or any(_near(name, n) for n in named[p])
@@ -84,6 +91,10 @@ def _names(wanted: Requirement, paper: CaseDocument, known: list[str]) -> list[s
     if wanted.match:
         return [display(f.current.value) for f in paper.about(wanted.match) if f.current.value]
     return [holder.name] if wanted.for_each and (holder := holder_of(paper, known)) else []
+
+
+def _are_namesakes(papers: list[CaseDocument]) -> bool:
+    return len({holder.born for each in papers if (holder := holder_of(each))} - {None}) > 1
 
 
 def _keys(name: str) -> set[object]:

@@ -59,6 +59,7 @@ def name_of(text: str) -> Name:
     return Name(first + "".join("&" if w in joiners and w[1:] else w for w in rest), form)
 
 
+@lru_cache(1 << 14)
 def spellings(text: str) -> set[str]:
     """`Müller` is written `Muller` or `Mueller`, which are two names without it."""
     return {name_of(text).key, name_of(fold(text).lower().translate(_UMLAUTS)).key}

@@ -49,6 +49,9 @@ class Copies:
     near: list[str] = field(default_factory=list)  # the near matches that joined them
     disputed: str | None = None  # the field of an open conflict with another
     repeats: bool = False  # it is the later of the two in that conflict
+    _accounts: dict[str, tuple[CaseDocument, Citation]] = field(default_factory=dict)
+    _best: dict[str, tuple[list[CaseFinding], int]] = field(default_factory=dict)
+    _read: int = 0  # how many of the copies were read for accounts
 
     @property
     def first(self) -> CaseDocument:
@@ -56,11 +59,13 @@ class Copies:
 
     def about(self, name: str) -> list[CaseFinding]:
         """A field's findings in the copy that states it best. A person's word comes first."""
-        if len(self.documents) == 1:
-            return self.first.about(name)
-        return min(
-            filter(None, (each.about(name) for each in self.documents)), key=_rank, default=[]
-        )
+        # Each copy is looked at once, however many come after it.
+        best, seen = self._best.get(name, ([], 0))
+        for each in self.documents[seen:]:
+            own = each.about(name)
+            best = own if own and (not best or _rank(own) < _rank(best)) else best
+            self._best[name] = best, len(self.documents)
+        return best
 
     def finding(self, part: str) -> CaseFinding | None:
         return next(iter(self.about(self.parts.get(part, part))), None)
@@ -68,11 +73,14 @@ class Copies:
     def value(self, part: str) -> Any:
         return finding.current.value if (finding := self.finding(part)) else None
 
-    @cached_property
-    def accounts(self) -> dict[str, Citation]:
-        """None once a person has rejected its total, since nothing is then paid on it."""
-        total = self.finding("total")
-        return accounts(self.first.pages()) if total and total.current.status != "rejected" else {}
+    def accounts(self) -> dict[str, tuple[CaseDocument, Citation]]:
+        """Those that its copies name, but for one whose total a person has rejected."""
+        for each in self.documents[self._read :]:
+            if {f.current.status for f in each.about("total")} - {"rejected"}:
+                named = accounts(each.pages()).items()
+                self._accounts = {key: (each, cited) for key, cited in named} | self._accounts
+        self._read = len(self.documents)
+        return self._accounts
 
     @cached_property
     def title(self) -> str:
@@ -109,11 +117,12 @@ class Matches:
 def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
     made, same_file = Matches(), dict[str, Copies]()
     index = defaultdict[Hashable, list[Copies]](list)
+    parts = {kind: compared(spec, kind) for kind in {each.kind for each in sources}}
     for source in sorted(sources, key=lambda each: each.copy):
         if source.source_id in same_file:
             same_file[source.source_id].documents.append(source)
             continue
-        own = Copies([source], compared(spec, source.kind))
+        own = Copies([source], parts[source.kind])
         keys = _keys(own)
         rivals = dict.fromkeys(each for key in keys for each in index.get(key, ()))
         judged = [(each, *found) for each in rivals if (found := _judge(spec, each, own))]
@@ -147,13 +156,13 @@ def _judge(spec: Spec, one: Copies, other: Copies) -> tuple[str, str | None] | N
     """None for two documents. Else the part in dispute, empty for a copy, and any near match."""
     if not reference(one.value("number")).same(reference(other.value("number"))):
         return None
-    total, day = (_agree(spec, part, one, other) for part in ("total", "date"))
     sellers, near = [each.value("seller") for each in (one, other)], None
     known = all(sellers) and bool(names.spellings(sellers[0]) & names.spellings(sellers[1]))
     if all(sellers) and not known:
         if not (how := names.nearly(*sellers)):
             return None
         near = f'"{sellers[0]}" and "{sellers[1]}" are a near match: {how}'
+    total, day = (_agree(spec, part, one, other) for part in ("total", "date"))
     if (day is False and not known) or (not spec.kinds and one.title != other.title):
         return None
     if total is False or day is False:
@@ -188,9 +197,9 @@ def _misread(near: str, *both: Copies) -> bool:
 
 def _other_account(one: Copies, other: Copies) -> str | None:
     """An account that only the first names. An IBAN ends in its account's number."""
-    theirs = tuple(other.accounts)
+    theirs = tuple(other.accounts())
     lone = (
-        a for a in one.accounts if not (a.endswith(theirs) or any(b.endswith(a) for b in theirs))
+        a for a in one.accounts() if not (a.endswith(theirs) or any(b.endswith(a) for b in theirs))
     )
     return next(lone, None)
 
@@ -231,5 +240,5 @@ def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
         for source in own.documents
         for each in source.about(name)
         if account or each.current.value is not None
-        for cited in [own.accounts[account] if account else each.current.citation]
+        for cited in [own.accounts()[account][1] if account else each.current.citation]
     ]

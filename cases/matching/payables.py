@@ -1,5 +1,6 @@
 """For each supplier and currency: what is owed, what was paid twice, and what has no order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -17,11 +18,12 @@ from sourcemark.cases.matching.payments import (
 )
 from sourcemark.cases.matching.references import Reference, reference, references_in
 from sourcemark.domain.cases import CaseFinding, unsorted
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.domain.values import Money, display, to_json
 from sourcemark.normalize import names
 
 _BILLS = ("invoice", "credit_note")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[£€$] ?\d")
 
 
 def applies(spec: Spec) -> bool:
@@ -69,6 +71,12 @@ def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
         own = Bill(each, suppliers.of(each), total if isinstance(total, Money) else None)
         kinds[each.first.kind] += [own] * (not each.repeats)
     invoices, doubts = kinds["invoice"], unsorted([each.first for each in distinct])
+    doubts += (
+        f"{each.copies.first.path} has amounts and is of no known kind, so is not counted"
+        for each in kinds[OTHER]
+        if not any(kind.current.citation or kind.decision for kind in each.copies.about(KIND))
+        and any(_AMOUNT.search(page.text) for page in each.copies.first.pages())
+    )
     by_number = NumberIndex((each.copies.value("number"), each) for each in invoices)
     for credit in kinds["credit_note"]:
         cited = by_number.find(_mentioned(credit), credit.supplier)

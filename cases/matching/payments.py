@@ -94,6 +94,12 @@ def payments_in(statements: Iterable[Copies], doubts: list[str]) -> list[Payment
         for each in statement.about("transactions"):
             rows[each.current.row][each.current.field.partition(".")[2]] = each
         own, path = Counter[Hashable](), statement.first.path
+        if (
+            closing := statement.finding("closing_balance")
+        ) and closing.current.confidence == "to_verify":
+            doubts.append(
+                f"the closing balance of {path} is still to verify, so rows may be missing"
+            )
         account = reference(statement.value("account") or "").look[-8:]
         amounts = [row["amount"].current.value for row in rows.values() if "amount" in row]
         signed = any(isinstance(each, Money) and each.amount < 0 for each in amounts)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sourcemark.cases.matching.duplicates import Copies
 from sourcemark.cases.matching.references import reference
-from sourcemark.domain.cases import CaseFinding, unsorted
+from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
 from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.values import Date, Money, display, measured
 from sourcemark.exports.text import counted, few
@@ -34,12 +34,13 @@ class CaseTables:
     def __init__(self, spec: Spec, query: TableQuery, distinct: Sequence[Copies]) -> None:
         self.query, self.absent = query, list[str]()
         self.doubts = unsorted([each.first for each in distinct])
+        # A doubt about a figure bears only on its own row. One about a key might move a row.
+        self.keys_in_doubt, self.shaky = bool(self.doubts), set[CaseDocument]()
         self.measures = defaultdict[type, set[str]](set)
         self.spelled = {_key(each): each for each in query.literals}
+        tables = tables_of(spec)
         self.rows = {
-            name: [
-                row for each in distinct for row in self._rows(tables_of(spec)[name], used, each)
-            ]
+            name: [row for each in distinct for row in self._rows(tables[name], used, each)]
             for name, used in query.used.items()
         }
 
@@ -49,6 +50,7 @@ class CaseTables:
             return
         if copies.disputed and table.kind:
             self.doubts.append(f"{source.path} is in a conflict about {copies.disputed}")
+            self.shaky.update(copies.documents)
         rows = defaultdict[int | None, dict[str, CaseFinding]](dict)
         leaves = {leaf.name for column in used if (leaf := table.columns[column])}
         for name in [table.listed.name] if table.listed else leaves:
@@ -58,12 +60,20 @@ class CaseTables:
             if table.listed and number is None:  # the list as a whole is empty, or in doubt
                 for each in found.values():
                     self._cell(table.listed.name, each)
+                    self.keys_in_doubt |= each.current.status != "not_stated"
                 continue
             own = dict(
                 document=source.path, source_id=source.source_id, kind=source.kind, row=number
             )
             cited = {c: found.get(leaf.name) for c in used if (leaf := table.columns[c])}
             cells = [self._cell(c, cited[c]) if c in cited else own[c] for c in used]
+            for column, finding in cited.items():
+                leaf, status = table.columns[column], finding and finding.current.status
+                if leaf and leaf.type in ("text", "choice"):
+                    self.keys_in_doubt |= status not in ("found", "not_stated", None)
+                elif finding and cells[used.index(column)] is None and not self.query.monotonic:
+                    excused = status == "not_stated" and column in self.query.nullable
+                    self.shaky.update([] if excused else [finding.document])
             yield _Row(cells, [*filter(None, cited.values())] or copies.about(KIND))
 
     def _cell(self, column: str, finding: CaseFinding | None) -> Any:
@@ -126,20 +136,19 @@ class CaseTables:
             lacking.append("a table that it needs has no rows")
         if not failed:
             return "unknown" if lacking else "pass", few(lacking, "; ") or None, _cited(every)
-        disputed = any("in a conflict" in each for each in self.doubts)
-        sure = not (self.doubts or (self.absent and query.conditional)) or (
-            query.monotonic and not disputed
-        )
+        behind = self._behind(failed)
+        shaky = any(each.document in self.shaky for row in behind for each in row.findings)
+        sure = not shaky and (query.monotonic or not self.keys_in_doubt)
         shown = [row[: len(row) - len(query.traced)] for row in failed]
         listed = few([", ".join(map(_shown, row)) for row in shown], "; ")
         said = [] if query.conditional else [f"it finds {counted(len(failed), 'row')}: {listed}"]
         return (
             "fail" if sure else "unknown",
             few(said + lacking, "; ") or None,
-            self._behind(failed),
+            _cited(behind),
         )
 
-    def _behind(self, failed: list[Any]) -> list[CaseFinding]:
+    def _behind(self, failed: list[Any]) -> list[_Row]:
         """The rows that failed, and those of other tables that share a text with them."""
         traced = self.query.traced
         own = [
@@ -149,9 +158,9 @@ class CaseTables:
             for rowid in dict.fromkeys(str(ids).split(",") if ids else ())
         ]
         keys = _texts([c for row in (*failed, *(each.cells for each in own)) for c in row])
-        others = (row for name in self.rows.keys() - traced for row in self.rows[name])
+        others = (row for name in sorted(self.rows.keys() - traced) for row in self.rows[name])
         linked = [r for r in others if not (keys and (texts := _texts(r.cells))) or texts & keys]
-        return _cited(own + sorted(linked, key=lambda row: [each.id for each in row.findings]))
+        return own + linked
 
 
 def _key(text: str) -> str:

@@ -84,9 +84,7 @@ def compile_query(expression: str, spec: Spec) -> TableQuery:
         if called := next((e for e in tree.find_all(exp.Table) if not e.name), None):
             raise BadExpression(f"cannot use {called.sql()}; its tables are {', '.join(tables)}")
         absences = (each.this for each in tree.find_all(exp.Is, exp.Coalesce))
-        nullable = {
-            column.name.lower() for each in absences for column in each.find_all(exp.Column)
-        }
+        nullable = {each.name.lower() for each in absences if isinstance(each, exp.Column)}
         query, conditional = _as_query(tree)
         loose = (exp.AggFunc, exp.Is, exp.Coalesce, exp.Case, exp.Limit, exp.SetOperation)
         outer = any(join.side or join.kind == "ANTI" for join in query.find_all(exp.Join))
@@ -222,7 +220,8 @@ def connect(
     def authorise(action: int, table: str | None, column: str | None, *_: object) -> int:
         if action == sqlite3.SQLITE_READ and table:
             read.setdefault(table.lower(), []).append(column or "")
-        return sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY
+        allowed = action in _ALLOWED and column != "load_extension"
+        return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
     db.set_authorizer(authorise)
     return db

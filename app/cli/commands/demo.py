@@ -9,12 +9,13 @@ from sourcemark.cli.commands.run import run
 
 
 @click.command()
+@click.argument("spec", type=click.Choice(["kyc", "payables"]), default="kyc")
 @options.out
 @options.everywhere
 @click.pass_context
-def demo(context: click.Context, /, **given: Any) -> None:
-    """Run the kyc spec on a few sample clients' files, with no key."""
+def demo(context: click.Context, /, spec: str, **given: Any) -> None:
+    """Run the kyc spec on a few sample clients' files, or payables on an inbox, with no key."""
     from importlib.resources import files
 
-    sample = str(files("sourcemark.data") / "sample")
-    context.invoke(run, paths=(sample,), spec="kyc", engine="rules", **given)
+    sample = str(files("sourcemark.data") / ("sample" if spec == "kyc" else "sample-inbox"))
+    context.invoke(run, paths=(sample,), spec=spec, engine="rules", **given)

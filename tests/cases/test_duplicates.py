@@ -1,0 +1,76 @@
+"""One invoice counts once, and its number with other facts is a conflict for a person."""
+
+import json
+
+from sourcemark.cases.matching.references import reference
+from sourcemark.domain.decisions import subject_of
+from sourcemark.ledger.store import runs
+from sourcemark.pipeline.operations.decide import DecisionInput, decide_flag, side_name
+from sourcemark.pipeline.workspace import open_ledger
+
+OURS, THEIRS = "GB29 NWBK 6016 1331 9268 19", "GB94 BARC 1020 1530 0934 59"
+
+
+def invoice(
+    number="INV-1042", seller="Aldermoor Linen Ltd", total="1,200.00", more="", title="INVOICE"
+):
+    facts = f"Supplier: {seller}\nInvoice number: {number}\nDate: 10 March 2026"
+    return f"{title}\n{facts}\nTotal: GBP {total}\n{more}\n"
+
+
+def duplicates(desk):
+    desk.cli("export", "--documents", "--out", "documents.jsonl")
+    rows = map(json.loads, (desk.folder / "documents.jsonl").read_text().splitlines())
+    return {row["document"]: row["duplicate_of"] for row in rows if row["duplicate_of"]}
+
+
+def decide(case, conflict, action, value=""):
+    with open_ledger(None) as ledger:
+        with ledger.reading() as db:
+            run = runs.find(db)
+        made = DecisionInput(action=action, by="Ada", reason="phoned them", value=value)
+        decide_flag(ledger, run, case, subject_of(case, conflict), made)
+
+
+def test_a_number_is_the_same_however_it_is_respelled():
+    for other in ("inv 0042", "INV0042", "No. 42", "#0042", "INV-OO42", "1NV-0042", "INV/42"):
+        assert reference("INV-0042").same(reference(other)), other
+        assert set(reference("INV-0042").keys) & set(reference(other).keys), other
+    for other in ("INV-0043", "CN-0042", "INV-0042A", "INV-0042-1", "INV-10042"):
+        assert not reference("INV-0042").same(reference(other)), other
+
+
+def test_copies_conflicts_and_decisions_under_the_invoice_spec(desk):
+    cases = {
+        "copy": [invoice(), invoice("INV 1042", "ALDERMOOR LINEN LIMITED"), invoice(more="Copy")],
+        "numbers": [invoice(), invoice("INV-1043")],
+        "sellers": [invoice(), invoice(seller="Birch Laundry Ltd")],
+        "credit": [invoice(), invoice(total="200.00", title="CREDIT NOTE")],
+        "near": [invoice(), invoice(seller="Aldermoor Linen GmbH")],
+        "amount": [invoice(), invoice(total="1,500.00")],
+        "account": [invoice(), invoice(more=f"IBAN {OURS}"), invoice(more=f"IBAN {THEIRS}")],
+    }
+    for case, texts in cases.items():
+        for number, text in enumerate(texts):
+            desk.write(f"inbox/{case}/{number}.txt", text)
+    assert desk.run(spec="invoice")["conflicts"]["open"] == 3
+    before = {
+        "copy/1.txt": "copy/0.txt",
+        "copy/2.txt": "copy/0.txt",
+        "account/1.txt": "account/0.txt",
+    }
+    assert duplicates(desk) == before
+    found = {each["case"]: each for each in desk.json("report")["conflicts"]}
+    topics = {case: each["topic"] for case, each in found.items()}
+    assert topics == {"near": "seller", "amount": "total", "account": "bank_account"}
+    assert found["near"]["near_match"]
+    assert {each["quote"] for each in found["account"]["values"]} == {OURS, THEIRS}
+
+    for case in ("amount", "account"):
+        decide(case, found[case], "pick", side_name(found[case]["values"][0]))
+    decide("near", found["near"], "accept")
+    after = before | {"amount/1.txt": "amount/0.txt", "account/2.txt": "account/0.txt"}
+    assert duplicates(desk) == after
+    desk.run(spec="invoice")
+    assert duplicates(desk) == after
+    assert desk.cli("verify").exit_code == 0

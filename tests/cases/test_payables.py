@@ -1,0 +1,61 @@
+"""What each supplier is owed, from a mixed inbox."""
+
+from decimal import Decimal
+
+FIGURES = ("owed", "paid_twice", "no_order")
+
+
+def figures(account):
+    return [*(Decimal(account[name]["amount"]) for name in FIGURES), account["settled"]]
+
+
+def invoice(number, total="100.00", seller="Aldermoor Linen Ltd"):
+    facts = f"Supplier: {seller}\nInvoice number: {number}\nDate: 10 March 2026"
+    return f"INVOICE\n{facts}\nTotal: GBP {total}\n"
+
+
+def bank(*rows, title="Bank statement"):
+    lines = (f"2026-04-{day:02},{words},{amount}" for day, words, amount in rows)
+    return "\n".join([title, "Date,Description,Amount (GBP)", *lines, "2026-04-30,Fee,-1.00"])
+
+
+def test_the_sample_inbox(desk):
+    assert desk.cli("demo", "payables").exit_code == 0
+    report = desk.json("report", "hotel")
+    [account] = report["payables"]
+    assert figures(account) == [3060, 1020, 720, True]
+    assert [each["document"] for each in report["duplicates"]] == ["hotel/reminder.eml/copy.pdf"]
+    [check] = report["checks"]
+    assert check["outcome"] == "fail"
+    assert {"Total £1,020.00", "Total £960.00"} <= {
+        " ".join(f["quote"].split()) for f in check["findings"]
+    }
+    assert "| Paid twice: INV-1041 | GBP 1,020.00 |" in desk.cli("report", "hotel").stdout
+
+
+def test_payments_are_set_against_invoices(desk):
+    one, paid = invoice("INV-1001"), (2, "ALDERMOOR LINEN INV-1001", "-100.00")
+    two = [one, invoice("INV-1002", "50.00")]
+    cases = {
+        "overlap": (
+            [one, bank(paid), bank(paid, title="Bank statement\nApril")],
+            [0, 0, 100, True],
+        ),
+        "halves": ([one, bank(*[(2, "Aldermoor Lin 1001", "-50.00")] * 2)], [0, 0, 100, True]),
+        "twice": ([one, bank(paid, paid)], [0, 100, 100, True]),
+        "refunded": ([one, bank(paid, paid, (9, paid[1], "100.00"))], [0, 0, 100, True]),
+        "batch": (
+            [*two, bank((2, "ALDERMOOR LINEN INV1001/INV1002", "-150.00"))],
+            [0, 0, 150, True],
+        ),
+        "by-amount": ([*two, bank((2, "ALDERMOOR LINEN LTD", "-50.00"))], [100, 0, 150, False]),
+        "older": ([one, bank((2, "ALDERMOOR LINEN INV-1000", "-100.00"))], [100, 0, 100, False]),
+        "conflict": ([one, invoice("INV-1001", "900.00")], [100, 0, 100, False]),
+        "unsorted": ([one, "Thanks!\nPlease send £45.00 when you can"], [100, 0, 100, False]),
+    }
+    for case, (texts, _) in cases.items():
+        for number, text in enumerate(texts):
+            desk.write(f"inbox/{case}/{number}.{'csv' if 'Fee,' in text else 'txt'}", text)
+    desk.run(spec="payables")
+    found = {case: figures(desk.json("report", case)["payables"][0]) for case in cases}
+    assert found == {case: expected for case, (_, expected) in cases.items()}

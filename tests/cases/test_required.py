@@ -1,0 +1,42 @@
+"""The documents that `kyc` requires, and whose each passport is."""
+
+from sourcemark.domain.subjects import asked_by
+from sourcemark.extract.spec.load import built_in_specs, load_spec
+
+FORM = "Company register extract\nCompany name: Acme Ltd\nBeneficial owner: Zoë Müller\n"
+ZONE = "P<D<<MUELLER<<ZOE<<<<<<<<<<<<<<<<<<<<<<<<<<<"
+
+
+def passport(year, holder="Surname: MÜLLER\nGiven names: Zoe", born="1980-02-01"):
+    return f"PASSPORT\n{holder}\nDate of birth: {born}\nDate of expiry: {year}-01-31\n"
+
+
+def test_each_owner_needs_a_valid_paper_of_their_own(desk):
+    # The papers; the outcome of `id-in-date`; and words of the gap, if there is one.
+    cases = {
+        "valid": ([passport(2090)], "pass", None),
+        "zone": ([passport(2090, ZONE)], "pass", None),
+        "renewed": ([passport(2020), passport(2090, "Name: Zoë Müller")], "pass", None),
+        "absent": ([], "unknown", "no passport or identity card for Zoë Müller"),
+        "expired": ([passport(2020)], "fail", '"Date of expiry: 2020-01-31"'),
+        "another": ([passport(2020), passport(2090, "Name: Bo Birch")], "fail", "2020-01-31"),
+        "namesake": ([passport(2020), passport(2090, born="2005-06-07")], "fail", "born"),
+        "near": ([passport(2090, "Name: Zoë Anna Müller")], "pass", "near match"),
+        "nameless": ([passport(2020, ""), passport(2090, "")], "fail", "names nobody"),
+    }
+    for case, (papers, *_) in cases.items():
+        for number, text in enumerate([FORM, *papers]):
+            desk.write(f"inbox/{case}/{number}.txt", text)
+    desk.run(spec="kyc")
+    for case, (_, outcome, words) in cases.items():
+        report = desk.json("report", case)
+        assert report["checks"][-1]["outcome"] == outcome, case
+        gaps = [each["reason"] for each in report["gaps"] if each["status"] == "missing_document"]
+        assert [words in each for each in gaps] == [True] * bool(words), (case, gaps)
+
+
+def test_kinds_told_by_titles_change_nothing_that_a_model_is_asked(desk):
+    path = built_in_specs()["kyc"]
+    desk.write("kyc-policy.md", path.with_name("kyc-policy.md").read_bytes())
+    before = desk.write("plain.toml", path.read_text("utf-8").partition("[kinds.")[0])
+    assert asked_by(load_spec("kyc").asked) == asked_by(load_spec(before))
