@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from sourcemark.audit import checks, orphans
+from sourcemark.audit import checks, learned, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck
 from sourcemark.audit.pictures import check_pictures
 from sourcemark.domain.decisions import as_answered
@@ -39,6 +39,9 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
     spec = evidence.by_id(db, "specs", [trace.run.spec_id]).get(trace.run.spec_id)
     checked = list(dict.fromkeys(_checks(ledger, db, trace, documents, sent, envelopes, spec)))
     finding = trace.findings[0] if trace.kind == "finding" else None
+    model = finding and learned.model_of(db, finding)
+    if model:
+        checked.append(checks.seal("models", model, partial(chain.entry_at, db), model["name"]))
     attempts = [attempt for each in sent for attempt in _attempts(each, envelopes)]
     return {
         "id": name.strip(),
@@ -52,6 +55,7 @@ def explain(ledger: Ledger, db: Db, name: str, run: str | None = None) -> dict[s
         "finding": finding,
         "context": finding and _context(documents[0], finding),
         "normalisation": finding and _normalisation(documents[0], as_answered(finding)),
+        "model": finding and model and learned.weighing(model, documents[0], spec, finding),
         "findings": trace.findings,
         "records": [_record(table, record) for table, record in trace.records],
         "attempts": sorted(attempts, key=lambda each: str(each["at"])),

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, sqrt
 from typing import NamedTuple
 
 from sklearn.feature_extraction import DictVectorizer
@@ -11,18 +11,19 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from sourcemark.domain.findings import Finding
-from sourcemark.domain.spec import Field, Spec
+from sourcemark.domain.spec import KIND, OTHER, Field, Spec
 from sourcemark.domain.values import Value
 from sourcemark.extract.engines.learned import answered, of_kind, pick_of
 from sourcemark.extract.engines.learned.candidates import Search, askable, key_of
-from sourcemark.extract.engines.learned.model import Model, Pick, asked_by, chosen
+from sourcemark.extract.engines.learned.model import FOLLOWS, LearnedModel, Pick, asked_by, chosen
+from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.pipeline.evaluation.scores import Score, mark
 from sourcemark.pipeline.learning.examples import Example, Lesson, emptied, lessons
 from sourcemark.pipeline.learning.weights import PRIOR, Lessons
 
 _FOLDS = 5
 MOST_EMPTIED = 40
-EMPTIED_WEIGHT = 0.3
+EMPTIED_WEIGHT = 0.2
 # Values are established from the probability above which no more than this share were wrong,
 # counting one more wrong than was seen: so it takes 33 right ones to establish any.
 MOST_WRONG = 0.03
@@ -43,11 +44,11 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Trained:
-    model: Model
+    model: LearnedModel
     searches: Sequence[Search]
     marks: list[list[Score]]  # each example's, out of fold
     lost: list[tuple[str, str, Value]]  # the file, field and label that no option states
-    followed: list[str]  # the fields on which the rules did better
+    followed: list[str]  # the fields on which it did no better than the rules
 
 
 def marks_of(example: Example, spec: Spec, findings: Sequence[Finding]) -> list[Score]:
@@ -60,6 +61,9 @@ def marks_of(example: Example, spec: Spec, findings: Sequence[Finding]) -> list[
 
 def _own(field: Field, findings: Sequence[Finding]) -> dict[str, Finding]:
     own = [one for one in findings if one.field.partition(".")[0] == field.name]
+    sorts = field.name == KIND and OTHER in choice.names(field)
+    if sorts and own and own[0].status == "not_stated":
+        own = [replace(own[0], status="found", value=OTHER)]
     return {str(at): one for at, one in enumerate(own or [Finding(field.name, "not_stated")])}
 
 
@@ -81,7 +85,7 @@ class _Trainer:
 
     def __init__(self, examples: Sequence[Example], searches: Sequence[Search]) -> None:
         self.examples, self.searches = examples, list(searches)
-        self.model = Model({}, {}, {})
+        self.model = LearnedModel({}, {}, {})
         self.picked: list[Picked] = [{} for _ in examples]
         self.lost: list[tuple[str, str, Value]] = []
         self.followed: list[str] = []
@@ -105,17 +109,29 @@ class _Trainer:
         if not matrices:
             return
         plain = {leaf.name: PRIOR for leaf in field.leaves}
-        for fold in self._folds:
-            weights = plain | {leaf: each.fit(fold) for leaf, each in matrices.items()}
-            for at in fold & known.keys():
-                picked[at][name] = chosen(searches[at], known[at], weights)
-        if sum(_lead(searches[at], self.examples[at], known[at], picked[at]) for at in known) < 0:
-            self.followed.append(name)
-            matrices.clear()
-            for at in known:
-                picked[at][name] = chosen(searches[at], known[at], plain)
+        fitted = [
+            plain | {leaf: each.fit(fold) for leaf, each in matrices.items()}
+            for fold in (*self._folds, ())
+        ]
+
+        def test() -> None:
+            for fold, weights in zip(self._folds, fitted, strict=False):
+                for at in fold & known.keys():
+                    picked[at][name] = chosen(searches[at], known[at], weights)
+
+        test()
         self.model.asked[name] = asked_by(field)
-        self.model.weights.update(plain | {leaf: each.fit() for leaf, each in matrices.items()})
+        leads = [_lead(searches[at], self.examples[at], known[at], picked[at]) for at in known]
+        if sum(leads) <= sqrt(sum(map(abs, leads))):  # a lead that chance could give
+            self.followed.append(name)
+            if field.many or field.columns:
+                for at in known:
+                    del picked[at][name]
+                return
+            for weights in fitted:  # they now say only how sure the rules' value is
+                weights[name] = weights[name] | {FOLLOWS: 1}
+            test()
+        self.model.weights.update(fitted[-1])
         self.searches = list(map(of_kind, searches, picked))
 
     def _lessons(self, known: dict[int, Field]) -> dict[str, list[tuple[int, Lesson]]]:
@@ -143,7 +159,7 @@ def _folds(examples: Sequence[Example], usable: Sequence[int]) -> list[set[int]]
     return [fold for fold in folds if fold]
 
 
-def _findings(search: Search, picked: Picked, model: Model) -> Sequence[Finding]:
+def _findings(search: Search, picked: Picked, model: LearnedModel) -> Sequence[Finding]:
     return answered(search, picked, model, "model").findings or ()
 
 
@@ -162,12 +178,12 @@ def _lead(search: Search, example: Example, field: Field, picked: Picked) -> int
             return mark("", field, example.labels[field.name], own).outcome == "right"
         return not any(_is_rejected(example, search.spec, one) for one in own.values())
 
-    ours = _findings(search, picked, Model({}, {}, {}))
+    ours = _findings(search, picked, LearnedModel({}, {}, {}))
     return is_right(ours) - is_right(search.findings)
 
 
 def _trials(search: Search, example: Example, picked: Picked) -> Iterator[Trial]:
-    findings = _findings(search, picked, Model({}, {}, {}, sure=0))
+    findings = _findings(search, picked, LearnedModel({}, {}, {}, sure=0))
     for field in search.fields.values():
         own, rows = _own(field, findings), example.labels.get(field.name)
         for row in dict.fromkeys(one.row for one in own.values()):
@@ -179,7 +195,7 @@ def _trials(search: Search, example: Example, picked: Picked) -> Iterator[Trial]
                     yield Trial(one.field, pick, right, one.confidence == "established")
 
 
-def _calibrated(model: Model, trials: Sequence[Trial]) -> Model:
+def _calibrated(model: LearnedModel, trials: Sequence[Trial]) -> LearnedModel:
     # Two made-up trials, a sure one right and an unsure one wrong, so that both outcomes are seen.
     rows = [{"odds": 3.0}, {"odds": -3.0}]
     rows += [one.pick.signals | {f"field: {one.leaf}": 1} for one in trials]

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from sourcemark.extract.engines.learned.candidates import POINTED
 from sourcemark.extract.engines.learned.features import Group
 from sourcemark.extract.engines.learned.model import NOTHING
 from sourcemark.pipeline.learning.examples import Lesson
@@ -20,7 +21,7 @@ from sourcemark.pipeline.learning.examples import Lesson
 # Where the weights start, and what they are drawn back to: with these alone, it follows the rules.
 PRIOR = {
     NOTHING: 7.0,
-    "the rules point at it": 8.0,
+    POINTED: 8.0,
     "the rules' value: established": 2.0,
     "the rules' value: inferred": 1.0,
 }

@@ -17,6 +17,7 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.sources.local import InputFile, discover
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.custody import retention
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.evaluation.scores import Score, mark, score
 from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth, scored
@@ -100,6 +101,10 @@ def evaluate(
             runs.change(db, run_id, name=runs.EVALUATION + name)
         drive(context, run_id, options)
         summary = run.finish_run(context, run_id, None)
+        with context.ledger.reading() as db:  # the run has warned that it left these out
+            barred = retention.barred(db, {source.case for source in sources})
+        for file in (source.path for source in sources if source.case in barred):
+            documents = {k: v for k, v in documents.items() if not f"{k}/".startswith(f"{file}/")}
         ended = summary.status not in runs.UNFINISHED
         marks = _marks(context, run_id, loaded, documents, path) if ended else []
     return Evaluation(asked, summary, marks, least, documents)

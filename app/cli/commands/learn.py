@@ -57,7 +57,7 @@ def _show(result: dict[str, Any]) -> None:
     if names := result["without_examples"]:
         say(f"The rules answer the fields that have no examples: {', '.join(names)}")
     if names := result["follows_rules"]:
-        say(f"It points where the rules do for these, as that did better: {', '.join(names)}")
+        say(f"It points where the rules do for these, having done no better: {', '.join(names)}")
     if result["established_from"] is None:
         say("It will call no value established: too few examples show it 97% right.", "yellow")
     if result["in_use"]:

@@ -40,6 +40,8 @@ def show(story: Json, *, full: bool) -> None:
         _context(story["context"])
     if story["normalisation"]:
         _normalisation(story["normalisation"])
+    if story["model"]:
+        _model(story["model"])
     if story["findings"] and not finding:
         _findings(story["findings"])
     if story["attempts"]:
@@ -126,6 +128,14 @@ def _normalisation(normalised: Json) -> None:
     _line("How", normalised["basis"])
     locale = f"locale {normalised['locale']}" if normalised["locale"] else "no locale given"
     _line("By", f"normaliser {normalised['normaliser']}, {locale}")
+
+
+def _model(model: Json) -> None:
+    _heading(f"Model {plain(model['name'])}")
+    _line("Trained", f"at {model['trained_at']}, on {counted(len(model['examples']), 'example')}")
+    _line("Probability", model["probability"] is not None and f"{model['probability']:.1%}")
+    for each in model["features"]:
+        _line(f"{each['weight']:+.2f}", each["feature"])
 
 
 def _findings(findings: list[Json]) -> None:

@@ -8,12 +8,12 @@ from sourcemark.domain.findings import Answer, Finding
 from sourcemark.domain.spec import KIND, Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task, rules
 from sourcemark.extract.engines.learned.candidates import Search
-from sourcemark.extract.engines.learned.model import VERSION, Model, Pick, chosen
+from sourcemark.extract.engines.learned.model import VERSION, LearnedModel, Pick, chosen
 from sourcemark.extract.proof.prove import prove
 
 Chosen = Mapping[str, list[dict[str, Pick]]]  # by field
 
-loaded = lru_cache(4)(Model.from_json)
+loaded = lru_cache(4)(LearnedModel.from_json)
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,14 @@ class LearnedEngine:
         return answer(Search(task.content, task.spec), loaded(self.body), self.name)
 
 
-def answer(search: Search, model: Model, name: str) -> Answered:
+def answer(search: Search, model: LearnedModel, name: str) -> Answered:
     return answered(*choose(search, model), model, name)
 
 
-def choose(search: Search, model: Model) -> tuple[Search, Chosen]:
+def choose(search: Search, model: LearnedModel) -> tuple[Search, Chosen]:
     picked: dict[str, list[dict[str, Pick]]] = {}
     for field in [] if search.is_for_rules else model.fields(search.spec):
-        if own := search.fields.get(field.name):
+        if (own := search.fields.get(field.name)) and own.leaves[0].name in model.weights:
             picked[field.name] = chosen(search, own, model.weights)
             search = of_kind(search, picked)
     return search, picked
@@ -54,7 +54,7 @@ def of_kind(search: Search, picked: Chosen) -> Search:
     return search
 
 
-def answered(search: Search, picked: Chosen, model: Model, name: str) -> Answered:
+def answered(search: Search, picked: Chosen, model: LearnedModel, name: str) -> Answered:
     """The picks, and the rules' answer for every other field, with their proof."""
     ours, ruled = Answer({}, {}, name), search.ruled
     for field in (search.fields[each] for each in picked):

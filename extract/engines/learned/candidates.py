@@ -15,8 +15,8 @@ from sourcemark.domain.values import Date, Kind, Mention, Quantity, Value, canon
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Task
 from sourcemark.extract.engines.learned.features import (
+    FeaturedPage,
     Group,
-    PageView,
     named_by,
     shape,
     size,
@@ -33,6 +33,7 @@ from sourcemark.normalize.units import convert
 
 # A longer document, of some 300 pages, has too many candidates to hold, and is left to the rules.
 MOST_CHARACTERS = 1_000_000
+POINTED = "the rules point at it"
 _MOST_TOKENS = 10  # in a text, unless it runs to the end of its cell
 _MOST_IN_PROSE = 6
 _MOST_REPEATS = 6  # of one text, past which only the rules' own place is an option
@@ -46,7 +47,7 @@ _DIGITS = re.compile(r"0+")
 class Option(NamedTuple):
     """Words that might state a value. `keys` are its readings: several, if it is ambiguous."""
 
-    view: PageView
+    view: FeaturedPage
     start: int
     end: int
     keys: tuple[Hashable, ...]
@@ -106,10 +107,10 @@ class Search:
         return SUMMARY_PAGE in self.content.metadata or length > MOST_CHARACTERS
 
     @cached_property
-    def views(self) -> list[PageView]:
-        views: list[PageView] = []
+    def views(self) -> list[FeaturedPage]:
+        views: list[FeaturedPage] = []
         for index in range(len(self.content.pages)):
-            views.append(PageView(self.content, index, views[-1] if views else None))
+            views.append(FeaturedPage(self.content, index, views[-1] if views else None))
         return views
 
     def options(self, leaf: Field) -> list[Option]:
@@ -123,17 +124,20 @@ class Search:
         if alike not in self._plain:
             self._plain[alike] = _described(leaf, list(self._found(leaf)), listed)
         plain = self._plain[alike]
-        ruled = [pair for finding in self.findings for pair in self._ruled(leaf, finding)]
+        findings = [each for each in self.findings if each.field == leaf.name]
+        ruled = [pair for finding in findings for pair in self._ruled(leaf, finding)]
         places = {one[:4] for one in plain}
         extra = _described(leaf, [one for one, _ in ruled if one[:4] not in places], listed)
         starts = {(one.view, one.start) for one, _ in ruled}
         ends = {(one.view, one.end) for one, _ in ruled}
         exact = {one[:4]: how for one, how in ruled}
-        same = {one.keys: how for one, how in ruled if not listed}
+        same: dict[Hashable, str]
+        same = {(key_of(leaf, v),): "ambiguous" for each in findings for v in each.candidates}
+        same = {} if listed else same | {one.keys: how for one, how in ruled}
         for one in plain + extra:
             evidence: Group = ()
             if how := exact.get(one[:4]):
-                evidence = "the rules point at it", f"the rules' value: {how}"
+                evidence = POINTED, f"the rules' value: {how}"
             elif how := same.get(one.keys):
                 evidence = (f"the rules' value: {how}",)
             elif (one.view, one.start) in starts:
@@ -145,11 +149,11 @@ class Search:
             yield Option(one.view, one.start, one.end, one.keys, groups, one.judged)
 
     def _ruled(self, leaf: Field, finding: Finding) -> Iterator[tuple[Option, str]]:
-        if finding.field == leaf.name and finding.readings and (cited := finding.citation):
+        if finding.readings and (cited := finding.citation):
             view = next(view for view in self.views if view.page.number == cited.page)
-            keys = tuple(key_of(leaf, value) for value in finding.readings)
             judged = canonical(finding.readings[0]) if leaf.type in ("choice", "boolean") else None
             span = cited.words_start, cited.words_start + len(cited.words)
+            keys = tuple(key_of(leaf, value) for value in finding.readings)
             yield Option(view, *span, keys, (), judged), finding.confidence or "ambiguous"
 
     def _found(self, leaf: Field) -> Iterator[Option]:
@@ -179,7 +183,7 @@ class Search:
                     for span in islice(_sentences(view, cell), 1):
                         yield Option(view, *span, (key_of(leaf, name),), anywhere, name)
 
-    def _figure(self, leaf: Field, view: PageView, mention: Mention) -> Iterator[Option]:
+    def _figure(self, leaf: Field, view: FeaturedPage, mention: Mention) -> Iterator[Option]:
         content, span, read = self.content, (mention.start, mention.end), cast(Any, mention)
         if (mention.kind == "date") != (leaf.type == "date"):
             return
@@ -199,12 +203,12 @@ class Search:
             yield Option(view, *span, tuple(key_of(leaf, value) for value in values))
 
 
-def _sentences(view: PageView, cell: Span) -> Iterator[Span]:
+def _sentences(view: FeaturedPage, cell: Span) -> Iterator[Span]:
     for found in re.finditer(r"\w.*?(?:(?<=\w{3})[.;](?= )|\Z)", view.of(cell)):
         yield Span(cell.start + found.start(), cell.start + found.end())
 
 
-def _texts(view: PageView) -> Iterator[tuple[int, int]]:
+def _texts(view: FeaturedPage) -> Iterator[tuple[int, int]]:
     """Runs of tokens in a cell, but in running text only those that look like names or codes."""
     for cell in view.every_cell():
         tokens = list(_TOKEN.finditer(view.text, *cell))

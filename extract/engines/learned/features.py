@@ -46,10 +46,10 @@ class Captions(NamedTuple):
     heading: Group
 
 
-class PageView(Layout):
+class FeaturedPage(Layout):
     """A page, and the features of the places on it."""
 
-    def __init__(self, content: Content, index: int, previous: "PageView | None") -> None:
+    def __init__(self, content: Content, index: int, previous: "FeaturedPage | None") -> None:
         super().__init__(content, content.pages[index], 0, frozenset())
         self._previous = previous
         self._where = f"page: {size(index + 1)}", f"last page: {index + 1 == len(content.pages)}"
@@ -68,7 +68,7 @@ class PageView(Layout):
         return (cell for row in range(self.line_count) for cell in self.cells(row))
 
     @cached_property
-    def _headers(self) -> list[tuple["PageView", int] | None]:
+    def _headers(self) -> list[tuple["FeaturedPage", int] | None]:
         """For each line, the last one above it that could head a table."""
         headers = [self._previous._headers[-1] if self._previous else None]
         for row in range(self.line_count):

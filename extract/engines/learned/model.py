@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 from math import exp, log
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ import orjson
 from sourcemark.domain.findings import Confidence, Pointer
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.extract.engines.learned.candidates import Option, Search, askable
+from sourcemark.extract.engines.learned.candidates import POINTED, Option, Search, askable
 from sourcemark.extract.proof import selection
 
 # Raise it whenever a change to the candidates or the features makes stored weights mean otherwise.
 VERSION = "1"
 NOTHING = "nothing is stated"  # the one feature of pointing nowhere
+FOLLOWS = "it follows the rules"  # among the weights of a field that they may only be doubted on
 _TRIED = 3  # of the best options, until the proof reads one
 
 Weights = Mapping[str, float]
@@ -27,6 +29,7 @@ class Pick(NamedTuple):
 
     option: Option | None
     share: float
+    tied: Sequence[Pointer] = ()  # the rules' pointers, if it is their choice between several
 
     @property
     def signals(self) -> dict[str, float]:
@@ -37,7 +40,7 @@ class Pick(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class LearnedModel:
     """`asked` is what each learned field was; `weights` are by field or column, then feature."""
 
     asked: dict[str, str]
@@ -47,7 +50,7 @@ class Model:
     version: str = VERSION
 
     @classmethod
-    def from_json(cls, text: str) -> "Model":
+    def from_json(cls, text: str) -> "LearnedModel":
         return cls(**orjson.loads(text))
 
     def fields(self, spec: Spec) -> list[Field]:
@@ -64,6 +67,8 @@ class Model:
     def pointers(self, leaf: str, pick: Pick) -> list[Pointer]:
         if pick.option is None:
             return []
+        if pick.tied:  # the proof makes these ambiguous, as it does for the rules
+            return list(pick.tied)
         likely = self.probability(leaf, pick)
         if likely >= self.sure:
             return [pick.option.pointer()]
@@ -100,29 +105,34 @@ def picks(search: Search, leaf: Field, weights: Weights) -> list[Pick]:
                     known = sums[group] = sum([weights.get(feature, 0) for feature in group])
                 score += known
             scores.append(score)
-        found.append(_pick(search, leaf, options, scores, weights.get(NOTHING, 0)))
+        found.append(_pick(search, leaf, options, scores, weights))
     return found
 
 
 def _pick(
-    search: Search, leaf: Field, options: list[Option], scores: list[float], nothing: float
+    search: Search, leaf: Field, options: list[Option], scores: list[float], weights: Weights
 ) -> Pick:
+    nothing = weights.get(NOTHING, 0)
     top = max([nothing, *scores])
     beliefs: dict[Hashable, float] = defaultdict(float)
     for one, score in zip(options, scores, strict=True):
         beliefs[one.keys] += exp(score - top)
     none = exp(nothing - top)
     total = none + sum(beliefs.values())
-    for keys in sorted(beliefs, key=lambda keys: -beliefs[keys])[:_TRIED]:
-        if beliefs[keys] < none:
-            break
-        places = (at for at, one in enumerate(options) if one.keys == keys)
-        best = options[max(places, key=scores.__getitem__)]
+    if FOLLOWS in weights:
+        allowed = [at for at, one in enumerate(options) if POINTED in one.groups[-1]]
+    else:
+        allowed = [at for at, one in enumerate(options) if beliefs[one.keys] >= none]
+    for place in nlargest(_TRIED, allowed, lambda at: (beliefs[options[at].keys], scores[at])):
+        best = options[place]
+        ruled = search.ruled.pointers.get(leaf.name, ())
+        if len(best.keys) > 1 and ruled[1:] and POINTED in best.groups[-1] and not leaf.many:
+            return Pick(best, beliefs[best.keys] / total, ruled)
         at = best.pointer()
         words = at.quote if best.judged else best.view.page.text[best.start : best.end]
         start = at.start if best.judged else best.start
         if selection.read(search.content, leaf, at.page, words, start, best.judged or "").readings:
-            return Pick(best, beliefs[keys] / total)
+            return Pick(best, beliefs[best.keys] / total)
     return Pick(None, none / total)
 
 
