@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort
 from sourcemark.extract.labels.phrase_index import key_of
-from sourcemark.extract.labels.vocabulary import lexicon
+from sourcemark.extract.labels.vocabulary import lexicon, phrases
 
 # What a cell weighs: a title alone; with other words; the label of a number; any other label.
 _ALONE, _HEADING, _NUMBERED, _LABEL, REFERENCE = 4.5, 3.5, 2.1, 2.0, 1.0
@@ -52,6 +52,11 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     cover = next(lexicon("sorts.letter.covers").find(text, 0, len(text)), None)
     if cover and len(text) < _NOTE and not alone:
         found.append(Heading(words.known("letter"), _COVER, cover.start, cover.end, plain=True))
+    head = list(islice(_CELL.finditer(text.partition("\n")[0]), 30))
+    if len(head) > 2 and not any(each.end <= head[-1].end() for each in found):
+        columns = phrases("sorts.bank_statement.columns")
+        if any(key_of(cell[0]) in columns for cell in head):
+            found.append(Heading(words.known("bank_statement"), _HEADING, 0, head[-1].end()))
     # With no title, a document is what its first number is of. Any receipt has an order's.
     if numbered and not any(each.plain for each in found):
         known = numbered.sort.known

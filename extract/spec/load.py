@@ -42,6 +42,7 @@ _ONLY_FOR = {
 _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
+_CREDIT_NOTE = re.compile(r"credit[ _-]?(?:note|memo)s?", re.IGNORECASE)
 
 
 def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
@@ -143,6 +144,8 @@ def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> Doc
     if any(each.lower() == KIND for each in fields):
         raise ConfigError(f'{subject} has a field named "{KIND}"; rename it, say to "{KIND}_ref"')
     amounts = [each for each, field in fields.items() if field.type == "money"]
+    if "negative" not in given.model_fields_set and _CREDIT_NOTE.fullmatch(name):
+        given.negative = [each for each in amounts if each in ("net", "tax", "total")]
     for each in given.negative:
         if each not in amounts:
             advice = suggest(each, amounts) if amounts else "add that field"

@@ -105,7 +105,20 @@ def test_under_the_invoice_spec_only_an_invoice_has_an_established_total(kind, t
 def test_a_bank_statement_is_told_from_a_suppliers_by_its_words():
     rows = "Date\tDetails\tPaid out\tPaid in\tBalance\n1 May 2026\tInvoice 12\t60.00\t\t40.00"
     assert read(f"Northern Bank\nStatement of Account\n{rows}")["kind"].value == "bank_statement"
-    assert read(rows)["kind"].value == "bank_statement"
+    assert (
+        read("Date\tText\tAmount\tBalance\n1 May\tRent\t-6.00\t4.00")["kind"].value
+        == "bank_statement"
+    )
+    assert (
+        read("Date\tInvoice\tAmount\tBalance\n1 May\t7\t6.00\t6.00")["kind"].value
+        != "bank_statement"
+    )
+
+
+def test_a_credit_note_does_not_take_the_number_of_its_invoice():
+    found = read(f"{HEAD}Credit Note\nInvoice number: INV-1\nTotal credit: £12.00")
+    assert found["invoice_number"].confidence != "established"
+    assert found["total"].value.amount == -12
 
 
 @pytest.mark.parametrize("printed", ["£120.00", "-£120.00", "(£120.00)", "£120.00 CR"])

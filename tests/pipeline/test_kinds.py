@@ -15,7 +15,6 @@ name = "post"
 total = {type = "money"}
 lines = {type = "table", columns = {item.type = "text", amount.type = "money"}}
 [kinds.credit_note]
-negative = ["total"]
 fields.total.type = "money"
 [kinds.delivery_note]
 """

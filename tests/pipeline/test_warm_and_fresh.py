@@ -60,6 +60,7 @@ EDITS = {
         '[[checks]]\nid = "big"\nmessage = "Big"\nexpression = "revenue > 150"\n[fields.year]',
     ),
     "verdict": ("[fields.lines]", '[verdict]\nquestion = "Sound?"\n[fields.lines]'),
+    "kinds": ("[fields.status]", '[kinds.accounts]\ndescription = "Accounts"\n[fields.status]'),
     "type": ('amount]\ntype = "money"', 'amount]\ntype = "number"'),
     "description": ("[fields.net]", '[fields.net]\ndescription = "Turnover"'),
     "labels": ('["revenue"]', '["revenue", "turnover"]'),
@@ -74,6 +75,7 @@ EDITS = {
     "sum_of": ("[fields.revenue]", '[fields.revenue]\nsum_of = ["net"]'),
     "columns": ('"table"', '"table"\n[fields.lines.columns.price]\ntype = "money"'),
 }
+TESTED_APART = {"settled", "negative", "pictures", "unasked", "requires"}
 READ_AFTER_THE_PROOF = {"checks", "verdict", "scope", "prefer"}
 
 
@@ -86,7 +88,7 @@ def edited(desk, text, key):
 
 def test_every_key_has_an_edit():
     stored = {each.name for kind in (Spec, Field) for each in dataclasses.fields(kind)}
-    assert stored | {*specs._TOP_KEYS, *specs._FIELD_KEYS} == set(EDITS)
+    assert stored - TESTED_APART == set(EDITS)
 
 
 @pytest.mark.parametrize("key", EDITS)
