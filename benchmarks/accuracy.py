@@ -30,7 +30,6 @@ SPECS = {
     "contracts": "contract",
     "adbuys": "adbuy.toml",
     "einvoices": "invoice",
-    "einvoices/lines": "invoice",
     "bank": "bank_statement",
 }
 ALL = "*"  # in place of a field, for the row that sums them
@@ -70,7 +69,7 @@ def measure(corpus, folders, parts, workspace):
     marks = defaultdict(lambda: defaultdict(list))
     for folder in folders:
         spec = corpus / SPECS[folder] if SPECS[folder].endswith(".toml") else SPECS[folder]
-        truth = corpus / folder.partition("/")[0] / "truth.jsonl"
+        truth = corpus / folder / "truth.jsonl"
         result = evaluate(truth, spec=spec, workspace=workspace, observer=Observer())
         rows = {row.file: row for row in load_truth(truth, result.asked.spec)}
         rows = {file: row for file, row in rows.items() if part_of(row) in parts}
