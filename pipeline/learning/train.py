@@ -22,13 +22,15 @@ from sourcemark.pipeline.learning.examples import Example, Lesson, emptied, less
 from sourcemark.pipeline.learning.weights import PRIOR, Lessons
 
 _FOLDS = 5
-MOST_EMPTIED = 40
-EMPTIED_WEIGHT = 0.2
+_MOST_EMPTIED = 40  # each costs as much as an example
+_EMPTIED_WEIGHT = 0.2  # against an example's 1: most documents do state their fields
 # Values are established from the probability above which no more than this share were wrong,
 # counting one more wrong than was seen: so it takes 33 right ones to establish any.
-MOST_WRONG = 0.03
-LEAST_SURE = 0.9
-C = 1.0
+_MOST_WRONG = 0.03
+# A small sample can be free of errors by luck. So with few examples a value needs a higher
+# probability, and precedents: examples that were right in the same setting.
+_MANY_EXAMPLES = 60
+_WITH_FEW, _WITH_MANY = (0.95, 2), (0.92, 0)
 
 Picked = dict[str, list[dict[str, Pick]]]
 
@@ -38,6 +40,7 @@ class Trial(NamedTuple):
 
     leaf: str
     pick: Pick
+    setting: str
     right: bool
     counts: bool  # nothing but the model's doubt keeps it from being established
 
@@ -75,8 +78,12 @@ def train(spec: Spec, examples: Sequence[Example], progress: Callable[[int, int]
             progress(done, len(askable(spec)))
             trainer.learn(field)
     every = list(zip(trainer.searches, examples, trainer.picked, strict=True))
-    model = _calibrated(trainer.model, [trial for each in every for trial in _trials(*each)])
-    marks = [marks_of(one, spec, _findings(search, own, model)) for search, one, own in every]
+    trials = [list(_trials(*each)) for each in every]
+    model = _calibrated(trainer.model, trials)
+    marks = [
+        marks_of(example, spec, _findings(search, picked, _unseen(model, own)))
+        for (search, example, picked), own in zip(every, trials, strict=True)
+    ]
     return Trained(model, ruled, marks, trainer.lost, trainer.followed)
 
 
@@ -91,7 +98,7 @@ class _Trainer:
         self.followed: list[str] = []
         self._usable = [at for at, search in enumerate(searches) if not search.is_for_rules]
         self._folds = _folds(examples, self._usable)
-        some = self._usable[:: ceil(len(self._usable) / MOST_EMPTIED) or 1]
+        some = self._usable[:: ceil(len(self._usable) / _MOST_EMPTIED) or 1]
         self._emptied = [(at, *one) for at in some for one in emptied(searches[at], examples[at])]
 
     def learn(self, field: Field) -> None:
@@ -108,7 +115,7 @@ class _Trainer:
         }
         if not matrices:
             return
-        plain = {leaf.name: PRIOR for leaf in field.leaves}
+        plain = {leaf.name: PRIOR | {FOLLOWS: 1} for leaf in field.leaves}
         fitted = [
             plain | {leaf: each.fit(fold) for leaf, each in matrices.items()}
             for fold in (*self._folds, ())
@@ -145,7 +152,7 @@ class _Trainer:
             if at in known and (field := known[at]).name in names:
                 silent = replace(self.examples[at], labels={field.name: []})
                 own = lessons(search, silent, field, field)[0]
-                taught[field.name] += ((at, one._replace(weight=EMPTIED_WEIGHT)) for one in own)
+                taught[field.name] += ((at, one._replace(weight=_EMPTIED_WEIGHT)) for one in own)
         return taught
 
 
@@ -192,24 +199,53 @@ def _trials(search: Search, example: Example, picked: Picked) -> Iterator[Trial]
             for one in (one for one in cells.values() if one.value is not None):
                 judged = rows is not None or _is_rejected(example, search.spec, one)
                 if judged and (pick := pick_of(one, picked)):
-                    yield Trial(one.field, pick, right, one.confidence == "established")
+                    counts = one.confidence == "established"
+                    yield Trial(one.field, pick, pick.setting(one.field), right, counts)
 
 
-def _calibrated(model: LearnedModel, trials: Sequence[Trial]) -> LearnedModel:
+def _calibrated(model: LearnedModel, trials: Sequence[Sequence[Trial]]) -> LearnedModel:
+    """From each example's trials."""
+    total = Counter(key for own in trials for key in {(one.setting, one.right) for one in own})
+    settings = {name: [total[name, True], total[name, False]] for name, _ in sorted(total)}
+    model, flat = replace(model, settings=settings), [one for own in trials for one in own]
+    others = [
+        rest.settings[one.setting]
+        for own in trials
+        for rest in [_unseen(model, own)]
+        for one in own
+    ]
     # Two made-up trials, a sure one right and an unsure one wrong, so that both outcomes are seen.
-    rows = [{"odds": 3.0}, {"odds": -3.0}]
-    rows += [one.pick.signals | {f"field: {one.leaf}": 1} for one in trials]
+    rows = [one.pick.signals(one.leaf, *fared) for one, fared in zip(flat, others, strict=True)]
     names = DictVectorizer(sparse=False)
-    fitted = LogisticRegression(C=C, max_iter=500).fit(
-        names.fit_transform(rows), [True, False, *(one.right for one in trials)]
+    signals = names.fit_transform([{"odds": 3.0}, {"odds": -3.0}, *rows])
+    fitted = LogisticRegression(max_iter=500).fit(signals, [True, False, *(t.right for t in flat)])
+    weights = zip(
+        (*names.feature_names_, "always"), (*fitted.coef_[0], *fitted.intercept_), strict=True
     )
-    weights = dict(zip(names.feature_names_, fitted.coef_[0], strict=True))
-    weights["always"] = fitted.intercept_[0]
-    model = replace(model, calibration={k: round(float(v), 3) for k, v in weights.items()}, sure=2)
-    ranked = [(model.probability(one.leaf, one.pick), one.right) for one in trials if one.counts]
-    wrong = 1
-    for count, (likely, right) in enumerate(sorted(ranked, key=lambda p: (-p[0], p[1])), 1):
+    least, precedents = _WITH_MANY if len(trials) >= _MANY_EXAMPLES else _WITH_FEW
+    ranked = sorted(
+        (-likely, one.right)
+        for one, fared, likely in zip(
+            flat, others, fitted.predict_proba(signals)[2:, 1], strict=True
+        )
+        if one.counts and fared[0] >= precedents and likely >= least
+    )
+    sure, wrong = 2.0, 1
+    for count, (likely, right) in enumerate(ranked, 2):
         wrong += not right
-        if likely >= LEAST_SURE and wrong <= MOST_WRONG * (count + 1):
-            model = replace(model, sure=likely)
-    return model
+        sure = round(-float(likely), 4) if wrong <= _MOST_WRONG * count else sure
+    return replace(
+        model,
+        calibration={name: round(float(weight), 3) for name, weight in weights},
+        sure=sure,
+        precedents=precedents,
+        least_share=0.5,
+    )
+
+
+def _unseen(model: LearnedModel, own: Sequence[Trial]) -> LearnedModel:
+    """The model without what one example's trials told it of their settings."""
+    settings = dict(model.settings)
+    for name, right in {(one.setting, one.right) for one in own}:
+        settings[name] = [settings[name][0] - right, settings[name][1] - (not right)]
+    return replace(model, settings=settings)

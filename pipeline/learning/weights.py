@@ -15,18 +15,17 @@ from scipy.sparse import csr_array
 
 from sourcemark.extract.engines.learned.candidates import POINTED
 from sourcemark.extract.engines.learned.features import Group
-from sourcemark.extract.engines.learned.model import NOTHING
+from sourcemark.extract.engines.learned.model import FOLLOWS, NOTHING
 from sourcemark.pipeline.learning.examples import Lesson
 
-# Where the weights start, and what they are drawn back to: with these alone, it follows the rules.
+# Where the weights start, and what they are drawn back to.
 PRIOR = {
-    NOTHING: 7.0,
-    POINTED: 8.0,
-    "the rules' value: established": 2.0,
-    "the rules' value: inferred": 1.0,
+    NOTHING: 3.5,
+    POINTED: 4.0,
+    "the rules' value: established": 1.0,
+    "the rules' value: inferred": 0.5,
 }
-START = 0.5
-PENALTY = 0.3
+_PENALTY = 0.3  # on the square of a weight's distance from where it started
 _STEPS = 40
 _LEAST_WEIGHT = 0.005  # smaller ones are not stored
 
@@ -59,14 +58,14 @@ class Lessons:
     def fit(self, left_out: Collection[int] = ()) -> dict[str, float]:
         taught = ~np.isin(self._examples, list(left_out))
         if not taught.any():
-            return PRIOR
+            return PRIOR | {FOLLOWS: 1}
         rows, sizes = np.repeat(taught, self._sizes), self._sizes[taught]
         options, right, weights = self._options[rows], self._right[rows], self._weights[taught]
         # A word of just one example can teach nothing about another, and may be a person's name.
         kept = self._seen[np.unique(self._examples[taught])].sum(axis=0) > 1
         kept = np.flatnonzero(kept | np.isin(self._names, list(PRIOR)))
         groups, names = self._groups[:, kept], [self._names[at] for at in kept]
-        prior = np.array([PRIOR.get(name, 0) * START for name in names])
+        prior = np.array([PRIOR.get(name, 0) for name in names])
         starts = np.cumsum(sizes) - sizes
 
         def loss(fitted: Any) -> tuple[float, Any]:
@@ -75,8 +74,8 @@ class Lessons:
             every, good = np.add.reduceat(beliefs, starts), np.add.reduceat(beliefs * right, starts)
             pull = np.repeat(weights / every, sizes) - right * np.repeat(weights / good, sizes)
             drift = fitted - prior
-            cost = weights @ np.log(every / good) + PENALTY * (drift @ drift) / 2
-            return cost, (beliefs * pull) @ options @ groups + PENALTY * drift
+            cost = weights @ np.log(every / good) + _PENALTY * (drift @ drift) / 2
+            return cost, (beliefs * pull) @ options @ groups + _PENALTY * drift
 
         fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
         pairs = zip(names, fitted.tolist(), strict=True)

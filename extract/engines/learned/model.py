@@ -1,10 +1,11 @@
 """A trained model, which is plain data, and how it chooses among a document's options."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
-from math import exp, log
+from math import exp, log, log1p
 from typing import NamedTuple
 
 import orjson
@@ -19,6 +20,7 @@ from sourcemark.extract.proof import selection
 VERSION = "1"
 NOTHING = "nothing is stated"  # the one feature of pointing nowhere
 FOLLOWS = "it follows the rules"  # among the weights of a field that they may only be doubted on
+_SETTING = ("caption:", "last mark:", "mark after:")
 _TRIED = 3  # of the best options, until the proof reads one
 
 Weights = Mapping[str, float]
@@ -31,12 +33,17 @@ class Pick(NamedTuple):
     share: float
     tied: Sequence[Pointer] = ()  # the rules' pointers, if it is their choice between several
 
-    @property
-    def signals(self) -> dict[str, float]:
-        """What its probability of being right is fitted to."""
+    def setting(self, leaf: str) -> str:
+        """Equal for a field's values that have the same caption and end alike."""
+        features = (name for group in (self.option.groups if self.option else ()) for name in group)
+        return digest(leaf, [name for name in features if name.startswith(_SETTING)])[:12]
+
+    def signals(self, leaf: str, right: int, wrong: int) -> dict[str, float]:
+        """What its probability is fitted to, given how other examples fared in its setting."""
         share = min(max(self.share, 0.001), 0.999)
         evidence = self.option.groups[-1] if self.option else ()
-        return {"odds": log(share / (1 - share))} | {f: 1 for f in evidence if "rules' value:" in f}
+        signals = {"odds": log(share / (1 - share)), "right": log1p(right), "wrong": log1p(wrong)}
+        return signals | {f"field: {leaf}": 1} | {f: 1 for f in evidence if "rules' value:" in f}
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,10 @@ class LearnedModel:
     weights: dict[str, dict[str, float]]
     calibration: dict[str, float]  # weights of a pick's signals, and of its field's name
     sure: float = 2  # the probability from which a value is established
+    # In each setting, how many examples it got right and wrong; and how many right it must have.
+    settings: Mapping[str, Sequence[int]] = dataclasses.field(default_factory=dict)
+    precedents: int = 0
+    least_share: float = 0  # of belief, without which the rules' word alone establishes nothing
     version: str = VERSION
 
     @classmethod
@@ -60,7 +71,7 @@ class LearnedModel:
     def probability(self, leaf: str, pick: Pick) -> float:
         if pick.option is None:  # the examples do not say how often nothing is stated
             return round(pick.share, 4)
-        signals = pick.signals | {f"field: {leaf}": 1, "always": 1}
+        signals = pick.signals(leaf, *self.settings.get(pick.setting(leaf), (0, 0))) | {"always": 1}
         odds = sum(self.calibration.get(name, 0) * value for name, value in signals.items())
         return round(1 / (1 + exp(-odds)), 4)
 
@@ -70,10 +81,11 @@ class LearnedModel:
         if pick.tied:  # the proof makes these ambiguous, as it does for the rules
             return list(pick.tied)
         likely = self.probability(leaf, pick)
-        if likely >= self.sure:
+        right, _ = self.settings.get(pick.setting(leaf), (0, 0))
+        if likely >= self.sure and right >= self.precedents and pick.share >= self.least_share:
             return [pick.option.pointer()]
         ceiling: Confidence = "inferred" if likely >= 0.5 else "to_verify"
-        note = f"the model gives it {min(likely, 0.99):.0%}, which its examples do not establish"
+        note = f"the model gives it {min(likely, 0.99):.0%}, but its examples do not establish it"
         return [replace(pick.option.pointer(), ceiling=ceiling, note=note)]
 
 
