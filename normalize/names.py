@@ -73,7 +73,7 @@ def person(text: str) -> set[frozenset[str]]:
 def nearly(one: str, other: str) -> str | None:
     """How two names that do not agree come close, if they do."""
     first, second = name_of(one), name_of(other)
-    if spellings(one) & spellings(other):
+    if abs(len(first.base) - len(second.base)) > 1 or spellings(one) & spellings(other):
         return None
     if first.base == second.base:
         return "their legal forms differ" if first.form and second.form else NO_FORM

@@ -9,7 +9,7 @@ from typing import Any
 from sourcemark.cases.matching.references import accounts, reference
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.decisions import subject_of
-from sourcemark.domain.findings import CONFIDENCES, Citation
+from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import DocumentKind, Spec
 from sourcemark.domain.values import to_json
 from sourcemark.extract.content import Content
@@ -49,7 +49,7 @@ class Copies:
     near: list[str] = field(default_factory=list)  # the near matches that joined them
     disputed: str | None = None  # the field of an open conflict with another
     repeats: bool = False  # it is the later of the two in that conflict
-    _accounts: dict[str, tuple[CaseDocument, Citation]] = field(default_factory=dict)
+    _accounts: set[str] = field(default_factory=set)
     _best: dict[str, tuple[list[CaseFinding], int]] = field(default_factory=dict)
     _read: int = 0  # how many of the copies were read for accounts
 
@@ -73,12 +73,11 @@ class Copies:
     def value(self, part: str) -> Any:
         return finding.current.value if (finding := self.finding(part)) else None
 
-    def accounts(self) -> dict[str, tuple[CaseDocument, Citation]]:
+    def accounts(self) -> set[str]:
         """Those that its copies name, but for one whose total a person has rejected."""
         for each in self.documents[self._read :]:
             if {f.current.status for f in each.about("total")} - {"rejected"}:
-                named = accounts(each.pages()).items()
-                self._accounts = {key: (each, cited) for key, cited in named} | self._accounts
+                self._accounts.update(accounts(each.pages()))
         self._read = len(self.documents)
         return self._accounts
 
@@ -117,6 +116,7 @@ class Matches:
 def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
     made, same_file = Matches(), dict[str, Copies]()
     index = defaultdict[Hashable, list[Copies]](list)
+    disputes: list[tuple[Copies, Copies, str, str | None]] = []
     parts = {kind: compared(spec, kind) for kind in {each.kind for each in sources}}
     for source in sorted(sources, key=lambda each: each.copy):
         if source.source_id in same_file:
@@ -132,15 +132,16 @@ def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
             own.near += filter(None, [near])
         else:
             made.distinct.append(own)
-            for earlier, part, near in judged[:1]:
-                made.conflicts.append(conflict := _conflict(earlier, own, part, near))
-                if subject_of(source.case, conflict) not in source.decided_subjects:
-                    earlier.disputed = own.disputed = conflict["topic"]
-                    own.repeats = True
+            disputes += ((each, own, part, near) for each, part, near in judged[:1])
         same_file[source.source_id] = own
         for key in keys:
             if len(index[key]) < _MOST_RIVALS and own not in index[key]:
                 index[key].append(own)
+    for earlier, later, part, near in disputes:  # now that each side has all its copies
+        made.conflicts.append(conflict := _conflict(earlier, later, part, near))
+        if subject_of(later.first.case, conflict) not in later.first.decided_subjects:
+            earlier.disputed = later.disputed = conflict["topic"]
+            later.repeats = True
     return made
 
 
@@ -201,7 +202,7 @@ def _other_account(one: Copies, other: Copies) -> str | None:
     lone = (
         a for a in one.accounts() if not (a.endswith(theirs) or any(b.endswith(a) for b in theirs))
     )
-    return next(lone, None)
+    return min(lone, default=None)
 
 
 def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> dict[str, Any]:
@@ -223,7 +224,7 @@ def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> dict[s
 
 def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
     """An account is no finding, so a decision on it falls on the total that would go to it."""
-    account = _other_account(own, other) if part == ACCOUNT else None
+    account = (_other_account(own, other) or min(own.accounts())) if part == ACCOUNT else None
     name = own.parts["total" if account else part]
     return [
         {
@@ -239,6 +240,6 @@ def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
         }
         for source in own.documents
         for each in source.about(name)
-        if account or each.current.value is not None
-        for cited in [own.accounts()[account][1] if account else each.current.citation]
+        for cited in [accounts(source.pages()).get(account) if account else each.current.citation]
+        if (cited if account else each.current.value is not None)
     ]

@@ -25,7 +25,14 @@ class Payment:
     day: str
     words: str  # the payee and the reference
     findings: list[CaseFinding]
+    account: str  # the last figures of the one that it left, if its statement says
     doubt: str | None = None
+
+    def may_repeat(self, other: "Payment") -> bool:
+        """Whether it may be the same transaction, as another statement words it."""
+        apart = self.findings[0].document is not other.findings[0].document
+        alike = self.day and (self.day, self.amount) == (other.day, other.amount)
+        return bool(apart and alike) and _may_be_one(self.account, other.account)
 
     def __str__(self) -> str:
         what = "payment" if self.amount > 0 else "receipt"
@@ -55,6 +62,9 @@ class Bill:
         return self.amount + credited - sum(part for _, part in self.paid)
 
     def pay(self, payment: Payment, amount: Decimal) -> None:
+        if any(payment.may_repeat(earlier) for earlier, _ in self.paid[-_MOST_ALIKE:]):
+            self.doubts.append(f"{payment} is in two statements in other words, and counts once")
+            return
         again = amount > self.due and any(part == amount for _, part in self.paid)
         if amount < 0 and self.twice and self.twice[-1][1] == -amount:  # it was given back
             self.twice.pop()
@@ -88,7 +98,7 @@ class NumberIndex:
 
 def payments_in(statements: Iterable[Copies], doubts: list[str]) -> list[Payment]:
     """In the order of their days. Statements that overlap give a transaction once."""
-    found, seen = [], Counter[Hashable]()
+    found, seen = [], defaultdict[Hashable, Counter[str]](Counter)  # how often, by account
     for statement in statements:
         rows = defaultdict[int | None, dict[str, CaseFinding]](dict)
         for each in statement.about("transactions"):
@@ -113,14 +123,21 @@ def payments_in(statements: Iterable[Copies], doubts: list[str]) -> list[Payment
                 continue
             words = " ".join(said.get(name, "") for name in ("party", "reference")).strip()
             amount, day = -money.amount if signed else money.amount, said.get("date", "")
-            payment = Payment(amount, money.currency, day, words, [*row.values()])
+            payment = Payment(amount, money.currency, day, words, [*row.values()], account)
             if cell.confidence == "to_verify" or not signed:
                 why = "is still to verify" if signed else "may be money paid in"
                 payment.doubt = f"{payment} {why}"
-            own[key := (account, day, amount, "".join(names.words(words)))] += 1
-            found += [payment] * (own[key] > seen[key])
-        seen |= own
+            written = row["date"].current.readings if "date" in row else path
+            own[key := (written or path, amount, "".join(names.words(words)))] += 1
+            if all(own[key] > n for other, n in seen[key].items() if _may_be_one(account, other)):
+                found.append(payment)
+        for known, times in own.items():
+            seen[known][account] = max(seen[known][account], times)
     return sorted(found, key=lambda each: each.day)
+
+
+def _may_be_one(account: str, other: str) -> bool:
+    return account.endswith(other) or other.endswith(account)
 
 
 def _payee(words: str, suppliers: dict[str, set[str]]) -> str | None:

@@ -144,7 +144,7 @@ class CaseTables:
         said = [] if query.conditional else [f"it finds {counted(len(failed), 'row')}: {listed}"]
         return (
             "fail" if sure else "unknown",
-            few(said + lacking, "; ") or None,
+            few(said + ([] if sure else lacking), "; ") or None,
             _cited(behind),
         )
 

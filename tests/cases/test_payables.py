@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+ACCOUNT = "Bank statement\nAccount number: 40118822"
 FIGURES = ("owed", "paid_twice", "no_order")
 
 
@@ -42,6 +43,8 @@ def test_payments_are_set_against_invoices(desk):
             [0, 0, 100, True],
         ),
         "halves": ([one, bank(*[(2, "Aldermoor Lin 1001", "-50.00")] * 2)], [0, 0, 100, True]),
+        "accounts": ([one, bank(paid), bank(paid, title=ACCOUNT)], [0, 0, 100, True]),
+        "reworded": ([one, bank(paid), bank((2, f"BACS {paid[1]}", paid[2]))], [0, 0, 100, False]),
         "twice": ([one, bank(paid, paid)], [0, 100, 100, True]),
         "refunded": ([one, bank(paid, paid, (9, paid[1], "100.00"))], [0, 0, 100, True]),
         "batch": (
