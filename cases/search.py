@@ -4,6 +4,7 @@ An index in the ledger would slow every night's writes, and differ between the t
 one costs the night nothing. It only says which findings to show; they are read from the ledger.
 """
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,16 +17,19 @@ import polars as pl
 
 from sourcemark.cases.review import OPEN_FLAGS
 from sourcemark.domain.decisions import subject_of
-from sourcemark.domain.values import display
+from sourcemark.domain.values import Date, Parsed, decimal_text, display, measured
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, flags, runs
 from sourcemark.ledger.store.runs import Run
+from sourcemark.normalize.context.conventions import survey
+from sourcemark.normalize.mentions import scan
 
 DOUBTS = ("unverified", "ambiguous", "to_verify")
 KINDS = ("conflict", "check", *DOUBTS)  # of what waits in the queue, in its order
 _MOST_TERMS = 8
+_LONGEST_QUERY = 1000
 _JSON_NOISE = r'"(?:amount|currency|magnitude|unit)":|\bnull\b'
 _DOCUMENTS = {"document": pl.Int64, **dict.fromkeys(("case", "path", "source", "state"), pl.String)}
 _FINDINGS = {
@@ -77,7 +81,7 @@ class SearchIndex:
             subjects = decisions.subjects(db, after=self._mark)
             self._settled = self._settled | subjects.keys()
             decided = self._decided_rows(db, subjects)
-            said = (f"{display(one['value'])} {one['decision']['by']}" for one in decided.values())
+            said = (f"{_said(one)} {one['decision']['by']}" for one in decided.values())
             self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
             self._rows = self._rows.with_columns(
                 self._rows[name].clone().scatter(list(decided), [f[name] for f in decided.values()])
@@ -116,8 +120,10 @@ class SearchIndex:
         if wanted.decided:
             found = found.filter(self._is_decided == (wanted.decided == "yes"))
         for term in _terms(wanted.q):
-            hit = pl.col("words").str.contains(term, literal=True)
-            if by_decision := [row for row, words in self._decided.items() if term in words]:
+            hit = pl.col("words").str.contains(term)
+            if by_decision := [
+                row for row, words in self._decided.items() if re.search(term, words)
+            ]:
                 hit |= pl.col("row").is_in(by_decision)
             found = found.filter(hit)
         return found
@@ -132,7 +138,7 @@ class SearchIndex:
         groups = [self._flags.get(wanted.case, [])] if wanted.case else self._flags.values()
         found = [each for group in groups for each in group if each.subject not in self._settled]
         for term in _terms(wanted.q):
-            found = [each for each in found if term in each.words]
+            found = [each for each in found if re.search(term, each.words)]
         return sorted(found, key=lambda each: KINDS.index(each.kind))
 
     def waiting(self) -> int:
@@ -145,7 +151,7 @@ class SearchIndex:
         waiting.update(dict(self._doubted["case"].value_counts().iter_rows()))
         found = self._cases
         for term in _terms(q):
-            found = found.filter(pl.col("words").str.contains(term, literal=True))
+            found = found.filter(pl.col("words").str.contains(term))
         counts = pl.DataFrame(
             [list(waiting), list(waiting.values())],
             {"case": pl.String, "waiting": pl.Int64},
@@ -233,7 +239,11 @@ def _flagged(db: Db, run: Run, case: str | None) -> list[OpenFlag]:
 def _flag_words(flag: Record) -> str:
     stated = flag.get("values") or flag.get("findings", ())
     own = [flag.get(key) or "" for key in ("case", "topic", "id", "message")]
-    return " ".join([*own, *(f"{each['document']} {display(each['value'])}" for each in stated)])
+    return " ".join([*own, *(f"{each['document']} {_said(each)}" for each in stated)])
+
+
+def _said(stated: Record) -> str:
+    return f"{display(stated['value'])} {stated['quote'] or ''}"
 
 
 def _by_case(flagged: Iterable[OpenFlag]) -> dict[str, list[OpenFlag]]:
@@ -254,4 +264,29 @@ def _folded_texts(texts: Iterable[str]) -> list[str]:
 
 
 def _terms(query: str) -> list[str]:
-    return _folded_texts([query])[0].replace('"', " ").split()[:_MOST_TERMS] if query else []
+    """Patterns that must all match. A date or an amount matches as typed, or else by its value."""
+    query = " ".join(query[:_LONGEST_QUERY].replace('"', " ").split())
+    terms, at = [], 0
+    for mention in scan(query, survey([query], None)) if query else ():
+        start, end = mention.start, mention.end
+        if not (query[:start][-1:] + query[end : end + 1]).strip():  # no part of an id or a path
+            typed = r"\s*".join(_patterns(query[start:end]))
+            readings = [mention.value] if mention.value else mention.candidates
+            terms += [*_patterns(query[at:start]), "|".join([typed, *map(_pattern, readings)])]
+            at = end
+    return [*terms, *_patterns(query[at:])][:_MOST_TERMS]
+
+
+def _patterns(words: str) -> list[str]:
+    return list(map(pl.escape_regex, _folded_texts([words])[0].split())) if words else []
+
+
+def _pattern(value: Parsed) -> str:
+    """How the index holds a value, whatever its decimal places."""
+    if isinstance(value, Date):
+        return pl.escape_regex(value.iso.lower())
+    number, unit = measured(value)
+    figure = decimal_text(number.normalize())
+    figure = rf"[\s\"]{pl.escape_regex(figure)}" + ("0*" if "." in figure else r"(?:\.0+)?")
+    name = pl.escape_regex((unit or "").lower())
+    return rf'{figure}[\s",]+{name}|{name}{figure}\s' if unit else rf'{figure}[\s"]'

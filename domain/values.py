@@ -134,7 +134,7 @@ def canonical(value: Any) -> str:
 
 
 def display(value: Any) -> str:
-    """A value or a list of them, or its JSON, for a person: `EUR 4,200,000,000`, `yes`."""
+    """A value, a list or a table, or its JSON, for a person: `EUR 4,200,000,000`, `yes`."""
     match form := to_json(value):
         case None:
             return ""
@@ -142,8 +142,11 @@ def display(value: Any) -> str:
             return "yes" if form else "no"
         case list():
             return "; ".join(map(display, form))
-        case {"amount": amount, "currency": currency}:
+        case {"amount": str(amount), "currency": currency, **rest} if not rest:
             return f"{currency or ''} {Decimal(amount):,f}".strip()
-        case {"magnitude": magnitude, "unit": unit}:
+        case {"magnitude": str(magnitude), "unit": unit, **rest} if not rest:
             return f"{Decimal(magnitude):,f} {unit}"
+        case dict():
+            cells = ((name, cell) for name, cell in form.items() if cell is not None)
+            return ", ".join(f"{name.replace('_', ' ')}: {display(cell)}" for name, cell in cells)
     return str(form)
