@@ -8,6 +8,17 @@ const here = new URL(location);
 for (const name of ["token", "saved"]) here.searchParams.delete(name);
 history.replaceState(null, "", here);
 
+// On a narrow screen a row is laid out as a card, where each cell shows its column's heading.
+for (const table of all("table.rows")) {
+  const headings = [...(table.tHead?.rows ?? [])].map((row) =>
+    [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell.querySelector("select") ? cell.querySelector("span")?.textContent : cell.textContent.trim())),
+  );
+  for (const cell of table.querySelectorAll("tbody td")) {
+    const label = headings.map((row) => row[cell.cellIndex]).filter(Boolean).join(": ");
+    if (label) cell.dataset.label = label;
+  }
+}
+
 let prefix = "";
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest("input:not([type=radio], [type=checkbox]), textarea, select");

@@ -31,7 +31,31 @@ document.getElementById("zoom")?.addEventListener("click", ({ target }) => {
   showMark();
 });
 
+// Turning the page loads it anew, so what was filled in waits in this tab until it is sent.
+const drafted = [...document.querySelectorAll(".decide :is(input, textarea, select)")].filter(
+  (field) => !["csrf", "seen"].includes(field.name),
+);
+const draftName = [location.pathname, document.querySelector("[name=seen]")?.value].join();
+const draft = JSON.parse(sessionStorage.getItem("draft"));
+const shownPage = document.querySelector(".selection [name=page]")?.value;
+const nameOf = (field) => [field.form.id, field.name, field.type === "radio" && field.value].join();
+sessionStorage.removeItem("draft");
+if (draft?.name === draftName) {
+  for (const field of drafted.filter((each) => nameOf(each) in draft.fields)) {
+    field[field.type === "radio" ? "checked" : "value"] = draft.fields[nameOf(field)];
+    if (field.name.startsWith("cells") && field.value) field.closest("details").open = true;
+  }
+}
+let submitted = false;
+addEventListener("submit", ({ target }) => (submitted = target.matches(".decide")));
+addEventListener("pagehide", () => {
+  const fields = drafted.map((field) => [nameOf(field), field.type === "radio" ? field.checked : field.value]);
+  if (!submitted) sessionStorage.setItem("draft", JSON.stringify({ name: draftName, fields: Object.fromEntries(fields) }));
+});
+
 if (chooser) {
+  // Only a selection belongs to the page on which it was made.
+  if (!chooser.querySelector("[name=start]").value) chooser.querySelector("[name=page]").value = shownPage;
   const fields = document.getElementById("decide").elements;
   const output = chooser.querySelector("output");
   const judgement = chooser.querySelector("select");
@@ -64,6 +88,7 @@ if (chooser) {
   }
 
   function choose(start, end) {
+    fields.page.value = shownPage;
     fields.start.value = start;
     fields.end.value = end;
     document.querySelector("[name=choice][value=select]").checked = true;
@@ -79,6 +104,7 @@ if (chooser) {
   let pause;
   fields.words.addEventListener("input", () => {
     fields.start.value = fields.end.value = "";
+    fields.page.value = shownPage;
     paint(0, 0);
     CSS.highlights?.clear();
     clearTimeout(pause);
