@@ -32,7 +32,7 @@ class Pages:
     def __init__(self, server: psutil.Popen, address: str) -> None:
         self.server, self.slowest = server, 0.0
         self.http = httpx.Client(base_url=address.partition("?")[0], timeout=600, trust_env=False)
-        self.http.get(address).raise_for_status()
+        self.http.headers["X-Sourcemark-Token"] = address.partition("token=")[2]
 
     def links(self, page: str, start: str) -> list[str]:
         found = re.findall(rf'href="({re.escape(start)}[^"]*)"', self.http.get(page).text)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import os
+import re
 import secrets
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.pipeline.settings.review import TOKEN_VARIABLE, ReviewSettings
+from sourcemark.web.roles import vouched
 
 TOKEN_HEADER = "X-Sourcemark-Token"
 SHORTEST_TOKEN = 32
@@ -33,6 +35,8 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 _FORM = "application/x-www-form-urlencoded"
+# Other people's text cannot match, since a template escapes its quotation marks.
+_OWN_LINK = re.compile(r'\b((?:href|src|action|data-[a-z]+)=")(?=/)')
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,24 @@ class Access:
 
     @property
     def address(self) -> str:
-        return self.settings.public_url or f"http://127.0.0.1:{self.port}/?token={self.token}"
+        own = f"http://127.0.0.1:{self.port}{self.root}/?token={self.token}"
+        return self.settings.public_url or own
+
+    @property
+    def root(self) -> str:
+        """The secret path to which cookies are confined.
+
+        A browser sends a host's cookies to all its ports, where another user's server may listen.
+        """
+        return f"/{self.secret('root')[:24]}"
+
+    def root_of(self, request: Request) -> str:
+        """A proxy or a program sends the token itself, and needs no cookie."""
+        return "" if same(request.headers.get(TOKEN_HEADER), self.token) else self.root
+
+    def linked(self, request: Request, html: str) -> str:
+        """The page, with its links under the root."""
+        return _OWN_LINK.sub(rf"\g<1>{self.root_of(request)}", html)
 
     @property
     def hosts(self) -> set[str]:
@@ -63,11 +84,7 @@ class Access:
 
     def signed_in(self, request: Request) -> str | None:
         """The name that the proxy vouches for. There is none without a proxy."""
-        if not self.settings.user_header:
-            return None
-        names = request.headers.getlist(self.settings.user_header)
-        # Headers are decoded as Latin-1, but proxies write names in UTF-8.
-        return names[0].encode("latin-1").decode(errors="replace") if len(names) == 1 else None
+        return vouched(request, self.settings.user_header)
 
     def form_secret(self, request: Request) -> str:
         return self.secret("form", self.signed_in(request) or "")
@@ -97,7 +114,10 @@ class Guard:
         self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        access, request = self._access, Request(scope)
+        access, path = self._access, scope["path"]
+        if same(path[: len(access.root)], access.root):
+            scope = {**scope, "path": path.removeprefix(access.root) or "/"}
+        request = Request(scope)
         refusal = self._unwelcome(request) or self._forged(request) or _malformed(request)
 
         async def with_headers(message: Message) -> None:
@@ -105,9 +125,11 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 headers.setdefault("Cache-Control", "no-store")
+                if headers.get("Location", "").startswith("/"):
+                    headers["Location"] = access.root_of(request) + headers["Location"]
                 if not refusal and self._brings_token(request):
-                    pair = f"{access.cookie}={access.secret('session')}"
-                    headers.append("Set-Cookie", f"{pair}; Path=/; HttpOnly; SameSite=Lax")
+                    pair = f"{access.cookie}={access.secret('session')}; Path={access.root}"
+                    headers.append("Set-Cookie", f"{pair}; HttpOnly; SameSite=Lax")
             await send(message)
 
         app = PlainTextResponse(refusal[1], refusal[0]) if refusal else self._app

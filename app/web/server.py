@@ -19,6 +19,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.queries import listings
 from sourcemark.pipeline.settings import FILE, load_settings
+from sourcemark.web import roles
 from sourcemark.web.cache import NotReady
 from sourcemark.web.display import FOLDER, sentence, templates
 from sourcemark.web.guard import Access, Guard, choose_token, same
@@ -88,7 +89,7 @@ def _listen(port: int | None, *, or_any: bool) -> socket.socket:
 
 
 def application(site: Site) -> ASGIApp:
-    app = FastAPI(openapi_url=None, dependencies=[Depends(_own_form)], redirect_slashes=False)
+    app = FastAPI(openapi_url=None, dependencies=[Depends(_permitted)], redirect_slashes=False)
     app.state.site = site
     for section in (runs, findings, documents, cuts, queue, cases, investigations, calculator):
         app.include_router(section.router)
@@ -101,8 +102,12 @@ def application(site: Site) -> ASGIApp:
     return Guard(app, site.access)
 
 
-async def _own_form(request: Request) -> None:
-    """Every route depends on this, so none can make a change for a form that is not ours."""
+async def _permitted(request: Request) -> None:
+    """Every route depends on this: the person must hold its role, and a form must be ours."""
+    role = roles.needed(request)
+    if role not in roles.held(request.app.state.site.access.settings, request):
+        advice = f"groups are given it under [review.roles] in {FILE}"
+        raise HTTPException(403, f'this needs the role "{role}", which you do not hold; {advice}')
     if request.method == "GET":
         return
     form = await request.form()
@@ -138,4 +143,4 @@ def _error(request: Request, error: Exception) -> HTMLResponse:
     title = HTTPStatus(status).phrase
     said = "There is no page at this address." if message == title else sentence(message)
     html = templates().get_template("error.html").render(title=title.capitalize(), message=said)
-    return HTMLResponse(html, status)
+    return HTMLResponse(site.access.linked(request, html), status)

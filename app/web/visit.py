@@ -15,6 +15,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
+from sourcemark.web import roles
 from sourcemark.web.cache import NotReady
 from sourcemark.web.display import address, templates
 from sourcemark.web.site import Site
@@ -24,7 +25,6 @@ PageNumber = Annotated[int, Query(ge=1, le=10**7)]
 
 _NAME_COOKIE = "sourcemark-name"
 _QUEUE = ("kind", "q", "within", "at")
-_A_YEAR = 365 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,10 @@ class Visitor:
         """Who is deciding: the proxy's word for it, or else what they typed last time."""
         return self.signed_in or unquote(self.request.cookies.get(_NAME_COOKIE, ""))
 
+    def may(self, role: str) -> bool:
+        """For a page to leave out a form that the server would refuse."""
+        return role in roles.held(self.site.access.settings, self.request)
+
     @property
     def form_secret(self) -> str:
         return self.site.access.form_secret(self.request)
@@ -105,14 +109,15 @@ class Visitor:
     def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:
         recent = listings.newest_runs(self.db, 12)
         html = templates().get_template(template).render(visit=self, recent=recent, **context)
-        return HTMLResponse(html, status)
+        return HTMLResponse(self.site.access.linked(self.request, html), status)
 
     def onward(self, target: str, name: str) -> RedirectResponse:
         """The response to a decision, which remembers who made it."""
         self.site.decided(self.db, self.run)
         response = RedirectResponse(target, 303)
         if not self.signed_in:
-            response.set_cookie(_NAME_COOKIE, quote(name), _A_YEAR, httponly=True, samesite="lax")
+            root = self.site.access.root
+            response.set_cookie(_NAME_COOKIE, quote(name), path=root, httponly=True)
         return response
 
 

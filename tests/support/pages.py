@@ -50,7 +50,7 @@ class Analyst:
         self.http = httpx.Client(
             base_url=self.origin, follow_redirects=True, trust_env=False, verify=False, timeout=120
         )
-        self.http.get(review.address).raise_for_status()
+        self.http.headers["X-Sourcemark-Token"] = review.address.partition("token=")[2]
 
     def open(self, address, **query):
         return Page(self.http.get(address, params=query or None))

@@ -12,6 +12,7 @@ from support.pages import Analyst, Page, served
 
 TOKEN = "0123456789abcdef0123456789abcdef"
 PROXY = '[review]\npublic_url = "https://Review.Example.com:443/"\nuser_header = "X-User"\n'
+ROLES = '[review.roles]\ndecide = "*"\n'
 FORM = {"choice": "accept", "by": "Analyst A", "reason": "Checked"}
 
 
@@ -124,7 +125,7 @@ def test_an_oversized_form_is_refused(inside):
 def test_behind_a_proxy_the_name_is_the_proxys_and_needs_its_token(desk, start, monkeypatch):
     desk.bills(1)
     desk.run()
-    desk.settings(PROXY)
+    desk.settings(PROXY + ROLES)
     monkeypatch.setenv("SOURCEMARK_REVIEW_TOKEN", TOKEN)
     review = start()
     http = client(review)
@@ -148,6 +149,8 @@ def test_behind_a_proxy_the_name_is_the_proxys_and_needs_its_token(desk, start, 
         ("", "holds no runs"),
         (PROXY, "SOURCEMARK_REVIEW_TOKEN must hold at least 32"),
         ('[review]\nuser_header = "X-User"', "both public_url and user_header"),
+        (ROLES, "roles need a single sign-on proxy"),
+        (PROXY + ROLES.replace("*", "analysts"), "need groups_header"),
         (PROXY.replace(":443/", "/review"), "with no path"),
     ],
 )
