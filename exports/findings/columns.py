@@ -168,7 +168,7 @@ def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
 
 def table_columns(table: Field) -> dict[str, ColumnKind]:
     cells = _columns(_named_apart(table), ("status", "confidence"))
-    return _MARKS | {"row": "integer"} | cells
+    return {**_MARKS, "row": "integer", **cells}
 
 
 def _columns(fields: Iterable[Field], suffixes: tuple[str, ...]) -> dict[str, ColumnKind]:

@@ -19,9 +19,10 @@ ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder")
 _CITED = ("purchase_order", "contract", "delivery_note", "quotation", "order_confirmation")
 
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
-_CELL = re.compile(r"[^\s|]+(?: {1,2}[^\s|]+)*")
+_CELL = re.compile(r"(?:[A-Z] {1,3}){5,}[A-Z]\b|[^\s|]+(?: {1,2}[^\s|]+)*")
 _CAPITALS = re.compile(r"[^a-z]{8,110}(?= )")
 _CODE = re.compile(r"\S*\d\S*")
+_NUMBER = re.compile(r"\d\S* \Z")
 _AMOUNT = re.compile(r"(?<![\d.,])\d[\d,]*[.,]\d\d(?![.,]?\d)")
 
 
@@ -34,14 +35,22 @@ class Heading(NamedTuple):
 
 
 def headings(words: KindVocabulary, text: str) -> list[Heading]:
-    found, alone, priced, numbered = [], False, False, None
+    found: list[Heading] = []
+    alone, priced, numbered = False, False, None
+    # "… no. 7 dated 3 May" is the page's own title, even where the tables lack its words.
+    dates = lexicon("sorts.words.dates").find(text, 0, min(len(text), _NOTE))
+    ends = (each.end for each in dates if _NUMBER.search(text, max(each.start - 20, 0), each.start))
+    dated = next(ends, len(text))
     for rank, sorts, weight, cell, amounts in _named_cells(words, text):
         priced |= amounts
+        billed = any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
+        cites = (billed or dated < cell.start()) and weight < _ALONE
         for sort in sorts:
             own = weight
             if sort.known in ABOUT_INVOICES and weight > _NUMBERED:
                 own += _OVER_INVOICE * (weight == _ALONE or not (alone or priced))
-            elif priced and sort.known != "invoice":  # an item, or a slip to tear off
+            elif (priced and sort.known != "invoice") or (cites and sort.known in _CITED):
+                # An item, a slip to tear off, or another document's number.
                 own = min(own, _LABEL)
             plain = own > _NUMBERED and rank < _TOP_LINES
             own -= rank * _PER_LINE + REFERENCE * (sort.known in _CITED and own <= _NUMBERED)
@@ -52,6 +61,9 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     cover = next(lexicon("sorts.letter.covers").find(text, 0, len(text)), None)
     if cover and len(text) < _NOTE and not alone:
         found.append(Heading(words.known("letter"), _COVER, cover.start, cover.end, plain=True))
+    for said in () if alone else sentences(words, text, "declarations"):
+        if said.sort.known in ABOUT_INVOICES:
+            found.append(said._replace(weight=_HEADING + _OVER_INVOICE, plain=True))
     head = list(islice(_CELL.finditer(text.partition("\n")[0]), 30))
     if len(head) > 2 and not any(each.end <= head[-1].end() for each in found):
         columns = phrases("sorts.bank_statement.columns")
@@ -68,6 +80,14 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     return [each for each in found if each.weight > 0]
 
 
+def sentences(words: KindVocabulary, text: str, name: str) -> Iterator[Heading]:
+    """The kinds that follow a phrase of that list, such as "this is not an"."""
+    for phrase in lexicon(f"sorts.words.{name}").find(text, 0, len(text)):
+        for hit in words.titles.read(text, phrase.end, min(phrase.end + 40, len(text)))[:1]:
+            sorts = hit.meaning if isinstance(hit.meaning, tuple) else ()
+            yield from (Heading(sort, 0, phrase.start, hit.end) for sort in sorts)
+
+
 def _named_cells(
     words: KindVocabulary, text: str
 ) -> Iterator[tuple[int, tuple[Sort, ...], float, re.Match[str], bool]]:
@@ -79,8 +99,11 @@ def _named_cells(
         short = (c if len(c[0]) <= _LONGEST else _CAPITALS.match(text, *c.span()) for c in cells)
         for cell in filter(None, short):
             sorts, weight = _weigh(words, cell[0], len(cells), cell is cells[-1])
-            if len(cells) > 2 and weight < _HEADING and _AMOUNT.search(line[0]):
-                weight = min(weight, REFERENCE)
+            inner = cell is not cells[0] and cell is not cells[-1]
+            if len(cells) > 1 and (inner or weight < _HEADING) and _AMOUNT.search(line[0]):
+                weight = min(weight, REFERENCE)  # a row of a statement
+            elif len(cells) > 2 and line[0].isupper() and not _CODE.search(line[0]):
+                weight = min(weight, _LABEL)  # a row of captions
             if weight:
                 yield (
                     rank,
@@ -116,10 +139,14 @@ def _weigh(
     subject = before[:1] == ["subjects"] and ":" in cell[: title.start]
     before = [each for each in before if not (subject and each == "subjects")]
     tail = cell[title.end :]
+    dated = next((each.start for each in rest if each.start > title.start), 0)
+    named = {sort for each in hits if isinstance(each.meaning, tuple) for sort in each.meaning}
+    if "/" in cell and {"invoice", "credit_note"} <= {sort.known for sort in named}:
+        return tuple(sorted(named, key=str)), _LABEL  # one form for both
     capitals = cell[title.start : title.end].isupper()
     if "references" in before or len(before) > 7 or (cell[title.start].islower() and before):
         return (), 0
-    if "dates" in before or (after[:1] == ["dates"] and not _CODE.match(tail.lstrip(" :#"))):
+    if "dates" in before or (after[:1] == ["dates"] and not _CODE.search(cell, title.end, dated)):
         return sorts, _LABEL - 0.4
     if subject:
         return sorts, _HEADING if sorts[0].known in ("reminder", "statement") else _LABEL

@@ -2,17 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from sourcemark.domain.findings import Citation, Confidence
 from sourcemark.domain.spec import OTHER, DocumentKind, Spec
 from sourcemark.extract.content import Content
-from sourcemark.extract.kinds.headings import ABOUT_INVOICES, REFERENCE, Heading, headings
+from sourcemark.extract.kinds.headings import (
+    ABOUT_INVOICES,
+    REFERENCE,
+    Heading,
+    headings,
+    sentences,
+)
 from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort, known_as, may_bear, vocabulary
 from sourcemark.extract.labels.phrase_index import fold, key_of
-from sourcemark.extract.labels.vocabulary import lexicon
 
 # A document says what it is within this many characters.
 _OPENING = 6000
@@ -52,7 +56,8 @@ def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKin
     found = sorted(headings(words, text), key=lambda each: each.weight)
     best = {each.sort: each for each in found}
     signs = _signs(words, text)
-    for denied in _denied(words, text):
+    denials = list(sentences(words, text, "denials"))
+    for denied in (each.sort for each in denials):
         if denied not in best or not best[denied].plain:
             best.pop(denied, None)
             signs.pop(denied, None)
@@ -68,6 +73,9 @@ def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKin
     first = ranked[0] if ranked and scores[ranked[0]] >= _ENOUGH else None
     sort = _closer(words, first, signs) or first
     if sort is None:
+        for _, _, start, end, _ in (each for each in denials if each.sort.known == "invoice"):
+            cited = Citation(page, start, end, opening[start:end])
+            return ShownKind(Sort(OTHER, "notice"), cited, "inferred", titled=True)
         return None
     title = best.get(first or sort) or Heading(sort, 0, *min(signs[sort].values()))
     lead = scores.get(first or sort, 0) - next(
@@ -108,10 +116,3 @@ def _closer(
         if len(own & telling) > (len(own) < 3) and not (first and first.known in _NOTHING_OWED):
             return sort
     return None
-
-
-def _denied(words: KindVocabulary, text: str) -> Iterator[Sort]:
-    """The kinds that follow "this is not an"."""
-    for denial in lexicon("sorts.words.denials").find(text, 0, len(text)):
-        for hit in words.titles.read(text, denial.end, min(denial.end + 30, len(text)))[:1]:
-            yield from hit.meaning if isinstance(hit.meaning, tuple) else ()

@@ -23,7 +23,7 @@ def given(db: Db, source_ids: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def job_row(reading_id: int, locale: str | None, work_key: str, kinds: str | None) -> Record:
+def job_row(reading_id: object, locale: str | None, work_key: str, kinds: str | None) -> Record:
     key = digest(reading_id, locale, work_key, *filter(None, [kinds]))
     return {"key": key, "reading_id": reading_id, "locale": locale, "kinds": kinds}
 

@@ -30,6 +30,14 @@ TITLES = {
     "Orçamento; Betalingsherinnering; 2. Mahnung; Order Confirmation; Remittance Advice",
 }
 MENTIONS = [
+    ("invoice", "INVOICE NO\tDATE\tORDER\n1041\t3 May\t77"),
+    ("invoice", "Facture n° F-1 du 3 mai 2026\nDevis n° 12\nBon de commande n° 4"),
+    ("credit_note", "C R E D I T   N O T E\nInvoice ref: 1041"),
+    ("credit_note", "INVOICE / CREDIT NOTE\nCredit note no: 4"),
+    ("pro_forma", "Invoice No: PF-1\nThis is a pro forma invoice and no demand for payment."),
+    ("statement", "Statement of account as at 30 April 2026\n1 May\tINVOICE\t1\t60.00"),
+    ("other", "This is a reminder that invoice 1041 is overdue.\nInvoice number: 1041"),
+    ("other", "This is not an invoice."),
     ("credit_note", "Credit note CN-4\nAgainst invoice 123\nInvoice date: 1 March 2026"),
     ("credit_note", "Credit note number: CN-4\nInvoice number: 123\nDate: 1 March 2026"),
     ("credit_note", "Gutschrift Nr. 5 zur Rechnung 123\nRechnungsdatum: 01.03.2026"),

@@ -102,7 +102,7 @@ def test_a_model_gives_the_kind_and_its_fields_in_one_request(post, server, says
     assert post.run(engine="direct").requests["sent"] == 0
 
 
-def test_a_reviewer_changes_a_kind_and_only_that_document_is_asked_again(post, server):
+def test_a_reviewer_changes_a_kind_and_only_that_document_is_asked_again(database, post, server):
     first = post.run(engine="direct")
     with served(post.workspace) as review:
         analyst = Analyst(review)
