@@ -1,13 +1,15 @@
 """Writing a file whole or not at all, and knowing beforehand that it can be written."""
 
-import fcntl
 import os
-import tempfile
+import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
 from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.rename import rename
 
 
 def writable(out: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
@@ -25,28 +27,36 @@ def writable(out: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A private draft, which takes the path's place if the block ends well."""
+    draft = path.with_name(f".~lock.{secrets.token_hex(4)}#")
     try:
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".~lock.", suffix="#")
-        try:
-            with suppress(OSError):  # not every share has locks
-                fcntl.flock(handle, fcntl.LOCK_EX)
-            yield Path(name)
-            os.fsync(handle)
-            Path(name).replace(path)
-        finally:
-            os.close(handle)
-            Path(name).unlink(missing_ok=True)
+        with ExitStack() as stack:
+            path.parent.stat()  # the lock would make a folder that has gone
+            stack.callback(_guard(draft).unlink, missing_ok=True)
+            with suppress(OSError, NotImplementedError):  # not every share has locks
+                stack.enter_context(filelock.FileLock(_guard(draft), timeout=0, mode=0o600))
+            draft.touch(mode=0o600, exist_ok=False)
+            stack.callback(draft.unlink, missing_ok=True)
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            rename(draft, path)
     except OSError as error:
-        raise ConfigError(f"{path} cannot be written: {error.strerror or error}") from error
+        advice = "; close it if it is open" * (error.filename2 is not None)
+        raise ConfigError(f"{path} cannot be written: {error.strerror or error}{advice}") from error
+
+
+def _guard(draft: Path) -> Path:
+    """What its writer locks. Windows would let nobody write to a draft that was locked itself."""
+    return draft.with_name(f"{draft.name}#")
 
 
 def abandoned(folder: Path) -> list[Path]:
-    """The drafts that killed writers left there; none while a writer is at work in it."""
+    """What killed writers left there; nothing while a writer is at work in it."""
     drafts = list(folder.glob(f".~lock.{'[a-z0-9_]' * 8}#"))
     try:
-        for draft in filter(Path.is_file, drafts):
-            with draft.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError:
+        for guard in filter(Path.is_file, map(_guard, drafts)):
+            with filelock.FileLock(guard, timeout=0, mode=0o600):
+                pass
+    except (OSError, NotImplementedError):
         return []
-    return drafts
+    return [*drafts, *filter(Path.is_file, map(_guard, drafts))]

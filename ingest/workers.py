@@ -26,6 +26,9 @@ from sourcemark.ingest.limits import MAX_MEMORY_BYTES, MAX_SECONDS, MIB
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# What `start_new_session` does, for Windows.
+OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
 _AHEAD = 4  # items drawn for each worker before their results are taken
 _TICK = 0.1  # seconds between looks at each worker's clock and memory
 _LENGTH = struct.Struct("!Q")
@@ -231,6 +234,7 @@ class _Worker:
                     env=os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
                     pass_fds=theirs,
                     start_new_session=True,  # Ctrl-C is for the caller alone
+                    creationflags=OWN_GROUP,
                 )
             finally:
                 for descriptor in theirs:

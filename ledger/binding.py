@@ -16,6 +16,7 @@ import orjson
 from sqlalchemy import Connection, distinct, func, inspect, select
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.rename import rename
 from sourcemark.ledger.schema import tables as t
 
 URL_VARIABLE = "SOURCEMARK_DATABASE_URL"
@@ -123,7 +124,7 @@ class Binding:
             file.write(orjson.dumps(identity, option=orjson.OPT_APPEND_NEWLINE))
             file.flush()
             os.fsync(handle)
-        Path(draft).replace(self._workspace / FILE)
+        rename(Path(draft), self._workspace / FILE)
         self._recorded = identity
 
     def _read(self) -> Identity | None:

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sourcemark.ledger.rename import rename
+
 
 @dataclass(frozen=True)
 class Originals:
@@ -40,7 +42,7 @@ class Originals:
         handle, draft = tempfile.mkstemp(dir=self.incoming, prefix=f"{sha256}.")
         with os.fdopen(handle, "wb") as file:
             file.write(data)
-        Path(draft).replace(self.incoming / sha256)
+        rename(Path(draft), self.incoming / sha256)
 
     def waiting(self) -> list[str]:
         """The names of the files in `incoming`."""
@@ -51,7 +53,7 @@ class Originals:
         for sha256 in hashes:
             self.place(sha256).parent.mkdir(mode=0o700, exist_ok=True)
             with suppress(FileNotFoundError):  # another process was first
-                (self.incoming / sha256).replace(self.place(sha256))
+                rename(self.incoming / sha256, self.place(sha256))
 
     def files(self) -> Iterator[Path]:
         """Everything in the folder, whatever put it there."""

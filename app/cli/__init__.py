@@ -1,6 +1,8 @@
 """The command line. `commands/` parses arguments, and `render/` shows results."""
 
 import importlib
+import io
+import os
 import pkgutil
 import sys
 from typing import Any
@@ -44,6 +46,8 @@ def main() -> None:
     Try `sourcemark demo` first. Exit status: 0 complete or waiting, 1 paused or a check failed,
     2 bad usage or configuration, 3 partial.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper) and os.name == "nt":
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe's code page there lacks most letters
 
 
 def _add_commands() -> None:

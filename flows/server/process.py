@@ -16,10 +16,12 @@ from pathlib import Path
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows.server import password
+from sourcemark.ingest.workers import OWN_GROUP
 from sourcemark.ledger.store.custody.prefect_history import HOME
 from sourcemark.pipeline.shutdown import Stop
 
 _HOST = "127.0.0.1"
+_BOUND = "port:"
 _START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine
 _STOP_SECONDS = 10
 
@@ -56,21 +58,19 @@ def _health() -> Exception | None:
 @contextmanager
 def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
     """Run a server for the length of the block, with this process's environment pointing at it."""
-    with _bound(port) as listener:
-        port = listener.getsockname()[1]
-        _configure(workspace, port)
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
-            stdin=subprocess.PIPE,
-            stdout=sys.stderr.fileno(),
-            pass_fds=[listener.fileno()],
-            umask=0o077,
-            start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
-        )
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(workspace), str(port)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
+        creationflags=OWN_GROUP,
+    )
     stopping = threading.Event()
-    threading.Thread(target=_exit_with, args=(process, stopping), daemon=True).start()
     with process:
         try:
+            port = _port_of(process, port)
+            _configure(workspace, port)
+            threading.Thread(target=_exit_with, args=(process, stopping), daemon=True).start()
             deadline = time.monotonic() + _START_SECONDS
             while _health():
                 stop.heed()
@@ -88,18 +88,17 @@ def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
                 process.kill()
 
 
-def _bound(port: int) -> socket.socket:
-    listener = socket.socket()
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
-        listener.bind((_HOST, port))
-    except OSError as error:
-        listener.close()
+def _port_of(process: "subprocess.Popen[bytes]", wanted: int) -> int:
+    """The server binds its own port, since Windows cannot hand it a socket, and then says which."""
+    assert process.stdout
+    lines = (line.decode(errors="replace").partition(_BOUND) for line in process.stdout)
+    said = next((rest.strip() for _, found, rest in lines if found), "the server did not start")
+    if not said.isdecimal():
         raise ConfigError(
-            f"port {port} cannot be used ({error.strerror}); give another with --port, "
+            f"port {wanted} cannot be used ({said}); give another with --port, "
             "or set PREFECT_API_URL to use a Prefect server that is already running"
-        ) from None
-    return listener
+        )
+    return int(said)
 
 
 def _configure(workspace: Path, port: int) -> None:
@@ -134,20 +133,35 @@ def _exit_with(process: "subprocess.Popen[bytes]", stopping: threading.Event) ->
         os._exit(1)
 
 
-def _die_with_parent() -> None:
-    while os.read(0, 1):
+def _die_with_parent(pipe: int) -> None:
+    while os.read(pipe, 1):
         pass
     os._exit(1)
 
 
-def _serve(descriptor: int) -> None:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def _serve(workspace: Path, port: int) -> None:
+    threading.Thread(target=_die_with_parent, args=(os.dup(0),), daemon=True).start()
+    # On Windows, loading a library can hang while standard input is being read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.umask(0o077)
+    listener = socket.socket()
+    # On Windows, this would share the port with whatever holds it.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+    try:
+        listener.bind((_HOST, port))
+    except OSError as error:
+        print(_BOUND, error.strerror, flush=True)
+        return
+    port = listener.getsockname()[1]
+    print(_BOUND, port, flush=True)
+    os.dup2(2, 1)
+    _configure(workspace, port)
     import uvicorn
     from prefect.server.api.server import create_app
 
     config = uvicorn.Config(create_app(final=True), log_level="warning")
-    uvicorn.Server(config).run([socket.socket(fileno=descriptor)])
+    uvicorn.Server(config).run([listener])
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+    _serve(Path(sys.argv[1]), int(sys.argv[2]))

@@ -160,7 +160,7 @@ def _disk(workspace: Path) -> DoctorCheck:
     if free < _AMPLE_BYTES:
         remedy = "Free some space, delete old files in exports/, or move the workspace."
         return DoctorCheck("disk", "failed" if free < _LEAST_BYTES else "warning", detail, remedy)
-    if place == whole and place.stat().st_mode & 0o077:
+    if os.name == "posix" and place == whole and place.stat().st_mode & 0o077:
         remedy = f"It holds clients' documents: chmod 700 {place}"
         return DoctorCheck("disk", "warning", f"{detail}, which other users may open", remedy)
     return DoctorCheck("disk", "ok", detail)
