@@ -8,9 +8,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sourcemark.flows.deployed import investigate, manual, nightly, rerun
+    from sourcemark.flows.deployed import IncompleteRun, investigate, manual, nightly, rerun
 
-__all__ = ["investigate", "manual", "nightly", "rerun"]
+__all__ = ["IncompleteRun", "investigate", "manual", "nightly", "rerun"]
 
 for _name, _value in {
     "DO_NOT_TRACK": "1",

@@ -8,6 +8,7 @@ from typing import Any
 from prefect import State, get_run_logger
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.events import emit_event
+from prefect.exceptions import FailedRun
 from prefect.states import Completed, Failed
 
 from sourcemark.exports.escape import markdown_block
@@ -56,6 +57,21 @@ def state_of(summary: Summary, *, waiting: str = "Waiting") -> State[Any]:
         case "partial":
             return Failed(name="Partial", message=_headline(summary))
     return Failed(message=_headline(summary))
+
+
+class IncompleteRun(FailedRun):
+    """What a call of `manual` raises if the run is partial or paused."""
+
+    summary: Summary
+
+
+def state_with(summary: Summary) -> State[Any]:
+    """The state, with the summary for a calling flow. Prefect keeps that in memory alone."""
+    state = state_of(summary)
+    error = IncompleteRun(state.message)
+    error.summary = summary
+    state.data = error if state.is_failed() else summary
+    return state
 
 
 def show_cost(cost: Mapping[str, Any], requests: Mapping[str, int]) -> None:

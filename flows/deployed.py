@@ -8,6 +8,7 @@ from prefect import State, flow
 from prefect.states import Completed, Failed
 
 from sourcemark.flows import artifacts, recovery, steps
+from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
 from sourcemark.flows.stages import FlowRunObserver, failure, print_fault, stage
 from sourcemark.pipeline.settings.section import EngineName
 
@@ -62,7 +63,7 @@ def manual(
     """
     given = _filled(locals())
     given |= {"paths": [path.strip() for path in paths], "spec": spec.strip(), "workspace": None}
-    return _conduct(lambda heard: artifacts.state_of(steps.run(heard, **given)))
+    return _conduct(lambda heard: artifacts.state_with(steps.run(heard, **given)))
 
 
 @flow(name="sourcemark-rerun", persist_result=False)
