@@ -4,10 +4,41 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sourcemark._api import Summary, rerun, run, run_investigation, status
-    from sourcemark.domain.errors import ConfigError
+    from sourcemark._api import (
+        CitedValue,
+        ConfigError,
+        Date,
+        Hints,
+        Money,
+        Quantity,
+        RecordEvidence,
+        RecordGap,
+        Records,
+        Summary,
+        evidence,
+        rerun,
+        run,
+        run_investigation,
+        status,
+    )
 
-__all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
+__all__ = [
+    "CitedValue",
+    "ConfigError",
+    "Date",
+    "Hints",
+    "Money",
+    "Quantity",
+    "RecordEvidence",
+    "RecordGap",
+    "Records",
+    "Summary",
+    "evidence",
+    "rerun",
+    "run",
+    "run_investigation",
+    "status",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,16 +6,35 @@ from decimal import Decimal
 from typing import Any
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.values import Date, Money, Quantity
 from sourcemark.exports.findings.files import check_destination
+from sourcemark.extract.spec.from_model import Hints
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import check_request, execute_run, existing_context
 from sourcemark.pipeline.options import PathLike
-from sourcemark.pipeline.summary import Summary, summary_of
+from sourcemark.pipeline.records import CitedValue, RecordEvidence, RecordGap, Records, evidence
+from sourcemark.pipeline.summary import SpecModel, Summary, summary_of
 from sourcemark.pipeline.workspace import open_ledger
 
-__all__ = ["ConfigError", "Summary", "rerun", "run", "run_investigation", "status"]
+__all__ = [
+    "CitedValue",
+    "ConfigError",
+    "Date",
+    "Hints",
+    "Money",
+    "Quantity",
+    "RecordEvidence",
+    "RecordGap",
+    "Records",
+    "Summary",
+    "evidence",
+    "rerun",
+    "run",
+    "run_investigation",
+    "status",
+]
 
 _log = logging.getLogger("sourcemark")
 
@@ -30,7 +49,7 @@ class _Logged(Observer):
 
 def run(
     paths: PathLike | Iterable[PathLike],
-    spec: PathLike,
+    spec: PathLike | type[SpecModel],
     *,
     workspace: PathLike | None = None,
     engine: str | None = None,
@@ -45,7 +64,7 @@ def run(
     no_wait: bool = False,
     workers: int | None = None,
     confirm_removal: str | Iterable[str] = (),
-) -> Summary:
+) -> Summary[SpecModel]:
     """Read the files, extract the spec's fields and prove them, or carry on where that stopped.
 
     A bad document or a pause is in the summary. A bad spec, path or option raises `ConfigError`.
@@ -67,7 +86,8 @@ def run(
         workers=workers,
         confirm_removal=confirm_removal,
     )
-    return execute_run(asked, _Logged(), wait=not no_wait)
+    summary = execute_run(asked, _Logged(), wait=not no_wait)
+    return Summary(summary, asked.workspace.absolute(), spec if isinstance(spec, type) else None)
 
 
 def rerun(

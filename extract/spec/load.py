@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from pydantic import BaseModel
+
 from sourcemark.data import built_in_specs
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.spec import (
@@ -25,6 +27,7 @@ from sourcemark.domain.spec import (
 )
 from sourcemark.domain.validation import checked
 from sourcemark.extract.spec import file_schema
+from sourcemark.extract.spec.from_model import entries_of
 from sourcemark.extract.spec.merge import merged
 from sourcemark.normalize.units import check_unit
 
@@ -43,12 +46,16 @@ _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
 _CREDIT_NOTE = re.compile(r"credit[ _-]?(?:note|memo)s?", re.IGNORECASE)
+SpecSource = str | os.PathLike[str] | type[BaseModel]
 
 
-def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
-    """Load a built-in spec by name, or any other by path. A fault raises ConfigError."""
-    given = os.fspath(name_or_path)
-    path, top = _open(given)
+def load_spec(source: SpecSource) -> Spec:
+    """Load a spec by a built-in name, a path or a Pydantic model. A fault raises ConfigError."""
+    if isinstance(source, str | os.PathLike):
+        path, top = _open(given := os.fspath(source))
+    else:
+        entries, given = entries_of(source), source.__name__
+        path, top = Path(given), checked(file_schema.SpecEntries, entries, f"{given}: the spec")
     subject, policy = f"{given}: the spec", top.policy
     if not (top.fields or top.kinds or top.checks or top.verdict is not None):
         advice = 'add one, as in [fields.total] with type = "money"'
@@ -83,8 +90,10 @@ def load_spec(name_or_path: str | os.PathLike[str]) -> Spec:
     return replace(spec, requires=tuple(requires))
 
 
-def files_of(name_or_path: str | os.PathLike[str]) -> list[Path]:
+def files_of(name_or_path: SpecSource) -> list[Path]:
     """The spec's file and its policy's, which are no documents even if they lie among them."""
+    if not isinstance(name_or_path, str | os.PathLike):
+        return [Path(policy)] if (policy := entries_of(name_or_path).get("policy")) else []
     path, top = _open(os.fspath(name_or_path))
     named = (
         each.get("spec") for each in _kinds_in(os.fspath(name_or_path)) if isinstance(each, dict)

@@ -14,7 +14,7 @@ from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import prefix_tokens
 from sourcemark.exports.findings.files import check_destination, export_run
-from sourcemark.extract.spec.load import files_of, load_spec
+from sourcemark.extract.spec.load import SpecSource, files_of, load_spec
 from sourcemark.ingest.sources.local import InputFile, discover
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.database import Ledger
@@ -54,7 +54,7 @@ class RunRequest:
 def check_request(
     paths: PathLike | Iterable[PathLike],
     *,
-    spec: PathLike,
+    spec: SpecSource,
     workspace: PathLike | None,
     observer: Observer,
     out: PathLike | None = None,
