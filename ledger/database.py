@@ -30,9 +30,12 @@ class Ledger:
     """A workspace's database and original files.
 
     `create=False` refuses to start a new one. Another workspace's is refused, unless `anew`.
+    With `read_only` the database itself refuses every change, and an old format is not upgraded.
     """
 
-    def __init__(self, workspace: Path, *, create: bool = True, anew: bool = False) -> None:
+    def __init__(
+        self, workspace: Path, *, create: bool = True, anew: bool = False, read_only: bool = False
+    ) -> None:
         self.workspace = workspace.absolute()
         self.originals = Originals(self.workspace / "originals")
         url = _address(given) if (given := os.environ.get(URL_VARIABLE)) else None
@@ -52,18 +55,27 @@ class Ledger:
             self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.workspace / "locks").mkdir(mode=0o700, exist_ok=True)
             self.engine = _postgresql(url) if url else _sqlite(file)
-            self._open()
+            if read_only:
+                _refuse_changes(self.engine)
+            self._open(read_only)
         except OSError as error:
             raise ConfigError(f"cannot use the workspace {workspace}: {error.strerror}") from error
         except DBAPIError as error:
             place = f"the database at {URL_VARIABLE}" if url else file
             raise ConfigError(f"cannot open {place}: {error.orig}") from error
 
-    def _open(self) -> None:
+    def _open(self, read_only: bool) -> None:
         try:
             with self.reading() as db:
                 current = migrations.is_current(db)
                 self._binding.check_contents(db)
+            if read_only:
+                if current:
+                    return
+                raise ConfigError(
+                    f"{self.workspace} has an older format, and this command changes nothing; "
+                    "run `sourcemark status` once to upgrade it"
+                )
             if not current:
                 with self.writing() as db:
                     migrations.upgrade(db)
@@ -191,6 +203,13 @@ def _sqlite(file: Path) -> Engine:
         connection.execute("PRAGMA wal_autocheckpoint = 10000")
 
     return engine
+
+
+def _refuse_changes(engine: Engine) -> None:
+    if engine.name == "postgresql":
+        engine.update_execution_options(postgresql_readonly=True)
+    else:
+        event.listen(engine, "connect", lambda db, _: db.execute("PRAGMA query_only = ON"))
 
 
 def _address(address: str) -> URL:

@@ -22,6 +22,7 @@ from sourcemark.normalize.lexicon.folds import fold, fold_page
 
 # In one raw result. `skip` reaches the rest.
 MAX_RECORDS = 100
+MORE = "There are more than these"
 
 Skip = Annotated[int, Field(ge=0)]
 
@@ -85,7 +86,7 @@ class CaseTools:
     ) -> ToolResult:
         """The values that the last run extracted and proved, by field, with reviewers' decisions.
         Those with the status not_stated are left out unless you ask for it or for a field."""
-        every = list(map(_anonymous, self._case.findings()))
+        every = list(map(anonymous, self._case.findings()))
         names = list(dict.fromkeys(each["field"] for each in every))
         if field and field not in {*names, *(name.partition(".")[0] for name in names)}:
             raise ToolError(f"the fields are {', '.join(names)}", category="validation")
@@ -99,7 +100,7 @@ class CaseTools:
 
     def conflicts(self) -> ToolResult:
         """The fields on which the case's documents disagree, with each side."""
-        sureness = {f["id"]: f["confidence"] for f in map(_anonymous, self._case.findings())}
+        sureness = {f["id"]: f["confidence"] for f in map(anonymous, self._case.findings())}
         records = (
             _conflict(each, number, sureness)
             for number, each in enumerate(self._case.conflicts(), 1)
@@ -151,7 +152,7 @@ class CaseTools:
     ) -> ToolResult:
         found, said = list(islice(records, skip, skip + MAX_RECORDS + 1)), list(notes)
         if len(found) > MAX_RECORDS:
-            said.append(f"There are more than these; call again with skip={skip + MAX_RECORDS}.")
+            said.append(f"{MORE}; call again with skip={skip + MAX_RECORDS}.")
         if unread := sum(map(bool, map(shortfall, searched or self._case.documents))):
             said.append(f"{unread} of the documents concerned could not be read whole.")
         if not found and skip:
@@ -228,7 +229,7 @@ class CaseTools:
         return {"id": finding["id"], "fields": fields, **record, "about": about}
 
 
-def _anonymous(finding: Json) -> Json:
+def anonymous(finding: Json) -> Json:
     """A finding without the name of the person who decided it."""
     decision = finding["decision"]
     return finding | {

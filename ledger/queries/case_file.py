@@ -28,6 +28,11 @@ class Filed:
     reading: Reading
 
 
+def names(db: Db) -> list[str]:
+    """Every case that a run holds."""
+    return sorted(db.scalars(select(t.documents.c.case).select_from(MEMBERS).distinct()))
+
+
 def latest_runs(db: Db, case: str) -> list[int]:
     """For each set of paths and spec, the last run that held the case; newest first."""
     query = (
