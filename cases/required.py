@@ -5,7 +5,7 @@ from datetime import date
 
 from sourcemark.cases.matching.holders import holder_of
 from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
-from sourcemark.domain.spec import Check, Requirement, Spec
+from sourcemark.domain.spec import KIND, Check, Requirement, Spec
 from sourcemark.domain.values import display
 from sourcemark.exports.text import few
 from sourcemark.normalize import compare, names
@@ -27,7 +27,12 @@ def lacking(spec: Spec, sources: Sequence[CaseDocument], today: date) -> Iterato
         if not subjects or any(
             each.current.status in ("ambiguous", "unverified", "failed") for each in stated
         ):
-            yield wanted, f"it is not known who or what each {wanted.for_each} is", [], None
+            yield (
+                wanted,
+                f"it is not known who or what each {wanted.for_each.replace('_', ' ')} is",
+                [],
+                None,
+            )
         known = [display(each.current.value) for each in subjects.values() if each]
         named, by_name = (
             {each: _names(wanted, each, known) for each in papers},
@@ -73,6 +78,9 @@ def _faults(
 ) -> dict[CaseDocument, str]:
     """Why each does not meet the condition; empty if it does."""
     faults = dict.fromkeys(papers, "")
+    for paper in papers:
+        if any(each.current.confidence == "to_verify" for each in paper.about(KIND)):
+            faults[paper] = f"the kind of {paper.path} is still to verify"
     if wanted.where and papers:
         from sourcemark.cases.checks import evaluate  # it imports polars
 

@@ -17,6 +17,8 @@ _NOTE = 2000  # a covering note has fewer characters
 # These speak of an invoice and may look like one, whereas any document cites the second group.
 ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder")
 _CITED = ("purchase_order", "contract", "delivery_note", "quotation", "order_confirmation")
+# Any form or policy gives the number of its holder's, so a label below the first line shows none.
+_PERSONAL = ("passport", "identity_card")
 
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _CELL = re.compile(r"(?:[A-Z] {1,3}){5,}[A-Z]\b|[^\s|]+(?: {1,2}[^\s|]+)*")
@@ -43,6 +45,8 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     dated = next(ends, len(text))
     for rank, sorts, weight, cell, amounts in _named_cells(words, text):
         priced |= amounts
+        if rank and weight <= _NUMBERED and sorts[0].kind in _PERSONAL:
+            continue
         billed = any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
         cites = (billed or dated < cell.start()) and weight < _ALONE
         for sort in sorts:

@@ -72,6 +72,7 @@ def _owners(kinds: tuple[DocumentKind, ...]) -> dict[str, str]:
 
 @lru_cache(16)
 def vocabulary(kinds: tuple[DocumentKind, ...]) -> KindVocabulary:
+    shared = next((each.fields for each in kinds if each.name == OTHER), ())
     kinds = tuple(each for each in kinds if each.name != OTHER)
     owners = _owners(kinds)
     sorts = [Sort(owners.get(known, OTHER), known) for known in known_kinds()]
@@ -90,6 +91,8 @@ def vocabulary(kinds: tuple[DocumentKind, ...]) -> KindVocabulary:
         for key in filter(None, map(key_of, (kind.name, *kind.labels))):
             meant = tuple(sort for sort in titles[key] if sort.kind != OTHER)
             titles[key] = meant if set(own) & set(meant) else (*meant, own[0])
+        if kind.fields == shared:  # what is asked of every document speaks for no kind
+            continue
         if not known_as(kind.name) and not known_as(kind.like):  # its fields say most about it
             others = {key for each in kinds if each is not kind for key, _ in _labels(each)}
             for key, field in _labels(kind):

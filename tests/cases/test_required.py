@@ -17,6 +17,11 @@ def test_each_owner_needs_a_valid_paper_of_their_own(desk):
         "valid": ([passport(2090)], "pass", None),
         "zone": ([passport(2090, ZONE)], "pass", None),
         "renewed": ([passport(2020), passport(2090, "Name: Zoë Müller")], "pass", None),
+        "form": (
+            ["Name: Zoë Müller\nPassport number: 5334013\nID expiry date: 2090-01-31"],
+            "pass",
+            "no pass",
+        ),
         "absent": ([], "unknown", "no passport or identity card for Zoë Müller"),
         "expired": ([passport(2020)], "fail", '"Date of expiry: 2020-01-31"'),
         "another": ([passport(2020), passport(2090, "Name: Bo Birch")], "fail", "2020-01-31"),
