@@ -31,7 +31,8 @@ class _Side:
     def answerer(self) -> tuple[Any, ...]:
         """`batch` and `direct` send the same requests, so they are one."""
         options = self.run.options
-        return tuple(map(options.get, _MODEL_OPTIONS if self.run.asks_model else ["engine"]))
+        first = ["engine"] if options.get("fallback_engine") or not self.run.asks_model else []
+        return tuple(map(options.get, [*first, *(_MODEL_OPTIONS if self.run.asks_model else ())]))
 
 
 def changes(db: Db, before: Run, after: Run) -> Iterator[Change]:

@@ -1,5 +1,6 @@
 """What engines claim, and what the proof makes of it."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -48,6 +49,23 @@ class Answer:
     custom_id: str | None = None
     unanswered: frozenset[str] = frozenset()  # fields and columns of which it says nothing
 
+    def only(self, names: Container[str]) -> "Answer":
+        """What it says of these fields."""
+        return replace(
+            self,
+            pointers={name: each for name, each in self.pointers.items() if name in names},
+            tables={name: each for name, each in self.tables.items() if name in names},
+            unanswered=frozenset(n for n in self.unanswered if n.partition(".")[0] in names),
+        )
+
+
+class Route(NamedTuple):
+    """The way that a document took, in a run with a fallback engine."""
+
+    way: Literal["settled", "sent", "sampled"]
+    disagreed: bool = False
+    spared: tuple[int, ...] = ()  # the tokens of each message that need not be sent
+
 
 class Citation(NamedTuple):
     """Where a document states a value: `quote` is the page's text from `start` to `end`."""
@@ -87,6 +105,11 @@ class Finding:
     answered_by: str | None = None
     custom_id: str | None = None
     probability: float | None = None  # that it is right, if a learned model answered
+
+    @property
+    def whole(self) -> str:
+        """Its field's name; for a cell, its table's."""
+        return self.field.partition(".")[0]
 
     @property
     def readings(self) -> tuple[Value, ...]:

@@ -33,6 +33,10 @@ def default_effort(model: str) -> str | None:
     return EXTRACTION_EFFORT if "claude-" in model and not _NO_EFFORT.search(model) else None
 
 
+# Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
+POINTER_TOKENS, USUAL_ROWS = 40, 5
+
+
 def pointers(spec: Spec, rows: int) -> int:
     """How many a reply holds, if each list and table has that many rows."""
     if spec.sorts:

@@ -52,6 +52,21 @@ def subject(
     return digest(asked, list(pages), endpoint, model, effort, locale, complained)[:32]
 
 
+def narrowed(whole: str, fields: Iterable[str]) -> str:
+    """The subject of a request for only some fields. With none, it is for them all."""
+    return " ".join([whole, *sorted(digest(name)[:8] for name in fields)])
+
+
+def whole_of(subject: str) -> str:
+    return subject.partition(" ")[0]
+
+
+def covers(earlier: str, wanted: str) -> bool:
+    """Whether a request on the earlier subject asked all that the wanted one does."""
+    (whole, *had), (same, *needed) = earlier.split(" "), wanted.split(" ")
+    return whole == same and (not had or (bool(needed) and set(needed) <= set(had)))
+
+
 def background(metadata: Mapping[str, str], pictures: Iterable[str] = ()) -> str:
     """A hash of what the file says of itself, and of the pictures that go with the text.
 

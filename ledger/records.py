@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from sourcemark.domain.findings import Citation, Finding
+from sourcemark.domain.findings import Citation, Finding, Route
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Category, Failure, Outcome, Request
@@ -83,6 +83,7 @@ class Proof:
     final: bool = True  # a later run could do no better
     unless: tuple[Request, ...] = ()  # it stands unless one of these was answered before
     probabilities: tuple[float | None, ...] = ()  # each finding's, if a learned model answered
+    route: Route | None = None
 
 
 def stored(finding: Finding) -> StoredFinding:

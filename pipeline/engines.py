@@ -21,6 +21,7 @@ ENGINES = {
     "direct": EngineRow(_MODEL, "direct"),
 }
 DEFAULT_ENGINE = "rules"
+NO_FALLBACK = "none"  # turns off a fallback engine that the settings name
 
 
 def sending_engines() -> tuple[str, ...]:

@@ -27,4 +27,5 @@ def series_of(paths: Iterable[str], spec_name: str) -> str:
 def intent_of(options: RunOptions, spec: Spec) -> str:
     """What the runs that do the same work have in common."""
     series, work = series_of(options.paths, spec.name), work_key(options.make_engine(), spec)
-    return digest(series, work, options.engine, options.locale, options.case_pattern)
+    engine = options.fallback_engine or options.engine
+    return digest(series, work, engine, options.locale, options.case_pattern)

@@ -14,9 +14,10 @@ from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.validation import checked
 from sourcemark.extract.engines import Engine
+from sourcemark.extract.engines.cascade import CascadeEngine
 from sourcemark.extract.engines.model.engine import ModelEngine
 from sourcemark.ingest.sources.local import compile_case_pattern
-from sourcemark.pipeline.engines import ENGINES, sending_engines
+from sourcemark.pipeline.engines import ENGINES, NO_FALLBACK, sending_engines
 from sourcemark.pipeline.settings import FILE, RunSettings, Settings
 
 PathLike = str | os.PathLike[str]
@@ -36,6 +37,8 @@ class RunOptions(RunSettings):
     def make_engine(self) -> Engine:
         """What answers the run's documents."""
         engine: Engine = self._fill(pkgutil.resolve_name(ENGINES[self.engine].path))
+        if self.fallback_engine:
+            return CascadeEngine(engine, self.model_engine(), self.drift_sample)
         return engine
 
     def model_engine(self) -> ModelEngine:
@@ -51,7 +54,7 @@ class RunOptions(RunSettings):
     @property
     def transport(self) -> str:
         """What the run's requests are queued for; empty if it makes none."""
-        return ENGINES[self.engine].transport or ""
+        return ENGINES[self.fallback_engine or self.engine].transport or ""
 
     def price_list(self, settings: Settings) -> Prices:
         return settings.price_list(self.model) if self.local else settings.price_list()
@@ -92,7 +95,17 @@ def resolve(
     """`given` holds any of the `[run]` settings; None leaves one as it is."""
     entries = settings.run.model_dump() | {k: v for k, v in given.items() if v is not None}
     entries["paths"] = [printable(path) for path in paths]
-    if entries["engine"] in sending_engines():
+    sends = entries["engine"] in sending_engines()
+    if sends and given.get("fallback_engine") in sending_engines():
+        raise ConfigError(
+            f"--fallback-engine follows rules or learned, and the engine is {entries['engine']}; "
+            "give another --engine, or use --fallback-model for a second model"
+        )
+    if entries["fallback_engine"] == NO_FALLBACK or (sends and not given.get("fallback_engine")):
+        entries["fallback_engine"] = None
+    if given.get("drift_sample") and not entries["fallback_engine"]:
+        raise ConfigError("--drift-sample needs --fallback-engine")
+    if sends or entries["fallback_engine"]:
         entries["endpoint"] = configured_endpoint(settings.service)
     options = checked(RunOptions, entries)
     if (given.get("model") or given.get("fallback_model")) and not options.make_engine().models:

@@ -6,6 +6,7 @@ from pathlib import Path
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Engine
+from sourcemark.extract.engines.cascade import CascadeEngine
 from sourcemark.extract.engines.learned import LearnedEngine, loaded
 from sourcemark.extract.engines.learned.candidates import askable
 from sourcemark.extract.engines.learned.model import VERSION
@@ -19,7 +20,8 @@ _TRAIN = "train one with `sourcemark learn`, or give another --engine"
 
 def with_model(options: RunOptions, workspace: Path, spec: Spec, observer: Observer) -> RunOptions:
     """The options, naming the model in use for the spec if their engine needs one."""
-    if not isinstance(options.make_engine(), LearnedEngine):
+    engine = options.make_engine()
+    if not isinstance(engine.first if isinstance(engine, CascadeEngine) else engine, LearnedEngine):
         return options
     stored = None
     if workspace.is_dir():
@@ -46,6 +48,8 @@ def with_model(options: RunOptions, workspace: Path, spec: Spec, observer: Obser
 
 def equipped(db: Db, engine: Engine) -> Engine:
     """The engine, with all that it needs to answer."""
+    if isinstance(engine, CascadeEngine):
+        return replace(engine, first=equipped(db, engine.first))
     if not isinstance(engine, LearnedEngine):
         return engine
     if (stored := models.get(db, engine.learned)) is None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from sourcemark.data import built_in_specs
-from sourcemark.pipeline.engines import DEFAULT_ENGINE, ENGINES
+from sourcemark.pipeline.engines import DEFAULT_ENGINE, ENGINES, NO_FALLBACK, sending_engines
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -60,6 +60,19 @@ engine = click.option(
     type=click.Choice(list(ENGINES), case_sensitive=False),
     help=f"What answers. [default: {DEFAULT_ENGINE}]",
 )
+fallback = _together(
+    click.option(
+        "--fallback-engine",
+        type=click.Choice([*sending_engines(), NO_FALLBACK], case_sensitive=False),
+        help="Takes the fields that rules or learned leaves not established.",
+    ),
+    click.option(
+        "--drift-sample",
+        type=float,
+        metavar="SHARE",
+        help="Send this share of the settled documents too, such as 0.01. [default: 0]",
+    ),
+)
 model = click.option("--model", help="The model for batch and direct. [default: claude-sonnet-5-5]")
 workers = click.option("--workers", type=int, metavar="N", help="Processes. [default: one a core]")
 case_pattern = click.option(
@@ -70,6 +83,7 @@ case_pattern = click.option(
 extraction = _together(
     spec,
     engine,
+    fallback,
     model,
     click.option("--fallback-model", help="Takes what the first model fails or leaves unverified."),
     locale,

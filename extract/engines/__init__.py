@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from sourcemark.domain.findings import Answer, Finding
+from sourcemark.domain.findings import Answer, Finding, Route
 from sourcemark.domain.requests import Failure, Outcome, Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
@@ -22,6 +22,7 @@ class Task:
 
     content: Content
     spec: Spec
+    fields: frozenset[str] = frozenset()  # if any, a model is asked for these alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class Answered:
     findings: Sequence[Finding] | None = None  # the answers' proof, if the engine has made it
     doubted: Sequence[str | None] = ()  # the custom_ids of answers that did not prove
     unaffordable: Sequence[Request] = ()  # not to be sent, but an earlier reply to one would help
+    route: Route | None = None
 
 
 @dataclass(frozen=True, slots=True)

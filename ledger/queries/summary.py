@@ -52,6 +52,8 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
     if spec.verdict:
         extras["verdicts"] = _verdicts(db, run, spec.verdict.choices, due=not documents["pending"])
         missing += _missing_verdicts(db, run) if extras["verdicts"]["failed"] else []
+    if run.options.get("fallback_engine"):
+        extras["fallback"] = _fallback(db, run)
     if left_out := erased.left_out(db, run.id):
         extras["left_out"] = left_out
     return {
@@ -76,6 +78,21 @@ def _kinds(db: Db, run: Run, spec: Spec) -> dict[str, int]:
     query = query.where(t.members.c.run_id == run.id, f.status.not_in(("unreadable", "failed")))
     found = {spec.kind_named(orjson.loads(value)): count for value, count in db.execute(query)}
     return {kind.name: found.get(kind.name, 0) for kind in spec.kinds}
+
+
+def _fallback(db: Db, run: Run) -> dict[str, Any]:
+    """The documents by the way that they took, and what those first settled in this run saved."""
+    r = t.routes.c
+    query = select(r.way, r.disagreed, func.count()).group_by(r.way, r.disagreed)
+    query = query.join_from(t.members, t.routes, r.proof_id == t.members.c.proof_id)
+    counts = dict.fromkeys(("settled", "sent", "disagreed", "sampled", "drifted"), 0)
+    for way, disagreed, count in db.execute(query.where(t.members.c.run_id == run.id)):
+        counts[way] += count
+        counts["drifted" if way == "sampled" else "disagreed"] += count * disagreed
+    ours = select(t.members.c.proof_id).where(t.members.c.run_id == run.id)
+    sums = select(func.count().filter(r.nanousd.is_(None)), func.sum(r.nanousd))
+    unpriced, saved = db.execute(sums.where(r.run_id == run.id, r.proof_id.in_(ours))).one()
+    return counts | {"saved_usd": None if unpriced else costs.dollars(int(saved or 0))}
 
 
 def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[str, Any]:

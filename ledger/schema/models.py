@@ -1,6 +1,6 @@
-"""Tables of the `learned` engine's models, and of how sure they were."""
+"""Tables of the `learned` engine's models, how sure they were, and what a fallback did."""
 
-from sqlalchemy import Boolean, Float, Integer, Table
+from sqlalchemy import BigInteger, Boolean, Float, Integer, Table
 
 from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
 
@@ -23,4 +23,15 @@ probabilities = Table(
     column("position", Integer, primary_key=True),
     column("probability", Float),
     sqlite_with_rowid=False,
+)
+
+# Beside the sealed proofs, since it only serves a run's summary.
+routes = Table(
+    "routes",
+    metadata,
+    column("proof_id", Id, primary_key=True, autoincrement=False),
+    column("run_id", Id),  # that made the proof, and so the saving
+    column("way"),  # settled, sent or sampled
+    column("disagreed", Boolean),
+    column("nanousd", BigInteger, nullable=True),  # saved; null for want of a price
 )

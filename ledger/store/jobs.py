@@ -1,7 +1,7 @@
 """Jobs: which are ready to prove, what they know, and their proofs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import bindparam, exists, select, true, update
@@ -97,8 +97,16 @@ def findings_digest(findings: Iterable[Sequence[object]]) -> str:
     return digest(*map(tuple, findings))
 
 
-def add_proofs(db: Db, run_id: int, proofs: Sequence[tuple[int, Proof]]) -> None:
-    """Store each job's proof, and give it to the run's documents that wait for it."""
+def add_proofs(
+    db: Db,
+    run_id: int,
+    proofs: Sequence[tuple[int, Proof]],
+    price: Callable[[Sequence[int]], int | None] | None = None,
+) -> None:
+    """Store each job's proof, and give it to the run's documents that wait for it.
+
+    `price` gives the nanodollars of the messages that a fallback engine was spared.
+    """
     if not proofs:
         return
     rows = [_proof_row(job_id, proof) for job_id, proof in proofs]
@@ -117,6 +125,13 @@ def add_proofs(db: Db, run_id: int, proofs: Sequence[tuple[int, Proof]]) -> None
         if probability is not None
     ]
     insert(db, t.probabilities, probabilities)
+    routes = [
+        dict(proof_id=row["id"], run_id=run_id, way=route.way, disagreed=route.disagreed)
+        | {"nanousd": price(route.spared)}
+        for row in new
+        if price and (route := by_job[row["job_id"]].route)
+    ]
+    insert(db, t.routes, routes)
     given = [{"job": row["job_id"], "proof": ids[row["key"]]} for row in rows]
     mine = (t.members.c.job_id == bindparam("job")) & (t.members.c.run_id == run_id)
     db.execute(update(t.members).where(mine).values(proof_id=bindparam("proof")), given)

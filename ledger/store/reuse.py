@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Request
+from sourcemark.domain.subjects import covers, whole_of
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import jobs
@@ -31,7 +32,9 @@ def note_earlier(db: Db, run_id: int | None, needs: Sequence[Need]) -> list[Earl
     same_background = _by_background(db, needs)
     same_file = _by_file(db, needs)
     candidates = [
-        same_background[need.subject, need.background] | same_file[job, need.subject]
+        same_background[need.subject, need.background]
+        | same_background[whole_of(need.subject), need.background]
+        | same_file[job, need.subject]
         for job, need in needs
     ]
     ids = set().union(*candidates)
@@ -50,7 +53,8 @@ def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[i
     found: dict[tuple[str, str], set[int]] = defaultdict(set)
     query = select(_ASKED.subject, _ASKED.background, _ASKED.request_id)
     # Both are matched in the index: thousands of mails may have the same few words.
-    for chunk in chunks({(need.subject, need.background) for _, need in needs}, 100):
+    pairs = {(s, n.background) for _, n in needs for s in (n.subject, whole_of(n.subject))}
+    for chunk in chunks(pairs, 100):
         subjects, backgrounds = map(set, zip(*chunk, strict=True))
         alike = query.where(_ASKED.subject.in_(subjects), _ASKED.background.in_(backgrounds))
         for subject, background, number in db.execute(alike.distinct()):
@@ -70,8 +74,15 @@ def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
     # By file and not by job: one attachment may come with thousands of mails.
     asked = select(t.readings.c.sha256, _ASKED.subject, _ASKED.request_id).distinct()
     asked = asked.select_from(files.join(t.job_requests, _ASKED.job_id == t.jobs.c.id))
-    found: dict[tuple[str | None, str], set[int]] = defaultdict(set)
+    found: dict[tuple[str | None, str], set[tuple[str, int]]] = defaultdict(set)
     for chunk in chunks(set(hashes.values())):
         for sha256, subject, number in db.execute(asked.where(t.readings.c.sha256.in_(chunk))):
-            found[sha256, subject].add(number)
-    return {(job, need.subject): found[hashes.get(job), need.subject] for job, need in needs}
+            found[sha256, whole_of(subject)].add((subject, number))
+    return {
+        (job, need.subject): {
+            number
+            for subject, number in found[hashes.get(job), whole_of(need.subject)]
+            if covers(subject, need.subject)
+        }
+        for job, need in needs
+    }

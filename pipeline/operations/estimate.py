@@ -5,22 +5,22 @@ from typing import Any
 
 from sourcemark.batches.cost.estimate import Workload, scenarios
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.models import pointers
+from sourcemark.domain.models import POINTER_TOKENS, USUAL_ROWS, pointers
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import message_tokens, prefix_tokens
 from sourcemark.extract.engines import Engine
+from sourcemark.ledger.queries.costs import dollars
+from sourcemark.ledger.records import Proof
 from sourcemark.ledger.store import jobs, reuse
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
+from sourcemark.pipeline.savings import pricer
 from sourcemark.pipeline.stages.extract.jobs import needs_of, settled
 from sourcemark.pipeline.stages.read import files
-
-# Until the ledger has replies to go by: a pointer's tokens, and the rows of a list or table.
-_POINTER_TOKENS = 40
-_ROWS = 5
+from sourcemark.pipeline.stored_model import equipped
 
 
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
@@ -28,13 +28,14 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     spec, engine = asked.spec, asked.options.model_engine()
     shared, settings = engine.envelope(spec), asked.settings
     warn_of_cost(asked, observer)
+    answerer, spared = asked.options.make_engine(), dict[int, Sequence[int]]()
     with (
         open_context(asked, observer) as context,
         files.admitted(context, asked.sources) as sources,
     ):
         keys = files.read(context, sources)
-        pairs = files.register(context, sources, keys, work_key(engine, spec))
-        unsent = _unsent(context, engine, spec, [job for _, job in pairs])
+        pairs = files.register(context, sources, keys, work_key(answerer, spec))
+        unsent = _unsent(context, answerer, spec, [job for _, job in pairs], spared)
         lengths = list(map(message_tokens, unsent))
         with context.ledger.reading() as db:
             seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
@@ -45,9 +46,18 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
         shared_tokens=prefix_tokens(shared),
         input_tokens=sum(lengths),
         output_tokens=len(lengths)
-        * (seen or min(pointers(spec.for_engines, _ROWS) * _POINTER_TOKENS, shared.max_tokens)),
+        * (seen or min(pointers(spec.for_engines, USUAL_ROWS) * POINTER_TOKENS, shared.max_tokens)),
     )
+    extras = {}
+    if asked.options.fallback_engine:
+        saved = pricer(asked.options, settings, spec)([n for own in spared.values() for n in own])
+        count = sum(job in spared for _, job in pairs)
+        extras["fallback"] = {
+            "settled": count,
+            "saved_usd": None if saved is None else dollars(saved),
+        }
     return {
+        **extras,
         "model": engine.model,
         "documents": len(pairs),
         "requests": work.requests,
@@ -70,16 +80,27 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
 
 
 def _unsent(
-    context: RunContext, engine: Engine, spec: Spec, job_ids: Sequence[int]
+    context: RunContext,
+    engine: Engine,
+    spec: Spec,
+    job_ids: Sequence[int],
+    spared: dict[int, Sequence[int]],
 ) -> Iterator[Request]:
-    """Each request that the jobs need next and that is neither settled nor in flight, once."""
+    """Each request that the jobs need next and that is neither settled nor in flight, once.
+
+    `spared` gets the jobs that need no fallback, each with the tokens of its unsent messages.
+    """
     with context.ledger.reading() as db:
         pending = sorted(jobs.present(db, job_ids, unproved=True))
+        engine = equipped(db, engine)
     counted: set[str] = set()
     while pending:
         results, pending = settled(context, None, engine, spec, pending), []
         for chunk in chunks(results, 200):
             needs = needs_of(chunk)
+            for job, result in chunk:
+                if isinstance(result, Proof) and result.route and result.route.way == "settled":
+                    spared[job] = result.route.spared
             with context.ledger.writing() as db:
                 earlier = reuse.note_earlier(db, None, needs)
                 counted |= queue.already_sent(db, (each.key for _, each in needs))

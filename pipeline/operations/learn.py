@@ -81,7 +81,8 @@ def learn(
     """From a truth file or, with none, from the workspace's decisions."""
     read = None
     if truth is not None:
-        given["engine"] = "rules"  # whatever the settings say, since it only has the files read
+        # Whatever the settings say, since it only has the files read.
+        given |= {"engine": "rules", "fallback_engine": "none"}
         read = evaluate(truth, spec=spec, workspace=workspace, observer=observer, **given)
     loaded_spec = read.asked.spec if read else load_spec(spec)
     with Ledger(workspace_folder(workspace), create=False) as ledger:

@@ -39,9 +39,8 @@ class Night:
             spec=wanted.spec,
             workspace=workspace,
             observer=observer,
-            engine=wanted.engine,
-            max_cost=wanted.max_cost,
             confirm_removal=confirm_removal,
+            **wanted.overrides,
         )
 
     def take(self, run_id: int) -> bool:

@@ -57,7 +57,7 @@ def _options(
             given["poll"] = min(run.options["poll"], _LONGEST_POLL)
     elif model:
         raise ConfigError(f"the {engine} engine uses no model; add --engine direct")
-    return checked(RunOptions, run.options | given)
+    return checked(RunOptions, run.options | given | {"fallback_engine": None})
 
 
 def _synthesise(

@@ -114,6 +114,8 @@ def _requests_by_run(
 
 
 def options_to_send(context: RunContext, run: Run, given: dict[str, object]) -> RunOptions:
+    if run.options.get("fallback_engine"):  # that is the one which sends
+        given = given | {"engine": None, "fallback_engine": given.get("engine")}
     options = checked(RunOptions, run.options | {k: v for k, v in given.items() if v is not None})
     if options.endpoint is None:
         return options

@@ -17,7 +17,13 @@ from sourcemark.pipeline.engines import DEFAULT_ENGINE
 from sourcemark.pipeline.settings.flows import NightlySettings, PrefectSettings
 from sourcemark.pipeline.settings.investigate import InvestigateSettings
 from sourcemark.pipeline.settings.review import ReviewSettings
-from sourcemark.pipeline.settings.section import Dollars, EngineName, Name, SettingsSection
+from sourcemark.pipeline.settings.section import (
+    Dollars,
+    EngineName,
+    FallbackName,
+    Name,
+    SettingsSection,
+)
 
 FILE = "sourcemark.toml"
 DEFAULT_MODEL = "claude-sonnet-5-5"
@@ -25,6 +31,8 @@ DEFAULT_MODEL = "claude-sonnet-5-5"
 
 class RunSettings(SettingsSection):
     engine: EngineName = DEFAULT_ENGINE
+    fallback_engine: FallbackName | None = None
+    drift_sample: float = Field(default=0, ge=0, le=1)
     model: Name = DEFAULT_MODEL
     fallback_model: Name | None = None
     locale: Annotated[str, AfterValidator(check_locale)] | None = None

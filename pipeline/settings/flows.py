@@ -1,14 +1,20 @@
 """The `[nightly]` and `[prefect]` tables."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from sourcemark.pipeline.settings.section import Dollars, EngineName, Name, SettingsSection
+from sourcemark.pipeline.settings.section import (
+    Dollars,
+    EngineName,
+    FallbackName,
+    Name,
+    SettingsSection,
+)
 
 Format = Literal["jsonl", "csv", "parquet", "xlsx"]
 
@@ -48,11 +54,16 @@ def _scheduler(address: str) -> str:
 class NightlySettings(SettingsSection):
     paths: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()  # with none, no schedule
     spec: Name | None = None
-    engine: EngineName | None = None  # this and `max_cost` take the place of those in `[run]`
+    engine: EngineName | None = None  # these three take the place of those in `[run]`
+    fallback_engine: FallbackName | None = None
     max_cost: Dollars | None = None
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        return self.model_dump(include={"engine", "fallback_engine", "max_cost"})
 
 
 class PrefectSettings(SettingsSection):

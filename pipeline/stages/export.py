@@ -146,14 +146,15 @@ def _is_the_nights(
     if before and before.id == run.id:
         return True
     if not (wanted.paths and wanted.spec):  # then the first served run stands in for the night
-        alike = ("paths", "engine", "model", "locale", "case_pattern")
+        alike = ("paths", "engine", "fallback_engine", "model", "locale", "case_pattern")
         return before is None or (
-            before.series == run.series and all(before.options[k] == run.options[k] for k in alike)
+            before.series == run.series
+            and all(before.options.get(k) == run.options.get(k) for k in alike)
         )
     try:
         spec = load_spec(wanted.spec)
         settings = load_settings(ledger.workspace)
-        options = resolve(settings, absolute(wanted.paths), engine=wanted.engine)
+        options = resolve(settings, absolute(wanted.paths), **wanted.overrides | {"max_cost": None})
     except ConfigError:
         return False
     return run.intent == intent_of(options, spec) and runs.spec_of(db, run).version == spec.version

@@ -118,7 +118,7 @@ def test_every_table_is_one_that_erasure_and_verification_know():
         *("files", "readings", "contents", "documents", "jobs", "job_requests", "proofs"),
         *("findings", "members", "requests", "messages", "wants", "attempts", "replies"),
         *("cuts", "parts", "envelopes", "runs"),
-        *("models", "probabilities"),
+        *("models", "probabilities", "routes"),
         # These hold nothing about any one case.
         *("events", "specs", "revisions", "rosters", "batches", "erasures", "bars", "omissions"),
         *("assessments", "schedules", "absences", "published", "nights"),

@@ -18,4 +18,4 @@ def demo(context: click.Context, /, spec: str, **given: Any) -> None:
     from importlib.resources import files
 
     sample = str(files("sourcemark.data") / ("sample" if spec == "kyc" else "sample-inbox"))
-    context.invoke(run, paths=(sample,), spec=spec, engine="rules", **given)
+    context.invoke(run, paths=(sample,), spec=spec, engine="rules", fallback_engine="none", **given)

@@ -6,12 +6,14 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.pipeline.engines import sending_engines
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.spec
 @options.engine
+@options.fallback
 @options.model
 @options.locale
 @options.case_pattern
@@ -21,13 +23,18 @@ def estimate(paths: tuple[str, ...], as_json: bool, engine: str | None, **given:
     """Count the requests, tokens and cost of what is not in the ledger yet.
 
     It sends nothing and needs no key. Both batch and direct are priced, whatever --engine says.
+    With a fallback engine, only what the first engine leaves unsettled is counted.
     """
     from sourcemark.cli.render import progress
     from sourcemark.pipeline.operations import run
     from sourcemark.pipeline.operations.estimate import estimate
+    from sourcemark.pipeline.settings import load_settings, workspace_folder
 
+    standing = load_settings(workspace_folder(given["workspace"])).run.fallback_engine
+    if (given["fallback_engine"] or standing) not in sending_engines():
+        engine = "batch"
     with progress.TerminalObserver() as shown:
-        asked = run.check_request(paths, observer=shown, engine="batch", **given)
+        asked = run.check_request(paths, observer=shown, engine=engine, **given)
         result = estimate(asked, shown)
     if as_json:
         terminal.show_json(result)
@@ -40,6 +47,8 @@ def _show(result: dict[str, Any]) -> None:
     say(f"Estimate for {result['model']}", "bold")
     say(f"  Documents  {result['documents']:,}")
     say(f"  Requests   {result['requests']:,} still to send")
+    if fallback := result.get("fallback"):
+        say(f"  Saved      {terminal.saving(fallback)}")
     if result["verdicts"]:
         say(f"  Verdicts   up to {result['verdicts']:,} more requests, which are not priced here")
     if not result["requests"]:

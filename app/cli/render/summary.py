@@ -8,6 +8,7 @@ from sourcemark.cli.render.terminal import (
     EXIT_STATUS,
     STATUS_STYLES,
     command,
+    saving,
     say,
     say_unlisted,
     show_json,
@@ -62,6 +63,13 @@ def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bo
     if any(summary.requests.values()):
         say(f"  Requests   {tallied(summary.requests)}")
         say(f"  Cost       {_cost(summary.cost)}")
+    if fallback := summary.get("fallback"):
+        sent, disagreed = fallback["sent"], fallback["disagreed"]
+        say(f"  Saved      {saving(fallback)}")
+        say(f"  Fallback   {sent:,} passed on; the engines disagree on {disagreed:,}")
+        if sampled := fallback["sampled"]:
+            drift = f"{sampled:,} settled and sent too; they disagree on {fallback['drifted']:,}"
+            say(f"  Drift      {drift}", "yellow" if fallback["drifted"] else None)
     case = _flags(summary, workspace)
     if summary.missing:
         _missing(summary.missing)

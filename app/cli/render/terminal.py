@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from sourcemark.exports.escape import plain
 
@@ -75,3 +75,9 @@ def fail(message: str) -> NoReturn:
     """End a command that was well formed, but that a check or a refusal stopped."""
     print(f"sourcemark: {plain(message)}", file=sys.stderr)
     sys.exit(1)
+
+
+def saving(fallback: dict[str, Any]) -> str:
+    count, saved = fallback["settled"], fallback["saved_usd"]
+    settled = f"{count:,} {'document' if count == 1 else 'documents'} settled without a request"
+    return settled if saved in (None, "0.00") else f"{settled}, saving about {usd(saved)}"

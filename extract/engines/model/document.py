@@ -66,6 +66,7 @@ class DocumentWalk:
     effort: str | None
     outcomes: Outcomes
     max_attempts: int
+    fields: frozenset[str] = frozenset()  # if any, the only ones wanted
     attempts: int = 0
     unaffordable: list[Request] = field(default_factory=list)  # what the cap kept from being asked
     _known: Outcomes = field(default_factory=dict)
@@ -198,7 +199,8 @@ class DocumentWalk:
             locale=content.locale,
             complained=bool(complaints),
         )
-        message = user_message(content, part, complaints, sorts=self.spec.sorts)
+        subject = subjects.narrowed(subject, self.fields)
+        message = user_message(content, part, complaints, sorts=self.spec.sorts, fields=self.fields)
         pictures = pictures_of(content, part)
         shown = (content.pictures[n].sha256 for n, _, _ in part if n in content.pictures)
         return replace(
@@ -236,7 +238,7 @@ class DocumentWalk:
         except OffSchema as error:
             failure = Failure("validation", f"the reply was off the schema: {error}", False)
             return failure, [f"the reply did not follow the schema: {error}"]
-        progress = self._checked([answer])
+        progress = self._checked([answer.only(self.fields) if self.fields else answer])
         return progress, list(dict.fromkeys(f"{f.field}: {f.reason}" for f in progress.unverified))
 
     def _checked(self, answers: list[Answer]) -> PartProgress:
@@ -261,8 +263,8 @@ class DocumentWalk:
             if name not in lists or _length(second, name) >= _length(first, name)
         }
         kept = {name.partition(".")[0] for name in self.spec.leaves} - taken
-        answers = [_only(answer, kept) for answer in first.answers if kept]
-        return self._checked(answers + [_only(answer, taken) for answer in second.answers if taken])
+        answers = [answer.only(kept) for answer in first.answers if kept]
+        return self._checked(answers + [answer.only(taken) for answer in second.answers if taken])
 
 
 def _reply_to(
@@ -298,13 +300,4 @@ def _length(progress: PartProgress, name: str) -> int:
     return sum(
         len(answer.pointers.get(name) or answer.tables.get(name) or ())
         for answer in progress.answers
-    )
-
-
-def _only(answer: Answer, names: set[str]) -> Answer:
-    return replace(
-        answer,
-        pointers={name: each for name, each in answer.pointers.items() if name in names},
-        tables={name: each for name, each in answer.tables.items() if name in names},
-        unanswered=frozenset(n for n in answer.unanswered if n.partition(".")[0] in names),
     )

@@ -53,7 +53,14 @@ class ModelEngine:
             return Answered([Answer({}, {}, answered_by="rules")])
         shared = partial(_spec_envelope, self, spec)
         walk = DocumentWalk(
-            task.content, spec, self.endpoint, shared, self.effort, known, self.max_attempts
+            task.content,
+            spec,
+            self.endpoint,
+            shared,
+            self.effort,
+            known,
+            self.max_attempts,
+            task.fields,
         )
         parts = split(task.content, self.max_request_characters)
         progress = walk.ask(parts, self.model, self.fallback_model)
@@ -64,7 +71,7 @@ class ModelEngine:
             progress.failures,
             walk.attempts,
             findings=None
-            if progress.failures or spec is not task.spec
+            if progress.failures or task.fields or spec is not task.spec
             else walk.prove(progress.answers),
             doubted=[each.custom_id for each in progress.unverified],
             unaffordable=walk.unaffordable,

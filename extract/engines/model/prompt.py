@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.spec import OTHER, DocumentKind, Field, Spec
@@ -41,7 +41,12 @@ def _kind(kind: DocumentKind) -> str:
 
 
 def user_message(
-    content: Content, part: Part, complaints: Sequence[str] = (), *, sorts: bool = False
+    content: Content,
+    part: Part,
+    complaints: Sequence[str] = (),
+    *,
+    sorts: bool = False,
+    fields: Collection[str] = (),
 ) -> str:
     """One part of a document. `complaints` say what was wrong with the last reply to it.
 
@@ -68,6 +73,11 @@ def user_message(
     if complaints:
         instructions.append("An earlier reply had these faults. Answer every field again:")
         instructions += [f"- {escape(complaint)}" for complaint in complaints]
+    if fields:
+        instructions.append(
+            f"Only these fields are wanted this time: {', '.join(sorted(fields))}. "
+            "Leave every other field out of both lists."
+        )
     return "\n".join(
         [
             _tag("metadata", *metadata),

@@ -22,6 +22,7 @@ def upgrade() -> None:
     _add_categories()
     _add_given_kinds()
     _add_models()
+    _add_routes()
     _add_cuts_and_parts()
     _add_pictures()
 
@@ -112,6 +113,19 @@ def _add_models() -> None:
         sa.Column("probability", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_probabilities")),
         sqlite_with_rowid=False,
+    )
+
+
+def _add_routes() -> None:
+    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "routes",
+        sa.Column("proof_id", number, nullable=False, autoincrement=False),
+        sa.Column("run_id", number, nullable=False),
+        sa.Column("way", sa.Text(), nullable=False),
+        sa.Column("disagreed", sa.Boolean(), nullable=False),
+        sa.Column("nanousd", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("proof_id", name=op.f("pk_routes")),
     )
 
 

@@ -150,6 +150,7 @@ class _Eraser:
         proofs = self._values(t.proofs.c.job_id, jobs, t.proofs.c.id)
         self._delete(t.findings, "proof_id", proofs)
         self._delete(t.probabilities, "proof_id", proofs)
+        self._delete(t.routes, "proof_id", proofs)
         self._delete(t.proofs, "id", proofs)
         self._delete(t.job_requests, "job_id", jobs)
         self._delete(t.jobs, "id", jobs)

@@ -14,6 +14,7 @@ from sourcemark.ledger.store import jobs, reuse, runs
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
+from sourcemark.pipeline.savings import pricer
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.extract.pictures import draw_pictures
 from sourcemark.pipeline.stages.extract.worker import settle, unproved
@@ -41,7 +42,7 @@ def extract(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -
             informed = {each.job_id for each in earlier}
             batch = [(job, result) for job, result in batch if job not in informed]
             proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
-            jobs.add_proofs(db, run_id, proofs)
+            jobs.add_proofs(db, run_id, proofs, price)
             if options.endpoint and (
                 needs := [pair for pair in needs_of(batch) if pair[1].affordable]
             ):
@@ -55,6 +56,7 @@ def extract(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -
             context.observer.progress("extract", *progress)
 
     engine, worked = options.make_engine(), False
+    price = pricer(options, context.settings, spec) if options.fallback_engine else None
     while True:
         with context.ledger.reading() as db:
             ready = jobs.ready(db, run_id)

@@ -95,7 +95,9 @@ def _settle(engine: Engine, spec: Spec, job: Job) -> Proof | list[Request]:
     result = engine.answer(Task(content, spec.for_engines), job.outcomes)
     if isinstance(result, Waiting):
         return list(result.requests)
-    return replace(_proved(task, reading, result), unless=tuple(result.unaffordable))
+    return replace(
+        _proved(task, reading, result), unless=tuple(result.unaffordable), route=result.route
+    )
 
 
 def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
@@ -106,8 +108,8 @@ def _proved(task: Task, reading: Reading, answered: Answered) -> Proof:
         proof = _graded(reading, findings, answered.attempts)
         return replace(proof, probabilities=tuple(each.probability for each in findings))
     failure, custom_id = answered.failures[0]
-    if answers:
-        findings = prove.prove(content, spec, answers, failure=failure.reason)
+    if answers or answered.findings:
+        findings = answered.findings or prove.prove(content, spec, answers, failure=failure.reason)
         findings = with_unasked(content, spec, findings)
     else:
         findings = blank(spec, "failed", failure.reason, custom_id)
