@@ -30,6 +30,7 @@ from sourcemark.web.pages import (
     documents,
     findings,
     investigations,
+    learning,
     queue,
     runs,
 )
@@ -91,7 +92,17 @@ def _listen(port: int | None, *, or_any: bool) -> socket.socket:
 def application(site: Site) -> ASGIApp:
     app = FastAPI(openapi_url=None, dependencies=[Depends(_permitted)], redirect_slashes=False)
     app.state.site = site
-    for section in (runs, findings, documents, cuts, queue, cases, investigations, calculator):
+    for section in (
+        runs,
+        findings,
+        documents,
+        cuts,
+        queue,
+        learning,
+        cases,
+        investigations,
+        calculator,
+    ):
         app.include_router(section.router)
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, RequestValidationError, ConfigError, DatabaseError, Exception):

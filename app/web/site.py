@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
+import polars as pl
+
 from sourcemark.cases import timeline
 from sourcemark.cases.report.build import of_case
 from sourcemark.cases.search import SearchIndex
@@ -13,7 +15,7 @@ from sourcemark.ledger import chain
 from sourcemark.ledger.database import DatabaseError, Db, Ledger
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.queries.summary import summarise
-from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store import decisions, models, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize import find_mentions
 from sourcemark.pipeline.settings import Settings
@@ -23,6 +25,7 @@ from sourcemark.web.guard import Access
 from sourcemark.web.pictures import PageRenderer
 from sourcemark.web.republisher import Republisher
 from sourcemark.web.reruns import Reruns
+from sourcemark.web.training import Trainings
 
 T = TypeVar("T")
 
@@ -38,12 +41,20 @@ class Site:
     def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
         self.ledger, self.settings, self.access = ledger, settings, access
         self.painter, self.reruns = PageRenderer(), Reruns(ledger.workspace)
+        self.trainings = Trainings(ledger, settings)
+        self._unsure = ResultCache[pl.DataFrame](3)
         self._republisher = Republisher(ledger)
         self._indexes = ResultCache[SearchIndex](3)
         self._summaries = ResultCache[dict[str, Any]](60)
         self._comparisons = ResultCache[Comparison](2)
         self._cases = ResultCache[Any](8)
-        self._caches = (self._indexes, self._summaries, self._comparisons, self._cases)
+        self._caches = (
+            self._indexes,
+            self._summaries,
+            self._comparisons,
+            self._cases,
+            self._unsure,
+        )
         self._erasures = 0
         self._closed = threading.Event()
         self._keeper = threading.Thread(target=self._keep_ready, daemon=True)
@@ -77,6 +88,15 @@ class Site:
     def summary(self, db: Db, run: Run, *, wait: bool = False) -> tuple[dict[str, Any], bool]:
         return self._get(self._summaries, db, [run], summarise, wait)
 
+    def unsure(self, db: Db, run: Run) -> pl.DataFrame:
+        """The `document`, `place` and `probability` of what a learned model is not sure of."""
+
+        def build(own: Db, run: Run) -> pl.DataFrame:
+            schema = {"document": pl.Int64, "place": pl.Int64, "probability": pl.Float64}
+            return pl.DataFrame(models.unsure(own, run.id), schema, orient="row")
+
+        return self._get(self._unsure, db, [run], build, False)[0]
+
     def comparison(self, db: Db, before: Run, after: Run) -> tuple[Comparison, bool]:
         return self._get(self._comparisons, db, [before, after], Comparison.of, False)
 
@@ -103,7 +123,7 @@ class Site:
         """A number that each erasure changes. Nothing from before one is kept."""
         if (erasures := listings.last_erasure(db)) > self._erasures:
             self._erasures = erasures
-            for each in (*self._caches, self.reruns):
+            for each in (*self._caches, self.reruns, self.trainings):
                 each.clear()
         return erasures
 

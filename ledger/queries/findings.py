@@ -131,6 +131,14 @@ def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:
     ]
 
 
+def established_by_model(db: Db, run_id: int) -> list[int]:
+    """The run's documents that have an established finding from a request, the newest first."""
+    f, number = t.findings.c, t.members.c.document_id
+    query = select(number).join_from(t.members, t.findings, f.proof_id == t.members.c.proof_id)
+    query = query.where(f.custom_id.is_not(None), f.confidence == "established")
+    return sorted(set(db.scalars(query.where(t.members.c.run_id == run_id))), reverse=True)
+
+
 def _documents(
     db: Db, run_id: int, case: str | None, documents: Sequence[int] | None
 ) -> Iterator[list[list[Any]]]:

@@ -14,6 +14,7 @@ from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import rows
 
 PREFIX = "learned-"
+_SURELY_ABSENT = 0.9  # from this probability, "not stated" is not worth a person's time
 
 
 class StoredModel(NamedTuple):
@@ -54,6 +55,19 @@ def trained_on(db: Db, hashes: Collection[str]) -> list[str]:
         for name, examples in stored
         if any(each["sha256"] in hashes for each in orjson.loads(examples))
     ]
+
+
+def unsure(db: Db, run_id: int) -> list[tuple[int, int, float]]:
+    """The document, place and probability of each finding that a model did not establish."""
+    p, f = t.probabilities.c, t.findings.c
+    query = (
+        select(t.members.c.document_id, p.position, p.probability)
+        .join_from(t.members, t.probabilities, p.proof_id == t.members.c.proof_id)
+        .join(t.findings, (f.proof_id == p.proof_id) & (f.position == p.position))
+        .where(t.members.c.run_id == run_id, f.confidence.is_distinct_from("established"))
+        .where((f.status != "not_stated") | (p.probability < _SURELY_ABSENT))
+    )
+    return [(document, place, likely) for document, place, likely in db.execute(query)]
 
 
 def _one(db: Db, condition: ColumnElement[bool]) -> StoredModel | None:

@@ -50,6 +50,18 @@ class Run:
         """A run is stored with an endpoint only if its engine has models."""
         return self.options["endpoint"] is not None
 
+    @property
+    def sender(self) -> str:
+        """The engine that sends its requests, if any does."""
+        return str(self.options.get("fallback_engine") or self.options["engine"])
+
+    @property
+    def answerers(self) -> str:
+        """What answered, for a person to read."""
+        first = self.options["engine"]
+        then = f"{first}, then " if self.sender != first else ""
+        return f"{then}{self.options['model']}, {self.sender}" if self.asks_model else str(first)
+
 
 def _last(db: Db, *conditions: ColumnElement[bool]) -> Run | None:
     query = select(t.runs).where(*conditions).order_by(t.runs.c.id.desc()).limit(1)

@@ -1,7 +1,8 @@
-"""Examples from the ledger: a truth file's documents, or those that people decided about."""
+"""Examples from the ledger: a truth file's documents, people's decisions, a model's findings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.cases import CaseDocument
@@ -15,6 +16,9 @@ from sourcemark.ledger.store import decisions, documents, runs
 from sourcemark.pipeline.evaluation.decided import label_of
 from sourcemark.pipeline.evaluation.truth_file import Cells, Labelled
 from sourcemark.pipeline.learning.examples import Example
+
+# More take minutes and gigabytes, and add little.
+MOST_EXAMPLES = 1000
 
 
 def example_of(db: Db, source: CaseDocument, labels: Mapping[str, Sequence[Cells]]) -> Example:
@@ -40,15 +44,18 @@ def of_decisions(db: Db, spec: Spec) -> Iterator[Example]:
     left = set(findings.documents_of(db, decisions.subjects(db)))
     seen: set[str] = set()
     for run in runs.under(db, spec.name):
-        then = runs.spec_of(db, run)
-        shapes = {each.name: _shape(then, each) for each in askable(then)}
-        fields = [each for each in askable(spec) if shapes.get(each.name) == _shape(spec, each)]
+        fields = _unchanged(spec, runs.spec_of(db, run))
         for source in list(cases.of_documents(db, run, sorted(left))) if left else ():
             left.discard(source.document_id)
             labels, rejected = _decided(source, fields)
             if (labels or rejected) and source.source_id not in seen:
                 seen.add(source.source_id)
                 yield replace(example_of(db, source, labels), rejected=rejected)
+
+
+def _unchanged(spec: Spec, then: Spec) -> list[Field]:
+    shapes = {each.name: _shape(then, each) for each in askable(then)}
+    return [each for each in askable(spec) if shapes.get(each.name) == _shape(spec, each)]
 
 
 def _shape(spec: Spec, field: Field) -> object:
@@ -79,3 +86,51 @@ def _decided(
                 wrong = each.finding.candidates if shown is None else [from_json(leaf, shown)]
                 rejected.setdefault(leaf.name, []).extend(wrong)
     return labels, {name: values for name, values in rejected.items() if values}
+
+
+def with_findings(db: Db, spec: Spec, given: Sequence[Example], endpoint: str) -> list[Example]:
+    """The examples, and a model's established findings wherever no person has said anything.
+
+    Only this endpoint's count, so that a rehearsal's answers are never learned as Claude's.
+    """
+    examples = {(each.sha256, _texts(each)): each for each in given}
+    seen: set[int] = set()
+    for run in runs.under(db, spec.name):
+        if run.options["endpoint"] != endpoint or run.name.startswith(runs.EVALUATION):
+            continue
+        fields = _unchanged(spec, runs.spec_of(db, run))
+        new = [number for number in findings.established_by_model(db, run.id) if number not in seen]
+        for source in list(
+            cases.of_documents(db, run, new[: max(MOST_EXAMPLES - len(examples), 0)])
+        ):
+            seen.add(source.document_id)
+            if labels := _established(source, fields):
+                found = example_of(db, source, {})
+                old = examples.get(key := (found.sha256, _texts(found)), found)
+                labels = {n: rows for n, rows in labels.items() if not _is_rejected(old, n)}
+                examples[key] = replace(old, labels={**labels, **old.labels})
+        if len(examples) >= MOST_EXAMPLES:
+            break
+    return list(examples.values())
+
+
+def _texts(example: Example) -> tuple[str, ...]:
+    return tuple(page.text for page in example.content.pages)
+
+
+def _is_rejected(example: Example, name: str) -> bool:
+    return any(leaf.partition(".")[0] == name for leaf in example.rejected)
+
+
+def _established(source: CaseDocument, fields: Sequence[Field]) -> dict[str, list[Cells]]:
+    labels: dict[str, list[Cells]] = {}
+    for field in fields:
+        own = source.about(field.name)
+        stated = [each.finding for each in own if each.finding.status != "not_stated"]
+        sure = all(each.custom_id and each.confidence == "established" for each in stated)
+        if stated and sure and not any(each.decision for each in own):
+            rows = groupby(stated, lambda each: each.row)
+            labels[field.name] = [
+                {one.field: one.value for one in row if one.value is not None} for _, row in rows
+            ]
+    return labels

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any, Literal
 
+from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import Spec
@@ -20,14 +21,16 @@ from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.evaluation.scores import Score, score
 from sourcemark.pipeline.learning import sources
 from sourcemark.pipeline.learning.examples import Example
+from sourcemark.pipeline.learning.sources import MOST_EXAMPLES
 from sourcemark.pipeline.learning.train import Trained, marks_of, train
 from sourcemark.pipeline.operations.evaluate import evaluate
 from sourcemark.pipeline.options import PathLike
-from sourcemark.pipeline.settings import workspace_folder
+from sourcemark.pipeline.settings import load_settings, workspace_folder
 
-Use = Literal["unless-worse", "always", "never"]
-# Fewer leave nothing to test on. More take minutes and gigabytes, and add little.
-FEWEST_EXAMPLES, MOST_EXAMPLES = 3, 1000
+# "unless-doubted" also holds back a first model that is worse than the rules, and one that lacks
+# some of the examples of the model in use.
+Use = Literal["unless-worse", "unless-doubted", "always", "never"]
+FEWEST_EXAMPLES = 3  # fewer leave nothing to test on
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ def learn(
     workspace: PathLike | None,
     observer: Observer,
     use: Use = "unless-worse",
+    from_findings: bool = False,
     **given: Any,
 ) -> Learning:
     """From a truth file or, with none, from the workspace's decisions."""
@@ -91,6 +95,9 @@ def learn(
                 examples = list(sources.of_truth(db, read.summary["run"], read.documents))
             else:
                 examples = list(sources.of_decisions(db, loaded_spec))
+            if from_findings:
+                endpoint = configured_endpoint(load_settings(ledger.workspace).service)
+                examples = sources.with_findings(db, loaded_spec, examples, endpoint)
         return learn_from(ledger, loaded_spec, examples, observer, use)
 
 
@@ -127,7 +134,14 @@ def learn_from(
         if not all(documents.get_document(db, each.document_id) for each in examples):
             raise ConfigError("a case was erased while its documents were learned; learn again")
         name = models.add(db, spec.name, dumps(asdict(trained.model)), records)
-    if in_use := use == "always" or (use == "unless-worse" and not (old and worse)):
+    had = {each["sha256"] for each in old.examples} if old else set()
+    if old and (lacked := len(had - {each.sha256 for each in examples})):
+        observer.warn(
+            f"the new model lacks {lacked:,} of the {len(had):,} files that {old.name} learned "
+            "from, and was not tested on them"
+        )
+    held = {"unless-worse": old and worse, "unless-doubted": worse or (old and lacked)}
+    if in_use := not held.get(use, use == "never"):
         put_to_use(ledger, name)
     replaces = old.name if old else "rules"
     return Learning(

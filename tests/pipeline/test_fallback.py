@@ -1,10 +1,14 @@
 """A fallback engine is asked only what the first engine left unsettled."""
 
 import json
+import re
 
 import pytest
 
 from sourcemark import ConfigError
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import runs
+from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from sourcemark.testing import Reply
 from sourcemark.testing.answers import default_reply
 from support.desk import SPEC
@@ -122,3 +126,29 @@ def test_under_kinds_the_fallback_gives_a_kind_or_disputes_one(desk, server):
     assert of(desk, "untitled")["berth"]["value"] == "North"
     assert of(desk, "disputed")["kind"]["candidates"] == ["docket", "invoice"]
     assert desk.cli("verify").exit_code == 0
+
+
+def test_the_bill_falls_once_the_fallbacks_findings_are_learned(desk, server):
+    def night(start, count):
+        for n in range(start, start + count):
+            text = f"Docket: D-{n}7\nBay: B-{n}\nOwed: EUR 1{n}.50\nPostage: EUR {n % 7}.20\n"
+            desk.write(f"inbox/acme/{n}.txt", text)
+
+    def respond(call):
+        number, total = (re.search(f"{n}: (.+)", call.text)[1] for n in ("Docket", "Owed"))
+        return pointing(invoice_number=number, total=total)(call)
+
+    server.respond = respond
+    night(10, 40)
+    first = desk.run(fallback_engine="batch")
+    (wrong, *_) = desk.findings()
+    with Ledger(desk.workspace) as ledger:
+        with ledger.reading() as db:
+            run = runs.find(db)
+        decide_finding(ledger, run, wrong["id"], DecisionInput("reject", by="A", reason="No"))
+    learned = desk.json("learn", "--spec", "spec.toml", "--from-findings")
+    assert [each["labelled"] for each in learned["fields"].values()] == [39, 40]
+    night(50, 20)
+    second = desk.run(engine="learned", fallback_engine="batch")
+    assert first.requests["sent"] == 40 and second.requests["sent"] <= 4
+    assert second.status == "complete" and second["fallback"]["settled"] >= 50

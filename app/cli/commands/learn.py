@@ -22,6 +22,11 @@ _MOST_LISTED = 20
     default="unless-worse",
     help="Whether the new model replaces the one in use. [default: unless-worse]",
 )
+@click.option(
+    "--from-findings",
+    is_flag=True,
+    help="Learn from Claude's established findings too. A person's word overrides them.",
+)
 @options.locale
 @options.case_pattern
 @options.workers
@@ -60,10 +65,12 @@ def _show(result: dict[str, Any]) -> None:
         say(f"It points where the rules do for these, having done no better: {', '.join(names)}")
     if result["established_from"] is None:
         say("It will call no value established: too few examples show it 97% right.", "yellow")
-    if result["in_use"]:
+    worse = result["overall"]["right"] < result["overall"]["before"]
+    if result["in_use"] and worse:
+        say(f"It did worse than {result['replaces']}, but is in use all the same.", "bold yellow")
+    elif result["in_use"]:
         say("It is in use. Add --engine learned to `run` or `eval`.", "bold green")
     else:
-        worse = result["overall"]["right"] < result["overall"]["before"]
         why = f"It did worse than {result['replaces']}, and" if worse else "It"
         say(f"{why} is stored but not in use. To use it, add --use always.", "bold yellow")
 

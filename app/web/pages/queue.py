@@ -1,7 +1,7 @@
 """The queue of what waits for a person, and deciding a conflict or a failed check."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -24,7 +24,7 @@ from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
 
 router = APIRouter()
 
-QueueKind = Literal["all", "conflict", "check", "unverified", "ambiguous", "to_verify"]
+QueueKind = Literal["all", "conflict", "check", "unverified", "ambiguous", "to_verify", "unsure"]
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,19 @@ class QueueItems:
     flags: list[OpenFlag]
     doubts: pl.DataFrame
     counts: Counter[str]
+    unsure: int | None = None  # how many findings a learned model is unsure of, if one answered
 
     def __len__(self) -> int:
         return len(self.flags) + len(self.doubts)
 
     def items(self, visit: Visitor, rows: slice) -> list[tuple[str, Any]]:
         start, stop = (max(at - len(self.flags), 0) for at in (rows.start, rows.stop))
-        found = search.fetch(visit.db, visit.run, self.doubts[start:stop])
+        shown = self.doubts[start:stop]
+        found = search.fetch(visit.db, visit.run, shown)
+        if self.kind == "unsure" and found:  # they come back in the run's order
+            for finding, row in zip(found, shown.sort("order").to_dicts(), strict=False):
+                finding |= {"probability": row["probability"]}
+            found.sort(key=lambda each: each["probability"])
         return [
             *((each.kind, each) for each in self.flags[rows]),
             *((each["confidence"] or each["status"], each) for each in found),
@@ -53,10 +59,21 @@ def _waiting(visit: Visit, kind: QueueKind = "all", q: str = "", within: str = "
     flags, doubts = visit.search_index.flags(wanted), visit.search_index.doubts(wanted)
     counts = Counter(each.kind for each in flags)
     counts.update(dict(doubts["doubt"].value_counts().iter_rows()))
+    unsure = _unsure(visit, wanted) if visit.run.options.get("learned") else None
+    count = None if unsure is None else len(unsure)
+    if kind == "unsure" and unsure is not None:
+        return QueueItems(kind, [], unsure, counts, count)
     if kind != "all":
         flags = [each for each in flags if each.kind == kind]
         doubts = doubts.filter(pl.col("doubt") == kind)
-    return QueueItems(kind, flags, doubts, counts)
+    return QueueItems(kind, flags, doubts, counts, count)
+
+
+def _unsure(visit: Visitor, wanted: SearchFilter) -> pl.DataFrame:
+    """The undecided findings that a learned model did not establish, the least likely first."""
+    undecided = visit.search_index.find(replace(wanted, decided="no")).with_row_index("order")
+    found = undecided.join(visit.site.unsure(visit.db, visit.run), on=["document", "place"])
+    return found.sort("probability", "order")
 
 
 Queue = Annotated[QueueItems, Depends(_waiting)]
