@@ -1,5 +1,7 @@
 """The main paths in headless Chromium."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -184,3 +186,28 @@ def test_markup_in_a_document_its_name_and_a_reason_stays_text(desk, visit):
     inert(script)
     follow(page, "text=Timeline")
     inert()
+
+
+def test_the_least_sure_come_first_and_a_doubted_model_waits_for_a_word(desk, visit):
+    rows = [{"file": f"acme/{n}.txt", "fields": {"invoice_number": f"D-{n}7"}} for n in range(5)]
+    for n in range(6):
+        desk.write(f"inbox/acme/{n}.txt", f"Bay: B-{n}\n{'Slip' if n == 5 else 'Docket'}: D-{n}7\n")
+    desk.write("truth.jsonl", "\n".join(map(json.dumps, rows)).replace("acme/", "inbox/acme/"))
+    old = desk.json("learn", "truth.jsonl", "--spec", "spec.toml", "--workers", 1)["model"]
+    desk.run(engine="learned")
+    page = visit()
+    keys(page, "g", "q")
+    follow(page, "text=Least sure first")
+    expect(page.locator("tbody tr").first).to_contain_text("acme/5.txt")
+    follow(page, "text=Start reviewing")
+    for _ in range(4):
+        page.keyboard.press("a")
+        sign(page)
+    keys(page, "g", "q")
+    follow(page, "text=Learn from decisions")
+    follow(page, "button:text('Train again')")
+    expect(page.locator("main")).to_contain_text("It is stored, but not in use")
+    expect(page.locator("thead")).to_contain_text(f"Right before ({old})")
+    follow(page, "text=Use it anyway")
+    expect(page.locator("main")).to_contain_text("It is in use")
+    expect(page.locator(".heading")).not_to_contain_text(old)
