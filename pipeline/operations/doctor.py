@@ -14,10 +14,12 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.readers import Unreadable
 from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.database import DatabaseError, Ledger
+from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.engines import ENGINES
 from sourcemark.pipeline.operations.night import next_time
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import FILE, Settings, load_settings
+from sourcemark.pipeline.stored_model import with_model
 
 _GB = 10**9
 # A first night of 80,000 small files writes about 3 GB; below the second, any run may fail.
@@ -65,7 +67,8 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
         return DoctorCheck("nightly", "failed", "[nightly] has paths, but no spec", remedy)
     try:
         spec, roots = load_spec(wanted.spec), absolute(wanted.paths)
-        resolve(settings, roots, engine=wanted.engine, max_cost=wanted.max_cost)
+        options = resolve(settings, roots, engine=wanted.engine, max_cost=wanted.max_cost)
+        with_model(options, file.parent, spec, Observer())
         empty = [root for root in map(Path, roots) if _is_empty(root)]
     except ConfigError as error:
         return DoctorCheck("nightly", "failed", str(error), remedy)

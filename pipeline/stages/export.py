@@ -157,6 +157,7 @@ def _is_the_nights(
         options = resolve(settings, absolute(wanted.paths), **wanted.overrides | {"max_cost": None})
     except ConfigError:
         return False
+    options = options.model_copy(update={"learned": run.options.get("learned", "")})
     return run.intent == intent_of(options, spec) and runs.spec_of(db, run).version == spec.version
 
 

@@ -21,6 +21,8 @@ from sourcemark.pipeline.evaluation.scores import score
 from sourcemark.pipeline.learning.examples import Example
 from sourcemark.pipeline.learning.train import marks_of, train
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
+from sourcemark.pipeline.settings import load_settings
+from sourcemark.pipeline.stages.export import publish
 from sourcemark.pipeline.stages.read import files
 from support.forging import faults, holding, sql
 
@@ -213,6 +215,11 @@ def test_decisions_are_examples_and_a_rejected_value_is_not_given_again(desk):
     desk.cli(*RUN)
     number, total = desk.findings()[-2:]
     assert number["value"] == "D-77" and total["value"] != {"amount": "97.00", "currency": "EUR"}
+
+    desk.settings('[nightly]\npaths = ["inbox"]\nspec = "spec.toml"\nengine = "learned"')
+    with Ledger(desk.workspace) as ledger:
+        publish(ledger, load_settings(desk.workspace).nightly, desk.json("status")["run"])
+    assert list(desk.workspace.glob("exports/**/latest*"))
 
 
 def test_answering_imports_no_library_for_training():
