@@ -108,6 +108,10 @@ def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
     if verdicts := summary.get("verdicts"):
         unsettled = {key: verdicts[key] for key in ("failed", "pending")}
         lines += _counted("verdicts", {"given": sum(verdicts["given"].values()), **unsettled})
+    if fallback := dict(summary.get("fallback", {})):
+        saved = fallback.pop("saved_usd")
+        lines += _counted("fallback", fallback)
+        lines += [f"- **Saved:** about USD {saved}"] if saved else []
     lines += _counted("left out", {"files of erased cases": summary.get("left_out", 0)})
     if exports:
         lines += ["", "Exported to:", "", *markdown_block([str(path) for path in exports])]

@@ -10,7 +10,7 @@ from prefect.states import Completed, Failed
 from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
 from sourcemark.flows.stages import FlowRunObserver, failure, print_fault, stage
-from sourcemark.pipeline.settings.section import EngineName
+from sourcemark.pipeline.settings.section import EngineName, FallbackName
 
 
 @flow(name="sourcemark-nightly", persist_result=False)
@@ -29,6 +29,8 @@ def manual(
     paths: list[str],
     spec: str,
     engine: EngineName | None = None,
+    fallback_engine: FallbackName | None = None,
+    drift_sample: float | None = None,
     model: str = "",
     fallback_model: str = "",
     locale: str = "",
@@ -49,6 +51,8 @@ def manual(
         spec: A spec's TOML file, or invoice, receipt, contract or kyc.
         engine: What answers: rules needs no key, and batch costs half as much as direct. This and
             the options below take the workspace's setting when they are None or empty.
+        fallback_engine: Takes the fields that rules or learned leaves not established.
+        drift_sample: The share of settled documents that is sent too, such as 0.01.
         model: The model for batch and direct.
         fallback_model: Takes what the first model fails or leaves unverified.
         locale: How dates and numbers are written, such as fr_FR.

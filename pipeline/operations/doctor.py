@@ -67,7 +67,7 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
         return DoctorCheck("nightly", "failed", "[nightly] has paths, but no spec", remedy)
     try:
         spec, roots = load_spec(wanted.spec), absolute(wanted.paths)
-        options = resolve(settings, roots, engine=wanted.engine, max_cost=wanted.max_cost)
+        options = resolve(settings, roots, **wanted.overrides)
         with_model(options, file.parent, spec, Observer())
         empty = [root for root in map(Path, roots) if _is_empty(root)]
     except ConfigError as error:
@@ -116,8 +116,10 @@ def _database(workspace: Path) -> DoctorCheck:
 def _key(settings: Settings) -> DoctorCheck:
     from sourcemark.batches.client import CallFailed, Client
 
-    names = filter(None, (settings.run.engine, settings.nightly.engine))
-    transports = {ENGINES[name].transport for name in names} - {None}
+    names = [
+        n for own in (settings.run, settings.nightly) for n in (own.engine, own.fallback_engine)
+    ]
+    transports = {ENGINES[name].transport for name in names if name in ENGINES} - {None}
     status: Literal["failed", "warning"] = "failed" if transports else "warning"
     try:
         with closing(Client(settings.service, _KEY_SECONDS)) as client:
