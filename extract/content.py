@@ -9,7 +9,7 @@ from sourcemark.domain.documents import SUMMARY_PAGE, Page
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.values import Mention
 from sourcemark.normalize.context.conventions import Conventions, survey
-from sourcemark.normalize.mentions import scan
+from sourcemark.normalize.mentions import PageScan
 
 _SIGNS = "£€$¥"
 
@@ -43,7 +43,7 @@ class Content:
         self.warnings = tuple(warnings)
         self.pictures: Mapping[int, Picture] = {}  # by page: those that a model is shown
         self._by_number = {page.number: page for page in self.pages}
-        self._mentions: dict[int, list[Mention]] = {}
+        self._scans: dict[int, PageScan] = {}
         # The page that sets out an e-invoice or a bank file, and a PDF's own pages before it.
         self.summary = self._by_number.get(int(self.metadata.get(SUMMARY_PAGE, 0)))
         self.printed = [p for p in self.pages if self.summary and p.number < self.summary.number]
@@ -57,14 +57,18 @@ class Content:
         """The page with this number, or KeyError."""
         return self._by_number[number]
 
-    def mentions(self, page_number: int) -> list[Mention]:
-        """The page's dates, amounts, quantities and bare numbers, in order."""
-        if page_number not in self._mentions:
-            self._mentions[page_number] = scan(self.page(page_number).text, self.conventions)
-        return self._mentions[page_number]
+    def mentions(self, page_number: int, *, until: int | None = None) -> list[Mention]:
+        """The page's dates, amounts, quantities and bare numbers, in order.
+
+        Those that start at `until` or later may be left out, which saves finding them.
+        """
+        text = self.page(page_number).text
+        if page_number not in self._scans:
+            self._scans[page_number] = PageScan(text, self.conventions)
+        return self._scans[page_number].past(len(text) if until is None else until)
 
     def mentions_in(self, page_number: int, start: int, end: int) -> list[Mention]:
         """Those that start in this span."""
-        mentions = self.mentions(page_number)
+        mentions = self.mentions(page_number, until=end)
         low = bisect_left(mentions, start, key=lambda mention: mention.start)
         return mentions[low : bisect_left(mentions, end, low, key=lambda mention: mention.start)]

@@ -34,12 +34,25 @@ def find_mentions(text: str, locale: str | None = None) -> list[Mention]:
 
 def scan(text: str, conventions: Conventions) -> list[Mention]:
     """Every value in a page, bare numbers included, in order and never overlapping."""
-    passage = Passage(index_of(text), conventions)
-    with localcontext(ARITHMETIC):
-        return [
-            _in_context(passage, found) if found.kind in ("money", "quantity") else found
-            for found in walk(passage)
-        ]
+    return PageScan(text, conventions).past(len(text))
+
+
+class PageScan:
+    """A page's values, found from its start and only as far as they are asked for."""
+
+    def __init__(self, text: str, conventions: Conventions) -> None:
+        self._passage = Passage(index_of(text), conventions)
+        self._rest = walk(self._passage)
+        self._found: list[Mention] = []
+
+    def past(self, position: int) -> list[Mention]:
+        """All that start before the position, and perhaps some after."""
+        found = self._found
+        with localcontext(ARITHMETIC):
+            while (not found or found[-1].start < position) and (one := next(self._rest, None)):
+                measured = one.kind in ("money", "quantity")
+                found.append(_in_context(self._passage, one) if measured else one)
+        return found
 
 
 def _in_context(passage: Passage, mention: Mention, *, bare: bool = False) -> Mention:

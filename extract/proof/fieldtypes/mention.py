@@ -47,7 +47,7 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     if days := [day for span in in_column if (day := yearless(content, claim.page, *span))]:
         stated = (_statement(field, text, (day.start, day.end), day) for day in days)
         return [one.capped("inferred", "its year is from the statement's period") for one in stated]
-    mentions = content.mentions(claim.page.number)
+    mentions = content.mentions(claim.page.number, until=max((end for _, end in spans), default=0))
     readings = [
         (span, with_side(content, field, claim.page.number, mention))
         for span in spans
