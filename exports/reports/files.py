@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from sourcemark.exports.atomic import replacing, writable
-from sourcemark.exports.escape import markdown_text, plain
+from sourcemark.exports.escape import markdown_text, page_text, plain
 from sourcemark.exports.reports.outline import Badge, OutlineSection, OutlineTable, as_text
 
 _SUFFIXES = (".md", ".html", ".json")
@@ -47,17 +47,20 @@ def _markdown_blocks(sections: Sequence[OutlineSection]) -> Iterator[str]:
             yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def html(sections: Sequence[OutlineSection]) -> str:
-    from jinja2 import Environment, StrictUndefined
+def html(sections: Sequence[OutlineSection], template: str = "report.html") -> str:
+    from jinja2 import Environment, FunctionLoader, StrictUndefined
+    from markupsafe import Markup, escape
 
+    templates = files("sourcemark.exports.reports") / "templates"
     environment = Environment(
+        loader=FunctionLoader(lambda name: (templates / name).read_text("utf-8")),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=plain,
+        finalize=lambda value: value if isinstance(value, Markup) else plain(value),
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["with_spaces"] = lambda text: escape(page_text(text))
     environment.tests["table"] = lambda block: isinstance(block, OutlineTable)
     environment.tests["badge"] = lambda cell: isinstance(cell, Badge)
-    template = files("sourcemark.exports.reports") / "templates" / "report.html"
-    return environment.from_string(template.read_text("utf-8")).render(sections=sections)
+    return environment.get_template(template).render(sections=sections)

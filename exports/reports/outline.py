@@ -42,6 +42,7 @@ class OutlineSection:
     heading: str
     blocks: list[str | OutlineTable]
     appendix: bool = False  # what the rest refers to, too wide for a terminal
+    is_title: bool = False  # it opens a case, in a report of several
 
 
 def as_text(cell: OutlineCell) -> str:

@@ -18,6 +18,7 @@ from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import KIND
 from sourcemark.domain.values import to_json
+from sourcemark.exports.page_view import Highlight, PageView
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.pictures import seen_on
@@ -37,7 +38,6 @@ from sourcemark.web.forms import (
     status_of,
 )
 from sourcemark.web.reruns import Rerun
-from sourcemark.web.source import Highlight, PageView
 from sourcemark.web.visit import Visit, Visitor
 
 router = APIRouter()
