@@ -11,6 +11,7 @@ from prefect.logging.handlers import PrefectConsoleHandler
 
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import public
 from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.server.process import check_reachable
 from sourcemark.flows.stages import FlowRunObserver, failure
@@ -61,8 +62,8 @@ def _command(options: dict[str, Any]) -> State[Any]:
 
 def _shown(value: object) -> object:
     if isinstance(value, tuple):
-        return [printable(each) for each in value]
-    return value if isinstance(value, int) else printable(str(value))
+        return [printable(public(each)) for each in value]
+    return value if isinstance(value, int) else printable(public(str(value)))
 
 
 def _keep_off_the_terminal() -> None:

@@ -6,10 +6,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
-from prefect import get_run_logger
+from prefect import get_client, get_run_logger
+from prefect.runtime import flow_run
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import public
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.flows import artifacts, schedule
 from sourcemark.flows.stages import FlowRunObserver, ServeLogObserver, stage
@@ -44,6 +47,8 @@ def run(
     def request(heard: Observer) -> RunRequest:
         return check_request(paths, workspace=workspace, observer=heard, **given)
 
+    if any(each != public(each) for each in (*paths, given.get("out") or "")):
+        _withdraw_secrets()
     asked = _check(observer, workspace_folder(workspace), request)
     with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
         watch = Watch()
@@ -71,6 +76,8 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
             )
             summary = stage("Conclude", partial(finish_run, context, run_id, None))
             _report(context, summary, _publish(context, summary, night=True))
+            if asked.out:  # last, so that its failure leaves `latest` up to date
+                stage("Write out", partial(finish_run, context, run_id, asked.out))
         if asked.settings.storage.retention_days:
             erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
@@ -94,6 +101,16 @@ def rerun(
         summary = stage("Send again", partial(again, **given))
         _report(context, summary, export.exports_of(context.ledger, summary.run))
     return summary
+
+
+def _withdraw_secrets() -> None:
+    """Prefect has stored what was typed in its form, so write over it."""
+    typed = flow_run.parameters
+    if "paths" in typed:
+        shown = {"paths": [public(each.strip()) for each in typed["paths"]]}
+        out = public((typed.get("out") or "").strip())
+        with get_client(sync_client=True) as client:
+            client.update_flow_run(UUID(flow_run.id), parameters=typed | shown | {"out": out})
 
 
 def _check(

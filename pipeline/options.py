@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import pkgutil
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,12 @@ from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import as_path, is_url, public
 from sourcemark.domain.validation import checked
 from sourcemark.extract.engines import Engine
 from sourcemark.extract.engines.cascade import CascadeEngine
 from sourcemark.extract.engines.model.engine import ModelEngine
-from sourcemark.ingest.sources.local import compile_case_pattern
+from sourcemark.ingest.sources.discover import compile_case_pattern
 from sourcemark.pipeline.engines import ENGINES, NO_FALLBACK, sending_engines
 from sourcemark.pipeline.settings import FILE, RunSettings, Settings
 
@@ -28,7 +30,7 @@ _SHORTEST_POLL = 0.01
 class RunOptions(RunSettings):
     """Stored with the run, so that a rerun has them too."""
 
-    paths: tuple[str, ...] = ()  # absolute, and printable
+    paths: tuple[str, ...] = ()  # absolute, printable, and with no secret
     endpoint: str | None = None  # set if, and only if, the engine asks a model
     out: str | None = None  # absolute; a rerun writes it again
     learned: str = ""  # the name of the model, if the engine is `learned`
@@ -81,8 +83,17 @@ def absolute(paths: PathLike | Iterable[PathLike]) -> list[str]:
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not given or not all(map(os.fspath, given)):
         raise ConfigError("give the path of at least one file or folder, and no empty one")
+    roots = [_absolute(as_path(os.fspath(path))) for path in given]
+    if len(set(map(public, roots))) < len(set(roots)):
+        raise ConfigError("two URLs differ only in a password or after the ?; give one of them")
+    return roots
+
+
+def _absolute(path: str) -> str:
+    if is_url(path):
+        return re.sub(r"(?<=[^:/])/+(?=\?|$)", "", path, count=1)
     # Not resolved: a link's own name is the one that the user knows.
-    return [os.path.abspath(Path(path).expanduser()) for path in given]  # noqa: PTH100
+    return os.path.abspath(Path(path).expanduser())  # noqa: PTH100
 
 
 def resolve(
@@ -94,7 +105,7 @@ def resolve(
 ) -> RunOptions:
     """`given` holds any of the `[run]` settings; None leaves one as it is."""
     entries = settings.run.model_dump() | {k: v for k, v in given.items() if v is not None}
-    entries["paths"] = [printable(path) for path in paths]
+    entries["paths"] = [printable(public(path)) for path in paths]
     sends = entries["engine"] in sending_engines()
     if sends and given.get("fallback_engine") in sending_engines():
         raise ConfigError(

@@ -47,7 +47,9 @@ no_wait = click.option(
     "--no-wait", is_flag=True, help="Send, then stop; the same command collects later."
 )
 out = click.option(
-    "--out", metavar="FILE", help="Export to a .jsonl, .csv, .parquet or .xlsx file."
+    "--out",
+    metavar="FILE",
+    help="Export to a .jsonl, .csv, .parquet or .xlsx file, on disk or at a URL; or to a database.",
 )
 spec = click.option(
     "--spec",

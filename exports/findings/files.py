@@ -1,4 +1,4 @@
-"""Writing a run's findings as JSON Lines, CSV, Parquet or XLSX, whole or not at all."""
+"""Writing a run's findings as JSON Lines, CSV, Parquet, XLSX or tables, whole or not at all."""
 
 import os
 import tempfile
@@ -13,15 +13,17 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import DATABASES, Url
 from sourcemark.domain.values import decimal_text
-from sourcemark.exports.atomic import replacing, writable
+from sourcemark.exports.destination import Destination, draft_of, ending_of, file_at
 from sourcemark.exports.escape import spreadsheet_text
-from sourcemark.exports.findings import sheets
+from sourcemark.exports.findings import database, sheets
 from sourcemark.exports.findings.columns import ColumnKind
 from sourcemark.exports.findings.sheets import Sheets
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import changes, findings
 from sourcemark.ledger.queries import documents as listed
-from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
@@ -39,30 +41,54 @@ _CELL_UNITS, _PIECE = 32_767, 16_000
 _LONG_TEXT = "long text"
 
 
-def check_destination(out: str | os.PathLike[str]) -> Path:
-    return writable(out, _WRITERS)
+def check_destination(out: str | os.PathLike[str]) -> Destination:
+    url = Url(os.fspath(out))
+    return database.checked(url) if url.scheme in DATABASES else check_file(out)
+
+
+def check_file(out: str | os.PathLike[str]) -> Destination:
+    if (url := Url(os.fspath(out))).scheme in DATABASES:
+        raise ConfigError(f"{url} is a database, which takes only a run's results; name a file")
+    return file_at(out, _WRITERS)
 
 
 def export_run(
     db: Db,
     run: Run,
-    out: Path,
+    out: Destination,
     *,
     wide: bool = False,
     documents: bool = False,
     sheet: str | None = None,
     only: Iterable[Record] | None = None,
+    since: Run | None = None,
 ) -> None:
     """Write the run's findings, or `only` those, in the format that the name's ending says."""
-    ending = out.suffix.lower()
+    delta = changes.since(db, since, run) if since else None
+    if delta:
+        only = findings.of_run(db, run, documents=list(delta.changed.values()))
+    named = (e for e in listed.of_run(db, run) if not delta or e["document"] in delta.changed)
+    if isinstance(out, Url) and out.scheme in DATABASES:
+        if wide or documents:
+            raise ConfigError("a database gets `findings` and `documents`; it takes no other shape")
+        left = set(changes.out_of_reach(db, run))
+        if delta:
+            left |= {e["document"] for e in listed.of_run(db, run, pages=False)} - {*delta.changed}
+        both = _table(db, run, False, only, apart=False), sheets.of_documents(named)
+        database.write(out, both, left)
+        return
     if documents:
-        table = sheets.of_documents(listed.of_run(db, run))
+        table = sheets.of_documents(named)
     else:
-        table = _table(db, run, wide, only, apart=bool(sheet) or ending == ".xlsx")
+        table = _table(db, run, wide, only, apart=bool(sheet) or ending_of(out) == ".xlsx")
     title = {"run": run.name, "revision": str(run.revision), "status": run.status}
     table = replace(sheets.one_of(table, sheet) if sheet else table, title=title)
-    with replacing(out) as draft:
-        _WRITERS[ending](table, draft)
+    write_file(sheets.with_removed(table, delta.removed) if delta else table, out)
+
+
+def write_file(table: Sheets, out: Destination) -> None:
+    with draft_of(out) as draft:
+        _WRITERS[ending_of(out)](table, draft)
 
 
 def data_frame(db: Db, run: Run, *, wide: bool = False) -> "pl.DataFrame":

@@ -1,7 +1,11 @@
 """What an export holds: its sheets, each with typed columns, and the rows that go on them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from itertools import chain
 
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.spec import Spec
@@ -16,6 +20,12 @@ DOCUMENTS: Columns = {
     **dict.fromkeys(("first_page", "last_page"), "integer"),
     **dict.fromkeys(("state", "kind_id", "kind_confidence", "kind_quote"), "text"),
     **{"kind_page": "integer", "kind_reason": "text"},
+}
+MENTIONS: Columns = {
+    **dict.fromkeys(("document", "case"), "text"),
+    **dict.fromkeys(("page", "start", "end"), "integer"),
+    **dict.fromkeys(("kind", "text", "value", "candidates", "basis", "note"), "text"),
+    **{key: columns.LONG[key] for key in ("date", "amount", "currency", "magnitude", "unit")},
 }
 
 
@@ -41,6 +51,22 @@ def of_documents(documents: Iterable[Record]) -> Sheets:
         return record | {"pages": pages, "first_page": first, "last_page": last}
 
     return Sheets({"documents": DOCUMENTS}, (("documents", flat(e)) for e in documents), documents)
+
+
+def of_mentions(mentions: Iterable[Record]) -> Sheets:
+    return Sheets({"mentions": MENTIONS}, (("mentions", _flat(e)) for e in mentions), mentions)
+
+
+def _flat(mention: Record) -> Record:
+    value, candidates = mention["value"], mention["candidates"]
+    row = mention | {"value": columns.value_text(value)}
+    row["candidates"] = columns.value_text(candidates or None)
+    if isinstance(value, dict):
+        row |= {k: Decimal(v) if k in ("amount", "magnitude") else v for k, v in value.items()}
+    elif value and mention["kind"] == "date" and "W" not in value:
+        with suppress(ValueError):  # a month or a year names no day
+            row["date"] = date.fromisoformat(value[:10])
+    return row
 
 
 def wide(
@@ -79,6 +105,19 @@ def wide(
             yield record | {key: cell for key, cell in marks(own[0]).items() if key not in record}
 
     return Sheets(sheets, rows(), records())
+
+
+def with_removed(sheets: Sheets, documents: Iterable[Record]) -> Sheets:
+    """A last row for each of the documents, which says that it went and holds nothing else."""
+    sheet, own = next(iter(sheets.columns.items()))
+    mark = next(name for name in ("document.state", "status", "state") if name in own)
+    marked = [document | {mark: "removed"} for document in documents]
+    empty = dict.fromkeys(own)
+    return replace(
+        sheets,
+        rows=chain(sheets.rows, ((sheet, row) for row in marked)),
+        records=chain(sheets.records, (empty | row for row in marked)),
+    )
 
 
 def one_of(sheets: Sheets, name: str) -> Sheets:

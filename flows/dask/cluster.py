@@ -20,6 +20,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect_dask.client import PrefectDaskClient
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import is_url
 from sourcemark.flows.dask.chunks import Chunk, WorkerRequirements, release, work_on
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.stamps import software
@@ -59,9 +60,11 @@ def open_client(address: str) -> Iterator[Any]:
 
 @contextmanager
 def connect(address: str, context: RunContext, paths: Sequence[str]) -> Iterator["Cluster"]:
-    shares = context.settings.storage.keep_originals
+    on_disk = [path for path in paths if not is_url(path)]
+    # What is at a URL is downloaded to the workspace, so that no worker needs a secret.
+    shares = context.settings.storage.keep_originals or len(on_disk) < len(paths)
     needs = WorkerRequirements(
-        software(), tuple(paths), _witness(context.ledger.workspace) if shares else None
+        software(), tuple(on_disk), _witness(context.ledger.workspace) if shares else None
     )
     with open_client(address) as client:
         yield Cluster(client, needs, context.observer)

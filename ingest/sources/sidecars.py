@@ -3,11 +3,10 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from operator import ne
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sourcemark.domain.errors import did_you_mean
 from sourcemark.normalize import parse_date
@@ -20,6 +19,11 @@ MAX_SIDECAR_BYTES = 1024 * 1024
 _OTHER_WORDS = {"lang": "locale", "language": "locale", "link": "url", "publication": "published"}
 # The right ending, and those that people write for it.
 _NAMED = re.compile(r"(?s)(.+)[._-]meta(?:data)?(?:[._-]?js[on]{0,2})?(?:\.txt|\.json)?")
+
+
+class Sidecar(NamedTuple):
+    name: str
+    content: Callable[[], bytes | None]  # None unless it is a small file
 
 
 class Unusable(Exception):
@@ -60,8 +64,8 @@ def pair(names: Iterable[str]) -> dict[str, str]:
     return paired
 
 
-def read(file: str, sidecar: str, locale: str | None) -> tuple[dict[str, str], list[str]]:
-    """The values that it gives, and its user's own keys."""
+def read(file: str, sidecar: Sidecar, locale: str | None) -> tuple[dict[str, Any], list[str]]:
+    """The values that it gives for the file of that name, and its user's own keys."""
     said: dict[str, str] = {}
     try:
         return said, _read_into(said, file, sidecar, locale)
@@ -69,15 +73,15 @@ def read(file: str, sidecar: str, locale: str | None) -> tuple[dict[str, str], l
         raise Unusable(error, said.get("case")) from None
 
 
-def _read_into(said: dict[str, str], file: str, sidecar: str, locale: str | None) -> list[str]:
-    right = Path(file).name + SIDECAR
-    if _folded(Path(sidecar).name) != _folded(right):
+def _read_into(said: dict[str, str], file: str, sidecar: Sidecar, locale: str | None) -> list[str]:
+    right = file + SIDECAR
+    if _folded(sidecar.name) != _folded(right):
         try:
             meant = any(key.strip().lower() in KEYS for key in _entries(sidecar))
-        except ValueError:
-            meant = is_sidecar(sidecar)
+        except ValueError as error:
+            meant = is_sidecar(sidecar.name) or isinstance(error.__cause__, ConnectionError)
         if meant:
-            raise ValueError(f'it is named "{Path(sidecar).name}"{did_you_mean([right])}')
+            raise ValueError(f'it is named "{sidecar.name}"{did_you_mean([right])}')
         return []
     entries, own = _entries(sidecar), []
     given = {key.strip().lower() for key in entries}
@@ -97,13 +101,13 @@ def _read_into(said: dict[str, str], file: str, sidecar: str, locale: str | None
     return own
 
 
-def _entries(sidecar: str) -> dict[str, Any]:
+def _entries(sidecar: Sidecar) -> dict[str, Any]:
     try:
-        if not Path(sidecar).is_file() or Path(sidecar).stat().st_size > MAX_SIDECAR_BYTES:
+        if (content := sidecar.content()) is None:
             raise ValueError("it is not a small file")
-        entries = json.loads(Path(sidecar).read_bytes())
+        entries = json.loads(content)
     except (OSError, RecursionError) as error:
-        raise ValueError(error) from error
+        raise ValueError(getattr(error, "strerror", error)) from error
     if not isinstance(entries, dict):
         raise ValueError("it must be a JSON object")
     return entries

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Literal
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import is_url, public
+from sourcemark.exports.findings.files import check_destination
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.sources.discover import discover
 from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.pipeline.context import Observer
@@ -69,7 +72,9 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
         spec, roots = load_spec(wanted.spec), absolute(wanted.paths)
         options = resolve(settings, roots, **wanted.overrides)
         with_model(options, file.parent, spec, Observer())
-        empty = [root for root in map(Path, roots) if _is_empty(root)]
+        empty = [public(root) for root in roots if _is_empty(root)]
+        if wanted.out:
+            check_destination(wanted.out)
     except ConfigError as error:
         return DoctorCheck("nightly", "failed", str(error), remedy)
     except OSError as error:
@@ -85,8 +90,13 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
     )
 
 
-def _is_empty(root: Path) -> bool:
-    if root.is_file():
+def _is_empty(root: str) -> bool:
+    if is_url(root):
+        found = discover([root], warn=lambda _: None)
+        if found and found[0].problem and found[0].location == public(root):
+            raise ConfigError(f"{public(root)}: {found[0].problem.reason}")
+        return not found
+    if Path(root).is_file():
         return False
     with os.scandir(root) as entries:
         return next(entries, None) is None
@@ -163,7 +173,7 @@ def _disk(workspace: Path) -> DoctorCheck:
     free = shutil.disk_usage(place).free
     detail = f"{free / _GB:,.1f} GB free at {place}"
     if free < _AMPLE_BYTES:
-        remedy = "Free some space, delete old files in exports/, or move the workspace."
+        remedy = "Free some space, lower [nightly] keep_days, or move the workspace."
         return DoctorCheck("disk", "failed" if free < _LEAST_BYTES else "warning", detail, remedy)
     if os.name == "posix" and place == whole and place.stat().st_mode & 0o077:
         remedy = f"It holds clients' documents: chmod 700 {place}"

@@ -14,7 +14,8 @@ from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.extract.spec.load import load_spec
-from sourcemark.ingest.sources.local import InputFile, discover
+from sourcemark.ingest.sources.discover import discover
+from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.custody import retention

@@ -1,4 +1,4 @@
-"""Writing a run's findings to a file of the user's choice."""
+"""Writing a run's findings to a file or database of the user's choice."""
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.findings.files import check_destination, export_run
@@ -14,6 +14,7 @@ def export(
     wide: bool,
     documents: bool = False,
     sheet: str | None = None,
+    since: str | None = None,
     workspace: str | None,
 ) -> Run:
     """Gives the run: the one of that name, or the latest."""
@@ -22,5 +23,6 @@ def export(
     destination = check_destination(out)
     with open_ledger(workspace) as ledger, ledger.reading() as db:
         run = runs.find(db, name)
-        export_run(db, run, destination, wide=wide or bool(sheet), documents=documents, sheet=sheet)
+        before, wide = None if since is None else runs.find(db, since), wide or bool(sheet)
+        export_run(db, run, destination, wide=wide, documents=documents, sheet=sheet, since=before)
     return run

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.extract.spec.load import load_spec
-from sourcemark.ingest.sources.local import discover
+from sourcemark.ingest.sources.discover import discover
 from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.queries.costs import shared_tokens
 from sourcemark.pipeline.context import Observer

@@ -39,6 +39,7 @@ class Night:
             spec=wanted.spec,
             workspace=workspace,
             observer=observer,
+            out=wanted.out,
             confirm_removal=confirm_removal,
             **wanted.overrides,
         )

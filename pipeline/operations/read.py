@@ -1,48 +1,131 @@
-"""What the readers and the normaliser find in one file, with nothing stored."""
+"""What the readers and the normaliser find in files, with nothing stored."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.documents import part_name, printable, spans
+from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import part_name, spans
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import is_url, public
 from sourcemark.domain.values import Mention
+from sourcemark.exports.destination import name_of
+from sourcemark.exports.findings.files import check_file, write_file
+from sourcemark.exports.findings.sheets import of_mentions
 from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
-from sourcemark.ingest.sources.local import discover
-from sourcemark.ingest.workers import Lost, Workers
+from sourcemark.ingest.sources.discover import discover
+from sourcemark.ingest.sources.downloads import Downloads
+from sourcemark.ingest.sources.inputs import InputFile
+from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.records import Reading
 from sourcemark.normalize.context.conventions import check_locale
-from sourcemark.pipeline.options import absolute
+from sourcemark.pipeline.context import Observer, usable_cores
+from sourcemark.pipeline.options import absolute, resolve
+from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages.read.worker import can_be_cut, read_file, unread
+
+_AT_ONCE = 100  # files whose text is held
 
 
 def look(file: str, locale: str | None) -> dict[str, Any]:
     """The `read` command's JSON. Its `error` says why the file is unreadable, if it is."""
     [location] = absolute(file)
-    if Path(location).is_dir():
-        raise ConfigError(f"{file} is a folder; `read` takes one file")
+    folder = ConfigError(f"{public(file)} is a folder; `read` takes one file")
+    if not is_url(location) and Path(location).is_dir():
+        raise folder
     found = discover([location], locale=locale and check_locale(locale), warn=lambda _: None)
     if not found:
-        raise ConfigError(f"{file} is a sidecar; read the file beside it")
-    [source] = found
-    problem = source.problem.reason if source.problem else None
-    if not problem and Path(location).stat().st_size > MAX_FILE_BYTES:
-        problem = f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
-    readings = unread(problem or "")
-    if not problem:
-        with Workers(1) as workers:
-            [(_, result)] = workers.map(partial(read_file, None), [location])
-        readings = (
-            unread(f"reading it failed: {result.reason}") if isinstance(result, Lost) else result
-        )
-    by_key = {reading.key: (reading, pages) for reading, pages in readings}
-    seen = _seen(by_key, readings[0][0].key, printable(Path(file).name), source.locale)
-    seen["metadata"] |= {k: v for k in ("url", "published") if (v := getattr(source, k))}
+        raise ConfigError(f"{public(file)} is empty or a sidecar; read the file beside it")
+    if found[0].location != public(location):
+        raise folder
+    [(_, seen)] = look_at(found, workers=1)
     return seen
+
+
+def normalize(
+    paths: Sequence[str], out: str, *, workspace: str | None, observer: Observer, **given: object
+) -> dict[str, Any]:
+    """Write every mention in the files. Gives the `normalize` command's JSON."""
+    folder, roots, destination = workspace_folder(workspace), absolute(paths), check_file(out)
+    options = resolve(load_settings(folder), roots, engine="rules", **given)
+    sources = discover(
+        roots,
+        locale=options.locale,
+        case_pattern=options.case_pattern,
+        leave_out={*absolute(folder), name_of(destination)},
+        warn=observer.warn,
+    )
+    if not sources:
+        raise ConfigError(f"there are no files in {', '.join(options.paths)}")
+    done: dict[str, Any] = {"out": public(out), "files": len(sources), "mentions": 0, "missing": []}
+
+    def within(path: str, case: str, seen: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        if seen["error"] or seen["partial"]:
+            done["missing"].append({"source": path, "reason": "; ".join(seen["warnings"])})
+        done["mentions"] += len(seen["mentions"])
+        yield from ({"document": path, "case": case} | each for each in seen["mentions"])
+        for inner in seen["attachments"]:
+            yield from within(f"{path}/{inner['metadata']['name']}", case, inner)
+
+    def mentions() -> Iterator[dict[str, Any]]:
+        every = look_at(sources, workers=options.workers or usable_cores())
+        for number, (source, seen) in enumerate(every, 1):
+            yield from within(source.path, source.case, seen)
+            observer.progress("read", number, len(sources))
+
+    write_file(of_mentions(mentions()), destination)
+    return done
+
+
+def look_at(
+    sources: Sequence[InputFile], *, workers: int
+) -> Iterator[tuple[InputFile, dict[str, Any]]]:
+    """Each source, in order, with what `look` gives for it."""
+    with Workers(workers) as pool, Downloads() as downloads:
+        for chunk in chunks(sources, _AT_ONCE):
+            faults = {each.location: _fault(each) for each in chunk}
+            for each, error in downloads.fetch(e for e in chunk if not faults[e.location]):
+                if error:
+                    faults[each.location] = f"it cannot be opened: {error.strerror}"
+            files = {
+                each.location: (downloads.to_open(each), each.path.split("/")[-1], each.locale)
+                for each in chunk
+            }
+            results = dict(pool.map(_look_in, (files[at] for at in files if not faults[at])))
+            for source in chunk:
+                downloads.discard(source)
+                seen = results.get(file := files[source.location])
+                if not isinstance(seen, dict):
+                    why = f"reading it failed: {seen.reason}" if seen else faults[source.location]
+                    seen = _shown(unread(why or ""), *file[1:])
+                seen["metadata"] |= {
+                    k: v for k in ("url", "published") if (v := getattr(source, k))
+                }
+                yield source, seen
+
+
+def _fault(source: InputFile) -> str | None:
+    if source.problem:
+        return source.problem.reason
+    with suppress(OSError):  # which the reader reports
+        size = source.remote.size if source.remote else Path(source.location).stat().st_size
+        if size > MAX_FILE_BYTES:
+            return f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
+    return None
+
+
+def _look_in(file: tuple[str, str, str | None]) -> dict[str, Any]:
+    return _shown(read_file(None, file[0]), *file[1:])
+
+
+def _shown(readings: list[tuple[Reading, str]], name: str, locale: str | None) -> dict[str, Any]:
+    by_key = {reading.key: (reading, pages) for reading, pages in readings}
+    return _seen(by_key, readings[0][0].key, name, locale)
 
 
 def _seen(
@@ -76,6 +159,7 @@ def _seen(
         ],
         "warnings": [*filter(None, [reading.error]), *content.warnings],
         "error": reading.error,
+        "partial": reading.partial,
         "attachments": [
             _seen(readings, inner, inner_name, locale)
             for inner_name, inner in orjson.loads(reading.attachments)

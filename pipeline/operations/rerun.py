@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
-from pathlib import Path
 
 from sourcemark.batches.endpoint import require_endpoint
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.domain.validation import checked
+from sourcemark.exports.destination import Destination, name_of
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.ledger.queries.summary import failed_custom_ids, unanswered
 from sourcemark.ledger.stamps import now
@@ -37,7 +37,7 @@ def send_again(
     engine: str | None = None,
     poll: float | None = None,
     max_cost: Decimal | float | str | None = None,
-    out: Path | None = None,
+    out: Destination | None = None,
     wait: bool = True,
 ) -> Summary:
     """Send those attempts' requests again, or all that `failed` in `run`, as a new revision.
@@ -164,9 +164,9 @@ def _with_old_replies(
     return Summary(summary | failed, context.ledger.workspace)
 
 
-def _refresh_out(context: RunContext, run: Run, *, besides: Path | None) -> None:
+def _refresh_out(context: RunContext, run: Run, *, besides: Destination | None) -> None:
     """Write the run's own `--out` again, unless the file is a later run's by now."""
-    if not (out := run.options.get("out")) or (besides and besides.absolute() == Path(out)):
+    if not (out := run.options.get("out")) or (besides and name_of(besides) == out):
         return
     with context.ledger.reading() as db:
         if runs.out_was_taken(db, run):

@@ -13,13 +13,15 @@ from sourcemark.domain.keys import dumps
 from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import prefix_tokens
+from sourcemark.exports.destination import Destination, name_of
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.extract.spec.load import SpecSource, files_of, load_spec
-from sourcemark.ingest.sources.local import InputFile, discover
+from sourcemark.ingest.sources.discover import discover
+from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.summary import ALL_LOST
-from sourcemark.ledger.store import runs
+from sourcemark.ledger.store import absences, runs
 from sourcemark.ledger.store.custody import erasure, retention
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
@@ -28,7 +30,7 @@ from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve,
 from sourcemark.pipeline.served import as_served
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive, turn_lock
-from sourcemark.pipeline.stages.read import absence, files
+from sourcemark.pipeline.stages.read import absence, files, remote
 from sourcemark.pipeline.stages.read.watch import Watch
 from sourcemark.pipeline.stored_model import with_model
 from sourcemark.pipeline.summary import Summary, summary_of
@@ -43,7 +45,7 @@ class RunRequest:
     spec: Spec
     options: RunOptions
     sources: list[InputFile]
-    out: Path | None
+    out: Destination | None
     removed: tuple[str, ...] = ()  # the folders and cases that are gone on purpose
 
     @property
@@ -64,10 +66,11 @@ def check_request(
     folder = workspace_folder(workspace)
     settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
     destination = check_destination(out) if out else None
-    kept_out = destination and printable(absolute(destination)[0])
+    kept_out = destination and printable(name_of(destination))
     options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)
     options = with_model(options, folder, loaded, observer)
-    ours = absolute([folder, *files_of(spec), *([destination] if destination else [])])
+    ours = absolute([folder, *files_of(spec)])
+    ours += [name_of(destination).removeprefix("sqlite:///")] if destination else []
     if ours[0] in roots:
         raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
     known = cache(lambda: _read_before(folder, options.paths))
@@ -84,6 +87,8 @@ def check_request(
         leave_out=set(ours),
         warn=observer.warn,
         may_be_lost=may_be_lost,
+        read_before=lambda url: _found_before(folder, known()[url]) if url in known() else None,
+        kept_sidecars=cache(partial(remote.kept_sidecars, folder)),
     )
     if not sources and not known():
         raise ConfigError(f"there are no files in {', '.join(options.paths)}")
@@ -92,13 +97,19 @@ def check_request(
     return RunRequest(folder, settings, loaded, options, sources, destination, removed)
 
 
-def _read_before(workspace: Path, paths: Sequence[str]) -> set[str]:
-    """Those of the paths that an earlier run was given, so that they are no slip of the pen."""
+def _read_before(workspace: Path, paths: Sequence[str]) -> dict[str, int]:
+    """The last run that was given each path. Such a path is no slip of the pen."""
     try:
         with Ledger(workspace, create=False) as ledger, ledger.reading() as db:
-            return set().union(*runs.last_over(db, paths).values())
+            return {path: run for run, own in runs.last_over(db, paths).items() for path in own}
     except ConfigError:
-        return set()
+        return {}
+
+
+def _found_before(workspace: Path, run_id: int) -> set[str]:
+    """The locations that the run found or missed."""
+    with Ledger(workspace, create=False) as ledger, ledger.reading() as db:
+        return {*absences.absent(db, run_id), *absences.listed(db, run_id)}
 
 
 def check_sending(asked: RunRequest, observer: Observer) -> None:
@@ -195,7 +206,7 @@ def _stored_options(asked: RunRequest, admitted: Sequence[InputFile]) -> dict[st
     return erasure.blanked(options, erasure.only_of(theirs, others), barred)
 
 
-def finish_run(context: RunContext, run_id: int, out: Path | None) -> Summary:
+def finish_run(context: RunContext, run_id: int, out: Destination | None) -> Summary:
     """The run's summary, with its findings written to `out` if it has ended."""
     with context.ledger.reading() as db:
         run = runs.get(db, run_id)

@@ -1,7 +1,9 @@
 """The last stage: an export for each revision of a served run, and `latest`."""
 
 import heapq
+import re
 import shutil
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -23,6 +25,8 @@ from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings
 from sourcemark.pipeline.stages.read.absence import is_stray
 
+_OWN_EXPORT = re.compile(r"(\d{8}-\d{6}-[0-9a-f]+)-r\d+\.(jsonl|csv|parquet|xlsx)")
+
 
 def publish(
     ledger: Ledger, wanted: NightlySettings, name: str, *, night: bool = False
@@ -43,6 +47,7 @@ def publish(
             for export in written:
                 export_run(db, run, export)
             before = published.run(db) or _last_exported(db, run, folder)
+            _prune(folder, wanted.keep_days, spared=before.name if before else None)
             if before and before.id > run.id:
                 return written
             if not (night or _is_the_nights(db, ledger, run, before, wanted)):
@@ -178,6 +183,14 @@ def _to_keep(db: Db, run: Run, before: Run) -> list[PublishedResult] | None:
         and each.location not in read
         and (each.location in absent or each.case in unanswered)
     ]
+
+
+def _prune(folder: Path, days: int, *, spared: str | None) -> None:
+    """Remove the old exports of runs, but for those of the run in `latest`."""
+    for path in folder.iterdir() if days else ():
+        own = _OWN_EXPORT.fullmatch(path.name)
+        if own and own[1] != spared and time.time() - path.lstat().st_mtime > days * 86_400:
+            path.unlink()
 
 
 def _files(folder: Path, stem: str) -> list[Path]:

@@ -132,7 +132,9 @@ def _ending(db: Db, run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     status = "partial" if summary["missing"] else "complete"
     reason = "the run was canceled" if run.canceled and summary["missing"] else None
     lacks_files = any("absent" in each for each in summary["missing"])
-    if lacks_files and all(map(is_stray, absences.listed(db, run.id))):
+    listed = absences.listed(db, run.id) if lacks_files else {}
+    unlisted = {at for at in run.options["paths"] if at in listed and not listed[at].sha256}
+    if lacks_files and all(map(is_stray, listed.keys() - unlisted)):
         reason = ALL_LOST
     return summary | {"status": status, "reason": reason}
 

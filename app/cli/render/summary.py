@@ -15,6 +15,7 @@ from sourcemark.cli.render.terminal import (
     show_table,
     usd,
 )
+from sourcemark.domain.urls import public
 from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import outline
 from sourcemark.exports.text import tallied
@@ -41,7 +42,7 @@ def finish(
     if as_json:
         show_json(summary)
     else:
-        _show(summary, workspace, out=out, table=table)
+        _show(summary, workspace, out=out and public(out), table=table)
     sys.exit(EXIT_STATUS[summary.status])
 
 

@@ -15,14 +15,15 @@ from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest
 from sourcemark.exports.text import counted
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
-from sourcemark.ingest.sources.local import InputFile
+from sourcemark.ingest.sources.downloads import Downloads, ending
+from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import documents, jobs, kinds
 from sourcemark.ledger.store.custody import arrivals, retention
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
-from sourcemark.pipeline.stages.read import copies
+from sourcemark.pipeline.stages.read import copies, remote
 from sourcemark.pipeline.stages.read.parts import ReadItem, with_parts
 from sourcemark.pipeline.stages.read.worker import read_file, reading_key, unopened, unread
 
@@ -61,9 +62,10 @@ def read(context: RunContext, sources: Sequence[InputFile]) -> list[str]:
     keys: list[str] = []
     unknown: dict[str, list[int]] = {}  # the places of the sources that have each unread key
     hashes: dict[str, str] = {}
-    with Buffer(store) as buffer:
+    remote.keep_sidecars(context.ledger.workspace, sources)
+    with Buffer(store) as buffer, Downloads(context.ledger.workspace) as downloads:
         for chunk in chunks(sources):
-            named = list(_named(context, chunk))
+            named = list(_named(context, chunk, downloads))
             with context.ledger.reading() as db:
                 known = documents.reading_ids(db, (key for key, _, _ in named))
             for key, sha256, failed in named:
@@ -78,10 +80,15 @@ def read(context: RunContext, sources: Sequence[InputFile]) -> list[str]:
         context.observer.progress("read", done, len(keys))
         originals = kept if context.settings.storage.keep_originals else None
         while unknown:
-            firsts = {sources[places[0]].location: key for key, places in unknown.items()}
+            first = {key: sources[places[0]] for key, places in unknown.items()}
+            errors = remote.on_disk(((first[key], hashes[key]) for key in first), downloads, kept)
+            firsts = {downloads.to_open(source): key for key, source in first.items()}
             for location, result in context.mapper.map(partial(read_file, originals), firsts):
                 key = firsts[location]
-                if isinstance(result, Lost):
+                downloads.discard(first[key])
+                if error := errors.get(first[key].location):
+                    result = unopened(error)
+                elif isinstance(result, Lost):
                     result = unread(f"reading it failed: {result.reason}", sha256=hashes[key])
                 buffer.add(result, sum(len(pages) for _, pages in result))
                 reading, places = result[0][0], unknown.pop(key)
@@ -98,23 +105,34 @@ def read(context: RunContext, sources: Sequence[InputFile]) -> list[str]:
 
 
 def _named(
-    context: RunContext, sources: Sequence[InputFile]
+    context: RunContext, sources: Sequence[InputFile], downloads: Downloads
 ) -> Iterator[tuple[str, str, Readings | None]]:
     """Each source's reading key and hash; and its reading, if it cannot even be hashed."""
     with context.ledger.reading() as db:
         known = documents.known_files(db, [printable(source.location) for source in sources])
     hashed: dict[str, tuple[str, str]] = {}
     arrived: dict[str, tuple[str, str]] = {}
+    fetched = remote.hashes(sources, downloads, known, hashed)
+
+    def hash_of(source: InputFile) -> str | None:
+        if not source.remote:
+            return _hash(source.location, known, hashed)
+        if isinstance(found := fetched.get(source.location), OSError):
+            raise found
+        return found
+
     for source in sources:
         failed = None
         try:
             if problem := source.problem:
-                failed = unread(problem.reason, retryable=False, category=problem.category)
-            elif sha256 := _hash(source.location, known, hashed):
+                failed = unread(
+                    problem.reason, retryable=problem.retryable, category=problem.category
+                )
+            elif sha256 := hash_of(source):
                 if known.get(location := printable(source.location), ("", ""))[1] != sha256:
                     arrived[location] = source.case, sha256
                 suffix = os.path.splitext(source.location)[1]  # noqa: PTH122 - ten times faster
-                yield reading_key(sha256, suffix), sha256, None
+                yield reading_key(sha256, ending(source) if source.remote else suffix), sha256, None
             else:
                 limit = f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB"
                 failed = unread(limit, retryable=False)

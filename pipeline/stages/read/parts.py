@@ -11,7 +11,7 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import Span, part_name, spans
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.extract.packets.cuts import VERSION
-from sourcemark.ingest.sources.local import InputFile
+from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import decisions, documents, packets

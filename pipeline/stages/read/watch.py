@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sourcemark.domain.documents import printable
-from sourcemark.ingest.sources.local import InputFile
+from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ledger.store import documents, flags, runs
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
