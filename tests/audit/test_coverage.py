@@ -117,7 +117,7 @@ def test_every_table_is_one_that_erasure_and_verification_know():
     assert t.metadata.tables.keys() - by_case == {
         *("files", "readings", "contents", "documents", "jobs", "job_requests", "proofs"),
         *("findings", "members", "requests", "messages", "wants", "attempts", "replies"),
-        *("cuts", "parts", "envelopes", "runs"),
+        *("cuts", "parts", "pictures", "envelopes", "runs"),
         *("models", "probabilities", "routes"),
         # These hold nothing about any one case.
         *("events", "specs", "revisions", "rosters", "batches", "erasures", "bars", "omissions"),
