@@ -109,6 +109,11 @@ def part_name(span: Span) -> str:
     return f"page {span[0]}" if span[0] == span[1] else f"pages {span[0]}-{span[1]}"
 
 
+def slashed(location: str) -> str:
+    """A file's location with "/" between its folders, as a document's path has on any system."""
+    return location.replace(os.sep, "/")
+
+
 def printable(name: str) -> str:
     """A file's name as text, whatever bytes it is made of."""
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")

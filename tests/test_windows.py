@@ -1,5 +1,6 @@
 """What Windows refuses, simulated."""
 
+import ntpath
 import os
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import psutil
 import pytest
 
 from sourcemark.exports.atomic import abandoned, replacing
+from sourcemark.ledger.store import absences, runs
+from sourcemark.pipeline.stages.read.absence import Expected
 
 
 @pytest.fixture(autouse=True)
@@ -52,3 +55,20 @@ def test_a_draft_is_abandoned_only_once_its_writer_is_gone(tmp_path):
     with replacing(tmp_path / "a.csv"):
         assert abandoned(tmp_path) == []
     assert left[0] in abandoned(tmp_path)
+
+
+@pytest.mark.parametrize("root", ["C:\\inbox", "\\\\server\\share\\"])
+def test_a_lost_folder_is_missed_among_paths_with_backslashes(root, monkeypatch):
+    paths = ["acme/a.pdf", "acme/b.pdf", "acme/README.txt", "brill/c.pdf"]
+    files = [
+        absences.AbsentFile(ntpath.normpath(ntpath.join(root, path)), n, path[:4], path, path, True)
+        for n, path in enumerate(paths)
+    ]
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "last_over", lambda *_: {1: {root}})
+        patch.setattr(absences, "absent", lambda *_: {})
+        patch.setattr(absences, "listed", lambda *_: {each.location: each for each in files})
+        patch.setattr(os, "sep", "\\")
+        lost = Expected(None, [root]).absent({each.location: each for each in files[2:]})
+        places = absences.by_place(lost)
+    assert places == {"acme/": files[:2]}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Table, delete, select
 
+from sourcemark.domain.documents import slashed
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
@@ -78,7 +79,7 @@ def _shared_folder(files: Iterable[AbsentFile]) -> str:
     folder = None
     for file in files:
         own = file.path
-        while own and not file.location.endswith(own):  # it is inside an archive
+        while own and not slashed(file.location).endswith(own):  # it is inside an archive
             own = own.rpartition("/")[0]
         folder = own if folder is None else folder
         while folder and not (folder.endswith("/") and own.startswith(folder)):

@@ -14,6 +14,7 @@ import orjson
 from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import slashed
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
@@ -198,11 +199,11 @@ class _Eraser:
         for chunk in chunks(members):
             query = select(c.key, d.case, d.path, d.location).where(c.id == d.reading_id)
             for key, case, path, location in self._db.execute(query.where(c.key.in_(chunk))):
-                if not location.endswith(path):  # or it is a file of its own
+                if not slashed(location).endswith(path):  # or it is a file of its own
                     within[key].append((case, path))
             cut = select(c.key, d.case, d.path, d.location).where(part, c.key.in_(chunk))
             for key, case, path, location in self._db.execute(cut):
-                if not location.endswith(file := path.rpartition("/")[0]):
+                if not slashed(location).endswith(file := path.rpartition("/")[0]):
                     within[key].append((case, file))
 
         def is_an_archive_of_a_case(key: str) -> bool:

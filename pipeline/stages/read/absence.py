@@ -3,12 +3,13 @@
 It compares two lists in the ledger and looks at no file, so a listing from anywhere will do.
 """
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 
-from sourcemark.domain.documents import printable
+from sourcemark.domain.documents import printable, slashed
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import absences, runs
 from sourcemark.ledger.store.absences import AbsentFile
@@ -28,7 +29,7 @@ Group = tuple[str, str]  # "folder" and its location, or "case" and its name
 
 
 def is_stray(location: str) -> bool:
-    return bool(_STRAY.match(location, max(location.rfind("/"), 0)))
+    return bool(_STRAY.match(slashed(location), len(_folder_of(location))))
 
 
 class Expected:
@@ -56,7 +57,9 @@ class Expected:
     def _up_to_root(self, folder: str) -> tuple[str, ...]:
         """The folder and those above it, as far as they are part of the input."""
         above = self._folders(_folder_of(folder)) if folder else ()
-        return (*above, folder or "/") if above or (folder or "/") in self._roots else ()
+        if folder + os.sep in self._roots:  # the top of a disk, or of a share
+            return (*above, folder + os.sep)
+        return (*above, folder) if above or folder in self._roots else ()
 
     def _places(self, location: str) -> tuple[str, ...]:
         folders = self._folders(_folder_of(location))
@@ -139,7 +142,7 @@ def account(
 
 
 def _folder_of(location: str) -> str:
-    return location.rpartition("/")[0]
+    return location[: max(slashed(location).rfind("/"), 0)]
 
 
 def _above(path: str) -> Iterator[str]:
