@@ -47,7 +47,7 @@ def manual(
 
     Args:
         paths: Files or folders on the machine that serves this, absolute or from the folder
-            where it was started.
+            where it was started; or URLs, with no password in them.
         spec: A spec's TOML file, or invoice, receipt, contract or kyc.
         engine: What answers: rules needs no key, and batch costs half as much as direct. This and
             the options below take the workspace's setting when they are None or empty.
@@ -61,7 +61,8 @@ def manual(
         max_attempts: Tries for each request.
         poll: The longest wait between looks at a batch, in seconds.
         workers: How many processes read and prove.
-        out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export.
+        out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export; or
+            the URL of one, or of a database, with no password in it.
         no_wait: Send, then stop. The same run started again collects the results.
         confirm_removal: Folders or cases that were removed on purpose, as `missing` names them.
     """
