@@ -99,8 +99,9 @@ def _extraction(call: Call, instead: dict[str, list[Json]]) -> Json:
 
 
 def _kind(names: list[str], message: str) -> Json:
-    """The kind whose name opens the earliest line, or else the last kind."""
-    for line in html.unescape(message.partition("<client_data")[2]).split("\n")[:40]:
+    """The kind whose name opens the earliest line or cell, or else the last kind."""
+    lines = html.unescape(message.partition("<client_data")[2]).split("\n")[:40]
+    for line in "\t".join(lines).split("\t"):
         if named := [each for each in names if f"{_words(line)} ".startswith(f"{_words(each)} ")]:
             return {"page": 1, "quote": [line.strip()], "value": max(named, key=len)}
     return {"page": 1, "quote": [], "value": names[-1]}

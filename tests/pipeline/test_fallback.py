@@ -8,6 +8,8 @@ import pytest
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import runs
+from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.operations import night
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from sourcemark.testing import Reply
 from sourcemark.testing.answers import default_reply
@@ -129,7 +131,7 @@ def test_under_kinds_the_fallback_gives_a_kind_or_disputes_one(desk, server):
 
 
 def test_the_bill_falls_once_the_fallbacks_findings_are_learned(desk, server):
-    def night(start, count):
+    def arrive(start, count):
         for n in range(start, start + count):
             text = f"Docket: D-{n}7\nBay: B-{n}\nOwed: EUR 1{n}.50\nPostage: EUR {n % 7}.20\n"
             desk.write(f"inbox/acme/{n}.txt", text)
@@ -139,7 +141,7 @@ def test_the_bill_falls_once_the_fallbacks_findings_are_learned(desk, server):
         return pointing(invoice_number=number, total=total)(call)
 
     server.respond = respond
-    night(10, 40)
+    arrive(10, 40)
     first = desk.run(fallback_engine="batch")
     (wrong, *_) = desk.findings()
     with Ledger(desk.workspace) as ledger:
@@ -148,7 +150,18 @@ def test_the_bill_falls_once_the_fallbacks_findings_are_learned(desk, server):
         decide_finding(ledger, run, wrong["id"], DecisionInput("reject", by="A", reason="No"))
     learned = desk.json("learn", "--spec", "spec.toml", "--from-findings")
     assert [each["labelled"] for each in learned["fields"].values()] == [39, 40]
-    night(50, 20)
+    arrive(50, 20)
     second = desk.run(engine="learned", fallback_engine="batch")
     assert first.requests["sent"] == 40 and second.requests["sent"] <= 4
     assert second.status == "complete" and second["fallback"]["settled"] >= 50
+
+
+def test_the_night_can_have_its_own_fallback_and_learning_sends_nothing(desk, server):
+    desk.write("inbox/acme/hard.txt", HARD)
+    desk.settings('[nightly]\npaths = "inbox"\nspec = "spec.toml"\nfallback_engine = "batch"')
+    with night.alone(desk.workspace) as tonight:
+        assert tonight.request(Observer()).options.transport == "batch"
+    desk.settings('[run]\nfallback_engine = "direct"')
+    desk.write("truth.jsonl", '{"file": "inbox/acme/hard.txt", "fields": {"total": "EUR 70"}}')
+    assert "at least 3" in desk.cli("learn", "truth.jsonl", "--spec", "spec.toml").stderr
+    assert not server.calls
