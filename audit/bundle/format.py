@@ -11,12 +11,14 @@ from sourcemark.audit.explain import system_prompt
 from sourcemark.domain.decisions import Decision, by_finding
 from sourcemark.domain.keys import dumps, sha256
 from sourcemark.domain.spec import Spec
+from sourcemark.ledger.chain.merkle import Subtree
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 from sourcemark.ledger.records import Record
 
 FORMAT = 2
-# In format 1 a decision stood beside the machine's answer, on every copy of its file.
+# In format 1 a decision stood beside the machine's answer, on every copy of its file,
+# and the whole chain was there, with its last event's hash as the head.
 FORMATS = (1, FORMAT)
 
 MANIFEST = "manifest.json"
@@ -28,8 +30,9 @@ DOCUMENTS = "documents.jsonl"
 REQUESTS = "requests.jsonl"
 REVISION_LIST = "roster.txt"
 ERASED = "erased.jsonl"
-# The sums are sealed in the chain, so these four are written last and cannot be among them.
-OUTSIDE_SUMS = (MANIFEST, SUMS, SEAL, CHAIN)
+SIGNATURE = "manifest.sig"
+# The sums are sealed in the chain, so these are written last and cannot be among them.
+OUTSIDE_SUMS = (MANIFEST, SUMS, SEAL, CHAIN, SIGNATURE)
 
 
 def records_name(table: str) -> str:
@@ -98,8 +101,13 @@ def page(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_INDENT_2)
 
 
-def event_line(seq: int, entry: str, hashed: str) -> bytes:
-    return line({"seq": seq, "entry": entry, "hash": hashed})
+def event_line(seq: int, entry: str, hashed: str | None = None) -> bytes:
+    """Only format 1 has the hash."""
+    return line({"seq": seq, "entry": entry} | ({} if hashed is None else {"hash": hashed}))
+
+
+def subtree_line(seq: int, subtree: Subtree) -> bytes:
+    return line({"seq": seq, "events": subtree.events, "subtree": subtree.hash.hex()})
 
 
 def sums(hashes: Mapping[str, str]) -> bytes:
@@ -107,9 +115,12 @@ def sums(hashes: Mapping[str, str]) -> bytes:
     return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
 
 
-def manifest(record: Record, head: str, hashes: Mapping[str, str], form: int = FORMAT) -> bytes:
+def manifest(
+    record: Record, head: str, hashes: Mapping[str, str], signer: str | None, form: int = FORMAT
+) -> bytes:
     about = {name: record[name] for name in ("run", "revision", "status", "case", "at", "software")}
-    return page({"format": form, **about, "head": head, "files": dict(sorted(hashes.items()))})
+    about |= {"head": head} | ({} if signer is None else {"signer": signer})
+    return page({"format": form, **about, "files": dict(sorted(hashes.items()))})
 
 
 def unfolded(record: Mapping[str, Any]) -> Record:

@@ -1,5 +1,6 @@
 """Checking a bundle from its own files, with no ledger and no network."""
 
+import operator
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -20,16 +21,20 @@ from sourcemark.audit.bundle.format import (
     MANIFEST,
     REQUESTS,
     SEAL,
+    SIGNATURE,
     SUMS,
 )
 from sourcemark.audit.checks import MALFORMED, AuditCheck
 from sourcemark.audit.pictures import check_pictures
+from sourcemark.audit.signatures import is_signed
+from sourcemark.audit.verify.originals import InstalledReader, Rereading
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain import seals
+from sourcemark.ledger.chain.merkle import Subtree
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions
@@ -37,41 +42,44 @@ from sourcemark.ledger.store.custody.folders import file_sha256
 
 T = TypeVar("T")
 
-_HASH_BYTES = 32
 
-
-def verify_bundle(folder: Path, *, head: str | None = None, mapper: Mapper = map) -> dict[str, Any]:
-    """The `verify` command's JSON. `head` is a hash that the chain must have passed through."""
+def verify_bundle(
+    folder: Path, result: VerifyResult, reader: InstalledReader, mapper: Mapper
+) -> None:
     if not folder.is_dir():
         raise ConfigError(f"{folder} is not a folder; give one that `sourcemark audit` wrote")
     if not any((folder / name).exists() for name in format.OUTSIDE_SUMS):
         raise ConfigError(
             f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
         )
-    result = VerifyResult(head)
-    _Check(folder, result).everything(mapper)
-    return result.to_json()
+    _Check(folder, result, Rereading(reader)).everything(mapper)
 
 
 class _Check:
-    def __init__(self, folder: Path, result: VerifyResult) -> None:
-        self._folder, self._result = folder, result
+    def __init__(self, folder: Path, result: VerifyResult, rereading: Rereading) -> None:
+        self._folder, self._result, self._rereading = folder, result, rereading
         self._hashes = dict(self._files())
-        self._entries = bytearray()  # the chain's, end to end
-        self._head, self._format = chain.GENESIS, format.FORMAT
+        self._entries = dict[int, bytes]()  # by their events' numbers
+        self._format = format.FORMAT
         self._sent: dict[int, list[str]] = defaultdict(list)  # custom_ids, by request
+        self._last = 0
         self._spec: str | None = None
         self._decisions: dict[str, list[Record]] = defaultdict(list)  # by source_id
         self._members: list[revisions.Pair] = []
         self._citable: dict[str, set[str]] = defaultdict(set)  # by case
 
     def everything(self, mapper: Mapper) -> None:
+        manifest = None
+        with self._reading(MANIFEST):
+            manifest = self._open_manifest()
         self._chain()
         record = self._seal()
         with self._reading(SUMS):
             self._sums(record)
         with self._reading(MANIFEST):
-            self._manifest(record)
+            self._manifest(manifest, record)
+        with self._reading(MANIFEST):
+            self._signature(manifest)
         self._records()
         self._requests()
         self._spec = next((each.get("body") for each in self._rows("specs")), None)
@@ -85,6 +93,7 @@ class _Check:
                 self._revision()
         for check in orphans.check(self._rows, self._citable.__getitem__):
             self._result.add(check)
+        self._result.reread(self._rereading)
 
     @cached_property
     def _parsed_spec(self) -> Spec:
@@ -141,33 +150,42 @@ class _Check:
             self._result.add(check._replace(place=f"{place} ({check.place})") if within else check)
 
     def _entry(self, seq: int) -> str | None:
-        start = (seq - 1) * _HASH_BYTES
-        return self._entries[start : start + _HASH_BYTES].hex() if seq > 0 else None
+        return self._entries[seq].hex() if seq in self._entries else None
 
     def _chain(self) -> None:
         if CHAIN not in self._hashes:
             self._result.fault("file", CHAIN, "it was removed")
             return
-        size, expected = (self._folder / CHAIN).stat().st_size, 1
+        previous: str | None = chain.GENESIS  # known for as long as no event is left out
         with (self._folder / CHAIN).open("rb") as file:
             for number, line in enumerate(file, 1):
-                place = f"{CHAIN}, line {number}"
-                with self._reading(place):
-                    seq, entry, hashed = orjson.loads(line).values()
-                    packed = bytes.fromhex(entry)
-                    shaped = line == format.event_line(seq, entry, hashed) and 0 < seq <= size
-                    if not shaped or len(packed) != _HASH_BYTES:
-                        raise ValueError(place)
-                    if seq != expected:
-                        self._result.fault("chain", place, f"event {expected} should be here")
-                    elif chain.event_hash(self._head, entry) != hashed:
-                        self._result.fault("chain", place, f"event {seq} was changed or added")
-                    # Those after a gap keep their numbers, so that one fault is not many.
-                    self._entries += bytes(max((seq - 1) * _HASH_BYTES - len(self._entries), 0))
-                    if len(self._entries) == (seq - 1) * _HASH_BYTES:
-                        self._entries += packed
-                    self._result.event(seq, hashed)
-                    self._head, expected = hashed, seq + 1
+                with self._reading(place := f"{CHAIN}, line {number}"):
+                    previous = self._link(place, line, previous)
+        if self._format == 1:
+            self._result.old_head = previous
+
+    def _link(self, place: str, line: bytes, previous: str | None) -> str | None:
+        """Take in a line of the chain, and give its event's hash if that can be known."""
+        shown, expected = orjson.loads(line), self._last + 1
+        seq = operator.index(shown["seq"])
+        if seq != expected:
+            self._result.fault("chain", place, f"event {expected} should be here")
+        if "subtree" in shown:
+            subtree = Subtree(shown["events"], bytes.fromhex(shown["subtree"]))
+            self._last = seq - 1 + operator.index(subtree.events)
+            if line != format.subtree_line(seq, subtree) or self._format == 1:
+                raise ValueError(place)
+            self._result.hidden(subtree)
+            return None
+        self._last, self._entries[seq] = seq, bytes.fromhex(shown["entry"])
+        entry, stated = self._entries[seq].hex(), shown["hash"] if self._format == 1 else None
+        if line != format.event_line(seq, entry, stated):
+            raise ValueError(place)
+        hashed = previous and chain.event_hash(previous, entry)
+        if self._format == 1 and stated != hashed and seq == expected:
+            self._result.fault("chain", place, f"event {seq} was changed or added")
+        self._result.event(entry, hashed)
+        return stated or hashed
 
     def _seal(self) -> Record | None:
         """The record of this bundle, if it is the chain's last event."""
@@ -175,7 +193,7 @@ class _Check:
             return None
         with self._reading(SEAL):
             record: Record = orjson.loads(stored)
-            seq, last = record["seal"]["seq"], len(self._entries) // _HASH_BYTES
+            seq, last = record["seal"]["seq"], self._last
             names = {"id", "seal", *seals.sealed_columns("bundles")}
             exact = stored == format.page(record) and record.keys() == names
             if seq != last:
@@ -197,21 +215,42 @@ class _Check:
         for check in checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)):
             self._result.add(check)
 
-    def _manifest(self, record: Record | None) -> None:
+    def _open_manifest(self) -> Record | None:
         if (stored := self._whole(MANIFEST)) is None:
-            return
-        manifest = orjson.loads(stored)
+            return None
+        manifest: Record = orjson.loads(stored)
         if manifest["format"] in format.FORMATS:
             self._format = manifest["format"]
         else:
             later = "its format is unknown here; if a later release wrote it, upgrade sourcemark"
             self._result.fault("file", MANIFEST, later)
-        compared = checks.of_files(manifest["files"], self._but(MANIFEST))
+        return manifest
+
+    def _manifest(self, manifest: Record | None, record: Record | None) -> None:
+        if manifest is None:
+            return
+        head, files, signer = manifest["head"], manifest["files"], manifest.get("signer")
+        compared = checks.of_files(files, self._but(MANIFEST, SIGNATURE))
         self._result.add(*(check for check in compared if check.status == "broken"))
-        if record and stored != format.manifest(
-            record, self._head, manifest["files"], self._format
+        if head != self._result.head:
+            self._result.fault("chain", CHAIN, f"it does not give the head that {MANIFEST} states")
+        if record and self._whole(MANIFEST) != format.manifest(
+            record, head, files, signer, self._format
         ):
             self._result.fault("file", MANIFEST, "it was changed")
+
+    def _signature(self, manifest: Record | None) -> None:
+        """The manifest has the head and every other file's hash, so its signature covers all."""
+        signer, signed = (manifest or {}).get("signer"), self._result.signed
+        if signer is None:
+            if self._result.signer:
+                signed(False, SIGNATURE, "the bundle is not signed")
+            if SIGNATURE in self._hashes:
+                signed(False, SIGNATURE, f"{MANIFEST} names no signer")
+            return
+        signed(self._result.signer in (None, signer), SIGNATURE, "another key signed the bundle")
+        holds = is_signed(signer, self._whole(SIGNATURE) or b"", self._whole(MANIFEST) or b"")
+        signed(holds, SIGNATURE, f"it is not the signature of this {MANIFEST}")
 
     def _but(self, *names: str) -> dict[str, str]:
         return {name: hashed for name, hashed in self._hashes.items() if name not in names}
@@ -271,6 +310,9 @@ class _Check:
             name = format.original_name(document)
             if reading["kept"] or name in self._hashes:
                 self._add(name, checks.original(reading, self._hashes.get(name), document["path"]))
+            intact = self._hashes.get(name) == reading["sha256"]
+            file = str((self._folder / name).absolute()) if intact else None
+            self._rereading.add(reading, gathered["pages"] or "[]", document["path"], file)
         name = format.text_name(document)
         if name not in self._hashes or self._whole(name) != format.text_of(gathered):
             self._result.fault("text", name, f"it is not the text of {document['path']}")

@@ -1,22 +1,28 @@
 """Writing the auditor's bundle of a run, or of one case in it."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from itertools import chain as joined
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from sourcemark.audit.bundle import format
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from sourcemark.audit.bundle import format, proofs
+from sourcemark.audit.bundle.proofs import Tampered
+from sourcemark.audit.bundle.report import BundleReport, Draw
 from sourcemark.audit.explain import system_prompt
+from sourcemark.audit.signatures import spelt
+from sourcemark.audit.verify.result import as_head
 from sourcemark.audit.verify.workspace import of_run
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import sha256
 from sourcemark.exports.findings.files import export_run
-from sourcemark.ledger import chain
 from sourcemark.ledger.chain import seals
+from sourcemark.ledger.chain.merkle import Frontier
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence
@@ -27,32 +33,51 @@ from sourcemark.ledger.store.custody.folders import file_sha256
 from sourcemark.ledger.store.runs import Run
 
 
-class Tampered(Exception):
-    """The run is not as it was sealed, so a bundle must not vouch for it."""
-
-
 def write_bundle(
-    ledger: Ledger, out: Path, *, run: str | None, case: str | None, by: str
+    ledger: Ledger,
+    out: Path,
+    *,
+    run: str | None,
+    case: str | None,
+    by: str,
+    draw: Draw,
+    key: Ed25519PrivateKey | None = None,
+    heads: Iterable[str] = (),
 ) -> dict[str, Any]:
-    """The `audit` command's JSON. The chain gains an event that seals every file written."""
+    """The `audit` command's JSON. The chain gains an event that seals every file written.
+
+    A case's bundle can be checked against `heads`, besides the usual ones.
+    """
+    signer = spelt(key.public_key()) if key else None
     with ledger.delaying_erasure(), _new_folder(ledger, out) as folder:
         with ledger.reading() as db:
             chosen = _run(db, run, case)
-            documents = _Writer(ledger, db, folder, chosen, case).write()
+            places, whole = proofs.places_of(db, list(map(as_head, heads)))
+            cases = _Writer(ledger, db, folder, chosen, case).write()
+            for name, content in BundleReport(ledger, db, chosen, draw).files(
+                cases, whole=case is None
+            ):
+                folder.write(name, [content])
         sums = format.sums(folder.hashes)
         folder.write(format.SUMS, [sums])
         with ledger.writing() as db:
             number = bundles.note(db, chosen, case, by, sha256(sums.decode()))
-            last, head = chain.head(db)
             record = evidence.by_id(db, "bundles", [number])[number]
         folder.write(format.SEAL, [format.page(record)])
         with ledger.reading() as db:
-            events = takewhile(lambda event: event.seq <= last, chain.stream(db))
-            lines = (format.event_line(e.seq, chain.entry_of(e), e.hash) for e in events)
-            folder.write(format.CHAIN, lines)
-        folder.write(format.MANIFEST, [format.manifest(record, head, folder.hashes)])
+            tree, last = Frontier(), record["seal"]["seq"]
+            *_, revision = evidence.having(db, "revisions", "run_id", [chosen.id])
+            own = {*folder.events, (revision["seal"] or {}).get("seq", 0)}
+            places |= proofs.usual_places(db, own, last)
+            whole = last if case is None else whole
+            folder.write(format.CHAIN, proofs.lines(db, tree, last, folder.events, places, whole))
+        manifest = format.manifest(record, tree.root(), folder.hashes, signer)
+        folder.write(format.MANIFEST, [manifest])
+        if key:
+            folder.write(format.SIGNATURE, [key.sign(manifest)])
     about = {name: record[name] for name in ("run", "revision", "status", "case")}
-    return about | {"documents": documents, "files": len(folder.hashes), "head": head}
+    counts = {"documents": cases.total(), "files": len(folder.hashes)}
+    return about | counts | {"head": tree.root(), "signer": signer}
 
 
 def _run(db: Db, name: str | None, case: str | None) -> Run:
@@ -80,6 +105,7 @@ class _Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.hashes: dict[str, str] = {}
+        self.events: set[int] = set()  # those that seal the rows written
         self._folders = {root}
 
     @contextmanager
@@ -104,8 +130,14 @@ class _Folder:
         with self.new(name) as path:
             shutil.copyfile(source, path)
 
+    def row(self, record: Record) -> Record:
+        """The row as it is written. Its event is noted, for the proofs."""
+        if seal := record.get("seal"):
+            self.events.add(seal["seq"])
+        return format.unfolded(record)
+
     def records(self, table: str, rows: Iterable[Record]) -> None:
-        self.write(format.records_name(table), (format.line(format.unfolded(row)) for row in rows))
+        self.write(format.records_name(table), map(format.line, map(self.row, rows)))
 
 
 @contextmanager
@@ -136,12 +168,12 @@ class _Writer:
     def __init__(self, ledger: Ledger, db: Db, folder: _Folder, run: Run, case: str | None) -> None:
         self._ledger, self._db, self._folder = ledger, db, folder
         self._run, self._case = run, case
-        self._cases: set[str] = set()
+        self._cases: Counter[str] = Counter()
         self._requests: set[int] = set()
         self._envelopes: set[int] = set()
 
-    def write(self) -> int:
-        """Write all that the sums cover, and say how many documents that was."""
+    def write(self) -> Counter[str]:
+        """Write the evidence, and give each case's number of documents."""
         db, run, folder = self._db, self._run, self._folder
         members = evidence.members(db, run.id, self._case)
         documents = (gathered for _, gathered in evidence.of_documents(db, members))
@@ -155,18 +187,18 @@ class _Writer:
         if self._case is None:
             self._revision()
         folder.write("README.md", [_readme().encode()])
-        return len(members)
+        return self._cases
 
     def _document(self, gathered: DocumentEvidence) -> bytes:
         document, reading = gathered["document"], gathered["reading"]
-        self._cases.add(document["case"])
+        self._cases[document["case"]] += 1
         self._requests.update(gathered["requests"])
         del document["location"]  # where the firm keeps its files is not the auditor's concern
         self._folder.write(format.text_name(document), [format.text_of(gathered)])
         if reading and self._ledger.originals.has(reading["sha256"]):
             kept = self._ledger.originals.path(reading["sha256"])
             self._folder.copy(format.original_name(document), kept)
-        return format.line(format.with_rows(gathered, format.unfolded))
+        return format.line(format.with_rows(gathered, self._folder.row))
 
     def _work(self) -> None:
         """Whatever else the workspace holds about the cases."""
@@ -177,7 +209,7 @@ class _Writer:
                 yield row
 
         for table in evidence.work_tables():
-            rows = integrity.of_cases(self._db, table, self._cases, self._run.id)
+            rows = integrity.of_cases(self._db, table, set(self._cases), self._run.id)
             if first := next(rows, None):
                 self._folder.records(table, noting_requests(joined([first], rows)))
         workspace = self._ledger.workspace
@@ -193,7 +225,7 @@ class _Writer:
                 self._envelopes.add(sent["request"]["envelope_id"])
                 for name, jpeg in pictures.of_messages(self._db, [sent["message"] or ""]).items():
                     self._folder.write(format.picture_name(name), [jpeg])
-                yield format.line(format.with_rows(sent, format.unfolded))
+                yield format.line(format.with_rows(sent, self._folder.row))
 
         self._folder.write(format.REQUESTS, lines())
         envelopes = list(evidence.having(self._db, "envelopes", "id", self._envelopes))

@@ -7,7 +7,9 @@ from typing import Any
 
 from sourcemark.audit import checks
 from sourcemark.audit.checks import AuditCheck
+from sourcemark.audit.verify.originals import Rereading
 from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.chain.merkle import Frontier, Subtree, leaf
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 
 # One cut in the chain can leave every later row without its event, and nobody reads them all.
@@ -21,14 +23,24 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 DocumentGroup = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
 
 
+def as_head(given: str) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", head := given.strip().lower()):
+        raise ConfigError("--head takes the 64 hexadecimal digits that `verify` printed")
+    return head
+
+
 class VerifyResult:
-    def __init__(self, expected_head: str | None = None) -> None:
-        self._expected = expected_head if expected_head is None else expected_head.strip().lower()
-        if self._expected is not None and not re.fullmatch("[0-9a-f]{64}", self._expected):
-            raise ConfigError("--head takes the 64 hexadecimal digits that `verify` printed")
+    """`head` is one that the chain must have passed through, and `signer` a known public key."""
+
+    def __init__(self, head: str | None = None, signer: str | None = None) -> None:
+        self._expected = None if head is None else as_head(head)
         self._expected_at: int | None = None
-        self._head: str | None = None
-        self._events = 0
+        self.signer = signer
+        self.signature = "none"  # or verified, broken, or unchecked against a known key
+        self.tree = Frontier()
+        self.old_head: str | None = None  # of a bundle in format 1
+        self._is_pruned = False
+        self._not_reread: Counter[str] = Counter()
         self._checked: Counter[str] = Counter()
         self._listed: dict[str, dict[AuditCheck, None]] = {"faults": {}, "notes": {}}
         self._unlisted: Counter[str] = Counter()
@@ -47,11 +59,41 @@ class VerifyResult:
     def fault(self, name: str, place: str, detail: str) -> None:
         self.add(checks.broken(name, place, detail))
 
-    def event(self, seq: int, hashed: str) -> None:
-        """Note the chain's next event."""
-        self._events, self._head = self._events + 1, hashed
-        if hashed == self._expected:
-            self._expected_at = seq
+    def event(self, entry: str, hashed: str | None) -> None:
+        """Note the chain's next event. Its own hash was the head before there was a tree."""
+        self.tree.add(leaf(entry))
+        self._seek(hashed)
+
+    def hidden(self, subtree: Subtree) -> None:
+        """Note the chain's next events, of which a bundle shows only that they are there."""
+        self.tree.add(subtree)
+        self._is_pruned = True
+        self._seek(None)
+
+    def _seek(self, hashed: str | None) -> None:
+        if (
+            self._expected
+            and not self._expected_at
+            and self._expected in (hashed, self.tree.root())
+        ):
+            self._expected_at = self.tree.end
+
+    @property
+    def head(self) -> str | None:
+        return self.old_head or (self.tree.root() if self.tree.end else None)
+
+    def signed(self, holds: object, place: str, fault: str) -> None:
+        """Note a signature, or the lack of one."""
+        if not holds:
+            self.signature = "broken"
+            self.fault("signature", place, fault)
+        elif self.signature != "broken":
+            self.signature = "verified" if self.signer else "unchecked"
+
+    def reread(self, rereading: Rereading) -> None:
+        for check in rereading.checks():
+            self.add(check)
+        self._not_reread = rereading.unchecked
 
     def derive(
         self, documents: Iterable[tuple[DocumentEvidence, str | None]], mapper: Mapper
@@ -70,12 +112,16 @@ class VerifyResult:
         """The `verify` command's JSON."""
         if self._expected and self._expected_at is None:
             why = "the chain was cut short or rewritten, or that head is a later or another one"
+            if self._is_pruned:
+                why += ", or one that this bundle does not carry: ask for `audit --head HASH`"
             self.fault("head", "the chain", f"no event has the hash {self._expected}: {why}")
         return {
             "verified": not self._listed["faults"],
-            "head": self._head,
-            "events": self._events,
+            "head": self.head,
+            "events": self.tree.end,
             "kept_head_at": self._expected_at,
+            "signature": self.signature,
+            "not_reread": dict(sorted(self._not_reread.items())),
             "checked": dict(sorted(self._checked.items())),
             **{kind: [check._asdict() for check in found] for kind, found in self._listed.items()},
             "unlisted": {kind: self._unlisted[kind] for kind in self._listed},

@@ -1,22 +1,27 @@
 """Checking a whole workspace: the chain, every row against it, and every value against its text."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import Any
 
 import orjson
 
-from sourcemark.audit import checks, orphans
+from sourcemark.audit import checks, heads, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck, broken
+from sourcemark.audit.heads import SignedHead
 from sourcemark.audit.pictures import check_pictures
+from sourcemark.audit.verify.originals import InstalledReader, Rereading
 from sourcemark.audit.verify.result import Mapper, VerifyResult
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest, sha256
+from sourcemark.exports.text import counted
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.queries import evidence, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence, MemberEvidence
 from sourcemark.ledger.queries.findings import documents_of
@@ -34,18 +39,18 @@ _KEYED = (
 
 
 def verify_workspace(
-    ledger: Ledger, *, head: str | None = None, mapper: Mapper = map
-) -> dict[str, Any]:
-    """The `verify` command's JSON. `head` is a hash that the chain must have passed through."""
-    result = VerifyResult(head)
+    ledger: Ledger, result: VerifyResult, reader: InstalledReader, mapper: Mapper
+) -> None:
+    rereading = Rereading(reader)
+    signed = _signed(ledger, result)  # first, or a night could sign events that are not seen here
     with ledger.delaying_erasure(), ledger.reading() as db:
-        _chain(db, result)
+        _chain(db, result, signed)
         for table in seals.sealed_tables():
             _rows(db, table, result)
         for place, fault in integrity.dangling(db):
             result.fault("reference", place, fault)
         _runs(db, result)
-        _readings(ledger, db, result)
+        _readings(ledger, db, result, rereading)
         _requests(db, result)
         result.derive(_documents(db, result), mapper)
         _decisions(db, result)
@@ -53,18 +58,52 @@ def verify_workspace(
         for check in orphans.check(partial(evidence.every, db), ids_of):
             result.add(check)
         _case_folders(ledger, result)
-    return result.to_json()
+        result.reread(rereading)
 
 
-def _chain(db: Db, result: VerifyResult) -> None:
+def _signed(ledger: Ledger, result: VerifyResult) -> dict[int, list[SignedHead]]:
+    """The signed heads, by their number of events."""
+    found = defaultdict(list)
+    for number, head in enumerate(heads.signed_heads(ledger), 1):
+        result.signed(head, f"{heads.FILE}, line {number}", "it is not what was signed")
+        if head and result.signer in (None, head.signer):
+            found[head.tree.end].append(head)
+        elif head:  # the key may have been changed; the given one must still cover every run
+            why = "another key signed it"
+            result.add(AuditCheck("signature", "unchecked", f"the head of {head.at}", why))
+    if result.signer and not found:
+        result.signed(False, heads.FILE, "that key has signed no head of this workspace")
+    return found
+
+
+def _against_signed(db: Db, result: VerifyResult, signed: dict[int, list[SignedHead]]) -> None:
+    """What the signed heads say of the chain's two ends."""
+    for head in (each for end in signed if end > result.tree.end for each in signed[end]):
+        result.signed(
+            False, f"the head of {head.at}", "the chain was cut short since it was signed"
+        )
+    ends = chain.numbers(db, "revisions") if result.signer and signed else []
+    if later := [seq for seq in ends if seq > max(signed)]:
+        why = f"{counted(len(later), 'run')} ended after the last head that was signed"
+        result.signed(False, f"event {later[0]}", why)
+    elif ends and (after := result.tree.end - max(signed)) > 0:
+        why = f"no signature covers the last {counted(after, 'event')} yet"
+        result.add(AuditCheck("signature", "unchecked", "the chain", why))
+    if earlier := [seq for seq in ends if seq <= min(signed)][:-1]:
+        why = f"it is the first, so {counted(len(earlier), 'earlier run')} went unsigned until then"
+        place = f"the head of {signed[min(signed)][0].at}"
+        result.add(AuditCheck("signature", "unchecked", place, why))
+
+
+def _chain(db: Db, result: VerifyResult, signed: dict[int, list[SignedHead]]) -> None:
     erased, tables = _erased_events(db, result), set(seals.sealed_tables())
     expected, previous = 1, chain.GENESIS
     for event in chain.stream(db):
-        place = f"event {event.seq}"
+        place, entry = f"event {event.seq}", _entry(event)
         if event.seq != expected:
             more = f", with all up to {event.seq - 1}" * (event.seq > expected + 1)
             result.fault("chain", f"event {expected}", f"it was removed{more}")
-        elif not _follows(previous, event):
+        elif chain.event_hash(str(previous), entry) != event.hash:
             result.fault("chain", place, "its hash does not follow: it was changed or added")
         if event.kind not in tables:
             result.fault("chain", place, "it seals a row of no known table")
@@ -72,15 +111,21 @@ def _chain(db: Db, result: VerifyResult) -> None:
             result.fault("chain", place, "its salt is gone, but no erasure is on record for it")
         elif event.salt is not None and event.seq in erased:
             result.fault("chain", place, "it was erased, but has a salt again")
-        result.event(event.seq, str(event.hash))
+        result.event(entry, event.hash)
+        for head in signed.get(result.tree.end, ()):
+            same = head.tree.root() == result.head
+            result.signed(
+                same, f"the head of {head.at}", "the chain was rebuilt since it was signed"
+            )
         expected, previous = event.seq + 1, event.hash
+    _against_signed(db, result, signed)
 
 
-def _follows(previous: str, event: Any) -> bool:
+def _entry(event: Any) -> str:
     try:
-        return bool(chain.event_hash(previous, chain.entry_of(event)) == event.hash)
+        return chain.entry_of(event)
     except MALFORMED:
-        return False
+        return ""
 
 
 def _erased_events(db: Db, result: VerifyResult) -> set[int]:
@@ -185,19 +230,24 @@ def _of_run(
         yield broken("run", f"{place}: case {case}", "its verdict is not the one that was sealed")
 
 
-def _readings(ledger: Ledger, db: Db, result: VerifyResult) -> None:
-    originals, named, unkept = ledger.originals, set(), 0
+def _readings(ledger: Ledger, db: Db, result: VerifyResult, rereading: Rereading) -> None:
+    originals, unkept = Originals(ledger.originals.folder.absolute()), 0
+    named: dict[str, str | None] = {}  # each original's path, if it is intact
+    incoming = set(originals.waiting())
     for reading in integrity.readings(db):
         name = str(reading["sha256"])
         place = reading["path"] or f"reading {reading['id']}"
         if (text := checks.text(reading, reading["pages"], place)).status == "broken":
             result.add(text)
         if name and name not in named and (reading["kept"] or originals.has(name)):
-            named.add(name)
             # In this order, since a run may be moving it from the one to the other.
-            found = file_sha256(originals.incoming / name) or file_sha256(originals.place(name))
+            waiting = file_sha256(originals.incoming / name) if name in incoming else None
+            found = waiting or file_sha256(path := originals.place(name))
+            named[name] = str(path) if found == name and not waiting else None
             where = f"{place} (originals/{name[:2]}/{name})"
             result.add(checks.original(reading, found, where))
+        with suppress(*MALFORMED):  # its seal or its text's hash says so
+            rereading.add(reading, reading["pages"], reading["path"], named.get(name))
         unkept += bool(name and reading["size"] and name not in named)
     if unkept:
         result.add(
@@ -206,12 +256,13 @@ def _readings(ledger: Ledger, db: Db, result: VerifyResult) -> None:
     _strays(ledger, named, result)
 
 
-def _strays(ledger: Ledger, named: Collection[str], result: VerifyResult) -> None:
+def _strays(ledger: Ledger, named: Mapping[str, str | None], result: VerifyResult) -> None:
     originals = ledger.originals
     others = [
         path
         for path in originals.files()
-        if path.name not in named or path != originals.path(path.name)
+        if str(path) != named.get(path.name)
+        and (path.name not in named or path != originals.path(path.name))
     ]
     with ledger.reading() as db:  # afresh, since a run may have read more by now
         read_since = documents.were_read(db, {printable(path.name) for path in others})

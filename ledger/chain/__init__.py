@@ -17,7 +17,7 @@ GENESIS = "0" * 64
 
 
 def entry(seq: int, at: str, kind: str, ref: int, row: str) -> str:
-    """All that an event adds to the chain. It is all that a bundle shows of other cases' events."""
+    """All that an event adds to the chain, and its leaf in the tree."""
     return digest(seq, at, kind, ref, row)
 
 
@@ -32,9 +32,15 @@ def head(db: Db) -> tuple[int, str]:
     return (row.seq, row.hash) if row else (0, GENESIS)
 
 
-def stream(db: Db) -> Iterator[Row[*tuple[Any, ...]]]:
-    """Every event, in order."""
-    yield from db.execute(select(events).order_by(events.c.seq).execution_options(yield_per=5000))
+def stream(db: Db, *, after: int | None = None) -> Iterator[Row[*tuple[Any, ...]]]:
+    """Every event, or every later one, in order."""
+    query = select(events) if after is None else select(events).where(events.c.seq > after)
+    yield from db.execute(query.order_by(events.c.seq).execution_options(yield_per=5000))
+
+
+def numbers(db: Db, *tables: str) -> list[int]:
+    """Those of the events that seal rows of these tables, in order."""
+    return sorted(db.scalars(select(events.c.seq).where(events.c.kind.in_(tables))))
 
 
 def entry_at(db: Db, seq: int) -> str | None:

@@ -3,14 +3,17 @@
 import csv
 import hashlib
 import json
+import re
 import shutil
 import subprocess
+import tarfile
+from pathlib import Path
 
 import pytest
 
 from sourcemark.testing import Server
 from support.desk import Desk, bill
-from support.forging import faults, files_in, mend_manifest, reseal, sql
+from support.forging import faults, files_in, mend_manifest, reseal, root_of, sql
 from support.needs import program
 
 
@@ -87,9 +90,8 @@ def test_the_rules_in_its_readme_give_its_hashes(bundle):
         parts = [spelt(each) if isinstance(each, dict | list) else each for each in parts]
         return hashlib.sha256(spelt(parts).encode()).hexdigest()
 
-    events, previous = lines(bundle / "chain.jsonl"), "0" * 64
-    for event in events:
-        assert event["hash"] == (previous := h(previous, event["entry"]))
+    events, manifest = lines(bundle / "chain.jsonl"), (bundle / "manifest.json").read_bytes()
+    assert root_of(events) == json.loads(manifest)["head"]
     sent = lines(bundle / "requests.jsonl")[0]
     reply = sent["attempts"][0]["replies"][0]
     listed = (bundle / "README.md").read_text().split("| `replies` | ")[1].split(" |")[0]
@@ -111,9 +113,70 @@ def test_a_case_s_bundle_holds_nothing_of_another_case(made):
     everything = "".join(name + data.decode() for name, data in files.items())
     assert [each for each in secrets if each in everything] == []
     assert "INV-0001" in everything and "records/revisions.jsonl" not in files
-    assert {tuple(each) for each in lines(made.folder / "one/chain.jsonl")} == {
-        ("seq", "entry", "hash")
-    }
+    chain = lines(made.folder / "one/chain.jsonl")
+    assert {tuple(each) for each in chain} == {("seq", "entry"), ("seq", "events", "subtree")}
+    assert root_of(chain) == made.one["head"]
+    own = {int(seq) for seq in re.findall(r'"seal": ?\{\s*"seq": ?(\d+)', everything)}
+    assert {each["seq"] for each in chain if "entry" in each} == own
+
+
+def test_a_case_s_bundle_does_not_grow_with_the_workspace(desk):
+    def size(name):
+        desk.run()
+        desk.cli("audit", "--out", name, "--case", "acme")
+        assert not faults(desk, name)
+        return sum(map(len, files_in(desk.folder / name).values()))
+
+    desk.bills(1)
+    small = size("small")
+    for number in range(1, 200):
+        desk.write(f"inbox/other-{number}/bill.txt", bill(number))
+    assert size("large") < 1.15 * small
+
+
+def test_a_case_s_bundle_answers_to_any_earlier_head_that_it_is_asked_to(desk):
+    desk.bills(1)
+    desk.write("inbox/zenobia/private.txt", bill(7777))
+    desk.run()
+    [(of_release,)] = sql(desk, "SELECT hash FROM events ORDER BY seq DESC LIMIT 1")
+    desk.cli("hold", "zenobia", "--reason", "a dispute")
+    between_runs = desk.json("verify")["head"]
+    desk.write("inbox/zenobia/more.txt", bill(7778))
+    desk.run()
+    desk.cli("audit", "--out", "usual", "--case", "acme")
+    for head in (of_release, between_runs):
+        assert not faults(desk, "--head", head)
+        assert "ask for `audit --head" in faults(desk, "usual", "--head", head)
+        desk.cli("audit", "--out", head, "--case", "acme", "--head", head)
+        assert not faults(desk, head, "--head", head)
+    assert "never had the head" in desk.cli("audit", "--out", "b", "--head", "0" * 64).stderr
+
+
+def test_a_case_s_proofs_cannot_be_changed_and_hide_no_break(desk, made):
+    one = shutil.copytree(made.folder / "one", desk.folder / "one")
+    hidden = next(each["subtree"] for each in lines(one / "chain.jsonl") if "subtree" in each)
+    replace(one / "chain.jsonl", hidden, "0" * 64)
+    mend_manifest(one)
+    assert "chain.jsonl: it does not give the head" in faults(desk, one)
+    reseal(one)
+    assert "no event has the hash" in faults(desk, one, "--head", made.night_head)
+    desk.bills(1)
+    desk.run()
+    sql(desk, "UPDATE events SET at = 'earlier' WHERE seq = 1")
+    assert "event 1 of the chain" in desk.cli("audit", "--out", "b", "--case", "acme").stderr
+
+
+def test_a_bundle_of_the_first_format_verifies(desk):
+    with tarfile.open(Path(__file__).with_name("bundle-1.tar.gz")) as packed:
+        for member in filter(tarfile.TarInfo.isfile, packed):
+            desk.write(member.name, packed.extractfile(member).read())
+    head = json.loads((desk.folder / "bundle/manifest.json").read_bytes())["head"]
+    result = desk.json("verify", "bundle", "--head", head)
+    assert (result["verified"], result["head"], result["checked"]["value"]) == (True, head, 2)
+    assert [(why[:16], n) for why, n in result["not_reread"].items()] == [("reader 1 read it", 1)]
+    replace(desk.folder / "bundle/chain.jsonl", '"seq":2,"entry":"', '"seq":2,"entry":"00')
+    mend_manifest(desk.folder / "bundle")
+    assert "event 2 was changed" in faults(desk, "bundle")
 
 
 def test_any_file_changed_or_removed_is_named_even_with_the_manifest_mended(desk, bundle):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
+from sourcemark.audit.bundle.format import OUTSIDE_SUMS
 from sourcemark.domain.keys import digest
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain.seals import sealed_columns
@@ -52,13 +53,29 @@ def _hashes(bundle, but):
 
 def mend_manifest(bundle):
     manifest = json.loads((bundle / "manifest.json").read_bytes())
-    manifest["files"] = dict(sorted(_hashes(bundle, ["manifest.json"]).items()))
+    manifest["files"] = dict(sorted(_hashes(bundle, ["manifest.json", "manifest.sig"]).items()))
     (bundle / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def root_of(lines):
+    """The head that `chain.jsonl` gives, by RFC 9162's own definition."""
+    if len(lines) == 1:
+        [line] = lines
+        return line.get("subtree") or _sha256(b"\0" + bytes.fromhex(line["entry"]))
+    first = lines[0]["seq"]
+    size = lines[-1]["seq"] + lines[-1].get("events", 1) - first
+    split = first + 2 ** ((size - 1).bit_length() - 1)
+    left = [line for line in lines if line["seq"] < split]
+    return _sha256(b"\1" + bytes.fromhex(root_of(left) + root_of(lines[len(left) :])))
+
+
+def _sha256(data):
+    return hashlib.sha256(data).hexdigest()
 
 
 def reseal(bundle):
     """Mend the sums, the seal, the chain's last event and the manifest."""
-    hashes = _hashes(bundle, ["manifest.json", "SHA256SUMS", "seal.json", "chain.jsonl"])
+    hashes = _hashes(bundle, OUTSIDE_SUMS)
     sums = "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes))
     (bundle / "SHA256SUMS").write_text(sums)
     record = json.loads((bundle / "seal.json").read_bytes())
@@ -67,11 +84,10 @@ def reseal(bundle):
     (bundle / "seal.json").write_text(json.dumps(record, indent=2) + "\n")
     *events, last = map(json.loads, (bundle / "chain.jsonl").read_bytes().splitlines())
     last["entry"] = digest(seal["seq"], seal["at"], "bundles", record["id"], seal["digest"])
-    last["hash"] = digest(events[-1]["hash"], last["entry"])
     lines = (json.dumps(each, separators=(",", ":")) + "\n" for each in [*events, last])
     (bundle / "chain.jsonl").write_text("".join(lines))
     manifest = json.loads((bundle / "manifest.json").read_bytes())
-    (bundle / "manifest.json").write_text(json.dumps(manifest | {"head": last["hash"]}))
+    (bundle / "manifest.json").write_text(json.dumps(manifest | {"head": root_of([*events, last])}))
     mend_manifest(bundle)
 
 

@@ -17,26 +17,46 @@ from sourcemark.exports.text import counted
 @click.option(
     "--case", metavar="CASE", type=options.name, help="Only this case, with nothing of any other."
 )
+@click.option("--sign", metavar="KEY.pem", help="Sign the bundle with this Ed25519 private key.")
+@click.option(
+    "--head",
+    "heads",
+    metavar="HASH",
+    multiple=True,
+    help="An earlier head that the auditor holds, to check a case's bundle against. Repeatable.",
+)
 @options.everywhere
 def audit(
-    name: str | None, out: str, case: str | None, workspace: str | None, as_json: bool
+    name: str | None,
+    out: str,
+    case: str | None,
+    sign: str | None,
+    heads: tuple[str, ...],
+    workspace: str | None,
+    as_json: bool,
 ) -> None:
     """Write a run's or a case's evidence as plain files, for an auditor."""
-    from sourcemark.audit.bundle.write import Tampered, write_bundle
-    from sourcemark.pipeline.operations.forget import user
-    from sourcemark.pipeline.workspace import open_ledger
+    from sourcemark.audit.bundle.proofs import Tampered
+    from sourcemark.pipeline.operations import audit as operation
 
-    with open_ledger(workspace) as ledger:
-        try:
-            made = write_bundle(ledger, Path(out).expanduser(), run=name, case=case, by=user())
-        except Tampered as error:
-            terminal.fail(f"no bundle was written. {error}; `sourcemark verify` says more")
+    try:
+        made = operation.audit(
+            out, run=name, case=case, sign=sign, heads=heads, workspace=workspace
+        )
+    except Tampered as error:
+        terminal.fail(f"no bundle was written. {error}; `sourcemark verify` says more")
     if as_json:
         terminal.show_json(made | {"out": plain(out, lines=True)})
         return
     of = "" if case is None else f", case {plain(case)}"
     say(f"Run {made['run']}, revision {made['revision']} ({made['status']}){of}, is in {out}.")
     say(f"  {counted(made['documents'], 'document')} in {made['files']:,} files")
-    say(f"  Head  {made['head']}")
-    say("Give the auditor that head by another route than the bundle. To check it:")
-    say(f"  {terminal.command('verify', out, '--head', made['head'], workspace=None)}")
+    say(f"  Report  {Path(out, 'report.html')}")
+    say(f"  Head    {made['head']}")
+    what, option = (
+        ("your public key", ("--key", "KEY.pub"))
+        if sign
+        else ("that head", ("--head", made["head"]))
+    )
+    say(f"Give the auditor {what} by another route than the bundle. To check it:")
+    say(f"  {terminal.command('verify', out, *option, workspace=None)}")

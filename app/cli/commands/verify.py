@@ -16,26 +16,44 @@ _CHECKED = {
     "seal": "sealed records",
     "file": "files",
     "original": "originals",
+    "reread": "texts read again",
     "prompt": "prompts",
     "quote": "quotes",
     "picture": "pictures",
     "value": "values",
     "citation": "citations",
 }
+_SIGNATURE = {
+    "verified": "The signature is that key's.",
+    "unchecked": "The signature was not checked against a known key; give --key KEY.pub.",
+    "none": "There is no signature, so it was not checked against a known key.",
+}
 
 
 @click.command()
 @click.argument("folder", required=False, metavar="[DIR]")
 @click.option("--head", metavar="HASH", help="A head printed earlier, which the chain must have.")
+@click.option("--key", metavar="KEY.pub", help="The Ed25519 public key that must have signed it.")
+@click.option(
+    "--no-reread", is_flag=True, help="Do not read the originals again, which is slow for scans."
+)
 @options.workers
 @options.everywhere
 def verify(
-    folder: str | None, head: str | None, workers: int | None, workspace: str | None, as_json: bool
+    folder: str | None,
+    head: str | None,
+    key: str | None,
+    no_reread: bool,
+    workers: int | None,
+    workspace: str | None,
+    as_json: bool,
 ) -> None:
-    """Check a bundle, or else the workspace: hashes, the chain, quotes, values and citations."""
+    """Check a bundle, or else the workspace: hashes, signatures, texts, quotes and values."""
     from sourcemark.pipeline.operations import verify as operation
 
-    result = operation.verify(folder, head=head, workers=workers, workspace=workspace)
+    result = operation.verify(
+        folder, head=head, key=key, reread=not no_reread, workers=workers, workspace=workspace
+    )
     if as_json:
         terminal.show_json(result)
     else:
@@ -56,6 +74,13 @@ def _show(result: dict[str, Any]) -> None:
         if key in result["checked"]
     ]
     say(f"Found to hold: {', '.join(counts) or 'nothing'}.")
+    for why, count in result["not_reread"].items():
+        say(
+            f"{counted(count, 'text')} could not be checked against the original: {plain(why)}.",
+            "yellow",
+        )
+    if result["signature"] in _SIGNATURE:
+        say(_SIGNATURE[result["signature"]])
     if result["notes"]:
         say("Not tampering, but worth knowing:", "yellow")
         _list(result, "notes")

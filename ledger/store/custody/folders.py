@@ -1,6 +1,8 @@
 """Sealing the files that work on a case leaves in its folder."""
 
 import hashlib
+import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,9 +30,16 @@ def hashes(ledger: Ledger, folder: Path) -> dict[str, str | None]:
     return {path.relative_to(ledger.workspace).as_posix(): file_sha256(path) for path in paths}
 
 
-def file_sha256(path: Path) -> str | None:
+def file_sha256(path: Path | str) -> str | None:
     """None unless it is a regular file, so that a pipe or a link is never followed."""
-    if path.is_symlink() or not path.is_file():
+    try:
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            return None
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    hashed = hashlib.sha256()
+    # `file_digest` clears a 256 kB buffer for each file, which costs more than hashing a small one.
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while block := file.read(65_536):
+            hashed.update(block)
+    return hashed.hexdigest()
