@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from sourcemark.audit.signatures import private_key
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
@@ -65,6 +66,8 @@ def check_request(
 ) -> RunRequest:
     folder = workspace_folder(workspace)
     settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
+    if settings.nightly.signing_key:
+        private_key(settings.nightly.signing_key)
     destination = check_destination(out) if out else None
     kept_out = destination and printable(name_of(destination))
     options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)

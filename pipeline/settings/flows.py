@@ -60,6 +60,7 @@ class NightlySettings(SettingsSection):
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
+    signing_key: Name | None = None  # every run that ends signs the head with it, served or not
     out: Name | None = None  # as `--out`, besides the workspace's own exports
     keep_days: int = Field(default=30, ge=0)  # of the files in `exports/`; 0 keeps them all
 

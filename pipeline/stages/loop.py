@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from sourcemark.audit.heads import sign_head
+from sourcemark.audit.signatures import private_key
 from sourcemark.batches.transport import Paused
+from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
@@ -56,6 +59,8 @@ def drive(
                 except Paused as reason:
                     _set_status(context, run_id, "paused", str(reason))
                     return
+            if changed is None:
+                _sign(context)
             if changed is None or not (changed or wait):
                 return
             if changed:
@@ -65,6 +70,15 @@ def drive(
             else:
                 time.sleep(min(pause, max(options.poll, 0.01)))
                 pause = min(pause * _WAIT_GROWTH, options.poll)
+
+
+def _sign(context: RunContext) -> None:
+    """The run's results stand even if its head cannot be signed; `verify --key` then fails."""
+    if path := context.settings.nightly.signing_key:
+        try:
+            sign_head(context.ledger, private_key(path))
+        except (ConfigError, OSError) as error:
+            context.observer.warn(f"the head was not signed: {error}")
 
 
 @contextmanager

@@ -25,7 +25,9 @@ def test_only_the_signer_s_key_verifies_a_bundle_and_only_as_it_was_written(desk
     desk.cli("audit", "--case", "acme", "--out", "b", "--sign", "ours.pem")
     desk.cli("audit", "--case", "acme", "--out", "unsigned")
     assert desk.json("verify", "b", "--key", "ours.pub")["signature"] == "verified"
-    openssl("pkeyutl -verify -pubin -inkey ours.pub -rawin -in b/manifest.json -sigfile b/manifest.sig")
+    openssl(
+        "pkeyutl -verify -pubin -inkey ours.pub -rawin -in b/manifest.json -sigfile b/manifest.sig"
+    )
     unkeyed = desk.cli("verify", "b")
     assert unkeyed.exit_code == 0 and "not checked against a known key" in unkeyed.stdout
     assert "another key signed" in faults(desk, "b", "--key", "theirs.pub")
