@@ -1,13 +1,12 @@
 """Finding the files under the paths given, each with its case and what its sidecar says."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from sourcemark.domain.documents import printable
+from sourcemark.domain.documents import printable, slashed
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import Url, is_url
 from sourcemark.ingest.sources import local, sidecars
@@ -125,5 +124,5 @@ def _told_apart(sources: list[InputFile]) -> list[InputFile]:
 
 
 def _one_folder_more(source: InputFile) -> InputFile:
-    parts = printable(source.location).split(os.sep)  # noqa: PTH206
+    parts = slashed(printable(source.location)).split("/")
     return replace(source, path="/".join(parts[-source.path.count("/") - 2 :]))
