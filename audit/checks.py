@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.decisions import PERSON
+from sourcemark.domain.decisions import BY_HAND, PERSON
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest, dumps, sha256
 from sourcemark.domain.spec import KIND, Spec
@@ -217,6 +217,9 @@ def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Itera
     for decision in decided:
         place = f"{gathered['document']['path']}: the decision on {decision.get('topic')}"
         try:
+            if decision["action"] == "enter":
+                said = f"its value was {BY_HAND} by {decision['by']}, so no quote proves it"
+                yield AuditCheck("value", "unchecked", place, said)
             shown = orjson.loads(decision["about"]).get("text_sha256")
             if decision["quote"] and gathered["pages"] and shown == sha256(gathered["pages"]):
                 pages = {each["number"]: each["text"] for each in orjson.loads(gathered["pages"])}

@@ -79,6 +79,7 @@ class CheckResult:
                     "source_id": finding.document.source_id,
                     "document": finding.document.path,
                     "decided": finding.decision is not None,
+                    "by_hand": finding.by_hand,
                 }
                 for finding in used
             ],

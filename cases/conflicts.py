@@ -208,4 +208,5 @@ def _value(statement: DocumentValue) -> dict[str, Any]:
         **first.current.to_json("quote", "page"),
         "finding_ids": [finding.id for finding in statement.findings],
         "decided": any(finding.decision for finding in statement.findings),
+        "by_hand": any(finding.by_hand for finding in statement.findings),
     }

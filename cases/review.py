@@ -43,7 +43,8 @@ def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
     if not own:
         return None
     spec, made = runs.spec_of(db, run), decisions.on(db, [source_id]).get(source_id, [])
-    by_id = history(spec, own.machine, findings.text_sha256(db, own.document_id), made)
+    listed = {each.id: each.finding for each in own.findings}
+    by_id = history(spec, listed, findings.text_sha256(db, own.document_id), made)
     placed = {decision.id for group in by_id.values() for decision in group}
     adrift = [each for each in made if each.id not in placed and each.is_of(own.findings[0].id)]
     return ReviewedDocument(spec.of(own.kind), own, by_id, adrift)

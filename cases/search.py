@@ -16,7 +16,7 @@ from typing import Any
 import polars as pl
 
 from sourcemark.cases.review import OPEN_FLAGS
-from sourcemark.domain.decisions import subject_of
+from sourcemark.domain.decisions import is_added, subject_of
 from sourcemark.domain.values import Date, Parsed, decimal_text, display, measured
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
@@ -59,16 +59,17 @@ class OpenFlag:
 
 
 class SearchIndex:
+    _rows: pl.DataFrame
+    _first: dict[int, int]  # each document's first row
+
     def __init__(self, db: Db, run: Run) -> None:
         self._run, self._lock = run, threading.Lock()
         documents = _frame(listings.documents_of(db, run.id), _DOCUMENTS)
-        self._rows = _rows(db, run, documents)
-        firsts = self._rows.filter(pl.col("place") == 0)
-        self._first = dict(zip(firsts["document"], firsts["row"], strict=True))
+        self._number(_rows(db, run, documents))
         self._cases = _cases(db, run, documents)
         self._flags = _by_case(_flagged(db, run, None))
         self._decided: dict[int, str] = {}  # by row: the decided value, to be sought
-        self._settled: set[str] = set()  # the subjects that have a decision
+        self._added: set[str] = set()  # the ids of the findings that people added
         self._mark = -1
         self.follow(db)
 
@@ -79,8 +80,15 @@ class SearchIndex:
             if mark <= self._mark:
                 return
             subjects = decisions.subjects(db, after=self._mark)
-            self._settled = self._settled | subjects.keys()
-            decided = self._decided_rows(db, subjects)
+            listed = self._listed(db, subjects)
+            if self._make_room(listed):
+                listed, self._decided = self._listed(db, decisions.subjects(db)), {}
+            decided = {
+                self._first[document] + place: finding
+                for document, own in listed.items()
+                for place, finding in enumerate(own)
+                if finding["decision"]
+            }
             said = (f"{_said(one)} {one['decision']['by']}" for one in decided.values())
             self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
             self._rows = self._rows.with_columns(
@@ -98,15 +106,37 @@ class SearchIndex:
             doubted = self._rows.filter(pl.col("doubt").is_not_null())
             self._doubted = doubted.filter(~self._is_decided)
 
-    def _decided_rows(self, db: Db, source_ids: Iterable[str]) -> dict[int, Record]:
+    def _number(self, rows: pl.DataFrame) -> None:
+        self._rows = rows.with_row_index("row").rechunk()
+        firsts = self._rows.filter(pl.col("place") == 0)
+        self._first = dict(zip(firsts["document"], firsts["row"], strict=True))
+
+    def _listed(self, db: Db, source_ids: Iterable[str]) -> dict[int, list[Record]]:
         documents = [each for each in findings.documents_of(db, source_ids) if each in self._first]
         every = findings.of_run(db, self._run, documents=documents, detail=True)
-        return {
-            self._first[document] + place: finding
-            for document, own in groupby(every, itemgetter("document_id"))
-            for place, finding in enumerate(own)
-            if finding["decision"]
-        }
+        return {document: list(own) for document, own in groupby(every, itemgetter("document_id"))}
+
+    def _make_room(self, listed: dict[int, list[Record]]) -> bool:
+        """Index again each document that has gained a row. Says whether there was any."""
+        rows = []
+        for document, own in listed.items():
+            added = {each["id"] for each in own if is_added(each["answered_by"], each["row"])}
+            for place, each in enumerate(own if added - self._added else ()):
+                named = (
+                    each[key] or "" for key in ("document", "case", "field", "id", "custom_id")
+                )
+                words = f"{' '.join(named)} {display(each['candidates'])} {_said(each)}"
+                standing = (each["field"], each["status"], each["confidence"])
+                rows.append(
+                    (document, place, *standing, words, each["case"], self._first[document])
+                )
+            self._added |= added
+        if rows:
+            new = _frame([rows], _FINDINGS | {"case": pl.String, "row": pl.UInt32})
+            kept = self._rows.filter(~pl.col("document").is_in(new["document"].implode()))
+            new = new.select("row").hstack(_indexed(new, pl.col("words")))
+            self._number(pl.concat([kept, new], how="diagonal").sort("row", "place").drop("row"))
+        return bool(rows)
 
     def find(self, wanted: SearchFilter) -> pl.DataFrame:
         """The `document` and `place` of each finding that passes, in the run's order."""
@@ -136,14 +166,13 @@ class SearchIndex:
     def flags(self, wanted: SearchFilter) -> list[OpenFlag]:
         """The conflicts and then the failed checks that wait for a person."""
         groups = [self._flags.get(wanted.case, [])] if wanted.case else self._flags.values()
-        found = [each for group in groups for each in group if each.subject not in self._settled]
+        found = [each for group in groups for each in group]
         for term in _terms(wanted.q):
             found = [each for each in found if re.search(term, each.words)]
         return sorted(found, key=lambda each: KINDS.index(each.kind))
 
     def waiting(self) -> int:
-        every = (each for group in self._flags.values() for each in group)
-        return len(self._doubted) + sum(each.subject not in self._settled for each in every)
+        return len(self._doubted) + sum(map(len, self._flags.values()))
 
     def cases(self, q: str) -> pl.DataFrame:
         """Each case with its `documents`, `missing`, `pending`, `verdict` and `waiting`."""
@@ -196,17 +225,19 @@ def _rows(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
         pl.col("source") + "-" + pl.col("words").str.replace_all(_JSON_NOISE, ""),
         separator=" ",
     )
-    standing = pl.coalesce("confidence", "status")
     return (
         rows.join(documents.with_row_index("order"), on="document")
         .sort("order", "place")
-        .select(
-            *("document", "place", "case", "field", "status", "confidence"),
-            words=_folded(words),
-            doubt=pl.when(standing.is_in(DOUBTS)).then(standing),
-        )
-        .with_row_index("row")
-        .rechunk()
+        .pipe(_indexed, words)
+    )
+
+
+def _indexed(rows: pl.DataFrame, words: pl.Expr) -> pl.DataFrame:
+    standing = pl.coalesce("confidence", "status")
+    return rows.select(
+        *("document", "place", "case", "field", "status", "confidence"),
+        words=_folded(words),
+        doubt=pl.when(standing.is_in(DOUBTS)).then(standing),
     )
 
 
@@ -230,10 +261,12 @@ def _flagged(db: Db, run: Run, case: str | None) -> list[OpenFlag]:
         for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
     ]
     sought = _folded_texts(_flag_words(flag) for _, flag in found)
-    return [
+    every = [
         OpenFlag(kind, subject_of(flag["case"], flag), flag, words)
         for (kind, flag), words in zip(found, sought, strict=True)
     ]
+    settled = decisions.settled(db, [each.subject for each in every])
+    return [each for each in every if each.subject not in settled]
 
 
 def _flag_words(flag: Record) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sourcemark.domain.decisions import Decision
+from sourcemark.domain.decisions import Decision, is_added
 from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND
@@ -40,7 +40,7 @@ class CaseDocument:
     @property
     def machine(self) -> dict[str, Finding]:
         """Its findings as the machine left them, by id."""
-        return {each.id: each.finding for each in self.findings}
+        return {each.id: each.finding for each in self.findings if not each.added}
 
     @property
     def decided(self) -> bool:
@@ -55,6 +55,14 @@ class CaseFinding(NamedTuple):
     finding: Finding  # as the machine left it
     current: Finding  # with the decision applied
     decision: Decision | None = None
+
+    @property
+    def added(self) -> bool:
+        return is_added(self.finding.answered_by, self.finding.row)
+
+    @property
+    def by_hand(self) -> bool:
+        return self.decision is not None and self.decision.action == "enter"
 
 
 def unsorted(every: Sequence[CaseDocument]) -> list[str]:

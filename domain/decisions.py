@@ -10,8 +10,9 @@ from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import KIND, Field, Spec
 from sourcemark.domain.values import from_json
 
-Action = Literal["accept", "pick", "select", "reject"]
-PERSON = "a person"  # who answered, where the finding is a kind that a person gave
+Action = Literal["accept", "pick", "select", "enter", "reject"]
+PERSON = "a person"  # who answered, where the finding is a kind or a row that a person gave
+BY_HAND = "entered by hand"
 
 _SHOWN = ("action", "by", "at", "reason", "value", "quote", "page", "start", "end")
 
@@ -34,9 +35,29 @@ class Decision:
     start: int | None = None
     end: int | None = None
 
+    @property
+    def approval(self) -> dict[str, Any]:
+        """If it needs a second person: the `name` that its parts share, and its `state`.
+
+        That is `pending`, or, in a later copy of it, `approved` or `declined` with who said so.
+        """
+        return dict(self.about.get("approval", {}))
+
+    @property
+    def stands(self) -> bool:
+        return bool(self.approval.get("state", "approved") == "approved")
+
     def shown(self) -> dict[str, Any]:
         """A finding's `decision`."""
-        return {name: getattr(self, name) for name in _SHOWN}
+        second = {key: said for key, said in self.approval.items() if key in _SHOWN}
+        own = {name: getattr(self, name) for name in _SHOWN}
+        return own | {"approved": second} if second else own
+
+    def reopens(self, conflict: Mapping[str, Any]) -> bool:
+        """Whether, being on one of a conflict's documents, it is on what they disagree about."""
+        named = (name for each in conflict["values"] for name in each["finding_ids"])
+        own_field = self.topic.partition(".")[0] == conflict["topic"]
+        return own_field or self.about["finding"]["id"] in named
 
     def is_of(self, finding_id: str) -> bool:
         """Whether it was made on that finding's document, and not on a copy of the same file."""
@@ -57,7 +78,15 @@ def applied(spec: Spec, finding: Finding, decision: Decision, text_sha256: str) 
             # A newer reader has changed the text, so the offsets would point at other words.
             cited = Citation(page, None, None, quote)
     value = from_json(spec.leaves[finding.field], decision.value)
-    return replace(blank, status="found", confidence="established", value=value, citation=cited)
+    found = replace(blank, status="found", confidence="established", value=value, citation=cited)
+    if decision.action == "enter":
+        return replace(found, confidence="inferred", citation=None, reason=BY_HAND)
+    return found
+
+
+def is_added(answered_by: str | None, row: int | None) -> bool:
+    """Whether a finding is in a row that a person added, of which the machine said nothing."""
+    return answered_by == PERSON and row is not None
 
 
 def as_answered(exported: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,12 +123,14 @@ def by_finding(
 ) -> dict[str, list[Decision]]:
     """Decisions under the ids of one document's findings that they are now about."""
     single = {finding.field: name for name, finding in findings.items() if finding.row is None}
-    listed = Rows(findings)
+    listed = Rows({k: f for k, f in findings.items() if not is_added(f.answered_by, f.row)})
     found: dict[str, list[Decision]] = {}
     for decision in made:
-        if not _applies(spec, decision):
+        if not applies(spec, decision):
             continue
-        if anchor := decision.about["anchor"]:
+        if "added" in decision.about:
+            name = own if (own := decision.about["finding"]["id"]) in findings else None
+        elif anchor := decision.about["anchor"]:
             same_text = decision.about["text_sha256"] == text_sha256
             name = listed.find(decision.topic, anchor, same_text=same_text)
         else:
@@ -120,9 +151,9 @@ def history(
     return by_finding(spec, findings, text_sha256, [each for each in made if each.is_of(first)])
 
 
-def _applies(spec: Spec, decision: Decision) -> bool:
+def applies(spec: Spec, decision: Decision) -> bool:
     field = field_named(spec, decision.topic)
-    if field is None:
+    if field is None or not decision.stands:
         return False
     if spec.kinds and field.name == KIND and decision.about["meaning"]["spec"] != spec.name:
         return False

@@ -14,7 +14,7 @@ SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
 # These are stored only when set, so that a spec without them keeps its hashes and its paid work.
 _STORED_WHEN_SET = (
     *("pictures", "kind", "range", "kinds", "settled"),
-    *("negative", "requires", "unasked"),
+    *("negative", "requires", "unasked", "second_approval"),
 )
 # Under a spec with kinds: the field of each document's first finding, and the last of the kinds.
 KIND, OTHER = "kind", "other"
@@ -113,6 +113,7 @@ class Spec:
     settled: bool = False  # it was narrowed to one of its kinds
     pictures: str = ""  # the pages that a model is shown: "all" or "none", or else the scanned
     requires: tuple[Requirement, ...] = ()
+    second_approval: tuple[str, ...] = ()  # the fields and checks on which two people must agree
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", self.kind or self.name)
@@ -215,6 +216,7 @@ class Spec:
             kind=stored.get("kind", ""),
             requires=tuple(Requirement(**each) for each in stored.get("requires", ())),
             pictures=stored.get("pictures", ""),
+            second_approval=stored.get("second_approval", ()),
             kinds=tuple(
                 DocumentKind(**kind | {"fields": tuple(map(_stored_field, kind["fields"]))})
                 for kind in stored.get("kinds", ())

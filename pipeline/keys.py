@@ -14,7 +14,15 @@ def work_key(engine: Engine, spec: Spec) -> str:
     """All that a job's final proof depends on, beside its reading and locale."""
     # Only what is read after the proof is left out, so a new key of the spec counts by itself.
     fields = tuple(replace(each, scope="document", prefer=None) for each in spec.fields)
-    read = replace(spec, name=spec.kind, fields=fields, checks=(), requires=(), verdict=None)
+    read = replace(
+        spec,
+        name=spec.kind,
+        fields=fields,
+        checks=(),
+        requires=(),
+        verdict=None,
+        second_approval=(),
+    )
     unasked = () if spec.for_engines is spec else (rules.VERSION,)
     return digest(read.version, PROVER, engine.key(spec), *unasked)
 

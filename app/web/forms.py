@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from fastapi import Form
 from pydantic import BaseModel, BeforeValidator, Field
 
 from sourcemark.domain.decisions import Action
-from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, StaleDecision
+from sourcemark.pipeline.operations.decide.submitted import (
+    DecisionInput,
+    DecisionRefused,
+    StaleDecision,
+)
 from sourcemark.web.visit import Visitor
 
 _WHOLE = re.compile(r"\d{1,12}|[1-9]\d{0,2}(?:[,.'’_\s]\d{3}){1,3}")
@@ -38,11 +42,12 @@ class DecisionFields(SelectionFields):
     by: str = ""
     reason: str = ""
     seen: int = 0
+    entered: str = ""
+    cells: list[str] = []
 
     def decision_input(self, visit: Visitor) -> DecisionInput:
         name, _, picked = self.choice.partition(":")
-        actions: tuple[Action, ...] = ("accept", "pick", "select", "reject")
-        action = next((each for each in actions if each == name), None)
+        action = next((each for each in get_args(Action) if each == name), None)
         if action is None:
             raise DecisionRefused("Choose what to do.")
         selection = self.selection()
@@ -53,6 +58,7 @@ class DecisionFields(SelectionFields):
             by=" ".join((visit.signed_in or self.by).split()),
             reason=self.reason.replace("\r\n", "\n").strip(),
             seen=self.seen,
+            entered=self.entered,
             **selection,
         )
 
@@ -64,12 +70,15 @@ def status_of(refusal: DecisionRefused | None) -> int:
     return 200 if refusal is None else 409 if isinstance(refusal, StaleDecision) else 422
 
 
-def after_decision(visit: Visitor, own_page: str) -> str:
-    """Within the queue, whatever has moved into the decided item's place; else its own page."""
-    asked = visit.request.query_params
-    if "at" in asked and "kind" in asked:
-        return visit.in_queue("/queue/open", saved=1)
-    return visit.to(own_page, case=asked.get("case"), saved=1)
+def after_decision(visit: Visitor, own_page: str, *, waits: bool = False) -> str:
+    """Within the queue, whatever has moved into the decided item's place; else its own page.
+
+    An item that `waits` for a second person keeps its place, so the next one is opened.
+    """
+    asked, saved = visit.request.query_params, "pending" if waits else 1
+    if asked.get("at", "").isdecimal() and "kind" in asked:
+        return visit.in_queue("/queue/open", saved=saved, at=int(asked["at"][:9]) + waits)
+    return visit.to(own_page, case=asked.get("case"), saved=saved)
 
 
 def whole_numbers(entered: Mapping[str, str]) -> dict[str, int]:

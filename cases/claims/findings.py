@@ -87,6 +87,7 @@ def _claim(text: str, cited: list[CaseFinding]) -> Claim:
         "confidence": CONFIDENCES[max(_rank(finding) for finding in cited)],
         "finding_ids": [finding.id for finding in cited],
         "decided": any(finding.decision for finding in cited),
+        "by_hand": any(finding.by_hand for finding in cited),
         "note": None,
     }
 

@@ -237,6 +237,7 @@ def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
             "page": cited and cited.page,
             "finding_ids": [each.id],
             "decided": each.decision is not None,
+            "by_hand": each.by_hand,
         }
         for source in own.documents
         for each in source.about(name)

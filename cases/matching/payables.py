@@ -213,7 +213,7 @@ def _cited(finding: CaseFinding | None) -> dict[str, Any] | None:
     if finding is None or finding.current.value is None:
         return None
     where = {"id": finding.id, "document": finding.document.path}
-    return where | finding.current.to_json("value", "quote", "page")
+    return where | finding.current.to_json("value", "quote", "page") | {"by_hand": finding.by_hand}
 
 
 def _payment(payment: Payment, amount: Decimal) -> dict[str, Any]:

@@ -66,9 +66,9 @@ def of_run(db: Db, run: Run) -> dict[str, Any]:
 def _decided(db: Db, listed: list[dict[str, Any]], case: str = "") -> list[dict[str, Any]]:
     """Conflicts or checks, each with a person's last decision on it as a whole, if any."""
     subjects = [subject_of(each.get("case", case), each) for each in listed]
-    made = decisions.on(db, subjects)
+    made = decisions.settled(db, subjects)
     return [
-        each | {"decision": made[subject][-1].shown() if subject in made else None}
+        each | {"decision": made[subject].shown() if subject in made else None}
         for each, subject in zip(listed, subjects, strict=True)
     ]
 

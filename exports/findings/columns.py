@@ -6,7 +6,7 @@ from datetime import date
 from itertools import groupby
 from typing import Any, Literal
 
-from sourcemark.domain.decisions import as_answered
+from sourcemark.domain.decisions import as_answered, is_added
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Money, Number, Quantity, canonical, from_json
@@ -118,7 +118,9 @@ def _decided(field: Field, findings: list[Record], value: Any) -> Record:
     if not made:
         return {}
     action, by = (", ".join(dict.fromkeys(each[key] for each in made)) for key in ("action", "by"))
-    machine = _answer(field, list(map(as_answered, findings)))
+    answered = [as_answered(e) for e in findings if not is_added(e["answered_by"], e["row"])]
+    machine = _answer(field, answered)
+    machine["status"] = machine["status"] or "not_stated"
     return dict(zip(_DECIDED, (action, value, by), strict=True)) | {"machine": machine}
 
 
@@ -167,7 +169,7 @@ def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
 
 
 def table_columns(table: Field) -> dict[str, ColumnKind]:
-    cells = _columns(_named_apart(table), ("status", "confidence"))
+    cells = _columns(_named_apart(table), ("status", "confidence", "decision_action"))
     return {**_MARKS, "row": "integer", **cells}
 
 
@@ -221,5 +223,6 @@ def table_rows(table: Field, findings: list[Record]) -> Iterator[Record]:
             column = columns[cell["field"]]
             row |= _cells(column, cell["value"])
             row |= {f"{column.name}.{key}": cell[key] for key in ("status", "confidence")}
+            row[f"{column.name}.decision_action"] = cell["decision"] and cell["decision"]["action"]
         if {cell["status"] for cell in own} - {"not_stated"} != {"rejected"}:
             yield row

@@ -1,5 +1,6 @@
 """A supplier's account in a report, as lines for a person to read."""
 
+from sourcemark.domain.decisions import BY_HAND
 from sourcemark.domain.keys import Json
 from sourcemark.domain.values import display
 from sourcemark.exports.text import title
@@ -33,9 +34,8 @@ def account_lines(account: Json) -> list[AccountLine]:
 
 
 def quoted(cited: list[Json]) -> str:
-    return " … ".join(
-        dict.fromkeys(" ".join(each["quote"].split()) for each in cited if each["quote"])
-    )
+    said = (f"({BY_HAND})" if each.get("by_hand") else each["quote"] for each in cited)
+    return " … ".join(dict.fromkeys(" ".join(words.split()) for words in said if words))
 
 
 def _stated(what: str, cited: Json | None) -> AccountLine:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sourcemark.domain.decisions import BY_HAND
 from sourcemark.domain.keys import Json
 from sourcemark.domain.values import display
 from sourcemark.exports.reports.accounts import PAYABLES, account_lines, quoted
@@ -161,8 +162,7 @@ def _why(check: Json) -> str:
         used[each["field"]][display(each["value"])] = None
     notes = [check["reason"], *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
     notes.append(_decided(check.get("decision")))
-    if any(each["decided"] for each in check["findings"]):
-        notes.append("it uses a person's decision")
+    notes.append(_uses(check["findings"]))
     if check["confidence"] == "to_verify":
         notes.append("a value is still to verify")
     return "; ".join(filter(None, notes))
@@ -177,8 +177,16 @@ def _decided(decision: Json | None) -> str:
     if decision is None:
         return ""
     done = {"accept": "accepted", "pick": "picked", "select": "selected", "reject": "rejected"}
+    done["enter"] = BY_HAND
     why = f": {decision['reason']}" if decision["reason"] else ""
-    return f"{done[decision['action']]} by {decision['by']} on {decision['at'][:10]}{why}"
+    second = f" (approved by {decision['approved']['by']})" if "approved" in decision else ""
+    return f"{done[decision['action']]} by {decision['by']} on {decision['at'][:10]}{second}{why}"
+
+
+def _uses(stated: Sequence[Json]) -> str:
+    if any(each.get("by_hand") for each in stated):
+        return f"it uses a value {BY_HAND}"
+    return "it uses a person's decision" if any(each["decided"] for each in stated) else ""
 
 
 class _Case:
@@ -242,7 +250,7 @@ class _Case:
                     each["published"] or "no date",
                     each["quote"] or "",
                     Badge("preferred") if each["source_id"] == conflict["preferred"] else "",
-                    "by a person" if each["decided"] else "",
+                    BY_HAND if each.get("by_hand") else "by a person" if each["decided"] else "",
                 ]
                 for each in conflict["values"]
             ]
@@ -328,7 +336,7 @@ class _Case:
             lead = f"These are the findings. There is no synthesis: {synthesis['reason']}."
         rows: list[Sequence[OutlineCell]] = []
         for claim in self._report["claims"]:
-            notes = [claim["note"], "it uses a person's decision" if claim["decided"] else None]
+            notes = [claim["note"], _uses([claim])]
             links = self._links(claim["source_ids"], claim["finding_ids"])
             note = "; ".join(filter(None, notes))
             rows.append([claim["text"], Badge(claim["confidence"]), links, note])

@@ -1,15 +1,20 @@
 """Words that a person points at, put to the same proof as an engine's pointer."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
+from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Answer, Citation, Finding, Pointer
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Value, canonical, to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
+from sourcemark.extract.proof.fieldtypes.choice import meaning
+from sourcemark.extract.proof.kinds import signed
 from sourcemark.extract.proof.places import Locator
+from sourcemark.normalize.typography import fold
 
 _PERSON = Answer({}, {}, "")
 # A candidate's place is only an aid, so the search for it is kept short.
@@ -26,7 +31,27 @@ def read(
     value = choice if choice and FIELD_TYPES[field.type].allowed else words
     pointer = Pointer(page, words, value, start=start)
     evidence = examine(content, field, pointer, _PERSON, Locator(content).places(pointer))
-    return settle(content, field, [evidence])
+    return signed(field, settle(content, field, [evidence]))
+
+
+def bears_on(field: Field, words: str, choice: str) -> bool:
+    """Whether words from which a choice is judged hold that choice, or else name the field."""
+    chosen, said = meaning(field, choice), fold(words).casefold()
+    if any(meaning(field, each) == chosen for each in (words, *re.findall(r"\w{2,}", said))):
+        return True
+    spellings = (each for c in field.choices if c.name == chosen for each in (c.name, *c.spellings))
+    name = field.name.rpartition(".")[2]
+    known = (*spellings, *field.labels, name.replace("_", " "), *re.findall(r"[^\W_]{4,}", name))
+    phrases = (re.escape(fold(each).casefold()) for each in known if len(each) > 1)
+    return any(re.search(rf"(?<!\w){each}(?!\w)", said) for each in phrases)
+
+
+def typed(content: Content, field: Field, words: str) -> Finding:
+    """What a person types, read as the document would mean it or, failing that, on its own."""
+    alone, within = (Content([Page(1, words)], {}, None) for _ in range(2))
+    within.conventions = content.conventions
+    found = read(within, field, 1, words, 0)
+    return found if found.readings else read(alone, field, 1, words, 0)
 
 
 def stating(content: Content, field: Field, value: Value, cited: Citation) -> Citation | None:

@@ -100,4 +100,5 @@ class SpecEntries(_Entries):
     pictures: Annotated[Literal["scans", "all", "none"] | None, _ANY_CASE] = None
     checks: object = []
     requires: object = []
+    second_approval: _Texts = []
     verdict: object = None

@@ -87,7 +87,20 @@ def load_spec(source: SpecSource) -> Spec:
         raise ConfigError(f"{subject} needs double brackets around each heading: [[requires]]")
     numbered = enumerate(top.requires, 1)
     requires = (_requirement(each, spec, f"{given}: requirement {n}") for n, each in numbered)
-    return replace(spec, requires=tuple(requires))
+    approved = _approved(top.second_approval, spec, subject)
+    return replace(spec, requires=tuple(requires), second_approval=approved)
+
+
+def _approved(names: list[str], spec: Spec, subject: str) -> tuple[str, ...]:
+    """What needs a second approval: these, and the fields that its kinds' own specs name."""
+    known = [each.name for field in spec.fields for each in dict.fromkeys((field, *field.leaves))]
+    known += (check.id for check in spec.checks)
+    for name in (each for each in names if each not in known):
+        raise ConfigError(
+            f'{subject} has "{name}" in second_approval, which is no field or check; '
+            + suggest(name, known)
+        )
+    return tuple(sorted({*names, *(each for each in spec.second_approval if each in known)}))
 
 
 def files_of(name_or_path: SpecSource) -> list[Path]:
@@ -124,12 +137,17 @@ def _with_kinds(spec: Spec, tables: object, path: Path, file: str) -> Spec:
     if not isinstance(tables, dict):
         raise ConfigError(f"{file}: the spec needs a table for each kind, as in [kinds.invoice]")
     _refuse_repeats(tables, f"{file}: the spec", "kind")
-    kinds = [_kind(name, table, spec, path, file) for name, table in tables.items()]
+    loaded = [_kind(name, table, spec, path, file) for name, table in tables.items()]
+    kinds = [kind for kind, _ in loaded]
+    spec = replace(spec, second_approval=tuple(name for _, own in loaded for name in own))
     kinds.append(DocumentKind(OTHER, spec.fields))
     return replace(spec, kinds=tuple(kinds), fields=merged(kinds, file))
 
 
-def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> DocumentKind:
+def _kind(
+    name: str, entries: object, outer: Spec, path: Path, file: str
+) -> tuple[DocumentKind, tuple[str, ...]]:
+    """The kind, and what its own spec wants a second approval for."""
     subject = f'{file}: kind "{name}"'
     given = checked(file_schema.KindEntries, entries, subject)
     if name.lower() == OTHER:
@@ -166,7 +184,8 @@ def _kind(name: str, entries: object, outer: Spec, path: Path, file: str) -> Doc
     for field in asked.fields:
         _check_references(field, asked, f'{subject}: field "{field.name}"')
     labels = tuple(given.labels)
-    return DocumentKind(name, asked.fields, given.description, labels, inner.kind, inner.policy)
+    kind = DocumentKind(name, asked.fields, given.description, labels, inner.kind, inner.policy)
+    return kind, inner.second_approval
 
 
 def _open(given: str) -> tuple[Path, file_schema.SpecEntries]:

@@ -16,6 +16,7 @@ from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, Spec
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries.added import with_added
 from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
 from sourcemark.ledger.records import StoredFinding, loaded
 from sourcemark.ledger.schema import tables as t
@@ -38,11 +39,12 @@ def sources(
     """Stream the run's documents, or only some cases', in the order of their cases."""
     chosen = [case] if isinstance(case, str) else case
     spec, made = runs.spec_of(db, run), decisions.on(db, decisions.subjects(db, chosen))
+    settled = decisions.settled(db, made)
     pending = [Finding(each.name, "pending") for each in spec.first_asked]
     fields = {KIND, *fields} if spec.sorts and fields is not None else fields
     for source, rows in _documents(db, _select(run.id, chosen, fields)):
         _add_findings(db, spec, source, rows, made.get(source.source_id))
-        source.pages, source.decided_subjects = partial(_pages, db, source.document_id), made
+        source.pages, source.decided_subjects = partial(_pages, db, source.document_id), settled
         if fields is not None and source.source_id in made:
             source.findings = [each for each in source.findings if each.finding.field in fields]
         if source.state == "pending":
@@ -77,6 +79,8 @@ def _documents(db: Db, query: Select[*tuple[Any, ...]]) -> Iterator[tuple[CaseDo
 def _add_findings(
     db: Db, spec: Spec, source: CaseDocument, rows: Sequence[Any], made: list[Decision] | None
 ) -> None:
+    if made and rows:
+        rows = with_added(spec, finding_id(source.source_id, rows[0][0], source.copy), rows, made)
     machine = {finding_id(source.source_id, row[0], source.copy): loaded(spec, row) for row in rows}
     source.kind = spec.kind_named(next((each.value for each in machine.values()), None))
     text = text_sha256(db, source.document_id) if made else ""

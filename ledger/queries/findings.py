@@ -13,6 +13,7 @@ from sourcemark.domain.decisions import Decision, applied, history
 from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries.added import with_added
 from sourcemark.ledger.records import StoredFinding, loaded, stored
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions, runs
@@ -100,6 +101,10 @@ def decided(
     rows: Sequence[Any], spec: Spec, text: str, made: Sequence[Decision], *, detail: bool = False
 ) -> Iterator[dict[str, Any]]:
     """One document's findings after the decisions on its `source_id`. `text` is its text's hash."""
+    if made and rows:
+        document, kept = rows[0][:7], [row[7:] for row in rows]
+        first = finding_id(document[2], kept[0][0], document[4])
+        rows = [(*document, *each) for each in with_added(spec, first, kept, made)]
     machine = by_id(spec, rows) if made else {}
     placed = history(spec, machine, text, made)
     for record in _all_shaped(rows, spec, detail):

@@ -29,6 +29,13 @@ def spec_names(db: Db) -> dict[int, str]:
     return {number: name for number, name in db.execute(select(t.specs.c.id, t.specs.c.name))}
 
 
+def last_like(db: Db, run: Run) -> int:
+    """The id of the last run under a spec of the same name as this one's."""
+    name = select(t.specs.c.name).where(t.specs.c.id == run.spec_id).correlate(None)
+    alike = select(t.specs.c.id).where(t.specs.c.name.in_(name))
+    return db.scalar(select(func.max(t.runs.c.id)).where(t.runs.c.spec_id.in_(alike))) or run.id
+
+
 def sealed_summaries(db: Db, of: Sequence[Run]) -> dict[int, dict[str, Any]]:
     """By id, the summary with which each of these runs ended, if it has. It lacks `missing`."""
     c = t.revisions.c

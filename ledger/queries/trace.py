@@ -83,7 +83,8 @@ def _of_document(
     name = findings.finding_id(source_id, digest, copy)
     proved = select(t.findings.c.digest).where(t.findings.c.proof_id == t.members.c.proof_id)
     has_it = proved.where(t.findings.c.digest == digest).exists()
-    for standing in (has_it, t.members.c.proof_id.is_(None)):
+    added = select(t.decisions.c.id).where(t.decisions.c.subject == source_id).exists()
+    for standing in (has_it, t.members.c.proof_id.is_(None), added):
         run, members = _latest(db, own & standing, asked)
         if run and (found := [f for f in _findings(db, run, members) if f["id"] == name]):
             return Trace("finding", run, members, found[:1], digest=digest)

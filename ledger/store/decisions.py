@@ -1,7 +1,8 @@
 """People's decisions. None is ever changed: a later one on the same thing stands in its place."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, fields
+from typing import Any
 
 import orjson
 from sqlalchemy import ColumnElement, func, select
@@ -30,11 +31,40 @@ def count(db: Db) -> int:
 
 
 def on(db: Db, subjects: Collection[str]) -> dict[str, list[Decision]]:
-    """Every decision on each of these subjects that has any, oldest first."""
+    """The decisions on each subject that has any, oldest first. One not approved is left out."""
     found: dict[str, list[Decision]] = {}
     for chunk in chunks.chunks(subjects):
         for decision in _load(db, t.decisions.c.subject.in_(chunk)):
-            found.setdefault(decision.subject, []).append(decision)
+            if decision.stands:
+                found.setdefault(decision.subject, []).append(decision)
+    return found
+
+
+def of_conflict(db: Db, conflict: Mapping[str, Any]) -> list[Decision]:
+    """The decisions on the findings that a conflict is between."""
+    made = on(db, {each["source_id"] for each in conflict["values"]})
+    return [each for own in made.values() for each in own if each.reopens(conflict)]
+
+
+def settled(db: Db, subjects: Collection[str]) -> dict[str, Decision]:
+    """The last decision on each conflict or check. A later one on its findings undoes a pick."""
+
+    def lapsed(pick: Decision) -> bool:
+        return any(each.id > pick.id for each in of_conflict(db, pick.about["flag"]))
+
+    last = (own[-1] for own in on(db, subjects).values() if "flag" in own[-1].about)
+    return {each.subject: each for each in last if each.action != "pick" or not lapsed(each)}
+
+
+def awaiting(db: Db, case: str | None = None) -> dict[str, list[Decision]]:
+    """The decisions that wait for a second person, under the name that is approved as one."""
+    wanted = t.decisions.c.about.contains('"approval":{')
+    found: dict[str, list[Decision]] = {}
+    for each in _load(db, wanted & (t.decisions.c.case == case) if case else wanted):
+        if each.approval.get("state") == "pending":
+            found.setdefault(each.approval["name"], []).append(each)
+        else:
+            found.pop(each.approval.get("name", ""), None)
     return found
 
 

@@ -5,7 +5,8 @@ import json
 from sourcemark.cases.matching.references import reference
 from sourcemark.domain.decisions import subject_of
 from sourcemark.ledger.store import runs
-from sourcemark.pipeline.operations.decide import DecisionInput, decide_flag, side_name
+from sourcemark.pipeline.operations.decide import DecisionInput
+from sourcemark.pipeline.operations.decide.flags import decide_flag, side_name
 from sourcemark.pipeline.workspace import open_ledger
 
 OURS, THEIRS = "GB29 NWBK 6016 1331 9268 19", "GB94 BARC 1020 1530 0934 59"

@@ -7,8 +7,8 @@ from fastapi.responses import HTMLResponse, Response
 
 from sourcemark.cases import review
 from sourcemark.ledger.store import documents, packets
-from sourcemark.pipeline.operations.decide import DecisionRefused
-from sourcemark.pipeline.operations.recut import decide_cuts
+from sourcemark.pipeline.operations.decide.recut import decide_cuts
+from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
 from sourcemark.web.forms import DecisionFields, status_of
 from sourcemark.web.visit import Visit, Visitor
 

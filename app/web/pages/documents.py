@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from sourcemark.cases import review
 from sourcemark.cases.review import ReviewedDocument
 from sourcemark.domain.cases import CaseFinding
-from sourcemark.domain.decisions import as_answered, field_named
+from sourcemark.domain.decisions import Decision, field_named
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import KIND
@@ -24,10 +24,10 @@ from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import documents, packets, pictures
-from sourcemark.pipeline.operations import decide
-from sourcemark.pipeline.operations.change_kind import change_kind
-from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
+from sourcemark.ledger.store import decisions, documents, packets, pictures
+from sourcemark.pipeline.operations.decide import rows, values
+from sourcemark.pipeline.operations.decide.change_kind import change_kind
+from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
 from sourcemark.web.forms import (
     DecisionFields,
@@ -58,6 +58,7 @@ class SourceWindow(BaseModel):
 
 
 @router.get("/findings/{name}")
+@router.get("/findings/{name}/rows")  # where a refused row is shown, and its page is turned
 @router.get("/documents/{name}")
 def show(visit: Visit, name: str, looking: Annotated[SourceWindow, Query()]) -> HTMLResponse:
     return _page(visit, name, looking)
@@ -74,14 +75,29 @@ def record_decision(visit: Visit, name: str, form: DecisionForm) -> Response:
                 f"{name}:{submitted.seen}", visit.run.name, opened.document.path, True
             )
             visit.site.reruns.start(again_asked, None)
-            own_page = f"/documents/{opened.document.source_id}"
+            own_page, waits = f"/documents/{opened.document.source_id}", False
         else:
-            decide.decide_finding(visit.site.ledger, visit.run, name, submitted)
+            waits = values.decide_finding(visit.site.ledger, visit.run, name, submitted)
             own_page = f"/findings/{name}"
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, name, SourceWindow(page=form.page), form, refusal)
-    return visit.onward(after_decision(visit, own_page), submitted.by)
+    return visit.onward(after_decision(visit, own_page, waits=waits), submitted.by)
+
+
+@router.post("/findings/{name}/rows")
+def add_row(visit: Visit, name: str, form: DecisionForm) -> Response:
+    try:
+        submitted = form.decision_input(visit)
+        waits = rows.add_row(visit.site.ledger, visit.run, name, form.cells, submitted)
+    except DecisionRefused as refusal:
+        with visit.afresh() as again:
+            return _page(again, name, SourceWindow(), form, refusal)
+    with visit.afresh() as again:
+        added = [] if waits else rows.additions(_open(again, name))
+    shown = added[-1].about["finding"]["id"] if added else name
+    target = visit.in_queue(f"/findings/{shown}", saved="pending" if waits else 1)
+    return visit.onward(target, submitted.by)
 
 
 def _is_kind(opened: ReviewedDocument, finding: CaseFinding | None) -> bool:
@@ -99,9 +115,9 @@ def reading(
         raise HTTPException(404)
     submitted = DecisionInput("select", "", "", **selected.selection())
     content = review.content(visit.db, opened)
-    words = " ".join(submitted.pointed(content)[0][: decide.LONGEST_SELECTION].split())
+    words = " ".join(submitted.pointed(content)[0][: values.LONGEST_SELECTION].split())
     try:
-        found = decide.read_words(content, field, submitted)
+        found = values.read_words(content, field, submitted)
     except DecisionRefused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
     readings = [
@@ -134,8 +150,7 @@ def _page(
     place = next((at for at, page in enumerate(pages) if page.number == number), 0)
     view = PageView.of(pages[place], marks, looking.text_from) if pages else None
     original = _original(visit, own.source_id)
-    exported = findings.of_run(visit.db, visit.run, documents=[own.document_id], detail=True)
-    every = list(map(as_answered, exported))
+    every = list(findings.of_run(visit.db, visit.run, documents=[own.document_id], detail=True))
     at = own.findings.index(finding) if finding else 0
     first = max(at - _MOST_LISTED // 2, 0)
     return visit.page(
@@ -147,11 +162,14 @@ def _page(
         finding=finding and every[at],
         replaced=finding is None and re.search(r"^\w+-\w", name),
         field=finding and field_named(opened.spec, finding.finding.field),
-        actions=decide.actions(opened, finding) if finding else [],
+        actions=values.actions(opened, finding) if finding else [],
         candidates=list(_candidates(opened, content, finding.finding)) if finding else [],
         kinds=opened.spec.kinds if _is_kind(opened, finding) else (),
         asking=[e for e in visit.site.reruns.of_run(visit.run.name) if e.source == own.path][-1:],
         history=opened.history.get(name, []),
+        awaiting=_awaiting(visit, opened, finding),
+        extended=finding and rows.list_of(opened, finding),
+        additions=rows.additions(opened),
         content=content,
         format=_stored(visit, own.document_id)[1].format,
         packet=_packet(visit, own.document_id),
@@ -167,6 +185,21 @@ def _page(
         form=form,
         refusal=refusal,
     )
+
+
+def _awaiting(
+    visit: Visitor, opened: ReviewedDocument, about: CaseFinding | None
+) -> list[list[Decision]]:
+    """What waits for a second person on the finding's field, or else anywhere in the document."""
+    own, field = opened.document, about and about.finding.field.partition(".")[0]
+    return [
+        made
+        for made in decisions.awaiting(visit.db, own.case).values()
+        if any(
+            each.subject == own.source_id and field in (None, each.topic.partition(".")[0])
+            for each in made
+        )
+    ]
 
 
 def _marks(content: Content, about: CaseFinding) -> Iterator[Highlight]:

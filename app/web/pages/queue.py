@@ -10,15 +10,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from sourcemark.cases import search
 from sourcemark.cases.search import OpenFlag, SearchFilter
-from sourcemark.ledger.store import runs
-from sourcemark.pipeline.operations.decide import (
-    DecisionRefused,
-    against,
-    bearing_on,
-    decide_flag,
-    find_flag,
-    side_name,
-)
+from sourcemark.domain.decisions import subject_of
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.pipeline.operations.decide import approvals
+from sourcemark.pipeline.operations.decide.flags import against, decide_flag, open_flag, side_name
+from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
 from sourcemark.web.forms import DecisionFields, DecisionForm, after_decision, status_of
 from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
 
@@ -83,7 +79,13 @@ Queue = Annotated[QueueItems, Depends(_waiting)]
 def listing(visit: Visit, waiting: Queue, page: PageNumber = 1) -> HTMLResponse:
     pager = Pager(len(waiting), page)
     return visit.page(
-        "queue.html", waiting=waiting, pager=pager, items=waiting.items(visit, pager.rows)
+        "queue.html",
+        waiting=waiting,
+        pager=pager,
+        items=waiting.items(visit, pager.rows),
+        awaiting=list(
+            decisions.awaiting(visit.db, visit.request.query_params.get("within")).values()
+        ),
     )
 
 
@@ -111,11 +113,21 @@ def show(visit: Visit, subject: str, case: str = "") -> HTMLResponse:
 def decide(visit: Visit, subject: str, form: DecisionForm, case: str = "") -> Response:
     try:
         submitted = form.decision_input(visit)
-        decide_flag(visit.site.ledger, visit.run, case, subject, submitted)
+        waits = decide_flag(visit.site.ledger, visit.run, case, subject, submitted)
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, subject, case, form, refusal)
-    return visit.onward(after_decision(visit, f"/flags/{subject}"), submitted.by)
+    return visit.onward(after_decision(visit, f"/flags/{subject}", waits=waits), submitted.by)
+
+
+@router.post("/approvals/{name}")
+def approve(visit: Visit, name: str, form: DecisionForm) -> Response:
+    try:
+        submitted = form.decision_input(visit)
+        approvals.answer(visit.site.ledger, visit.run, name, submitted)
+    except DecisionRefused as refusal:
+        raise HTTPException(409, str(refusal)) from None
+    return visit.onward(after_decision(visit, "/queue"), submitted.by)
 
 
 def _page(
@@ -125,19 +137,19 @@ def _page(
     form: DecisionFields | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
-    standing = find_flag(visit.db, visit.run, case, subject)
-    history = bearing_on(visit.db, subject, standing)
-    flag = standing or (history[-1].about["flag"] if history else None)
-    if flag is None:
+    if not (opened := open_flag(visit.db, visit.run, case, subject)):
         gone = "this conflict or check no longer stands: its findings have changed"
         raise HTTPException(409 if refusal else 404, gone)
-    spec = runs.spec_of(visit.db, visit.run)
+    flag, history, standing = opened
+    spec, own = runs.spec_of(visit.db, visit.run), subject_of(flag["case"], flag)
+    pending = decisions.awaiting(visit.db, flag["case"]).values()
     stated = flag["values"] if standing and "topic" in flag else []
     return visit.page(
         "flag.html",
         status_of(refusal),
         flag=flag,
-        standing=standing is not None,
+        standing=standing,
+        awaiting=[made for made in pending if made[-1].subject == own],
         choices=[(each, against(spec, flag, each)) for each in _distinct(stated)],
         side_name=side_name,
         history=history,

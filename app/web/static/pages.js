@@ -45,7 +45,7 @@ function press(key) {
   target?.focus();
   target?.click();
   if (target?.name === "choice") {
-    target.form.elements[target.value === "select" ? "words" : "reason"].focus();
+    target.form.elements[{ select: "words", enter: "entered" }[target.value] ?? "reason"].focus();
   }
   return Boolean(target);
 }

@@ -38,12 +38,12 @@ const drafted = [...document.querySelectorAll(".decide :is(input, textarea, sele
 const draftName = [location.pathname, document.querySelector("[name=seen]")?.value].join();
 const draft = JSON.parse(sessionStorage.getItem("draft"));
 const shownPage = document.querySelector(".selection [name=page]")?.value;
-const nameOf = (field) => [field.form.id, field.name, field.type === "radio" && field.value].join();
+const nameOf = (field) => [field.form.id, field.name, field.ariaLabel, field.type === "radio" && field.value].join();
 sessionStorage.removeItem("draft");
 if (draft?.name === draftName) {
   for (const field of drafted.filter((each) => nameOf(each) in draft.fields)) {
     field[field.type === "radio" ? "checked" : "value"] = draft.fields[nameOf(field)];
-    if (field.name.startsWith("cells") && field.value) field.closest("details").open = true;
+    if (field.name === "cells" && field.value) field.closest("details").open = true;
   }
 }
 let submitted = false;

@@ -162,9 +162,9 @@ def test_markup_in_a_document_its_name_and_a_reason_stays_text(desk, visit):
     keys(page, "Enter")
     follow(page, "a.row")
     inert(script)
-    page.get_by_label("Accept this value").check()
+    page.get_by_label("Accept INV-1").check()
     page.locator("mark.value").dblclick()
-    expect(page.get_by_label("Accept this value")).to_be_checked()
+    expect(page.get_by_label("Accept INV-1")).to_be_checked()
     sign(page, reason=script)
     expect(page.locator(".reason")).to_have_text(script)
     with page.expect_download() as download:

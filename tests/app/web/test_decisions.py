@@ -198,13 +198,14 @@ def test_a_picked_candidate_cites_the_words_that_state_it(desk, bill, server, an
 
 def test_a_choice_is_judged_from_real_words(desk, analyst):
     desk.write("spec.toml", '[fields.status]\ntype = "choice"\nchoices = ["Active", "Closed"]')
-    desk.write("inbox/acme/note.txt", "The company has ceased trading.")
+    desk.write("inbox/acme/note.txt", "Status: it has ceased trading. A bank is open.")
     desk.run()
     one = analyst()
     page = one.finding("")
     assert one.decide(page, "select", words="ceased trading", value='"Gone"').status == 422
     assert one.decide(page, "select", words="was wound up", value='"Closed"').status == 422
-    one.decide(page, "select", words="ceased trading", value='"Closed"')
+    assert one.decide(page, "select", words="A bank is open", value='"Closed"').status == 422
+    one.decide(page, "select", words="Status: it has ceased trading", value='"Closed"')
     assert decided(desk) == {"status": ("select", "Closed")}
 
 

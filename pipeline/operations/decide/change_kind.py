@@ -11,7 +11,11 @@ from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, kinds, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import work_key
-from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused, StaleDecision
+from sourcemark.pipeline.operations.decide.submitted import (
+    DecisionInput,
+    DecisionRefused,
+    StaleDecision,
+)
 from sourcemark.pipeline.options import RunOptions
 
 

@@ -7,7 +7,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, documents, packets
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.operations.decide import DecisionInput, DecisionRefused
+from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
 
 
 def decide_cuts(
