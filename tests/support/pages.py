@@ -69,3 +69,22 @@ class Analyst:
 
     def queue(self, **query):
         return [(row[0], row[2]) for row in self.open("/queue", **query).rows()]
+
+
+def keys(page, *pressed):
+    """Presses keys in a browser, of which the last leads to another page."""
+    with page.expect_navigation():
+        for key in pressed:
+            page.keyboard.press(key)
+
+
+def follow(page, selector):
+    with page.expect_navigation():
+        page.locator(selector).first.click()
+
+
+def sign(page, reason="Checked", form="#decide", by="Analyst A"):
+    page.locator(form).get_by_label("Reason").fill(reason)
+    if by:
+        page.locator(form).get_by_label("Your name").fill(by)
+    follow(page, f"{form} button")

@@ -3,68 +3,16 @@
 import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support import paper
 from support.desk import SPEC
-from support.needs import program
+from support.pages import follow, keys, sign
 
 pytestmark = pytest.mark.xdist_group("review-browser")
 
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
 MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}&amp;<script>alert(2)"
 DATED = SPEC + '\n[fields.issue_date]\ntype = "date"\nscope = "case"\n'
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture
-def visit(browser, start):
-    """Opens the pages. A dialog, an error, or a request to anywhere else fails the test."""
-    context, faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
-
-    def opened():
-        address = start().address
-        page, own = context.new_page(), address.partition("?")[0]
-        page.set_default_timeout(60_000)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        page.goto(address)
-        return page
-
-    yield opened
-    context.close()
-    assert faults == []
-
-
-def keys(page, *pressed):
-    """Presses keys, of which the last leads to another page."""
-    with page.expect_navigation():
-        for key in pressed:
-            page.keyboard.press(key)
-
-
-def follow(page, selector):
-    with page.expect_navigation():
-        page.locator(selector).first.click()
-
-
-def sign(page, reason="Checked"):
-    page.get_by_label("Reason").fill(reason)
-    page.get_by_label("Your name").fill("Analyst A")
-    follow(page, "#decide button")
 
 
 def test_the_queue_is_worked_by_keyboard_alone(desk, visit):

@@ -316,6 +316,25 @@ def test_a_rejected_name_stays_rejected_when_its_list_is_reordered(desk, server,
     assert one.http.get("/truth.jsonl").json()["fields"] == {"owner": names[:2]}
 
 
+def test_an_added_row_gives_way_once_the_machine_finds_it(desk, server, analyst):
+    desk.write("spec.toml", LINES)
+    desk.write("inbox/acme/order.txt", "Bolts EUR 10.00\nNuts EUR 20.00\n")
+    lines = [{"item": pointer("Bolts"), "amount": pointer("EUR 10.00")}]
+    server.respond = lambda call: Reply(reply(lines=lines))
+    desk.run(engine="direct")
+    one = analyst()
+    page = one.finding("bolts")
+    form = {"csrf": page.field("csrf"), "choice": "enter", "by": "A", "reason": "Missed"}
+    action = page.tree.get_element_by_id("add").action
+    sent = [one.http.post(action, data=form | {"cells": ["nut", "20"]}) for _ in range(2)]
+    assert [each.status_code for each in sent] == [200, 409]
+    assert desk.findings()[-1]["value"] == euros("20")
+
+    lines.append({"item": pointer("Nuts"), "amount": pointer("EUR 20.00")})
+    sourcemark.rerun(desk.findings()[0]["custom_id"])
+    assert [each["item"] for each in desk.findings("--wide")[0]["lines"]] == ["Bolts", "Nuts"]
+
+
 def test_decisions_are_truth_that_eval_reads(desk, bill, analyst):
     desk.run()
     one = analyst()
