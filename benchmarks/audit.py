@@ -1,4 +1,4 @@
-"""`verify`, `audit` and `forget` on a night's workspace, beside one a tenth of its size.
+"""`verify`, `audit` and `forget` on a night's workspace, beside one a hundredth of its size.
 
 Run `python benchmarks/audit.py [--documents N] [--night DIR]`. `--night` names a folder that
 `night.py --keep` left, which is copied and not changed; otherwise one is built. Memory is the peak
@@ -14,9 +14,10 @@ import night
 
 CASE = "client-00000"
 COMMANDS = {
-    "verify the workspace": ("verify",),
+    "verify the workspace": ("verify", "--no-reread"),
+    "and read it again": ("verify",),
     "audit the run": ("audit", "--out", "run"),
-    "verify its bundle": ("verify", "run"),
+    "verify its bundle": ("verify", "run", "--no-reread"),
     "audit one case": ("audit", "--out", "case", "--case", CASE),
     "verify that bundle": ("verify", "case"),
     "forget one case": ("forget", CASE, "--yes"),
@@ -40,17 +41,30 @@ def main() -> None:
     arguments = parser.parse_args()
     count = arguments.documents
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = Path(scratch, "tenth"), Path(scratch, "whole")
-        night.nights(small, count // 10)
-        tenth = measure_all(small, count // 10)
+        small, large = Path(scratch, "hundredth"), Path(scratch, "whole")
+        night.nights(small, count // 100)
+        measure_all(small, count // 100)
+        first = None
         if arguments.night:
             shutil.copytree(arguments.night / ".sourcemark", large / ".sourcemark")
         else:
-            night.nights(large, count)
+            first, _ = night.nights(large, count)
         whole = measure_all(large, count)
-    for title in COMMANDS:
-        ratio = whole[title].cpu_seconds / tenth[title].cpu_seconds
-        print(f"{title}: ten times the documents take {ratio:.1f} times the CPU")
+        sizes = [_size(each / "case") for each in (small, large)]
+    print(
+        f"one case's bundle: {sizes[0]:,} and {sizes[1]:,} bytes, {sizes[1] / sizes[0]:.2f} times (target 1.5)"
+    )
+    others = whole["verify the workspace"].cpu_seconds
+    again = whole["and read it again"].cpu_seconds - others
+    print(f"reading the originals again takes {again:.1f} CPU s")
+    if first:
+        print(
+            f"the other checks take {others / first.cpu_seconds:.2f} of the night's CPU (target 0.2)"
+        )
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 if __name__ == "__main__":

@@ -64,25 +64,31 @@ class BundleReport:
         missing = summarise(self._db, self._run)["missing"]
         if rows := [[each["source"] or "", each["reason"]] for each in missing]:
             sections.append(OutlineSection("Missing", [OutlineTable(("What", "Why"), [*rows])]))
-        if names[1:]:
-            rows = [[name, own[0], own[-1]] for name, own in zip(names, volumes, strict=True)]
-            table = OutlineTable(("File", "First case", "Last case"), [*rows])
-            sections.append(OutlineSection("Where each case is", [table]))
-        return sections
+        places = zip(names, volumes, strict=True)
+        rows = [[name, f"{len(own):,}", own[0], own[-1]] for name, own in places if own]
+        table = OutlineTable(("File", "Cases", "From", "To"), [*rows])
+        return [*sections, OutlineSection("Where each case is", [table])]
 
     def _case(self, case: str) -> Iterator[OutlineSection]:
         report = build.of_case(self._db, self._run, case)
+        pages = list(self._pages(case))
         first, *rest = outline.of_case(report)
         yield replace(first, is_title=True)
         # Unless a model wrote them, the claims only say the findings again.
-        yield from (each for each in rest if each.heading != "Claims" or report["synthesis"])
+        rest = [each for each in rest if each.heading != "Claims" or report["synthesis"]]
+        yield from (each for each in rest if not each.appendix)
         paths = {each["source_id"]: each["document"] for each in report["sources"]}
         made = evidence.having(self._db, "decisions", "case", [case])
         rows = [_decision(each, paths) for each in made]
         table = OutlineTable(("When (UTC)", "Who", "On", "Did", "Before", "After", "Why"), [*rows])
         yield OutlineSection("Decisions", [table if rows else "Nobody has made any."])
-        if pages := list[Any](self._pages(case)):
-            yield OutlineSection("Each quote on its page", pages)
+        if pages:
+            yield OutlineSection("Each value on its page", list[Any](pages))
+        marked = {finding["id"] for page in pages for finding in page.findings}
+        for section in (each for each in rest if each.appendix):
+            if blocks := [block for each in section.blocks if (block := _less(each, marked))]:
+                heading = section.heading.replace("Findings", "Findings with no place on a page")
+                yield OutlineSection(heading, blocks)
 
     def _pages(self, case: str) -> Iterator[_CitedPage]:
         cited: dict[int, dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
@@ -111,6 +117,14 @@ class BundleReport:
                 view = PageView(page, marks, 0, len(page.text))
                 return _CitedPage(heading, own, base64.b64encode(jpeg).decode(), [view])
         return _CitedPage(heading, own, None, _excerpts(page, marks))
+
+
+def _less(block: str | OutlineTable, anchors: set[str]) -> str | OutlineTable | None:
+    if isinstance(block, str) or not block.anchors:
+        return block
+    kept = [pair for pair in zip(block.anchors, block.rows, strict=True) if pair[0] not in anchors]
+    rows, names = [row for _, row in kept], [name for name, _ in kept]
+    return OutlineTable(block.headings, rows, names) if kept else None
 
 
 def _excerpts(page: Page, marks: Sequence[Highlight]) -> list[PageView]:
