@@ -1,11 +1,26 @@
 """The exceptions that callers catch."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class ConfigError(ValueError):
     """A locale, spec, path, setting or option is wrong. The message says what to do."""
+
+    def __init__(self, *args: object, option: str | None = None) -> None:
+        super().__init__(*args)
+        self.option = option  # the one at fault, by its name in Python, so that a form can name it
+
+
+@contextmanager
+def about(option: str) -> Iterator[None]:
+    """A ConfigError in this block is that option's fault, unless it names another."""
+    try:
+        yield
+    except ConfigError as error:
+        error.option = error.option or option
+        raise
 
 
 class Ambiguous(ValueError):

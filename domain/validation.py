@@ -32,11 +32,12 @@ def checked(model: type[Model], entries: object, subject: str = "") -> Model:
     except ValidationError as error:
         # A misspelt key is also a missing one, and the spelling is the news.
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    option = None if subject or not fault["loc"] else str(fault["loc"][0])
     if problem := _problem(model, fault):
-        raise ConfigError(f"{subject or 'the command'} {problem}")
+        raise ConfigError(f"{subject or 'the command'} {problem}", option=option)
     message = fault["msg"].removeprefix("Value error, ")
     place = ": ".join(filter(None, (subject, ".".join(map(str, fault["loc"])))))
-    raise ConfigError(f"{place}: {message[0].lower()}{message[1:]}")
+    raise ConfigError(f"{place}: {message[0].lower()}{message[1:]}", option=option)
 
 
 def _problem(model: type[BaseModel], fault: Mapping[str, Any]) -> str | None:

@@ -46,7 +46,7 @@ def latest_runs(db: Db, case: str) -> list[int]:
     cases = db.scalars(select(t.documents.c.case).distinct().order_by(t.documents.c.case)).all()
     near = nearest(case, cases, 3) or cases[:5]
     hint = f"; it has {', '.join(near)}{', …' * (len(cases) > len(near))}" if near else ""
-    raise ConfigError(f'there is no case "{case}" in this workspace{hint}')
+    raise ConfigError(f'there is no case "{case}" in this workspace{hint}', option="case")
 
 
 def documents(db: Db, case: str, run_ids: Sequence[int]) -> list[Filed]:

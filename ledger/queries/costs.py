@@ -44,6 +44,18 @@ def cache_hits(cost: Mapping[str, Any]) -> float | None:
     return cost["cache_read_tokens"] / shared if shared else None
 
 
-def of_investigation(db: Db, investigation_id: int) -> dict[str, Any]:
+def of_investigation(db: Db, investigation_id: int, since: str = "") -> dict[str, Any]:
     """What its replies reported, in the shape of a run summary's `cost`."""
-    return total(db, t.model_replies, t.model_replies.c.investigation_id == investigation_id)
+    c = t.model_replies.c
+    return total(db, t.model_replies, c.investigation_id == investigation_id, c.at >= since)
+
+
+def of_run_since(db: Db, run_id: int, since: str) -> tuple[dict[str, Any], dict[str, int]]:
+    """The `cost` of the replies that came from then on, and the `requests` that were sent."""
+    a, r = t.attempts.c, t.replies.c
+    counts = select(func.count(), func.count().filter(a.retry))
+    sent, retried = db.execute(
+        counts.where(a.run_id == run_id, a.state != "unsent", a.at >= since)
+    ).one()
+    cost = total(db, t.replies, r.attempt_id == a.id, a.run_id == run_id, r.at >= since)
+    return cost, {"sent": sent, "retried": retried}

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
@@ -34,6 +34,18 @@ def set_checkpoint(db: Db, night: NightCheckpoint) -> None:
 def note_run(db: Db, run_id: int, *, reported: bool) -> None:
     db.execute(delete(t.nights).filter_by(run_id=run_id))
     db.execute(t.nights.insert(), dict(run_id=run_id, reported=reported))
+
+
+def last_run(db: Db) -> Run | None:
+    number = db.scalar(select(func.max(t.nights.c.run_id)))
+    return runs.get(db, number) if number else None
+
+
+def last_ended(db: Db) -> tuple[Run, datetime] | None:
+    """The last night's run that gave results, and when it first did: a rerun is no new night."""
+    number = db.scalar(select(func.max(t.nights.c.run_id)).where(t.nights.c.reported))
+    at = db.scalar(select(func.min(t.revisions.c.at)).where(t.revisions.c.run_id == number))
+    return (runs.get(db, number), datetime.fromisoformat(at)) if number and at else None
 
 
 def baseline(db: Db, run: Run) -> Run | None:

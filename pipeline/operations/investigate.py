@@ -22,7 +22,7 @@ from sourcemark.investigate.tools.case import Case
 from sourcemark.investigate.tools.references import References, ReferenceTable
 from sourcemark.investigate.tools.tool import Tool, tool
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.queries import case_file
+from sourcemark.ledger.queries import case_file, costs
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.custody.folders import sealing
 from sourcemark.ledger.store.investigations import Investigation
@@ -104,12 +104,20 @@ def investigate(
                 return outcome
 
 
+def spent_since(*, case: str, name: str, since: str) -> Json:
+    """The `cost` of the replies that an investigation got from that time on."""
+    with Ledger(workspace_folder(None), create=False) as ledger, ledger.reading() as db:
+        [number] = (each.id for each in log.newest_first(db, case) if each.name == name)
+        return costs.of_investigation(db, number, since)
+
+
 def _question(question: str | None, *, resume: bool) -> str:
     question = printable((question or "").strip().replace("\r\n", "\n"))
     if not (question or resume):
         raise ConfigError("give a question with --question, or carry one on with --resume")
     if len(question) > MAX_QUESTION:
-        raise ConfigError(f"the question is longer than the limit of {MAX_QUESTION:,} characters")
+        too_long = f"the question is longer than the limit of {MAX_QUESTION:,} characters"
+        raise ConfigError(too_long, option="question")
     return question
 
 

@@ -67,6 +67,13 @@ def alone(workspace: Path) -> Iterator[Night]:
         yield night
 
 
+def call_off(ledger: Ledger, at: datetime) -> None:
+    """A person cancelled a night then, so none is owed until the next falls due."""
+    with ledger.writing() as db:
+        if (mark := nights.last_checkpoint(db)) is None or mark.at <= at:
+            nights.set_checkpoint(db, NightCheckpoint(at, ended=True))
+
+
 def next_time(wanted: NightlySettings, after: datetime) -> datetime:
     return next(CronSim(wanted.cron, after.astimezone(ZoneInfo(wanted.timezone))))
 

@@ -105,7 +105,8 @@ def _requests_by_run(
             if attempt is None:
                 raise ConfigError(
                     f'no attempt in this workspace has the custom_id "{custom_id}"; '
-                    "`sourcemark status` lists those that failed"
+                    "`sourcemark status` lists those that failed",
+                    option="custom_id",
                 )
             owner = named or runs.last_with_request(db, attempt.request_id)
             number = owner.id if owner else verdicts.last_run_with(db, attempt.request_id)

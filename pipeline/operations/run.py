@@ -9,7 +9,7 @@ from typing import Any
 
 from sourcemark.audit.signatures import private_key
 from sourcemark.domain.documents import printable
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, about
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.models import cache_minimum
 from sourcemark.domain.spec import Spec
@@ -65,17 +65,24 @@ def check_request(
     **given: object,
 ) -> RunRequest:
     folder = workspace_folder(workspace)
-    settings, loaded, roots = load_settings(folder), load_spec(spec), absolute(paths)
+    settings = load_settings(folder)
+    with about("spec"):
+        loaded = load_spec(spec)
+    with about("paths"):
+        roots = absolute(paths)
     if settings.nightly.signing_key:
         private_key(settings.nightly.signing_key)
-    destination = check_destination(out) if out else None
+    with about("out"):
+        destination = check_destination(out) if out else None
     kept_out = destination and printable(name_of(destination))
     options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)
     options = with_model(options, folder, loaded, observer)
     ours = absolute([folder, *files_of(spec)])
     ours += [name_of(destination).removeprefix("sqlite:///")] if destination else []
     if ours[0] in roots:
-        raise ConfigError(f"{folder} is the workspace, so it cannot be the input too")
+        raise ConfigError(
+            f"{folder} is the workspace, so it cannot be the input too", option="paths"
+        )
     known = cache(lambda: _read_before(folder, options.paths))
     lost: set[str] = set()
 
@@ -83,18 +90,19 @@ def check_request(
         lost.add(root)
         return printable(root) in known() and len(lost) < len(set(roots))
 
-    sources = discover(
-        roots,
-        locale=options.locale,
-        case_pattern=options.case_pattern,
-        leave_out=set(ours),
-        warn=observer.warn,
-        may_be_lost=may_be_lost,
-        read_before=lambda url: _found_before(folder, known()[url]) if url in known() else None,
-        kept_sidecars=cache(partial(remote.kept_sidecars, folder)),
-    )
-    if not sources and not known():
-        raise ConfigError(f"there are no files in {', '.join(options.paths)}")
+    with about("paths"):
+        sources = discover(
+            roots,
+            locale=options.locale,
+            case_pattern=options.case_pattern,
+            leave_out=set(ours),
+            warn=observer.warn,
+            may_be_lost=may_be_lost,
+            read_before=lambda url: _found_before(folder, known()[url]) if url in known() else None,
+            kept_sidecars=cache(partial(remote.kept_sidecars, folder)),
+        )
+        if not sources and not known():
+            raise ConfigError(f"there are no files in {', '.join(options.paths)}")
     names = [confirm_removal] if isinstance(confirm_removal, str) else confirm_removal or ()
     removed = tuple(filter(None, (name.strip() for name in names)))
     return RunRequest(folder, settings, loaded, options, sources, destination, removed)
