@@ -51,16 +51,13 @@ def main() -> None:
             first, _ = night.nights(large, count)
         whole = measure_all(large, count)
         sizes = [_size(each / "case") for each in (small, large)]
-    print(
-        f"one case's bundle: {sizes[0]:,} and {sizes[1]:,} bytes, {sizes[1] / sizes[0]:.2f} times (target 1.5)"
-    )
+    ratio = sizes[1] / sizes[0]
+    print(f"one case's bundle: {sizes[0]:,} and {sizes[1]:,} bytes, {ratio:.2f} times (target 1.5)")
     others = whole["verify the workspace"].cpu_seconds
     again = whole["and read it again"].cpu_seconds - others
     print(f"reading the originals again takes {again:.1f} CPU s")
     if first:
-        print(
-            f"the other checks take {others / first.cpu_seconds:.2f} of the night's CPU (target 0.2)"
-        )
+        print(f"the other checks take {others / first.cpu_seconds:.2f} of the night (target 0.2)")
 
 
 def _size(folder: Path) -> int:
