@@ -27,7 +27,8 @@ NGINX = """\
 daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
   access_log off;
-  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
+  uwsgi_temp_path t; scgi_temp_path t;
   map $remote_user $groups {{ {groups} }}
   server {{
     listen 127.0.0.1:{port};
@@ -95,8 +96,17 @@ def test_every_form_needs_its_role_and_an_unlisted_one_needs_operate(desk, proxi
     people = proxied()
     allowed = {
         path: {name for name, person in people.items() if not refused(person, path)}
-        for path in ("/findings/x", "/findings/x/rows", "/flags/x", "/documents/x/cuts")
-        + ("/approvals/x", "/runs/x/rerun", "/learning", "/new", "/case/check")
+        for path in (
+            "/findings/x",
+            "/findings/x/rows",
+            "/flags/x",
+            "/documents/x/cuts",
+            "/approvals/x",
+            "/runs/x/rerun",
+            "/learning",
+            "/new",
+            "/case/check",
+        )
     }
     deciders, readers = {"ana", "ben"}, set(GROUPS) - {"guest"}
     assert list(allowed.values()) == [deciders] * 5 + [{"ops"}] * 3 + [readers]
