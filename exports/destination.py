@@ -28,7 +28,10 @@ def file_at(out: str | os.PathLike[str], suffixes: Collection[str]) -> Destinati
     if not is_url(given := as_path(os.fspath(out))):
         return writable(given, suffixes)
     if ending_of(url := Url(given)) not in suffixes:
-        raise ConfigError(f"{url}: the name must end in one of {', '.join(suffixes)}")
+        raise ConfigError(
+            f"{url}: a file's name must end in one of {', '.join(suffixes)}, "
+            "and a database's URL must start with sqlite:// or postgresql://"
+        )
     with _errors(url):
         files, path = open_store(url)
         if holds_objects(files):

@@ -137,4 +137,5 @@ def test_a_wrong_url_or_a_missing_driver_stops_the_run_with_a_remedy(desk, bucke
     assert "does not exist" in refusal("s3://no-such-bucket/inbox")
     assert "no files" in refusal(f"{bucket.url}-other")
     assert "cannot be written" in refusal(bucket.url, "--out", "s3://no-such-bucket/out.csv")
+    assert "postgresql://" in refusal(bucket.url, "--out", "mysql://me:quagga@host/finance")
     assert not desk.workspace.exists()
