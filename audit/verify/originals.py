@@ -107,7 +107,8 @@ class Rereading:
     def _name(self, inside: Sequence[tuple[str, str]]) -> str | None:
         """An archive or a file that was cut is no document, so it is named by those in it."""
         for within, inner in inside:
-            name = self._names.get(inner) or self._cut.get(self._files.get(inner, "  ")[1], "")
+            file = self._files.get(inner)
+            name = self._names.get(inner) or (self._cut.get(file[1]) if file else None)
             if name and name.endswith(within):
                 return name.removesuffix(within)
         return None

@@ -79,7 +79,7 @@ def _show(result: dict[str, Any]) -> None:
             f"{counted(count, 'text')} could not be checked against the original: {plain(why)}.",
             "yellow",
         )
-    if result["signature"] in _SIGNATURE:
+    if not faults:
         say(_SIGNATURE[result["signature"]])
     if result["notes"]:
         say("Not tampering, but worth knowing:", "yellow")
