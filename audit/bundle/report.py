@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from sourcemark.cases.report import build
+from sourcemark.domain.decisions import BY_HAND
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import display
 from sourcemark.exports.page_view import Highlight, PageView
@@ -146,8 +147,13 @@ def _excerpts(page: Page, marks: Sequence[Highlight]) -> list[PageView]:
 
 def _decision(row: Record, paths: dict[str, str]) -> list[str]:
     """Every one is listed, since a later one replaces it only in the findings."""
-    before = orjson.loads(row["about"]).get("finding") or {}
+    shown = orjson.loads(row["about"])
+    before, did = shown.get("finding") or {}, BY_HAND if row["action"] == "enter" else row["action"]
+    if (second := shown.get("approval")) and second["state"] == "pending":
+        did += " (proposed, with no effect unless it is approved below)"
+    elif second:
+        did += f" ({second['state']} by {second['by']} on {second['at'][:10]}: {second['reason']})"
     subject = paths.get(row["subject"]) or before.get("document") or row["kind"]
     values = display(before.get("value")), display(orjson.loads(row["value"]))
     when, about = row["at"][:16].replace("T", " "), f"{subject}: {title(row['topic'])}"
-    return [when, row["by"], about, row["action"], *values, row["reason"]]
+    return [when, row["by"], about, did, *values, row["reason"]]

@@ -84,7 +84,7 @@ def follow(page, selector):
 
 
 def sign(page, reason="Checked", form="#decide", by="Analyst A"):
-    page.locator(form).get_by_label("Reason").fill(reason)
+    page.locator(f"{form} textarea").fill(reason)
     if by:
         page.locator(form).get_by_label("Your name").fill(by)
     follow(page, f"{form} button")

@@ -46,7 +46,10 @@ def open_flag(db: Db, run: Run, case: str, subject: str) -> ReviewedFlag | None:
     flag, own = _find(db, run, case, subject), decisions.on(db, [subject]).get(subject, [])
     if (last := decisions.settled(db, [subject]).get(subject)) and last.action == "pick":
         flag = last.about["flag"]
-    if not (shown := flag or (own[-1].about.get("flag") if own else None)):
+    # One that waits for approval can still be declined once its flag has gone.
+    waiting = (each for made in decisions.awaiting(db, case).values() for each in made)
+    known = [*own, *(each for each in waiting if each.subject == subject)]
+    if not (shown := flag or (known[-1].about.get("flag") if known else None)):
         return None
     history = [*own, *(decisions.of_conflict(db, shown) if "topic" in shown else ())]
     return ReviewedFlag(shown, sorted(history, key=lambda each: each.id), flag is not None)

@@ -218,7 +218,7 @@ def test_on_a_phone_no_section_or_cell_is_out_of_sight(at):
     page.set_viewport_size({"width": 390, "height": 800})
     hidden = """all => all.filter(each => each.getBoundingClientRect().right > 390
         || each.scrollWidth > each.clientWidth + 1).map(each => each.textContent)"""
-    for section in ("Findings", "Cases", "Decisions", "Runs"):
+    for section in ("Findings", "Cases", "Decisions", "Runs", "Calculator"):
         follow(page, f".top nav a:has-text('{section}')")
         assert page.locator("html, .top nav a, .rows td").evaluate_all(hidden) == []
 

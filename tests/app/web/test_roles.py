@@ -152,6 +152,9 @@ def test_a_decision_is_the_value_only_once_another_person_approves(desk, databas
     assert desk.findings()[0]["status"] == "rejected"
     assert "Declined by ben" in ben.open("/decisions").text
     desk.cli("audit", "--out", "bundle")
+    report = (desk.folder / "bundle/report.html").read_text()
+    assert "entered by hand (proposed, with no effect" in report
+    assert "entered by hand (approved by ben" in report
     assert desk.cli("verify", "bundle", "--workers", 1).exit_code == 0
 
 
