@@ -14,8 +14,9 @@ _ALONE, _HEADING, _NUMBERED, _LABEL, REFERENCE = 4.5, 3.5, 2.1, 2.0, 1.0
 _COVER, _PER_LINE, _OVER_INVOICE = 5.4, 0.04, 2.5
 _LINES, _TOP_LINES, _LONGEST = 50, 30, 110
 _NOTE = 2000  # a covering note has fewer characters
+_NOTES = ("reminder", "receipt", "letter")
 # These speak of an invoice and may look like one, whereas any document cites the second group.
-ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder")
+ABOUT_INVOICES = ("credit_note", "pro_forma", "reminder", "void_invoice")
 _CITED = ("purchase_order", "contract", "delivery_note", "quotation", "order_confirmation")
 # Any form or policy gives the number of its holder's, so a label below the first line shows none.
 _PERSONAL = ("passport", "identity_card")
@@ -47,8 +48,7 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
         priced |= amounts
         if rank and weight <= _NUMBERED and sorts[0].kind in _PERSONAL:
             continue
-        billed = any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
-        cites = (billed or dated < cell.start()) and weight < _ALONE
+        cites = (_billed(found) or dated < cell.start()) and weight < _ALONE
         for sort in sorts:
             own = weight
             if sort.known in ABOUT_INVOICES and weight > _NUMBERED:
@@ -62,12 +62,18 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
         if weight == _NUMBERED and not priced:
             numbered = numbered or found[-1]
         alone |= weight == _ALONE or (weight == _HEADING and cell[0].isupper())
-    cover = next(lexicon("sorts.letter.covers").find(text, 0, len(text)), None)
-    if cover and len(text) < _NOTE and not alone:
-        found.append(Heading(words.known("letter"), _COVER, cover.start, cover.end, plain=True))
-    for said in () if alone else sentences(words, text, "declarations"):
-        if said.sort.known in ABOUT_INVOICES:
-            found.append(said._replace(weight=_HEADING + _OVER_INVOICE, plain=True))
+    if len(text) < _NOTE and not alone:
+        for known in ("letter",) if any(each.plain for each in found) else _NOTES:
+            for hit in islice(lexicon(f"sorts.{known}.covers").find(text, 0, len(text)), 1):
+                found.append(Heading(words.known(known), _COVER, hit.start, hit.end, plain=True))
+    for said in sentences(words, text, "declarations"):
+        # An invoice, too, may say "this is a reminder that…".
+        if said.sort.known in ABOUT_INVOICES and not (alone and said.sort.known == "reminder"):
+            found.append(said._replace(weight=_ALONE + _OVER_INVOICE, plain=True))
+    for line in _LINE.finditer(text) if _billed(found) else ():
+        if len(line[0]) < _LONGEST and key_of(line[0]) in phrases("sorts.void_invoice.stamps"):
+            stamp = (words.known("void_invoice"), _ALONE + _OVER_INVOICE, *line.span())
+            found += [Heading(*stamp, plain=True)] * line[0].isupper()
     head = list(islice(_CELL.finditer(text.partition("\n")[0]), 30))
     if len(head) > 2 and not any(each.end <= head[-1].end() for each in found):
         columns = phrases("sorts.bank_statement.columns")
@@ -76,12 +82,15 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     # With no title, a document is what its first number is of. Any receipt has an order's.
     if numbered and not any(each.plain for each in found):
         known = numbered.sort.known
-        billed = any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
-        if known not in _CITED or not billed:
+        if known not in _CITED or not _billed(found):
             weight = _HEADING + _OVER_INVOICE * (known in ABOUT_INVOICES)
             plain = known not in _CITED[:2]
             found.append(numbered._replace(weight=weight if plain else _LABEL, plain=plain))
     return [each for each in found if each.weight > 0]
+
+
+def _billed(found: list[Heading]) -> bool:
+    return any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
 
 
 def sentences(words: KindVocabulary, text: str, name: str) -> Iterator[Heading]:
@@ -96,7 +105,7 @@ def _named_cells(
     words: KindVocabulary, text: str
 ) -> Iterator[tuple[int, tuple[Sort, ...], float, re.Match[str], bool]]:
     """Each with its line's rank, its weight, and whether an amount comes before it."""
-    amount = _AMOUNT.search(text)
+    amount, above = _AMOUNT.search(text), list[re.Match[str]]()
     for rank, line in enumerate(islice(_LINE.finditer(text), _LINES)):
         cells = list(islice(_CELL.finditer(text, *line.span()), 12))
         # In running text, a title is the capitals that open it.
@@ -104,18 +113,17 @@ def _named_cells(
         for cell in filter(None, short):
             sorts, weight = _weigh(words, cell[0], len(cells), cell is cells[-1])
             inner = cell is not cells[0] and cell is not cells[-1]
-            if len(cells) > 1 and (inner or weight < _HEADING) and _AMOUNT.search(line[0]):
+            caption = above[cells.index(cell)][0] if cell in cells[: len(above)] else ""
+            if weight and key_of(caption) in phrases("sorts.words.captions"):
+                weight = max(weight, _HEADING)
+            elif len(cells) > 1 and (inner or weight < _HEADING) and _AMOUNT.search(line[0]):
                 weight = min(weight, REFERENCE)  # a row of a statement
             elif len(cells) > 2 and line[0].isupper() and not _CODE.search(line[0]):
                 weight = min(weight, _LABEL)  # a row of captions
             if weight:
-                yield (
-                    rank,
-                    sorts,
-                    weight,
-                    cell,
-                    bool(amount and amount.end() < line.start() and rank > 2),
-                )
+                priced = bool(amount and amount.end() < line.start() and rank > 2)
+                yield rank, sorts, weight, cell, priced
+        above = cells if not _AMOUNT.search(text, line.end(), line.end() + 40) else []
 
 
 def _weigh(

@@ -42,10 +42,10 @@ def shown_kind(content: Content, kinds: tuple[DocumentKind, ...]) -> ShownKind |
 
 
 def contradiction(content: Content, spec: Spec) -> ShownKind | None:
-    """Under a spec of one kind, the title by which a document plainly says that it is another."""
+    """Under a spec of one kind, the title or the words that show a document to be another."""
     own = [] if spec.kinds else known_as(spec.kind)
     shown = shown_kind(content, (DocumentKind(own[0]),)) if own else None
-    if not shown or not shown.titled or shown.sort.known in own:
+    if not shown or shown.sort.known in own or not (shown.titled or own == ["invoice"]):
         return None
     return None if may_bear(own[0], shown.sort.known) else shown
 

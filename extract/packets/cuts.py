@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sourcemark.domain.documents import Page
+from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.packets.cues import DEMANDS, REPORT, Cues, Title
 
 # Raise it whenever a cut can change: files are then cut again, from their stored readings.
@@ -30,6 +31,10 @@ def find_cuts(pages: Sequence[Page]) -> dict[int, list[str]]:
             cuts[page.page.number] = list(dict.fromkeys([*evidence, *part.breaks(page)]))
         part = _Part(page)
     return cuts
+
+
+def _alike(one: Title, other: Title) -> bool:
+    return key_of(one.quote) in key_of(other.quote) or key_of(other.quote) in key_of(one.quote)
 
 
 class _Part:
@@ -150,7 +155,9 @@ class _Part:
         if page.title.kind == "contract" and (page.prose or page.cover or not page.numbering):
             # The same title again is a running head, unless the whole form is filled in again.
             repeated = page.title == self.last.title and not page.repeats(self.last)
-            ended = self.signed or self._complete or not self.kind
+            # A cover's title comes again after the contents, so only another ends it unsigned.
+            named = self.title and self.last.prose and not _alike(self.title, page.title)
+            ended = self.signed or self._complete or not self.kind or bool(named and page.prose)
             return ended and page.title.parties and not repeated
         return page.title.plain and (page.totalled or bool(page.numbering and page.numbering.of))
 

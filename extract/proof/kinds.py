@@ -100,7 +100,8 @@ def in_kind(
     if kind and (kind.confidence == "to_verify" or seen_on(kind)) and spec.asked.kinds:
         why = f"the document's kind is in doubt: {kind.reason}"
     elif any(amounts) and (other := contradiction(content, spec)):
-        why = f'the document says that it is {_named(other)}: "{other.cited.quote}"'
+        shows = "says that it is" if other.titled else "reads as"
+        why = f'the document {shows} {_named(other)}: "{other.cited.quote}"'
     else:
         return findings
     return [doubted(f, why) if amount else f for f, amount in zip(findings, amounts, strict=True)]

@@ -80,6 +80,14 @@ MENTIONS = [
         "other",
         "Order confirmation 77\nThis is not an invoice.\nInvoice address: Acme\nDue date: on delivery",
     ),
+    ("other", "Dear Sirs,\nThe invoice below is now overdue.\nInvoice number: 123"),
+    ("invoice", "INVOICE\nInvoice no: 9\nThank you for your payment. Invoice 8 is still unpaid."),
+    ("other", "DRAFT INVOICE\nInvoice no: 9"),
+    ("other", "Rechnung Nr. 9\nSTORNIERT"),
+    ("invoice", "INVOICE\nInvoice no: 9\nDraft\nBank draft accepted"),
+    ("pro_forma", "INVOICE\nInvoice no: 9\nThis is a pro forma and not a VAT invoice."),
+    ("invoice", "Tipo documento\tNumero\tData\nFattura\t12/2026\t14/03/2026"),
+    ("purchase_order", "PO number: 4471\nPlease supply the following."),
     ("other", "Quotation No: Q-9\nValid until: 1 May 2026"),
 ]
 
@@ -121,6 +129,11 @@ def test_a_bank_statement_is_told_from_a_suppliers_by_its_words():
         read("Date\tInvoice\tAmount\tBalance\n1 May\t7\t6.00\t6.00")["kind"].value
         != "bank_statement"
     )
+
+
+def test_thanks_for_a_payment_are_no_invoice():
+    text = "Thank you for your payment\nInvoice number: 123\nAmount paid: £120.00"
+    assert read(HEAD + text)["kind"].value is None
 
 
 def test_a_credit_note_does_not_take_the_number_of_its_invoice():

@@ -26,7 +26,7 @@ def match_kind(spec: Spec, layout: Layout) -> Match:
         return "unknown" if spec.kind == OTHER else "same"
     if not is_kind(kind := spec.kind.lower()):
         return "unknown"
-    if other := contradiction(layout.content, spec):
+    if (other := contradiction(layout.content, spec)) and other.titled:
         bills = kind not in ("contract", "bank_statement")
         return "same" if bills and other.sort.known in _LIKE_INVOICES else "other"
     shown = shown_kind(layout.content, (DocumentKind(kind),))
