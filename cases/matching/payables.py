@@ -39,7 +39,7 @@ class _Suppliers:
 
     def __init__(self, stated: Iterable[str]) -> None:
         self.payees = defaultdict[str, set[str]](set)
-        self.near = defaultdict[str, list[str]](list)
+        self.doubts = defaultdict[str, list[str]](list)
         self._keys: dict[str, str] = {}
         alike: dict[str, str] = {}
         for name in dict.fromkeys(sorted(stated, key=lambda name: -len(names.spellings(name)))):
@@ -55,8 +55,9 @@ class _Suppliers:
             shorter = (base[:at] + base[at + 1 :] for at in range(min(len(base), 80) + 1))
             for other in {alike.setdefault(each, key) for each in (base, *shorter)} - {key}:
                 if key == name and (how := names.nearly(name, other)):
-                    self.near[key].append(f'"{other}" is a near match, and is kept apart: {how}')
-                    self.near[other].append(f'"{name}" is a near match, and is kept apart: {how}')
+                    apart = f"is a near match, and is kept apart: {how}"
+                    self.doubts[key].append(f'"{other}" {apart}')
+                    self.doubts[other].append(f'"{name}" {apart}')
 
     def of(self, copies: Copies) -> str:
         return self._keys.get(names.name_of(copies.value("seller") or "").key, "")
@@ -88,13 +89,20 @@ def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
     loose = defaultdict[str, list[Payment]](list)
     for supplier, payment in allocate(payments, invoices, suppliers.payees):
         loose[supplier].append(payment)
-    accounts = defaultdict[tuple[str, str], list[Bill]](list)
+    accounts = defaultdict[str, dict[str, list[Bill]]](dict)
     for bill in (*invoices, *kinds["credit_note"]):
-        accounts[bill.supplier, _currency(bill)].append(bill)
+        accounts[bill.supplier].setdefault(_currency(bill), []).append(bill)
+    for name, rows in accounts.items():
+        # What names no currency, or has no total, bears on the supplier's other figures.
+        for bill in rows.get("", []) if len(rows) > 1 else ():
+            suppliers.doubts[name].append(f"{bill.copies.first.path} gave no currency")
+        if "" in rows and len(rows) == 2:
+            rows[max(rows)] += rows.pop("")
     orders, stated = _Orders(kinds), {each.supplier: each.copies for each in kinds["statement"]}
     return [
-        _account(own, orders, loose[name], stated.get(name), doubts + suppliers.near[name])
-        for (name, _), own in sorted(accounts.items())
+        _account(own, orders, loose[name], stated.get(name), doubts + suppliers.doubts[name])
+        for name, rows in sorted(accounts.items())
+        for _, own in sorted(rows.items())
     ]
 
 
@@ -123,10 +131,19 @@ class _Orders:
         stated = bill.copies.value("order_number")
         numbers = [reference(stated)] if stated else _mentioned(bill)
         orders, notes = (
-            index.find(numbers, bill.supplier) or index.find(numbers, "")
+            index.find(numbers, bill.supplier)
+            or [each for each in index.find(numbers, "") if _may_be_with(each, bill.supplier)]
             for index in (self._orders, self._notes)
         )
         return orders, notes
+
+
+def _may_be_with(paper: Bill, supplier: str) -> bool:
+    """An order's letterhead is the buyer's, so only a supplier that it labels can rule one out."""
+    named = paper.copies.finding("seller")
+    if not (supplier and named and named.current.confidence == "established"):
+        return True
+    return not set(names.words(supplier)).isdisjoint(names.words(display(named.current.value))[:1])
 
 
 def _account(

@@ -160,7 +160,7 @@ def allocate(
     for each in reversed(invoices):
         for amount in {each.amount, each.due}:
             by_amount[each.supplier, amount].append(each)
-    unnumbered = []
+    unnumbered, strays = [], dict[Decimal, Payment]()
     for payment in payments:
         supplier, numbers = _payee(payment.words, suppliers), [*references_in(payment.words)]
         # A bare figure, such as a day or a till's number, is an invoice's only if it is long.
@@ -189,6 +189,7 @@ def allocate(
         elif payment.amount > 0:
             for bill in bills:
                 bill.doubts.append(f"{payment} gives its number, but not its supplier or amount")
+            strays[payment.amount] = payment
     for supplier, payment in unnumbered:
         alike = by_amount[supplier, payment.amount]
         while alike and alike[-1].due <= 0:
@@ -198,6 +199,24 @@ def allocate(
             alike[-1].pay(payment, payment.amount)
         else:
             yield supplier, payment
+    for bill in invoices:
+        _prepay(bill)
+        stray = strays.get(bill.due)
+        if stray and _in_currency(stray, bill) and _is_after(stray, bill):
+            bill.doubts.append(f"{stray} names no supplier, but is what is due on an invoice")
+
+
+def _prepay(bill: Bill) -> None:
+    """Count what the invoice says was already paid, unless a bank statement has shown it."""
+    said = bill.copies.finding("amount_paid")
+    if not (said and isinstance(money := said.current.value, Money) and money.amount):
+        return
+    amount, banked = abs(money.amount), [part for _, part in bill.paid]
+    if bill.due > 0 and amount not in (*banked, sum(banked)):
+        payment = Payment(amount, money.currency, "", "", [said], "")
+        if said.current.confidence != "established" or amount > bill.due:
+            bill.doubts.append(f"{payment} in {said.document.path} may be of another invoice")
+        bill.paid.append((payment, min(amount, bill.due)))
 
 
 def _shape(number: Reference) -> str:

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 ACCOUNT = "Bank statement\nAccount number: 40118822"
+DEPOSIT = "Less deposit: GBP 40.00\nBalance due: GBP 60.00"
 FIGURES = ("owed", "paid_twice", "no_order")
 
 
@@ -13,6 +14,10 @@ def figures(account):
 def invoice(number, total="100.00", seller="Aldermoor Linen Ltd"):
     facts = f"Supplier: {seller}\nInvoice number: {number}\nDate: 10 March 2026"
     return f"INVOICE\n{facts}\nTotal: GBP {total}\n"
+
+
+def order(supplier):
+    return f"PURCHASE ORDER\nPO number: PO-1\nSupplier: {supplier}\nTotal: EUR 500.00"
 
 
 def bank(*rows, title="Bank statement"):
@@ -54,6 +59,13 @@ def test_payments_are_set_against_invoices(desk):
         "by-amount": ([*two, bank((2, "ALDERMOOR LINEN LTD", "-50.00"))], [100, 0, 150, False]),
         "older": ([one, bank((2, "ALDERMOOR LINEN INV-1000", "-100.00"))], [100, 0, 100, False]),
         "conflict": ([one, invoice("INV-1001", "900.00")], [100, 0, 100, False]),
+        "stray": ([one, bank((2, "FPO A LINEN", "-100.00"))], [100, 0, 100, False]),
+        "deposit": ([one + DEPOSIT], [60, 0, 100, True]),
+        "banked": ([one + DEPOSIT, bank((2, paid[1], "-40.00"))], [60, 0, 100, True]),
+        "arrears": ([one + "Previous balance: GBP 40.00"], [100, 0, 100, True]),
+        "no-total": ([one, invoice("INV-1002").partition("Total")[0]], [100, 0, 100, False]),
+        "ordered": ([one + "Your order: PO-1", order("Aldermoor")], [100, 0, 0, True]),
+        "elsewhere": ([one + "Your order: PO-1", order("Birch Ltd")], [100, 0, 100, True]),
         "unsorted": ([one, "Thanks!\nPlease send £45.00 when you can"], [100, 0, 100, False]),
     }
     for case, (texts, _) in cases.items():
@@ -62,3 +74,4 @@ def test_payments_are_set_against_invoices(desk):
     desk.run(spec="payables")
     found = {case: figures(desk.json("report", case)["payables"][0]) for case in cases}
     assert found == {case: expected for case, (_, expected) in cases.items()}
+    assert desk.json("report", "ordered")["checks"][0]["outcome"] == "fail"  # in another currency
