@@ -3,7 +3,7 @@
 Paths, the case's name, checks and `prefer` stay out, so that changing one changes no request.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -23,7 +23,7 @@ MAX_QUOTE_CHARACTERS = 400
 class PromptEntry:
     """One line of a case's prompt, and what citing it stands for."""
 
-    kind: str  # finding, conflict or gap
+    kind: str  # finding, conflict, gap or page
     line: dict[str, Any]
     findings: list[CaseFinding]
     source_ids: list[str]
@@ -36,7 +36,8 @@ class CasePrompt:
     @cached_property
     def text(self) -> str:
         lines = ["<client_data>"]
-        for kind in ("finding", "conflict", "gap"):
+        paged = any(each.kind == "page" for each in self.entries.values())
+        for kind in ("finding", "conflict", "gap", *["page"] * paged):
             own = (each.line for each in self.entries.values() if each.kind == kind)
             lines += [f"<{kind}s>", *(escape(dumps(line)) for line in own), f"</{kind}s>"]
         return "\n".join([*lines, "</client_data>"])
@@ -59,7 +60,16 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument], *, short_names: bool = 
     disputes = [_conflict(topic, cited_as) for topic in conflicts.disputed(spec, ordered)]
     by_id = {finding.id: finding for source in ordered for finding in source.findings}
     holes = [_gap(gap, names, by_id) for gap in gaps.of_case(spec, ordered)]
-    return CasePrompt(findings | _numbered("C", disputes) | _numbered("G", holes))
+    # A verdict under a spec with no fields has only the text to go by.
+    read = ordered if spec.verdict and not spec.fields else []
+    pages = _numbered("P", [each for one in read for each in _pages(one, names)])
+    return CasePrompt(findings | _numbered("C", disputes) | _numbered("G", holes) | pages)
+
+
+def _pages(source: CaseDocument, names: dict[str, str]) -> Iterator[PromptEntry]:
+    for page in source.pages():
+        line = {"source": names[source.source_id], "page": page.number, "text": page.text}
+        yield PromptEntry("page", line, [], [source.source_id])
 
 
 def _numbered(letter: str, entries: list[PromptEntry]) -> dict[str, PromptEntry]:

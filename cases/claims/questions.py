@@ -55,7 +55,9 @@ def verdicts(spec: Spec, asked: Verdict) -> Callable[[CasePrompt], CaseQuestion]
 
     def question(case_prompt: CasePrompt) -> CaseQuestion:
         read = partial(_read_verdict, spec, asked, case_prompt)
-        return CaseQuestion(system, schema, case_prompt, "Give your verdict on it.", read)
+        paged = " No fields were sought, so judge by its <pages> (P1, P2, …), and cite those."
+        task = "Give your verdict on it." + paged * (not spec.fields)
+        return CaseQuestion(system, schema, case_prompt, task, read)
 
     return question
 
@@ -136,7 +138,8 @@ def _stray_figures(spec: Spec, asked: Verdict, case_prompt: CasePrompt, reason: 
         each.line["source"] for each in case_prompt.entries.values() if "source" in each.line
     }
     names = [*case_prompt.entries, *documents, *spec.leaves]
-    policy = f"{spec.policy}\n\n{asked.question}"
+    pages = (entry.line["text"] for entry in entries if entry.kind == "page")
+    policy = "\n\n".join([spec.policy, asked.question, *pages])
     return unsupported(reason["text"], cited, names=names, policy=policy)
 
 

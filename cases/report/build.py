@@ -1,6 +1,7 @@
 """A case's report: its claims, conflicts, gaps, checks and verdict. Nothing here is sent."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from sourcemark.cases import conflicts, gaps
@@ -61,6 +62,17 @@ def of_run(db: Db, run: Run) -> dict[str, Any]:
         "checks": _decided(db, flags.listed(db, run, "check")) if assessed else [],
         "verdicts": verdicts.listed(db, run) if assessed else [],
     }
+
+
+def missing_documents(db: Db, run: Run) -> list[dict[str, Any]]:
+    """Every case's gaps in what the spec requires. They are not stored, so this reads the run."""
+    spec = runs.spec_of(db, run)
+    return [
+        {"case": own[0].case, **gap}
+        for _, group in groupby(cases.sources(db, run) if spec.requires else (), lambda e: e.case)
+        for own in [list(group)]
+        for gap in gaps.of_requirements(spec, own, run_date(run))
+    ]
 
 
 def _decided(db: Db, listed: list[dict[str, Any]], case: str = "") -> list[dict[str, Any]]:

@@ -85,7 +85,9 @@ def of_run(report: Json) -> list[OutlineSection]:
     if "checks" in counts:
         lead = _sentence(tallied(counts["checks"]))
         sections.append(OutlineSection("Checks", [lead, *checks_table(report["checks"])]))
-    if not counts:
+    if lacking := [[gap["case"], gap["reason"]] for gap in report.get("gaps", ())]:
+        sections.append(OutlineSection("Missing documents", [*_table(("Case", "Why"), [*lacking])]))
+    elif not counts:
         waiting = report["status"] in ("waiting", "paused")
         sections[0].blocks.append(
             "Conflicts and checks are drawn up once its documents are done."

@@ -23,9 +23,10 @@ from sourcemark.pipeline.stages.loop import open_dispatcher
 _LONGEST_POLL = 6
 
 
-def run_report(context: RunContext, name: str | None) -> dict[str, Any]:
+def run_report(context: RunContext, name: str | None, *, gaps: bool) -> dict[str, Any]:
     with context.ledger.reading() as db:
-        return build.of_run(db, runs.find(db, name))
+        made = build.of_run(db, run := runs.find(db, name))
+        return made | ({"gaps": build.missing_documents(db, run)} if gaps else {})
 
 
 def case_report(

@@ -4,6 +4,7 @@ from sourcemark.domain.subjects import asked_by
 from sourcemark.extract.spec.load import built_in_specs, load_spec
 
 FORM = "Company register extract\nCompany name: Acme Ltd\nBeneficial owner: Zoë Müller\n"
+REQUIRES = '[[requires]]\nid = "id"\nmessage = "Needed"\nkind = "passport"'
 ZONE = "P<D<<MUELLER<<ZOE<<<<<<<<<<<<<<<<<<<<<<<<<<<"
 
 
@@ -38,6 +39,16 @@ def test_each_owner_needs_a_valid_paper_of_their_own(desk):
         assert report["checks"][-1]["outcome"] == outcome, case
         gaps = [each["reason"] for each in report["gaps"] if each["status"] == "missing_document"]
         assert [words in each for each in gaps] == [True] * bool(words), (case, gaps)
+
+
+def test_a_missing_document_fails_a_strict_report(desk):
+    desk.write("spec.toml", "kinds.passport = {}\nkinds.invoice = {}\n" + REQUIRES)
+    desk.write("inbox/acme/a.txt", passport(2090))
+    desk.write("inbox/birch/a.txt", "INVOICE")
+    desk.run()
+    reports = [desk.cli("report", *case, "--strict") for case in (["acme"], ["birch"], [])]
+    assert [each.exit_code for each in reports] == [0, 1, 1]
+    assert "| birch | Needed: there is no passport |" in reports[-1].stdout
 
 
 def test_kinds_told_by_titles_change_nothing_that_a_model_is_asked(desk):

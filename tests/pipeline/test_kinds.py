@@ -6,7 +6,7 @@ import json
 import openpyxl
 import pytest
 
-from sourcemark.testing import default_reply
+from sourcemark.testing import Reply, default_reply
 from support.pages import Analyst, served
 
 SPEC = """\
@@ -116,3 +116,30 @@ def test_a_reviewer_changes_a_kind_and_only_that_document_is_asked_again(databas
     assert (kinds(post)[-1], totals(post)[-1]) == ("credit_note", "-120.00")
     assert post.cli("diff").exit_code == post.cli("verify").exit_code == 0
     assert post.cli("forget", "acme", "--yes").exit_code == post.cli("verify").exit_code == 0
+
+
+def test_a_kind_changed_with_no_key_waits_for_the_next_run(post, server, monkeypatch):
+    post.run(engine="direct")
+    with monkeypatch.context() as patch, served(post.workspace) as review:
+        patch.delenv("ANTHROPIC_API_KEY")
+        analyst = Analyst(review)
+        page = analyst.open(f"/findings/{post.findings('--documents')[-1]['kind_id']}")
+        assert "no API key" in analyst.decide(page, 'pick:"credit_note"').text
+    assert post.json("status")["documents"]["pending"] == 1
+    assert post.run(engine="direct").status == "complete"
+    assert (len(server.calls), totals(post)[-1]) == (5, "-120.00")
+
+
+def test_a_verdict_with_no_fields_is_given_on_the_text(post, server):
+    post.write("spec.toml", 'verdict = {question = "Is any owed?", choices = ["yes", "no"]}')
+    reason = {"text": "One asks for £120.00.", "source_ids": ["P1", "P2", "P3", "P4"]}
+    server.respond = lambda call: Reply({"verdict": "yes", "reasons": [reason]})
+    assert post.run(engine="direct").status == "complete"
+    [call] = server.calls
+    assert "Against invoice 7" in call.text
+    assert "One asks for" in post.cli("report", "acme", "--engine", "rules").stdout
+    assert (
+        post.cli("audit", "--out", "bundle").exit_code
+        == post.cli("verify", "bundle").exit_code
+        == 0
+    )

@@ -99,3 +99,14 @@ def test_a_file_that_could_not_be_cut_is_missing_until_it_can_be(desk, monkeypat
     assert (missing["source"], missing["retryable"]) == ("acme/scan.pdf", True)
     assert desk.run()["documents"]["succeeded"] == 3
     assert desk.cli("verify").exit_code == 0
+
+
+def test_a_packet_that_is_lost_is_one_missing_file_and_one_that_is_moved_is_none(desk):
+    desk.write("inbox/acme/scan.pdf", PACKET)
+    desk.write("inbox/birch/scan.pdf", pdf(THIRD, SECOND))
+    desk.run()
+    (desk.inbox / "acme/scan.pdf").rename(desk.inbox / "acme/march.pdf")
+    assert desk.run().status == "complete"
+    (desk.inbox / "acme/march.pdf").unlink()
+    lost = desk.run()
+    assert (lost.status, len(lost["missing"])) == ("partial", 1)

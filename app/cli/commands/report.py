@@ -21,7 +21,9 @@ from sourcemark.pipeline.engines import ENGINES
 )
 @click.option("--model", help="The model that writes them. [default: the run's]")
 @click.option(
-    "--strict", is_flag=True, help="Exit 1 unless each check passes or a person accepts it."
+    "--strict",
+    is_flag=True,
+    help="Exit 1 if a required document is missing, or a check neither passes nor is accepted.",
 )
 @options.everywhere
 def report(
@@ -49,7 +51,7 @@ def report(
     destination = files.check_destination(out) if out else None
     with progress.TerminalObserver() as shown, run.existing_context(workspace, shown) as context:
         if case is None:
-            made = run_report(context, name)
+            made = run_report(context, name, gaps=strict)
         else:
             made = case_report(context, case, name, engine=engine, model=model)
     sections = outline.of_run(made) if case is None else outline.of_case(made)
@@ -65,6 +67,8 @@ def report(
 
 
 def _passes(made: dict[str, Any]) -> bool:
+    if any(gap["status"] == "missing_document" for gap in made["gaps"]):
+        return False
     ended = made["status"] in ("complete", "partial")
     unpassed = (check["decision"] for check in made["checks"] if check["outcome"] != "pass")
     return ended and all(decision and decision["action"] == "accept" for decision in unpassed)
