@@ -16,7 +16,7 @@ BOUNDS = frozenset(_SIGNS.values())
 BOUND_REASON = "it is a limit or an estimate, and may not be the figure itself"
 _SHARED = {"words.not": "denial", "words.between": "between", "words.and": "and"}
 # These lists are looked up by themselves.
-_APART = ("_asked", "_head", ".sums", ".placeholders", ".prompts", ".negating")
+_APART = ("_asked", "_head", ".sums", ".placeholders", ".prompts", ".stand_ins", ".negating")
 # An estimate may be "about" so much, and an earlier value the one changed "from".
 _ALSO = {"planned": "rough", "former": "lower"}
 _PART = re.compile(r"[,;(.] ?")

@@ -3,6 +3,7 @@
 A line is `wrong or honest | field | text`. The field is `spec.name`, or `name:type:description`
 with any labels after one more colon. `=value` after it is the judgement for a boolean. In the
 text, `[[…]]` is the value, `{{…}}` the quote (else its lines), `¶` a new line and `→` a new cell.
+A table has an item and an amount, and `[[2#…]]` is a cell given for its second row.
 """
 
 import re
@@ -16,7 +17,8 @@ from sourcemark.extract.proof.prove import prove
 from sourcemark.extract.spec.load import load_spec
 
 FOLDER = Path(__file__).parents[1] / "extract/pointers"
-MARKS = re.compile(r"\[\[|\]\](?!\])|\{\{|\}\}")
+MARKS = re.compile(r"\[\[(?:[\d,]+#)?|\]\](?!\])|\{\{|\}\}")
+COLUMNS = (Field("item", "text"), Field("amount", "money"))
 
 
 def cases(name):
@@ -27,6 +29,9 @@ def cases(name):
 def judged(case):
     """The finding that a model's pointer comes to."""
     _, asked, text = case.replace("¶", "\n").replace("→", "\t").split(" | ", 2)
+    content = Content([Page(1, MARKS.sub("", text))], {}, None)
+    if ":table:" in asked:
+        return _weakest_cell(content, text)
     asked, _, judgement = asked.partition("=")
     if ":" in asked:
         name, kind, description, *labels = asked.split(":")
@@ -37,11 +42,27 @@ def judged(case):
     marked = re.search(r"[^\n]*?\[\[(.*?)\]\](?!\])[^\n]*", text, re.DOTALL)
     quote = re.search(r"\{\{.*\}\}", text, re.DOTALL) or marked
     pointer = Pointer(1, MARKS.sub("", quote[0]), judgement or marked[1])
-    content = Content([Page(1, MARKS.sub("", text))], {}, None)
     findings = prove(content, spec, [Answer({name: [pointer]}, {}, "model")])
     return next(finding for finding in findings if finding.field == name)
 
 
+def _weakest_cell(content, text):
+    rows = {}
+    for line in text.split("\n"):
+        for column, (numbers, value) in zip(
+            COLUMNS, re.findall(r"\[\[([\d,]+)#(.*?)\]\]", line), strict=False
+        ):
+            for number in numbers.split(","):
+                rows.setdefault(number, {})[column.name] = [Pointer(1, MARKS.sub("", line), value)]
+    spec = Spec("own", (Field("items", "table", columns=COLUMNS),))
+    answer = Answer({}, {"items": [rows[number] for number in sorted(rows)]}, "model")
+    return max(prove(content, spec, [answer]), key=lambda cell: not _is_kept(cell))
+
+
+def _is_kept(finding):
+    return finding.confidence in ("established", "inferred")
+
+
 def is_right(case):
     """Whether a wrong pointer is stopped, or an honest one is not."""
-    return case.startswith("honest") == (judged(case).confidence in ("established", "inferred"))
+    return case.startswith("honest") == _is_kept(judged(case))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Date
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue
 from sourcemark.extract.proof.objections import other_labels, qualified, texts
@@ -23,6 +24,8 @@ def objection(
         reason := texts.misshapen(field, claim.page.text, span, str(value))
     ):
         return reason
+    if isinstance(value, Date) and texts.NO_DATES.match(value.iso):
+        return texts.PLACEHOLDER
     if "." in field.name:  # an item's own words are full of "up to" and "old"
         return None
     denials = True

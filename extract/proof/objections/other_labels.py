@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from sourcemark.domain.spec import SUMMABLE, Field
 from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of, words_of
@@ -15,7 +16,7 @@ from sourcemark.extract.proof.objections.surroundings import Surroundings
 # The field's own label is looked for this many characters either way.
 _NEARBY = 1200
 _TEXT_FOLLOWS = re.compile(r" ?[:\t][ \t]*\w")
-_FIGURE_FOLLOWS = re.compile(r"(?: ?[:\t][ \t]*| (?:[^\W\d]+ ){0,2})(?:[A-Z]{0,3}[^\w\s]? ?)\d")
+_FIGURE_FOLLOWS = re.compile(r"(?: ?[:\t][ \t]*| +(?:[^\W\d]+ ){0,2})(?:[A-Z]{0,3}[^\w\s]? ?)\d")
 
 
 def _sides(words: list[Word]) -> list[tuple[str, str]]:
@@ -52,8 +53,16 @@ def other_side(field: Field, around: Surroundings) -> str | None:
         if around.captioned and len(block) < 30 and field.type == "text"
         else []
     )
+    if field.type == "text" and not around.labelled:
+        lines = (
+            read_words(fold(x)) for x in takewhile(str.strip, around.lines_above[:3]) if len(x) < 30
+        )
+        title = next((words for words in lines if len(words) == 1 and _sides(words)), title)
+    trail = nearest(around.trail)
+    if trail and _FIGURE_FOLLOWS.match(around.after, trail[-1].end):
+        trail = []  # the next figure's label
     settled: set[str] = set()
-    for words in (nearest(around.trail), lead, read_words(around.headings[0]), title):
+    for words in (trail, lead, read_words(around.headings[0]), title):
         sides = [(pair, side) for pair, side in _sides(words) if pair in own.keys() - settled]
         settled |= {pair for pair, side in sides if side in own[pair]}
         for pair, side in sides:
@@ -95,9 +104,16 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
     after = around.after[: around.trail[-1].end if around.trail else 0]
     said = f"{clause}; {around.headings[0]}; {after}"
     hits = list(labels.find(said, 0, len(said)))
+    concept = concept_of(field, column=False)
+    if any(side in _own_sides(field).get("basis", ()) for _, side in _sides(nearest(around.trail))):
+        return None  # "Total 800 plus VAT" is the net
+    # "Amount" alone may be the total, but not in "Amount tendered".
+    opposed = lexicon(*(f"{name}.labels" for name in concept.against))
+    if last := max((hit.end for hit in opposed.find(clause, 0, len(clause))), default=0):
+        own = _keys(field)
+        hits = [h for h in hits if h.meaning or h.end >= last or key_of(said[h[0] : h[1]]) in own]
     if not all(hit.meaning for hit in hits) or set(words_of(field.name)) <= set(words_of(said)):
         return None
-    concept = concept_of(field, column=False)
     rivals = lexicon(f"{concept.name}.rivals" if concept.shape == "jurisdiction" else "")
     against = phrases(*(f"{name}.hints" for name in concept.against if concept.shape == "name"))
     if any(rivals.find(clause, 0, len(clause))) or (around.captioned and key_of(clause) in against):

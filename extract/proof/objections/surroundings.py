@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import Mention
@@ -23,8 +24,23 @@ _SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-
 _WRAP = re.compile(r"(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n")
 _FOOTNOTE = re.compile(r"\n\*+ ?(.{1,80})")
 _FISCAL = re.compile(r"\bFY ?'?(?=\d\d\b)")
-_YEARS = re.compile(r"(?:(?: |\A)(?:19|20)\d\d){2,}\Z")
+_FIGURE = re.compile(r"\d[\d.,]*(?: \d{3}\b[\d.,]*)*")
+_PERIOD = re.compile(rf"{YEAR.pattern}[EFBP]?|\bN(?: ?- ?1)?\b")
 _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
+
+
+def _spaced_headings(line: str) -> list[str]:
+    """The columns that a line names and no gap parts: `FY24 FY25`, or `Budget Actual`."""
+    line = _FISCAL.sub("FY20", fold(line)).rstrip()
+    ends = [period.end() for period in _PERIOD.finditer(line)] or [
+        word.end
+        for word in read_words(line)
+        if word.meaning & {"former", "current", "planned", "basis.net", "basis.gross"}
+    ]
+    cells = [line[start:end] for start, end in pairwise((0, *ends))]
+    joined = any(word.meaning & {"and", "end"} for c in cells[1:] for word in read_words(c)[:1])
+    short = all(cell[0] == " " and len(cell.split()) < 6 for cell in cells[1:])
+    return cells if ends and len(line) - ends[-1] < 8 and short and not joined else []
 
 
 class Surroundings:
@@ -103,9 +119,9 @@ class Surroundings:
                 fits = abs(len(cells) - width) < 2 and len(self.right) <= len(cells)
                 return (cells[-len(self.right)], cells) if fits else ("", [])
         if width == 1 and self.kind != "text" and not re.search("[a-z]{2}", self.right[0]):
-            rest = len(re.findall(r"\d\S*", self.right[0]))  # in a table spaced by single blanks
+            rest = len(_FIGURE.findall(self.right[0]))  # in a table spaced by single blanks
             for line in self.lines_above[:20]:
-                if (years := _YEARS.search(line[-40:])) and rest < len(cells := years[0].split()):
+                if max(rest, 1) < len(cells := _spaced_headings(line[-120:])):
                     return cells[-1 - rest], cells
         return "", []
 
@@ -136,10 +152,9 @@ class Surroundings:
         """Where in `before` the value's own clause starts."""
         row = len(self.left) > 1 and len(self.before) < 40  # "Revenue, net" is one label
         cuts = [0, *(m.end() for m in _PAUSE.finditer("" if row else self.before.rstrip(", (")))]
-        for word in self.sentence:
-            cuts += [word.end] * ("stops" in word.meaning) + [word.start] * (
-                "current" in word.meaning
-            )
+        cuts += [word.start for word in self.sentence if "current" in word.meaning]
+        if not (self.captioned and len(self.before) < 40):  # and so is "Total with post and tax:"
+            cuts += [word.end for word in self.sentence if "stops" in word.meaning]
         earlier = self.neighbours[0]
         if earlier and earlier.kind == self.kind and len(self.left) == 1:
             cuts.append(len(self.before) - (self.start - earlier.end))

@@ -9,16 +9,18 @@ from typing import NamedTuple
 from sourcemark.domain.findings import Finding, doubted
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.phrase_index import fold, key_of
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels
-from sourcemark.extract.labels.vocabulary import names_of, phrases
+from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 from sourcemark.extract.proof.objections.surroundings import CELLS
 from sourcemark.extract.proof.places import Locator, Place
 
 # Only this many lines are searched for a heading above a table, or for a dropped row in a gap.
 _LINES = 60
 _FIGURE = re.compile(r"(?<!\S)\D{0,3}\d[\d.,/-]*\D{0,3}(?!\S)")
+_NUMBER = re.compile(r"(?<![\w.,])\d[\d.,]*")
+_COLUMNS = ("item_quantity", "item_price", "item_amount")
 _ENDS_ROW = re.compile(r"\S*\d\S*|\W+|[A-Z]{3}")
 _PRICE = re.compile(r"\d[.,]\d\d(?: ?(?:\W|[A-Z]{3}))?\Z")
 _SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
@@ -30,6 +32,7 @@ class _Spot(NamedTuple):
     line: Place
     cell: int  # from 0, in a line of `width` cells
     width: int
+    rest: int  # how many figures follow it in its line
 
 
 def checked_rows(
@@ -66,7 +69,8 @@ def _spot(content: Content, locator: Locator, cell: Finding | None) -> _Spot | N
     text = content.page(cited.page).text
     width = len(CELLS.split(text[line.start : line.end]))
     once = cited.written and cited.quote.count(cited.words) == 1
-    return _Spot(line, len(CELLS.split(text[line.start : start])) - 1, width if once else 0)
+    rest = len(_NUMBER.findall(text, start + len(cited.words), line.end))
+    return _Spot(line, len(CELLS.split(text[line.start : start])) - 1, width if once else 0, rest)
 
 
 def _text(content: Content, line: Place) -> str:
@@ -88,6 +92,11 @@ def _shape(line: str) -> tuple[int, ...] | None:
 def _is_sum(line: str) -> bool:
     label = re.search(r"[^\W\d][^\d\t€$£]*", line)
     return bool(label) and key_of(label[0] if label else "") in phrases(*_SUMS)
+
+
+def _opens_as_sum(line: str) -> bool:
+    """`Total of the above` is no row that was left out."""
+    return key_of(line.split()[0]) in phrases("words.totals", *names_of("total"))
 
 
 def _row_doubts(
@@ -120,7 +129,7 @@ def _row_doubts(
             if below:
                 text = content.page(below.page).text
                 between += text[max(below.start - 2000, 0) : below.start].split("\n")[-2:-1]
-        if any(_shape(line) in shapes for line in between):
+        if any(_shape(line) in shapes and not _opens_as_sum(line) for line in between):
             for line in filter(None, (above, below)):
                 yield numbers[line], "a row next to it in the document was left out"
 
@@ -140,6 +149,8 @@ def _cell_doubts(
                 shape = _shape(_text(content, spot.line))
                 if shape and shape == _shape(_text(content, lines[number])):
                     yield number, index, "it is quoted from the line of another row"
+            if spot.width and _under_other_heading(content, column, spot):
+                yield number, index, "it is quoted from another column"
             if spot.width < 2:
                 continue
             if spot.width not in headed:
@@ -154,14 +165,37 @@ def _cell_doubts(
                 yield number, index, "it is quoted from another column"
 
 
+def _under_other_heading(content: Content, column: Field, spot: _Spot) -> bool:
+    """A price for an amount, say. Headings are counted from the right, so they need no gaps."""
+    own = concept_of(_bare(column), column=True).name
+    figures = len(_NUMBER.findall(_text(content, spot.line)))
+    index = lexicon(
+        *(f"{name}.{kind}" for name in _COLUMNS for kind in ("labels", "short", "hints"))
+    )
+    for line in _lines_above(content, spot) if own in _COLUMNS else ():
+        hits = [] if _FIGURE.search(line) else list(index.find(fold(line), 0, len(line)))
+        if len(hits) > 1:
+            named = [hit.meaning.partition(".")[0] for hit in hits]
+            fits = len(named) == figures > spot.rest and named.count(own) == 1
+            return fits and named[-1 - spot.rest] != own
+    return False
+
+
+def _bare(column: Field) -> Field:
+    return Field(column.name.rpartition(".")[2], column.type, column.description, column.labels)
+
+
+def _lines_above(content: Content, spot: _Spot) -> list[str]:
+    text = content.page(spot.line.page).text[max(spot.line.start - 5000, 0) : spot.line.start]
+    return text.split("\n")[:-_LINES:-1]
+
+
 def _headed(content: Content, column: Field, spot: _Spot) -> int | None:
     """The one cell of the table's heading that names this column."""
-    name = column.name.rpartition(".")[2]
-    bare = Field(name, column.type, column.description, column.labels)
+    bare = _bare(column)
     own = {"".join(words) for words in own_labels(bare)}
     usual = phrases(*names_of(concept_of(bare, column=True).name))
-    text = content.page(spot.line.page).text[max(spot.line.start - 5000, 0) : spot.line.start]
-    for line in text.split("\n")[:-_LINES:-1]:
+    for line in _lines_above(content, spot):
         keys = list(map(key_of, CELLS.split(line)))
         if len(keys) == spot.width and not _FIGURE.search(line):
             named = [at for at, key in enumerate(keys) if key in own or key in usual]

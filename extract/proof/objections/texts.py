@@ -11,8 +11,12 @@ from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.proof.objections.surroundings import CELLS, REACH
 from sourcemark.extract.quotes import Offsets
 
+PLACEHOLDER = "it looks like a template's placeholder"
+# What databases and spreadsheets print for "no date" and for "never".
+NO_DATES = re.compile(r"(?:0001|1753|1800|190[01])-01-01|1899-12-3[01]|2[0-9]99-12-31|[3-9]\d{3}-")
 _BLANK = re.compile(
     r"(?i)(?<![a-z])x{4,}|\b(?:xx+\W){2}|_{3,}|#{3,}|\A[a-z]{0,4}[\W0]*0{4}[\W0]*\Z|-x{3}\b"
+    r"|@(?:example|domain|test)\.|\A0{7,}[a-z]\Z"
 )
 _BRACKETED = re.compile(r"(?:\[|\{|<<?|«(?=\S))[^\d@\]}>]+[\]}>»]")
 _REST_OF_NAME = re.compile(r"(?: [A-Z][\w.]*){1,3}(?![\w:])")
@@ -25,6 +29,7 @@ def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
     if (
         key_of(value) in phrases("around.placeholders")
         or _BLANK.search(value)
+        or any(lexicon("around.stand_ins").find(words, 0, min(len(words), REACH)))
         or any(
             hit.start < 2
             for hit in lexicon("around.prompts").find(words, 0, min(len(words), 40))
@@ -33,7 +38,7 @@ def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
         or _BRACKETED.fullmatch(value)
         or _BRACKETED.fullmatch(text, max(start - 1, 0), end + 1)
     ):
-        return "it looks like a template's placeholder"
+        return PLACEHOLDER
     # A block that was read down its column has its neighbour's words in its span, but not in it.
     written = text[start:end]
     if key_of(written) == key_of(value) and any(
