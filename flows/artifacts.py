@@ -13,7 +13,7 @@ from prefect.states import Completed, Failed
 
 from sourcemark.exports.escape import markdown_block
 from sourcemark.exports.text import tallied
-from sourcemark.flows import redact
+from sourcemark.flows import forms, redact
 from sourcemark.ledger.queries.costs import cache_hits
 from sourcemark.pipeline.summary import Summary
 
@@ -21,13 +21,15 @@ from sourcemark.pipeline.summary import Summary
 MOST_MISSING = 1000
 _MOST_IN_EVENT = 20
 
+Spending = tuple[Mapping[str, Any], Mapping[str, int]]  # a summary's `cost` and `requests`
 
-def show(summary: Summary, exports: Sequence[Path], *, hide_paths: bool) -> None:
+
+def show(summary: Summary, spent: Spending, exports: Sequence[Path], *, hide_paths: bool) -> None:
     title = f"Run {summary.run}, revision {summary.revision}"
     get_run_logger().info("%s: %s", title, _headline(summary))
     succeeded = f"{summary.documents['succeeded']:,} of {summary.documents['total']:,} succeeded"
     create_markdown_artifact(_overview(title, summary, exports), "summary", succeeded)
-    show_cost(summary.cost, summary.requests)
+    show_cost(spent, (summary.cost, summary.requests))
     # The newly missing come first, so that the limit cannot hide them behind the long known.
     listed = sorted(summary.missing, key=lambda entry: not entry["new"])[:MOST_MISSING]
     rows = [redact.of_missing(entry, hide_paths=hide_paths) for entry in listed]
@@ -40,7 +42,7 @@ def show(summary: Summary, exports: Sequence[Path], *, hide_paths: bool) -> None
     }
     about = {"run": summary.run, "revision": summary.revision}
     if summary.status == "paused":
-        emit_event("sourcemark.run.paused", resource, payload=about | {"reason": summary.reason})
+        emit_event("sourcemark.run.paused", resource, payload=about | {"reason": _reason(summary)})
     if new := Counter(entry["category"] for entry in summary.missing if entry["new"]):
         first = [row for row in rows[:_MOST_IN_EVENT] if row["new"]]
         details = {"count": new.total(), "categories": dict(new), "missing": first}
@@ -74,16 +76,25 @@ def state_with(summary: Summary) -> State[Any]:
     return state
 
 
-def show_cost(cost: Mapping[str, Any], requests: Mapping[str, int]) -> None:
+def show_cost(spent: Spending, total: Spending) -> None:
+    """What this flow run spent, beside the total over every flow run and revision."""
+    own, whole = _measures(*spent), _measures(*total)
+    rows = [
+        {"measure": name, "this flow run": own.get(name, ""), "total": value}
+        for name, value in whole.items()
+    ]
+    usd = f"USD {own['cost (USD)']} in this flow run; USD {whole['cost (USD)']} in total"
+    create_table_artifact(rows, "cost", usd)
+
+
+def _measures(cost: Mapping[str, Any], requests: Mapping[str, int]) -> dict[str, str]:
     hits = cache_hits(cost)
-    measures = {
+    return {
         "cost (USD)": cost["usd"] or "unknown, for want of a price",
         "cache hit rate": "no cache use" if hits is None else f"{hits:.1%}",
         **{f"requests {name}": f"{count:,}" for name, count in requests.items()},
         **{key.replace("_", " "): f"{n:,}" for key, n in cost.items() if key.endswith("_tokens")},
     }
-    rows = [{"measure": name, "value": value} for name, value in measures.items()]
-    create_table_artifact(rows, "cost", f"USD {measures['cost (USD)']}")
 
 
 def _headline(summary: Summary) -> str:
@@ -95,14 +106,18 @@ def _headline(summary: Summary) -> str:
     if documents["pending"]:
         counts += f", {documents['pending']:,} pending"
     if summary.status == "paused":
-        return f"Paused: {summary.reason}. {counts}."
-    return f"{counts}; {summary.reason}." if summary.reason else f"{counts}."
+        return f"Paused: {_reason(summary)}. {counts}."
+    return f"{counts}; {_reason(summary)}." if summary.reason else f"{counts}."
+
+
+def _reason(summary: Summary) -> str:
+    return forms.reword(summary.reason or "", forms.current())
 
 
 def _overview(title: str, summary: Summary, exports: Sequence[Path]) -> str:
     lines = [f"# {summary.status.capitalize()}", "", f"{title}.", ""]
     if summary.reason:
-        lines += markdown_block([summary.reason])
+        lines += markdown_block([_reason(summary)])
     for heading in ("documents", "findings", "requests", "conflicts", "checks"):
         lines += _counted(heading, summary.get(heading, {}))
     if verdicts := summary.get("verdicts"):

@@ -7,7 +7,7 @@ from typing import Any
 from prefect import State, flow
 from prefect.states import Completed, Failed
 
-from sourcemark.flows import artifacts, recovery, steps
+from sourcemark.flows import artifacts, forms, recovery, steps
 from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
 from sourcemark.flows.stages import FlowRunObserver, failure, print_fault, stage
 from sourcemark.pipeline.settings.section import EngineName, FallbackName
@@ -48,7 +48,7 @@ def manual(
     Args:
         paths: Files or folders on the machine that serves this, absolute or from the folder
             where it was started; or URLs, with no password in them.
-        spec: A spec's TOML file, or invoice, receipt, contract or kyc.
+        spec: A spec's TOML file, or a built-in name such as invoice, contract or kyc.
         engine: What answers: rules needs no key, and batch costs half as much as direct. This and
             the options below take the workspace's setting when they are None or empty.
         fallback_engine: Takes the fields that rules or learned leaves not established.
@@ -76,7 +76,7 @@ def rerun(custom_id: str) -> State[Any]:
     """Send one request again, under its run's settings.
 
     Args:
-        custom_id: From the table of what is missing, in a run's artifacts.
+        custom_id: One `custom_id`, copied from the table `missing` in a run's Artifacts tab.
     """
     return _conduct(lambda heard: artifacts.state_of(steps.rerun(heard, custom_ids=[custom_id])))
 
@@ -104,13 +104,16 @@ def investigate(
     given["case"] = case.strip()
 
     def work(heard: FlowRunObserver) -> State[Any]:
-        from sourcemark.pipeline.operations.investigate import investigate
+        from sourcemark.pipeline.operations.investigate import investigate, spent_since
 
         result = stage("Investigate", lambda: investigate(observer=heard, **given))
         title = f"Investigation {result['investigation']}"
-        artifacts.show_cost(result["cost"], {})
+        spent = spent_since(case=result["case"], name=result["investigation"], since=heard.began)
+        artifacts.show_cost((spent, {}), (result["cost"], {}))
         message = f"{title} is {result['status']} after {result['rounds']} rounds"
-        message += f": {result['reason']}" if result["reason"] else "."
+        message += (
+            f": {forms.reword(result['reason'], forms.current())}" if result["reason"] else "."
+        )
         if result["status"] == "complete":
             return Completed(message=message)
         return Failed(name="Partial" if result["status"] == "partial" else None, message=message)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.flows import forms
 from sourcemark.ledger.database import DatabaseError
 
 # A reason names its cause first. What follows a colon, or stands in quotes, may be a document's.
@@ -14,7 +15,7 @@ _DETAIL = re.compile(r': .*| ".*', re.DOTALL)
 
 def of_error(error: Exception) -> str:
     if isinstance(error, ConfigError):
-        return str(error)
+        return forms.explain(error, forms.current())
     if isinstance(error, DatabaseError):
         return f"the ledger failed: {str(error.orig).partition(chr(10))[0]}"
     if isinstance(error, OSError) and error.strerror:
@@ -30,6 +31,6 @@ def of_missing(entry: dict[str, Any], *, hide_paths: bool) -> dict[str, Any]:
     return {
         "custom_id": entry["custom_id"] or "",
         "source": "(hidden)" if hide_paths else entry["source"],
-        "reason": _DETAIL.sub("", entry["reason"]),
+        "reason": forms.reword(_DETAIL.sub("", entry["reason"]), forms.current()),
         **{key: entry[key] for key in ("category", "attempts", "retryable", "new")},
     }

@@ -15,7 +15,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows import redact
+from sourcemark.flows import forms, redact
+from sourcemark.ledger.stamps import now
 from sourcemark.pipeline.context import Observer
 
 T = TypeVar("T")
@@ -66,7 +67,7 @@ class FlowRunObserver(Observer):
     """Tells the flow run what it hears, and whoever is at the terminal too."""
 
     def __init__(self, terminal: Observer | None = None) -> None:
-        self.terminal = terminal
+        self.terminal, self.began, self._form = terminal, now(), forms.current()
         self._also = terminal or Observer()
         self._log = get_run_logger()
         self._bars: dict[str, tuple[UUID, int, float]] = {}
@@ -88,8 +89,8 @@ class FlowRunObserver(Observer):
 
     def note(self, message: str) -> None:
         self._also.note(message)
-        self._log.info("Waiting: %s", message)
+        self._log.info("Waiting: %s", forms.reword(message, self._form))
 
     def warn(self, message: str) -> None:
         self._also.warn(message)
-        self._log.warning("%s", message)
+        self._log.warning("%s", forms.reword(message, self._form))

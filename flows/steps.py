@@ -16,6 +16,8 @@ from sourcemark.domain.urls import public
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.flows import artifacts, schedule
 from sourcemark.flows.stages import FlowRunObserver, ServeLogObserver, stage
+from sourcemark.ledger.queries import costs
+from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations.forget import apply_retention, unerased
 from sourcemark.pipeline.operations.night import alone
@@ -57,7 +59,7 @@ def run(
         stage("Extract", partial(extract, wait=not no_wait))
         summary = stage("Conclude", partial(finish_run, context, run_id, asked.out))
         # From a terminal, only `--out` is written, as it is without Prefect.
-        _report(context, summary, [] if observer.terminal else _publish(context, summary))
+        _report(context, observer, summary, [] if observer.terminal else _publish(context, summary))
     return summary
 
 
@@ -75,7 +77,7 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
                 "Extract", partial(drive, context, run_id, asked.options, leave=leave, watch=watch)
             )
             summary = stage("Conclude", partial(finish_run, context, run_id, None))
-            _report(context, summary, _publish(context, summary, night=True))
+            _report(context, observer, summary, _publish(context, summary, night=True))
             if asked.out:  # last, so that its failure leaves `latest` up to date
                 stage("Write out", partial(finish_run, context, run_id, asked.out))
         if asked.settings.storage.retention_days:
@@ -99,7 +101,7 @@ def rerun(
     with existing_context(workspace, observer) as context:
         again = partial(send_again, context, custom_ids, out=destination, wait=not no_wait)
         summary = stage("Send again", partial(again, **given))
-        _report(context, summary, export.exports_of(context.ledger, summary.run))
+        _report(context, observer, summary, export.exports_of(context.ledger, summary.run))
     return summary
 
 
@@ -147,10 +149,14 @@ def _publish(context: RunContext, summary: Summary, *, night: bool = False) -> l
     return stage("Export", partial(publish, summary.run))
 
 
-def _report(context: RunContext, summary: Summary, exports: Sequence[Path]) -> None:
+def _report(
+    context: RunContext, observer: FlowRunObserver, summary: Summary, exports: Sequence[Path]
+) -> None:
     try:
+        with context.ledger.reading() as db:
+            spent = costs.of_run_since(db, runs.find(db, summary.run).id, observer.began)
         with context.ledger.delaying_erasure():
             shown = unerased(context.ledger, summary)
-            artifacts.show(shown, exports, hide_paths=context.settings.prefect.hide_paths)
+            artifacts.show(shown, spent, exports, hide_paths=context.settings.prefect.hide_paths)
     except Exception as error:  # the ledger has the results, whatever became of the server
         context.observer.warn(f"Prefect did not take the run's artifacts ({type(error).__name__})")

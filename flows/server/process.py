@@ -3,6 +3,7 @@
 Prefect reads its settings as it is imported, so this module imports it late.
 """
 
+import gc
 import os
 import socket
 import subprocess
@@ -20,7 +21,9 @@ from sourcemark.ingest.workers import OWN_GROUP
 from sourcemark.ledger.store.custody.prefect_history import HOME
 from sourcemark.pipeline.shutdown import Stop
 
-_HOST = "127.0.0.1"
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+# At Python's default of 700, collections take a large part of Prefect's start.
+YOUNG_OBJECTS = 50_000
 _BOUND = "port:"
 _START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine
 _STOP_SECONDS = 10
@@ -56,10 +59,10 @@ def _health() -> Exception | None:
 
 
 @contextmanager
-def own_server(workspace: Path, port: int, stop: Stop) -> Iterator[None]:
+def own_server(workspace: Path, host: str, port: int, stop: Stop) -> Iterator[None]:
     """Run a server for the length of the block, with this process's environment pointing at it."""
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(workspace), str(port)],
+        [sys.executable, "-P", "-m", __name__, str(workspace), host, str(port)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # after Ctrl-C it must still hear how the runs ended
@@ -102,7 +105,7 @@ def _port_of(process: "subprocess.Popen[bytes]", wanted: int) -> int:
 
 
 def _configure(workspace: Path, port: int) -> None:
-    origin = f"http://{_HOST}:{port}"
+    origin = f"http://{LOOPBACK}:{port}"
     home = Path(os.environ.setdefault("PREFECT_HOME", str(workspace / HOME))).expanduser()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for file in home.glob("prefect.db*"):  # the folder may have been there, open to all
@@ -119,6 +122,9 @@ def _configure(workspace: Path, port: int) -> None:
         # What waits in the server's memory is out of erasure's reach.
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        # These tend the workers of work pools, and `serve` has a runner instead.
+        "PREFECT_SERVER_SERVICES_FOREMAN_ENABLED": "false",
+        "PREFECT_SERVER_SERVICES_CLEANUP_RECONCILER_ENABLED": "false",
     }.items():
         os.environ.setdefault(name, value)
 
@@ -139,7 +145,7 @@ def _die_with_parent(pipe: int) -> None:
     os._exit(1)
 
 
-def _serve(workspace: Path, port: int) -> None:
+def _serve(workspace: Path, host: str, port: int) -> None:
     threading.Thread(target=_die_with_parent, args=(os.dup(0),), daemon=True).start()
     # On Windows, loading a library can hang while standard input is being read.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -148,7 +154,7 @@ def _serve(workspace: Path, port: int) -> None:
     # On Windows, this would share the port with whatever holds it.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
     try:
-        listener.bind((_HOST, port))
+        listener.bind((host, port))
     except OSError as error:
         print(_BOUND, error.strerror, flush=True)
         return
@@ -156,12 +162,18 @@ def _serve(workspace: Path, port: int) -> None:
     print(_BOUND, port, flush=True)
     os.dup2(2, 1)
     _configure(workspace, port)
+    gc.set_threshold(YOUNG_OBJECTS)
     import uvicorn
     from prefect.server.api.server import create_app
 
-    config = uvicorn.Config(create_app(final=True), log_level="warning")
+    from sourcemark.flows.server.metrics_route import metrics_route
+
+    app = create_app()
+    app.router.routes.insert(0, metrics_route(workspace))  # the UI takes every other path
+    gc.freeze()
+    config = uvicorn.Config(app, log_level="warning")
     uvicorn.Server(config).run([listener])
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), int(sys.argv[2]))
+    _serve(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

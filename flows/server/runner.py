@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import deployed, recovery, schedule
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.stamps import software
-from sourcemark.pipeline.operations.night import next_time, owed
+from sourcemark.pipeline.operations.night import call_off, next_time, owed
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.shutdown import Stop
 
@@ -45,9 +46,11 @@ def run(
         recovery.end_dead(client)
         for deployment_id in ids.values():
             recovery.end_abandoned(client, deployment_id)
+        # The ledger says whether a night is owed, and one does the work of all.
+        resumed = sum(recovery.resume(client, ids[name], again=name != "nightly") for name in ids)
         night = client.read_deployment(ids["nightly"])
         scheduled = not night.paused and any(each.active for each in night.schedules)
-        catching_up = _catch_up(client, night.id, workspace, settings, scheduled=scheduled)
+        catching_up = catch_up(client, night.id, workspace, settings, scheduled=scheduled)
     next_night = next_time(settings.nightly, datetime.now(UTC)) if scheduled else None
     stop.heed()
     ready(
@@ -57,9 +60,10 @@ def run(
             "deployments": {name: str(number) for name, number in ids.items()},
             "next_night": next_night and next_night.isoformat(),
             "catching_up": catching_up,
+            "resumed": resumed,
         }
     )
-    asyncio.run(_run_until(stop, runner))
+    asyncio.run(_run_until(stop, runner, ids.values()))
 
 
 def check_name_is_free(workspace: Path, settings: Settings) -> None:
@@ -75,12 +79,14 @@ def check_name_is_free(workspace: Path, settings: Settings) -> None:
         )
 
 
-async def _run_until(stop: Stop, runner: Runner) -> None:
+async def _run_until(stop: Stop, runner: Runner, deployment_ids: Iterable[UUID]) -> None:
     # As it starts, the runner makes this the handler of SIGTERM.
     runner.handle_sigterm = stop  # type: ignore[method-assign]
     running = asyncio.create_task(runner.start())
     while not running.done():
         if stop.asked and runner.started:
+            with suppress(Exception), get_client(sync_client=True) as client:  # stop regardless
+                recovery.note_stop(client, deployment_ids)
             await runner.astop()
         await asyncio.wait([running], timeout=0.2)
     await running
@@ -121,13 +127,16 @@ def _existing(client: SyncPrefectClient, name: str) -> DeploymentResponse | None
         return None
 
 
-def _catch_up(
+def catch_up(
     client: SyncPrefectClient, night: UUID, workspace: Path, settings: Settings, *, scheduled: bool
 ) -> bool:
     """Put one night in the place of all that were missed or broke off."""
     now = datetime.now(UTC)
     schedule.drop_missed(client, night, now)
+    cancelled = schedule.last_if_cancelled(client, night, now)
     with Ledger(workspace) as ledger:
+        if cancelled:
+            call_off(ledger, cancelled)
         missed = scheduled and owed(ledger, settings.nightly, now)
     if missed and not schedule.due(client, night, now):
         client.create_flow_run_from_deployment(night, name="catch-up")

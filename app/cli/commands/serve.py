@@ -1,4 +1,4 @@
-"""`serve`: Prefect's server, with the workspace's deployments."""
+"""`serve`: Prefect's server, with the workspace's deployments; and `metrics`, for watching it."""
 
 import os
 import stat
@@ -13,13 +13,18 @@ from sourcemark.cli.render import terminal
 
 @click.command()
 @click.option(
+    "--host",
+    type=click.Choice(["127.0.0.1", "0.0.0.0"]),
+    help="Where its own server listens; 0.0.0.0 is for a container. [default: 127.0.0.1]",
+)
+@click.option(
     "--port",
     type=click.IntRange(0, 65535),
     metavar="PORT",
-    help="For its own server, on 127.0.0.1; 0 takes a free one. [default: 4200]",
+    help="For its own server; 0 takes a free one. [default: 4200]",
 )
 @options.everywhere
-def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
+def serve(host: str | None, port: int | None, workspace: str | None, as_json: bool) -> None:
     """Serve the nightly, manual, rerun and investigate deployments in Prefect.
 
     It starts a Prefect server on loopback, with a password that it keeps in the workspace, or
@@ -42,11 +47,28 @@ def serve(port: int | None, workspace: str | None, as_json: bool) -> None:
             terminal.say(f"No night is scheduled: it is paused, or {FILE} has no [nightly] paths.")
         if served["catching_up"]:
             terminal.say("A night was missed or did not end, so one runs now.")
+        if served["resumed"]:
+            terminal.say(f"Runs that were cut short, and now carry on: {served['resumed']}.")
         terminal.say("Ctrl-C stops everything, and the next start carries on.")
 
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
     ready = terminal.show_json if as_json else show
-    serve(workspace_folder(workspace), port, TerminalObserver(), ready)
+    serve(workspace_folder(workspace), host, port, TerminalObserver(), ready)
+
+
+@click.command()
+@options.everywhere
+def metrics(workspace: str | None, as_json: bool) -> None:
+    """Print the last night's Prometheus metrics, as `serve` gives them at /metrics."""
+    from sourcemark.pipeline.metrics import NightMetrics
+    from sourcemark.pipeline.settings import workspace_folder
+
+    night = NightMetrics(workspace_folder(workspace))
+    if as_json:
+        samples = (each for family in night.collect() for each in family.samples)
+        terminal.show_json([{"name": s.name, **s.labels, "value": s.value} for s in samples])
+    else:
+        click.echo(night.text(), nl=False)
 
 
 def _is_logged() -> bool:
