@@ -3,6 +3,7 @@
 import pytest
 
 from sourcemark.testing import Server
+from support import forking
 from support.desk import Desk
 from support.postgres import free_port
 from support.served import Served
@@ -11,6 +12,11 @@ from support.served import Served
 @pytest.fixture(scope="package")
 def _site(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("served"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_HOME", str(desk.folder / "client"))
+        forking.load_too(
+            "sourcemark.flows.commands", "distributed", "sourcemark.flows.server.preload"
+        )
     with Server() as model:
         quick = {"PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "1"}
         served = Served(desk, "--port", free_port(), env=model.env | quick)
@@ -45,3 +51,17 @@ def served(_site, request):
     if not _site.running:
         _site.start()
     return _site
+
+
+@pytest.fixture
+def attached(served, desk, monkeypatch):
+    """Starts a command with PREFECT_API_URL set."""
+
+    def start(*words, **env):
+        with monkeypatch.context() as patch:
+            home = {"PREFECT_HOME": str(desk.folder / "prefect")}
+            for name, value in (served.client_env | home | env).items():
+                patch.setenv(name, value)
+            return forking.Forked(*words)
+
+    return start

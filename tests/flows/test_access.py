@@ -18,6 +18,8 @@ def test_without_the_password_nothing_is_started_or_shown(served):
     route = f"/deployments/{served.said['deployments']['nightly']}/create_flow_run"
     with httpx.Client(base_url=served.said["api"], trust_env=False) as stranger:
         assert stranger.post(route, json={}).status_code == 401
+        for auth in (None, ("admin", "")):
+            assert stranger.get(f"{served.said['ui']}/metrics", auth=auth).status_code == 401
         assert stranger.post("/artifacts/filter", auth=("admin", "")).status_code == 401
     file = Path(served.said["password_file"])
     assert (file.read_text(), file.stat().st_mode & 0o777) == (served.password, 0o600)

@@ -11,26 +11,13 @@ import psutil
 import pytest
 
 from sourcemark.testing import Error
+from support.forking import Forked
 from support.postgres import free_port
 from support.served import listening, until
 
 pytestmark = pytest.mark.xdist_group("prefect")
 
 RUN = ("run", "inbox", "--spec", "spec.toml", "--workers", 1, "--poll", 0.05)
-
-
-@pytest.fixture
-def attached(served, desk, monkeypatch):
-    """Starts a command with PREFECT_API_URL set."""
-
-    def start(*words):
-        with monkeypatch.context() as patch:
-            for name, value in served.client_env.items():
-                patch.setenv(name, value)
-            patch.setenv("PREFECT_HOME", str(desk.folder / "prefect"))
-            return desk.start(*words)
-
-    return start
 
 
 def outcome(process):
@@ -124,11 +111,12 @@ def dask(desk, monkeypatch):
     with ExitStack() as stack:
 
         def start(*words):
-            command = [sys.executable, "-m", "dask", *words, *loopback]
-            process = psutil.Popen([*command, "--preload", "sourcemark.flows"])
-            stack.callback(process.wait)
+            words = ["dask", *words, *loopback, "--preload", "sourcemark.flows"]
+            script = f"import sys, dask.__main__ as d; sys.argv = {words!r}; d.main()"
+            quiet = "import os; os.dup2(os.open(os.devnull, os.O_WRONLY), 2)"  # nobody reads it
+            process = stack.enter_context(Forked("-c", f"{quiet}; {script}"))
             stack.callback(lambda: process.poll() is None and process.kill())
-            return process
+            return psutil.Process(process.pid)
 
         start("scheduler", "--port", str(port))
         until(lambda: listening(port))

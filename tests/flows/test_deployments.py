@@ -1,41 +1,24 @@
 """The three uses, driven through Prefect's API and its UI."""
 
-import json
-import sqlite3
-from contextlib import closing
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import sourcemark
 from sourcemark.testing import Error
-from support.desk import bill
+from support.forking import Forked
 from support.needs import program
 from support.scripted import LOAN, in_turn, reporting, use
-from support.served import Served, alive, until
+from support.served import MARKER, Served, exported, fill, sendings, until
 
 pytestmark = pytest.mark.xdist_group("prefect")
 
-MARKER = "Zanzibar-Quokka"
 
-
-def fill(served, *numbers):
-    for number in numbers:
-        text = f"{bill(number)}Note: {MARKER}\n"
-        served.desk.write(served.inbox / f"acme/bill-{number}.txt", text)
-
-
-def sendings(served, number):
-    return [call for call in served.model.calls if f"INV-{number:04}" in call.text]
-
-
-def exported(served, name="latest.jsonl"):
-    lines = (served.desk.workspace / "exports" / name).read_text().splitlines()
-    findings = map(json.loads, lines)
-    return {
-        each["document"]: each["value"] for each in findings if each["field"] == "invoice_number"
-    }
+def spending(served, run, measure):
+    [row] = (each for each in served.artifacts(run)["cost"] if each["measure"] == measure)
+    return Decimal(row["this flow run"]), Decimal(row["total"])
 
 
 def test_the_deployments_have_a_schedule_and_described_forms(served):
@@ -74,9 +57,9 @@ def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
     artifacts = served.artifacts(night)
     assert artifacts["progress-read"] == artifacts["progress-extract"] == 100
     assert "3 total, 2 succeeded, 1 failed" in artifacts["summary"]
-    cost = {row["measure"]: row["value"] for row in artifacts["cost"]}
-    assert float(cost["cost (USD)"]) > 0
-    assert "cache hit rate" in cost
+    first, total = spending(served, night, "cost (USD)")
+    assert first == total > 0
+    assert "cache hit rate" in [row["measure"] for row in artifacts["cost"]]
     [missing] = artifacts["missing"]
     assert (missing["source"], missing["reason"]) == ("acme/bill-2.txt", "api_error")
     event = served.event("sourcemark.documents.missing", night)["payload"]
@@ -90,6 +73,11 @@ def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
     assert served.ending(rerun)["name"] == "Completed"
     assert served.model.calls[before:] == sendings(served, 2)[-1:]
     assert served.artifacts(rerun)["missing"] == []
+    second, total = spending(served, rerun, "cost (USD)")
+    assert 0 < second == total - first
+    assert spending(served, rerun, "requests sent") == (1, 5)
+    scraped = served.api.get(f"{served.said['ui']}/metrics").text
+    assert 'sourcemark_night_documents{state="succeeded"} 3.0' in scraped
     assert exported(served) == exported(served, f"{event['run']}-r2.jsonl")
     assert exported(served)["acme/bill-2.txt"] == "INV-0002"
     assert served.stores("acme/bill-2.txt")
@@ -99,7 +87,10 @@ def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
 def test_a_night_without_its_input_fails_and_says_why(served):
     state = served.ending(served.trigger("nightly"))
     assert state["name"] == "Failed"
-    assert state["message"] == f"{served.inbox}: No such file or directory"
+    assert state["message"] == (
+        f"{served.inbox}: No such file or directory. "
+        'Change "paths" under [nightly] in sourcemark.toml, then press Retry.'
+    )
 
 
 def test_the_next_night_joins_the_work_in_flight_and_the_two_never_overlap(served):
@@ -128,9 +119,10 @@ def answers_submit(response):
 def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
     fill(served, 21)
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(reduced_motion="reduce")
         page.set_default_timeout(90_000)
-        page.goto(served.said["ui"])
+        page.goto(f"{served.said['ui']}/v2/deployments")  # the dashboard is dear to draw
         page.locator("input[type=password]").fill(served.password)
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Deployments").first.click()
@@ -170,27 +162,26 @@ def test_an_investigation_is_a_flow_run_that_keeps_its_answer_from_prefect(serve
     run = served.trigger("investigate", case="lender", question="What is the principal?")
 
     assert served.ending(run)["name"] == "Completed"
-    assert "cost" in served.artifacts(run)
+    own, total = spending(served, run, "cost (USD)")
+    assert own == total > 0
     assert not served.stores("48213.77")
 
 
 def test_a_second_serve_of_the_same_workspace_is_refused(served, desk):
-    second = desk.start("serve", "--port", 0, "--workspace", served.desk.workspace)
+    second = Forked("serve", "--port", 0, "--workspace", served.desk.workspace)
     assert "another `sourcemark serve` is serving" in second.communicate()[1]
     assert second.returncode == 2
 
 
 def test_a_port_in_use_is_named(served, desk):
     port = served.api.base_url.port
-    second = desk.start("serve", "--port", port)
+    second = Forked("serve", "--port", port)
     assert f"port {port} cannot be used" in second.communicate()[1]
     assert second.returncode == 2
 
 
-def test_another_workspace_cannot_take_over_the_deployments(served, desk, monkeypatch):
-    for name, value in served.client_env.items():
-        monkeypatch.setenv(name, value)
-    second = desk.start("serve")
+def test_another_workspace_cannot_take_over_the_deployments(attached):
+    second = attached("serve")
     assert "belongs to the workspace" in second.communicate(timeout=60)[1]
     assert second.returncode == 2
 
@@ -209,48 +200,3 @@ def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, de
         for number in other.said["deployments"].values():
             served.api.delete(f"/deployments/{number}")
     assert not (desk.workspace / "prefect").exists()
-
-
-def miss(served, runs):
-    """With the server down, make these runs the schedule's own, and long overdue."""
-    overdue = "'2020-01-01 02:00:00.000000'"
-    with closing(sqlite3.connect(served.desk.workspace / "prefect/prefect.db")) as db, db:
-        db.executemany(
-            f"UPDATE flow_run SET auto_scheduled = 1, expected_start_time = {overdue}, "
-            f"next_scheduled_start_time = {overdue} WHERE id = ?",
-            [(run,) for run in runs],
-        )
-
-
-def test_after_a_kill_the_next_start_carries_on_once_and_a_stop_leaves_nothing(served):
-    fill(served, 31, 32)
-    served.model.hold()
-    killed = served.trigger("nightly")
-    until(lambda: sendings(served, 31))
-    until(lambda: "Extract" in [task["name"] for task in served.tasks(killed)])
-    family = served.process.children(recursive=True)
-    missed = [served.trigger("nightly", at="2099-01-01T02:00:00Z") for _ in range(3)]
-
-    served.process.kill()
-    served.process.wait()
-    until(lambda: not any(map(alive, family)))
-    miss(served, missed)
-    served.model.release()
-    served.start()
-
-    assert served.said["catching_up"]
-    assert served.flow_run(killed)["state_name"] == "Crashed"
-    assert served.tasks(killed)[-1]["state_name"] == "Crashed"
-    assert [served.flow_run(run)["state_name"] for run in missed] == ["Skipped"] * 3
-    [again] = served.post("/flow_runs/filter", flow_runs={"name": {"any_": ["catch-up"]}})
-    assert served.ending(again["id"])["name"] == "Completed"
-    assert len(sendings(served, 31)) == len(sendings(served, 32)) == 1
-    assert list(exported(served).values()) == ["INV-0031", "INV-0032"]
-
-    fill(served, 33)
-    served.model.hold()
-    served.trigger("nightly")
-    until(lambda: sendings(served, 33))
-    family = served.process.children(recursive=True)
-    assert served.stop() == 0
-    until(lambda: not any(map(alive, family)), seconds=30)

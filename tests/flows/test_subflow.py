@@ -1,9 +1,5 @@
 """`manual`, called from a flow of the user's own."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
 pytestmark = pytest.mark.xdist_group("prefect")
@@ -27,13 +23,11 @@ parent()
 """
 
 
-def test_the_caller_gets_the_summary_and_prefect_does_not(served, desk):
+def test_the_caller_gets_the_summary_and_prefect_does_not(served, desk, attached):
     desk.write("inbox/acme/bill.txt", "Invoice number: WOMBAT-1\nTotal: EUR 5.00")
     desk.settings("[prefect]\nhide_paths = true")
     home = desk.folder / "prefect"
-    own = {"PREFECT_HOME": str(home), "PREFECT_RESULTS_PERSIST_BY_DEFAULT": "true"}
-    env = os.environ | served.client_env | own
-    printed = subprocess.check_output([sys.executable, "-c", PARENT], env=env, text=True)
+    printed, _ = attached("-c", PARENT, PREFECT_RESULTS_PERSIST_BY_DEFAULT="true").communicate()
     assert printed.splitlines() == ["complete WOMBAT-1 5.00 EUR", "partial acme/numbat.pdf"]
     assert served.latest()["state_name"] == "Partial" and not served.latest()["state"]["data"]
     assert not (served.stores("WOMBAT") or served.stores("numbat") or list(home.glob("storage/*")))

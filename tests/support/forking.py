@@ -1,22 +1,28 @@
 """Real processes, forked from one that has the imports done, so that they start at once."""
 
 import atexit
-import multiprocessing
+import multiprocessing.forkserver
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from sourcemark.cli import main
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    [
-        "support.simulation",
-        "sourcemark.batches.dispatcher",
-        "sourcemark.ingest.readers.text.plain",
-        "alembic.command",
-        "genai_prices",
-    ]
-)
+_LOADED = [
+    "support.simulation",
+    "sourcemark.batches.dispatcher",
+    "sourcemark.ingest.readers.text.plain",
+    "alembic.command",
+    "genai_prices",
+]
+PROCESSES.set_forkserver_preload(_LOADED)
+
+
+def load_too(*modules):
+    """Only a saving, which is lost if a process was forked before."""
+    PROCESSES.set_forkserver_preload([*_LOADED, *modules])
+    multiprocessing.forkserver.ensure_running()
 
 
 def _command(words, folder, env, stdout, stderr):
@@ -25,14 +31,19 @@ def _command(words, folder, env, stdout, stderr):
     os.environ.update(env)
     os.dup2(stdout.fileno(), 1)
     os.dup2(stderr.fileno(), 2)
+    if prefect := sys.modules.get("prefect.context"):  # it read its settings as it was imported
+        prefect.refresh_global_settings_context()
     try:
-        main(words, prog_name="python -m sourcemark")
+        if words[0] == "-c":
+            exec(words[1], {"__name__": "script"})
+        else:
+            main(words, prog_name="python -m sourcemark")
     finally:
         atexit._run_exitfuncs()  # a forked process skips them, and Prefect's send its last events
 
 
 class Forked:
-    """The command line in such a process, with as much of `subprocess.Popen` as tests use."""
+    """The command line, or `-c` and a script, in such a process, like a `subprocess.Popen`."""
 
     def __init__(self, *words):
         ours, theirs = zip(*(PROCESSES.Pipe(duplex=False) for _ in range(2)), strict=True)

@@ -10,11 +10,15 @@ from contextlib import suppress
 import httpx
 import psutil
 
-from support.desk import COMMAND
+from support.desk import COMMAND, bill
 
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
-# No flow uses a block, so the server need not register their types.
-_LEAN = {"PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"}
+# No test uses a block or an automation, or waits for one of these services, which poll.
+_LEAN = {"PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"} | {
+    f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false"
+    for name in ("TRIGGERS", "SCHEDULER", "LATE_RUNS", "PAUSE_EXPIRATIONS", "CANCELLATION_CLEANUP")
+}
+MARKER = "Zanzibar-Quokka"
 
 
 def until(condition, seconds=120):
@@ -22,7 +26,7 @@ def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.3)
+        time.sleep(0.5)
     return result
 
 
@@ -88,6 +92,19 @@ class Served:
         state = {"type": "SCHEDULED", "state_details": {"scheduled_time": at}}
         return self.post(route, parameters=parameters, state=state)["id"]
 
+    def press(self, run, button):
+        """What the UI sends for Cancel and Retry."""
+        cancel, retry = {"type": "CANCELLING"}, {"type": "SCHEDULED", "name": "AwaitingRetry"}
+        state = {"Cancel": cancel, "Retry": retry}[button]
+        self.post(f"/flow_runs/{run}/set_state", state=state, force=True)
+
+    def history(self, run):
+        states = self._call("GET", f"/flow_run_states/?flow_run_id={run}")
+        return [each["name"] for each in states]
+
+    def named(self, name):
+        return self.post("/flow_runs/filter", flow_runs={"name": {"any_": [name]}})
+
     def flow_run(self, run):
         return self._call("GET", f"/flow_runs/{run}")
 
@@ -121,3 +138,21 @@ class Served:
         """Whether the text is anywhere in Prefect's folder: its database, its journal or a file."""
         files = (self.desk.workspace / "prefect").rglob("*")
         return any(text.encode() in file.read_bytes() for file in files if file.is_file())
+
+
+def fill(served, *numbers):
+    for number in numbers:
+        text = f"{bill(number)}Note: {MARKER}\n"
+        served.desk.write(served.inbox / f"acme/bill-{number}.txt", text)
+
+
+def sendings(served, number):
+    return [call for call in served.model.calls if f"INV-{number:04}" in call.text]
+
+
+def exported(served, name="latest.jsonl"):
+    lines = (served.desk.workspace / "exports" / name).read_text().splitlines()
+    findings = map(json.loads, lines)
+    return {
+        each["document"]: each["value"] for each in findings if each["field"] == "invoice_number"
+    }
