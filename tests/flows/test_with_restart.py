@@ -1,4 +1,7 @@
-"""Cancel, Retry, a kill and a stop: what starts again, and what does not."""
+"""Cancel, Retry, a kill and a stop: what starts again, and what does not.
+
+The last test stops the shared server, so this file is named to come last.
+"""
 
 import sqlite3
 from contextlib import closing
