@@ -25,6 +25,7 @@ _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _CELL = re.compile(r"(?:[A-Z] {1,3}){5,}[A-Z]\b|[^\s|]+(?: {1,2}[^\s|]+)*")
 _CAPITALS = re.compile(r"[^a-z]{8,110}(?= )")
 _CODE = re.compile(r"\S*\d\S*")
+_BULLET = re.compile(r"[-*•] .*[^-*•]")
 _NUMBER = re.compile(r"\d\S* \Z")
 _AMOUNT = re.compile(r"(?<![\d.,])\d[\d,]*[.,]\d\d(?![.,]?\d)")
 
@@ -151,6 +152,11 @@ def _weigh(
     subject = before[:1] == ["subjects"] and ":" in cell[: title.start]
     before = [each for each in before if not (subject and each == "subjects")]
     tail = cell[title.end :]
+    if _BULLET.fullmatch(cell) or (
+        key_of(cell[title.start : title.end]) in phrases("sorts.words.registers")
+        and (":" in tail or _CODE.search(tail))
+    ):
+        return (), 0
     dated = next((each.start for each in rest if each.start > title.start), 0)
     named = {sort for each in hits if isinstance(each.meaning, tuple) for sort in each.meaning}
     if "/" in cell and {"invoice", "credit_note"} <= {sort.known for sort in named}:

@@ -136,6 +136,19 @@ def test_thanks_for_a_payment_are_no_invoice():
     assert read(HEAD + text)["kind"].value is None
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Handelsregister HRB 1234",
+        "Company register: Companies House",
+        "Please send:\n- Certificate of incorporation",
+        "Passport application form",
+    ],
+)
+def test_a_letter_or_a_form_is_not_the_paper_that_it_names(line):
+    assert read(HEAD + line, load_spec("kyc"))["kind"].value is None
+
+
 def test_a_credit_note_does_not_take_the_number_of_its_invoice():
     found = read(f"{HEAD}Credit Note\nInvoice number: INV-1\nTotal credit: £12.00")
     assert found["invoice_number"].confidence != "established"
