@@ -1,25 +1,33 @@
 """Checking a pasted attribution against a case: an id, a line of an export, or a cited claim."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import orjson
 
 from sourcemark.audit.checks import AuditCheck, broken, judged
 from sourcemark.audit.explain import explain
-from sourcemark.audit.verify import claims
+from sourcemark.audit.verify import claims, copies
 from sourcemark.cases import review
-from sourcemark.cases.claims import findings
+from sourcemark.cases.claims import figures, findings
 from sourcemark.cases.report import build
+from sourcemark.cases.timeline import mentions_in
+from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.findings import Pointer
+from sourcemark.domain.findings import Finding, Pointer
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.values import display
-from sourcemark.extract.proof.places import Locator
+from sourcemark.domain.values import display, to_json
+from sourcemark.exports.findings import sheets
+from sourcemark.exports.text import title
+from sourcemark.extract.content import Content
+from sourcemark.extract.proof.places import Locator, Place
 from sourcemark.ledger.database import Db, Ledger
+from sourcemark.ledger.queries import documents
+from sourcemark.ledger.queries.findings import of_run
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store import runs
@@ -30,9 +38,10 @@ _ID = re.compile(r"\b(?:sm-[0-9a-f]{20}|[0-9a-f]{20}(?:-[0-9a-f]{10}(?:-\d+)?)?)
 _QUOTED = re.compile(r'[“"«]\s*([^“”"«»]+?)\s*[”"»]')
 _PAGE = re.compile(r"\b(?:page|p\.)\s*(\d{1,5})\b", re.IGNORECASE)
 _ID_KEYS = ("id", "source_id", "source_ids", "finding_ids", "custom_id")
+_COPY = AuditCheck("copy", "verified", "", "it is as this case's report or export has it")
 _NOTHING = (
-    "it cites nothing that can be checked; paste an id, a line of an export, a claim from a "
-    "report, or a sentence with the ids of its sources"
+    "it is no line of this case's report or exports as they stand, and it cites nothing that can "
+    "be checked; copy a whole line, or add the name or id of a source"
 )
 
 
@@ -59,10 +68,18 @@ class AttributionChecker:
     run: Run
     case: str
 
+    @cached_property
+    def _report(self) -> Record:
+        return build.of_case(self.db, self.run, self.case)
+
     def check(self, pasted: str) -> AttributionResult:
-        pasted = pasted.strip().removesuffix(",")
+        line, pasted = pasted.strip("\r\n"), pasted.strip().removesuffix(",")
         if not pasted.startswith("{"):
-            return self._of_entries(_from_prose(pasted))
+            if rows := copies.rows_in(pasted, self._report):
+                return self._of_copy(name for row in rows for name in row.ids)
+            if pairs := list(copies.sheet_rows(line, self._exports())):
+                return self._of_nearest(pairs)
+            return self._of_entries(_from_prose(self._with_ids(pasted)))
         try:
             entries = orjson.loads(pasted)
         except orjson.JSONDecodeError:
@@ -71,11 +88,48 @@ class AttributionChecker:
             )
         if "sources" in entries or "call_id" in entries:
             return self._of_investigation(entries)
-        return self._of_entries(entries)
+        own = [*copies.objects_in(self._report | {"rejected": []})]
+        own += (record for export in self._exports() for record in export.records)
+        alike = [(entries, each) for each in own if entries and _is_like(entries, each)]
+        return self._of_nearest(alike) if alike else self._of_entries(entries)
+
+    def _exports(self) -> Iterator[sheets.Sheets]:
+        """As they are, and as they were before any decision that took no value away."""
+        spec, now = runs.spec_of(self.db, self.run), list(of_run(self.db, self.run, case=self.case))
+        listed = list(documents.of_run(self.db, self.run, pages=False, case=self.case))
+        before = [
+            own | {"decision": None, "machine": None} if _stands(own["value"], each) else each
+            for each, own in zip(now, map(as_answered, now), strict=True)
+        ]
+        for every in (now, before):
+            yield sheets.of_findings(spec, every)
+            yield from (sheets.wide(spec, every, listed, apart=apart) for apart in (False, True))
+
+    def _of_copy(self, names: Iterable[str]) -> AttributionResult:
+        checked, cited = AttributionResult([_COPY]), list(dict.fromkeys(filter(None, names)))
+        for name in cited[:_MOST_IDS]:
+            self._resolve(name, checked)
+        if cited[_MOST_IDS:]:
+            rest = f"only the first {_MOST_IDS} of its sources were followed to their files"
+            checked.links.append(AuditCheck("id", "changed", "", rest))
+        return checked
+
+    def _of_nearest(self, pairs: list[tuple[Record, Record]]) -> AttributionResult:
+        given, own = min(pairs, key=lambda p: sum(p[0][key] != p[1][key] for key in p[0]))
+        checked = self._of_copy(_names({key: own.get(key) for key in _ID_KEYS}))
+        if differing := [key for key in given if given[key] != own[key]]:
+            checked.links[:1] = (_differs(key, given, own, key == "document") for key in differing)
+        return checked
+
+    def _with_ids(self, text: str) -> str:
+        """A document's name cites it as its id does."""
+        for each in sorted(self._report["sources"], key=lambda each: -len(each["document"])):
+            names = (each["document"], each["document"].removeprefix(f"{self.case}/"))
+            text = figures.without(text, names, f" {each['source_id']} ")
+        return text
 
     def _of_entries(self, entries: Mapping[str, Any]) -> AttributionResult:
-        given = [entries.get(key) or [] for key in _ID_KEYS]
-        names = [str(n) for each in given for n in (each if isinstance(each, list) else [each])]
+        names = _names(entries)
         if not names or len(set(names)) > _MOST_IDS:
             why = f"it cites more than {_MOST_IDS} ids; check it in parts" if names else _NOTHING
             return AttributionResult([broken("attribution", "", why)])
@@ -107,41 +161,73 @@ class AttributionChecker:
         self, entries: Mapping[str, Any], stories: list[Record]
     ) -> Iterator[AuditCheck]:
         sources = list({d["source_id"]: None for story in stories for d in story["documents"]})
+        named = {story["finding"]["id"] for story in stories if story["finding"]}
+        every = build.sources_of(self.db, self.run, self.case)
+        cited = [
+            each for source in every if source.source_id in sources for each in source.findings
+        ]
         if entries.get("id") and (finding := stories[0]["finding"]):
             yield from _compared(entries, finding)
+            if entries.get("value") is not None:  # a rerun may have replaced it
+                yield _stated(entries, cited)
         else:
-            quotes = entries.get("quotes") or [entries.get("quote")]
-            for quote in filter(None, quotes if isinstance(quotes, list) else [quotes]):
-                yield self._quoted(str(quote), entries.get("page"), sources)
+            # A claim that cites findings or pages must rest on those.
+            pages = {str(page) for page in _listed(entries.get("page"))}
+            cited = [each for each in cited if each.id in named or not named]
+            for idle in sorted(set(sources) - {name[:20] for name in named}) if named else ():
+                yield broken("id", idle, f"none of the findings that it cites is from {idle}")
+            for quote in _listed(entries.get("quotes") or entries.get("quote")):
+                yield self._quoted(str(quote), pages, sources)
+            if pages:
+                cited = [each for each in cited if str(_page(each)) in pages]
+                if not (cited or entries.get("quotes") or entries.get("quote")):
+                    yield broken("page", "", f"nothing that it cites is on page {min(pages)}")
             if entries.get("value") is not None:
-                yield _stated(entries, stories)
+                yield _stated(entries, cited)
         text = entries.get("text") or entries.get("claim")
         if isinstance(text, str) and any(map(str.isalnum, text)):
-            yield self._borne_out(text, sources, stories)
+            yield self._borne_out(text, cited, sources)
 
-    def _quoted(self, quote: str, page: object, sources: list[str]) -> AuditCheck:
+    def _quoted(self, quote: str, pages: set[str], sources: list[str]) -> AuditCheck:
+        where = f"on page {min(pages)} of a source" if pages else "in a source"
+        fault = f"is not {where} that it cites"
         for source in sources:
-            if opened := review.open_document(self.db, self.run, source):
-                locator = Locator(review.content(self.db, opened))
-                places = locator.places(Pointer(page if type(page) is int else 0, quote, ""))
-                if places and (page is None or str(places[0].page) == str(page)):
-                    where = f"page {places[0].page} of {opened.document.path}"
+            if not (opened := review.open_document(self.db, self.run, source)):
+                continue
+            content = review.content(self.db, opened)
+            locator = Locator(content)
+            asked = [int(page) for page in pages if page.isdecimal()] or [0]
+            for place in (p for page in asked for p in locator.places(Pointer(page, quote, ""))):
+                if pages and str(place.page) not in pages:
+                    continue
+                if _cuts_a_value(content, place):
+                    fault = "is cut short: the value goes on in the document"
+                elif _only_overruled(opened.document.findings, place):
+                    fault = "states a value that a person has rejected or corrected"
+                else:
+                    where = f"page {place.page} of {opened.document.path}"
                     return AuditCheck("quote", "verified", source, f"“{quote}” is on {where}")
-        where = "in a source" if page is None else f"on page {page} of a source"
-        return broken("quote", "", f"“{quote}” is not {where} that it cites")
+        return broken("quote", "", f"“{quote}” {fault}")
 
-    def _borne_out(self, text: str, sources: list[str], stories: list[Record]) -> AuditCheck:
-        spec, every = (
-            runs.spec_of(self.db, self.run),
-            build.sources_of(self.db, self.run, self.case),
-        )
-        if named := {story["finding"]["id"] for story in stories if story["finding"]}:
-            for source in every:  # a claim that cites findings must rest on those
-                if any(name.startswith(source.source_id) for name in named):
-                    source.findings[:] = [each for each in source.findings if each.id in named]
-        _, rejected = findings.from_synthesis(spec, every, [{"text": text, "source_ids": sources}])
-        if rejected:
-            return broken("figures", "", rejected[0]["reason"])
+    def _borne_out(self, text: str, cited: list[CaseFinding], sources: list[str]) -> AuditCheck:
+        label, colon, rest = (each.strip().casefold() for each in text.partition(":"))
+        leaves = runs.spec_of(self.db, self.run).leaves
+        fields = [name for name in leaves if colon and label in (name, title(name).casefold())]
+        cited = [each for each in cited if not fields or each.finding.field in fields]
+        found = [each for each in cited if each.current.status == "found"]
+        # A corrected name may hold the one that it replaced.
+        others = figures.without(text.casefold(), map(_said, found))
+        for each in cited:
+            was = display(each.finding.value).casefold()
+            if _overruled(each) and figures.without(others, [was]) != others:
+                why = f"a person has rejected or corrected {display(each.finding.value)}"
+                return broken("value", "", why)
+        stray = findings.unsupported(text, found, names=[*sources, *leaves])
+        if not stray and fields and others == text.casefold() and not figures.has_figure(rest):
+            stray = [f"that {label}"]
+        if stray:
+            why = f"no finding of the sources and pages that it cites has {', '.join(stray)}"
+            return broken("figures", "", why)
         held = "each figure and date in it is that of a cited finding; its wording is not checked"
         return AuditCheck("figures", "verified", "", held)
 
@@ -172,13 +258,64 @@ class AttributionChecker:
         return tried[0] if tried else AttributionResult([none])
 
 
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [] if given in (None, "") else [given]
+
+
+def _names(entries: Mapping[str, Any]) -> list[str]:
+    return [str(name) for key in _ID_KEYS for name in _listed(entries.get(key))]
+
+
+def _is_like(entries: Record, own: Record) -> bool:
+    """Whether it is that object or a part of it, or else an altered copy of it."""
+    if not entries.keys() <= own.keys():
+        return False
+    same = {key for key in entries if entries[key] == own[key]}
+    whole = entries.keys() == own.keys() and "source_id" in same and "id" not in own
+    return whole or same == entries.keys() or same >= {"text", "source_ids"}
+
+
+def _stands(value: Any, finding: Record) -> bool:
+    return value in (None, finding["value"])
+
+
+def _page(finding: CaseFinding) -> int | None:
+    return finding.current.citation.page if finding.current.citation else None
+
+
+def _said(finding: CaseFinding) -> str:
+    return display(finding.current.value).casefold()
+
+
+def _overruled(finding: CaseFinding) -> bool:
+    return finding.finding.value not in (None, finding.current.value)
+
+
+def _cuts_a_value(content: Content, place: Place) -> bool:
+    text, touched = content.page(place.page).text, mentions_in(content, *place)
+    edges = (text[at - 1 : at + 1] for at in place[1:] if 0 < at < len(text))
+    in_part = any(each.start < place.start or each.end > place.end for each in touched)
+    return in_part or any(map(str.isalnum, edges))
+
+
+def _only_overruled(every: Iterable[CaseFinding], place: Place) -> bool:
+    """Whether the place holds a value that a person took away, and none that stands."""
+
+    def touches(finding: Finding) -> bool:
+        at = finding.citation
+        here = at and at.page == place.page and finding.value is not None
+        return bool(at and here and (at.start or 0) < place.end and place.start < (at.end or 0))
+
+    own = [each for each in every if touches(each.finding) or touches(each.current)]
+    return bool(own) and not any(touches(each.current) for each in own)
+
+
 def _from_prose(text: str) -> Record:
     rest = _ID.sub(" ", text)
-    page = _PAGE.search(_QUOTED.sub(" ", rest))
     return {
         "source_ids": [name.lower() for name in _ID.findall(text)],
         "quotes": _QUOTED.findall(rest),
-        "page": int(page[1]) if page else None,
+        "page": _PAGE.findall(_QUOTED.sub(" ", rest)),
         "text": _PAGE.sub(" ", _QUOTED.sub(" ", rest)),
     }
 
@@ -188,25 +325,26 @@ def _compared(entries: Mapping[str, Any], finding: Record) -> Iterator[AuditChec
     before = as_answered(finding)
     # A rename or a later decision does not make an exported line false.
     movable = {"document", "custom_id"} | (set() if entries.get("decision") else {"decision"})
-    if not entries.get("machine"):
+    if not entries.get("machine") and _stands(entries.get("value"), finding):
         movable |= {"machine", *(key for key in shared if entries[key] == before[key])}
     differing = [key for key in shared if entries[key] != finding[key]]
-    for key in differing:
-        detail = f"its {key} is {dumps(entries[key])}, but the ledger has {dumps(finding[key])}"
-        yield AuditCheck(key, "changed" if key in movable else "broken", "", detail)
+    yield from (_differs(key, entries, finding, key in movable) for key in differing)
     if same := [key for key in shared if key not in differing]:
         yield AuditCheck(
             "finding", "verified", "", f"these are as the ledger has them: {', '.join(same)}"
         )
 
 
-def _stated(entries: Mapping[str, Any], stories: list[Record]) -> AuditCheck:
-    value = entries["value"]
+def _differs(key: str, given: Mapping[str, Any], own: Record, harmless: bool) -> AuditCheck:
+    detail = f"its {key} is {dumps(given[key])}, but the ledger has {dumps(own[key])}"
+    return AuditCheck(key, "changed" if harmless else "broken", "", detail)
+
+
+def _stated(entries: Mapping[str, Any], cited: list[CaseFinding]) -> AuditCheck:
     held = any(
-        value in (finding["value"], display(finding["value"]))
-        for story in stories
-        for finding in story["findings"]
-        if entries.get("field") in (None, finding["field"])
+        entries["value"] in (to_json(each.current.value), display(each.current.value))
+        for each in cited
+        if entries.get("field") in (None, each.current.field)
     )
     said = "a finding of that source has this value", "no finding of that source has this value"
     return judged("value", "", held, *said)

@@ -17,7 +17,7 @@ from sourcemark.ledger.store.runs import MEMBERS, Run
 _AT_ONCE = 200
 
 
-def of_run(db: Db, run: Run, *, pages: bool = True) -> Iterator[Record]:
+def of_run(db: Db, run: Run, *, pages: bool = True, case: str | None = None) -> Iterator[Record]:
     """In the run's order. Without `pages`, which takes each document's text, that key is null."""
     spec, d, f = runs.spec_of(db, run), t.documents.c, t.findings.c
     shown = (f.proof_id == t.members.c.proof_id) & (f.position == 0) & (f.field == KIND)
@@ -31,9 +31,9 @@ def of_run(db: Db, run: Run, *, pages: bool = True) -> Iterator[Record]:
         .where(t.members.c.run_id == run.id)
         .order_by(t.members.c.position)
     )
-    rows = db.execute(query).all()
+    rows = db.execute(query if case is None else query.where(d.case == case)).all()
     first = {row.source_id: row.path for row in sorted(rows, key=lambda row: -row.copy)}
-    copied = {each["document"]: each for each in flags.listed(db, run, "duplicate")}
+    copied = {each["document"]: each for each in flags.listed(db, run, "duplicate", case=case)}
     originals = {each["duplicate_of"] for each in copied.values()}
     for row in rows:
         if first[row.source_id] != row.path and row.path not in originals:
