@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.values import from_json
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff
@@ -26,6 +27,28 @@ _MODEL_OPTIONS = ("endpoint", "model", "fallback_model", "effort")
 class _Side:
     run: Run
     spec: Spec
+    members: Sequence[ComparedDocument]
+
+    @cached_property
+    def files(self) -> set[tuple[str, str]]:
+        return {(each.case, each.file) for each in self.members}
+
+    @cached_property
+    def source_ids(self) -> set[str]:
+        return {each.source_id for each in self.members}
+
+    @cached_property
+    def policies(self) -> set[str]:
+        return {self.spec.policy, *(kind.policy for kind in self.spec.kinds)} - {""}
+
+    @cached_property
+    def questions(self) -> tuple[str, str]:
+        """What the spec asks of a document, apart from its policies and periods."""
+        kinds = tuple(
+            replace(kind, policy="", fields=tuple(replace(f, period=None) for f in kind.fields))
+            for kind in self.spec.kinds
+        )
+        return replace(self.spec, policy="", kinds=kinds).fields_version, self.spec.pictures
 
     @property
     def answerer(self) -> tuple[Any, ...]:
@@ -37,8 +60,10 @@ class _Side:
 
 def changes(db: Db, before: Run, after: Run) -> Iterator[Change]:
     """Stream the values that differ, in the later run's order, and then the verdicts."""
-    old, new = (_Side(run, runs.spec_of(db, run)) for run in (before, after))
-    pairs = _paired(diff.members(db, before.id), diff.members(db, after.id))
+    old, new = (
+        _Side(run, runs.spec_of(db, run), diff.members(db, run.id)) for run in (before, after)
+    )
+    pairs = _paired(old.members, new.members)
     unlike = [(a, b) for a, b in pairs if not (a and b and a.proof_id == b.proof_id)]
     causes: dict[str, set[str]] = defaultdict(set)  # of changes to each case's values
     for chunk in chunks(unlike, _DOCUMENTS_AT_ONCE):
@@ -49,7 +74,7 @@ def changes(db: Db, before: Run, after: Run) -> Iterator[Change]:
                 yield change
     for a, b in pairs:
         if not (a and b and (a.source_id, a.published) == (b.source_id, b.published)):
-            causes[_either(a, b).case].add("file")
+            causes[_either(a, b).case].add(_file_or_cut(old, new, (a, b)))
     yield from _of_verdicts(db, old, new, causes)
 
 
@@ -85,6 +110,10 @@ def _of_document(
         _findings(side.spec, member, stated) for side, member in zip((old, new), pair, strict=True)
     )
     document = _either(*pair)
+    kinds = [
+        own[KIND, None].value if side.spec.sorts and own else side.spec.kind
+        for side, own in ((old, was), (new, now))
+    ]
     for field, row in now | was:
         a, b = was.get((field, row)), now.get((field, row))
         if _saying(old.spec, a) == _saying(new.spec, b):
@@ -98,7 +127,7 @@ def _of_document(
             "change": "changed" if a and b else "added" if b else "removed",
             "before": _shown(pair[0], a),
             "after": _shown(pair[1], b),
-            "causes": _causes(old, new, pair, field),
+            "causes": _causes(old, new, pair, field, other_kind=kinds[0] != kinds[1]),
         }
 
 
@@ -132,21 +161,43 @@ def _shown(member: ComparedDocument | None, finding: Stated | None) -> dict[str,
     }
 
 
-def _causes(old: _Side, new: _Side, pair: Pair, name: str) -> list[str]:
+def _file_or_cut(old: _Side, new: _Side, pair: Pair) -> str:
+    """It is the cut if both runs have the file, and only one of them has this part of it."""
+    recut = all(
+        (own.case, own.file) in other.files and own.source_id not in other.source_ids
+        for own, other in zip(pair, (new, old), strict=True)
+        if own
+    )
+    return "cut" if recut else "file"
+
+
+def _of_runs(old: _Side, new: _Side) -> dict[str, bool]:
+    """Whether each input that all documents share differs. Only a model reads the policy."""
+    learned = [side.run.options.get("learned") for side in (old, new)]
+    modelled = old.run.asks_model or new.run.asks_model
+    return {
+        "policy": modelled and old.policies != new.policies,
+        "model": old.answerer != new.answerer,
+        "learned_model": all(learned) and learned[0] != learned[1],
+    }
+
+
+def _causes(old: _Side, new: _Side, pair: Pair, name: str, *, other_kind: bool) -> list[str]:
     """Every input of the finding that differs; if none does, whatever must have."""
     before, after = pair
     if not (before and after):
-        return ["file"]
-    modelled = bool(old.answerer or new.answerer)
-    respecified = old.spec.fields_version != new.spec.fields_version
-    fields = [{each.name: each for each in side.spec.fields} for side in (old, new)]
-    own = fields[0].get(name.partition(".")[0]) != fields[1].get(name.partition(".")[0])
-    same_file = before.source_id == after.source_id
+        return [_file_or_cut(old, new, pair)]
+    modelled = old.run.asks_model or new.run.asks_model
+    respecified = old.questions != new.questions
+    own = [f for side in (old, new) for f in side.spec.fields if f.name == name.partition(".")[0]]
+    same_entry = len(own) == 2 and replace(own[0], period=own[1].period) == own[1]
     differing = {
-        "file": not same_file,
+        _file_or_cut(old, new, pair): before.source_id != after.source_id,
         # A model sees the whole spec, but the rules go mostly by the field's own entry.
-        "spec": respecified and (modelled or own),
-        "model": old.answerer != new.answerer,
+        "spec": respecified and (modelled or not same_entry),
+        "kind": other_kind and name != KIND,
+        "period": len(own) == 2 and own[0].period != own[1].period,
+        **_of_runs(old, new),
         "locale": before.locale != after.locale,
         "software": before.software != after.software
         and None not in (before.proof_id, after.proof_id),
@@ -156,21 +207,25 @@ def _causes(old: _Side, new: _Side, pair: Pair, name: str) -> list[str]:
         return causes or ["spec"]
     if before.reading_id != after.reading_id:
         return ["reading"]
+    if name == KIND and before.given_kinds != after.given_kinds:
+        return ["kind"]
     return ["model" if modelled else "software"]
 
 
 def _of_verdicts(db: Db, old: _Side, new: _Side, by_case: dict[str, set[str]]) -> Iterator[Change]:
     was, now = (diff.verdicts_of(db, side.run.id) for side in (old, new))
-    asked = [(side.spec.fields_version, side.spec.verdict) for side in (old, new)]
+    asked = [(side.questions, side.spec.verdict) for side in (old, new)]
     shared = {"spec"} if asked[0] != asked[1] else set()
-    shared |= {"model"} if old.answerer != new.answerer else set()
+    shared |= {cause for cause, differs in _of_runs(old, new).items() if differs}
     for case in sorted(was | now):
         a, b = was.get(case), now.get(case)
         if a and b and (a.status, a.verdict) == (b.status, b.verdict):
             continue
         causes = shared | by_case.get(case, set())
         if not causes and a and b and a.dossier and b.dossier and a.dossier != b.dossier:
-            causes = {"spec" if _comparing(old.spec) != _comparing(new.spec) else "findings"}
+            fields = list(zip(old.spec.fields, new.spec.fields, strict=True))
+            causes = {"spec" for f, g in fields if f.scope != g.scope}
+            causes = causes | {"period" for f, g in fields if f.period != g.period} or {"findings"}
         yield {
             "kind": "verdict",
             "case": case,
@@ -182,7 +237,3 @@ def _of_verdicts(db: Db, old: _Side, new: _Side, by_case: dict[str, set[str]]) -
             "after": b and {"status": b.status, "value": b.verdict},
             "causes": sorted(causes or {"model"}),
         }
-
-
-def _comparing(spec: Spec) -> list[tuple[str, str | None]]:
-    return [(field.scope, field.period) for field in spec.fields]

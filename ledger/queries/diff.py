@@ -22,6 +22,8 @@ class ComparedDocument(NamedTuple):
     published: str | None
     reading_id: int
     proof_id: int | None  # None while pending
+    given_kinds: str | None  # by a person
+    file: str  # the hash of the file that it is, or is cut from
     software: str  # the versions of the reader and the normaliser
 
 
@@ -45,9 +47,11 @@ def members(db: Db, run_id: int) -> list[ComparedDocument]:
         select(
             t.members.c.position, *(t.documents.c[name] for name in ComparedDocument._fields[1:8])
         )
-        .add_columns(t.members.c.proof_id, t.readings.c.reader, t.proofs.c.normaliser)
+        .add_columns(t.members.c.proof_id, t.jobs.c.kinds, t.readings.c.sha256)
+        .add_columns(t.readings.c.reader, t.proofs.c.normaliser)
         .join_from(t.members, t.documents, t.documents.c.id == t.members.c.document_id)
         .join(t.readings, t.readings.c.id == t.documents.c.reading_id)
+        .join(t.jobs, t.jobs.c.id == t.members.c.job_id)
         .outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id)
         .where(t.members.c.run_id == run_id)
         .order_by(t.members.c.position)

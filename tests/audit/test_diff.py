@@ -1,7 +1,9 @@
 """What changed between two runs, and why."""
 
 from sourcemark.testing import default_reply
+from support import paper
 from support.clients import FIELDS, check, file, two_clients
+from support.pages import Analyst, served
 
 
 def changes(desk, *names):
@@ -50,6 +52,28 @@ def test_the_spec_or_the_locale_is_the_cause(desk):
     assert changes(desk) == [("calm/form.txt", "made", "added", ["spec"])]
     desk.run(locale="en_GB")
     assert changes(desk) == [("calm/form.txt", "made", "changed", ["locale"])]
+
+
+def test_the_specs_kind_is_a_cause_and_a_policy_that_no_model_reads_is_none(desk):
+    two_clients(desk)
+    desk.run()
+    desk.write("policy.md", "Another policy.")
+    desk.write("spec.toml", 'kind = "accounts"\n' + FIELDS.replace('period = "financial_year"', ""))
+    file(desk, "torn/report", "Company: Torn SA\nRevenue: EUR 4.3 billion")
+    desk.run()
+    assert changes(desk) == [("torn/report.txt", "revenue", "changed", ["file", "kind", "period"])]
+
+
+def test_a_moved_cut_is_the_cause(desk):
+    bills = (paper.lines("INVOICE", f"Invoice no: A-{n}", "Total: EUR 5.00") for n in (101, 102))
+    desk.write("inbox/acme/scan.pdf", paper.pdf(*bills))
+    desk.run()
+    with served(desk.workspace) as review:
+        analyst = Analyst(review)
+        page = analyst.open(f"/documents/{desk.findings()[0]['source_id']}/cuts")
+        analyst.decide(page, "select", starts=[])
+    desk.run()
+    assert {cause for *_, causes in changes(desk) for cause in causes} == {"cut"}
 
 
 def test_another_model_is_the_cause(desk, server):

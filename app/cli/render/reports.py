@@ -58,7 +58,7 @@ def show_changes(before: Run, after: Run, changes: Iterable[Change]) -> None:
     rows: dict[str, list[tuple[str, ...]]] = {"value": [], "verdict": []}
     causes: dict[str, Counter[str]] = {"value": Counter(), "verdict": Counter()}
     for change in changes:
-        kind, cause = change["kind"], " and ".join(change["causes"])
+        kind, cause = change["kind"], " and ".join(change["causes"]).replace("_", " ")
         causes[kind][cause] += 1
         if len(rows[kind]) < _MOST_CHANGES:
             field = f"{change['field']} {change['row'] or ''}"
@@ -80,5 +80,5 @@ def _said(side: dict[str, Any] | None) -> str:
         return "(absent)"
     if side["value"] is not None:
         return display(side["value"])
-    candidates = " or ".join(map(display, side.get("candidates", [])[:3]))
+    candidates = " or ".join(map(display, side.get("candidates", [])))
     return f"({side['status'].replace('_', ' ')}) {candidates}"
