@@ -86,7 +86,10 @@ def _checks(
         envelope = envelopes.get(each["request"]["envelope_id"])
         yield from checks.of_request(each, envelope, entries)
         found_hash = partial(pictures.found_hash, db)
-        yield from check_pictures(each["message"], found_hash, checks.request_place(each))
+        # One check for each way in which the request went, and none if it never did.
+        for went in {not own["attempt"]["text_only"] for own in each["attempts"]}:
+            place = checks.request_place(each)
+            yield from check_pictures(each["message"], found_hash, place, sent=went)
     shared = [("envelopes", each) for each in envelopes.values()]
     for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
         yield checks.seal(table, record, entries, table)

@@ -7,10 +7,11 @@ from sourcemark.domain.pictures import pictures_in
 
 
 def check_pictures(
-    message: object, found: Callable[[str], str | None], place: str
+    message: object, found: Callable[[str], str | None], place: str, *, sent: bool = True
 ) -> Iterator[AuditCheck]:
     """`found` gives what the picture of a name hashes to, or None if it is not there."""
     for _, name in pictures_in(str(message))[0]:
         hashed, what = found(name), f"the picture {name[:12]}"
         fault = f"{what} is missing" if hashed is None else f"{what} was changed"
-        yield judged("picture", place, hashed == name, f"{what} is the one that was sent", fault)
+        fate = "is the one that was sent" if sent else "was not sent: the model takes no pictures"
+        yield judged("picture", place, hashed == name, f"{what} {fate}", fault)

@@ -97,7 +97,12 @@ class _Turn:
             if not self._cap.reserve(worst := self._cap.worst(due, envelope)):
                 return False
             [attempt] = attempts.begin(
-                db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
+                db,
+                state.run_id,
+                [(due, worst)],
+                model=envelope.model,
+                batch_id=None,
+                text_only=state.text_only(envelope.model),
             )
         self.in_flight[
             pool.submit(state.call, state.params(envelope, text, jpegs), envelope.model)

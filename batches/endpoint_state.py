@@ -99,6 +99,9 @@ class EndpointState:
                     refused.add(each)
         return [each for each in due if each not in refused]
 
+    def text_only(self, model: str) -> bool:
+        return "image_input" in (self._facts.get(model) or ModelFacts()).lacks
+
     def params(
         self,
         envelope: Envelope,
@@ -109,7 +112,7 @@ class EndpointState:
         """A request as it is sent."""
         facts = self._facts.get(envelope.model) or ModelFacts()
         named, words = pictures_in(text)
-        if named and "image_input" in facts.lacks:
+        if named and self.text_only(envelope.model):
             self._warn_once(f"{envelope.model} takes no pictures, so it sees only a scan's text")
             text = words
         geo = self.client.service.inference_geo

@@ -108,7 +108,12 @@ class Submitter:
                 return True
             batch_id = batches.begin(db, state.run_id, state.client.endpoint, len(chosen), after)
             begun = attempts.begin(
-                db, state.run_id, chosen, model=envelope.model, batch_id=batch_id
+                db,
+                state.run_id,
+                chosen,
+                model=envelope.model,
+                batch_id=batch_id,
+                text_only=state.text_only(envelope.model),
             )
         try:
             remote_id = state.client.create(

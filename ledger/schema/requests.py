@@ -90,6 +90,7 @@ attempts = numbered(
     column("at"),
     column("software"),
     column("worst_nanousd", BigInteger, nullable=True),
+    column("text_only", Boolean, nullable=True),  # the model takes no pictures, so none was sent
     # open, done, excused (the account was at fault) or unsent. The last two use up no try.
     column("state", index=True),
     sealed=("custom_id", "request_id", "run_id", "batch_id", "engine", "retry", "at", "software"),

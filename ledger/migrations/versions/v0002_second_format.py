@@ -139,6 +139,7 @@ def _add_arrivals() -> None:
 
 def _add_pictures() -> None:
     op.add_column("requests", sa.Column("most_tokens", sa.Integer()))
+    op.add_column("attempts", sa.Column("text_only", sa.Boolean()))
     op.create_table(
         "pictures",
         sa.Column("file", sa.Text(), nullable=False),

@@ -34,6 +34,7 @@ def begin(
     *,
     model: str,
     batch_id: int | None,
+    text_only: bool = False,
 ) -> list[Attempt]:
     """Record the intent to send each request, with the most that it could cost."""
     tried: set[int] = set()
@@ -51,6 +52,7 @@ def begin(
             "request_id": due.request_id,
             "retry": due.repair or due.request_id in tried,
             "worst_nanousd": worst,
+            "text_only": text_only or None,
         }
         for due, worst in requests
     ]
