@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sourcemark.batches.cost.estimate import Workload, scenarios
+from sourcemark.batches.cost.estimate import Caching, Workload, scenarios
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.models import POINTER_TOKENS, USUAL_ROWS, pointers
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.wire import message_tokens, prefix_tokens
 from sourcemark.extract.engines import Engine
+from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.costs import dollars
 from sourcemark.ledger.records import Proof
 from sourcemark.ledger.store import jobs, reuse
@@ -17,7 +18,9 @@ from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
+from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.savings import pricer
+from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stages.extract.jobs import needs_of, settled
 from sourcemark.pipeline.stages.read import files
 from sourcemark.pipeline.stored_model import equipped
@@ -26,7 +29,7 @@ from sourcemark.pipeline.stored_model import equipped
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
     """The `estimate` command's JSON."""
     spec, engine = asked.spec, asked.options.model_engine()
-    shared, settings = engine.envelope(spec), asked.settings
+    settings = asked.settings
     warn_of_cost(asked, observer)
     answerer, spared = asked.options.make_engine(), dict[int, Sequence[int]]()
     with (
@@ -38,16 +41,8 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
         unsent = _unsent(context, answerer, spec, [job for _, job in pairs], spared)
         lengths = list(map(message_tokens, unsent))
         with context.ledger.reading() as db:
-            seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
-            geo = settings.service.inference_geo
-            us_only = geo == "us" if geo else attempts.ran_in_us(db, engine.endpoint)
-    work = Workload(
-        requests=len(lengths),
-        shared_tokens=prefix_tokens(shared),
-        input_tokens=sum(lengths),
-        output_tokens=len(lengths)
-        * (seen or min(pointers(spec.for_engines, USUAL_ROWS) * POINTER_TOKENS, shared.max_tokens)),
-    )
+            work, seen = workload(db, asked.options, spec, lengths)
+            cost = priced(db, work, asked.options, settings, engine.model)
     extras = {}
     if asked.options.fallback_engine:
         saved = pricer(asked.options, settings, spec)([n for own in spared.values() for n in own])
@@ -69,14 +64,34 @@ def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
             "output": work.output_tokens,
         },
         "output_basis": "earlier replies" if seen else "the spec's fields",
-        "cost": scenarios(
-            work,
-            engine.model,
-            asked.options.price_list(settings),
-            warm_from=settings.batches.warm_from,
-            us_only=us_only,
-        ),
+        "cost": cost,
     }
+
+
+def workload(
+    db: Db, options: RunOptions, spec: Spec, lengths: Sequence[int]
+) -> tuple[Workload, bool]:
+    """Of messages with that many tokens each; and whether earlier replies gave the output."""
+    engine = options.model_engine()
+    shared = engine.envelope(spec)
+    seen = attempts.mean_output_tokens(db, shared.key, engine.endpoint)
+    reply = seen or min(pointers(spec.for_engines, USUAL_ROWS) * POINTER_TOKENS, shared.max_tokens)
+    count = len(lengths)
+    return Workload(count, prefix_tokens(shared), sum(lengths), count * reply), bool(seen)
+
+
+def priced(
+    db: Db, work: Workload, options: RunOptions, settings: Settings, model: str, hit_rate: float = 1
+) -> dict[str, dict[Caching, str | None]]:
+    geo = settings.service.inference_geo
+    return scenarios(
+        work,
+        model,
+        options.price_list(settings),
+        warm_from=settings.batches.warm_from,
+        us_only=geo == "us" if geo else attempts.ran_in_us(db, options.endpoint or ""),
+        hit_rate=hit_rate,
+    )
 
 
 def _unsent(

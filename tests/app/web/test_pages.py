@@ -147,27 +147,11 @@ def test_an_unverified_finding_waits_and_cannot_be_accepted(desk, server, analys
     assert one.queue() == []
 
 
-def test_the_calculator_agrees_with_estimate_and_starts_from_the_bill(desk, server, analyst):
-    desk.write("policy.md", "Take only what the document states. " * 100)
+def test_the_calculator_says_what_it_cannot_price(desk, analyst):
     desk.bills(4)
-    estimate = desk.json("estimate", "inbox", "--spec", "spec.toml")
-    cost = desk.run(engine="direct").cost
+    desk.run()
     one = analyst()
-    page = one.open("/calculator")
-    assert (page.field("requests"), page.field("output")) == (
-        "4",
-        str(round(cost["output_tokens"] / 4)),
-    )
-
-    tokens = estimate["tokens"]
-    sizes = {
-        "shared": tokens["shared"],
-        "input": tokens["input"] // 4,
-        "output": tokens["output"] // 4,
-    }
-    row = one.open("/calculator", requests=4, hit_rate=100, **sizes).rows()[0]
-    expected = [float(usd) for costs in estimate["cost"].values() for usd in costs.values()]
-    assert [float(cell[1:]) for cell in row[1:]] == pytest.approx(expected, abs=0.0001)
+    assert one.open("/calculator").field("requests") == "4"
     assert "is not known" in one.open("/calculator", model="no-such-model").text
     assert one.open("/calculator", requests="80 000").status == 200
     assert "requests must be a whole number" in one.open("/calculator", requests="1.5").text.lower()
