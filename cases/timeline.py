@@ -8,9 +8,10 @@ from sourcemark.cases.content import content_of
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import case_file
+from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store.documents import get_pages
+from sourcemark.ledger.store.runs import Run
 
 TimelineEvent = dict[str, Any]
 
@@ -18,9 +19,9 @@ TimelineEvent = dict[str, Any]
 _AROUND = 80
 
 
-def of_case(db: Db, case: str) -> list[TimelineEvent]:
-    run_ids = case_file.latest_runs(db, case)
-    filed = case_file.documents(db, case, run_ids)
+def of_case(db: Db, run: Run, case: str) -> list[TimelineEvent]:
+    if not (filed := case_file.documents(db, case, [run.id])):
+        raise cases.unknown(db, run, case)
     contents = (
         (
             document,
@@ -28,7 +29,7 @@ def of_case(db: Db, case: str) -> list[TimelineEvent]:
         )
         for document in filed
     )
-    return events(contents, case_file.findings_in(db, case, run_ids, filed))
+    return events(contents, case_file.findings_in(db, case, [run.id], filed))
 
 
 def events(

@@ -1,10 +1,11 @@
-"""Reruns started from a page. Each goes on in a thread, since a batch may take hours."""
+"""Runs rerun or resumed from a page. Each goes on in a thread, since a batch may take hours."""
 
 import threading
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import carry_on, send_again
 from sourcemark.pipeline.operations.run import existing_context
@@ -17,26 +18,36 @@ _SECONDS_TO_START = 8
 class Rerun(Observer):
     custom_id: str
     run: str
-    source: str
-    reopened: bool = False  # a kind was changed, and `custom_id` is only a name for this work
+    source: str  # empty, if the whole run is resumed
+    reopened: bool = False  # the run has only to go on, and `custom_id` is a name for this work
+    max_cost: str | None = None
     state: str = "sending"  # then "answered", "missing" or "stopped"
     message: str = ""
+    standing: object = None  # of the run when this ended; the message is true only of that
     started: threading.Event = field(default_factory=threading.Event)
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        if not self.reopened:  # whoever changed a kind waits to see its fields
+        if not (self.reopened and self.source):  # whoever changed a kind waits to see its fields
             self.started.set()
 
 
 class Reruns:
-    def __init__(self, workspace: Path) -> None:
-        self._workspace = workspace
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._lock = threading.Lock()
         self._every: dict[str, Rerun] = {}
 
     def of_run(self, name: str) -> list[Rerun]:
+        """Those under way, and those since whose end nothing has happened to the run."""
+        standing = self._standing(name)
         with self._lock:
-            return [each for each in self._every.values() if each.run == name]
+            own = [each for each in self._every.values() if each.run == name]
+        return [each for each in own if each.standing in (None, standing)]
+
+    def _standing(self, name: str) -> object:
+        with self._ledger.reading() as db:
+            run = runs.find(db, name)
+            return run.revision, run.status, runs.last_of_series(db, run).id
 
     def start(self, rerun: Rerun, engine: str | None) -> None:
         """Return once the request is queued or refused. A second click sends nothing more."""
@@ -55,9 +66,9 @@ class Reruns:
 
     def _send(self, rerun: Rerun, engine: str | None) -> None:
         try:
-            with existing_context(self._workspace, rerun) as context:
+            with existing_context(self._ledger.workspace, rerun) as context:
                 if rerun.reopened:
-                    summary = carry_on(context, rerun.run)
+                    summary = carry_on(context, rerun.run, max_cost=rerun.max_cost)
                 else:
                     summary = send_again(context, [rerun.custom_id], engine=engine)
         except ConfigError as error:
@@ -68,12 +79,13 @@ class Reruns:
         else:
             still = [each for each in summary.missing if each["source"] == rerun.source]
             if summary.status == "paused":
-                rerun.state, rerun.message = "stopped", f"The run is paused: {summary.reason}."
+                rerun.state, rerun.message = "stopped", "The run paused before it was done."
             elif still:
                 rerun.state, rerun.message = "missing", f"It failed again: {still[0]['reason']}."
             else:
                 rerun.state, rerun.message = "answered", f"The answer is in run {summary.run}."
         finally:
+            rerun.standing = self._standing(rerun.run)
             rerun.started.set()
 
 

@@ -40,7 +40,7 @@ class Site:
 
     def __init__(self, ledger: Ledger, settings: Settings, access: Access) -> None:
         self.ledger, self.settings, self.access = ledger, settings, access
-        self.painter, self.reruns = PageRenderer(), Reruns(ledger.workspace)
+        self.painter, self.reruns = PageRenderer(), Reruns(ledger)
         self.trainings = Trainings(ledger, settings)
         self._unsure = ResultCache[pl.DataFrame](3)
         self._republisher = Republisher(ledger)
@@ -104,7 +104,9 @@ class Site:
         return self._of_case(db, run, case, "report", lambda own: of_case(own, run, case))
 
     def timeline(self, db: Db, run: Run, case: str) -> list[dict[str, Any]]:
-        return self._of_case(db, run, case, "timeline", lambda own: timeline.of_case(own, case))
+        return self._of_case(
+            db, run, case, "timeline", lambda own: timeline.of_case(own, run, case)
+        )
 
     def _of_case(self, db: Db, run: Run, case: str, what: str, build: Callable[[Db], T]) -> T:
         """Never an older result: it would hide the decision that a person has just made."""

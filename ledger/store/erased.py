@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
+import orjson
 from sqlalchemy import exists, select
 
 from sourcemark.domain.errors import ConfigError
@@ -58,6 +59,11 @@ def has_documents(db: Db, case: str) -> bool:
 def gone(db: Db, cases: Iterable[str]) -> set[str]:
     """Those of the cases that were erased, and that no run has brought back."""
     return {case for case in erased(db, cases) if not has_documents(db, case)}
+
+
+def changed_runs(db: Db) -> set[str]:
+    """The names of the runs that have lost documents to an erasure."""
+    return {name for names in db.scalars(select(t.erasures.c.runs)) for name in orjson.loads(names)}
 
 
 def left_out(db: Db, run_id: int) -> int:

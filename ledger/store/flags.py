@@ -50,6 +50,14 @@ def clear(db: Db, run_id: int) -> None:
         db.execute(delete(table).where(table.c.run_id == run_id))
 
 
+def reopen(db: Db, run_id: int) -> None:
+    """Have the flags drawn up again. Until then, the cases with nothing pending keep theirs."""
+    pending = select(t.documents.c.case).select_from(runs.MEMBERS).distinct()
+    pending = pending.where(t.members.c.run_id == run_id, t.members.c.proof_id.is_(None))
+    clear_cases(db, run_id, db.scalars(pending).all())
+    db.execute(update(t.assessments).filter_by(run_id=run_id).values(basis=""))
+
+
 def clear_cases(db: Db, run_id: int, names: Iterable[str]) -> None:
     c = t.run_flags.c
     every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]

@@ -41,4 +41,4 @@ def reopen(db: Db, run_id: int, source_id: str, work_key: str) -> None:
     run = runs.get(db, run_id)
     revision = run.revision + run.finished
     runs.change(db, run_id, status="waiting", reason=None, canceled=False, revision=revision)
-    flags.clear(db, run_id)
+    flags.reopen(db, run_id)

@@ -95,6 +95,10 @@ def unfinished(db: Db, intent: str) -> Run | None:
     return None if _last(db, t.runs.c.series == run.series, t.runs.c.id > run.id) else run
 
 
+def last_of_series(db: Db, run: Run) -> Run:
+    return _last(db, t.runs.c.series == run.series) or run
+
+
 def previous(db: Db, run: Run, *conditions: ColumnElement[bool]) -> Run | None:
     """The last finished run before this one, over the same paths under the same spec's name."""
     earlier = (t.runs.c.series == run.series) & (t.runs.c.id < run.id)

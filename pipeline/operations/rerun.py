@@ -75,11 +75,11 @@ def send_again(
     return next((each for each in summaries[::-1] if each.status != "complete"), summaries[-1])
 
 
-def carry_on(context: RunContext, name: str) -> Summary:
-    """Take a run that was opened again to its end."""
+def carry_on(context: RunContext, name: str, *, max_cost: str | None = None) -> Summary:
+    """Take a run that paused, or was opened again, to its end."""
     with context.ledger.reading() as db:
         run = runs.find(db, name)
-    drive(context, run.id, options_to_send(context, run, {}))
+    drive(context, run.id, options_to_send(context, run, {"max_cost": max_cost}))
     summary = finish_run(context, run.id, None)
     _refresh_out(context, run, besides=None)
     republish(context.ledger, context.settings.nightly, name)
@@ -142,7 +142,7 @@ def _reopen(context: RunContext, run: Run, request_ids: set[int], options: RunOp
             attempts.finish(db, given_up, backoff=0)
         queue.want_again(db, run.id, request_ids, options.transport, options.max_attempts)
         jobs.reopen(db, run.id, request_ids)
-        flags.clear(db, run.id)  # so that the new revision draws up its own, and its verdicts
+        flags.reopen(db, run.id)  # so that the new revision draws up its own, and its verdicts
     return since
 
 

@@ -9,6 +9,7 @@ from sourcemark import ConfigError
 from sourcemark.audit import investigations
 from sourcemark.cases import timeline
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import runs
 from support.scripted import AMOUNT, LOAN, claim, reporting, source, use
 
 READ = use("read_pages", document="loan.txt")
@@ -49,7 +50,7 @@ def test_memory_holds_dated_conclusions_and_marks_those_whose_document_changed(
 
 def test_a_timeline_gives_each_date_its_place(officer, desk):
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
-        ambiguous, signed, due = timeline.of_case(db, "acme")
+        ambiguous, signed, due = timeline.of_case(db, runs.find(db), "acme")
     assert (ambiguous["date"], len(ambiguous["candidates"])) == (None, 2)
     assert (signed["kind"], signed["field"], signed["date"]) == ("finding", "signed", "2025-03-14")
     assert LOAN[signed["start"] : signed["end"]] == signed["quote"] == "Signed on 14 March 2025"
