@@ -11,7 +11,7 @@ from sourcemark.audit.investigations import recheck
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import software
 
-Rows = Callable[[str], Iterable[Record]]  # a table's, by its name
+RowsOfTable = Callable[[str], Iterable[Record]]  # a table's, by its name
 Ids = Callable[[str], Collection[str]]  # a case's source_ids, findings' ids and custom_ids
 
 # A synthesis is stored as the model wrote it, and a report checks it each time that it shows it.
@@ -19,7 +19,7 @@ _CITING = ("verdicts", "flags")
 _ID_KEYS = ("source_id", "source_ids", "finding_id", "finding_ids", "custom_id")
 
 
-def check(rows: Rows, ids_of: Ids) -> Iterator[AuditCheck]:
+def check(rows: RowsOfTable, ids_of: Ids) -> Iterator[AuditCheck]:
     for table in _CITING:
         for row in rows(table):
             yield from of_record(table, row, ids_of)
@@ -56,7 +56,7 @@ def _ids(value: Any) -> Iterator[str]:
                 yield from _ids(inner)
 
 
-def _investigations(rows: Rows) -> Iterator[AuditCheck]:
+def _investigations(rows: RowsOfTable) -> Iterator[AuditCheck]:
     reports = defaultdict(list)
     for row in rows("investigation_reports"):
         reports[row["investigation_id"]].append(row)

@@ -96,16 +96,16 @@ class Attachment:
     document: Document
 
 
-Span = tuple[int, int]  # the first and the last page of a part cut from a file
+PageRange = tuple[int, int]  # the first and the last page of a part cut from a file
 
 
-def spans(starts: Iterable[int], pages: int) -> list[Span]:
+def spans(starts: Iterable[int], pages: int) -> list[PageRange]:
     """The parts of a file that is cut before these pages. Every page is in one."""
     firsts = [1, *sorted(page for page in starts if page <= pages)]
     return [(first, end - 1) for first, end in zip(firsts, [*firsts[1:], pages + 1], strict=True)]
 
 
-def part_name(span: Span) -> str:
+def part_name(span: PageRange) -> str:
     return f"page {span[0]}" if span[0] == span[1] else f"pages {span[0]}-{span[1]}"
 
 

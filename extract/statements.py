@@ -27,7 +27,7 @@ _CENTS = re.compile(r"[.,]\d\d\b")
 _MARK = re.compile(r"\d(?: ?(?:[€£$]|EUR|GBP|USD|CHF))?\s*([A-Za-z]{1,7})\.?(?:\s[\t ]|\t|\s*$)")
 
 
-class Figure(NamedTuple):
+class StatementFigure(NamedTuple):
     layout: Layout
     mention: Mention
 
@@ -41,12 +41,12 @@ class Figure(NamedTuple):
 
 
 @dataclass(slots=True)
-class Entry:
+class Transaction:
     """One transaction. `cells` go by their headings, and may be on the lines above its amount."""
 
-    amount: Figure
+    amount: StatementFigure
     role: str  # of the amount's column
-    balance: Figure | None
+    balance: StatementFigure | None
     cells: dict[str, tuple[Layout, Span]]
     wrapped: set[str] = field(default_factory=set)  # the headings whose text has more lines
 
@@ -71,20 +71,22 @@ def _side(words: str) -> int:
     return (key in phrases("statement.credit")) - (key in phrases("statement.debit"))
 
 
-class Statement:
+class BankStatement:
     """What a document's own pages hold under headings for a date and an amount."""
 
     def __init__(self, content: Content) -> None:
         self.layouts = {
             page.number: Layout(content, page, 0, frozenset()) for page in content.pages
         }
-        self.entries: list[Entry] = []
-        self.balances: list[tuple[str, int, Figure]] = []  # its words' list, where they start
+        self.entries: list[Transaction] = []
+        self.balances: list[
+            tuple[str, int, StatementFigure]
+        ] = []  # its words' list, where they start
         self.sides: dict[tuple[int, int], int] = {}  # by the figure's place
         self.doubts: dict[tuple[int, int], str] = {}
         # A sheet's cells that should hold an amount and do not, by the entry that comes next.
         self.spoilt: dict[int, list[tuple[Layout, Span]]] = defaultdict(list)
-        self.last_balance: Figure | None = None
+        self.last_balance: StatementFigure | None = None
         self._header: tuple[Layout, dict[Span, str | None]] | None = None
         self._above: dict[str, tuple[Layout, Span]] = {}
         self._date: dict[str, tuple[Layout, Span]] = {}
@@ -155,7 +157,9 @@ class Statement:
             dates = {key: above[key] for key in map(home.of, _dated(roles)) if key in above}
         self._date = dates or self._date
         wrapped = named.keys() & above.keys()
-        entry = Entry(amount, role, figures.get("balance"), named | above | self._date, wrapped)
+        entry = Transaction(
+            amount, role, figures.get("balance"), named | above | self._date, wrapped
+        )
         self.entries.append(entry)
         marks = (_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side")
         side = marked(*amount) or next(filter(None, marks), 0)
@@ -164,7 +168,9 @@ class Statement:
         if entry.balance:
             self.doubts[entry.balance.place] = "it stands in the column of balances"
 
-    def _is_balance(self, layout: Layout, row: int, figures: dict[str | None, Figure]) -> bool:
+    def _is_balance(
+        self, layout: Layout, row: int, figures: dict[str | None, StatementFigure]
+    ) -> bool:
         """Note the balances that the line states, if it has any."""
         line = layout.line(row)
         hits = list(lexicon(*_BALANCE_WORDS, "statement.balances").find(layout.text, *line))
@@ -176,7 +182,7 @@ class Statement:
             hits = [h for h in hits if h.meaning.endswith("hints") or not _goes_on(layout, h.end)]
         for hit, end in zip(hits, [*(hit.start for hit in hits[1:]), line.end], strict=False):
             stated = [
-                Figure(layout, one)
+                StatementFigure(layout, one)
                 for one in layout.mentions(hit.end, end)
                 if one.kind != "date" and _CENTS.search(layout.text, one.start, one.end)
             ]
@@ -232,23 +238,23 @@ class Statement:
             self.doubts |= dict.fromkeys(unsettled, "nothing shows whether it was paid in or out")
         self.last_balance = order[-1].balance if order else None
 
-    def _steps_that_fit(self, entries: list[Entry]) -> int:
+    def _steps_that_fit(self, entries: list[Transaction]) -> int:
         return sum(
             abs(self.signed(b.balance) - self.signed(a.balance)) == abs(b.amount.written)
             for a, b in pairwise(entries)
             if a.balance and b.balance
         )
 
-    def signed(self, one: Figure) -> Decimal:
+    def signed(self, one: StatementFigure) -> Decimal:
         side = self.sides.get(one.place) or marked(*one)
         return side * abs(one.written) if side else one.written
 
 
-def statement_of(content: Content) -> Statement:
+def statement_of(content: Content) -> BankStatement:
     """The engine and the proof share one, which lasts as long as the content."""
-    if Statement not in content.derived:
-        content.derived[Statement] = Statement(content)
-    found: Statement = content.derived[Statement]
+    if BankStatement not in content.derived:
+        content.derived[BankStatement] = BankStatement(content)
+    found: BankStatement = content.derived[BankStatement]
     return found
 
 
@@ -263,7 +269,7 @@ def _goes_on(layout: Layout, at: int) -> bool:
     return bool(_WORD.search(layout.text, at, end))
 
 
-def _follows(amount: Figure, layout: Layout, row: int) -> bool:
+def _follows(amount: StatementFigure, layout: Layout, row: int) -> bool:
     return amount.layout is layout and layout.row(amount.mention.start) == row - 1
 
 
@@ -293,10 +299,10 @@ def _by_heading(home: Layout, headings: list[Span], layout: Layout, row: int) ->
     return cells
 
 
-def _figure(layout: Layout, cell: Span) -> Figure | None:
+def _figure(layout: Layout, cell: Span) -> StatementFigure | None:
     """The one amount that fills a cell, but for its currency and its side."""
     mentions = layout.mentions(*cell)
     if len(mentions) != 1 or mentions[0].kind == "date":
         return None
     rest = layout.text[cell.start : mentions[0].start] + layout.text[mentions[0].end : cell.end]
-    return None if _WORD.search(rest) and not _side(rest) else Figure(layout, mentions[0])
+    return None if _WORD.search(rest) and not _side(rest) else StatementFigure(layout, mentions[0])

@@ -28,7 +28,7 @@ from sourcemark.audit.checks import MALFORMED, AuditCheck
 from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.signatures import is_signed
 from sourcemark.audit.verify.originals import InstalledReader, Rereading
-from sourcemark.audit.verify.result import Mapper, VerifyResult
+from sourcemark.audit.verify.result import UnorderedMap, VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
@@ -44,7 +44,7 @@ T = TypeVar("T")
 
 
 def verify_bundle(
-    folder: Path, result: VerifyResult, reader: InstalledReader, mapper: Mapper
+    folder: Path, result: VerifyResult, reader: InstalledReader, mapper: UnorderedMap
 ) -> None:
     if not folder.is_dir():
         raise ConfigError(f"{folder} is not a folder; give one that `sourcemark audit` wrote")
@@ -65,10 +65,10 @@ class _Check:
         self._last = 0
         self._spec: str | None = None
         self._decisions: dict[str, list[Record]] = defaultdict(list)  # by source_id
-        self._members: list[revisions.Pair] = []
+        self._members: list[revisions.DocumentProof] = []
         self._citable: dict[str, set[str]] = defaultdict(set)  # by case
 
-    def everything(self, mapper: Mapper) -> None:
+    def everything(self, mapper: UnorderedMap) -> None:
         manifest = None
         with self._reading(MANIFEST):
             manifest = self._open_manifest()

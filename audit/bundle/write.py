@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
-from itertools import chain as joined
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ def _run(db: Db, name: str | None, case: str | None) -> Run:
     return run
 
 
-class _Folder:
+class _HashedFolder:
     """Private files, each with its hash."""
 
     def __init__(self, root: Path) -> None:
@@ -141,7 +141,7 @@ class _Folder:
 
 
 @contextmanager
-def _new_folder(ledger: Ledger, out: Path) -> Iterator[_Folder]:
+def _new_folder(ledger: Ledger, out: Path) -> Iterator[_HashedFolder]:
     """An empty folder, which is left as it was found unless the block ends well."""
     managed = (ledger.workspace.resolve() / name for name in ("originals", "cases", "exports"))
     if any(map(out.resolve().is_relative_to, managed)):
@@ -154,7 +154,7 @@ def _new_folder(ledger: Ledger, out: Path) -> Iterator[_Folder]:
     except OSError as error:
         raise ConfigError(f"{out} cannot be written: {error.strerror}") from None
     try:
-        yield _Folder(out)
+        yield _HashedFolder(out)
     except BaseException:
         for path in list(out.iterdir()) if existed else [out]:
             if path.is_dir():
@@ -165,7 +165,9 @@ def _new_folder(ledger: Ledger, out: Path) -> Iterator[_Folder]:
 
 
 class _Writer:
-    def __init__(self, ledger: Ledger, db: Db, folder: _Folder, run: Run, case: str | None) -> None:
+    def __init__(
+        self, ledger: Ledger, db: Db, folder: _HashedFolder, run: Run, case: str | None
+    ) -> None:
         self._ledger, self._db, self._folder = ledger, db, folder
         self._run, self._case = run, case
         self._cases: Counter[str] = Counter()
@@ -211,7 +213,7 @@ class _Writer:
         for table in evidence.work_tables():
             rows = integrity.of_cases(self._db, table, set(self._cases), self._run.id)
             if first := next(rows, None):
-                self._folder.records(table, noting_requests(joined([first], rows)))
+                self._folder.records(table, noting_requests(chain([first], rows)))
         workspace = self._ledger.workspace
         for case in sorted(self._cases):
             for path in sorted(self._ledger.case_folder(case).rglob("*")):

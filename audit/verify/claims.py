@@ -16,7 +16,7 @@ from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import investigations as log
 from sourcemark.ledger.store.investigations import Investigation
 
-_OF_A_CALL: tuple[log.Part, ...] = ("tool_calls", "tool_views")
+_OF_A_CALL: tuple[log.LogPart, ...] = ("tool_calls", "tool_views")
 _OF_A_SOURCE = ("original", "text", "seal")
 _MOST_SOURCES = 10
 

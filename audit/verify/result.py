@@ -19,7 +19,7 @@ _GROUP_DOCUMENTS = 200
 _GROUP_CHARACTERS = 2_000_000
 
 # Like `map`, in any order. A caller with worker processes hands in one that uses them.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+UnorderedMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 DocumentGroup = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
 
 
@@ -96,7 +96,7 @@ class VerifyResult:
         self._not_reread = rereading.unchecked
 
     def derive(
-        self, documents: Iterable[tuple[DocumentEvidence, str | None]], mapper: Mapper
+        self, documents: Iterable[tuple[DocumentEvidence, str | None]], mapper: UnorderedMap
     ) -> None:
         """Check each document's text, quotes, values and citations, wherever `mapper` runs them."""
         groups = _groups(documents)

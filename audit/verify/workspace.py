@@ -13,7 +13,7 @@ from sourcemark.audit.checks import MALFORMED, AuditCheck, broken
 from sourcemark.audit.heads import SignedHead
 from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.verify.originals import InstalledReader, Rereading
-from sourcemark.audit.verify.result import Mapper, VerifyResult
+from sourcemark.audit.verify.result import UnorderedMap, VerifyResult
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest, sha256
@@ -39,7 +39,7 @@ _KEYED = (
 
 
 def verify_workspace(
-    ledger: Ledger, result: VerifyResult, reader: InstalledReader, mapper: Mapper
+    ledger: Ledger, result: VerifyResult, reader: InstalledReader, mapper: UnorderedMap
 ) -> None:
     rereading = Rereading(reader)
     signed = _signed(ledger, result)  # first, or a night could sign events that are not seen here

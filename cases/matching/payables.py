@@ -16,7 +16,7 @@ from sourcemark.cases.matching.payments import (
     allocate,
     payments_in,
 )
-from sourcemark.cases.matching.references import Reference, reference, references_in
+from sourcemark.cases.matching.references import DocumentNumber, reference, references_in
 from sourcemark.domain.cases import CaseFinding, unsorted
 from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.domain.values import Money, display, to_json
@@ -110,7 +110,7 @@ def _currency(bill: Bill) -> str:
     return (bill.total and bill.total.currency) or ""
 
 
-def _mentioned(bill: Bill) -> list[Reference]:
+def _mentioned(bill: Bill) -> list[DocumentNumber]:
     """The numbers on a document's first pages, but for bare figures, which may be anything."""
     text = "\n".join(page.text for page in bill.copies.first.pages()[:2])
     return [each for each in references_in(text) if each.series or len(each.figures) > 4]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from sourcemark.cases.matching.duplicates import Copies
-from sourcemark.cases.matching.references import Reference, reference, references_in
+from sourcemark.cases.matching.references import DocumentNumber, reference, references_in
 from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.values import Money, canonical, display
 from sourcemark.normalize import names
@@ -78,13 +78,13 @@ class NumberIndex:
     """Documents by their numbers, however those are spelled."""
 
     def __init__(self, numbered: Iterable[tuple[str | None, Bill]]) -> None:
-        self._by_key = defaultdict[Hashable, list[tuple[Reference, Bill]]](list)
+        self._by_key = defaultdict[Hashable, list[tuple[DocumentNumber, Bill]]](list)
         for number, bill in numbered:
             for key in reference(number).keys if number else ():
                 for supplier in (bill.supplier, None):
                     self._by_key[supplier, key].append((reference(number or ""), bill))
 
-    def find(self, numbers: Iterable[Reference], supplier: str | None) -> list[Bill]:
+    def find(self, numbers: Iterable[DocumentNumber], supplier: str | None) -> list[Bill]:
         """That supplier's, or anyone's if None."""
         found = (
             bill
@@ -219,7 +219,7 @@ def _prepay(bill: Bill) -> None:
         bill.paid.append((payment, min(amount, bill.due)))
 
 
-def _shape(number: Reference) -> str:
+def _shape(number: DocumentNumber) -> str:
     return number.series + re.sub(r"\d", "9", number.figures)
 
 

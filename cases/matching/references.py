@@ -15,7 +15,7 @@ _LOOKALIKES = str.maketrans("OILSBZ", "011582")
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3}|[A-Z\d]{1,3})?\b")
 
 
-class Reference(NamedTuple):
+class DocumentNumber(NamedTuple):
     series: str  # the letters before the figures, which people leave out
     figures: str  # the rest, without punctuation or leading zeros
     look: str  # the whole, with the letters that OCR takes for digits as digits
@@ -25,21 +25,21 @@ class Reference(NamedTuple):
         """Two numbers that are the same share one of these."""
         return (self.figures or self.look, f"~{self.look}")
 
-    def same(self, other: "Reference") -> bool:
+    def same(self, other: "DocumentNumber") -> bool:
         series = self.series.endswith(other.series) or other.series.endswith(self.series)
         return self.look == other.look or (series and self.figures == other.figures != "")
 
 
 @lru_cache(1 << 14)
-def reference(text: str) -> Reference:
+def reference(text: str) -> DocumentNumber:
     runs = _RUN.findall(text.upper())
     start = next((place for place, run in enumerate(runs) if run.isdigit()), len(runs))
     figures = "-".join(run.lstrip("0") or "0" for run in runs[start:])
     series = "".join(run for run in runs[:start] if run not in ("NO", "NR", "N", "Nº"))
-    return Reference(series, figures, "".join(runs).translate(_LOOKALIKES))
+    return DocumentNumber(series, figures, "".join(runs).translate(_LOOKALIKES))
 
 
-def references_in(text: str) -> Iterator[Reference]:
+def references_in(text: str) -> Iterator[DocumentNumber]:
     """Whatever in a payment's reference may be a number. A series is never cut from its figures."""
     words = _WORD.findall(text)
     for place, word in enumerate(words):

@@ -9,7 +9,7 @@ from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.domain.values import Value, canonical
 from sourcemark.normalize.compare import compare
 
-Cells = dict[str, Finding]
+FindingsByColumn = dict[str, Finding]
 
 
 @dataclass
@@ -94,15 +94,15 @@ class Opinions:
         return cells + [each for each in rest if not cells or each.status != "not_stated"]
 
 
-def _by_row(findings: Sequence[Finding]) -> dict[int, Cells]:
-    rows: dict[int, Cells] = defaultdict(dict)
+def _by_row(findings: Sequence[Finding]) -> dict[int, FindingsByColumn]:
+    rows: dict[int, FindingsByColumn] = defaultdict(dict)
     for each in findings:
         if each.row is not None:
             rows[each.row][each.field] = each
     return rows
 
 
-def _marks(row: Cells) -> Iterator[Hashable]:
+def _marks(row: FindingsByColumn) -> Iterator[Hashable]:
     """What two answers for the same row share: their cells' places, or their values."""
     for name, cell in row.items():
         if cell.citation and cell.readings:

@@ -22,7 +22,7 @@ _DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)")
 
 
 @dataclass(slots=True)
-class Summary:
+class SummaryPage:
     """An invoice or a statement, with each value in a form that has only one reading."""
 
     title: str
@@ -38,7 +38,9 @@ class Summary:
             yield from (CELL.join(row[key] for key in headings) for row in self.rows)
 
 
-def summarised(standard: str, summaries: Iterable[Summary], source: ReaderOutput) -> ReaderOutput:
+def summarised(
+    standard: str, summaries: Iterable[SummaryPage], source: ReaderOutput
+) -> ReaderOutput:
     """The summaries as a first page, and then all that the file states, in its own words."""
     text = "\n\n".join("\n".join(summary.lines()) for summary in summaries)
     pages = (Page(1, text), *(replace(page, number=page.number + 1) for page in source.pages))
@@ -67,7 +69,7 @@ class Standard:
     def find(self, key: str, element: Element) -> Any:
         return _xpath(self.paths[key])(element) if key in self.paths else []
 
-    def summary(self, element: Element, title: str = "") -> Summary:
+    def summary(self, element: Element, title: str = "") -> SummaryPage:
         tests = self.paths.get("titles", {}).items()
         title = next((each for each, test in tests if _xpath(test)(element)), title)
         currency = "".join(self._values("", self.paths["currency"], element, "")[1][:1])
@@ -82,7 +84,7 @@ class Standard:
             rows.append({label: "; ".join(values) for label, values in cells})
             if not len(rows) % 10_000:
                 heartbeat()
-        return Summary(title, facts | {"Currency": [currency] if currency else []}, rows)
+        return SummaryPage(title, facts | {"Currency": [currency] if currency else []}, rows)
 
     def _values(
         self, label: str, paths: str | list[str], element: Element, currency: str

@@ -11,7 +11,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import Url, is_url
 from sourcemark.ingest.sources import local, sidecars
 from sourcemark.ingest.sources.imap import Mailbox
-from sourcemark.ingest.sources.inputs import Entry, InputFile, Listing, Warn, problem_of
+from sourcemark.ingest.sources.inputs import InputFile, Listing, ListingEntry, Warn, problem_of
 from sourcemark.ingest.sources.sidecars import KEYS, SIDECAR, Sidecar
 from sourcemark.ingest.sources.stores import Store
 
@@ -90,7 +90,7 @@ def _listing(
         problem = problem_of(f"it cannot be listed: {error.strerror}", error)
         *_, above, name = str(url).split("/")
         is_file = str(url) in (expected or ()) and "." in name
-        return above if is_file else name, [Entry(str(url), name, None, problem)]
+        return above if is_file else name, [ListingEntry(str(url), name, None, problem)]
 
 
 def _case(path: str, home: str, pattern: re.Pattern[str] | None) -> str:

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.stores import cause_of
 from sourcemark.domain.urls import Url
-from sourcemark.ingest.sources.inputs import Entry, Listing, RemoteFile
+from sourcemark.ingest.sources.inputs import Listing, ListingEntry, RemoteFile
 
 PASSWORD = "SOURCEMARK_IMAP_PASSWORD"
 _TIMEOUT = 120  # seconds of silence
@@ -51,7 +51,7 @@ class Mailbox:
                 raise ConnectionError(f"the listing has {len(sizes)} of {self._count} mails")
         self.close()
         return self._folder.rpartition("/")[2], [
-            Entry(f"{self._url}/{name}", name, remote=RemoteFile(self, str(uid), size, name))
+            ListingEntry(f"{self._url}/{name}", name, remote=RemoteFile(self, str(uid), size, name))
             for uid, size in sorted(sizes.items())
             for name in [f"{self._validity}-{uid}.eml"]
         ]

@@ -35,7 +35,7 @@ class RemoteFile(NamedTuple):
     sidecar: tuple[str, bytes] | None = None  # that file's stamp and content
 
 
-class Entry(NamedTuple):
+class ListingEntry(NamedTuple):
     """One line of a listing."""
 
     location: str
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 
 # The case of the files that are in no folder, and every file.
-Listing = tuple[str, Iterable[Entry]]
+Listing = tuple[str, Iterable[ListingEntry]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 from sourcemark.domain.requests import Failure
 from sourcemark.ingest.sources import sidecars
 from sourcemark.ingest.sources.inputs import (
-    Entry,
     Listing,
+    ListingEntry,
     Warn,
     is_ignored,
     problem_of,
@@ -31,7 +31,7 @@ def listing(
     name = beside(root.parent).get(root.name, root.name + SIDECAR)
     sidecar = _sidecar(str(root.parent), name) if os.path.lexists(root.parent / name) else None
     problem = None if stat.S_ISREG(mode) else problem_of("it is not a regular file")
-    return root.parent.name, [Entry(given, root.name, sidecar, problem)]
+    return root.parent.name, [ListingEntry(given, root.name, sidecar, problem)]
 
 
 def sidecars_in(folder: Path) -> dict[str, str]:
@@ -50,7 +50,7 @@ def _content(sidecar: Path) -> bytes | None:
     return sidecar.read_bytes() if small else None
 
 
-def _walk(root: str, leave_out: Collection[str], warn: Warn) -> Iterator[Entry]:
+def _walk(root: str, leave_out: Collection[str], warn: Warn) -> Iterator[ListingEntry]:
     folders: list[tuple[str, str, frozenset[tuple[int, int]]]] = [(root, "", frozenset())]
     while folders:
         folder, prefix, above = folders.pop()
@@ -62,11 +62,11 @@ def _walk(root: str, leave_out: Collection[str], warn: Warn) -> Iterator[Entry]:
             if not prefix:
                 raise
             unlisted = problem_of(f"the folder cannot be listed: {error.strerror}", error)
-            yield Entry(folder, prefix, None, unlisted)
+            yield ListingEntry(folder, prefix, None, unlisted)
             continue
         if (identity := (info.st_dev, info.st_ino)) in above:
             loops = problem_of("a symbolic link loops back to a folder above it")
-            yield Entry(folder, prefix, None, loops)
+            yield ListingEntry(folder, prefix, None, loops)
             continue
         inner = []
         files: dict[str, Failure | None] = {}
@@ -87,5 +87,5 @@ def _walk(root: str, leave_out: Collection[str], warn: Warn) -> Iterator[Entry]:
                 files[name] = problem_of(why, error)
         for name, other in with_sidecars(list(files), prefix, warn):
             sidecar = _sidecar(folder, other) if other else None
-            yield Entry(entries[name].path, prefix + name, sidecar, files[name])
+            yield ListingEntry(entries[name].path, prefix + name, sidecar, files[name])
         folders += reversed(inner)

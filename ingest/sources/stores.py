@@ -13,8 +13,8 @@ from sourcemark.domain.keys import digest
 from sourcemark.domain.stores import cause_of, holds_objects, open_store
 from sourcemark.domain.urls import Url
 from sourcemark.ingest.sources.inputs import (
-    Entry,
     Listing,
+    ListingEntry,
     RemoteFile,
     Warn,
     is_ignored,
@@ -81,7 +81,7 @@ class Store:
             problem = None if info["type"] == "file" else problem_of("it is not a regular file")
             file = RemoteFile(self, info["name"], info.get("size") or 0, self._stamp(info), known)
             location = root if single else f"{root}/{relative}"
-            entries.append(Entry(location, relative.lstrip("/"), sidecar, problem, file))
+            entries.append(ListingEntry(location, relative.lstrip("/"), sidecar, problem, file))
         return root.split("/")[-2 if single else -1], entries
 
     def fetch(self, name: str, target: Path) -> None:

@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class _ReferenceRow:
     id: str
     columns: Sequence[str]
     line: str
@@ -146,7 +146,7 @@ class References:
         ]
 
 
-def _rows(page: Page, one_of_several: bool) -> Iterator[_Row]:
+def _rows(page: Page, one_of_several: bool) -> Iterator[_ReferenceRow]:
     lines = page.text.split("\n")
     numbers = page.rows or range(1, len(lines) + 1)
     rows = [(n, line) for n, line in zip(numbers, lines, strict=True) if n and line.strip()]
@@ -155,7 +155,7 @@ def _rows(page: Page, one_of_several: bool) -> Iterator[_Row]:
     columns = _names(rows[header][1]) if rows else []
     sheet = f"sheet{page.number}-" if one_of_several else ""
     for at, (number, line) in enumerate(rows):
-        yield _Row(f"{sheet}row{number}", columns if at > header else (), line)
+        yield _ReferenceRow(f"{sheet}row{number}", columns if at > header else (), line)
 
 
 def _names(header: str) -> list[str]:

@@ -19,7 +19,7 @@ from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
 from sourcemark.ledger.store.rows import add
 
-Part = Literal[
+LogPart = Literal[
     "model_calls",
     "model_replies",
     "tool_calls",
@@ -79,14 +79,14 @@ def newest_first(db: Db, case: str | None = None) -> list[Investigation]:
     return list(map(_investigation, db.execute(query).mappings()))
 
 
-def append(db: Db, part: Part, of: Investigation, **values: object) -> int:
+def append(db: Db, part: LogPart, of: Investigation, **values: object) -> int:
     """Add a row to an investigation's log, and give its id."""
     row: dict[str, Any] = dict(case=of.case, at=now(), investigation_id=of.id, **values)
     add(db, _TABLES[part], [row])
     return int(row["id"])
 
 
-def rows(db: Db, part: Part, of: Investigation, *names: str) -> list[RowMapping]:
+def rows(db: Db, part: LogPart, of: Investigation, *names: str) -> list[RowMapping]:
     """The rows of one part of its log, oldest first: whole, or just those columns."""
     table = _TABLES[part]
     query = select(*([table.c[name] for name in names] or table.c))
@@ -95,11 +95,11 @@ def rows(db: Db, part: Part, of: Investigation, *names: str) -> list[RowMapping]
     )
 
 
-def count(db: Db, part: Part, of: Investigation) -> int:
+def count(db: Db, part: LogPart, of: Investigation) -> int:
     return db.scalar(select(func.count()).where(_TABLES[part].c.investigation_id == of.id)) or 0
 
 
-def of_call(db: Db, part: Part, of: Investigation, call_id: str) -> RowMapping | None:
+def of_call(db: Db, part: LogPart, of: Investigation, call_id: str) -> RowMapping | None:
     """The row of `tool_calls` or `tool_views` for one call."""
     query = select(_TABLES[part]).filter_by(investigation_id=of.id, call_id=call_id)
     return db.execute(query).mappings().first()

@@ -12,12 +12,12 @@ from sourcemark.domain.keys import sha256
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 
-Pair = tuple[int, int | None]  # a document, and its proof unless it is pending
+DocumentProof = tuple[int, int | None]  # a document, and its proof unless it is pending
 _VERDICT = "verdict"
 
 
 class RevisionList(NamedTuple):
-    members: list[Pair]
+    members: list[DocumentProof]
     verdicts: list[int]
 
     def ids(self) -> dict[str, list[int]]:
@@ -25,7 +25,7 @@ class RevisionList(NamedTuple):
         return {"documents": [document for document, _ in self.members], "verdicts": self.verdicts}
 
 
-def members(db: Db, run_id: int) -> list[Pair]:
+def members(db: Db, run_id: int) -> list[DocumentProof]:
     query = select(t.members.c.document_id, t.members.c.proof_id)
     rows = db.execute(query.where(t.members.c.run_id == run_id).order_by(t.members.c.position))
     return [(document, proof) for document, proof in rows]

@@ -8,7 +8,7 @@ from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.numerals import read_number
 from sourcemark.normalize.amounts.ranges import mark_lower_end
 from sourcemark.normalize.amounts.scale_words import short_scale
-from sourcemark.normalize.amounts.signs import Sort, take_sign
+from sourcemark.normalize.amounts.signs import FigureKind, take_sign
 from sourcemark.normalize.amounts.unit_expressions import Unit, read_unit, simple_unit, sizes_of
 from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.languages import table
@@ -59,7 +59,7 @@ def in_sizes(numbers: list[Decimal], sizes: list[tuple[Decimal, str]]) -> list[P
     ]
 
 
-def _sort(unit: Unit) -> Sort:
+def _sort(unit: Unit) -> FigureKind:
     if unit.name.startswith("degree_"):
         return "temperature"
     return "percentage" if unit.name == "percent" else "measure"

@@ -11,7 +11,7 @@ from sourcemark.normalize.lexicon.languages import in_any_language, spellings, t
 from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
 
-Sort = Literal["money", "number", "percentage", "temperature", "measure"]
+FigureKind = Literal["money", "number", "percentage", "temperature", "measure"]
 
 BOOKKEEPERS_MINUS = ("-/-", "./.")  # Dutch and German
 
@@ -27,7 +27,7 @@ _PROSE = re.compile(r"(?:[a-z]+,? ){6}\Z")
 _FIGURE = re.compile(r"[\d\s.,()-]")
 
 
-def take_sign(passage: Passage, figure: Figure, sort: Sort, previous: Mention | None) -> None:
+def take_sign(passage: Passage, figure: Figure, sort: FigureKind, previous: Mention | None) -> None:
     """Widen the figure over the signs around it."""
     before = passage.folded[max(0, figure.start - 2) : figure.start].rstrip(" ")[-1:]
     if not figure.negative and (before in "+-." or passage.alone or sort == "temperature"):
@@ -69,7 +69,9 @@ def take_inner_sign(passage: Passage, figure: Figure, previous: Mention | None) 
     figure.end, figure.negative = end, True
 
 
-def _take_leading(passage: Passage, figure: Figure, sort: Sort, previous: Mention | None) -> None:
+def _take_leading(
+    passage: Passage, figure: Figure, sort: FigureKind, previous: Mention | None
+) -> None:
     start, floor = figure.start, previous.end if previous else 0
     spaced = passage.at(start - 1) == " "
     at = start - 1 - spaced
@@ -90,7 +92,7 @@ def _take_leading(passage: Passage, figure: Figure, sort: Sort, previous: Mentio
 
 
 def _is_minus(
-    passage: Passage, figure: Figure, sort: Sort, dash: int, previous: Mention | None
+    passage: Passage, figure: Figure, sort: FigureKind, dash: int, previous: Mention | None
 ) -> bool:
     """Tell a minus sign from a hyphen, a bullet, a pause and the dash of a range."""
     written, joined = passage.text[dash], passage.at(dash - 1)
@@ -146,7 +148,9 @@ def _may_open_range(passage: Passage, previous: Mention, figure: Figure) -> bool
     return announced or "." not in f"{lower}{upper}"
 
 
-def _take_brackets(passage: Passage, figure: Figure, sort: Sort, previous: Mention | None) -> None:
+def _take_brackets(
+    passage: Passage, figure: Figure, sort: FigureKind, previous: Mention | None
+) -> None:
     opening = figure.start - 1 - (passage.at(figure.start - 1) == " ")
     pattern = _CLOSING.get(passage.at(opening))
     closing = pattern and not figure.spelled and pattern.match(passage.folded, figure.end)
@@ -173,7 +177,9 @@ def _take_brackets(passage: Passage, figure: Figure, sort: Sort, previous: Menti
     figure.start, figure.end, figure.negative = opening, closing.end(), True
 
 
-def _may_be_negative(passage: Passage, figure: Figure, sort: Sort, before: str, end: int) -> bool:
+def _may_be_negative(
+    passage: Passage, figure: Figure, sort: FigureKind, before: str, end: int
+) -> bool:
     """Whether brackets hold more than a rate, a clause's number, a year or an area code."""
     if sort == "percentage":  # "VAT (20%)"
         return before.endswith("\t") and passage.ends_cell(end)

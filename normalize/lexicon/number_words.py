@@ -10,7 +10,7 @@ from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.languages import LANGUAGES, meanings, spellings, table
 from sourcemark.normalize.lexicon.phrases import word_before
 
-Role = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
+NumberWordRole = Literal["small", "hundred", "scale", "ordinal", "ending", "and", "stem"]
 
 _WORD = re.compile(r"(?:-\n?| {0,6}+\n? {0,12}+)([a-z]{1,120}+|&)(?![a-z])")
 _AFTER_COMMA = re.compile(r",(?= )")
@@ -27,7 +27,7 @@ _MOST_PIECES = 60  # more than the longest number below a thousand trillion need
 class NumberPiece(NamedTuple):
     """The smallest part of a number word: "zwei", "und" and "zwanzig" in "zweiundzwanzig"."""
 
-    role: Role
+    role: NumberWordRole
     value: int
     end: int  # where its word ends, or -1 inside a word
 
@@ -57,13 +57,13 @@ class NumberWords:
         self._of = spellings(data.get("of", ""))
         self._one_and_a_half = spellings(data.get("one_and_a_half", ""))
         self._fractions = {w: int(n) for n, ws in data["fractions"].items() for w in spellings(ws)}
-        rows: list[tuple[Role, int, str]] = [
+        rows: list[tuple[NumberWordRole, int, str]] = [
             ("and", 0, data["and"]),
             ("ending", 0, data.get("ordinal_endings", "")),
             *(("stem", int(n), stem) for n, stem in data.get("stems", {}).items()),
             *(("scale", 10 ** int(n), word) for n, word in data["scales"].items()),
         ]
-        series: list[tuple[Role, str, list[int]]] = [
+        series: list[tuple[NumberWordRole, str, list[int]]] = [
             ("ordinal", "ordinals", [*range(1, 21), 30]),
             ("small", "units", [*range(20)]),
             ("small", "tens", [*range(20, 100, 10)]),
@@ -101,7 +101,7 @@ class NumberWords:
         """Whether a number may start with a word, as with "a" in "a quarter"."""
         return word in self.vocabulary or word in self._one_and_a_half or self.knows(word)
 
-    def _split_word(self, word: str) -> tuple[tuple[Role, int], ...]:
+    def _split_word(self, word: str) -> tuple[tuple[NumberWordRole, int], ...]:
         if len(word) > _LONGEST_WORD:
             return ()
         if word in self._pieces:

@@ -10,9 +10,9 @@ from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import to_json
 from sourcemark.normalize.compare import Agreement, compare
-from sourcemark.pipeline.evaluation.truth_file import Cells
+from sourcemark.pipeline.evaluation.truth_file import LabelledRow
 
-Outcome = Literal["right", "wrong", "abstained"]
+LabelOutcome = Literal["right", "wrong", "abstained"]
 _RIGHT: tuple[Agreement, ...] = ("equal", "rounding", "no_currency", "no_time")
 
 # The normal quantile of a 95 % interval.
@@ -25,8 +25,8 @@ class Score:
 
     file: str
     field: Field
-    outcome: Outcome
-    expected: Sequence[Cells]
+    outcome: LabelOutcome
+    expected: Sequence[LabelledRow]
     findings: Mapping[str, Finding]  # by id
     cited: str  # the id of the finding that best explains the outcome
 
@@ -47,7 +47,7 @@ class Score:
             **self.findings[self.cited].to_json(*shown),
         }
 
-    def _shaped(self, rows: Sequence[Cells]) -> Any:
+    def _shaped(self, rows: Sequence[LabelledRow]) -> Any:
         rows = to_json(rows)
         if self.field.columns:
             return [{name.partition(".")[2]: cell for name, cell in row.items()} for row in rows]
@@ -56,7 +56,7 @@ class Score:
 
 
 def mark(
-    file: str, field: Field, expected: Sequence[Cells], findings: Mapping[str, Finding]
+    file: str, field: Field, expected: Sequence[LabelledRow], findings: Mapping[str, Finding]
 ) -> Score:
     """Wrong if any value given is not in the label; right if all that is in the label is given."""
     leaves = {leaf.name: leaf for leaf in field.leaves}
@@ -73,24 +73,24 @@ def mark(
     return Score(file, field, "right" if right else "abstained", expected, findings, cited)
 
 
-def _rows(findings: Mapping[str, Finding]) -> dict[str, Cells]:
+def _rows(findings: Mapping[str, Finding]) -> dict[str, LabelledRow]:
     """The values given in each row, under the id of the row's first."""
-    rows: dict[int | None, tuple[str, Cells]] = {}
+    rows: dict[int | None, tuple[str, LabelledRow]] = {}
     for name, finding in findings.items():
         if finding.value is not None:
             rows.setdefault(finding.row, (name, {}))[1][finding.field] = finding.value
     return dict(rows.values())
 
 
-def _fits(leaves: Mapping[str, Field], given: Cells, expected: Cells) -> bool:
+def _fits(leaves: Mapping[str, Field], given: LabelledRow, expected: LabelledRow) -> bool:
     shared = given.keys() & expected
     return all(compare(leaves[name], given[name], expected[name]) in _RIGHT for name in shared)
 
 
 def score(marks: Iterable[Score]) -> dict[str, Any]:
     """Counts and shares. `accuracy` is of all labels, and `precision` of the answers given."""
-    every: Counter[Outcome] = Counter()
-    established: Counter[Outcome] = Counter()
+    every: Counter[LabelOutcome] = Counter()
+    established: Counter[LabelOutcome] = Counter()
     for each in marks:
         every[each.outcome] += 1
         established[each.outcome] += each.established

@@ -26,7 +26,7 @@ _MOST_PLACES = 100
 
 # Values in a finding's JSON form, by the name that their findings have. A table has one of these
 # for each row, a list one for each value, and a field that is not stated has none.
-Cells = dict[str, Value]
+LabelledRow = dict[str, Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Labelled:
     file: str
     locale: str | None
     family: str | None
-    fields: dict[str, list[Cells]]
+    fields: dict[str, list[LabelledRow]]
     unknown: tuple[str, ...]  # labels for fields that the spec lacks
 
 
@@ -125,7 +125,7 @@ def _blank(label: object) -> bool:
     return label is None or label != label or (isinstance(label, str) and not label.strip())
 
 
-def _expected(field: Field, label: object) -> list[Cells]:
+def _expected(field: Field, label: object) -> list[LabelledRow]:
     items = label if isinstance(label, list) else [label]
     if not field.columns:
         if len(items) > 1 and not field.many:

@@ -10,7 +10,7 @@ from sourcemark.domain.values import Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.learned.candidates import Option, Search, key_of
 from sourcemark.extract.engines.learned.model import contests
-from sourcemark.pipeline.evaluation.truth_file import Cells
+from sourcemark.pipeline.evaluation.truth_file import LabelledRow
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Example:
 
     file: str
     content: Content
-    labels: Mapping[str, Sequence[Cells]]
+    labels: Mapping[str, Sequence[LabelledRow]]
     rejected: Mapping[str, Sequence[Value]] = field(default_factory=dict)  # what a field is not
     family: str = ""  # examples that share one are never on both sides of a test
     document_id: int = 0
@@ -67,14 +67,16 @@ def _lesson(options: Sequence[Option], keys: set[Hashable]) -> Lesson:
     return Lesson(options, right, not any(right))
 
 
-def _lines(search: Search, table: Field, rows: Sequence[Cells]) -> dict[Hashable, Cells]:
+def _lines(
+    search: Search, table: Field, rows: Sequence[LabelledRow]
+) -> dict[Hashable, LabelledRow]:
     """Each labelled row, at the first free line that states most of its cells."""
     lines: dict[Hashable, set[tuple[int, int]]] = defaultdict(set)
     for leaf in table.leaves:
         for one in search.options(leaf):
             for key in one.keys:
                 lines[leaf.name, key].add(one.line)
-    placed: dict[Hashable, Cells] = {}
+    placed: dict[Hashable, LabelledRow] = {}
     for row in rows:
         keys = (
             (leaf.name, key_of(leaf, row[leaf.name])) for leaf in table.leaves if leaf.name in row

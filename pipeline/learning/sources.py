@@ -14,14 +14,16 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.store import decisions, documents, runs
 from sourcemark.pipeline.evaluation.decided import label_of
-from sourcemark.pipeline.evaluation.truth_file import Cells, Labelled
+from sourcemark.pipeline.evaluation.truth_file import Labelled, LabelledRow
 from sourcemark.pipeline.learning.examples import Example
 
 # More take minutes and gigabytes, and add little.
 MOST_EXAMPLES = 1000
 
 
-def example_of(db: Db, source: CaseDocument, labels: Mapping[str, Sequence[Cells]]) -> Example:
+def example_of(
+    db: Db, source: CaseDocument, labels: Mapping[str, Sequence[LabelledRow]]
+) -> Example:
     document = documents.get_document(db, source.document_id)
     assert document is not None
     reading = documents.get_reading(db, document.reading_id)
@@ -64,8 +66,8 @@ def _shape(spec: Spec, field: Field) -> object:
 
 def _decided(
     source: CaseDocument, fields: Sequence[Field]
-) -> tuple[dict[str, list[Cells]], dict[str, list[Value]]]:
-    labels: dict[str, list[Cells]] = {}
+) -> tuple[dict[str, list[LabelledRow]], dict[str, list[Value]]]:
+    labels: dict[str, list[LabelledRow]] = {}
     rejected: dict[str, list[Value]] = {}
     for field in fields:
         own = source.about(field.name)
@@ -122,8 +124,8 @@ def _is_rejected(example: Example, name: str) -> bool:
     return any(leaf.partition(".")[0] == name for leaf in example.rejected)
 
 
-def _established(source: CaseDocument, fields: Sequence[Field]) -> dict[str, list[Cells]]:
-    labels: dict[str, list[Cells]] = {}
+def _established(source: CaseDocument, fields: Sequence[Field]) -> dict[str, list[LabelledRow]]:
+    labels: dict[str, list[LabelledRow]] = {}
     for field in fields:
         own = source.about(field.name)
         stated = [each.finding for each in own if each.finding.status != "not_stated"]

@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from sourcemark.extract.engines.learned.candidates import POINTED
-from sourcemark.extract.engines.learned.features import Group
+from sourcemark.extract.engines.learned.features import FeatureGroup
 from sourcemark.extract.engines.learned.model import FOLLOWS, NOTHING
 from sourcemark.pipeline.learning.examples import Lesson
 
@@ -40,7 +40,7 @@ class Lessons:
     """A field's lessons as matrices, each with the number of its example."""
 
     def __init__(self, taught: Sequence[tuple[int, Lesson]]) -> None:
-        groups: dict[Group, int] = defaultdict(count().__next__)
+        groups: dict[FeatureGroup, int] = defaultdict(count().__next__)
         features: dict[str, int] = defaultdict(count().__next__)
         none = ((NOTHING,),)
         rows = [row for _, one in taught for row in (none, *(each.groups for each in one.options))]

@@ -21,7 +21,7 @@ from sourcemark.pipeline.settings.section import (
     Dollars,
     EngineName,
     FallbackName,
-    Name,
+    NonEmptyText,
     SettingsSection,
 )
 
@@ -33,8 +33,8 @@ class RunSettings(SettingsSection):
     engine: EngineName = DEFAULT_ENGINE
     fallback_engine: FallbackName | None = None
     drift_sample: float = Field(default=0, ge=0, le=1)
-    model: Name = DEFAULT_MODEL
-    fallback_model: Name | None = None
+    model: NonEmptyText = DEFAULT_MODEL
+    fallback_model: NonEmptyText | None = None
     locale: Annotated[str, AfterValidator(check_locale)] | None = None
     case_pattern: str | None = None
     max_attempts: int = Field(default=3, ge=1, le=100)
@@ -42,7 +42,7 @@ class RunSettings(SettingsSection):
     poll: float = Field(default=30, ge=0, le=86_400)
     workers: int | None = Field(default=None, ge=1, le=256)
     max_tokens: int | None = Field(default=None, ge=16, le=128_000)
-    effort: Name | None = None
+    effort: NonEmptyText | None = None
     # About 80,000 tokens: under the length at which some models' prices rise.
     max_request_characters: int = Field(default=200_000, ge=500)
 

@@ -12,7 +12,7 @@ from sourcemark.pipeline.settings.section import (
     Dollars,
     EngineName,
     FallbackName,
-    Name,
+    NonEmptyText,
     SettingsSection,
 )
 
@@ -52,16 +52,20 @@ def _scheduler(address: str) -> str:
 
 
 class NightlySettings(SettingsSection):
-    paths: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()  # with none, no schedule
-    spec: Name | None = None
+    paths: Annotated[
+        tuple[NonEmptyText, ...], BeforeValidator(_listed)
+    ] = ()  # with none, no schedule
+    spec: NonEmptyText | None = None
     engine: EngineName | None = None  # these three take the place of those in `[run]`
     fallback_engine: FallbackName | None = None
     max_cost: Dollars | None = None
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
-    signing_key: Name | None = None  # every run that ends signs the head with it, served or not
-    out: Name | None = None  # as `--out`, besides the workspace's own exports
+    signing_key: NonEmptyText | None = (
+        None  # every run that ends signs the head with it, served or not
+    )
+    out: NonEmptyText | None = None  # as `--out`, besides the workspace's own exports
     keep_days: int = Field(default=30, ge=0)  # of the files in `exports/`; 0 keeps them all
 
     @property

@@ -15,7 +15,7 @@ else:
     EngineName, SendingEngineName = Literal[tuple(ENGINES)], Literal[sending_engines()]
     FallbackName = Literal[(*sending_engines(), NO_FALLBACK)]
 Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
-Name = Annotated[str, Field(min_length=1)]
+NonEmptyText = Annotated[str, Field(min_length=1)]
 
 
 class SettingsSection(BaseModel):

@@ -16,7 +16,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Task
 from sourcemark.extract.engines.learned.features import (
     FeaturedPage,
-    Group,
+    FeatureGroup,
     named_by,
     shape,
     size,
@@ -51,7 +51,7 @@ class Option(NamedTuple):
     start: int
     end: int
     keys: tuple[Hashable, ...]
-    groups: tuple[Group, ...] = ()
+    groups: tuple[FeatureGroup, ...] = ()
     judged: str | None = None  # a choice or a boolean, which is not the words themselves
 
     @property
@@ -135,7 +135,7 @@ class Search:
         same = {(key_of(leaf, v),): "ambiguous" for each in findings for v in each.candidates}
         same = {} if listed else same | {one.keys: how for one, how in ruled}
         for one in plain + extra:
-            evidence: Group = ()
+            evidence: FeatureGroup = ()
             if how := exact.get(one[:4]):
                 evidence = POINTED, f"the rules' value: {how}"
             elif how := same.get(one.keys):
@@ -239,7 +239,7 @@ def _described(leaf: Field, found: list[Option], listed: bool) -> list[Option]:
     counts = Counter(one.keys for one in found)
     order = sorted(cast(Any, counts)) if leaf.type not in ("text", "choice", "boolean") else []
     ranks = {keys: rank for rank, keys in enumerate(order)}
-    known: dict[Hashable, Group] = {}
+    known: dict[Hashable, FeatureGroup] = {}
     described, repeats = [], Counter[str]()
     for one in found:
         view, start, end, keys, given, judged = one

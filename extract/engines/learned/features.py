@@ -12,7 +12,7 @@ from sourcemark.extract.layout import REACH, Layout, Span
 from sourcemark.extract.proof.fieldtypes.date_ranges import DateRange
 
 # Features that many candidates share, so that they are made and weighed once.
-Group = tuple[str, ...]
+FeatureGroup = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W\d_]+|\d(?:[\d.,/:-]*\d)?|[#%]")
 _CAPTION = re.compile(r"([^\W\d_]{2}[^\d\t]*)[^a-zA-Z]*\Z")
@@ -22,7 +22,7 @@ _EARLIER = 12  # words, which reach back to the verb of a clause
 
 
 @lru_cache(4096)
-def words(text: str) -> Group:
+def words(text: str) -> FeatureGroup:
     """In lower case, with 0 for any number."""
     return tuple("0" if word[0].isdigit() else word for word in _WORD.findall(text.lower()))
 
@@ -41,9 +41,9 @@ def size(count: float) -> int:
 class Captions(NamedTuple):
     """The words that may name a value."""
 
-    before: Group
-    above: Group
-    heading: Group
+    before: FeatureGroup
+    above: FeatureGroup
+    heading: FeatureGroup
 
 
 class FeaturedPage(Layout):
@@ -54,9 +54,9 @@ class FeaturedPage(Layout):
         self._previous = previous
         self._where = f"page: {size(index + 1)}", f"last page: {index + 1 == len(content.pages)}"
         self._across: dict[Span, tuple[float, float]] = {}
-        self._around: dict[Span, tuple[Group, Group, Group]] = {}
-        self._opening: dict[int, tuple[Captions, Group, Group]] = {}
-        self._closing: dict[int, Group] = {}
+        self._around: dict[Span, tuple[FeatureGroup, FeatureGroup, FeatureGroup]] = {}
+        self._opening: dict[int, tuple[Captions, FeatureGroup, FeatureGroup]] = {}
+        self._closing: dict[int, FeatureGroup] = {}
         self.ranges: dict[tuple[int, int], list[DateRange]] = {}  # by the date that they hold
 
     def across(self, cell: Span) -> tuple[float, float]:
@@ -77,7 +77,7 @@ class FeaturedPage(Layout):
             headers.append((self, row) if heads else headers[-1])
         return headers
 
-    def _cell(self, cell: Span) -> tuple[Group, Group, Group]:
+    def _cell(self, cell: Span) -> tuple[FeatureGroup, FeatureGroup, FeatureGroup]:
         if cell not in self._around:
             row, over = self.row(cell.start), next(self.column(cell, -1), None)
             above, heading = words(self.of(over)[-REACH:])[-6:] if over else (), words("")
@@ -100,7 +100,7 @@ class FeaturedPage(Layout):
             self._around[cell] = above, heading, tuple(features)
         return self._around[cell]
 
-    def opening(self, at: int) -> tuple[Captions, Group, Group]:
+    def opening(self, at: int) -> tuple[Captions, FeatureGroup, FeatureGroup]:
         """For a value that starts here: its captions, and its cell's and start's features."""
         if at not in self._opening:
             cell, line = self.cell(at), self.line(self.row(at))
@@ -121,7 +121,7 @@ class FeaturedPage(Layout):
             self._opening[at] = Captions(before, above, heading), around, features
         return self._opening[at]
 
-    def closing(self, at: int) -> Group:
+    def closing(self, at: int) -> FeatureGroup:
         """The features of a value that ends here."""
         if at not in self._closing:
             rest = self.text[at : at + REACH // 4].partition("\n")[0]
@@ -137,7 +137,7 @@ class FeaturedPage(Layout):
 
 
 @lru_cache(8192)
-def named_by(field: Field, captions: Captions) -> Group:
+def named_by(field: Field, captions: Captions) -> FeatureGroup:
     """How far the spec's own words for a field are among a value's captions."""
     features = []
     own = {word for name in (field.name, *field.labels) for word in words(name)}

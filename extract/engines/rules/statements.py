@@ -5,10 +5,16 @@ from sourcemark.extract.engines.rules.tables import cell_value
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.proof.fieldtypes.yearless import yearless
-from sourcemark.extract.statements import BALANCES, Entry, Figure, Statement, is_signed
+from sourcemark.extract.statements import (
+    BALANCES,
+    BankStatement,
+    StatementFigure,
+    Transaction,
+    is_signed,
+)
 
 
-def transactions(table: Target, statement: Statement) -> list[Row]:
+def transactions(table: Target, statement: BankStatement) -> list[Row]:
     headings = list(dict.fromkeys(key for entry in statement.entries for key in entry.cells))
     named = {column: _headings_of(column, headings) for column in table.columns}
     rows = [
@@ -28,12 +34,12 @@ def transactions(table: Target, statement: Statement) -> list[Row]:
     return rows
 
 
-def balance(target: Target, statement: Statement, found: list[Pointer]) -> list[Pointer]:
+def balance(target: Target, statement: BankStatement, found: list[Pointer]) -> list[Pointer]:
     """The first opening or the last closing balance. `found` is what labels alone gave."""
     name = target.concept.name
     opens = name == BALANCES[0]
 
-    def stated(words: str) -> list[tuple[int, Figure]]:
+    def stated(words: str) -> list[tuple[int, StatementFigure]]:
         return [(start, one) for each, start, one in statement.balances if each == words]
 
     if named := stated(f"{name}.labels") or stated(f"{name}.hints"):
@@ -60,7 +66,7 @@ def _headings_of(column: Target, headings: list[str]) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _cell(column: Target, headings: list[str], entry: Entry) -> list[Pointer]:
+def _cell(column: Target, headings: list[str], entry: Transaction) -> list[Pointer]:
     if is_signed(column.field):
         return [_pointer(entry.amount.mention.start, entry.amount)]
     for heading in headings:
@@ -76,7 +82,7 @@ def _cell(column: Target, headings: list[str], entry: Entry) -> list[Pointer]:
     return []
 
 
-def _pointer(start: int, figure: Figure, doubt: str | None = None) -> Pointer:
+def _pointer(start: int, figure: StatementFigure, doubt: str | None = None) -> Pointer:
     page, mention = figure.layout.page, figure.mention
     quote, words = page.text[start : mention.end], page.text[mention.start : mention.end]
     return Pointer(page.number, quote, words, start, "inferred" if doubt else "established", doubt)

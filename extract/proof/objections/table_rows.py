@@ -25,7 +25,7 @@ _ENDS_ROW = re.compile(r"\S*\d\S*|\W+|[A-Z]{3}")
 _PRICE = re.compile(r"\d[.,]\d\d(?: ?(?:\W|[A-Z]{3}))?\Z")
 _SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
 
-Cells = list[Finding | None]
+RowFindings = list[Finding | None]
 
 
 class _Spot(NamedTuple):
@@ -36,8 +36,8 @@ class _Spot(NamedTuple):
 
 
 def checked_rows(
-    content: Content, locator: Locator, columns: Sequence[Field], rows: list[Cells]
-) -> list[Cells]:
+    content: Content, locator: Locator, columns: Sequence[Field], rows: list[RowFindings]
+) -> list[RowFindings]:
     """The rows, with a doubt on each cell that does not fit the table on the page."""
     spots = [[_spot(content, locator, cell) for cell in row] for row in rows]
     lines = {

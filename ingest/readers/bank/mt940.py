@@ -13,7 +13,7 @@ from sourcemark.ingest.readers import ReaderOutput
 from sourcemark.ingest.readers.bank.statements import TITLE, joined
 from sourcemark.ingest.readers.encoding import decode
 from sourcemark.ingest.readers.lines import one_line
-from sourcemark.ingest.readers.summary import Summary, figure, summarised
+from sourcemark.ingest.readers.summary import SummaryPage, figure, summarised
 
 # The library would log each line that it cannot parse.
 logging.getLogger("mt940").setLevel(logging.CRITICAL + 1)
@@ -51,7 +51,7 @@ def _mended(text: str) -> str:
     return text if ":20:" in text else f":20:-\n{text.lstrip()}"
 
 
-def _summary(statement: Any) -> Summary:
+def _summary(statement: Any) -> SummaryPage:
     given, currency = statement.data, statement.currency or ""
     facts = {"Account": [one_line(given.get("account_identification") or "")]}
     for side, label in (("opening", "Period start"), ("closing", "Period end")):
@@ -61,7 +61,7 @@ def _summary(statement: Any) -> Summary:
         facts[f"{side.title()} balance"] = [_money(balance.amount, currency)] if balance else []
     facts["Currency"] = [currency]
     facts = {label: list(filter(None, values)) for label, values in facts.items()}
-    return Summary(TITLE, facts, [_row(entry.data, currency) for entry in statement])
+    return SummaryPage(TITLE, facts, [_row(entry.data, currency) for entry in statement])
 
 
 def _money(amount: Any, currency: str) -> str:

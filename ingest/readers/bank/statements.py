@@ -6,7 +6,7 @@ from itertools import groupby
 
 from sourcemark.ingest.readers import ReaderOutput
 from sourcemark.ingest.readers.markup import Element
-from sourcemark.ingest.readers.summary import Summary, standards, summarised, without_namespaces
+from sourcemark.ingest.readers.summary import SummaryPage, standards, summarised, without_namespaces
 from sourcemark.ingest.readers.text import xml
 
 TITLE = "Bank statement"
@@ -25,8 +25,8 @@ def read_tree(name: str, root: Element) -> ReaderOutput:
     return summarised(name, joined(statements), tags) if statements else tags
 
 
-def joined(statements: list[Summary]) -> Iterator[Summary]:
+def joined(statements: list[SummaryPage]) -> Iterator[SummaryPage]:
     for _, group in groupby(statements, lambda one: (one.facts["Account"], one.facts["Currency"])):
         days = list(group)
         facts = days[0].facts | {label: days[-1].facts[label] for label in _FROM_THE_LAST}
-        yield Summary(TITLE, facts, [row for day in days for row in day.rows])
+        yield SummaryPage(TITLE, facts, [row for day in days for row in day.rows])

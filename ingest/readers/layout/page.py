@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from sourcemark.domain.documents import CELL, Box, Page
-from sourcemark.ingest.readers.layout.runs import Rect, Row, TextRun, join_neighbours
+from sourcemark.ingest.readers.layout.runs import Rect, TextRow, TextRun, join_neighbours
 from sourcemark.ingest.readers.layout.tables import Grid, columns_of
 
 # A column of prose has at least this many lines, most with at least this many words.
@@ -69,7 +69,7 @@ def fractions(left: float, top: float, right: float, bottom: float) -> Rect:
     )
 
 
-def _placed(block: list[Row], grid: Grid) -> Iterator[tuple[Row, list[int]]]:
+def _placed(block: list[TextRow], grid: Grid) -> Iterator[tuple[TextRow, list[int]]]:
     """Each row with its cells' columns. A clause's further lines are prose, not a table's cells."""
     clause: TextRun | None = None
     for row, columns in zip(block, columns_of(block, grid), strict=True):
@@ -81,9 +81,9 @@ def _placed(block: list[Row], grid: Grid) -> Iterator[tuple[Row, list[int]]]:
         yield row, columns
 
 
-def _rows(runs: Iterable[TextRun]) -> list[Row]:
+def _rows(runs: Iterable[TextRun]) -> list[TextRow]:
     """Runs grouped by the line that they stand on, top to bottom and left to right."""
-    rows: list[Row] = []
+    rows: list[TextRow] = []
     middle = height = 0.0
     for run in sorted(runs, key=lambda run: run.top + run.bottom):
         its_middle, its_height = (run.top + run.bottom) / 2, run.bottom - run.top
@@ -103,12 +103,12 @@ def _rows(runs: Iterable[TextRun]) -> list[Row]:
     return [join_neighbours(sorted(row, key=_LEFT)) if len(row) > 1 else row for row in rows if row]
 
 
-def _is_beside(run: TextRun, row: Row) -> bool:
+def _is_beside(run: TextRun, row: TextRow) -> bool:
     slack = (run.bottom - run.top) / 2
     return not any(min(run.right, o.right) - max(run.left, o.left) > slack for o in row)
 
 
-def _lift_centred(above: Row, row: Row) -> None:
+def _lift_centred(above: TextRow, row: TextRow) -> None:
     """Return to its row an amount that is set lower, as when centred beside taller cells."""
     if len(row) == 1 and (last := row[0]).is_figure and any(run.is_figure for run in above):
         close = last.top - above[0].bottom < 0.3 * (last.bottom - last.top)
@@ -123,7 +123,7 @@ def _lift_centred(above: Row, row: Row) -> None:
             above.append(run)
 
 
-def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
+def _blocks(rows: list[TextRow]) -> Iterator[list[TextRow]]:
     """The rows, with each stretch of side-by-side prose turned into one column after another."""
     for gutter in _gutters(rows):
         done = 0
@@ -143,7 +143,7 @@ def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
         yield rows
 
 
-def _gutters(rows: list[Row]) -> list[float]:
+def _gutters(rows: list[TextRow]) -> list[float]:
     """Places just left of where several wordy runs begin, with other wordy runs ending before."""
     wordy = [run for row in rows for run in row if _is_wordy(run)]
     if len(wordy) < 2 * _PROSE_LINES:
@@ -154,7 +154,7 @@ def _gutters(rows: list[Row]) -> list[float]:
     return sorted((at - 0.2) * step for at, count in starts.items() if count > 1)
 
 
-def _bands(rows: list[Row], gutter: float) -> Iterator[tuple[int, int]]:
+def _bands(rows: list[TextRow], gutter: float) -> Iterator[tuple[int, int]]:
     """Stretches of rows that leave the gutter clear and do not look like a table's."""
 
     def is_clear(index: int) -> bool:

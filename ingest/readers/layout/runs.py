@@ -40,10 +40,10 @@ class TextRun:
         self.ocr |= other.ocr
 
 
-Row = list[TextRun]
+TextRow = list[TextRun]
 
 
-def join_neighbours(row: Row) -> Row:
+def join_neighbours(row: TextRow) -> TextRow:
     """The cells of a row whose runs, given left to right, may have been drawn in any order."""
     cells = [row[0]]
     for run in row[1:]:

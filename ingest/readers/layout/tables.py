@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count, pairwise
 from operator import attrgetter
 
-from sourcemark.ingest.readers.layout.runs import Row, TextRun
+from sourcemark.ingest.readers.layout.runs import TextRow, TextRun
 
 # After this many line heights of blank paper, a row must line up with a table to be part of it.
 _TABLE_GAP = 2.0
@@ -52,7 +52,7 @@ class Grid:
         return places
 
 
-def columns_of(rows: list[Row], grid: Grid) -> Iterator[list[int]]:
+def columns_of(rows: list[TextRow], grid: Grid) -> Iterator[list[int]]:
     """For each row, the column of each of its cells."""
     table: _Table | None = None
     for row in rows:
@@ -67,14 +67,14 @@ def columns_of(rows: list[Row], grid: Grid) -> Iterator[list[int]]:
         yield from table.indices(grid)
 
 
-def _is_heading(row: Row) -> bool:
+def _is_heading(row: TextRow) -> bool:
     return len(row) > 2 and not any(run.is_figure for run in row)
 
 
 class _Table:
     """Consecutive rows whose cells fall into the same columns, which never overlap."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: TextRow) -> None:
         self.columns = [_Column(run.left, run.right, 1) for run in row]
         for column, following in pairwise(self.columns):
             column.right = min(column.right, following.left)
@@ -82,7 +82,7 @@ class _Table:
         self.homes = [list(self.columns)]
         self.crossing_lines = 0
 
-    def take(self, row: Row) -> bool:
+    def take(self, row: TextRow) -> bool:
         """Add the row if it belongs here."""
         columns = self.columns
         reaches = [
@@ -112,7 +112,7 @@ class _Table:
         self.homes.append(homes[::-1])
         return True
 
-    def _fits(self, row: Row, reaches: list[tuple[int, int]]) -> bool:
+    def _fits(self, row: TextRow, reaches: list[tuple[int, int]]) -> bool:
         above = self.rows[-1][0]
         height = above.bottom - above.top
         far = row[0].top - above.bottom > _TABLE_GAP * height

@@ -18,7 +18,7 @@ _NUMERAL = re.compile(r"(?=.*\d.*\d)[\dO]+([-/.][\dO]{2}[-/.][\dO]{2,4}|[.,][\dO
 _SIGNS = frozenset("-$€£¥%")
 
 
-class Word(NamedTuple):
+class OcrWord(NamedTuple):
     text: str
     confidence: float  # from 0 to 100
     left: float
@@ -26,14 +26,14 @@ class Word(NamedTuple):
     right: float
     bottom: float
 
-    def moved(self, x: float, y: float) -> "Word":
-        return Word(*self[:2], self.left + x, self.top + y, self.right + x, self.bottom + y)
+    def moved(self, x: float, y: float) -> "OcrWord":
+        return OcrWord(*self[:2], self.left + x, self.top + y, self.right + x, self.bottom + y)
 
 
-Line = list[Word]
+Line = list[OcrWord]
 
 
-def confidence(words: list[Word]) -> float:
+def confidence(words: list[OcrWord]) -> float:
     length = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / (length or 1)
 
@@ -60,7 +60,7 @@ def cells_of(lines: Iterable[Line]) -> Iterator[TextRun]:
                 yield TextRun(text, *place, ocr=True, walled=walled and group is not groups[0][1])
 
 
-def _is_written(word: Word) -> bool:
+def _is_written(word: OcrWord) -> bool:
     return any(map(str.isalnum, word.text))
 
 

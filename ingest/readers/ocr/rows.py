@@ -5,7 +5,7 @@ import math
 from statistics import median
 
 from sourcemark.ingest.readers.ocr import ink, strips
-from sourcemark.ingest.readers.ocr.cells import RULE, SURE, Line, Word, confidence
+from sourcemark.ingest.readers.ocr.cells import RULE, SURE, Line, OcrWord, confidence
 from sourcemark.ingest.readers.ocr.networks import HEIGHT, Pixels
 from sourcemark.ingest.readers.ocr.strips import Strip
 from sourcemark.ingest.workers import heartbeat
@@ -63,11 +63,11 @@ def _is_odd(strip: Strip, line: float) -> bool:
     return abs(strip.angle) > _ASKEW or (narrow and not 0.8 < strip.height / line < 1.5)
 
 
-def _pitch(words: list[Word]) -> float:
+def _pitch(words: list[OcrWord]) -> float:
     return sum(w.right - w.left for w in words) / sum(len(w.text) for w in words)
 
 
-def _read(inked: ink.Inked, strip: Strip, others: list[Strip], pitch: float = 0) -> list[Word]:
+def _read(inked: ink.Inked, strip: Strip, others: list[Strip], pitch: float = 0) -> list[OcrWord]:
     """A strip's words. Where they are unsure or crowded, it is read again a little wider."""
     heartbeat()
     beside = [s for s in others if abs(s.y - strip.y) < min(s.height, strip.height) / 2]
@@ -92,7 +92,7 @@ def _read(inked: ink.Inked, strip: Strip, others: list[Strip], pitch: float = 0)
     return max(again, words, key=confidence)
 
 
-def _lines(readings: dict[Strip, list[Word]], marks: Pixels) -> list[Line]:
+def _lines(readings: dict[Strip, list[OcrWord]], marks: Pixels) -> list[Line]:
     """The strips' words, each strip following the one that points at it."""
     lines: list[Line] = []
     placed = [
@@ -112,7 +112,7 @@ def _lines(readings: dict[Strip, list[Word]], marks: Pixels) -> list[Line]:
     return lines
 
 
-def _drop(last: Word, word: Word) -> float:
+def _drop(last: OcrWord, word: OcrWord) -> float:
     """How far a word stands off the line that ends with `last`, in line heights."""
     height = min(word.bottom - word.top, last.bottom - last.top)
     if word.left < last.right - 2 * height:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from sourcemark.ingest.readers.ocr import networks
-from sourcemark.ingest.readers.ocr.cells import RULE, SURE, Word
+from sourcemark.ingest.readers.ocr.cells import RULE, SURE, OcrWord
 from sourcemark.ingest.readers.ocr.networks import HEIGHT, STEP, Pixels
 
 # The detector's time grows with its pixels. It gets the first number, and up to the second if
@@ -97,7 +97,7 @@ def read(
     marks: Pixels | None = None,
     bounds: tuple[float, float] = (-math.inf, math.inf),
     stretch: float = 1.0,
-) -> list[Word]:
+) -> list[OcrWord]:
     """The strip's words, placed from its middle. Letters beyond `bounds` are a neighbour's."""
     width, height = math.ceil(strip.width + 0.4 * strip.height), math.ceil(strip.height)
     steps = min(max(4, round(width / height * stretch * HEIGHT / STEP)), _MAX_WIDTH // STEP)
@@ -132,17 +132,17 @@ def _letters(chances: Pixels, width: int) -> Iterator[_Letter]:
             yield _Letter(alphabet[code], float(chances[at, code].max()), x)
 
 
-def _words(letters: list[_Letter], columns: bytes, width: int, height: int) -> Iterator[Word]:
+def _words(letters: list[_Letter], columns: bytes, width: int, height: int) -> Iterator[OcrWord]:
     """Words end at a space, a gap or a rule. `columns` are the marks along the strip."""
     written = [(at, letter) for at, letter in enumerate(letters) if not letter.text.isspace()]
     if not written:
         return
     top, bottom = -0.36 * height, 0.36 * height
 
-    def word(some: list[_Letter], left: float, right: float) -> Word:
+    def word(some: list[_Letter], left: float, right: float) -> OcrWord:
         chances = [letter.chance for letter in some]
         text = "".join(letter.text for letter in some)
-        return Word(text, 50 * (min(chances) + median(chances)), left, top, right, bottom)
+        return OcrWord(text, 50 * (min(chances) + median(chances)), left, top, right, bottom)
 
     some, left = [written[0][1]], written[0][1].x - 0.2 * height
     for (before, last), (at, letter) in pairwise(written):
@@ -158,7 +158,7 @@ def _words(letters: list[_Letter], columns: bytes, width: int, height: int) -> I
             ends = [start - width / 2 + x for x in gap.span()] if gap else [(last.x + letter.x) / 2]
             yield word(some, left, ends[0])
             if walled:
-                yield Word(RULE, SURE, ends[0], top, ends[-1], bottom)
+                yield OcrWord(RULE, SURE, ends[0], top, ends[-1], bottom)
             some, left = [], ends[-1]
         some.append(letter)
     yield word(some, left, some[-1].x + 0.2 * height)

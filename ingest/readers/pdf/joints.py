@@ -15,11 +15,11 @@ _NARROW = re.compile("[.,:/il]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 # A word's start and end in the page's text, then its left, top, right and bottom.
-Word = tuple[int, int, float, float, float, float]
+PdfWord = tuple[int, int, float, float, float, float]
 
 
 def runs_of(
-    handle: int, text: str, words: list[Word], walled: set[int], signed: set[int]
+    handle: int, text: str, words: list[PdfWord], walled: set[int], signed: set[int]
 ) -> list[TextRun]:
     """Words joined, in the order they were drawn, wherever only a space parts them."""
     runs: list[TextRun] = []
@@ -54,14 +54,14 @@ def runs_of(
     return _rejoin_justified(runs)
 
 
-def _is_superscript(word: Word, run: TextRun) -> bool:
+def _is_superscript(word: PdfWord, run: TextRun) -> bool:
     """A footnote's mark or raised cents, which must not become more digits of a number."""
     _, _, left, top, _, bottom = word
     height = run.bottom - run.top
     return bottom - top < 0.9 * height and bottom > run.top and abs(left - run.right) < 0.2 * height
 
 
-def _is_tracked(handle: int, words: list[Word], index: int) -> bool:
+def _is_tracked(handle: int, words: list[PdfWord], index: int) -> bool:
     """Whether the gap before a word is only that between the letters of a spread-out heading."""
     before, word = words[index - 1], words[index]
     if not calls.char_is_generated(handle, before[1]):
@@ -75,7 +75,7 @@ def _is_tracked(handle: int, words: list[Word], index: int) -> bool:
     return False
 
 
-def _is_one_letter_apart(handle: int, text: str, before: Word, word: Word) -> bool:
+def _is_one_letter_apart(handle: int, text: str, before: PdfWord, word: PdfWord) -> bool:
     """Whether two words in a font of fixed pitch have a single space between them."""
     gap = word[2] - before[4]
     pitch = (word[4] - word[2]) / (word[1] - word[0])
@@ -91,7 +91,7 @@ def _is_one_letter_apart(handle: int, text: str, before: Word, word: Word) -> bo
     return False
 
 
-def _joint(handle: int, text: str, words: list[Word], index: int) -> str | None:
+def _joint(handle: int, text: str, words: list[PdfWord], index: int) -> str | None:
     """What goes before a word on its line: nothing, a space, or None if it starts a cell."""
     before = words[index - 1]
     start, end, left, top, right, bottom = words[index]
@@ -112,7 +112,7 @@ def _joint(handle: int, text: str, words: list[Word], index: int) -> str | None:
     return " " if gap < WIDE_SPACE and not numbers else None
 
 
-def _is_stretched_space(handle: int, words: list[Word], index: int) -> bool:
+def _is_stretched_space(handle: int, words: list[PdfWord], index: int) -> bool:
     """Whether the typed blank before a word is one space, as wide as the others on its line."""
     before, word = words[index - 1], words[index]
     gap = word[2] - before[4]
@@ -125,11 +125,11 @@ def _is_stretched_space(handle: int, words: list[Word], index: int) -> bool:
     return sum(abs(b[2] - a[4] - gap) < 0.05 * gap for a, b in around) > 1
 
 
-def _letter_spaced(handle: int, text: str, words: list[Word]) -> dict[int, str]:
+def _letter_spaced(handle: int, text: str, words: list[PdfWord]) -> dict[int, str]:
     """For each letter that continues a letter-spaced stretch, by index, what goes before it."""
     joints: dict[int, str] = {}
     letters = [word for word in words if word[1] - word[0] == 1]
-    stretches: list[list[Word]] = []
+    stretches: list[list[PdfWord]] = []
     for a, b in pairwise(letters):
         if (
             b[0] - a[1] <= 3

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 
 from sourcemark.ingest.readers.layout.runs import TextRun
-from sourcemark.ingest.readers.ocr.cells import SURE, Line, cells_of
-from sourcemark.ingest.readers.ocr.cells import Word as Recognised
+from sourcemark.ingest.readers.ocr.cells import SURE, Line, OcrWord, cells_of
 from sourcemark.ingest.readers.pdf import calls
-from sourcemark.ingest.readers.pdf.joints import Word
+from sourcemark.ingest.readers.pdf.joints import PdfWord
 
 # The slope of a line on a page fed in askew, and the width of a space in letters.
 _SKEW, _SPACE = 0.03, 0.7
 
 
-def runs_of(handle: int, text: str, words: list[Word]) -> list[TextRun]:
+def runs_of(handle: int, text: str, words: list[PdfWord]) -> list[TextRun]:
     return list(cells_of(_lines(handle, text, words)))
 
 
-def _lines(handle: int, text: str, words: list[Word]) -> Iterator[Line]:
+def _lines(handle: int, text: str, words: list[PdfWord]) -> Iterator[Line]:
     line: Line = []
     end_before = 0
     for start, end, left, top, right, bottom in words:
@@ -33,6 +32,6 @@ def _lines(handle: int, text: str, words: list[Word]) -> Iterator[Line]:
             last = line.pop()
             line.append(last._replace(text=last.text + text[start:end], right=right))
         else:
-            line.append(Recognised(text[start:end], SURE, left, top, right, bottom))
+            line.append(OcrWord(text[start:end], SURE, left, top, right, bottom))
         end_before = end
     yield line

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sourcemark.ingest.readers.layout.runs import TextRun
 from sourcemark.ingest.readers.pdf.calls import Four
-from sourcemark.ingest.readers.pdf.joints import Word
+from sourcemark.ingest.readers.pdf.joints import PdfWord
 
 # More short strokes than this on a page belong to a chart or to dashed lines.
 _MOST_STROKES = 300
@@ -21,7 +21,7 @@ _FIGURE = re.compile(rf"{_CURRENCY}?\d[\d.,'’ ]*(?:[$£€¥]|[A-Z]{{3}})?")
 _MINUS = re.compile(r"[-−–] ?[$£€¥]?")
 
 
-def after_a_stroke(text: str, words: list[Word], rules: Sequence[Four]) -> set[int]:
+def after_a_stroke(text: str, words: list[PdfWord], rules: Sequence[Four]) -> set[int]:
     """The starts of the amounts that have a short, lone stroke just before them."""
     strokes = [rule for rule in rules if rule[2] - rule[0] < 20]
     signed = set()

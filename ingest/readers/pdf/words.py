@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 from sourcemark.ingest.readers.layout.runs import SPACE, Rect, TextRun
 from sourcemark.ingest.readers.pdf import calls, signs
 from sourcemark.ingest.readers.pdf.calls import Four
-from sourcemark.ingest.readers.pdf.joints import Word, runs_of
+from sourcemark.ingest.readers.pdf.joints import PdfWord, runs_of
 
 # The key of text that reads in none of the four directions, such as a watermark.
 SLANTED = 4
@@ -140,12 +140,12 @@ def _made_plain(run: TextRun) -> bool:
     return bool(run.text)
 
 
-def _words(handle: int, text: str) -> dict[int, list[Word]]:
+def _words(handle: int, text: str) -> dict[int, list[PdfWord]]:
     """Words by direction. Most are placed by their two ends alone, which is the fast part."""
     spans = list(map(re.Match.span, _WORD.finditer(text)))
     firsts = calls.char_boxes(handle, [start for start, _ in spans])
     lasts = calls.char_boxes(handle, [end - 1 for _, end in spans])
-    words: defaultdict[int, list[Word]] = defaultdict(list)
+    words: defaultdict[int, list[PdfWord]] = defaultdict(list)
     level = words[0]
     for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
         left, top, first_right, bottom = first
@@ -168,7 +168,7 @@ def _words(handle: int, text: str) -> dict[int, list[Word]]:
     return words
 
 
-def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[Word]:
+def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[PdfWord]:
     """A word looked at letter by letter, and cut where it jumps or leaves its line."""
     boxes = [upright(box, turns) for box in calls.char_boxes(handle, range(start, end))]
     gaps = [max(b[0] - a[2], a[0] - b[2]) for a, b in pairwise(boxes)]
@@ -184,14 +184,14 @@ def _pieces(handle: int, start: int, end: int, turns: int) -> Iterator[Word]:
         yield start + low, start + high, min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def _slanted(text: str, words: list[Word]) -> list[TextRun]:
+def _slanted(text: str, words: list[PdfWord]) -> list[TextRun]:
     run, *others = (TextRun(text[word[0] : word[1]], *word[2:]) for word in words)
     for other in others:
         run.extend(" ", other)
     return [run]
 
 
-def _walled(words: list[Word], walls: Sequence[Four]) -> set[int]:
+def _walled(words: list[PdfWord], walls: Sequence[Four]) -> set[int]:
     """The starts of the words that a table's upright rule parts from what is on their left."""
     xs = [wall[0] for wall in walls]
     walled = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.documents import Span, part_name, spans
+from sourcemark.domain.documents import PageRange, part_name, spans
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.extract.packets.cuts import VERSION
 from sourcemark.ingest.sources.inputs import InputFile
@@ -33,7 +33,7 @@ class ReadItem(NamedTuple):
     path: str
     reading_id: int
     reading: Reading
-    span: Span | None = None
+    span: PageRange | None = None
 
 
 def with_parts(context: RunContext, items: Sequence[ReadItem]) -> Iterator[ReadItem]:
@@ -44,7 +44,7 @@ def with_parts(context: RunContext, items: Sequence[ReadItem]) -> Iterator[ReadI
         for at, each in enumerate(items)
         if each.reading_id in cuts and cuts[each.reading_id].pages > 1
     }
-    wanted: dict[int, dict[str, Span]] = {}
+    wanted: dict[int, dict[str, PageRange]] = {}
     with context.ledger.reading() as db:
         decided = decisions.on(db, set(subjects.values()))
         for at, subject in subjects.items():
@@ -94,7 +94,7 @@ def _unreadable(context: RunContext, file: ReadItem) -> ReadItem:
 
 
 def _store(
-    context: RunContext, file: ReadItem, wanted: Mapping[str, Span]
+    context: RunContext, file: ReadItem, wanted: Mapping[str, PageRange]
 ) -> dict[str, tuple[int, Reading]]:
     with context.ledger.reading() as db:
         pages = [page.to_json() for page in documents.get_pages(db, file.reading_id)]
@@ -109,7 +109,7 @@ def _store(
     return stored
 
 
-def _part(file: Reading, key: str, span: Span) -> Reading:
+def _part(file: Reading, key: str, span: PageRange) -> Reading:
     """The file's reading, less what it says of other pages."""
     metadata = {k: v for k, v in orjson.loads(file.metadata).items() if k in _INHERITED}
     warnings = [each for each in orjson.loads(file.warnings) if _bears_on(each, *span)]
