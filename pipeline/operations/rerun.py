@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from sourcemark.batches.endpoint import require_endpoint
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.keys import dumps
 from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.domain.validation import checked
 from sourcemark.exports.destination import Destination, name_of
@@ -79,7 +80,12 @@ def carry_on(context: RunContext, name: str, *, max_cost: str | None = None) -> 
     """Take a run that paused, or was opened again, to its end."""
     with context.ledger.reading() as db:
         run = runs.find(db, name)
-    drive(context, run.id, options_to_send(context, run, {"max_cost": max_cost}))
+    options = options_to_send(context, run, {"max_cost": max_cost})
+    if max_cost:  # it is the run's from now on, as if the command had been given it
+        with context.ledger.writing() as db:
+            kept = runs.get(db, run.id).options | {"max_cost": str(options.max_cost)}
+            runs.change(db, run.id, options=dumps(kept))
+    drive(context, run.id, options)
     summary = finish_run(context, run.id, None)
     _refresh_out(context, run, besides=None)
     republish(context.ledger, context.settings.nightly, name)
