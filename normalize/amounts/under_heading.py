@@ -192,7 +192,9 @@ class _Figure:
             plain = scales[0].of_money or not sure
             return mention if plain else doubted(mention, f"{scales[0].words!r} may scale it")
         powers = tuple(power for scale in scales for power in self._powers(scale))
-        return _read(mention, powers if sure and scales[0].sure else (*powers, 0), scales[0])
+        # "(shares in thousands)" is sure of shares, if of nothing else.
+        meant = scales[0].sure or (scales[0].shares and self._subject() == "shares")
+        return _read(mention, powers if sure and meant else (*powers, 0), scales[0])
 
     def _powers(self, scale: StatedScale, *, own: bool = False) -> Powers:
         if self.number is None:
