@@ -101,7 +101,14 @@ def compile_query(expression: str, spec: Spec) -> TableQuery:
         raise BadExpression(f"cannot be evaluated: {str(error).splitlines()[0]}{advice}") from None
     if not used or not used.keys() <= tables.keys():
         raise BadExpression(f"must read only the spec's tables: {', '.join(tables)}")
-    used = {name: [c for c in tables[name].columns if c in own] for name, own in used.items()}
+    # SQLite does not say that it reads the columns of USING.
+    joins = [*query.find_all(exp.Join)]
+    if any(each.method == "NATURAL" for each in joins):
+        raise BadExpression("cannot use NATURAL JOIN; name the key with ON or USING")
+    keys = [key.name.lower() for each in joins for key in each.args.get("using") or ()]
+    used = {
+        name: [c for c in tables[name].columns if c in own + keys] for name, own in used.items()
+    }
     literals = tuple(each.name for each in query.find_all(exp.Literal) if each.is_string)
     return TableQuery(sql, traced, used, literals, frozenset(nullable), conditional, monotonic)
 

@@ -27,6 +27,8 @@ CHECKS = {
     "invoice.seller = purchase_order.seller": "pppp",
     "SELECT document FROM invoice i WHERE NOT EXISTS "
     "(SELECT 1 FROM purchase_order o WHERE o.order_number = i.order_number)": "pppp",
+    "SELECT i.document FROM invoice i LEFT JOIN purchase_order o USING (order_number) "
+    "WHERE o.document IS NULL": "pppp",
     "WITH old AS (SELECT document FROM invoice WHERE issue_date + INTERVAL '1 month' < today) "
     "SELECT * FROM old": "ffff",
     "SELECT document FROM invoice WHERE due_date - issue_date > 30": "uuuu",
@@ -67,6 +69,7 @@ def test_queries_count_copies_once_and_never_pass_on_a_doubt(desk):
         ("SELECT totl FROM invoice", 'did you mean "total"'),
         ("SELECT total FROM invoices", 'did you mean "invoice"'),
         ("SELECT 1 FROM invoice; ATTACH 'made.db' AS other", "one SELECT"),
+        ("SELECT 1 FROM invoice NATURAL JOIN purchase_order", "name the key"),
         ("SELECT name FROM sqlite_master", "only the spec's tables"),
         ("SELECT load_extension('x') FROM invoice", "cannot be evaluated"),
         ("SELECT * FROM invoice, read_csv('policy.md')", "cannot use"),
