@@ -243,6 +243,10 @@ class Cues:
         )
 
     @cached_property
+    def letter(self) -> bool:
+        return any(_says(f"sorts.{kind}.covers", self._text) for kind in ("reminder", "letter"))
+
+    @cached_property
     def signed(self) -> bool:
         return "/s/" in self._text or _says("packets.signed", self._text)
 

@@ -96,6 +96,9 @@ class _Part:
         if restart and (before or page.numbers or page.totalled or (self.totalled and page.date)):
             return restart
         whole = page.totalled and page.date and (self.totalled or self._complete)
+        again = page.lines[0] == self.first.lines[0] and page.date != self.first.date
+        if whole and again and self.length == 1 and not (self.title or count or self.numbers):
+            return ["the letterhead comes again, with another date and total"]
         signs = ["it has a date and a total of its own", *self.breaks(page)] if whole else []
         return signs if len(signs) >= _LESSER_SIGNS and not self._same_number(page) else []
 
@@ -127,6 +130,8 @@ class _Part:
         same, alike = self._same_number(page), page.shares_letterhead(self.first)
         closed, count = self.totalled or self._complete, self.last.numbering
         if title.parties and title != self.title and not (alike or same):
+            return True
+        if title.plain and self.first.letter and not (self.title and self.title.plain):
             return True
         if title.kind != self.kind:
             if count and count.of and count.page < count.of and page.shares_letterhead(self.last):
