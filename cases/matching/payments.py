@@ -214,9 +214,14 @@ def _prepay(bill: Bill) -> None:
     amount, banked = abs(money.amount), [part for _, part in bill.paid]
     if bill.due > 0 and amount not in (*banked, sum(banked)):
         payment = Payment(amount, money.currency, "", "", [said], "")
-        if said.current.confidence != "established" or amount > bill.due:
-            bill.doubts.append(f"{payment} in {said.document.path} may be of another invoice")
-        bill.paid.append((payment, min(amount, bill.due)))
+        # A deposit may be one that is asked for, so the invoice must also state what is left.
+        text = " ".join(page.text for page in said.document.pages())
+        left = re.sub(r"\D", r"[., ']?", f"{bill.amount - amount:,.2f}".removesuffix(".00"))
+        stated = amount == bill.amount or re.search(rf"(?<![\d.,]){left}(?!\d)", text)
+        if stated and amount <= bill.due and said.current.confidence == "established":
+            bill.paid.append((payment, amount))
+        else:
+            bill.doubts.append(f"{said.document.path} may say that {payment} was made")
 
 
 def _shape(number: DocumentNumber) -> str:

@@ -63,6 +63,8 @@ def test_payments_are_set_against_invoices(desk):
         "deposit": ([one + DEPOSIT], [60, 0, 100, True]),
         "banked": ([one + DEPOSIT, bank((2, paid[1], "-40.00"))], [60, 0, 100, True]),
         "arrears": ([one + "Previous balance: GBP 40.00"], [100, 0, 100, True]),
+        "to-pay": ([one + "Amount to be paid: GBP 100.00"], [100, 0, 100, True]),
+        "asked": ([one + "Acompte : GBP 40.00"], [100, 0, 100, False]),
         "no-total": ([one, invoice("INV-1002").partition("Total")[0]], [100, 0, 100, False]),
         "ordered": ([one + "Your order: PO-1", order("Aldermoor")], [100, 0, 0, True]),
         "elsewhere": ([one + "Your order: PO-1", order("Birch Ltd")], [100, 0, 100, True]),
