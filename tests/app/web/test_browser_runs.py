@@ -11,7 +11,10 @@ from playwright.sync_api import expect
 import sourcemark
 from sourcemark.cli.render import reports, terminal
 from sourcemark.exports.reports import outline
-from sourcemark.testing import Error
+from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.operations.rerun import send_again
+from sourcemark.pipeline.operations.run import existing_context
+from sourcemark.testing import Error, default_reply
 from support import paper
 from support.clients import FIELDS, VERDICT, asks_for, file, two_clients
 from support.desk import SPEC
@@ -138,13 +141,17 @@ def test_a_run_is_priced_resumed_rerun_and_partly_erased(desk, server, visit):
     page.get_by_role("button", name="Rerun", exact=True).click()
     expect(main).to_contain_text("It failed again")
     server.respond = None
+    assert sourcemark.rerun(failed=True).status == "complete"
+    expect(go(page, f"/runs/{run}").locator(".notice")).to_have_count(0)
+
+    calm = desk.findings()[0]["custom_id"]
     server.hold()
-    sourcemark.rerun(failed=True, wait=False)
+    with existing_context(desk.workspace, Observer()) as context:
+        assert send_again(context, [calm], wait=False).status == "waiting"
     expect(go(page, "/queue")).to_contain_text("EUR 3,800,000,000")
     server.release()
-    assert sourcemark.rerun(failed=True).status == "complete"
+    assert sourcemark.rerun(calm).status == "complete"
     expect(go(page, "/queue")).to_contain_text("EUR 3,800,000,000")
-    expect(go(page, f"/runs/{run}").locator(".notice")).to_have_count(0)
 
     assert desk.cli("forget", "calm", "--yes").exit_code == 0
     go(page, f"/runs/{run}")
@@ -167,7 +174,7 @@ def test_two_runs_keep_their_own_dates_and_are_compared(desk, server, visit):
 
     desk.run(engine="direct")
     desk.write("policy.md", "A financial year is never taken from a form.")
-    server.respond = lambda call: sourcemark.testing.default_reply(call, financial_year=[])
+    server.respond = lambda call: default_reply(call, financial_year=[])
     desk.run(engine="direct")
     expect(go(page, "/compare")).to_contain_text("Caused by the policy")
     expect(cells.last).to_have_text("policy")
