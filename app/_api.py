@@ -14,7 +14,13 @@ from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import check_request, execute_run, existing_context
 from sourcemark.pipeline.options import PathLike
-from sourcemark.pipeline.records import CitedValue, RecordEvidence, RecordGap, Records, evidence
+from sourcemark.pipeline.pydantic_records import (
+    CitedValue,
+    RecordEvidence,
+    RecordGap,
+    Records,
+    evidence,
+)
 from sourcemark.pipeline.summary import SpecModel, Summary, summary_of
 from sourcemark.pipeline.workspace import open_ledger
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
 from sourcemark.batches.models import CacheLifetime, ModelFacts, fitted
-from sourcemark.batches.results import from_message
+from sourcemark.batches.results import NO_MESSAGE, from_message
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.pictures import pictures_in
@@ -23,10 +23,6 @@ from sourcemark.ledger.store.requests.queue import Due
 MAX_FAILURES = 10
 # Fewer when nothing has ever answered at the address, which is then probably wrong.
 MAX_FAILURES_UNREACHED = 3
-
-_NO_MESSAGE = AttemptResult(
-    "lost", failure=Failure("transient", "the reply was not a message", True)
-)
 
 
 @dataclass
@@ -129,7 +125,7 @@ class EndpointState:
         try:
             return from_message(message, model, self.prices, batch=False)
         except (KeyError, TypeError, ValueError, AttributeError):
-            return _NO_MESSAGE
+            return NO_MESSAGE
 
     def store(self, results: Sequence[tuple[Attempt, AttemptResult]]) -> None:
         if results:

@@ -16,6 +16,9 @@ _ACCOUNT_KINDS = {
 _ACCOUNT_CODES = re.compile(r"spend_limit|billing|organization|cmek_(key_disabled|not_approved)")
 _NO_CREDIT = re.compile(r"credit balance|usage limits?\b", re.IGNORECASE)
 _REFUSED_KINDS = ("invalid_request_error", "request_too_large")
+NO_MESSAGE = AttemptResult(
+    "lost", failure=Failure("transient", "the reply was not a message", True)
+)
 
 
 def from_line(result: dict[str, Any], model: str, prices: Prices) -> AttemptResult:

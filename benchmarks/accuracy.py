@@ -21,7 +21,7 @@ from sourcemark.ingest.read import read_bytes
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.evaluation.scores import mark, score
 from sourcemark.pipeline.evaluation.truth_file import load_truth
-from sourcemark.pipeline.operations.evaluate import evaluate
+from sourcemark.pipeline.operations.accuracy.evaluate import evaluate
 
 PARTS = ("development", "held-out")
 SPECS = {

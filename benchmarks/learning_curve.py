@@ -22,8 +22,8 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.read import read_bytes
 from sourcemark.pipeline.evaluation.scores import score
 from sourcemark.pipeline.evaluation.truth_file import load_truth
-from sourcemark.pipeline.learning.examples import Example, emptied
-from sourcemark.pipeline.learning.train import marks_of, train
+from sourcemark.pipeline.learn.examples import Example, emptied
+from sourcemark.pipeline.learn.train import marks_of, train
 
 # Each number of examples, and how many seeded draws of that many are pooled. None is all of them.
 SIZES = {5: 2, 10: 2, 20: 3, 40: 1, None: 1}

@@ -106,3 +106,9 @@ _OF_THE_SCHEMA = re.compile(r"grammar|schema is too", re.IGNORECASE)
 def too_long(failure: Failure) -> bool:
     said = _TOO_LONG.search(failure.reason) and not _OF_THE_SCHEMA.search(failure.reason)
     return failure.category == "validation" and bool(said)
+
+
+def closed_object(**properties: Any) -> dict[str, Any]:
+    """The schema of an object in a reply: it has each of these keys, and no other."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}

@@ -1,12 +1,12 @@
 """A spec: the fields wanted and the policy."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from sourcemark.domain.documents import Page
+from sourcemark.domain.keys import sha256
 
 FieldType = Literal["text", "date", "money", "quantity", "number", "boolean", "choice"]
 SUMMABLE: tuple[FieldType, ...] = ("money", "quantity", "number")
@@ -190,13 +190,13 @@ class Spec:
 
     @cached_property
     def version(self) -> str:
-        return _digest(self.to_json())
+        return sha256(self.to_json())
 
     @cached_property
     def fields_version(self) -> str:
         """A hash of only what can change a prompt or a finding."""
         fields = tuple(replace(f, scope="document", prefer=None, period=None) for f in self.fields)
-        return _digest(Spec("", fields, self.policy, kinds=self.kinds).to_json())
+        return sha256(Spec("", fields, self.policy, kinds=self.kinds).to_json())
 
     def to_json(self) -> str:
         stored = asdict(self, dict_factory=_without_unset)
@@ -238,7 +238,3 @@ def _stored_field(stored: dict[str, Any]) -> Field:
         choices=tuple(Choice(**choice) for choice in stored["choices"]),
         columns=tuple(map(_stored_field, stored["columns"])),
     )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

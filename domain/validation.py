@@ -71,3 +71,8 @@ def _keys(model: type[BaseModel]) -> dict[str, str]:
             for key in getattr(table, "model_fields", ()):
                 keys.setdefault(key, f"{name}.{key}" if table is field.annotation else key)
     return keys
+
+
+def as_list(value: object) -> object:
+    """One text, where a list of them may stand, is a list of one."""
+    return [value] if isinstance(value, str) else value

@@ -10,7 +10,7 @@ import orjson
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
-from sourcemark.batches.results import from_message
+from sourcemark.batches.results import NO_MESSAGE, from_message
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage, too_long
 from sourcemark.investigate.budget import ContextBudget, by_part
@@ -26,9 +26,6 @@ LONGEST_WAIT = 300
 # Deeper than any tool's arguments, and well within what JSON libraries take.
 _DEEPEST = 64
 
-_NO_MESSAGE = AttemptResult(
-    "lost", failure=Failure("transient", "the reply was not a message", True)
-)
 _OUT_OF_TIME = AttemptResult("lost", failure=Failure("transient", "its time ran out", False))
 
 
@@ -169,9 +166,9 @@ class ModelClient:
             result = from_message(message, model, self._prices, batch=False)
             sound = isinstance(message["content"], list) and all(map(_sound, message["content"]))
         except (KeyError, TypeError, ValueError, AttributeError):
-            return _NO_MESSAGE
+            return NO_MESSAGE
         counted = all(0 <= each < 10**9 for each in asdict(result.usage).values())
-        return result if sound and counted and _depth(message) <= _DEEPEST else _NO_MESSAGE
+        return result if sound and counted and _depth(message) <= _DEEPEST else NO_MESSAGE
 
     def _log_call(self, request: ModelRequest, wire: bytes, worst: int | None) -> int:
         with self._ledger.writing() as db:

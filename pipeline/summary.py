@@ -12,8 +12,8 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline import records
-from sourcemark.pipeline.records import M, RecordGap, Records
+from sourcemark.pipeline import pydantic_records
+from sourcemark.pipeline.pydantic_records import M, RecordGap, Records
 
 if TYPE_CHECKING:
     import polars
@@ -59,7 +59,7 @@ class Summary(dict[str, Any], Generic[SpecModel]):
         if not (model := model or self._model):
             raise ConfigError("this summary knows no Pydantic model; give one: records(Invoice)")
         with Ledger(self._workspace, create=False) as ledger, ledger.reading() as db:
-            made = records.of_run(db, runs.find(db, self.run), model)
+            made = pydantic_records.of_run(db, runs.find(db, self.run), model)
         lost = (each for each in self.missing if "absent" in each)
         made.missing += (RecordGap(each["source"], None, None, each["reason"]) for each in lost)
         if made.missing or made.withheld:

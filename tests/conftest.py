@@ -75,7 +75,7 @@ def _one_certificate_authority(tmp_path_factory):
 def _warm_workers():
     """Runs in this process share their workers. A command in its own process starts its own."""
     with WarmWorkers() as workers, pytest.MonkeyPatch.context() as patch:
-        for name in ("read", "run", "verify"):
+        for name in ("read", "run", "evidence.verify"):
             patch.setattr(f"sourcemark.pipeline.operations.{name}.Workers", workers.lend)
         yield
 

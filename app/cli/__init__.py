@@ -51,7 +51,7 @@ def main() -> None:
 
 
 def _add_commands() -> None:
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for module in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
         for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, click.Command):
                 main.add_command(value)

@@ -30,10 +30,10 @@ from sourcemark.web.pages import (
     documents,
     findings,
     investigations,
-    learning,
     queue,
     runs,
 )
+from sourcemark.web.pages import learned
 from sourcemark.web.site import Site
 from sourcemark.web.visit import Visitor
 
@@ -98,7 +98,7 @@ def application(site: Site) -> ASGIApp:
         documents,
         cuts,
         queue,
-        learning,
+        learned,
         cases,
         investigations,
         calculator,

@@ -25,7 +25,7 @@ from sourcemark.web.guard import Access
 from sourcemark.web.pictures import PageRenderer
 from sourcemark.web.republisher import Republisher
 from sourcemark.web.reruns import Reruns
-from sourcemark.web.training import Trainings
+from sourcemark.web.trainer import Trainings
 
 T = TypeVar("T")
 

@@ -11,6 +11,7 @@ from sourcemark.cases.claims.findings import unsupported
 from sourcemark.cases.claims.prompt import CasePrompt
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.requests import closed_object
 from sourcemark.domain.spec import Spec, Verdict
 from sourcemark.extract.quotes import escape
 
@@ -51,7 +52,7 @@ def verdicts(spec: Spec, asked: Verdict) -> Callable[[CasePrompt], CaseQuestion]
     tagged = (f"<{tag}>\n{escape(text)}\n</{tag}>" for tag, text in sections.items() if text)
     system = "\n\n".join([built_in_prompt("verdict"), *tagged])
     choice = {"type": "string", "enum": list(asked.choices)}
-    schema = dumps(_object(reasons=_sentences({"type": "string"}), verdict=choice))
+    schema = dumps(closed_object(reasons=_sentences({"type": "string"}), verdict=choice))
 
     def question(case_prompt: CasePrompt) -> CaseQuestion:
         read = partial(_read_verdict, spec, asked, case_prompt)
@@ -66,19 +67,16 @@ def synthesis(case_prompt: CasePrompt) -> CaseQuestion:
     """Its schema holds `source_ids` to the documents that have a finding."""
     findings = (each for each in case_prompt.entries.values() if each.kind == "finding")
     given = list(dict.fromkeys(each.source_ids[0] for each in findings))
-    schema = dumps(_object(claims=_sentences({"type": "string", "enum": given})))
+    schema = dumps(closed_object(claims=_sentences({"type": "string", "enum": given})))
     return CaseQuestion(
         built_in_prompt("synthesis"), schema, case_prompt, "Write its claims.", _read_synthesis
     )
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
-
-
 def _sentences(source_id: dict[str, Any]) -> dict[str, Any]:
-    sentence = _object(text={"type": "string"}, source_ids={"type": "array", "items": source_id})
+    sentence = closed_object(
+        text={"type": "string"}, source_ids={"type": "array", "items": source_id}
+    )
     return {"type": "array", "items": sentence}
 
 

@@ -48,7 +48,7 @@ def value_text(value: Any) -> str | None:
     return None if value is None else dumps(value) if isinstance(value, list) else canonical(value)
 
 
-def _typed(field: Field | None, stored: Any) -> Record:
+def typed_cells(field: Field | None, stored: Any) -> Record:
     if stored is None or field is None or field.type not in _SPREAD:
         return {}
     match from_json(field, stored):
@@ -72,7 +72,7 @@ def long_rows(spec: Spec, findings: Iterable[Record]) -> Iterator[Record]:
         value, candidates, decision = finding["value"], finding["candidates"], finding["decision"]
         yield {
             **finding,
-            **_typed(spec.leaves.get(finding["field"]), value),
+            **typed_cells(spec.leaves.get(finding["field"]), value),
             "value": value_text(value),
             "candidates": dumps(candidates) if candidates else None,
             "decision": decision and dumps(decision),
@@ -197,7 +197,7 @@ def _cells(field: Field, value: Any) -> Record:
     main, beside = _spread(field)
     if main is None:
         return {field.name: value_text(value)}
-    typed = _typed(field, value) | {"iso": value}
+    typed = typed_cells(field, value) | {"iso": value}
     return {field.name: typed.get(main), f"{field.name}.{beside}": typed.get(beside or "")}
 
 

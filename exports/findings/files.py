@@ -22,8 +22,7 @@ from sourcemark.exports.findings import database, sheets
 from sourcemark.exports.findings.columns import ColumnKind
 from sourcemark.exports.findings.sheets import Sheets
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import changes, findings
-from sourcemark.ledger.queries import documents as listed
+from sourcemark.ledger.queries import changes, documents, findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
@@ -58,7 +57,7 @@ def export_run(
     out: Destination,
     *,
     wide: bool = False,
-    documents: bool = False,
+    by_document: bool = False,
     sheet: str | None = None,
     only: Iterable[Record] | None = None,
     since: Run | None = None,
@@ -67,17 +66,19 @@ def export_run(
     delta = changes.since(db, since, run) if since else None
     if delta:
         only = findings.of_run(db, run, documents=list(delta.changed.values()))
-    named = (e for e in listed.of_run(db, run) if not delta or e["document"] in delta.changed)
+    named = (e for e in documents.of_run(db, run) if not delta or e["document"] in delta.changed)
     if isinstance(out, Url) and out.scheme in DATABASES:
-        if wide or documents:
+        if wide or by_document:
             raise ConfigError("a database gets `findings` and `documents`; it takes no other shape")
         left = set(changes.out_of_reach(db, run))
         if delta:
-            left |= {e["document"] for e in listed.of_run(db, run, pages=False)} - {*delta.changed}
+            left |= {e["document"] for e in documents.of_run(db, run, pages=False)} - {
+                *delta.changed
+            }
         both = _table(db, run, False, only, apart=False), sheets.of_documents(named)
         database.write(out, both, left)
         return
-    if documents:
+    if by_document:
         table = sheets.of_documents(named)
     else:
         table = _table(db, run, wide, only, apart=bool(sheet) or ending_of(out) == ".xlsx")
@@ -101,7 +102,7 @@ def _table(db: Db, run: Run, wide: bool, only: Iterable[Record] | None, *, apart
     spec, chosen = runs.spec_of(db, run), findings.of_run(db, run) if only is None else only
     if not wide:
         return sheets.of_findings(spec, chosen)
-    return sheets.wide(spec, chosen, listed.of_run(db, run, pages=False), apart=apart)
+    return sheets.wide(spec, chosen, documents.of_run(db, run, pages=False), apart=apart)
 
 
 def _jsonl(table: Sheets, path: Path) -> None:

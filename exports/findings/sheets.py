@@ -1,14 +1,11 @@
 """What an export holds: its sheets, each with typed columns, and the rows that go on them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
-from decimal import Decimal
 from itertools import chain
 
 from sourcemark.domain.errors import ConfigError, suggest
-from sourcemark.domain.spec import Spec
+from sourcemark.domain.spec import Field, Spec
 from sourcemark.exports.findings import columns
 from sourcemark.exports.findings.columns import ColumnKind
 from sourcemark.ledger.records import Record
@@ -61,12 +58,8 @@ def _flat(mention: Record) -> Record:
     value, candidates = mention["value"], mention["candidates"]
     row = mention | {"value": columns.value_text(value)}
     row["candidates"] = columns.value_text(candidates or None)
-    if isinstance(value, dict):
-        row |= {k: Decimal(v) if k in ("amount", "magnitude") else v for k, v in value.items()}
-    elif value and mention["kind"] == "date" and "W" not in value:
-        with suppress(ValueError):  # a month or a year names no day
-            row["date"] = date.fromisoformat(value[:10])
-    return row
+    typed = columns.typed_cells(Field("value", mention["kind"]), value)
+    return row | {name: cell for name, cell in typed.items() if name in MENTIONS}
 
 
 def wide(

@@ -5,10 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from sourcemark.domain.spec import FieldType, Verdict
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+from sourcemark.domain.validation import as_list
 
 
 def _lowered(value: object) -> object:
@@ -19,7 +16,7 @@ def _with_spellings(value: Any) -> object:
     """A list of choices is a table of choices with no other spellings."""
     if isinstance(value, dict):
         return list(value.items())
-    value = _listed(value)
+    value = as_list(value)
     return [(name, []) for name in value] if isinstance(value, list) else value
 
 
@@ -31,7 +28,7 @@ def _one_or_several(value: Any) -> object:
 _ANY_CASE = BeforeValidator(_lowered)
 _Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 _Required = Annotated[_Text, StringConstraints(min_length=1)]
-_Texts = Annotated[list[_Required], BeforeValidator(_listed)]
+_Texts = Annotated[list[_Required], BeforeValidator(as_list)]
 _Scope = Annotated[Literal["document", "case"] | None, _ANY_CASE]
 
 

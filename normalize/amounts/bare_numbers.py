@@ -6,7 +6,7 @@ from sourcemark.domain.values import Mention, Money
 from sourcemark.normalize.amounts.quantities import in_sizes
 from sourcemark.normalize.amounts.unit_expressions import read_unit, sizes_of
 from sourcemark.normalize.candidates import doubted, magnitudes, with_readings
-from sourcemark.normalize.context.cells import Surroundings, surroundings
+from sourcemark.normalize.context.cells import ValueLabels, surroundings
 from sourcemark.normalize.lexicon.currencies import Currency
 from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.lexicon.languages import in_any_language, table
@@ -29,7 +29,7 @@ def as_money(passage: Passage, mention: Mention) -> Mention:
     return with_readings(mention, [Money(amount, currency) for amount in amounts])
 
 
-def _currency_around(passage: Passage, around: Surroundings) -> str | None:
+def _currency_around(passage: Passage, around: ValueLabels) -> str | None:
     """The currency in its row's currency column, beside it, over it or in its label."""
     keys = in_any_language("money", "keys")
     columns = [
@@ -48,7 +48,7 @@ def _currency_around(passage: Passage, around: Surroundings) -> str | None:
     return passage.conventions.currency
 
 
-def _currencies_lead(passage: Passage, around: Surroundings) -> bool:
+def _currencies_lead(passage: Passage, around: ValueLabels) -> bool:
     """Whether a row is like "$ | 5 | € | 6", by the run of currencies and figures to the left."""
     offset = -1
     while _cell_currency(passage, around.beside(offset)):

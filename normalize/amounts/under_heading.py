@@ -14,7 +14,7 @@ from sourcemark.normalize.context.captions import (
     stems,
     subject_of,
 )
-from sourcemark.normalize.context.cells import Surroundings, surroundings
+from sourcemark.normalize.context.cells import ValueLabels, surroundings
 from sourcemark.normalize.context.rows import PageLine, over
 from sourcemark.normalize.context.scale_headings import names_currency, scale_in_name
 from sourcemark.normalize.context.scale_reach import Block, GovernedLine
@@ -100,7 +100,7 @@ def _scale_in(name: str, mention: Mention, *, whole: bool) -> StatedScale | None
 
 
 def _own_scale(
-    mention: Mention, around: Surroundings, place: GovernedLine | None
+    mention: Mention, around: ValueLabels, place: GovernedLine | None
 ) -> StatedScale | None:
     """The scale stated for this value's row alone: beside it, or in its label."""
     # A column of units stands after the figure, or after the row's label.
@@ -142,7 +142,7 @@ class _Figure:
         mention: Mention,
         place: GovernedLine,
         block: Block,
-        around: Surroundings,
+        around: ValueLabels,
     ) -> None:
         self.passage, self.mention, self.place, self.block = passage, mention, place, block
         self.around, line = around, place.line

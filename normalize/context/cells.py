@@ -25,7 +25,7 @@ class TextTable(NamedTuple):
     headings: list[str]
 
 
-class Surroundings(NamedTuple):
+class ValueLabels(NamedTuple):
     """The words that say what a value is."""
 
     label: str  # before it on its line: a key, or the row's first cell
@@ -83,17 +83,17 @@ def _row(page: Index, start: int) -> tuple[list[str], list[int]]:
     return cells, list(accumulate((len(cell) + 1 for cell in cells), initial=start))[1:]
 
 
-def surroundings(page: Index, position: int) -> Surroundings:
+def surroundings(page: Index, position: int) -> ValueLabels:
     """The heading, label and row of the value that starts at a position."""
     starts, tables = _line_starts(page), _tables(page)
     line = starts[bisect_right(starts, position) - 1]
     before = page.text[max(line, position - LONGEST_LABEL) : position]
     number = bisect_right(tables, position, key=lambda table: table.start) - 1
     if number < 0 or position >= tables[number].end:
-        return Surroundings(before)
+        return ValueLabels(before)
     table = tables[number]
     if position < table.body:
         table = table._replace(headings=[])
     cells, ends = _row(page, line)
     column = bisect_right(ends, position)
-    return Surroundings(cells[0][-LONGEST_LABEL:] if column else before, table, cells, column)
+    return ValueLabels(cells[0][-LONGEST_LABEL:] if column else before, table, cells, column)

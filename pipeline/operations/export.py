@@ -24,5 +24,7 @@ def export(
     with open_ledger(workspace) as ledger, ledger.reading() as db:
         run = runs.find(db, name)
         before, wide = None if since is None else runs.find(db, since), wide or bool(sheet)
-        export_run(db, run, destination, wide=wide, documents=documents, sheet=sheet, since=before)
+        export_run(
+            db, run, destination, wide=wide, by_document=documents, sheet=sheet, since=before
+        )
     return run

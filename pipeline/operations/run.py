@@ -27,8 +27,8 @@ from sourcemark.ledger.store.custody import erasure, retention
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key
+from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
-from sourcemark.pipeline.served import as_served
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.stages.read import absence, files, remote

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from sourcemark.domain.validation import as_list
 from sourcemark.pipeline.settings.section import (
     Dollars,
     EngineName,
@@ -17,10 +18,6 @@ from sourcemark.pipeline.settings.section import (
 )
 
 Format = Literal["jsonl", "csv", "parquet", "xlsx"]
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
 
 
 def _cron(expression: str) -> str:
@@ -53,7 +50,7 @@ def _scheduler(address: str) -> str:
 
 class NightlySettings(SettingsSection):
     paths: Annotated[
-        tuple[NonEmptyText, ...], BeforeValidator(_listed)
+        tuple[NonEmptyText, ...], BeforeValidator(as_list)
     ] = ()  # with none, no schedule
     spec: NonEmptyText | None = None
     engine: EngineName | None = None  # these three take the place of those in `[run]`
@@ -61,7 +58,7 @@ class NightlySettings(SettingsSection):
     max_cost: Dollars | None = None
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
-    formats: Annotated[tuple[Format, ...], BeforeValidator(_listed)] = ("jsonl",)
+    formats: Annotated[tuple[Format, ...], BeforeValidator(as_list)] = ("jsonl",)
     signing_key: NonEmptyText | None = (
         None  # every run that ends signs the head with it, served or not
     )

@@ -18,8 +18,8 @@ from sourcemark.extract.engines.learned.candidates import Search
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.evaluation.scores import score
-from sourcemark.pipeline.learning.examples import Example
-from sourcemark.pipeline.learning.train import marks_of, train
+from sourcemark.pipeline.learn.examples import Example
+from sourcemark.pipeline.learn.train import marks_of, train
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.stages.export import publish

@@ -6,19 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from sourcemark.domain.findings import Answer, Pointer, Row
+from sourcemark.domain.requests import closed_object
 from sourcemark.domain.spec import KIND, Field, Spec
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
-
 
 _TEXT, _INTEGER = {"type": "string"}, {"type": "integer"}
 _TEXTS = {"type": "array", "items": _TEXT}
-_ANSWER = _object(field=_TEXT, row=_INTEGER, page=_INTEGER, quote=_TEXTS, value=_TEXT)
+_ANSWER = closed_object(field=_TEXT, row=_INTEGER, page=_INTEGER, quote=_TEXTS, value=_TEXT)
 # It names no field, since the API refuses a schema of more than about 70 properties.
-SCHEMA = _object(answers={"type": "array", "items": _ANSWER}, not_stated=_TEXTS)
+SCHEMA = closed_object(answers={"type": "array", "items": _ANSWER}, not_stated=_TEXTS)
 
 _BOTH = "the reply also lists it as not stated"
 

@@ -10,7 +10,7 @@ import pytest
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.store import runs
 from sourcemark.mcp.server import build
-from sourcemark.pipeline import browse
+from sourcemark.pipeline.operations import browse
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from support.desk import COMMAND
 

@@ -17,7 +17,7 @@ from sourcemark.pipeline.settings import RunSettings
 from sourcemark.pipeline.workspace import open_ledger
 
 
-def verify(
+def verify_evidence(
     folder: str | None,
     *,
     head: str | None,

@@ -37,7 +37,7 @@ def learn(truth: str | None, as_json: bool, **given: Any) -> None:
     TRUTH.jsonl is as for `eval`. With none, the examples are the workspace's review decisions.
     """
     from sourcemark.cli.render import progress
-    from sourcemark.pipeline.operations.learn import learn
+    from sourcemark.pipeline.operations.accuracy.learn import learn
 
     with progress.TerminalObserver() as shown:
         result = learn(truth, observer=shown, **given).to_json()

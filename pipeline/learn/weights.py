@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from sourcemark.extract.engines.learned.candidates import POINTED
 from sourcemark.extract.engines.learned.features import FeatureGroup
 from sourcemark.extract.engines.learned.model import FOLLOWS, NOTHING
-from sourcemark.pipeline.learning.examples import Lesson
+from sourcemark.pipeline.learn.examples import Lesson
 
 # Where the weights start, and what they are drawn back to.
 PRIOR = {

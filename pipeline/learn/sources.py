@@ -15,7 +15,7 @@ from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.store import decisions, documents, runs
 from sourcemark.pipeline.evaluation.decided import label_of
 from sourcemark.pipeline.evaluation.truth_file import Labelled, LabelledRow
-from sourcemark.pipeline.learning.examples import Example
+from sourcemark.pipeline.learn.examples import Example
 
 # More take minutes and gigabytes, and add little.
 MOST_EXAMPLES = 1000

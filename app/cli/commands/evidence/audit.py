@@ -37,12 +37,10 @@ def audit(
 ) -> None:
     """Write a run's or a case's evidence as plain files, for an auditor."""
     from sourcemark.audit.bundle.proofs import Tampered
-    from sourcemark.pipeline.operations import audit as operation
+    from sourcemark.pipeline.operations.evidence.audit import make_bundle
 
     try:
-        made = operation.audit(
-            out, run=name, case=case, sign=sign, heads=heads, workspace=workspace
-        )
+        made = make_bundle(out, run=name, case=case, sign=sign, heads=heads, workspace=workspace)
     except Tampered as error:
         terminal.fail(f"no bundle was written. {error}; `sourcemark verify` says more")
     if as_json:

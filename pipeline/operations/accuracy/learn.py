@@ -19,11 +19,11 @@ from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import documents, models
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.evaluation.scores import Score, score
-from sourcemark.pipeline.learning import sources
-from sourcemark.pipeline.learning.examples import Example
-from sourcemark.pipeline.learning.sources import MOST_EXAMPLES
-from sourcemark.pipeline.learning.train import Trained, marks_of, train
-from sourcemark.pipeline.operations.evaluate import evaluate
+from sourcemark.pipeline.learn import sources
+from sourcemark.pipeline.learn.examples import Example
+from sourcemark.pipeline.learn.sources import MOST_EXAMPLES
+from sourcemark.pipeline.learn.train import Trained, marks_of, train
+from sourcemark.pipeline.operations.accuracy.evaluate import evaluate
 from sourcemark.pipeline.options import PathLike
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 

@@ -1,4 +1,4 @@
-"""What the endpoint is, by its last reply in the ledger or else by its own word."""
+"""Fitting a run's options to a local model's server, by its last reply or else by its own word."""
 
 from contextlib import closing
 from pathlib import Path

@@ -18,8 +18,8 @@ from sourcemark.extract.engines.learned.candidates import Search, askable, key_o
 from sourcemark.extract.engines.learned.model import FOLLOWS, LearnedModel, Pick, asked_by, chosen
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.pipeline.evaluation.scores import Score, mark
-from sourcemark.pipeline.learning.examples import Example, Lesson, emptied, lessons
-from sourcemark.pipeline.learning.weights import PRIOR, Lessons
+from sourcemark.pipeline.learn.examples import Example, Lesson, emptied, lessons
+from sourcemark.pipeline.learn.weights import PRIOR, Lessons
 
 _FOLDS = 5
 _MOST_EMPTIED = 40  # each costs as much as an example

@@ -33,7 +33,7 @@ def evaluate(truth: str, as_json: bool, **given: Any) -> None:
     "12.50"}}. Readings and answers that the workspace already holds are used again.
     """
     from sourcemark.cli.render import progress
-    from sourcemark.pipeline.operations.evaluate import evaluate
+    from sourcemark.pipeline.operations.accuracy.evaluate import evaluate
 
     with progress.TerminalObserver() as shown:
         result = evaluate(truth, observer=shown, **given).to_json()

@@ -42,8 +42,8 @@ class Trainings:
         self.latest.clear()
 
     def _train(self, spec: Spec, training: Training) -> None:
-        from sourcemark.pipeline.learning import sources
-        from sourcemark.pipeline.operations.learn import learn_from
+        from sourcemark.pipeline.learn import sources
+        from sourcemark.pipeline.operations.accuracy.learn import learn_from
 
         try:
             with self._ledger.reading() as db:

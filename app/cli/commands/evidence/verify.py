@@ -49,9 +49,9 @@ def verify(
     as_json: bool,
 ) -> None:
     """Check a bundle, or else the workspace: hashes, signatures, texts, quotes and values."""
-    from sourcemark.pipeline.operations import verify as operation
+    from sourcemark.pipeline.operations.evidence.verify import verify_evidence
 
-    result = operation.verify(
+    result = verify_evidence(
         folder, head=head, key=key, reread=not no_reread, workers=workers, workspace=workspace
     )
     if as_json:

@@ -29,7 +29,7 @@ def train(visit: Visit, from_findings: Annotated[bool, Form()] = False) -> Redir
 
 @router.post("/learning/use")
 def use(visit: Visit, model: Annotated[str, Form()]) -> RedirectResponse:
-    from sourcemark.pipeline.operations.learn import put_to_use
+    from sourcemark.pipeline.operations.accuracy.learn import put_to_use
 
     put_to_use(visit.site.ledger, model)
     return RedirectResponse(visit.to("/learning"), 303)

@@ -12,7 +12,7 @@ from sourcemark.pipeline.operations.forget import user
 from sourcemark.pipeline.workspace import open_ledger
 
 
-def audit(
+def make_bundle(
     out: str,
     *,
     run: str | None,
