@@ -174,6 +174,8 @@ class Client:
     def _streamed(self, params: Json) -> Json:
         # The SDK asserts that a stream has begun, but not that it has ended.
         with self._sdk.messages.stream(**params) as stream, suppress(AssertionError, RuntimeError):
+            if "json" in stream.response.headers.get("content-type", ""):  # a gateway's whole reply
+                return dict(orjson.loads(stream.response.read()))
             if (message := stream.get_final_message()).stop_reason:
                 return message.to_dict(mode="json", exclude_none=True, warnings=False)
         raise ValueError("the stream broke off")

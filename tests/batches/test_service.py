@@ -1,5 +1,6 @@
 """The service as it is: passing 404s, thinking, the cache's price, models, clouds and llama.cpp."""
 
+import json
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -8,7 +9,7 @@ import pytest
 
 import sourcemark
 from sourcemark.domain.models import cache_minimum, default_effort
-from sourcemark.testing import Accepted, Disconnect, Error, Limits, Model, Reply, Server
+from sourcemark.testing import Accepted, Disconnect, Error, Limits, Model, Reply, Server, routes
 
 SONNET, NOT_FOUND = "claude-sonnet-5-5", Error("not_found_error")
 ESTIMATE = ("estimate", "inbox", "--spec", "spec.toml", "--workers", 1)
@@ -101,6 +102,15 @@ def test_a_long_direct_call_is_streamed(desk, server):
     summary = desk.run(engine="direct")
     assert (summary["findings"], server.calls[0].params["stream"]) == ({"found": 2}, True)
     assert summary.cost["output_tokens"] == server.calls[0].usage["output_tokens"]
+
+
+def test_a_whole_reply_to_a_streamed_call_is_used(desk, server, monkeypatch):
+    as_json = routes.Response
+    monkeypatch.setattr(routes, "event_stream", lambda message: json.dumps(message).encode())
+    monkeypatch.setattr(routes, "Response", lambda status, body, *_: as_json(status, body))
+    desk.bills(1)
+    desk.settings("[run]\nmax_tokens = 30000")
+    assert (desk.run(engine="direct").status, len(server.calls)) == ("complete", 1)
 
 
 @pytest.mark.parametrize(
