@@ -41,7 +41,8 @@ def judge(
         first = {each.id for each in theirs if each.request_id not in again}
         if not first:
             return failed, pause
-        if may_send and not pause and _control_is_answered(state, theirs[0]):
+        some = total > len(failed)
+        if may_send and not pause and _control_is_answered(state, theirs[0], some):
             # A fault of the account may have passed since the batch ran, and a rejection is free.
             return _excused(failed, first if batch else set(), _AGAIN), None
     why = f"{len(alike)} of {total} requests failed alike, so the documents are not at fault"
@@ -65,8 +66,11 @@ def _excused(failed: Failed, ids: set[int], why: str) -> Failed:
     return [(each, excuse(result) if each.id in ids else result) for each, result in failed]
 
 
-def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
-    """Send what the rejected request has in common with the others, without its document."""
+def _control_is_answered(state: EndpointState, rejected: Attempt, some_were: bool) -> bool:
+    """Send what the rejected request has in common with the others, without its document.
+
+    An endpoint that takes only batches is judged by whether `some_were` answered beside it.
+    """
     cap = CostCap(state, batch=False)
     with state.ledger.writing() as db:
         envelope_id = queue.envelope_of(db, rejected.request_id)
@@ -84,9 +88,10 @@ def _control_is_answered(state: EndpointState, rejected: Attempt) -> bool:
         [attempt] = attempts.begin(
             db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
         )
+    no_route = False
     try:
         result = state.call(state.params(envelope, _CONTROL), envelope.model)
     except CallFailed as error:
-        result = error.result
+        result, no_route = error.result, error.status in (404, 405)
     state.store([(attempt, result)])
-    return result.outcome == "succeeded"
+    return result.outcome == "succeeded" or (no_route and some_were)

@@ -104,3 +104,14 @@ def test_documents_that_are_always_rejected_fail_and_every_night_goes_on(
     summary = desk.run(engine=engine)
     assert (summary.status, summary.requests["sent"], len(summary.missing)) == ("partial", 1, 3)
     assert desk.cli("verify", "--workers", 1).exit_code == 0
+
+
+def test_rejected_documents_fail_at_an_endpoint_that_takes_only_batches(desk, server):
+    desk.bills(1)
+    for n in range(3):
+        desk.write(f"inbox/acme/odd-{n}.txt", f"Odd one {n}")
+    rejection = Error("invalid_request_error", "The content could not be processed")
+    server.respond = lambda call: rejection if "Odd one" in call.text else None
+    server.fail("messages", Error("not_found_error"), times=None)
+    summary = desk.run(engine="batch")
+    assert (summary.status, len(summary.missing)) == ("partial", 3)
