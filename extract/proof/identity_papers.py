@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from sourcemark.domain.findings import Finding
+from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Date, Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of
 from sourcemark.extract.proof.evidence import Evidence, settle
@@ -48,20 +49,54 @@ def expiry(
             by_paper[_is_identity(content, place.page, end)].append(own)
     unproved = [piece for piece in evidence if not piece.statements]
     if by_paper[True] or not any(by_paper.values()):
-        return settle(content, field, by_paper[True] + by_paper[None] + unproved)
+        found = settle(content, field, by_paper[True] + by_paper[None] + unproved)
+        others = _other_expiries(content, field, found) if found.status == "found" else ()
+        reason = "the file holds another identity paper, with another date"
+        return _in_doubt(found, reason, others) if others else found
     # A file may hold an identity paper beside the other paper that was pointed at.
     lines = (line for page in content.pages for line in page.text.split("\n"))
     if not (by_paper[None] or unproved or any(map(_is_identity_title, lines))):
         return replace(silence, reason=silence.reason or "its date is not an identity paper's")
     found = settle(content, field, by_paper[None] or by_paper[False])
-    return replace(
-        found,
-        status="ambiguous",
-        value=None,
-        confidence=None,
-        candidates=found.readings,
-        reason="nothing shows that this date is an identity paper's",
-    )
+    return _in_doubt(found, "nothing shows that this date is an identity paper's")
+
+
+def _in_doubt(found: Finding, reason: str, others: Sequence[Value] = ()) -> Finding:
+    unsettled = replace(found, status="ambiguous", value=None, confidence=None, reason=reason)
+    return replace(unsettled, candidates=tuple(dict.fromkeys((*found.readings, *others))))
+
+
+def _other_expiries(content: Content, field: Field, found: Finding) -> list[Date]:
+    """Dates that nobody pointed at, under the same words as the one found or under a label."""
+    dates = [
+        (page.number, each.end, _caption(page.text, each.start), (each.value, *each.candidates))
+        for page in content.pages
+        for each in content.mentions(page.number)
+        if each.kind == "date"
+    ]
+    cited = found.citation or Citation(0, None, None, "")
+    ends = range((cited.start or 0) + 1, (cited.end or 0) + 1)
+    captions = {key_of(label) for label in field.labels} | {
+        caption
+        for page, end, caption, values in dates
+        if page == cited.page and end in ends and found.value in values
+    }
+    return [
+        value
+        for page, end, caption, values in dates
+        if caption and caption in captions and found.value not in values
+        if _is_identity(content, page, end)
+        for value in values
+        if isinstance(value, Date)
+    ]
+
+
+def _caption(text: str, start: int) -> str:
+    """The words before a date on its line, or those above a date that stands alone."""
+    *above, before = text[max(start - 2 * _LONGEST_TITLE, 0) : start].split("\n")
+    if not before.strip() and above and "\t" not in above[-1] and not re.search(r"\d", above[-1]):
+        before = above[-1]
+    return key_of(before)
 
 
 def _is_identity(content: Content, page: int, end: int) -> bool | None:

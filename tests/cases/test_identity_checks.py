@@ -46,7 +46,7 @@ def test_only_an_identity_paper_is_one_in_each_language(desk):
 @pytest.mark.parametrize("engine", ["rules", "direct"])
 def test_no_other_paper_makes_a_pass(desk, server, engine):
     def respond(call):
-        day = PAST if PAST in call.text else FUTURE
+        day = FUTURE if FUTURE in call.text else PAST
         pointer = {"page": 1, "quote": f"Expiry date: {day}", "value": day}
         names = "legal_name registration_number incorporation_date status financial_year revenue"
         silent = {name: [] for name in [*names.split(), "beneficial_owner"]}
@@ -59,6 +59,8 @@ def test_no_other_paper_makes_a_pass(desk, server, engine):
         "unknown-travel": [paper(travel, FUTURE)],
         "unknown-unlisted": [paper("Climbing wall pass\nPassport no. 5334013", FUTURE)],
         "unknown-untitled": [paper("", PAST), paper("Passport", FUTURE)],
+        "unknown-one-file": [paper("Passport\nBo", FUTURE) + paper("Passport\nAda", PAST)],
+        "pass-issued": [paper("Passport\nDate of issue: 2020-01-31", FUTURE)],
         "fail-two-people": [paper("Passport\nAda Ash", PAST), paper("Passport\nBo Birch", FUTURE)],
         "pass-two-people": [
             paper("Passport\nAda Ash", FUTURE),
