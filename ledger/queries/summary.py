@@ -17,6 +17,8 @@ from sourcemark.ledger.store import absences, erased, flags, nights, runs, verdi
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 ALL_LOST = "the input has lost all its documents"
+_ONLY_STRAYS = "the input holds no document, only a stray file; check that the folder is mounted"
+_MOST_STRAYS = 100  # a larger run is not listed just to look for them
 NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
 
 
@@ -45,7 +47,7 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
     if documents["pending"]:
         findings["pending"] = documents["pending"] * (len(spec.of(OTHER).fields) or 1)
     missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
-    missing = _with_absent(db, run, missing)
+    missing = _with_absent(db, run, missing, sum(documents.values()))
     extras: dict[str, Any] = {} if documents["pending"] else flags.counts(db, run)
     if spec.sorts:
         extras["kinds"] = _kinds(db, run, spec)
@@ -162,9 +164,13 @@ def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def _with_absent(db: Db, run: Run, missing: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _with_absent(
+    db: Db, run: Run, missing: list[dict[str, Any]], total: int
+) -> list[dict[str, Any]]:
     """An entry for each case that lacks files comes first, as it may stand for thousands."""
     places = absences.by_place(absences.absent(db, run.id).values())
+    strays = absences.only_strays(db, run) if total <= _MOST_STRAYS else []
+    places = places or {each.path: [] for each in strays[:1]}
     before = nights.baseline(db, run) if places else None
     old = absences.absent(db, before.id) if before else {}
     entries = [
@@ -172,10 +178,10 @@ def _with_absent(db: Db, run: Run, missing: list[dict[str, Any]]) -> list[dict[s
             "source": place,
             "custom_id": None,
             "category": "transient",
-            "reason": _absence(place, len(files)),
+            "reason": _absence(place, len(files)) if files else _ONLY_STRAYS,
             "attempts": 0,
             "retryable": True,
-            "new": any(each.location not in old for each in files),
+            "new": not before or any(each.location not in old for each in files),
             "absent": len(files),
         }
         for place, files in places.items()

@@ -3,15 +3,24 @@
 A row names a document by number alone, so erasing a case leaves nothing of it here.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Table, delete, select
+from sqlalchemy import Table, delete, exists, select
 
 from sourcemark.domain.documents import slashed
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
+from sourcemark.ledger.store.runs import Run
+
+# What lies about in a folder whether or not its documents do.
+_STRAY = re.compile(
+    r"/(\.[^/]*|(read[ _-]?me|lisez[ _-]?moi|lies[ _-]?mich|placeholder|(not[ _-]?|un)mounted)"
+    r"(\.\w+)?|lost\+found)$",
+    re.IGNORECASE,
+)
 
 
 class AbsentFile(NamedTuple):
@@ -23,6 +32,20 @@ class AbsentFile(NamedTuple):
     path: str
     sha256: str  # empty if it could not be opened
     readable: bool
+
+
+def is_stray(location: str) -> bool:
+    return bool(_STRAY.search(slashed(location)))
+
+
+def only_strays(db: Db, run: Run) -> list[AbsentFile]:
+    """The run's files, if it has nothing but strays and nobody has said that the rest may go."""
+    files = listed(db, run.id)
+    if any(at in run.options["paths"] or not is_stray(at) for at in files):
+        return []
+    series = select(t.runs.c.id).where(t.runs.c.series == run.series)
+    known = db.scalar(select(exists().where(t.absences.c.run_id.in_(series))))
+    return [] if known else list(files.values())
 
 
 def listed(db: Db, run_id: int) -> dict[str, AbsentFile]:

@@ -17,13 +17,13 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import absences, published, runs
+from sourcemark.ledger.store.absences import is_stray
 from sourcemark.ledger.store.published import PublishedResult
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import intent_of
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.settings.flows import NightlySettings
-from sourcemark.pipeline.stages.read.absence import is_stray
 
 _OWN_EXPORT = re.compile(r"(\d{8}-\d{6}-[0-9a-f]+)-r\d+\.(jsonl|csv|parquet|xlsx)")
 

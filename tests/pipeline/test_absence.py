@@ -99,6 +99,14 @@ def test_an_inbox_with_nothing_but_strays_lacks_every_case(desk, beta, strays):
     assert desk.run(confirm_removal="inbox").status == "complete"
 
 
+def test_an_inbox_that_never_held_more_than_a_stray_is_not_complete(desk):
+    desk.write("inbox/README.txt", "Drop files here.")
+    out = desk.write("out.jsonl", "good")
+    assert (absent(desk.run(out=out)), out.read_text()) == ({"README.txt": 0}, "good")
+    desk.bills(1)
+    assert desk.run().status == "complete"
+
+
 def test_a_path_that_no_run_has_read_is_still_an_error(desk):
     desk.inbox.mkdir()
     with pytest.raises(ConfigError, match="there are no files"):

@@ -4,7 +4,6 @@ It compares two lists in the ledger and looks at no file, so a listing from anyw
 """
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
@@ -12,24 +11,13 @@ from functools import cache
 from sourcemark.domain.documents import printable, slashed
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import absences, runs
-from sourcemark.ledger.store.absences import AbsentFile
+from sourcemark.ledger.store.absences import AbsentFile, is_stray
 from sourcemark.pipeline.options import absolute
-
-# What lies about in a folder whether or not its documents do.
-_STRAY = re.compile(
-    r"/(\.[^/]*|(read[ _-]?me|lisez[ _-]?moi|lies[ _-]?mich|placeholder|(not[ _-]?|un)mounted)"
-    r"(\.\w+)?|lost\+found)$",
-    re.IGNORECASE,
-)
 
 # A folder is as good as empty once it has lost this many files for each that is left.
 _NEARLY_ALL = 10
 
 Group = tuple[str, str]  # "folder" and its location, or "case" and its name
-
-
-def is_stray(location: str) -> bool:
-    return bool(_STRAY.match(slashed(location), len(_folder_of(location))))
 
 
 class Expected:
