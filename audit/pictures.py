@@ -12,6 +12,8 @@ def check_pictures(
     """`found` gives what the picture of a name hashes to, or None if it is not there."""
     for _, name in pictures_in(str(message))[0]:
         hashed, what = found(name), f"the picture {name[:12]}"
-        fault = f"{what} is missing" if hashed is None else f"{what} was changed"
         fate = "is the one that was sent" if sent else "was not sent: the model takes no pictures"
-        yield judged("picture", place, hashed == name, f"{what} {fate}", fault)
+        if hashed is None:
+            yield AuditCheck("picture", "unchecked", "pictures", "a scan's picture was not kept")
+        else:
+            yield judged("picture", place, hashed == name, f"{what} {fate}", f"{what} was changed")

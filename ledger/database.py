@@ -199,6 +199,7 @@ def _sqlite(file: Path) -> Engine:
         with filelock.FileLock(file.parent / "locks" / "open", mode=0o600):
             connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")  # not every build's default
         connection.execute("PRAGMA cache_size = -32000")
         connection.execute("PRAGMA wal_autocheckpoint = 10000")
 

@@ -1,31 +1,35 @@
-"""The pictures of pages that a model is sent, each drawn once for a file."""
+"""The pictures of pages that a model is sent. One that is not kept leaves its hash and size."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, exists, func, select, update
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.pictures import Picture, pictures_in
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
+from sourcemark.ledger.store.runs import UNFINISHED
 
 _C = t.pictures.c
+_KEPT = func.length(_C.jpeg) > 0
 
 
 def add(db: Db, file: str, picture: Picture, jpeg: bytes) -> None:
     """Store it, unless another run has, or the file has been erased meanwhile."""
-    there = exists().where(_C.file == file, _C.page == picture.page)
-    if db.scalar(select(exists().where(t.readings.c.sha256 == file) & ~there)):
+    same = (_C.file == file) & (_C.page == picture.page)
+    db.execute(delete(t.pictures).where(same, ~_KEPT))
+    if db.scalar(select(exists().where(t.readings.c.sha256 == file) & ~exists().where(same))):
         insert(db, t.pictures, [dict(picture._asdict(), file=file, jpeg=jpeg)])
 
 
-def of_files(db: Db, files: Iterable[str]) -> dict[str, dict[int, Picture]]:
+def of_files(db: Db, files: Iterable[str], *, kept: bool = False) -> dict[str, dict[int, Picture]]:
     """By the file's hash, and then by page."""
     found: dict[str, dict[int, Picture]] = defaultdict(dict)
     query = select(_C.file, *(_C[name] for name in Picture._fields))
+    query = query.where(_KEPT) if kept else query
     for chunk in chunks(files):
         for file, *picture in db.execute(query.where(_C.file.in_(chunk))):
             found[file][picture[0]] = Picture(*picture)
@@ -48,7 +52,7 @@ def to_show(db: Db, job_ids: Sequence[int], *, every_pdf: bool) -> list[tuple[st
 
 
 def jpeg(db: Db, sha256: str) -> bytes | None:
-    data: bytes | None = db.scalar(select(_C.jpeg).where(_C.sha256 == sha256).limit(1))
+    data: bytes | None = db.scalar(select(_C.jpeg).where(_C.sha256 == sha256, _KEPT).limit(1))
     return data
 
 
@@ -61,6 +65,47 @@ def of_messages(db: Db, messages: Iterable[str]) -> dict[str, bytes]:
     """The pictures that these messages name, by hash."""
     names = {name for message in messages for _, name in pictures_in(message)[0]}
     return {name: data for name in names if (data := jpeg(db, name))}
+
+
+def let_go(db: Db) -> None:
+    """Keep a picture that may yet be sent, or that was sent and whose original is kept.
+
+    With no original, one that was sent stays only while its document is missing from the latest
+    run of a series: a person may have to read a value in it.
+    """
+    files = set(db.scalars(select(_C.file).where(_KEPT)))
+    latest = select(func.max(t.runs.c.id)).group_by(t.runs.c.series)
+    unfinished = select(t.runs.c.id).where(t.runs.c.status.in_(UNFINISHED))
+    member = exists().where(t.members.c.job_id == t.jobs.c.id)
+    pending = member.where(t.members.c.run_id.in_(unfinished), t.members.c.proof_id.is_(None))
+    missing = t.jobs.c.proof_id.is_(None) & member.where(t.members.c.run_id.in_(latest))
+    sent = exists().where(
+        t.job_requests.c.job_id == t.jobs.c.id,
+        t.requests.c.id == t.job_requests.c.request_id,
+        t.requests.c.most_tokens.is_not(None),
+    )
+    needed = select(t.readings.c.sha256).join(t.jobs, t.jobs.c.reading_id == t.readings.c.id)
+    needed = needed.where(pending | (sent & (t.readings.c.kept | missing)))
+    for chunk in chunks(files):
+        if unneeded := {*chunk} - {*db.scalars(needed.where(t.readings.c.sha256.in_(chunk)))}:
+            db.execute(update(t.pictures).where(_C.file.in_(unneeded)).values(jpeg=b""))
+
+
+def awaited(db: Db, run_id: int) -> list[tuple[int, int]]:
+    """Each request with pictures that the run still wants answered, and its jobs."""
+    query = (
+        select(t.requests.c.id, t.job_requests.c.job_id)
+        .join(t.wants, t.wants.c.request_id == t.requests.c.id)
+        .join(t.job_requests, t.job_requests.c.request_id == t.requests.c.id)
+        .where(t.wants.c.run_id == run_id, t.wants.c.open, t.requests.c.most_tokens.is_not(None))
+    )
+    return [(request, job) for request, job in db.execute(query)]
+
+
+def lacking(db: Db, message: str) -> bool:
+    """Whether a picture that the message names is not there."""
+    names = {name for _, name in pictures_in(message)[0]}
+    return bool(names - {*db.scalars(select(_C.sha256).where(_C.sha256.in_(names), _KEPT))})
 
 
 def erase_unread(db: Db) -> None:

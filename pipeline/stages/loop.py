@@ -12,15 +12,15 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
-from sourcemark.ledger.store import absences, runs, verdicts
+from sourcemark.ledger.store import absences, pictures, runs, verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.assess import assess
 from sourcemark.pipeline.stages.extract.jobs import extract
+from sourcemark.pipeline.stages.extract.pictures import draw_again
 from sourcemark.pipeline.stages.judge.verdicts import judge
-from sourcemark.pipeline.stages.read.absence import is_stray
 from sourcemark.pipeline.stages.read.watch import Watch
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def drive(
         run = runs.get(db, run_id)
         spec = runs.spec_of(db, run)
         context.observer.progress("extract", *runs.progress(db, run_id))
+    draw_again(context, run_id, spec)
     pause = _FIRST_WAIT
     with open_dispatcher(context, run_id, options, wait=wait) as dispatcher:
         while True:
@@ -133,6 +134,7 @@ def _turn(
             # Whatever is still wanted now is about a case: a verdict, or a synthesis sent again.
             if not queue.count_open(db, run_id):
                 runs.seal(db, run, _ending(db, run, summarise(db, run)))
+                pictures.let_go(db)
                 return None
     if judged:
         context.observer.progress("verdicts", *judged)
@@ -148,7 +150,7 @@ def _ending(db: Db, run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     lacks_files = any("absent" in each for each in summary["missing"])
     listed = absences.listed(db, run.id) if lacks_files else {}
     unlisted = {at for at in run.options["paths"] if at in listed and not listed[at].sha256}
-    if lacks_files and all(map(is_stray, listed.keys() - unlisted)):
+    if lacks_files and all(map(absences.is_stray, listed.keys() - unlisted)):
         reason = ALL_LOST
     return summary | {"status": status, "reason": reason}
 

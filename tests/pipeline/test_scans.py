@@ -81,6 +81,24 @@ def test_a_value_in_the_picture_alone_is_a_candidate_that_a_person_accepts(desk,
     assert shown(server.calls[1]) == shown(call)
 
 
+def test_with_no_originals_an_answered_picture_goes_and_a_rerun_draws_it(desk, server):
+    def stored():
+        return b"".join(path.read_bytes() for path in desk.workspace.glob("ledger.sqlite*"))
+
+    desk.settings("[storage]\nkeep_originals = false")
+    scan = desk.write("inbox/acme/a.png", scribble())
+    desk.json("estimate", "inbox", "--spec", "spec.toml", "--workers", 1)
+    assert b"JFIF" not in stored()
+    desk.run(engine="batch")
+    [call] = server.calls
+    sourcemark.rerun(call.custom_id, poll=0.01)
+    assert shown(server.calls[1]) == shown(call) != [b""]
+    assert b"JFIF" not in stored()
+    assert desk.cli("verify", "--workers", 1).exit_code == 0
+    scan.unlink()
+    assert (sourcemark.rerun(call.custom_id, poll=0.01).status, len(server.calls)) == ("partial", 2)
+
+
 def test_pictures_are_priced_bundled_verified_and_erased(desk, server):
     desk.write("inbox/acme/a.png", scribble())
     desk.write("inbox/beta/b.png", scribble(100))

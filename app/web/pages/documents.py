@@ -260,10 +260,10 @@ def picture(visit: Visit, source_id: str, number: int) -> Response:
 
 
 def _sent_picture(visit: Visitor, source_id: str, number: int) -> str | None:
-    """The hash of the picture that a model was shown, which is there even if no original is."""
+    """The hash of the picture that a model was shown, if it is still kept."""
     known = findings.documents_of(visit.db, [source_id])
     file = _stored(visit, max(known))[1].sha256 if known else ""
-    sent = pictures.of_files(visit.db, [file])[file].get(number)
+    sent = pictures.of_files(visit.db, [file], kept=True)[file].get(number)
     return sent.sha256 if sent else None
 
 

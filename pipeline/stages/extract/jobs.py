@@ -88,7 +88,7 @@ def settled(
     """What the workers make of each job."""
     lost: list[int] = []
     if engine.models:
-        draw_pictures(context, spec, job_ids)
+        draw_pictures(context, spec, job_ids, keep=run_id is not None)
     groups = _groups(context, run_id, job_ids, most)
     for group, results in context.mapper.map(partial(settle, engine, spec.to_json()), groups):
         if not isinstance(results, Lost):
