@@ -19,8 +19,8 @@ from sourcemark.ledger.queries.costs import TOKENS, dollars
 from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
 from sourcemark.ledger.queries.trace import Trace, find
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import packets, pictures
 from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.files import packets, pictures
 
 # The quote is shown with the lines around it, but with no more than this much on either side.
 _CONTEXT_CHARACTERS = 240

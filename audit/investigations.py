@@ -11,8 +11,8 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import Json
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import costs
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
 SCRATCHPAD = "investigation-scratchpad.md"
 
@@ -23,11 +23,11 @@ def folder(ledger: Ledger, case: str, name: str) -> Path:
 
 def listing(db: Db, case: str | None = None) -> list[Json]:
     """Newest first. One that was killed is `running` until it is resumed."""
-    return [heading(db, each) for each in log.newest_first(db, case)]
+    return [heading(db, each) for each in agent_log.newest_first(db, case)]
 
 
 def heading(db: Db, investigation: Investigation) -> Json:
-    report = log.standing_report(db, investigation)
+    report = agent_log.standing_report(db, investigation)
     return {
         "investigation": investigation.name,
         "case": investigation.case,
@@ -37,28 +37,28 @@ def heading(db: Db, investigation: Investigation) -> Json:
         "started_at": investigation.at,
         "model": investigation.options["model"],
         "strategy": investigation.options["strategy"],
-        "rounds": len(log.rounds(db, investigation)),
+        "rounds": len(agent_log.rounds(db, investigation)),
         "cost": costs.of_investigation(db, investigation.id),
     }
 
 
 def load(db: Db, name: str) -> Json:
-    investigation = log.find(db, name)
-    report = log.standing_report(db, investigation)
+    investigation = agent_log.find(db, name)
+    report = agent_log.standing_report(db, investigation)
     context = [
         {key: row[key] for key in ("round", "agent", "conversation")} | orjson.loads(row["context"])
-        for row in log.rounds(db, investigation)
+        for row in agent_log.rounds(db, investigation)
     ]
     compactions = [
         {key: row[key] for key in ("round", "agent", "cause", "before", "after")}
         | {key: orjson.loads(row[key]) for key in ("stages", "summary")}
-        for row in log.rows(db, "compactions", investigation)
+        for row in agent_log.rows(db, "compactions", investigation)
     ]
     names = ("call_id", "round", "agent", "tool")
     calls = [
         {key: row[key] for key in names}
         | {"arguments": orjson.loads(row["arguments"]), "failed": row["category"] is not None}
-        for row in log.rows(db, "tool_calls", investigation, *names, "arguments", "category")
+        for row in agent_log.rows(db, "tool_calls", investigation, *names, "arguments", "category")
     ]
     return heading(db, investigation) | {
         "budget": max(
@@ -73,11 +73,11 @@ def load(db: Db, name: str) -> Json:
 
 def call(db: Db, name: str, call_id: str) -> Json:
     """One tool call: its arguments, its raw result, and what the model saw of it."""
-    investigation = log.find(db, name)
-    row = log.of_call(db, "tool_calls", investigation, call_id)
+    investigation = agent_log.find(db, name)
+    row = agent_log.of_call(db, "tool_calls", investigation, call_id)
     if row is None:
         raise ConfigError(f'investigation {name} made no call "{call_id}"')
-    view = log.of_call(db, "tool_views", investigation, call_id)
+    view = agent_log.of_call(db, "tool_views", investigation, call_id)
     return {
         **{key: row[key] for key in ("call_id", "round", "agent", "at", "tool")},
         **{key: orjson.loads(row[key]) for key in ("arguments", "raw")},
@@ -87,7 +87,7 @@ def call(db: Db, name: str, call_id: str) -> Json:
 
 def logged(db: Db, investigation: Investigation, call_id: str) -> citations.ToolCall | None:
     """A tool call as a citation is checked against it."""
-    row = log.of_call(db, "tool_calls", investigation, call_id)
+    row = agent_log.of_call(db, "tool_calls", investigation, call_id)
     return _citable(row) if row else None
 
 

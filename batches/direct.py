@@ -10,7 +10,7 @@ from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.requests import AttemptResult, Failure
-from sourcemark.ledger.store import pictures
+from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 from sourcemark.ledger.store.requests.queue import Due

@@ -11,9 +11,9 @@ from sourcemark.batches.models import CacheLifetime, ModelFacts, fitted
 from sourcemark.batches.results import NO_MESSAGE, from_message
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.batches.transport import Paused
+from sourcemark.domain.messages.wire import wire
 from sourcemark.domain.pictures import pictures_in
 from sourcemark.domain.requests import AttemptResult, Envelope, Failure
-from sourcemark.domain.wire import wire
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import MAX_BACKOFF, Attempt

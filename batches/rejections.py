@@ -8,8 +8,8 @@ from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.transport import Paused
+from sourcemark.domain.messages.wire import request
 from sourcemark.domain.requests import AttemptResult, Failure, too_long
-from sourcemark.domain.wire import request
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
 

@@ -26,7 +26,8 @@ from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.records import Proof, stored
-from sourcemark.ledger.store import documents, flags, jobs, runs
+from sourcemark.ledger.store import flags, jobs, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.assess import assess
 from sourcemark.pipeline.stages.read.worker import unread

@@ -22,7 +22,7 @@ import orjson
 
 import sourcemark
 from sourcemark.batches.dispatcher import Dispatcher
-from sourcemark.domain.wire import wire
+from sourcemark.domain.messages.wire import wire
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.requests import queue
 

@@ -10,7 +10,8 @@ from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
-from sourcemark.ledger.store import decisions, documents, runs
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.runs import Run
 
 # The flags that wait for a person. The others are settled by a rule, or lack an input.

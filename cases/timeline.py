@@ -10,7 +10,7 @@ from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed
-from sourcemark.ledger.store.documents import get_pages
+from sourcemark.ledger.store.files.documents import get_pages
 from sourcemark.ledger.store.runs import Run
 
 TimelineEvent = dict[str, Any]

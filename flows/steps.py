@@ -19,7 +19,7 @@ from sourcemark.flows.stages import FlowRunObserver, ServeLogObserver, stage
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer, RunContext
-from sourcemark.pipeline.operations.forget import apply_retention, unerased
+from sourcemark.pipeline.operations.custody.forget import apply_retention, unerased
 from sourcemark.pipeline.operations.night import alone
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import (

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import orjson
 
 from sourcemark.domain.keys import Json
+from sourcemark.domain.messages.wire import CHARACTERS_PER_TOKEN
 from sourcemark.domain.requests import Usage
-from sourcemark.domain.wire import CHARACTERS_PER_TOKEN
 
 # The reply's room, thinking included: this share of the budget, within these bounds.
 RESERVE_SHARE, LEAST_RESERVE, MOST_RESERVE = 0.16, 2000, 16_000

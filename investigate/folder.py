@@ -12,7 +12,7 @@ from sourcemark.exports.atomic import replacing
 from sourcemark.investigate.state import COORDINATOR, AgentState
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import erased
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store.agent_log import Investigation
 
 
 class InvestigationFolder:

@@ -18,8 +18,8 @@ from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import within
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.costs import dollars, nanodollars
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
 # A server that asks for a longer wait than this pauses the investigation instead.
 LONGEST_WAIT = 300
@@ -87,8 +87,8 @@ class ModelClient:
         self._cap = None if limits.max_cost is None else nanodollars(limits.max_cost)
         self._last = 0  # what the last round cost
         with ledger.reading() as db:
-            self._spent = log.committed(db, investigation)
-            self.rounds = len(log.rounds(db, investigation))
+            self._spent = agent_log.committed(db, investigation)
+            self.rounds = len(agent_log.rounds(db, investigation))
 
     def nearly_spent(self, params: Json, tokens: int) -> bool:
         """Whether, after one more round like the last, the cap may refuse one of that size."""
@@ -172,7 +172,7 @@ class ModelClient:
 
     def _log_call(self, request: ModelRequest, wire: bytes, worst: int | None) -> int:
         with self._ledger.writing() as db:
-            return log.append(
+            return agent_log.append(
                 db,
                 "model_calls",
                 self._investigation,
@@ -193,7 +193,7 @@ class ModelClient:
         self, number: int, result: AttemptResult, context: Json | None, *, outcome: str
     ) -> None:
         with self._ledger.writing() as db:
-            log.append(
+            agent_log.append(
                 db,
                 "model_replies",
                 self._investigation,

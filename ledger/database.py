@@ -14,13 +14,13 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import digest
 from sourcemark.ledger import migrations
-from sourcemark.ledger.binding import SQLITE, URL_VARIABLE, Binding, Identity
+from sourcemark.ledger.identity import SQLITE, URL_VARIABLE, Binding, Identity
 from sourcemark.ledger.originals import Originals
 
 # An open transaction. Other packages pass it along, and only this one uses it.
 Db = Connection
 DatabaseError = DBAPIError
-Waiting = Callable[[], None] | None
+OnWait = Callable[[], None] | None
 
 # Writers take turns, and erasure's vacuum of a large file can hold the turn for minutes.
 BUSY_SECONDS = 600
@@ -134,13 +134,13 @@ class Ledger:
         take = self._advisory if self.postgresql else self._in_file
         return take("erasure", shared=True, waiting=None)
 
-    def erasing(self, waiting: Waiting) -> AbstractContextManager[None]:
+    def erasing(self, waiting: OnWait) -> AbstractContextManager[None]:
         """Wait until nothing delays erasure, and keep it so. `waiting` is told if it must wait."""
         take = self._advisory if self.postgresql else self._in_file
         return take("erasure", shared=False, waiting=waiting)
 
     @contextmanager
-    def _in_file(self, name: str, *, shared: bool, waiting: Waiting) -> Iterator[None]:
+    def _in_file(self, name: str, *, shared: bool, waiting: OnWait) -> Iterator[None]:
         file = self.workspace / "locks" / name
         if not file.exists():
             file.touch(mode=0o600)
@@ -157,7 +157,7 @@ class Ledger:
             yield
 
     @contextmanager
-    def _advisory(self, name: str, *, shared: bool, waiting: Waiting) -> Iterator[None]:
+    def _advisory(self, name: str, *, shared: bool, waiting: OnWait) -> Iterator[None]:
         take = func.pg_try_advisory_lock_shared if shared else func.pg_try_advisory_lock
         release = func.pg_advisory_unlock_shared if shared else func.pg_advisory_unlock
         number = _lock_number(name)
@@ -169,7 +169,7 @@ class Ledger:
                 db.execute(select(release(number)))
 
 
-def _wait_until(taken: Callable[[], object], waiting: Waiting) -> None:
+def _wait_until(taken: Callable[[], object], waiting: OnWait) -> None:
     while not taken():
         if waiting:
             waiting()

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from sourcemark.domain.models import POINTER_TOKENS, USUAL_ROWS, cache_minimum, pointers
+from sourcemark.domain.messages.models import POINTER_TOKENS, USUAL_ROWS, cache_minimum, pointers
+from sourcemark.domain.messages.wire import prefix_tokens
 from sourcemark.domain.requests import Usage
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import prefix_tokens
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.settings import Settings
 

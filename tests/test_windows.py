@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from sourcemark.exports.atomic import abandoned, replacing
-from sourcemark.ledger.store import absences, runs
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.files import absences
 from sourcemark.pipeline.stages.read.absence import Expected
 
 

@@ -27,9 +27,10 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import pictures, revisions, runs
+from sourcemark.ledger.store import revisions, runs
 from sourcemark.ledger.store.custody import bundles, retention
 from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.runs import Run
 
 

@@ -29,8 +29,7 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import documents
 from sourcemark.ledger.queries.findings import of_run
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store import runs
+from sourcemark.ledger.store import agent_log, runs
 from sourcemark.ledger.store.runs import Run
 
 _MOST_IDS = 20
@@ -248,7 +247,7 @@ class AttributionChecker:
             )
         claim = {"text": str(entries.get("text", "")), "sources": cited}
         tried = []
-        for each in log.newest_first(self.db, self.case):
+        for each in agent_log.newest_first(self.db, self.case):
             if entries.get("investigation", each.name) == each.name:
                 chain = claims.of_claim(self.ledger, self.db, each, claim)
                 tried.append(AttributionResult(chain["links"], [], each.name, chain))

@@ -13,10 +13,10 @@ from sourcemark.ledger import chain
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
-_OF_A_CALL: tuple[log.LogPart, ...] = ("tool_calls", "tool_views")
+_OF_A_CALL: tuple[agent_log.LogPart, ...] = ("tool_calls", "tool_views")
 _OF_A_SOURCE = ("original", "text", "seal")
 _MOST_SOURCES = 10
 
@@ -56,7 +56,7 @@ def _origin(ledger: Ledger, db: Db, source_ids: list[str]) -> Record:
 
 
 def report_seal(db: Db, investigation: Investigation) -> list[AuditCheck]:
-    report = log.standing_report(db, investigation)
+    report = agent_log.standing_report(db, investigation)
     return list(_seals(db, "investigation_reports", "id", [report["id"]] if report else []))
 
 
@@ -69,13 +69,13 @@ def _step(
     except citations.CitationRejected as fault:
         return step | {"links": [checks.broken("call", "", str(fault))]}
     call = step["call"] = investigations.call(db, investigation.name, source["call_id"])
-    rows = [log.of_call(db, table, investigation, call["call_id"]) for table in _OF_A_CALL]
+    rows = [agent_log.of_call(db, table, investigation, call["call_id"]) for table in _OF_A_CALL]
     step["links"] = [
         AuditCheck("call", "verified", "", "the record is in the call's logged result")
     ]
     for table, row in zip(_OF_A_CALL, rows, strict=True):
         step["links"] += _seals(db, table, "id", [row["id"]] if row else [])
-    made = log.rows(db, "model_calls", investigation, "id", "agent", "round", "purpose")
+    made = agent_log.rows(db, "model_calls", investigation, "id", "agent", "round", "purpose")
     wanted = (call["agent"], call["round"], "round")
     ids = [row["id"] for row in made if (row["agent"], row["round"], row["purpose"]) == wanted]
     step["asked"] = list(evidence.by_id(db, "model_calls", ids).values())

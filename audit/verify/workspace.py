@@ -26,9 +26,10 @@ from sourcemark.ledger.queries import evidence, integrity
 from sourcemark.ledger.queries.evidence import DocumentEvidence, MemberEvidence
 from sourcemark.ledger.queries.findings import documents_of
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import documents, pictures, revisions
+from sourcemark.ledger.store import revisions
 from sourcemark.ledger.store.custody import folders
 from sourcemark.ledger.store.custody.folders import file_sha256
+from sourcemark.ledger.store.files import documents, pictures
 from sourcemark.ledger.store.runs import UNFINISHED
 
 # A document's key is the hash of these, which is all that vouches for its location.

@@ -8,10 +8,10 @@ from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.models import CacheLifetime
-from sourcemark.domain.models import cache_minimum
+from sourcemark.domain.messages.models import cache_minimum
+from sourcemark.domain.messages.wire import prefix_tokens
 from sourcemark.domain.requests import Envelope
-from sourcemark.domain.wire import prefix_tokens
-from sourcemark.ledger.store import pictures
+from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.requests import attempts, batches, queue
 from sourcemark.ledger.store.requests.queue import Due
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sourcemark.batches.cost.prices import US_ONLY, Prices
-from sourcemark.domain.models import cache_minimum
+from sourcemark.domain.messages.models import cache_minimum
 from sourcemark.domain.requests import Usage
 from sourcemark.ledger.queries.costs import dollars
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from sourcemark.domain.findings import Finding, Route
 from sourcemark.domain.keys import digest
+from sourcemark.domain.messages.wire import message_tokens
 from sourcemark.domain.spec import KIND, Spec
-from sourcemark.domain.wire import message_tokens
 from sourcemark.extract.engines import Answered, Engine, Outcomes, Task, Waiting
 from sourcemark.extract.proof.prove import prove
 from sourcemark.extract.proof.second_opinion import Opinions

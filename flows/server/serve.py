@@ -23,7 +23,7 @@ from sourcemark.flows.server.process import (
 )
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.operations.doctor import check_nightly
+from sourcemark.pipeline.operations.setup.doctor import check_nightly
 from sourcemark.pipeline.settings import FILE, load_settings
 from sourcemark.pipeline.shutdown import Stop, on_stop
 

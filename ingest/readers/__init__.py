@@ -1,4 +1,4 @@
-"""What a reader gives. Each format's module has one function, `read(data) -> Reading`."""
+"""What a reader gives. Each format's module has one function, `read(data) -> ReaderOutput`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -29,8 +29,8 @@ from sourcemark.investigate.tools import scratchpad
 from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
 # Rounds in a row with no call that could be made, before the agent is taken to be stuck.
 MAX_IDLE = 3
@@ -257,7 +257,7 @@ class Agent:
         self._begin_with(compacted.recent)
         if not first:
             with services.ledger.writing() as db:
-                log.append(
+                agent_log.append(
                     db,
                     "compactions",
                     services.investigation,

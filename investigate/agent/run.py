@@ -19,8 +19,8 @@ from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory, remember
 from sourcemark.investigate.tools.scratchpad import Scratchpad, as_markdown
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
 
 class InvestigationRun:
@@ -104,10 +104,10 @@ class InvestigationRun:
             "body": dumps(body),
         }
         with self._ledger.writing() as db:
-            last = log.standing_report(db, self._investigation)
+            last = agent_log.standing_report(db, self._investigation)
             if last is None or any(last[key] != value for key, value in row.items()):
-                calls = log.count(db, "model_calls", self._investigation)
-                log.append(
+                calls = agent_log.count(db, "model_calls", self._investigation)
+                agent_log.append(
                     db, "investigation_reports", self._investigation, model_calls=calls, **row
                 )
             remember(db, self._investigation, state.draft["claims"] if state.draft else ())

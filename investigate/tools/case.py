@@ -16,7 +16,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.documents import get_pages
+from sourcemark.ledger.store.files.documents import get_pages
 
 # A page is read in passages of about this many characters. A citation names one, so the smaller
 # they are, the more it shows that a claim's figures are in it.

@@ -12,8 +12,8 @@ from sourcemark.investigate.markup import printable
 from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
 from sourcemark.investigate.tools.views import view
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 
 # Tries of a tool whose fault is transient.
 TOOL_ATTEMPTS = 3
@@ -32,7 +32,7 @@ class ToolHook:
     def __init__(self, ledger: Ledger, investigation: Investigation, retry_wait: float) -> None:
         self._ledger, self._investigation, self._retry_wait = ledger, investigation, retry_wait
         with ledger.reading() as db:
-            self._count = log.count(db, "tool_calls", investigation)
+            self._count = agent_log.count(db, "tool_calls", investigation)
 
     def run(self, tool: Tool, arguments: object) -> ToolResult:
         """Try a tool until it works or trying cannot help. A fault is a result too."""
@@ -54,7 +54,7 @@ class ToolHook:
         call_id, name = f"c{self._count}", printable(use["name"])[:64]
         raw = dumps({each.name: getattr(result, each.name) for each in fields(result)})
         with self._ledger.writing() as db:
-            log.append(
+            agent_log.append(
                 db,
                 "tool_calls",
                 self._investigation,
@@ -69,7 +69,9 @@ class ToolHook:
             )
         shown = view(orjson.loads(raw), most, call_id=call_id, tool=name)
         with self._ledger.writing() as db:
-            log.append(db, "tool_views", self._investigation, call_id=call_id, shown=shown.text)
+            agent_log.append(
+                db, "tool_views", self._investigation, call_id=call_id, shown=shown.text
+            )
         return ShownResult(call_id, shown.text, shown.records)
 
     def logged(self, call_id: str) -> ToolCall | None:

@@ -10,8 +10,8 @@ from sourcemark.domain.findings import weaker
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.tools.tool import ToolResult
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.store import investigations as log
-from sourcemark.ledger.store.investigations import Investigation
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 from sourcemark.normalize.lexicon.folds import fold
 
 MAX_ENTRIES = 100
@@ -27,7 +27,7 @@ class Memory:
         """Conclusions of earlier investigations of this case, newest first: all, or those with
         any of these words. One is stale if a source has changed since; check it again."""
         with self._ledger.reading() as db:
-            entries = log.remembered(db, self._case)
+            entries = agent_log.remembered(db, self._case)
         sought = fold(words).split()
         found = [
             each
@@ -62,9 +62,9 @@ class Memory:
 
 def remember(db: Db, investigation: Investigation, claims: Sequence[Json]) -> None:
     """Keep a report's claims, but for those that only repeat what is remembered."""
-    known = {row["text"] for row in log.rows(db, "memories", investigation, "text")}
+    known = {row["text"] for row in agent_log.rows(db, "memories", investigation, "text")}
     for claim in claims:
         if claim["text"] not in known and any(s["tool"] != "memory" for s in claim["sources"]):
             known.add(claim["text"])
             kept = {key: claim[key] for key in ("text", "confidence")}
-            log.append(db, "memories", investigation, **kept, sources=dumps(claim["sources"]))
+            agent_log.append(db, "memories", investigation, **kept, sources=dumps(claim["sources"]))

@@ -12,7 +12,7 @@ from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
-from sourcemark.ledger.store.documents import READING
+from sourcemark.ledger.store.files.documents import READING
 from sourcemark.ledger.store.runs import MEMBERS
 
 

@@ -20,7 +20,8 @@ from sourcemark.ledger.queries.added import with_added
 from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
 from sourcemark.ledger.records import StoredFinding, loaded
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import decisions, documents, revisions, runs
+from sourcemark.ledger.store import decisions, revisions, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _SOURCE = ("id", "case", "path", "source_id", "copy", "published", "url")

@@ -10,7 +10,8 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, documents
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import absences, revisions
+from sourcemark.ledger.store import revisions
+from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _PLACED = [t.documents.c[name] for name in ("source_id", "case", "copy", "url", "published")]

@@ -13,7 +13,8 @@ from sourcemark.domain.spec import OTHER, Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import absences, erased, flags, nights, runs, verdicts
+from sourcemark.ledger.store import erased, flags, nights, runs, verdicts
+from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 ALL_LOST = "the input has lost all its documents"

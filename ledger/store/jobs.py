@@ -12,8 +12,8 @@ from sourcemark.domain.requests import Outcome, Request
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Job, Proof, Reading, StoredFinding
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import pictures
-from sourcemark.ledger.store.documents import READING
+from sourcemark.ledger.store.files import pictures
+from sourcemark.ledger.store.files.documents import READING
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.rows import insert, intern
 

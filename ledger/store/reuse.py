@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.messages.subjects import covers, whole_of
 from sourcemark.domain.requests import Request
-from sourcemark.domain.subjects import covers, whole_of
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import jobs

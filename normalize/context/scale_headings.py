@@ -43,7 +43,6 @@ class ScaleHeading(NamedTuple):
     power: int
     words: str
     sure: bool  # it is not "to the nearest thousand" or "in thousands of shares"
-    has_exceptions: bool = False
     has_currency: bool = False
 
 
@@ -211,7 +210,6 @@ def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
         scale.count("0") or sum(_powers().get(word, 0) for word in scale.split()),
         page.text[start:end],
         sure=heading.lastgroup != "rounded" and not (in_name or of_something),
-        has_exceptions=any(word in rest for word in in_any_language("money", "except")),
         has_currency=has_currency,
     )
 

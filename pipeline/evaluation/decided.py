@@ -9,7 +9,8 @@ from sourcemark.domain.values import to_json
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import decisions, documents, runs
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.evaluation.truth_file import scored
 

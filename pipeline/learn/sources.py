@@ -12,7 +12,8 @@ from sourcemark.domain.values import Value, from_json
 from sourcemark.extract.engines.learned.candidates import askable
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
-from sourcemark.ledger.store import decisions, documents, runs
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.pipeline.evaluation.decided import label_of
 from sourcemark.pipeline.evaluation.truth_file import Labelled, LabelledRow
 from sourcemark.pipeline.learn.examples import Example

@@ -5,10 +5,10 @@ from typing import Any
 
 from sourcemark.batches.cost.estimate import Caching, Workload, scenarios
 from sourcemark.domain.chunks import chunks
-from sourcemark.domain.models import POINTER_TOKENS, USUAL_ROWS, pointers
+from sourcemark.domain.messages.models import POINTER_TOKENS, USUAL_ROWS, pointers
+from sourcemark.domain.messages.wire import message_tokens, prefix_tokens
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import message_tokens, prefix_tokens
 from sourcemark.extract.engines import Engine
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.costs import dollars

@@ -23,9 +23,9 @@ from sourcemark.investigate.tools.references import References, ReferenceTable
 from sourcemark.investigate.tools.tool import Tool, tool
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file, costs
-from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store import agent_log
+from sourcemark.ledger.store.agent_log import Investigation
 from sourcemark.ledger.store.custody.folders import sealing
-from sourcemark.ledger.store.investigations import Investigation
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.options import PathLike, absolute
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
@@ -107,7 +107,7 @@ def investigate(
 def spent_since(*, case: str, name: str, since: str) -> Json:
     """The `cost` of the replies that an investigation got from that time on."""
     with Ledger(workspace_folder(None), create=False) as ledger, ledger.reading() as db:
-        [number] = (each.id for each in log.newest_first(db, case) if each.name == name)
+        [number] = (each.id for each in agent_log.newest_first(db, case) if each.name == name)
         return costs.of_investigation(db, number, since)
 
 
@@ -123,7 +123,7 @@ def _question(question: str | None, *, resume: bool) -> str:
 
 def _to_resume(ledger: Ledger, case: str, question: str) -> Investigation:
     with ledger.reading() as db:
-        earlier = log.newest_first(db, case)
+        earlier = agent_log.newest_first(db, case)
     for each in earlier:
         if question in ("", each.question):
             return each
@@ -134,7 +134,7 @@ def _to_resume(ledger: Ledger, case: str, question: str) -> Investigation:
 def _is_complete(ledger: Ledger, investigation: Investigation) -> bool:
     """Whether nothing is left to do. A kill can come between the report and its file."""
     with ledger.reading() as db:
-        report = log.standing_report(db, investigation)
+        report = agent_log.standing_report(db, investigation)
     written = investigations.folder(ledger, investigation.case, investigation.name) / REPORT
     return report is not None and report["status"] == "complete" and written.exists()
 
@@ -222,7 +222,7 @@ def _begin(
     ledger: Ledger, case: str, question: str, run_ids: list[int], options: InvestigateSettings
 ) -> Investigation:
     with ledger.writing() as db:
-        return log.begin(db, case, question, run_ids, options.model_dump(mode="json"))
+        return agent_log.begin(db, case, question, run_ids, options.model_dump(mode="json"))
 
 
 def _outcome(ledger: Ledger, investigation: Investigation) -> Json:

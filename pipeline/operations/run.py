@@ -11,9 +11,9 @@ from sourcemark.audit.signatures import private_key
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError, about
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.models import cache_minimum
+from sourcemark.domain.messages.models import cache_minimum
+from sourcemark.domain.messages.wire import prefix_tokens
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import prefix_tokens
 from sourcemark.exports.destination import Destination, name_of
 from sourcemark.exports.findings.files import check_destination, export_run
 from sourcemark.extract.spec.load import SpecSource, files_of, load_spec
@@ -22,8 +22,9 @@ from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.summary import ALL_LOST
-from sourcemark.ledger.store import absences, runs
+from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.custody import erasure, retention
+from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key

@@ -16,8 +16,9 @@ from sourcemark.exports.findings.files import export_run
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import findings
-from sourcemark.ledger.store import absences, published, runs
-from sourcemark.ledger.store.absences import is_stray
+from sourcemark.ledger.store import published, runs
+from sourcemark.ledger.store.files import absences
+from sourcemark.ledger.store.files.absences import is_stray
 from sourcemark.ledger.store.published import PublishedResult
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import intent_of

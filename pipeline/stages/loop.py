@@ -12,7 +12,8 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.summary import ALL_LOST, summarise
-from sourcemark.ledger.store import absences, pictures, runs, verdicts
+from sourcemark.ledger.store import runs, verdicts
+from sourcemark.ledger.store.files import absences, pictures
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext

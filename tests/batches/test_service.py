@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 import sourcemark
-from sourcemark.domain.models import cache_minimum, default_effort
+from sourcemark.domain.messages.models import cache_minimum, default_effort
 from sourcemark.testing import Accepted, Disconnect, Error, Limits, Model, Reply, Server, routes
 
 SONNET, NOT_FOUND = "claude-sonnet-5-5", Error("not_found_error")

@@ -1,6 +1,6 @@
 """The documents that `kyc` requires, and whose each passport is."""
 
-from sourcemark.domain.subjects import asked_by
+from sourcemark.domain.messages.subjects import asked_by
 from sourcemark.extract.spec.load import built_in_specs, load_spec
 
 FORM = "Company register extract\nCompany name: Acme Ltd\nBeneficial owner: Zoë Müller\n"

@@ -9,7 +9,7 @@ import pytest
 
 from sourcemark import ConfigError
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store import agent_log
 from sourcemark.testing import Error, Limits, Reply
 from sourcemark.testing import cache as counting
 from support.scripted import (
@@ -166,7 +166,7 @@ def test_the_log_rebuilds_every_request_without_storing_each_whole(officer, serv
     server.fail("messages", Error("overloaded_error"), skip=5)
     name = officer.ask(context_budget=30_000)["investigation"]
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
-        rows = log.rows(db, "model_calls", log.find(db, name))
+        rows = agent_log.rows(db, "model_calls", agent_log.find(db, name))
     rebuilt = list(requests_in(rows))
     assert rebuilt[:5] + rebuilt[6:] == [call.params for call in server.calls]
     wires = list(map(orjson.dumps, rebuilt))

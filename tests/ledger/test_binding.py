@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sourcemark.ledger.binding import FILE, URL_VARIABLE
+from sourcemark.ledger.identity import FILE, URL_VARIABLE
 
 RUN = ("run", "inbox", "--spec", "spec.toml", "--workers", 1)
 # The first format kept no record of the ledger.

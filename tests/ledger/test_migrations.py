@@ -13,7 +13,7 @@ from sourcemark import ConfigError
 from sourcemark.domain.decisions import as_answered
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store.documents import get_reading
+from sourcemark.ledger.store.files.documents import get_reading
 from support import ledger_format
 
 # For each format: a ledger that it wrote, and that ledger's export. Neither is ever rewritten.

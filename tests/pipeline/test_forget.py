@@ -16,7 +16,7 @@ import sourcemark
 from sourcemark.cli import main
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.custody.folders import sealing
-from sourcemark.pipeline.operations import forget
+from sourcemark.pipeline.operations.custody import forget
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.stages.export import publish
 from sourcemark.pipeline.stages.read import files
@@ -321,7 +321,7 @@ def later(monkeypatch):
             def now(cls, zone):
                 return datetime.now(zone) + timedelta(days)
 
-        for module in ("pipeline.operations.forget", "ledger.stamps"):
+        for module in ("pipeline.operations.custody.forget", "ledger.stamps"):
             monkeypatch.setattr(f"sourcemark.{module}.datetime", Later)
 
     return move

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from sourcemark.domain.messages.subjects import asked_by
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.domain.subjects import asked_by
 from sourcemark.extract.engines.model.prompt import system_prompt
 from sourcemark.extract.engines.rules import RulesEngine
 from sourcemark.extract.spec import load as specs

@@ -10,10 +10,10 @@ from fastapi.responses import HTMLResponse
 from sourcemark.batches.cost.estimate import Workload
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.domain.documents import Page
-from sourcemark.domain.models import cache_minimum
+from sourcemark.domain.messages.models import cache_minimum
+from sourcemark.domain.messages.wire import message_tokens
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.spec import Spec
-from sourcemark.domain.wire import message_tokens
 from sourcemark.ingest.pictures import LONGEST_SIDE
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings

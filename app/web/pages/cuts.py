@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
 from sourcemark.cases import review
-from sourcemark.ledger.store import documents, packets
+from sourcemark.ledger.store.files import documents, packets
 from sourcemark.pipeline.operations.decide.recut import decide_cuts
 from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
 from sourcemark.web.forms import DecisionFields, status_of

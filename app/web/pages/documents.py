@@ -24,7 +24,8 @@ from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import decisions, documents, packets, pictures
+from sourcemark.ledger.store import decisions
+from sourcemark.ledger.store.files import documents, packets, pictures
 from sourcemark.pipeline.operations.decide import rows, values
 from sourcemark.pipeline.operations.decide.change_kind import change_kind
 from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused

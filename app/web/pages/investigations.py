@@ -16,7 +16,7 @@ from sourcemark.investigate.context.forecast import ForecastSizes
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.state import COORDINATOR
 from sourcemark.investigate.tools.scratchpad import sections
-from sourcemark.ledger.store import investigations as log
+from sourcemark.ledger.store import agent_log
 from sourcemark.web.charts import Chart
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import PageNumber, Pager, Visit
@@ -30,7 +30,7 @@ _MOST_BARS = 400
 
 @router.get("/investigations")
 def listing(visit: Visit, page: PageNumber = 1) -> HTMLResponse:
-    every = log.newest_first(visit.db)
+    every = agent_log.newest_first(visit.db)
     pager = Pager(len(every), page)
     listed = [investigations.heading(visit.db, each) for each in every[pager.rows]]
     return visit.page("investigations.html", investigations=listed, pager=pager)
@@ -45,7 +45,9 @@ def show(visit: Visit, name: str, agent: str = "", page: PageNumber = 1) -> HTML
     step = math.ceil(len(rounds) / _MOST_BARS) or 1
     bars = [max(rounds[at : at + step], key=_full) for at in range(0, len(rounds), step)]
     compactions = [each for each in loaded["compactions"] if each["agent"] == agent]
-    state = InvestigationFolder(visit.site.ledger, log.find(visit.db, name)).states.get(COORDINATOR)
+    state = InvestigationFolder(visit.site.ledger, agent_log.find(visit.db, name)).states.get(
+        COORDINATOR
+    )
     peak = max([loaded["budget"], *map(_full, bars)])
     return visit.page(
         "investigation.html",
@@ -93,7 +95,7 @@ def claim(visit: Visit, name: str, number: int) -> HTMLResponse:
     claims = loaded["report"]["claims"] if loaded["report"] else []
     if not 1 <= number <= len(claims):
         raise HTTPException(404, "the report has no such claim")
-    investigation = log.find(visit.db, name)
+    investigation = agent_log.find(visit.db, name)
     chain = of_claim(visit.site.ledger, visit.db, investigation, claims[number - 1])
     chain["links"] += report_seal(visit.db, investigation)
     return visit.page("claim.html", it=loaded, claim=claims[number - 1], chain=chain)

@@ -10,7 +10,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.queries.costs import cache_hits
-from sourcemark.ledger.store import absences, erased, runs
+from sourcemark.ledger.store import erased, runs
+from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.engines import ENGINES

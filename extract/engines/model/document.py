@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
-from sourcemark.domain import subjects
 from sourcemark.domain.findings import Answer, Finding
-from sourcemark.domain.models import LEAST_ROOM, default_effort, reply_room
+from sourcemark.domain.messages import subjects
+from sourcemark.domain.messages.models import LEAST_ROOM, default_effort, reply_room
+from sourcemark.domain.messages.wire import request
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request, too_long
 from sourcemark.domain.spec import KIND, Spec
-from sourcemark.domain.wire import request
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Outcomes
 from sourcemark.extract.engines.model.parts import Part, by_pictures, halve, page_texts, pictures_of

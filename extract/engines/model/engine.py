@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 
 import orjson
 
-from sourcemark.domain import wire
 from sourcemark.domain.findings import Answer
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.models import LEAST_ROOM, MOST_ROOM, default_effort, reply_room
+from sourcemark.domain.messages import wire
+from sourcemark.domain.messages.models import LEAST_ROOM, MOST_ROOM, default_effort, reply_room
 from sourcemark.domain.requests import Envelope
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task, Waiting

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 
 from sourcemark.data import built_in_prompt
+from sourcemark.domain.messages.subjects import METADATA
 from sourcemark.domain.spec import OTHER, DocumentKind, Field, Spec
-from sourcemark.domain.subjects import METADATA
 from sourcemark.domain.values import Date, Mention, canonical
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.parts import Part, page_texts

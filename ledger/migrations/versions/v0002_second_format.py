@@ -7,7 +7,7 @@ import orjson
 import sqlalchemy as sa
 from alembic import op
 
-from sourcemark.domain import subjects
+from sourcemark.domain.messages import subjects
 from sourcemark.domain.spec import Spec
 
 revision = "0002"

@@ -19,10 +19,11 @@ from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import flags, models, pictures
+from sourcemark.ledger.store import flags, models
 from sourcemark.ledger.store.custody import arrivals, renames
 from sourcemark.ledger.store.custody.prefect_history import Mentions
 from sourcemark.ledger.store.erased import BLANK, composed, fingerprints
+from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.rows import add
 
 

@@ -16,7 +16,8 @@ from sourcemark.extract.engines.learned.model import VERSION
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import documents, models
+from sourcemark.ledger.store import models
+from sourcemark.ledger.store.files import documents
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.evaluation.scores import Score, score
 from sourcemark.pipeline.learn import sources

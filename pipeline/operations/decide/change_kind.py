@@ -8,7 +8,8 @@ from sourcemark.domain.validation import checked
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.findings import text_sha256
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import decisions, kinds, runs
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store.files import kinds
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.operations.decide.submitted import (

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sourcemark.domain.decisions import Decision
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import decisions, documents, packets
+from sourcemark.ledger.store import decisions
+from sourcemark.ledger.store.files import documents, packets
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
 

@@ -8,7 +8,7 @@ from sourcemark.audit.bundle.write import write_bundle
 from sourcemark.audit.signatures import private_key
 from sourcemark.ingest.pictures import page_jpeg
 from sourcemark.ingest.workers import Lost, Workers
-from sourcemark.pipeline.operations.forget import user
+from sourcemark.pipeline.operations.custody.forget import user
 from sourcemark.pipeline.workspace import open_ledger
 
 

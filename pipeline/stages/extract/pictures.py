@@ -12,7 +12,7 @@ from sourcemark.domain.spec import Spec
 from sourcemark.exports.text import counted
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.store import pictures
+from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer

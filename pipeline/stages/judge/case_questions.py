@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sourcemark.cases.claims.questions import BadReply, CaseQuestion
-from sourcemark.domain import wire
+from sourcemark.domain.messages import wire
 from sourcemark.domain.requests import Failure, Outcome, Reply, Request
 from sourcemark.extract.engines.model.engine import ModelEngine, envelope
 from sourcemark.extract.engines.model.repair import Try, repair_loop

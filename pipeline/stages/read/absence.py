@@ -10,8 +10,9 @@ from functools import cache
 
 from sourcemark.domain.documents import printable, slashed
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.store import absences, runs
-from sourcemark.ledger.store.absences import AbsentFile, is_stray
+from sourcemark.ledger.store import runs
+from sourcemark.ledger.store.files import absences
+from sourcemark.ledger.store.files.absences import AbsentFile, is_stray
 from sourcemark.pipeline.options import absolute
 
 # A folder is as good as empty once it has lost this many files for each that is left.

@@ -9,8 +9,8 @@ from operator import attrgetter
 from sourcemark.domain.chunks import chunks
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import documents
-from sourcemark.ledger.store.documents import Copy
+from sourcemark.ledger.store.files import documents
+from sourcemark.ledger.store.files.documents import Copy
 
 
 def number(db: Db, placed: Sequence[Record]) -> None:

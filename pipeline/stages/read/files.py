@@ -19,8 +19,9 @@ from sourcemark.ingest.sources.downloads import Downloads, ending
 from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import documents, jobs, kinds
+from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.custody import arrivals, retention
+from sourcemark.ledger.store.files import documents, kinds
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.read import copies, remote

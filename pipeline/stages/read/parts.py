@@ -14,8 +14,9 @@ from sourcemark.extract.packets.cuts import VERSION
 from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Lost
 from sourcemark.ledger.records import Reading
-from sourcemark.ledger.store import decisions, documents, packets
-from sourcemark.ledger.store.packets import Cuts
+from sourcemark.ledger.store import decisions
+from sourcemark.ledger.store.files import documents, packets
+from sourcemark.ledger.store.files.packets import Cuts
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.read.worker import can_be_cut, cut_pages, unread
 

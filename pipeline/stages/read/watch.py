@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sourcemark.domain.documents import printable
 from sourcemark.ingest.sources.inputs import InputFile
-from sourcemark.ledger.store import documents, flags, runs
+from sourcemark.ledger.store import flags, runs
+from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
 from sourcemark.pipeline.stages.read import files

@@ -13,7 +13,7 @@ from sourcemark.exports.escape import plain
 @options.everywhere
 def admit(case: str, workspace: str | None, as_json: bool) -> None:
     """Let runs read an erased case's files again. Nothing that was erased comes back."""
-    from sourcemark.pipeline.operations.admit import admit
+    from sourcemark.pipeline.operations.custody.admit import admit
     from sourcemark.pipeline.workspace import open_ledger
 
     with open_ledger(workspace) as ledger:

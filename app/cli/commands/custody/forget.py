@@ -23,7 +23,7 @@ def forget(
 ) -> None:
     """Erase all that the workspace holds about a case, for good. Later runs leave it out."""
     from sourcemark.ledger.store.custody import retention
-    from sourcemark.pipeline.operations import forget
+    from sourcemark.pipeline.operations.custody import forget
     from sourcemark.pipeline.settings import load_settings, workspace_folder
     from sourcemark.pipeline.workspace import open_ledger
 

@@ -17,7 +17,7 @@ def hold(
     case: str | None, release: bool, reason: str | None, workspace: str | None, as_json: bool
 ) -> None:
     """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
-    from sourcemark.pipeline.operations import hold
+    from sourcemark.pipeline.operations.custody import hold
     from sourcemark.pipeline.workspace import open_ledger
 
     if case is None and (release or reason):

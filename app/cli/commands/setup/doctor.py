@@ -27,14 +27,14 @@ def doctor(workspace: str | None, as_json: bool, live: bool, wait: float) -> Non
     A key is tried by listing one batch, which is free. Exit status 1 means that a check failed.
     """
     from sourcemark.flows.doctor import services
-    from sourcemark.pipeline.operations.doctor import examine
+    from sourcemark.pipeline.operations.setup.doctor import examine
     from sourcemark.pipeline.settings import load_settings, workspace_folder
 
     folder = workspace_folder(workspace)
     checks = examine(folder, lambda settings: services(folder, settings))
     if live and checks[0].status == "ok":  # nothing is sent under settings that did not load
         from sourcemark.cli.render.progress import TerminalObserver
-        from sourcemark.pipeline.operations.live import live_checks
+        from sourcemark.pipeline.operations.setup.live import live_checks
 
         with TerminalObserver() as shown:
             checks += live_checks(load_settings(folder), wait, shown)

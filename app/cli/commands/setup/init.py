@@ -11,7 +11,7 @@ from sourcemark.cli.render import terminal
 def init(workspace: str | None, as_json: bool) -> None:
     """Write a commented sourcemark.toml and a starter spec. No file is overwritten."""
     from sourcemark.domain.documents import printable
-    from sourcemark.pipeline.operations.init import INBOX, SPEC, start
+    from sourcemark.pipeline.operations.setup.init import INBOX, SPEC, start
     from sourcemark.pipeline.settings import workspace_folder
 
     folder = workspace_folder(workspace)

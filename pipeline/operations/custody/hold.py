@@ -5,7 +5,7 @@ from typing import Any
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.custody import renames, retention
-from sourcemark.pipeline.operations.forget import stored_names, user
+from sourcemark.pipeline.operations.custody.forget import stored_names, user
 
 
 def hold(ledger: Ledger, case: str, reason: str | None) -> None:

@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 from sourcemark.domain.errors import ConfigError
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.sources.discover import discover
-from sourcemark.ledger.binding import URL_VARIABLE
+from sourcemark.ledger.identity import URL_VARIABLE
 from sourcemark.ledger.queries.costs import shared_tokens
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.operations.cancel import cancel_run
-from sourcemark.pipeline.operations.doctor import DoctorCheck
+from sourcemark.pipeline.operations.setup.doctor import DoctorCheck
 from sourcemark.pipeline.options import resolve, unpriced
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stages.loop import drive

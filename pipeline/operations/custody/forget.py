@@ -11,11 +11,12 @@ from typing import Any
 from sourcemark.domain.errors import ConfigError
 from sourcemark.exports.atomic import abandoned, replacing
 from sourcemark.exports.findings.files import export_run
-from sourcemark.ledger.database import Db, Ledger, Waiting
-from sourcemark.ledger.store import documents, erased, published, runs
+from sourcemark.ledger.database import Db, Ledger, OnWait
+from sourcemark.ledger.store import erased, published, runs
 from sourcemark.ledger.store.custody import arrivals, erasure, prefect_history, renames, retention
 from sourcemark.ledger.store.custody.erasure import Erasure
 from sourcemark.ledger.store.custody.vacuum import compact
+from sourcemark.ledger.store.files import documents
 from sourcemark.pipeline.settings import FILE, Settings
 from sourcemark.pipeline.stages.export import write_latest
 from sourcemark.pipeline.summary import Summary, summary_of
@@ -60,7 +61,7 @@ def erasable(db: Db, case: str) -> list[str]:
     return names
 
 
-def forget(ledger: Ledger, case: str, waiting: Waiting = None) -> dict[str, Any]:
+def forget(ledger: Ledger, case: str, waiting: OnWait = None) -> dict[str, Any]:
     """The `forget` command's JSON. For a case already erased, it finishes what was interrupted."""
 
     def choose(db: Db) -> list[str]:
@@ -80,7 +81,7 @@ def expired(db: Db, settings: Settings) -> list[str]:
 
 
 def forget_expired(
-    ledger: Ledger, settings: Settings, among: Collection[str], waiting: Waiting = None
+    ledger: Ledger, settings: Settings, among: Collection[str], waiting: OnWait = None
 ) -> dict[str, Any]:
     """Erase those of the cases that are still expired once no run can be reading."""
 
@@ -114,7 +115,7 @@ def _erase(
     ledger: Ledger,
     choose: Callable[[Db], list[str]],
     cause: str,
-    waiting: Waiting,
+    waiting: OnWait,
     asked: Collection[str] = (),
 ) -> dict[str, Any]:
     with ledger.erasing(waiting):

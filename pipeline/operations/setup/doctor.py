@@ -15,8 +15,8 @@ from sourcemark.exports.findings.files import check_destination
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.readers import Unreadable
 from sourcemark.ingest.sources.discover import discover
-from sourcemark.ledger.binding import URL_VARIABLE
 from sourcemark.ledger.database import DatabaseError, Ledger
+from sourcemark.ledger.identity import URL_VARIABLE
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.engines import ENGINES
 from sourcemark.pipeline.operations.night import next_time

@@ -3,7 +3,7 @@
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.custody import retention
-from sourcemark.pipeline.operations.forget import user
+from sourcemark.pipeline.operations.custody.forget import user
 
 
 def admit(ledger: Ledger, case: str) -> None:

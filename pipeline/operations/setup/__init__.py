@@ -1,0 +1,1 @@
+"""Making a workspace, and checking that it is fit for a night."""
