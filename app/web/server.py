@@ -30,10 +30,10 @@ from sourcemark.web.pages import (
     documents,
     findings,
     investigations,
+    learned,
     queue,
     runs,
 )
-from sourcemark.web.pages import learned
 from sourcemark.web.site import Site
 from sourcemark.web.visit import Visitor
 

@@ -52,7 +52,9 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
         cites = (_billed(found) or dated < cell.start()) and weight < _ALONE
         for sort in sorts:
             own = weight
-            if sort.known in ABOUT_INVOICES and weight > _NUMBERED:
+            if sort.known == "reminder" and ":" in cell[0] and any(each.plain for each in found):
+                own = min(own, _LABEL)  # a note below the title: "Reminder: deposit invoice 51"
+            elif sort.known in ABOUT_INVOICES and weight > _NUMBERED:
                 own += _OVER_INVOICE * (weight == _ALONE or not (alone or priced))
             elif (priced and sort.known != "invoice") or (cites and sort.known in _CITED):
                 # An item, a slip to tear off, or another document's number.
