@@ -26,7 +26,7 @@ from sourcemark.ledger.records import Reading, Record, StoredFinding, loaded
 from sourcemark.ledger.store.jobs import findings_digest
 
 # Only `broken` is a fault. `changed` is a value that another version reads differently.
-Status = Literal["verified", "broken", "changed", "erased", "unchecked"]
+CheckStatus = Literal["verified", "broken", "changed", "erased", "unchecked"]
 # The chain's entry for an event, by its number. None where the whole chain is checked apart.
 Entries = Callable[[int], str | None] | None
 # What data of another shape than ours raises when it is used.
@@ -39,7 +39,7 @@ _envelope_key = lru_cache(32)(digest)
 
 class AuditCheck(NamedTuple):
     name: str
-    status: Status
+    status: CheckStatus
     place: str
     detail: str
 

@@ -10,7 +10,7 @@ from sourcemark.domain.values import measured
 from sourcemark.extract.proof.sides import is_balance
 
 # An amount, and its currency or unit if it has one.
-_Figure = tuple[Decimal, str | None]
+_Summand = tuple[Decimal, str | None]
 
 
 def check_sums(spec: Spec, findings: list[Finding]) -> list[Finding]:
@@ -53,7 +53,7 @@ def _has_no_rows(term: str, by_field: dict[str, list[Finding]]) -> bool:
     return bool(dot) and [finding.status for finding in by_field[table]] == ["not_stated"]
 
 
-def _figures(terms: tuple[str, ...], by_field: dict[str, list[Finding]]) -> list[_Figure]:
+def _figures(terms: tuple[str, ...], by_field: dict[str, list[Finding]]) -> list[_Summand]:
     """Every signed figure of a sum; none if a term is unknown or its table is not whole."""
     figures = []
     for term in terms:

@@ -26,8 +26,8 @@ def _one_or_several(value: Any) -> object:
 
 
 _ANY_CASE = BeforeValidator(_lowered)
-_Text = Annotated[str, StringConstraints(strip_whitespace=True)]
-_Required = Annotated[_Text, StringConstraints(min_length=1)]
+_Stripped = Annotated[str, StringConstraints(strip_whitespace=True)]
+_Required = Annotated[_Stripped, StringConstraints(min_length=1)]
 _Texts = Annotated[list[_Required], BeforeValidator(as_list)]
 _Scope = Annotated[Literal["document", "case"] | None, _ANY_CASE]
 
@@ -38,10 +38,10 @@ class _Entries(BaseModel):
 
 class ColumnEntries(_Entries):
     type: Annotated[FieldType | None, _ANY_CASE] = None
-    description: _Text = ""
+    description: _Stripped = ""
     labels: _Texts = []
     rivals: _Texts = []
-    unit: _Text = ""
+    unit: _Stripped = ""
     choices: Annotated[list[tuple[_Required, _Texts]], BeforeValidator(_with_spellings)] = []
     range: Annotated[Literal["start", "end"] | None, _ANY_CASE] = None
 
@@ -52,7 +52,7 @@ class FieldEntries(ColumnEntries):
     ask: bool = True
     scope: _Scope = None
     prefer: Annotated[Literal["latest", "earliest"] | None, _ANY_CASE] = None
-    period: _Text = ""
+    period: _Stripped = ""
     sum_of: Annotated[list[_Texts], BeforeValidator(_one_or_several)] = []
     columns: object = Field(default=None, validation_alias=AliasChoices("columns", "fields"))
 
@@ -65,22 +65,22 @@ class CheckEntries(_Entries):
 
 
 class RequirementEntries(_Entries):
-    id: _Text = ""
-    message: _Text = ""
+    id: _Stripped = ""
+    message: _Stripped = ""
     kind: _Texts = Field(min_length=1, validation_alias=AliasChoices("kind", "kinds"))
-    for_each: _Text = ""
-    match: _Text = ""
-    where: _Text = ""
+    for_each: _Stripped = ""
+    match: _Stripped = ""
+    where: _Stripped = ""
 
 
 class VerdictEntries(_Entries):
-    question: _Text = ""
+    question: _Stripped = ""
     choices: _Texts = list(Verdict().choices)
 
 
 class KindEntries(_Entries):
-    spec: _Text = ""
-    description: _Text = ""
+    spec: _Stripped = ""
+    description: _Stripped = ""
     labels: _Texts = []
     negative: _Texts = []
     fields: object = None
@@ -89,9 +89,9 @@ class KindEntries(_Entries):
 class SpecEntries(_Entries):
     """Its tables are checked one by one, so that a message can name the field or the check."""
 
-    name: _Text = ""
-    kind: _Text = ""
-    policy: _Text = ""
+    name: _Stripped = ""
+    kind: _Stripped = ""
+    policy: _Stripped = ""
     fields: object = None
     kinds: object = None
     pictures: Annotated[Literal["scans", "all", "none"] | None, _ANY_CASE] = None

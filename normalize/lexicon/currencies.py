@@ -9,7 +9,7 @@ from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.lexicon.languages import cldr, meanings, spellings, table
 from sourcemark.normalize.lexicon.phrases import Phrases
 
-Form = Literal["sign", "code", "name"]
+CurrencyForm = Literal["sign", "code", "name"]
 
 MINOR = -2  # the power of ten of a cent
 _SHORT_SIGN = re.compile(r"[a-z]{1,2}\.?|den|din\.|[^\W\d一-鿿]")
@@ -22,7 +22,7 @@ class Currency(NamedTuple):
     """What a sign, code or name means."""
 
     members: frozenset[str]
-    form: Form
+    form: CurrencyForm
     usual: str | None = None  # the meaning when nothing points to another member
     wordlike: bool = False
     any_case: bool = True
@@ -95,7 +95,7 @@ def wordlike() -> frozenset[str]:
 
 
 @cache
-def _meaning(key: str, form: Form, is_wordlike: bool = False) -> Currency:
+def _meaning(key: str, form: CurrencyForm, is_wordlike: bool = False) -> Currency:
     if family := table("currencies")["families"].get(key):
         members = family["members"].split()
         return Currency(
@@ -104,7 +104,7 @@ def _meaning(key: str, form: Form, is_wordlike: bool = False) -> Currency:
     return Currency(frozenset([key]), form, key, is_wordlike)
 
 
-def _listed(written: str, key: str, form: Form) -> tuple[str, Currency]:
+def _listed(written: str, key: str, form: CurrencyForm) -> tuple[str, Currency]:
     return written, _meaning(key, form, written in wordlike())
 
 
@@ -131,7 +131,7 @@ def signs_and_codes() -> list[tuple[str, Currency]]:
 
 
 @cache
-def _in_any_locale(section: str, form: Form) -> dict[str, Currency]:
+def _in_any_locale(section: str, form: CurrencyForm) -> dict[str, Currency]:
     """CLDR's signs or native names, as written. One word in Latin letters may be any word."""
     meant: dict[str, list[str]] = {}
     unlisted = table("currencies")["shared"] if form == "sign" else {}

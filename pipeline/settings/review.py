@@ -12,7 +12,7 @@ TOKEN_VARIABLE = "SOURCEMARK_REVIEW_TOKEN"
 EVERYONE = "*"  # as a group: anyone who has signed in
 
 Role = Literal["read", "decide", "operate"]
-_Header = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")]
+_HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")]
 _Groups = Annotated[
     list[Annotated[str, Field(pattern=r"^[^,\s](?:[^,]*[^,\s])?$")]],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
@@ -40,9 +40,9 @@ class ReviewSettings(SettingsSection):
     # The address at which people open the pages, behind a single sign-on proxy.
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
     # The header in which that proxy names who signed in. Decisions are recorded under that name.
-    user_header: _Header | None = None
+    user_header: _HeaderName | None = None
     # The header in which it lists that person's groups, parted by commas.
-    groups_header: _Header | None = None
+    groups_header: _HeaderName | None = None
     # Without this table, everyone who signs in may read, and nobody may change anything.
     roles: RoleSettings | None = None
 
