@@ -1,1 +1,1 @@
-"""The Anthropic client: submit, collect, reconcile, retry and cost."""
+"""Carrying requests to a model and replies back, in batches or directly, and their cost."""

@@ -1,1 +1,1 @@
-"""Specs, prompts, the rules engine and the proof."""
+"""A document and a spec to findings: engines point at words, and the proof reads them."""

@@ -1,1 +1,1 @@
-"""Settings, and a run's steps in order."""
+"""Carrying out what a user asks for: `operations/` calls a run's `stages/`."""
