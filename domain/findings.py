@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import Value, to_json
 
+BY_RULES = "rules"  # who answered, where the built-in rules did, under whichever engine
+
 Status = Literal[
     "found",
     "not_stated",

@@ -11,7 +11,7 @@ from sourcemark.domain.documents import CELL, Box, Page
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.ocr_variants import mend
-from sourcemark.extract.labels.phrase_index import fold, key_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.vocabulary import names_of, phrases
 
 # Plain text parts its cells with a run of spaces or a bar.
@@ -52,7 +52,7 @@ class Layout:
         self.content = content
         self.page = page
         self.offset = offset  # characters on the pages before it
-        self.text = mend(fold(page.text), words) if page.ocr else fold(page.text)
+        self.text = mend(unaccented(page.text), words) if page.ocr else unaccented(page.text)
         self._cells: dict[int, list[Span]] = {}
         self._headings: dict[tuple[int, str], Span] = {}
 

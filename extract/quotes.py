@@ -12,7 +12,7 @@ from sourcemark.normalize.typography import (
     PLAIN_MARKS,
     SPACE,
     even,
-    fold,
+    evened,
     folds_for,
     replacement_for,
 )
@@ -81,8 +81,8 @@ def whole_first(text: str, spans: list[Offsets]) -> list[Offsets]:
 def tidy(written: str, like: str) -> str:
     """The document's words on one line, with line-end hyphens taken as `like` takes them."""
     forms = [even(written, pattern) for pattern in folds_for(written)]
-    wanted = fold(_unescape(like))
-    return next((form for form in forms[1:] if fold(form) == wanted), forms[0])
+    wanted = evened(_unescape(like))
+    return next((form for form in forms[1:] if evened(form) == wanted), forms[0])
 
 
 class Searchable:
@@ -100,7 +100,7 @@ class Searchable:
         for spelling in dict.fromkeys((_unescape(words).strip(), words.strip())):
             if not indexed and (span := self._sole_exact(spelling)):
                 return [span]
-            if not (wanted := fold(spelling)):
+            if not (wanted := evened(spelling)):
                 break
             for pattern in self._folds:
                 if pattern not in self._folded:

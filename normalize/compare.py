@@ -11,7 +11,7 @@ from typing import Any, Literal
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date, Money, Quantity, Value, measured
 from sourcemark.normalize import names
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 from sourcemark.normalize.units import convert
 
 Agreement = Literal[
@@ -33,9 +33,12 @@ def compare(field: Field, one: Value, other: Value) -> Agreement:
     """How closely two of a field's values agree. Each caller names the grades that it accepts."""
     match one, other:
         case str(first), str(second) if field.type == "text":
-            if len({"".join(fold(each).split()).casefold() for each in (first, second)}) == 1:
+            if len({"".join(evened(each).split()).casefold() for each in (first, second)}) == 1:
                 return "equal"
-            if len({_INESSENTIAL.sub("", fold(each).casefold()) for each in (first, second)}) == 1:
+            if (
+                len({_INESSENTIAL.sub("", evened(each).casefold()) for each in (first, second)})
+                == 1
+            ):
                 return "punctuation"
             return "spelling" if names.spellings(first) & names.spellings(second) else "different"
         case Quantity() as quantity, Quantity(magnitude, unit):

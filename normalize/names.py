@@ -10,7 +10,7 @@ from cleanco.non_nfkd_map import NON_NFKD_MAP
 from cleanco.termdata import terms_by_country, terms_by_type
 
 from sourcemark.normalize.lexicon.languages import table
-from sourcemark.normalize.typography import ACCENTS, fold
+from sourcemark.normalize.typography import ACCENTS, evened
 
 # Spacing and punctuation, other than a number's, do not make two names differ.
 _GAP = re.compile(r"\s+|[.,](?!\d)|(?<!\d)[.,]|(?<=[^\W\d])-(?=[^\W\d])|[()]")
@@ -31,7 +31,7 @@ class Name(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    plain = _ACCENT.sub("", unicodedata.normalize("NFD", fold(text).casefold()))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFD", evened(text).casefold()))
     plain = unicodedata.normalize("NFC", plain).translate(_LETTERS)
     return [word for word in _GAP.split(plain) if word]
 
@@ -62,12 +62,12 @@ def name_of(text: str) -> Name:
 @lru_cache(1 << 14)
 def spellings(text: str) -> set[str]:
     """`Müller` is written `Muller` or `Mueller`, which are two names without it."""
-    return {name_of(text).key, name_of(fold(text).lower().translate(_UMLAUTS)).key}
+    return {name_of(text).key, name_of(evened(text).lower().translate(_UMLAUTS)).key}
 
 
 def person(text: str) -> set[frozenset[str]]:
     """The words of a person's name, in any order, for each way to spell them."""
-    return {frozenset(words(each)) for each in (text, fold(text).lower().translate(_UMLAUTS))}
+    return {frozenset(words(each)) for each in (text, evened(text).lower().translate(_UMLAUTS))}
 
 
 def nearly(one: str, other: str) -> str | None:

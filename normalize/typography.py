@@ -28,7 +28,7 @@ _FOLDS = (
 )
 
 
-def fold(text: str) -> str:
+def evened(text: str) -> str:
     """The form in which two texts are compared."""
     return even(text, _FOLDS[0]).translate(PLAIN_MARKS)
 

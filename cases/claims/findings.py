@@ -15,7 +15,7 @@ from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Parsed, display
 from sourcemark.exports.text import title
 from sourcemark.normalize import compare
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 Claim = dict[str, Any]
 
@@ -147,13 +147,13 @@ def unsupported(
         known.add([*_stated(finding), *published])
         phrases.update(_words(finding))
     # The digits of a name or a reference are no figure, so what is cited whole is set aside.
-    rest = figures.without(fold(text), filter(figures.has_figure, phrases))
+    rest = figures.without(evened(text), filter(figures.has_figure, phrases))
     return [written for written, ceiling in known.check(_readable(rest)) if ceiling != SURE]
 
 
 def _repeated(text: str, cited: list[CaseFinding]) -> list[CaseFinding]:
     """Those of the findings whose value the text gives."""
-    folded, text = fold(text).casefold(), _readable(text)
+    folded, text = evened(text).casefold(), _readable(text)
     mentions = figures.in_prose(text)
 
     def given(finding: CaseFinding) -> bool:
@@ -184,4 +184,4 @@ def _stated(finding: CaseFinding) -> list[WrittenFigure]:
 
 
 def _words(finding: CaseFinding) -> list[str]:
-    return [fold(each) for each in finding.current.readings if isinstance(each, str)]
+    return [evened(each) for each in finding.current.readings if isinstance(each, str)]

@@ -16,7 +16,7 @@ from sourcemark.extract.kinds.headings import (
     sentences,
 )
 from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort, known_as, may_bear, vocabulary
-from sourcemark.extract.labels.phrase_index import fold, key_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented
 
 # A document says what it is within this many characters.
 _OPENING = 6000
@@ -52,7 +52,7 @@ def contradiction(content: Content, spec: Spec) -> ShownKind | None:
 
 @lru_cache(4)  # an engine asks, and then the proof
 def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKind | None:
-    words, text = vocabulary(kinds), fold(opening)
+    words, text = vocabulary(kinds), unaccented(opening)
     found = sorted(headings(words, text), key=lambda each: each.weight)
     best = {each.sort: each for each in found}
     signs = _signs(words, text)

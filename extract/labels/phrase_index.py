@@ -27,18 +27,18 @@ def _plain(character: str) -> str:
     return parts[0] if all(map(unicodedata.combining, parts[1:])) else character
 
 
-def fold(text: str) -> str:
+def unaccented(text: str) -> str:
     """The text without accents or special spaces, each character where it was."""
     return text if text.isascii() else _FOREIGN.sub(lambda found: _plain(found[0]), text)
 
 
 def words_of(phrase: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(fold(phrase))]
+    return [word.lower() for word in _WORD.findall(unaccented(phrase))]
 
 
 def key_of(phrase: str) -> str:
     """What `Sub-total`, `SUB TOTAL` and `subtotal` have in common."""
-    return "".join(_WORD.findall(fold(phrase))).lower()
+    return "".join(_WORD.findall(unaccented(phrase))).lower()
 
 
 class Hit(NamedTuple, Generic[T]):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from sourcemark.domain.spec import Field
-from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, fold
+from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, unaccented
 from sourcemark.extract.labels.vocabulary import list_names, phrases
 
 # A word or a phrase, with the names of the lists that hold it.
@@ -57,10 +57,10 @@ def just_before(before: str, words: list[Word]) -> set[str]:
 
 def wording(field: Field) -> tuple[str, str, str]:
     """Its name, the part of its description that says what is wanted, and its labels."""
-    parts = _PART.split(fold(field.description))
+    parts = _PART.split(unaccented(field.description))
     wanted = (part for part in parts if not any("aside" in w.meaning for w in read_words(part)[:1]))
-    name = fold(field.name.rpartition(".")[2]).replace("_", " ")
-    return name, "; ".join(wanted), fold("; ".join(field.labels))
+    name = unaccented(field.name.rpartition(".")[2]).replace("_", " ")
+    return name, "; ".join(wanted), unaccented("; ".join(field.labels))
 
 
 @lru_cache(maxsize=512)

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from sourcemark.domain.documents import CELL, Page
-from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, fold, key_of, words_of
+from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, key_of, unaccented, words_of
 from sourcemark.extract.labels.vocabulary import every_label, lexicon, list_names, phrases
 
 # A letter's title and numbers come below two addresses. A contract's title is higher up.
@@ -101,7 +101,9 @@ class Cues:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.lines = [fold(line[:_LINE_LENGTH]) for line in page.text.split("\n") if line.strip()]
+        self.lines = [
+            unaccented(line[:_LINE_LENGTH]) for line in page.text.split("\n") if line.strip()
+        ]
         self._text = "\n".join(self.lines)
 
     @cached_property

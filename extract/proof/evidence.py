@@ -14,7 +14,7 @@ from sourcemark.extract.proof.pictures import with_seen
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
 from sourcemark.extract.quotes import Searchable, escape
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 # A quote such as "1" can stand in thousands of places; nobody chooses among more than this.
 MAX_CANDIDATES = 20
@@ -144,8 +144,8 @@ def _of_the_text(content: Content, field: Field, evidence: Sequence[Evidence]) -
 def _beside_the_rest(best: StatedValue, evidence: Sequence[Evidence]) -> StatedValue:
     """Lower a value's confidence for pointers that neither confirm nor contradict it."""
     if len(evidence) > 1:
-        proved = {fold(piece.pointer.value) for piece in evidence if piece.statements}
-        if any(fold(piece.pointer.value) not in proved for piece in evidence):
+        proved = {evened(piece.pointer.value) for piece in evidence if piece.statements}
+        if any(evened(piece.pointer.value) not in proved for piece in evidence):
             best = best.capped("to_verify", "another value was claimed, which could not be proved")
     if any(len(other.values) > 1 for piece in evidence for _, other in piece.statements):
         best = best.capped("inferred", "another place pointed at is ambiguous, and may differ")

@@ -9,7 +9,7 @@ from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date, Value
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented
 from sourcemark.extract.proof.evidence import Evidence, settle
 from sourcemark.normalize.lexicon.languages import table
 
@@ -114,7 +114,7 @@ def _is_identity(content: Content, page: int, end: int) -> bool | None:
         named = _papers(each)
         if "other" in named and len(each) <= _LONGEST_TITLE and not _ENTRY.search(each):
             return None if "identity" in named or _ZONE.search(text) else False
-        if not (named or _ENTRY.search(each)) and re.search(some_card, fold(each)):
+        if not (named or _ENTRY.search(each)) and re.search(some_card, unaccented(each)):
             return True if _ZONE.search(text) else None
         seen += named
     kinds = {*seen, *_kinds(text)} | ({"identity"} if _ZONE.search(text) else set())
@@ -127,13 +127,13 @@ def _is_identity_title(line: str) -> bool:
     """Whether the line says little but an identity paper's name, in one language or several."""
     if len(line) > _LONGEST_TITLE or _ENTRY.search(line):
         return False
-    hits = list(_tables()[1].find(fold(line), 0, len(line)))
+    hits = list(_tables()[1].find(unaccented(line), 0, len(line)))
     named = sum(len(key_of(line[hit.start : hit.end])) for hit in hits)
     return {hit.meaning for hit in hits} == {"identity"} and named >= 0.8 * len(key_of(line))
 
 
 def _kinds(text: str) -> list[str]:
-    text = fold(text)
+    text = unaccented(text)
     compounds = ["other"] * bool(re.search(table("papers")["other_in_compounds"], text))
     return [hit.meaning for hit in _tables()[1].find(text, 0, len(text))] + compounds
 

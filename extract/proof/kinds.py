@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sourcemark.domain.findings import Answer, Citation, Finding, Pointer, doubted
+from sourcemark.domain.findings import BY_RULES, Answer, Citation, Finding, Pointer, doubted
 from sourcemark.domain.spec import KIND, OTHER, Field, Spec
 from sourcemark.domain.values import Money, Value
 from sourcemark.extract.content import Content
@@ -22,7 +22,7 @@ def find_kind(content: Content, spec: Spec, answers: Sequence[Answer], silence: 
     if answers and (claims := answers[0].pointers.get(KIND)):
         return _claimed(content, spec, claims[0], shown, silence)
     if shown:
-        return _by_titles(shown, replace(silence, answered_by="rules", custom_id=None))
+        return _by_titles(shown, replace(silence, answered_by=BY_RULES, custom_id=None))
     given = {n: p for each in answers[:1] for n, p in each.pointers.items() if p}
     tables = {name for each in answers[:1] for name, rows in each.tables.items() if rows}
     own = ({*given, *tables} - {field.name for field in spec.of(OTHER).fields}).intersection

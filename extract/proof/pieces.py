@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sourcemark.domain.documents import CELL, Page
 from sourcemark.extract.quotes import Offsets, Searchable, cuts_token
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 # Pieces further apart than this many characters are not one passage.
 REACH = 1000
@@ -25,10 +25,10 @@ def together(
     A piece that holds the whole value is read alone, and the others only say which of its repeats
     is meant. Otherwise a passage runs over the pieces, with all that the page has between them.
     """
-    text, words = page.text, fold(value)
+    text, words = page.text, evened(value)
 
     def share(index: int) -> tuple[bool, bool, int, int]:
-        piece = fold(pieces[index])
+        piece = evened(pieces[index])
         held = "".join(word for word in words.split() if word in piece)
         return words in piece, any(map(str.isdigit, held)), len(held), index
 

@@ -15,7 +15,7 @@ from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.places import Locator
 from sourcemark.extract.proof.rows import RowPointers, RowProver
 from sourcemark.extract.proof.sums import check_sums
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
@@ -177,5 +177,5 @@ def _distinct(rows: list[list[Finding | None]]) -> list[list[Finding | None]]:
     kept: dict[object, list[Finding | None]] = {}
     for number, row in enumerate(rows):
         value = row[0] and row[0].value
-        kept.setdefault(number if value is None else fold(canonical(value)).casefold(), row)
+        kept.setdefault(number if value is None else evened(canonical(value)).casefold(), row)
     return list(kept.values())

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.spec import Field
-from sourcemark.extract.labels.phrase_index import PhraseIndex, fold
+from sourcemark.extract.labels.phrase_index import PhraseIndex, unaccented
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import bare_nouns, own_labels
 from sourcemark.extract.labels.vocabulary import names_of, phrases
@@ -43,7 +43,7 @@ def usual_rival(field: Field, text: str, start: int) -> str | None:
         return None
     before = _line_before(text, start)
     caption = before[-_LABEL_REACH:] if _LETTER.search(before) else _heading(text, start, before)
-    caption = fold(_EARLIER_ENTRY.sub("", caption))
+    caption = unaccented(_EARLIER_ENTRY.sub("", caption))
     hits = list(known.find(caption, 0, len(caption)))
     if not hits or not all(hit.meaning for hit in hits):
         return None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sourcemark.domain.findings import Finding
+from sourcemark.domain.findings import BY_RULES, Finding
 from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.domain.values import Value, canonical
 from sourcemark.normalize.compare import compare
@@ -23,7 +23,7 @@ class Opinions:
     def merged(self, ours: Sequence[Finding], theirs: Sequence[Finding]) -> list[Finding]:
         spec, findings = self.spec, []
         if spec.sorts:
-            judged = KIND in self.asked and theirs[0].answered_by != "rules"
+            judged = KIND in self.asked and theirs[0].answered_by != BY_RULES
             findings.append(self._one(ours[0], theirs[0]) if judged else ours[0])
             spec = spec.of(spec.kind_named(findings[0].value))
         for field in spec.fields:

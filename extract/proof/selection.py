@@ -14,7 +14,7 @@ from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.choice import meaning
 from sourcemark.extract.proof.kinds import signed
 from sourcemark.extract.proof.places import Locator
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 _PERSON = Answer({}, {}, "")
 # A candidate's place is only an aid, so the search for it is kept short.
@@ -36,13 +36,13 @@ def read(
 
 def bears_on(field: Field, words: str, choice: str) -> bool:
     """Whether words from which a choice is judged hold that choice, or else name the field."""
-    chosen, said = meaning(field, choice), fold(words).casefold()
+    chosen, said = meaning(field, choice), evened(words).casefold()
     if any(meaning(field, each) == chosen for each in (words, *re.findall(r"\w{2,}", said))):
         return True
     spellings = (each for c in field.choices if c.name == chosen for each in (c.name, *c.spellings))
     name = field.name.rpartition(".")[2]
     known = (*spellings, *field.labels, name.replace("_", " "), *re.findall(r"[^\W_]{4,}", name))
-    phrases = (re.escape(fold(each).casefold()) for each in known if len(each) > 1)
+    phrases = (re.escape(evened(each).casefold()) for each in known if len(each) > 1)
     return any(re.search(rf"(?<!\w){each}(?!\w)", said) for each in phrases)
 
 

@@ -28,7 +28,7 @@ from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.prove import prove
 from sourcemark.normalize.mentions import read_as
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 from sourcemark.normalize.units import convert
 
 # A longer document, of some 300 pages, has too many candidates to hold, and is left to the rules.
@@ -71,7 +71,7 @@ class Option(NamedTuple):
 def key_of(field: Field, value: Value) -> Hashable:
     """Equal for a label and the words that state it."""
     if isinstance(value, str | bool):
-        return "".join(fold(canonical(value)).split()).casefold()
+        return "".join(evened(canonical(value)).split()).casefold()
     if isinstance(value, Date):
         return value.iso.partition("T")[0]
     if isinstance(value, Quantity) and field.unit:

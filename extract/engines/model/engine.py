@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import orjson
 
-from sourcemark.domain.findings import Answer
+from sourcemark.domain.findings import BY_RULES, Answer
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.messages import wire
 from sourcemark.domain.messages.models import LEAST_ROOM, MOST_ROOM, default_effort, reply_room
@@ -50,7 +50,7 @@ class ModelEngine:
     def answer(self, task: Task, known: Outcomes) -> Answered | Waiting:
         spec = task.spec.asked
         if not spec.leaves:
-            return Answered([Answer({}, {}, answered_by="rules")])
+            return Answered([Answer({}, {}, answered_by=BY_RULES)])
         shared = partial(_spec_envelope, self, spec)
         walk = DocumentWalk(
             task.content,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sourcemark.domain.findings import BY_RULES
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Answered, Outcomes, Task
 from sourcemark.extract.engines.rules.engine import point
@@ -15,7 +16,7 @@ __all__ = ["VERSION", "RulesEngine", "point"]
 
 @dataclass(frozen=True)
 class RulesEngine:
-    name = "rules"
+    name = BY_RULES
     models = ()
 
     def key(self, spec: Spec) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from sourcemark.domain.findings import Answer
+from sourcemark.domain.findings import BY_RULES, Answer
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
@@ -80,7 +80,7 @@ def point(content: Content, spec: Spec) -> Answer:
         _borrow(fields, layouts, found, title)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
     rows = {name: table.rows() for name, table in tables.items()}
-    answer = Answer(pointers, rows, answered_by="rules")
+    answer = Answer(pointers, rows, answered_by=BY_RULES)
     return known.over(answer) if known else answer
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
-from sourcemark.domain.findings import Confidence, Finding, doubted, weaker
+from sourcemark.domain.findings import BY_RULES, Confidence, Finding, doubted, weaker
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
@@ -51,7 +51,7 @@ def _amount(table: Field) -> str | None:
 
 def _never_failing(one: Finding) -> Finding:
     why = f"the rules could not read it: {one.reason}"
-    absent = Finding(one.field, "not_stated", one.row, reason=why, answered_by="rules")
+    absent = Finding(one.field, "not_stated", one.row, reason=why, answered_by=BY_RULES)
     return absent if one.status == "unverified" else one
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.quotes import Offsets, cuts_token
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 if TYPE_CHECKING:
     from sourcemark.domain.spec import Field
@@ -87,4 +87,4 @@ def _meanings(field: "Field") -> dict[str, str | bool]:
 
 
 def _key(words: str) -> str:
-    return fold(words).casefold()
+    return evened(words).casefold()

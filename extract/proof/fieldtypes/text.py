@@ -8,7 +8,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.pieces import down_a_column
 from sourcemark.extract.quotes import Offsets, cuts_token, escape, tidy
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 
 if TYPE_CHECKING:
     from sourcemark.domain.spec import Field
@@ -37,13 +37,15 @@ def _stacked(claim: LocatedPointer) -> Iterator[StatedValue]:
     words = escape(claim.words) if claim.placed else claim.words
     for span, written in down_a_column(claim.page, claim.start, claim.end, words):
         value = tidy(written, like=claim.words)
-        yield StatedValue({fold(value).casefold(): value}, span, "Taken as written, down a column.")
+        yield StatedValue(
+            {evened(value).casefold(): value}, span, "Taken as written, down a column."
+        )
 
 
 def _statement(text: str, span: Offsets, words: str) -> StatedValue:
     start, end = span
     value = tidy(text[start:end], like=words)
-    statement = StatedValue({fold(value).casefold(): value}, span, "Taken as written.")
+    statement = StatedValue({evened(value).casefold(): value}, span, "Taken as written.")
     if _BETWEEN_GROUPS.match(text, end) or _BETWEEN_GROUPS.match(text, max(start - 1, 0)):
         return statement.capped("to_verify", "more digits adjoin the value, so it may be cut short")
     return statement

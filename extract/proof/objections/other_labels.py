@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from sourcemark.domain.spec import SUMMABLE, Field
-from sourcemark.extract.labels.phrase_index import PhraseIndex, fold, key_of, words_of
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import Word, nearest, read_words, wording
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels, rewordings
@@ -49,13 +49,15 @@ def other_side(field: Field, around: Surroundings) -> str | None:
     # A block's heading may stand over several lines of `Name: …` and `Address: …`.
     block = next((x for x in around.lines_above[:6] if not re.search(r":\s*\w", x[:80])), "")
     title = (
-        read_words(fold(block))
+        read_words(unaccented(block))
         if around.captioned and len(block) < 30 and field.type == "text"
         else []
     )
     if field.type == "text" and not around.labelled:
         lines = (
-            read_words(fold(x)) for x in takewhile(str.strip, around.lines_above[:3]) if len(x) < 30
+            read_words(unaccented(x))
+            for x in takewhile(str.strip, around.lines_above[:3])
+            if len(x) < 30
         )
         title = next((words for words in lines if len(words) == 1 and _sides(words)), title)
     trail = nearest(around.trail)
@@ -132,7 +134,7 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
 
 def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
     """What follows each of its labels near the value."""
-    text = fold(around.page.text[max(around.start - _NEARBY, 0) : around.end + _NEARBY])
+    text = unaccented(around.page.text[max(around.start - _NEARBY, 0) : around.end + _NEARBY])
     follows = _FIGURE_FOLLOWS if field.type in (*SUMMABLE, "date") else _TEXT_FOLLOWS
     for start, end, _ in _labels(field, ()).find(text, 0, len(text)):
         ahead = re.split(r"[\n\t.;,]", text[max(start - 20, 0) : start])[-1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sourcemark.domain.spec import SUMMABLE, Field
 from sourcemark.domain.values import Mention
-from sourcemark.extract.labels.phrase_index import fold, key_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.qualifiers import (
     BOUND_REASON,
     BOUNDS,
@@ -152,7 +152,7 @@ def by_neighbours(field: Field, around: Surroundings) -> str | None:
     def joint(other: Mention | None) -> frozenset[str]:
         if other is None or (other.kind != "date" == field.type and other is later):
             return frozenset()
-        gap = fold(text[min(other.end, around.end) : max(other.start, around.start)])
+        gap = unaccented(text[min(other.end, around.end) : max(other.start, around.start)])
         gap = re.sub(r" \w\w \d{4}(?= )", "", gap)  # "from 3 in 2024 to 4"
         if re.fullmatch(r"[-–—]" if other.kind != field.type else " ?[-–—] ?", gap):
             return frozenset({"end"})

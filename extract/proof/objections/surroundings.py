@@ -7,7 +7,7 @@ from itertools import pairwise
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import fold
+from sourcemark.extract.labels.phrase_index import unaccented
 from sourcemark.extract.labels.qualifiers import Word, read_words
 from sourcemark.extract.quotes import Offsets
 
@@ -31,7 +31,7 @@ _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
 
 def _spaced_headings(line: str) -> list[str]:
     """The columns that a line names and no gap parts: `FY24 FY25`, or `Budget Actual`."""
-    line = _FISCAL.sub("FY20", fold(line)).rstrip()
+    line = _FISCAL.sub("FY20", unaccented(line)).rstrip()
     ends = [period.end() for period in _PERIOD.finditer(line)] or [
         word.end
         for word in read_words(line)
@@ -50,7 +50,7 @@ class Surroundings:
         self.content, self.page, self.kind = content, page, kind
         self.start, self.end = span
         low, text = max(self.start - REACH, 0), page.text
-        window = _WRAP.sub(lambda m: " " * len(m[0]), fold(text[low : self.end + REACH]))
+        window = _WRAP.sub(lambda m: " " * len(m[0]), unaccented(text[low : self.end + REACH]))
         self.value = window[self.start - low : self.end - low]
         self.left = CELLS.split(window[: self.start - low].rpartition("\n")[2])
         self.right = CELLS.split(window[self.end - low :].partition("\n")[0])
@@ -72,12 +72,12 @@ class Surroundings:
         elif self.after.startswith("*") and (
             note := _FOOTNOTE.search(text, self.end, self.end + _TABLE)
         ):
-            self.after = f" {fold(note[1])}"
+            self.after = f" {unaccented(note[1])}"
 
     def _party(self) -> str:
         """The heading of the value's block, where blocks stand side by side."""
         for line in self.lines_above[:4]:
-            cells = CELLS.split(fold(line[-REACH:]))
+            cells = CELLS.split(unaccented(line[-REACH:]))
             sided = (
                 any("." in name for word in read_words(c) for name in word.meaning) for c in cells
             )
@@ -98,7 +98,7 @@ class Surroundings:
     def above(self) -> str:
         """The cell over the value, if it may be a caption."""
         line = next(filter(str.strip, self.lines_above[:2]), "")
-        cells = CELLS.split(fold(line[-REACH:]))
+        cells = CELLS.split(unaccented(line[-REACH:]))
         if len(cells) != len(self.left) + len(self.right) - 1:
             return ""
         cell = cells[len(self.left) - 1].strip()
@@ -111,7 +111,7 @@ class Surroundings:
         width = len(self.left) + len(self.right) - 1
         beside = sum(bool(re.search(r"\d", cell)) for cell in (*self.left[1:-1], *self.right[1:]))
         for line in self.lines_above if beside and self.kind != "text" else ():
-            cells = CELLS.split(_FISCAL.sub("FY20", fold(line[-REACH * 2 :])).strip())
+            cells = CELLS.split(_FISCAL.sub("FY20", unaccented(line[-REACH * 2 :])).strip())
             figures = (re.search(r"\d", _DATE.sub("", YEAR.sub("2", c)).strip("2")) for c in cells)
             named = [bool(YEAR.search(c)) or not f for c, f in zip(cells, figures, strict=True)]
             units = not any(YEAR.search(c) or re.search(r"[a-z]{3}|N", c) for c in cells[1:])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sourcemark.domain.findings import Finding, doubted
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import fold, key_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
@@ -173,7 +173,7 @@ def _under_other_heading(content: Content, column: Field, spot: _Spot) -> bool:
         *(f"{name}.{kind}" for name in _COLUMNS for kind in ("labels", "short", "hints"))
     )
     for line in _lines_above(content, spot) if own in _COLUMNS else ():
-        hits = [] if _FIGURE.search(line) else list(index.find(fold(line), 0, len(line)))
+        hits = [] if _FIGURE.search(line) else list(index.find(unaccented(line), 0, len(line)))
         if len(hits) > 1:
             named = [hit.meaning.partition(".")[0] for hit in hits]
             fits = len(named) == figures > spot.rest and named.count(own) == 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 
 from sourcemark.domain.spec import Field
-from sourcemark.extract.labels.phrase_index import fold, key_of, words_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import read_words, wording
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
@@ -25,7 +25,7 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 
 def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
     start, end = span
-    words = fold(value)
+    words = unaccented(value)
     if (
         key_of(value) in phrases("around.placeholders")
         or _BLANK.search(value)
@@ -72,7 +72,7 @@ def judged_word(field: Field, text: str, quote: Offsets, value: Hashable) -> tup
 
 def contradicted(field: Field, quote: str, value: Hashable) -> str | None:
     """`unaudited` for true, or a plain `were audited` for false."""
-    quote, stems = fold(quote[: 2 * REACH]), _stems(field, value)
+    quote, stems = unaccented(quote[: 2 * REACH]), _stems(field, value)
     words = words_of(quote)
     plain = [at for at, word in enumerate(words) if word[:5] in stems]
     prefixes = phrases("around.negating")

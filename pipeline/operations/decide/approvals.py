@@ -10,7 +10,7 @@ from sourcemark.ledger.queries import listings
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
-from sourcemark.normalize.typography import fold
+from sourcemark.normalize.typography import evened
 from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
 from sourcemark.pipeline.stages import assess
 
@@ -49,7 +49,7 @@ def answer(ledger: Ledger, run: Run, name: str, submitted: DecisionInput) -> Non
 
 
 def _person(name: str) -> str:
-    return "".join(filter(str.isalnum, fold(name).casefold()))
+    return "".join(filter(str.isalnum, evened(name).casefold()))
 
 
 def _place(made: Decision) -> tuple[object, ...]:
