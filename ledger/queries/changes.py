@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import select
 
 from sourcemark.domain.chunks import chunks
@@ -10,7 +11,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, documents
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import revisions
+from sourcemark.ledger.store import decisions, revisions
 from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
@@ -29,7 +30,7 @@ def since(db: Db, before: Run, run: Run) -> Changes:
     then, now = _members(db, before), _members(db, run)
     sealed = db.execute(select(t.revisions).filter_by(run_id=before.id)).all()
     ended = min((each.at for each in sealed), default=before.started_at)
-    decided = set(db.scalars(select(t.decisions.c.subject).where(t.decisions.c.at >= ended)))
+    decided = _decided(db, ended)
     lists = (revisions.get(db, each.members_sha256) or "" for each in sealed)
     revised = {pair for text in lists for pair in revisions.parse(text).members}
     revised -= {(number, proof) for number, proof, *_ in then.values()}
@@ -55,6 +56,20 @@ def since(db: Db, before: Run, run: Run) -> Changes:
         if path not in kept
     ]
     return Changes(changed, removed)
+
+
+def _decided(db: Db, moment: str) -> set[str]:
+    """The source ids decided since then, and of their copies, whose `duplicate_of` may differ."""
+    made = decisions.in_force_since(db, moment)
+    subjects, d = {each.subject for each in made}, t.documents.c
+    for cases in chunks({each.case for each in made}):
+        placed = db.execute(select(d.path, d.source_id).where(d.case.in_(cases)))
+        paths = {path for path, source_id in placed if source_id in subjects}
+        ever = db.scalars(select(t.flags.c.body).where(t.flags.c.case.in_(cases)))
+        subjects |= {
+            f["source_id"] for f in map(orjson.loads, ever) if f.get("duplicate_of") in paths
+        }
+    return subjects
 
 
 def out_of_reach(db: Db, run: Run) -> dict[str, Record]:

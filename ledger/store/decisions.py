@@ -14,6 +14,8 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import rows
 
+_SECONDED = t.decisions.c.about.contains('"approval":{')
+
 
 def add(db: Db, made: Sequence[Decision]) -> None:
     encoded = [asdict(d) | {"about": dumps(d.about), "value": dumps(d.value)} for d in made]
@@ -58,14 +60,19 @@ def settled(db: Db, subjects: Collection[str]) -> dict[str, Decision]:
 
 def awaiting(db: Db, case: str | None = None) -> dict[str, list[Decision]]:
     """The decisions that wait for a second person, under the name that is approved as one."""
-    wanted = t.decisions.c.about.contains('"approval":{')
     found: dict[str, list[Decision]] = {}
-    for each in _load(db, wanted & (t.decisions.c.case == case) if case else wanted):
+    for each in _load(db, _SECONDED & (t.decisions.c.case == case) if case else _SECONDED):
         if each.approval.get("state") == "pending":
             found.setdefault(each.approval["name"], []).append(each)
         else:
             found.pop(each.approval.get("name", ""), None)
     return found
+
+
+def in_force_since(db: Db, moment: str) -> list[Decision]:
+    """Those made since then or, if they needed a second person, approved since then."""
+    made = _load(db, _SECONDED | (t.decisions.c.at >= moment))
+    return [each for each in made if each.stands and each.approval.get("at", each.at) >= moment]
 
 
 def subjects(db: Db, cases: Collection[str] | None = None, *, after: int = 0) -> dict[str, str]:

@@ -3,15 +3,17 @@
 import os
 
 import polars as pl
+from pydantic import create_model
 
 import sourcemark
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import runs
-from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
+from sourcemark.ledger.store import decisions, runs
+from sourcemark.pipeline.operations.browse import Browser
+from sourcemark.pipeline.operations.decide import DecisionInput, approvals, decide_finding
 from sourcemark.pipeline.settings.flows import NightlySettings
 from sourcemark.pipeline.stages.export import publish
 from sourcemark.testing import Error
-from support.desk import bill
+from support.desk import SPEC, bill
 
 
 def since(desk, summary, *words):
@@ -59,6 +61,44 @@ def test_a_decision_counts_as_a_change_until_the_next_run(desk):
     second = desk.run()
     assert [status for _, status in since(desk, first)] == ["found", "rejected"]
     assert since(desk, second) == []
+
+
+def test_a_decision_that_needs_approval_is_a_change_when_it_is_approved(desk):
+    desk.bills(2)
+    desk.write("spec.toml", 'second_approval = "total"\n' + SPEC)
+    first, entered = desk.run(), DecisionInput("enter", "A", "Misread", entered="EUR 7.00")
+    with Ledger(desk.workspace) as ledger:
+        with ledger.reading() as db:
+            run = runs.find(db)
+        decide_finding(ledger, run, desk.findings()[-1]["id"], entered)
+        second = desk.run()
+        assert since(desk, first) == []
+        with ledger.reading() as db:
+            [name] = decisions.awaiting(db)
+        approvals.answer(ledger, run, name, DecisionInput("accept", "B", "So it reads"))
+    assert desk.findings("--since", second.run)[-1]["value"]["amount"] == "7.00"
+
+
+def test_a_copy_changes_when_a_decision_on_its_original_makes_it_no_copy(desk):
+    text = "Yarrow Ltd\nInvoice no: Y-1\nDate: 25 March 2026\nTotal: USD 318.00\n"
+    desk.write("inbox/acme/a.txt", text)
+    desk.write("inbox/acme/b.txt", f"{text}Thank you")
+    desk.bills(1)
+    first = desk.run(spec="invoice")
+    number = create_model("Number", invoice_number=str)
+    assert sourcemark.evidence(first.records(number)[1]).duplicate_of == "acme/a.txt"
+    listed = Browser(desk.workspace).use_tool("list_documents", "acme", skip=0)["client_data"]
+    assert (listed[1]["kind"], listed[1]["duplicate_of"]) == ("invoice", "acme/a.txt")
+    with Ledger(desk.workspace) as ledger:
+        with ledger.reading() as db:
+            run = runs.find(db)
+        entered = DecisionInput("enter", "A", "Misread", entered="Y-2")
+        decide_finding(ledger, run, desk.findings()[0]["id"], entered)
+    rows = desk.findings("--since", first.run, "--documents")
+    assert {e["document"]: e["duplicate_of"] for e in rows} == {
+        "acme/a.txt": None,
+        "acme/b.txt": None,
+    }
 
 
 def test_old_exports_go_but_never_latest_nor_a_users_own_file(desk):
