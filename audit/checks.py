@@ -217,10 +217,12 @@ def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Itera
     for decision in decided:
         place = f"{gathered['document']['path']}: the decision on {decision.get('topic')}"
         try:
-            if decision["action"] == "enter":
-                said = f"its value was {BY_HAND} by {decision['by']}, so no quote proves it"
+            about = orjson.loads(decision["about"])
+            stands = about.get("approval", {}).get("state", "approved") == "approved"
+            if decision["action"] == "enter" and stands:  # it names nobody: agents read it too
+                said = f"its value was {BY_HAND}, so no quote proves it"
                 yield AuditCheck("value", "unchecked", place, said)
-            shown = orjson.loads(decision["about"]).get("text_sha256")
+            shown = about.get("text_sha256")
             if decision["quote"] and gathered["pages"] and shown == sha256(gathered["pages"]):
                 pages = {each["number"]: each["text"] for each in orjson.loads(gathered["pages"])}
                 yield _quote(pages, decision, place)

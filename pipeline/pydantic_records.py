@@ -2,20 +2,20 @@
 
 import re
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from sourcemark.domain.cases import CaseDocument, CaseFinding
+from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.findings import Confidence, Status, place_json
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import Date, Number, Value, canonical
 from sourcemark.extract.spec.from_model import ModelField, fields_of
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import cases
+from sourcemark.ledger.queries import cases, documents
 from sourcemark.ledger.store import runs
 from sourcemark.normalize.units import check_unit
 
@@ -50,6 +50,8 @@ class RecordEvidence:
     document: str
     source_id: str
     case: str
+    kind: str | None
+    duplicate_of: str | None
     findings: dict[str | tuple[str, int], CitedValue] = field(default_factory=dict)
 
     def __getitem__(self, key: str | tuple[str, int]) -> CitedValue:
@@ -92,12 +94,16 @@ def evidence(record: BaseModel) -> RecordEvidence:
 def of_run(db: Db, run: runs.Run, model: type[M]) -> Records[M]:
     fields, records = fields_of(model), Records[M]()
     _check_fit(model, fields, runs.spec_of(db, run))
+    copied = {e["document"]: e["duplicate_of"] for e in documents.of_run(db, run, pages=False)}
     for source in cases.of_documents(db, run):
+        origin = RecordEvidence(
+            source.path, source.source_id, source.case, source.kind, copied[source.path]
+        )
         withheld: list[RecordGap] = []
         try:
             if all(each.current.status in _UNANSWERED for each in source.findings):
                 raise _Unfit(None, ": ".join(filter(None, (source.state, source.reason))))
-            records.append(_instance(model, fields, source, source.findings, withheld))
+            records.append(_instance(model, fields, origin, source.findings, withheld))
             records.withheld += withheld
         except _Unfit as unfit:
             records.missing.append(RecordGap(source.path, source.source_id, *unfit.args))
@@ -119,12 +125,12 @@ def _check_fit(model: type[BaseModel], fields: tuple[ModelField, ...], spec: Spe
 def _instance(
     model: type[M],
     fields: tuple[ModelField, ...],
-    source: CaseDocument,
+    source: RecordEvidence,
     findings: list[CaseFinding],
     withheld: list[RecordGap],
     table: str = "",
 ) -> M:
-    cited, values = RecordEvidence(source.path, source.source_id, source.case), {}
+    cited, values = replace(source, findings={}), {}
     for each in fields:
         name, value = table + each.name, None
         own = [f for f in findings if f"{f.current.field}.".startswith(f"{name}.")]
@@ -137,7 +143,7 @@ def _instance(
         except _Unfit as unfit:
             if not each.optional:
                 raise
-            withheld.append(RecordGap(source.path, source.source_id, *unfit.args))
+            withheld.append(RecordGap(source.document, source.source_id, *unfit.args))
         if value is None and not each.optional:
             raise _Unfit(name, f"{_why(own[0])}, and the model does not let it be None")
         values[each.name] = value  # always given, since a default is no proved value
@@ -154,7 +160,7 @@ def _instance(
 
 def _list(
     wanted: ModelField,
-    source: CaseDocument,
+    source: RecordEvidence,
     own: list[CaseFinding],
     cited: RecordEvidence,
     withheld: list[RecordGap],

@@ -1,7 +1,7 @@
 """One case as its tools see it, and the records that they make of its text."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sourcemark.cases import conflicts
 from sourcemark.cases.claims import figures
@@ -13,7 +13,7 @@ from sourcemark.domain.keys import Json, digest
 from sourcemark.extract.content import Content
 from sourcemark.investigate.tools.tool import ToolError
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.queries import case_file, cases
+from sourcemark.ledger.queries import case_file, cases, documents
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.files.documents import get_pages
@@ -40,6 +40,14 @@ class Case:
     def _content(self, document: Filed) -> Content:
         with self._ledger.reading() as db:
             return content_of(document.reading, get_pages(db, document.reading_id), document.locale)
+
+    @cached_property
+    def rows(self) -> dict[str, Json]:
+        """Each document's row of `export --documents`, by its path."""
+        with self._ledger.reading() as db:
+            each_run = (runs.get(db, run_id) for run_id in sorted(self._run_ids))
+            every = (documents.of_run(db, run, pages=False, case=self.name) for run in each_run)
+            return {row["document"]: row for own in every for row in own}
 
     def findings(self) -> list[Json]:
         with self._ledger.reading() as db:

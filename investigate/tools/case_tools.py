@@ -34,7 +34,7 @@ class CaseTools:
         self._case = case
 
     def list_documents(self, skip: Skip = 0) -> ToolResult:
-        """List the case's documents, with their pages and whether they could be read."""
+        """List the case's documents, with their kinds, pages, copies and any problem."""
         return self._result(map(self._listed, self._case.documents), skip, "there are no documents")
 
     def read_pages(
@@ -163,7 +163,9 @@ class CaseTools:
     def _listed(self, filed: Filed) -> Json:
         metadata = orjson.loads(filed.reading.metadata)
         published = filed.published or metadata.get("published")
+        row = self._case.rows.get(filed.path, {})
         fields = {
+            **{key: row.get(key) for key in ("kind", "duplicate_of")},
             "pages": len(self._case.content(filed).pages),
             "published": published,
             "title": metadata.get("title") or metadata.get("subject"),

@@ -84,11 +84,15 @@ def test_decisions_show_at_once_and_reviewers_names_never(desk):
     with Ledger(desk.workspace) as ledger:
         with ledger.reading() as db:
             run = runs.find(db)
-        decide_finding(ledger, run, number["id"], DecisionInput("accept", "Zenobia", "Right"))
+        decide_finding(
+            ledger, run, number["id"], DecisionInput("enter", "Zenobia", "Misread", entered="INV-9")
+        )
         decide_finding(ledger, run, total["id"], DecisionInput("reject", "Zenobia", "A deposit"))
     findings = browser.use_tool("findings", "acme", skip=0)
     for page in (findings, browser.case_report("acme"), browser.explain(total["id"])):
         assert "A deposit" in str(page) and "Zenobia" not in str(page)
+    story = str(browser.explain(number["id"]))
+    assert "entered by hand" in story and "Zenobia" not in story
 
 
 def test_a_record_too_long_for_a_page_is_cut_and_says_so():

@@ -144,7 +144,7 @@ def test_a_missed_row_is_normalised_counted_and_marked_everywhere(desk, at):
     for what in ((), ("bundle",)):
         result = desk.json("verify", *what, "--workers", 1)
         assert result["verified"]
-        assert "entered by hand by Analyst A" in json.dumps(result["notes"])
+        assert "entered by hand" in json.dumps(result["notes"])
 
 
 def test_an_added_member_takes_part_in_conflicts(desk, at):
