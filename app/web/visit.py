@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from sourcemark.cases.search import SearchIndex
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
-from sourcemark.ledger.store import runs
+from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.web import roles
 from sourcemark.web.cache import NotReady
@@ -103,7 +103,8 @@ class Visitor:
     def waiting(self) -> int | None:
         """How much is in the queue, if that is known without waiting."""
         with suppress(NotReady):
-            return self.site.search_index(self.db, self.run)[0].waiting()
+            index = self.site.search_index(self.db, self.run)[0]
+            return index.waiting() + len(decisions.awaiting(self.db))
         return None
 
     def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:

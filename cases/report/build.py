@@ -54,13 +54,14 @@ def of_case(db: Db, run: Run, case: str, *, synthesis: bool = True) -> dict[str,
 def of_run(db: Db, run: Run) -> dict[str, Any]:
     """Every case's conflicts, checks that did not pass, and verdict, as the run stored them."""
     summary = summarise(db, run)
-    assessed = not summary["documents"]["pending"]
+    pending = summary["documents"]["pending"]
     return {
         **_heading(run, runs.spec_of(db, run)),
         "counts": {k: summary[k] for k in ("conflicts", "checks", "verdicts") if k in summary},
-        "conflicts": _decided(db, flags.listed(db, run, "conflict")) if assessed else [],
-        "checks": _decided(db, flags.listed(db, run, "check")) if assessed else [],
-        "verdicts": verdicts.listed(db, run) if assessed else [],
+        "conflicts": _decided(db, flags.listed(db, run, "conflict")),
+        "checks": _decided(db, flags.listed(db, run, "check")),
+        "verdicts": [] if pending else verdicts.listed(db, run),
+        "pending": pending,
     }
 
 

@@ -79,20 +79,20 @@ def of_run(report: Json) -> list[OutlineSection]:
         sections.append(
             OutlineSection("Verdicts", [_sentence(lead), *verdicts_table(report["verdicts"])])
         )
-    if "conflicts" in counts:
-        lead = _sentence(tallied(counts["conflicts"]))
-        sections.append(OutlineSection("Conflicts", [lead, *conflicts_table(report["conflicts"])]))
-    if "checks" in counts:
-        lead = _sentence(tallied(counts["checks"]))
-        sections.append(OutlineSection("Checks", [lead, *checks_table(report["checks"])]))
+    for key, table in (("conflicts", conflicts_table), ("checks", checks_table)):
+        if key in counts or report[key]:
+            lead = _sentence(tallied(counts[key])) if key in counts else "Those known so far."
+            sections.append(OutlineSection(key.title(), [lead, *table(report[key])]))
     if lacking := [[gap["case"], gap["reason"]] for gap in report.get("gaps", ())]:
         sections.append(OutlineSection("Missing documents", [*_table(("Case", "Why"), [*lacking])]))
-    elif not counts:
-        waiting = report["status"] in ("waiting", "paused")
+    if report["pending"] or (report["status"] in ("waiting", "paused") and not counts):
         sections[0].blocks.append(
-            "Conflicts and checks are drawn up once its documents are done."
-            if waiting
-            else 'Its spec has no field with scope = "case", no checks and no verdict.'
+            "Conflicts and checks are not all drawn up until its documents are done. "
+            "A case's own report has that case's as they stand."
+        )
+    elif not (counts or lacking):
+        sections[0].blocks.append(
+            'Its spec has no field with scope = "case", no checks and no verdict.'
         )
     return sections
 

@@ -59,6 +59,18 @@ def test_what_still_fails_is_missing_and_any_of_its_ids_reruns_it(desk, server, 
     assert totals(desk)["acme/bill-0001.txt"] == "101.50"
 
 
+def test_a_runs_report_keeps_other_cases_conflicts_while_a_rerun_is_pending(desk, server):
+    desk.write("spec.toml", (desk.folder / "spec.toml").read_text() + 'scope = "case"')
+    desk.bills(2)
+    desk.write("inbox/brun/bill.txt", "Total: EUR 7.00")
+    desk.run(engine="batch")
+    server.hold()
+    desk.cli("rerun", desk.findings()[-1]["custom_id"], "--no-wait")
+    report, text = desk.json("report"), desk.cli("report").stdout
+    assert (report["pending"], [each["case"] for each in report["conflicts"]]) == (1, ["acme"])
+    assert "not all drawn up" in text and "101.50" in text
+
+
 def test_an_invalid_request_is_not_retried_until_asked(desk, server):
     desk.bills(3)
     server.respond = lambda call: Error("invalid_request_error") if "0001" in call.text else None

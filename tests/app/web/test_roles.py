@@ -131,6 +131,7 @@ def test_a_decision_is_the_value_only_once_another_person_approves(desk, databas
     stale = ben.finding("total")
     own = ana.decide(ana.finding("total", run=before), "enter", entered="EUR 70.00")
     assert "Waits for a second person" in own.text
+    assert own.tree.xpath("//*[@class='count']/text()")[0] == "2"  # with the failed check
     assert desk.findings()[1]["value"]["amount"] == "120.00"
     assert "another person must approve" in ana.decide(own, "accept").text
     assert "approved or declined first" in ben.decide(stale, "accept").text
