@@ -1,13 +1,13 @@
 """Ed25519 keys, from the PEM files that OpenSSL writes, and checking a signature."""
 
 import os
-from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key, load_pem_public_key
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import on_disk
 
 PASSWORD = "SOURCEMARK_KEY_PASSWORD"
 _LONGEST_PEM = 65_536
@@ -43,7 +43,7 @@ def public_key(path: str) -> Ed25519PublicKey:
 
 def _pem(path: str) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with on_disk(path).open("rb") as file:
             return file.read(_LONGEST_PEM)
     except OSError as error:
         raise ConfigError(f"the key {path} cannot be read: {error.strerror}") from None

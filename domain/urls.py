@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import unquote
 
 from sourcemark.domain.errors import ConfigError
@@ -27,6 +28,13 @@ def as_path(text: str) -> str:
         return text
     # fsspec takes a name as it is written, while most programs write a space as %20.
     return found[1] if os.path.lexists(found[1]) else unquote(found[1])
+
+
+def on_disk(given: str | os.PathLike[str]) -> Path:
+    """A place that must be local. As a path, a URL would put its password in a folder's name."""
+    if is_url(text := as_path(os.fspath(given))):
+        raise ConfigError(f"{Url(text)} is a URL, but only a path on this machine will do here")
+    return Path(text).expanduser()
 
 
 def public(text: str) -> str:

@@ -9,12 +9,13 @@ from pathlib import Path
 import filelock
 
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import on_disk
 from sourcemark.ledger.rename import rename
 
 
 def writable(out: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
     """The path that a user named, refused now rather than after the work is paid for."""
-    path = Path(out).expanduser()
+    path = on_disk(out)
     if path.suffix.lower() not in suffixes:
         raise ConfigError(f"{out}: the name must end in one of {', '.join(suffixes)}")
     if path.is_dir():

@@ -81,7 +81,8 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
             if asked.out:  # last, so that its failure leaves `latest` up to date
                 stage("Write out", partial(finish_run, context, run_id, asked.out))
         if asked.settings.storage.retention_days:
-            erased = stage("Retention", partial(apply_retention, tonight.ledger, asked.settings))
+            expire = partial(apply_retention, tonight.ledger, asked.settings, observer.warn)
+            erased = stage("Retention", expire)
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
         if summary.status in ("complete", "partial"):
             tonight.end(run_id)

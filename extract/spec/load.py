@@ -25,6 +25,7 @@ from sourcemark.domain.spec import (
     Spec,
     Verdict,
 )
+from sourcemark.domain.urls import on_disk
 from sourcemark.domain.validation import checked
 from sourcemark.extract.spec import file_schema
 from sourcemark.extract.spec.from_model import entries_of
@@ -190,7 +191,7 @@ def _kind(
 
 def _open(given: str) -> tuple[Path, file_schema.SpecEntries]:
     built_in = built_in_specs()
-    path = built_in.get(given.lower(), Path(given))
+    path = built_in.get(given.lower()) or on_disk(given)
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise ConfigError(
             f"{given}: no such spec. Give the path of a TOML file or, for a built-in one, "

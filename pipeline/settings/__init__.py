@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 from sourcemark.batches.cost.prices import Prices, Rates
 from sourcemark.batches.endpoint import ServiceSettings
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.urls import on_disk
 from sourcemark.domain.validation import checked
 from sourcemark.normalize.context.conventions import check_locale
 from sourcemark.pipeline.engines import DEFAULT_ENGINE
@@ -90,7 +91,7 @@ class Settings(SettingsSection):
 
 
 def workspace_folder(given: str | os.PathLike[str] | None) -> Path:
-    return Path(given or os.environ.get("SOURCEMARK_WORKSPACE") or ".sourcemark").expanduser()
+    return on_disk(given or os.environ.get("SOURCEMARK_WORKSPACE") or ".sourcemark")
 
 
 def load_settings(workspace: Path) -> Settings:

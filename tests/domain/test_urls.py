@@ -21,6 +21,17 @@ def test_secrets_go_and_the_rest_stays(given, shown):
     assert public(given) == shown
 
 
+@pytest.mark.parametrize(
+    "words", ["status --workspace", "audit --out", "verify", "eval --spec invoice", "run . --spec"]
+)
+def test_a_url_where_only_a_path_will_do_is_refused_without_its_password(desk, words):
+    if words == "audit --out":
+        desk.bills(1)
+        desk.run()
+    result = desk.cli(*words.split(), "memory://me:SECRET@host/a")
+    assert result.exit_code == 2 and "memory://me@host/a is a URL" in result.stderr
+
+
 def test_a_drivers_message_loses_the_secrets_too():
     url = Url("sftp://me:a%2Fb9@host/inbox")
     said = url.without_secrets(f"a/b9 is wrong for {url.whole} at https://host/x?sig=abc")

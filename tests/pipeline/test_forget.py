@@ -330,7 +330,7 @@ def later(monkeypatch):
 def test_retention_erases_the_cases_that_no_run_has_met_for_the_period(desk, database, later):
     def apply():
         with Ledger(desk.workspace) as ledger:
-            return forget.apply_retention(ledger, load_settings(desk.workspace))
+            return forget.apply_retention(ledger, load_settings(desk.workspace), print)
 
     two_cases(desk)
     held = desk.write("inbox/held/bill.txt", bill(9))

@@ -20,6 +20,7 @@ from sourcemark.ledger.store import runs
 from sourcemark.pipeline.evaluation.scores import score
 from sourcemark.pipeline.learn.examples import Example
 from sourcemark.pipeline.learn.train import marks_of, train
+from sourcemark.pipeline.operations.custody import forget
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from sourcemark.pipeline.settings import load_settings
 from sourcemark.pipeline.stages.export import publish
@@ -184,6 +185,24 @@ def test_a_model_is_evidence_and_goes_with_a_case_that_it_learned_from(desk, dat
     assert desk.cli(*RUN).exit_code == 2
     (desk.folder / "truth.jsonl").rename(desk.inbox / "truth.jsonl")
     assert desk.json(*LEARN)["examples"] == 4 and not holding(desk, "quagga")
+
+
+def test_a_truth_file_beside_the_inbox_keeps_its_cases_so_that_they_can_be_erased(desk):
+    notes(desk)
+    desk.write(
+        "truth.jsonl", (desk.inbox / "truth.jsonl").read_text().replace('e": "', 'e": "inbox/')
+    )
+    learn = ("learn", "truth.jsonl", *LEARN[2:])
+    model = desk.json(*learn)["model"]
+    desk.settings("[storage]\nretention_days = 30")
+    assert desk.json("forget", "zenobia", "--yes")["models"] == [model]
+    assert desk.json(*learn)["examples"] == 4 and not holding(desk, "quagga")
+
+    warnings = []
+    with Ledger(desk.workspace) as ledger, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forget, "expired", lambda *_: ["acme"])
+        forget.apply_retention(ledger, load_settings(desk.workspace), warnings.append)
+    assert "sourcemark learn" in warnings[0]
 
 
 def test_a_worse_model_is_not_used_and_a_changed_field_is_not_answered(desk):

@@ -1,5 +1,6 @@
 """The cost calculator. The sizes, the prices and the arithmetic are those of `estimate`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -10,10 +11,12 @@ from fastapi.responses import HTMLResponse
 from sourcemark.batches.cost.estimate import Workload
 from sourcemark.batches.endpoint import configured_endpoint
 from sourcemark.domain.documents import Page
+from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.messages.models import cache_minimum
 from sourcemark.domain.messages.wire import message_tokens
 from sourcemark.domain.pictures import Picture
 from sourcemark.domain.spec import Spec
+from sourcemark.extract.engines import Engine
 from sourcemark.ingest.pictures import LONGEST_SIDE
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
@@ -69,8 +72,9 @@ def _sampled(db: Db, run: Run, spec: Spec, options: RunOptions, documents: int) 
     """Sizes from the requests that some of the documents would make if they were new."""
     sample = listings.sample(db, run, _SAMPLED_DOCUMENTS)
     loaded = [_as_new(job, spec) for job in jobs.load(db, None, [each.job_id for each in sample])]
-    cascade = options.fallback_engine
-    engine = equipped(db, options.make_engine()) if cascade else options.model_engine()
+    engine: Engine = options.model_engine()
+    with suppress(ConfigError):  # if its learned model was erased, every document is priced
+        engine = equipped(db, options.make_engine()) if options.fallback_engine else engine
     results = (each for each in settle(engine, spec.to_json(), loaded) if isinstance(each, list))
     lengths = {need.key: message_tokens(need) for own in results for need in own if need.affordable}
     work, _ = workload(db, options, spec, list(lengths.values()) or [0])

@@ -13,6 +13,7 @@ from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, OTHER, Spec
+from sourcemark.domain.urls import on_disk
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.sources.discover import discover
 from sourcemark.ingest.sources.inputs import InputFile
@@ -80,11 +81,10 @@ def evaluate(
     **given: object,
 ) -> Evaluation:
     """Everything about the truth file is checked before anything is read or sent."""
-    folder = workspace_folder(workspace)
+    folder, path = workspace_folder(workspace), on_disk(truth)
     settings, loaded = load_settings(folder), load_spec(spec)
     options = resolve(settings, absolute(truth), **given)
     options = with_model(options, folder, loaded, observer)
-    path = Path(truth).expanduser()
     rows = load_truth(path, loaded)
     if unknown := sorted({name for row in rows for name in row.unknown}):
         observer.warn(f"these labels are not scored, as the spec lacks them: {', '.join(unknown)}")
@@ -152,6 +152,12 @@ def _locate(
         warn=observer.warn,
     )
     sources = {Path(source.location): source for source in found}
+    # In inbox/acme and inbox/brun the cases are the clients, or `forget` would miss these copies.
+    top = Path(os.path.commonpath([file.parent for file in files]))
+    if not options.case_pattern and all(file.parent != top for file in files):
+        for file, source in sources.items():
+            if source.case == source.path.partition("/")[0]:  # so no sidecar gave it
+                sources[file] = replace(source, case=printable(file.relative_to(top).parts[0]))
     documents: dict[str, Labelled] = {}
     locales: dict[Path, str] = {}
     for row, (file, inner) in zip(rows, places, strict=True):

@@ -91,13 +91,21 @@ def forget_expired(
     return _erase(ledger, choose, "retention", waiting)
 
 
-def apply_retention(ledger: Ledger, settings: Settings) -> int:
+def apply_retention(ledger: Ledger, settings: Settings, warn: Callable[[str], None]) -> int:
     """Erase what has expired, if a retention is set, and say how many cases that was."""
     if settings.storage.retention_days is None:
         return 0
     with ledger.reading() as db:
         due, interrupted = expired(db, settings), erasure.unswept(db)
-    return len(forget_expired(ledger, settings, due)["erased"]) if due or interrupted else 0
+    if not (due or interrupted):
+        return 0
+    done = forget_expired(ledger, settings, due)
+    if done["models"]:
+        warn(
+            f"{', '.join(done['models'])} had learned from an expired case, and is erased with it. "
+            "If it was in use, the learned engine cannot run until `sourcemark learn` is run again"
+        )
+    return len(done["erased"])
 
 
 def unerased(ledger: Ledger, summary: Summary) -> Summary:

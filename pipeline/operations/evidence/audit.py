@@ -6,6 +6,7 @@ from typing import Any
 
 from sourcemark.audit.bundle.write import write_bundle
 from sourcemark.audit.signatures import private_key
+from sourcemark.domain.urls import on_disk
 from sourcemark.ingest.pictures import page_jpeg
 from sourcemark.ingest.workers import Lost, Workers
 from sourcemark.pipeline.operations.custody.forget import user
@@ -29,7 +30,7 @@ def make_bundle(
             [(_, jpeg)] = pool.map(_draw, [(original, page)])
             return None if isinstance(jpeg, Lost) else jpeg
 
-        folder = Path(out).expanduser()
+        folder = on_disk(out)
         return write_bundle(
             ledger, folder, run=run, case=case, by=user(), key=key, heads=heads, draw=draw
         )

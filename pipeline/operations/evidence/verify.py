@@ -1,7 +1,6 @@
 """Checking a bundle or the workspace, with files read and values proved again in workers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from sourcemark.audit.bundle.verify import verify_bundle
@@ -9,6 +8,7 @@ from sourcemark.audit.signatures import public_key, spelt
 from sourcemark.audit.verify.originals import InstalledReader
 from sourcemark.audit.verify.result import VerifyResult
 from sourcemark.audit.verify.workspace import verify_workspace
+from sourcemark.domain.urls import on_disk
 from sourcemark.domain.validation import checked
 from sourcemark.ingest.read import VERSION, read_bytes
 from sourcemark.ingest.workers import Lost, Workers
@@ -39,7 +39,7 @@ def verify_evidence(
 
         reader = InstalledReader(VERSION, read_bytes if reread else None, guarded)
         if folder is not None:
-            verify_bundle(Path(folder).expanduser(), result, reader, mapper)
+            verify_bundle(on_disk(folder), result, reader, mapper)
         else:
             with open_ledger(workspace) as ledger:
                 verify_workspace(ledger, result, reader, mapper)
