@@ -10,6 +10,7 @@ import certifi
 import pytest
 from hypothesis import settings
 
+from sourcemark.ledger.database import Ledger
 from support import postgres, shortcuts
 from support.desk import Desk
 from support.warm import WarmWorkers
@@ -75,7 +76,7 @@ def _one_certificate_authority(tmp_path_factory):
 def _warm_workers():
     """Runs in this process share their workers. A command in its own process starts its own."""
     with WarmWorkers() as workers, pytest.MonkeyPatch.context() as patch:
-        for name in ("read", "run", "evidence.verify"):
+        for name in ("read", "run", "evidence.audit", "evidence.verify"):
             patch.setattr(f"sourcemark.pipeline.operations.{name}.Workers", workers.lend)
         yield
 
@@ -103,10 +104,20 @@ def new_postgres_database():
         yield new_database
 
 
+@pytest.fixture(scope="session")
+def _postgres_with_tables(new_postgres_database, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SOURCEMARK_DATABASE_URL", url := new_postgres_database())
+        with Ledger(tmp_path_factory.mktemp("tables")):
+            return url
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, monkeypatch):
-    """Runs a test once on each database."""
+    """Runs a test once on each database. PostgreSQL's has its tables already."""
     if request.param == "postgresql":
-        url = request.getfixturevalue("new_postgres_database")()
+        tables = request.getfixturevalue("_postgres_with_tables")
+        url = request.getfixturevalue("new_postgres_database")(tables)
         monkeypatch.setenv("SOURCEMARK_DATABASE_URL", url)
-    return request.param
+    with shortcuts.shared_connections():
+        yield request.param

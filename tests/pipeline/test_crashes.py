@@ -9,7 +9,7 @@ import pytest
 
 from support.forking import Forked
 
-RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.02, "--workers", 1, "--json")
+RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.2, "--workers", 1, "--json")
 
 
 def essence(findings):
@@ -22,7 +22,7 @@ def essence(findings):
 def test_after_sigkill_the_findings_are_a_calm_runs(desk, server, database, moment, route):
     desk.bills(5)
     desk.settings("[batches]\nmax_requests = 2")
-    process = Forked(*RUN, "--engine", "batch")
+    process = Forked(*RUN, "--engine", "batch", workers=False)
     setattr(server, moment, lambda exchange: exchange.route == route and process.kill())
     assert process.wait() == -signal.SIGKILL
 
@@ -45,13 +45,18 @@ def test_direct_loses_only_the_call_in_flight(desk, server):
 
 
 @pytest.mark.parametrize("second", ["inbox", "inbox/acme"], ids=["the same run", "another run"])
-def test_two_runs_at_once_never_send_a_request_twice(desk, server, database, second):
+def test_two_runs_at_once_never_send_a_request_twice(
+    desk, server, database, second, request, monkeypatch
+):
+    if database == "postgresql":  # an empty one, so that both try to make the tables
+        empty = request.getfixturevalue("new_postgres_database")()
+        monkeypatch.setenv("SOURCEMARK_DATABASE_URL", empty)
     desk.bills(12)
     desk.settings("[batches]\nmax_requests = 2")
     server.hold()
     processes = [
-        Forked(*RUN, "--engine", "batch"),
-        Forked("run", second, *RUN[2:], "--engine", "batch"),
+        Forked(*RUN, "--engine", "batch", workers=False),
+        Forked("run", second, *RUN[2:], "--engine", "batch", workers=False),
     ]
     # Held until both processes have been seen at work, so that they truly overlap.
     for process in processes:

@@ -169,7 +169,7 @@ def test_a_case_too_large_to_show_whole_is_never_judged_on_a_part(desk, server):
 
 
 def test_neither_a_kill_nor_a_lost_reply_pays_for_a_verdict_twice(desk, server):
-    process = desk.start(*RUN, "--workers", 1)
+    process = desk.start(*RUN, workers=False)
     server.fail("create", Accepted(Disconnect()), skip=1)
     server.after = lambda _: len(server.batches) == 2 and process.kill()
     process.communicate()

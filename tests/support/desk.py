@@ -66,10 +66,10 @@ class Desk:
     def json(self, *words):
         return json.loads(self.cli(*words, "--json").stdout)
 
-    def start(self, *words):
+    def start(self, *words, workers=True):
         """The command line in a process of its own."""
         if words[0] != "serve":  # which sets the environment before it imports anything
-            return Forked(*words)
+            return Forked(*words, workers=workers)
         pipe = subprocess.PIPE
         return subprocess.Popen([*COMMAND, *map(str, words)], stdout=pipe, stderr=pipe, text=True)
 

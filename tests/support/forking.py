@@ -7,14 +7,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from sourcemark.cli import main
+from sourcemark.pipeline.operations import run
+from support.warm import NoWorkers
 
 PROCESSES = multiprocessing.get_context("forkserver")
 _LOADED = [
     "support.simulation",
-    "sourcemark.batches.dispatcher",
-    "sourcemark.ingest.readers.text.plain",
-    "alembic.command",
-    "genai_prices",
+    "sqlalchemy.dialects.postgresql",
+    "psycopg",
+    "support.rehearsal",
 ]
 PROCESSES.set_forkserver_preload(_LOADED)
 
@@ -25,7 +26,9 @@ def load_too(*modules):
     multiprocessing.forkserver.ensure_running()
 
 
-def _command(words, folder, env, stdout, stderr):
+def _command(words, workers, folder, env, stdout, stderr):
+    if not workers:
+        run.Workers = NoWorkers
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
@@ -45,9 +48,9 @@ def _command(words, folder, env, stdout, stderr):
 class Forked:
     """The command line, or `-c` and a script, in such a process, like a `subprocess.Popen`."""
 
-    def __init__(self, *words):
+    def __init__(self, *words, workers=True):
         ours, theirs = zip(*(PROCESSES.Pipe(duplex=False) for _ in range(2)), strict=True)
-        arguments = list(map(str, words)), os.path.realpath("."), dict(os.environ), *theirs
+        arguments = list(map(str, words)), workers, os.path.realpath("."), dict(os.environ), *theirs
         self._process = process = PROCESSES.Process(target=_command, args=arguments)
         process.start()
         self.pid, self.kill, self.terminate = process.pid, process.kill, process.terminate

@@ -20,7 +20,7 @@ def free_port():
 
 @contextmanager
 def server():
-    """Gives a function that makes a new, empty database and returns its URL."""
+    """Gives a function that makes a database, empty or a copy, and returns its URL."""
     import psycopg
 
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
@@ -34,10 +34,10 @@ def server():
         command = [programs / name, "-D", folder / "data", *arguments]
         subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-    def new_database():
+    def new_database(copy_of="template1"):
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(f"{address}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return f"{address}/{name}"
 
     address = f"postgresql://postgres@127.0.0.1:{port}"

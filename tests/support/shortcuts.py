@@ -1,11 +1,15 @@
 """Work that every new ledger would repeat, done once in each test process.
 
-A command in a process of its own takes none of these shortcuts.
+A command in a new interpreter takes none of these shortcuts.
 """
+
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from unittest.mock import patch
 
 from sqlalchemy import Engine, event, inspect
 
-from sourcemark.ledger import migrations
+from sourcemark.ledger import database, migrations
 
 
 def replayed(upgrade):
@@ -42,6 +46,26 @@ class SharedStatements(dict):
 
     def __setitem__(self, key, compiled):
         super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
+@contextmanager
+def shared_connections():
+    """Ledgers on one PostgreSQL database share a pool, since each new connection is a process."""
+    connect = database._postgresql
+
+    @cache
+    def pooled(url):
+        engine = connect(url)
+        stack.callback(engine.dispose)
+        return engine
+
+    def borrow(url):
+        engine = pooled(url).execution_options()  # so that read-only holds for one ledger alone
+        engine.dispose = lambda: None
+        return engine
+
+    with ExitStack() as stack, patch.object(database, "_postgresql", borrow):
+        yield
 
 
 def install():

@@ -20,6 +20,7 @@ from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.stages.loop import drive
 from support.forking import PROCESSES
+from support.warm import NoWorkers
 
 _MOST_TRIES = 30
 _CONCURRENCY = 2
@@ -46,11 +47,6 @@ _FAULTS = {
 }
 
 
-class _Here:
-    def map(self, function, items):
-        return ((item, function(item)) for item in items)
-
-
 def _try(folder, env, engine, commits_to_live):
     os.chdir(folder)
     os.environ.pop("SOURCEMARK_DATABASE_URL", None)
@@ -68,7 +64,7 @@ def _try(folder, env, engine, commits_to_live):
         "inbox", spec="spec.toml", workspace=None, observer=quiet, engine=engine, poll=0.01
     )
     with Ledger(asked.workspace) as ledger:
-        context = RunContext(ledger, asked.settings, _Here(), quiet)
+        context = RunContext(ledger, asked.settings, NoWorkers(), quiet)
         run_id = run.start_run(context, asked)
         drive(context, run_id, asked.options)
         summary = run.finish_run(context, run_id, folder / f"{os.getpid()}.jsonl")

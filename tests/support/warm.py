@@ -3,9 +3,22 @@
 import os
 import sys
 from collections import defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from sourcemark.ingest.workers import Workers
+
+
+class NoWorkers(AbstractContextManager):
+    """Does the work in the calling process, for one that lives too briefly to keep workers."""
+
+    def __init__(self, count=1):
+        pass
+
+    def __exit__(self, *_):
+        pass
+
+    def map(self, function, items):
+        return ((item, function(item)) for item in items)
 
 
 class WarmWorkers(ExitStack):
