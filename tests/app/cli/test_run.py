@@ -1,6 +1,5 @@
 """`run`, `demo`, `rerun` and `status` as a user types them."""
 
-import hashlib
 import json
 import subprocess
 import sys
@@ -110,22 +109,21 @@ def test_help_and_status_import_neither_prefect_nor_the_sdk(desk, words):
 
 
 def test_every_value_from_real_invoices_has_its_quote_in_its_document(desk, server):
-    def respond(call):
-        draw = hashlib.sha256(f"{call.seen}{call.text}".encode()).digest()[0] / 256
-        return Error("overloaded_error") if draw < 0.1 else Expired() if draw < 0.2 else None
-
-    server.respond = respond
-    invoices = shared("corpus/invoices")
-    for engine in ("rules", "batch"):  # in one workspace, so that the scans are read once
+    faults = iter([Error("overloaded_error"), None, Expired(), Error("overloaded_error")])
+    server.respond = lambda call: next(faults, None)
+    invoices = desk.inbox
+    for number in (2, 4, 6, 7, 12, 14, 18, 29):  # with a text layer: OCR has tests of its own
+        name = f"invoice-{number:03}.pdf"
+        desk.write(f"inbox/{name}", shared(f"corpus/invoices/{name}").read_bytes())
+    for engine in ("rules", "batch"):
         options = ("--engine", engine, "--poll", 0, "--max-attempts", 9, "--out", "findings.jsonl")
-        summary = desk.json("run", invoices, "--spec", "invoice", *options)
+        summary = desk.json("run", invoices, "--spec", "invoice", "--workers", 1, *options)
         assert summary["documents"]["pending"] == 0
         assert not any(each["retryable"] for each in summary["missing"] if each["custom_id"])
         found = [each for each in desk.findings() if each["status"] == "found"]
         assert len(found) > 4
         assert desk.cli("verify").exit_code == 0
         for each in found[:: len(found) // 4]:
-            if (invoices / each["document"]).is_file():
-                page = desk.json("read", invoices / each["document"])["pages"][each["page"] - 1]
-                assert page["text"][each["start"] : each["end"]] == each["quote"]
+            page = desk.json("read", invoices / each["document"])["pages"][each["page"] - 1]
+            assert page["text"][each["start"] : each["end"]] == each["quote"]
     assert any(call.seen for call in server.calls)  # some were sent again

@@ -142,7 +142,7 @@ def test_an_unverified_finding_waits_and_cannot_be_accepted(desk, server, analys
     one = analyst()
     assert one.queue(kind="unverified") == [("unverified", "Total")]
     page = one.open("/queue/open")
-    assert page.tree.xpath("//input[@name='choice']/@value") == ["select", "reject"]
+    assert page.tree.xpath("//input[@name='choice']/@value") == ["select", "enter", "reject"]
     one.decide(page, "select", words="EUR 100.50")
     assert one.queue() == []
 
