@@ -72,6 +72,7 @@ def own_server(workspace: Path, host: str, port: int, stop: Stop) -> Iterator[No
     with process:
         try:
             port = _port_of(process, port)
+            stop.heed()  # before the seconds that importing Prefect takes
             _configure(workspace, port)
             threading.Thread(target=_exit_with, args=(process, stopping), daemon=True).start()
             deadline = time.monotonic() + _START_SECONDS

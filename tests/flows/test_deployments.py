@@ -9,9 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 import sourcemark
 from sourcemark.testing import Error
 from support.forking import Forked
-from support.needs import program
+from support.needs import chromium
 from support.scripted import LOAN, in_turn, reporting, use
-from support.served import MARKER, Served, exported, fill, sendings, until
+from support.served import MARKER, announced, exported, fill, sendings, until
 
 pytestmark = pytest.mark.xdist_group("prefect")
 
@@ -119,7 +119,7 @@ def answers_submit(response):
 def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
     fill(served, 21)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
         page = browser.new_page(reduced_motion="reduce")
         page.set_default_timeout(90_000)
         page.goto(f"{served.said['ui']}/v2/deployments")  # the dashboard is dear to draw
@@ -186,17 +186,19 @@ def test_another_workspace_cannot_take_over_the_deployments(attached):
     assert second.returncode == 2
 
 
-def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, desk):
+def test_another_workspace_is_served_on_the_server_at_prefect_api_url(served, desk, attached):
     desk.settings('[prefect]\nname = "other"')
-    other = Served(desk, env=served.client_env)
+    with attached("serve", "--json") as other:
+        try:
+            said = announced(other.stdout, other.stderr.read)
+        finally:
+            other.terminate()
     try:
-        other.start()
-        assert other.said["ui"] == served.said["ui"]
-        assert other.said["next_night"] is None
+        assert said["ui"] == served.said["ui"]
+        assert said["next_night"] is None
         assert served.api.get("/deployments/name/other-run/manual").is_success
-        assert other.said["deployments"]["manual"] != served.said["deployments"]["manual"]
+        assert said["deployments"]["manual"] != served.said["deployments"]["manual"]
     finally:
-        other.stop()
-        for number in other.said["deployments"].values():
+        for number in said["deployments"].values():
             served.api.delete(f"/deployments/{number}")
     assert not (desk.workspace / "prefect").exists()

@@ -18,6 +18,11 @@ def program(name, *, also_in=()):
     return stop(f"{name} is not installed")
 
 
+def chromium():
+    """The build without a browser's windows if there is one, since it takes far less CPU."""
+    return shutil.which("chromium-headless-shell") or program("chromium")
+
+
 def shared(relative):
     """A path in the public test data beside the checkout. Without it the test skips."""
     if not (SHARED / relative).exists():

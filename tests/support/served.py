@@ -41,6 +41,15 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def announced(output, read_log):
+    """What `serve --json` prints once it is ready."""
+    lines = []
+    while lines[-1:] != ["}\n"]:
+        lines.append(output.readline())
+        assert lines[-1], read_log()
+    return json.loads("".join(lines))
+
+
 class Served:
     def __init__(self, desk, *words, env=()):
         self.desk, self._words, self.env = desk, words, os.environ | dict(env)
@@ -54,12 +63,9 @@ class Served:
                 env=self.env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"} | _LEAN,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                text=True,
             )
-        lines = []
-        while lines[-1:] != [b"}\n"]:
-            lines.append(self.process.stdout.readline())
-            assert lines[-1], (self.desk.folder / "serve.log").read_text()
-        self.said = json.loads(b"".join(lines))
+        self.said = announced(self.process.stdout, (self.desk.folder / "serve.log").read_text)
         self.password = self.said["password"] or self.env["PREFECT_API_AUTH_STRING"]
         auth = tuple(self.password.split(":", 1))
         self.api = httpx.Client(base_url=self.said["api"], auth=auth, timeout=60, trust_env=False)
@@ -110,8 +116,7 @@ class Served:
 
     def ending(self, run):
         """The flow run's last state, once it has one."""
-        until(lambda: self.flow_run(run)["state_type"] in ENDED)
-        return self.flow_run(run)["state"]
+        return until(lambda: (state := self.flow_run(run)["state"])["type"] in ENDED and state)
 
     def latest(self):
         """The flow run that started last."""

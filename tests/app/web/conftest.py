@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support.needs import program
+from support.needs import chromium
 from support.pages import Analyst, served
 
 FLAGS = [
@@ -27,7 +27,7 @@ def analyst(start):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = program("chromium")
+    path = chromium()
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
