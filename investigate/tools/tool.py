@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeVar, get_args, get_type_hints, overload
 
 import orjson
@@ -85,7 +86,7 @@ class Tool:
         return self.function(*args, **keywords)
 
     def definition(self) -> Json:
-        schema = lean(self._arguments.model_json_schema())
+        schema = lean(_schema(self._arguments))
         del schema["additionalProperties"]
         return {"name": self.name, "description": self.description, "input_schema": schema}
 
@@ -213,12 +214,17 @@ def _arguments(function: Callable[..., Any]) -> type[BaseModel]:
         }
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
         model: type[BaseModel] = create_model("Arguments", __config__=config, **parameters)
-        model.model_json_schema()
+        _schema(model)
     except (NameError, PydanticUserError) as error:
         raise ConfigError(
             f'the tool "{function.__name__}" has a parameter whose type JSON cannot give: {error}'
         ) from error
     return model
+
+
+@lru_cache
+def _schema(arguments: type[BaseModel]) -> Json:
+    return arguments.model_json_schema()
 
 
 def lean(schema: Json) -> Json:

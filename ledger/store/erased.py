@@ -13,6 +13,7 @@ from sourcemark.ledger.schema import tables as t
 
 # For more cases than this, reading every bar is as quick as looking each one up.
 _MOST_LOOKED_UP = 1000
+_ANY_BAR = select(t.bars.c.id).limit(1)
 # Stands for a path, a pattern or a line that named an erased case.
 BLANK = "(erased)"
 
@@ -38,6 +39,8 @@ def _salt(db: Db) -> object:
 
 def erased(db: Db, cases: Iterable[str]) -> dict[str, bool]:
     """Those of the cases that were ever erased, each with whether it is still barred."""
+    if db.scalar(_ANY_BAR) is None:  # asked before every write, and most workspaces have none
+        return {}
     salt, names = _salt(db), {case: composed(case) for case in cases}
     known = {
         digest("erased", salt, spelling): name
