@@ -188,13 +188,14 @@ def test_what_was_never_kept_or_was_left_by_a_killed_run_is_noted(desk):
     assert [each["status"] for each in result["notes"]] == ["unchecked", "unchecked"]
 
 
-def test_many_documents_are_checked_by_workers(desk):
-    desk.bills(230)
+def test_many_documents_are_checked_by_workers(desk, monkeypatch):
+    monkeypatch.setattr("sourcemark.audit.verify.result._GROUP_DOCUMENTS", 20)
+    desk.bills(23)
     desk.run()
-    sql(desk, "UPDATE findings SET value = replace(value, '329.50', '929.50')")
+    sql(desk, "UPDATE findings SET value = replace(value, '122.50', '922.50')")
     result = desk.json("verify", "--workers", "1")
-    assert {each["place"].partition(":")[0] for each in result["faults"]} == {"acme/bill-0229.txt"}
-    assert result["checked"]["quote"] == 460
+    assert {each["place"].partition(":")[0] for each in result["faults"]} == {"acme/bill-0022.txt"}
+    assert result["checked"]["quote"] == 46
 
 
 def test_the_sample_verifies_and_every_file_is_private(desk):

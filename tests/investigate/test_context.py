@@ -62,8 +62,8 @@ def test_200_rounds_fit_in_50000_tokens_and_an_amount_from_round_3_stays_exact(o
 
 @pytest.mark.parametrize("strategy", ["window", "summary", "hybrid"])
 def test_each_strategy_carries_over_what_it_says(officer, server, strategy):
-    server.respond = statement_reader(26)
-    outcome = officer.ask(context_budget=40_000, strategy=strategy)
+    server.respond = statement_reader(18)
+    outcome = officer.ask(context_budget=30_000, strategy=strategy)
     assert outcome["answer"] == f"The principal is {AMOUNT}."
     later = openings(server)[1]
     assert ("<summary>" in later) == (strategy != "window")

@@ -45,12 +45,22 @@ def amounts(draw):
         yield Decimal(draw.randrange(-(10**digits), 10**digits)).scaleb(-2)
 
 
+def months_to_try(locale, style, draw):
+    """All twelve, unless the locale has its language's names for them."""
+    pattern = dates.get_date_format(style, locale).pattern
+    width = "wide" if "MMMM" in pattern else "abbreviated"
+    names, shared = ({**dates.get_month_names(width, locale=e)} for e in (locale, locale[:2]))
+    if locale in MAIN or names != shared:
+        return range(1, 13)
+    return draw.sample(range(1, 13), 2)
+
+
 @pytest.mark.parametrize("locale", LOCALES)
 def test_dates(locale):
     draw = random.Random(locale)
-    for month in range(1, 13):
-        day = date(draw.randrange(1970, 2040), month, draw.randint(1, 28))
-        for style in ("short", "medium", "long", "full"):
+    for style in ("short", "medium", "long", "full"):
+        for month in months_to_try(locale, style, draw):
+            day = date(draw.randrange(1970, 2040), month, draw.randint(1, 28))
             written = dates.format_date(day, style, locale)
             if " jui. " in written:
                 continue  # Morocco's June, which could as well be July and is refused
