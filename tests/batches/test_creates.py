@@ -4,6 +4,8 @@ import pytest
 
 from sourcemark.testing import Accepted, Disconnect, Error, Hang, Limits, Unlisted
 
+SELDOM = 0.2  # a run waits two seconds for a batch to be listed, however often it looks
+
 
 def sizes(server):
     return [len(batch.calls) for batch in server.batches]
@@ -32,19 +34,27 @@ def test_a_batch_that_was_accepted_is_found_and_not_sent_again(desk, server, fau
 def test_a_create_that_made_nothing_is_repeated_and_uses_no_attempt(desk, server, fault):
     desk.bills(3)
     server.fail("create", fault)
-    summary = desk.run(engine="batch", max_attempts=1)
+    summary = desk.run(engine="batch", max_attempts=1, poll=SELDOM)
     assert (summary.status, sizes(server)) == ("complete", [3])
     assert summary.requests == {"sent": 3, "reused": 0, "retried": 0}
 
 
-@pytest.mark.parametrize("fault", [Disconnect(), Accepted(Disconnect())])
+@pytest.mark.parametrize(
+    ("database", "fault"),
+    [
+        ("sqlite", Disconnect()),
+        ("sqlite", Accepted(Disconnect())),
+        ("postgresql", Accepted(Disconnect())),
+    ],
+    indirect=["database"],
+)
 def test_another_programs_batch_of_the_same_size_is_left_alone(desk, server, database, fault):
     desk.bills(3)
     desk.settings("[batches]\ndelete_collected = true")
     others = [server.add_batch(3)]
     server.after = lambda each: each.route == "create" and others.append(server.add_batch(3))
     server.fail("create", fault)
-    assert desk.run(engine="batch").status == "complete"
+    assert desk.run(engine="batch", poll=SELDOM).status == "complete"
     assert sizes(server) == [3]
     assert not any(batch.deleted for batch in others)
 

@@ -49,7 +49,7 @@ def test_retry_after_is_respected(desk, server, engine, route, kind):
     times = []
     server.before = lambda each: each.route == route and times.append(time.monotonic())
     server.fail(route, Error(kind, retry_after=1))
-    assert desk.run(engine=engine).status == "complete"
+    assert desk.run(engine=engine, poll=0.1).status == "complete"
     assert times[1] - times[0] >= 1
 
 
@@ -65,7 +65,7 @@ def test_an_endpoint_that_is_not_there_pauses_the_run(desk, server, monkeypatch,
     with type(server)() as gone:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", gone.url)
     desk.bills(2)
-    summary = desk.run(engine=engine)
+    summary = desk.run(engine=engine, poll=0.001)
     assert (summary.status, summary.requests["sent"]) == ("paused", 0)
     assert gone.url in summary.reason
 

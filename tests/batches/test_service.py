@@ -27,7 +27,7 @@ def test_a_lasting_404_ends_the_run_and_is_asked_about_by_the_next(desk, server)
     desk.bills(2)
     server.fail("retrieve", NOT_FOUND, times=None)
     for _ in range(2):
-        summary = desk.run(engine="batch")
+        summary = desk.run(engine="batch", poll=0.001)  # a 404 is waited out for 120 polls
         assert (summary.status, "not found" in summary.missing[0]["reason"]) == ("partial", True)
     server.heal()
     assert (desk.run(engine="batch").status, len(server.calls)) == ("complete", 2)

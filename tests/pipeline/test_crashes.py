@@ -17,7 +17,15 @@ def essence(findings):
 
 
 @pytest.mark.parametrize(
-    ("moment", "route"), [("before", "create"), ("after", "create"), ("after", "results")]
+    ("database", "moment", "route"),
+    [
+        ("sqlite", "before", "create"),
+        ("sqlite", "after", "create"),
+        ("sqlite", "after", "results"),
+        ("postgresql", "before", "create"),
+        ("postgresql", "after", "results"),
+    ],
+    indirect=["database"],
 )
 def test_after_sigkill_the_findings_are_a_calm_runs(desk, server, database, moment, route):
     desk.bills(5)

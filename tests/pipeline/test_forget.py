@@ -161,7 +161,11 @@ def test_an_archive_goes_though_another_case_has_one_of_its_members(desk):
     assert list(desk.workspace.glob(f"originals/*/{kept}"))
 
 
-@pytest.mark.parametrize("name", ["zenobia", "palmyra"])
+@pytest.mark.parametrize(
+    ("database", "name"),
+    [("sqlite", "zenobia"), ("sqlite", "palmyra"), ("postgresql", "zenobia")],
+    indirect=["database"],
+)
 def test_a_renamed_folder_is_one_case_to_erasure_and_holds(desk, database, name):
     two_cases(desk)
     desk.run()

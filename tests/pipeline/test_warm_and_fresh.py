@@ -2,7 +2,6 @@
 
 import dataclasses
 import random
-import shutil
 
 import pytest
 
@@ -11,7 +10,6 @@ from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.engines.model.prompt import system_prompt
 from sourcemark.extract.engines.rules import RulesEngine
 from sourcemark.extract.spec import load as specs
-from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.keys import work_key
 
 SPEC = """\
@@ -108,8 +106,6 @@ def test_after_each_edit_in_a_seeded_order_warm_and_fresh_agree(desk):
     for year, revenue in ((2024, 100), (2025, 200)):
         desk.write(f"inbox/acme/{year}.txt", PAPER.format(year, revenue))
         desk.write(f"inbox/acme/{year}.txt.meta.json", f'{{"published": "{year}-12-31"}}')
-    with Ledger(desk.folder / "empty"):  # copied, since making tables is most of a small run
-        pass
 
     def results(workspace):
         summary = desk.run(workspace=workspace)
@@ -120,5 +116,4 @@ def test_after_each_edit_in_a_seeded_order_warm_and_fresh_agree(desk):
     results("warm")
     for key in random.Random(1).sample(sorted(EDITS), len(EDITS)):
         text = edited(desk, text, key)
-        shutil.copytree("empty", key)
         assert results("warm") == results(key), key

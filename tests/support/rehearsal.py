@@ -18,7 +18,7 @@ from support.desk import Desk
 from support.warm import NoWorkers
 
 gc.set_threshold(50_000)
-shortcuts.install()
+shortcuts.install(copy=False)  # rival processes must truly race to make the tables
 with (
     tempfile.TemporaryDirectory() as folder,
     chdir(folder),

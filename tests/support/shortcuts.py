@@ -5,6 +5,9 @@ A command in a new interpreter takes none of these shortcuts.
 
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
 from unittest.mock import patch
 
 from sqlalchemy import Engine, event, inspect
@@ -38,6 +41,32 @@ def replayed(upgrade):
     return upgrade_or_replay
 
 
+def copied(open_sqlite):
+    """A new SQLite ledger starts as a copy of an empty one, in a fifth of a replay's time."""
+
+    @cache
+    def empty():
+        with TemporaryDirectory() as folder:
+            Path(folder, "locks").mkdir()
+            engine = open_sqlite(file := Path(folder, "empty"))
+            with engine.begin() as db:
+                db.exec_driver_sql("BEGIN")
+                migrations.upgrade(db)
+            engine.dispose()
+            return file.read_bytes()
+
+    def copy_and_open(file):
+        with lock:
+            if not file.exists():
+                content = empty()
+                open_sqlite(file)  # which makes the file, with its mode
+                file.write_bytes(content)
+        return open_sqlite(file)
+
+    lock = Lock()
+    return copy_and_open
+
+
 class SharedStatements(dict):
     """SQLAlchemy's compiled statements, kept for each kind of database and not for each engine."""
 
@@ -68,7 +97,9 @@ def shared_connections():
         yield
 
 
-def install():
+def install(*, copy=True):
+    if copy:
+        database._sqlite = copied(database._sqlite)
     statements = SharedStatements()
     migrations.upgrade = replayed(migrations.upgrade)
 
