@@ -5,6 +5,7 @@ Each worker here is a plain subprocess, in a process group of its own, served by
 the caller's. It holds one item at a time, so the item to blame is always known.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -33,6 +34,7 @@ _AHEAD = 4  # items drawn for each worker before their results are taken
 _TICK = 0.1  # seconds between looks at each worker's clock and memory
 _LENGTH = struct.Struct("!Q")
 _PROGRESS = b""
+_YOUNG_OBJECTS = 50_000  # at Python's 700, collections keep going through the word lists
 
 _to_parent: IO[bytes] | None = None
 _sending = threading.Lock()
@@ -297,6 +299,7 @@ def _serve(lifeline: int | None = None) -> None:
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
     _die_with_parent(lifeline)
+    gc.set_threshold(_YOUNG_OBJECTS)
     try:
         _to_parent.write(b"ready\n")
         _to_parent.flush()
@@ -305,6 +308,7 @@ def _serve(lifeline: int | None = None) -> None:
             with _sending:
                 _send(_to_parent, reply)
             del reply
+            gc.collect(1)  # what an item left in cycles may be few objects, but large ones
     except (EOFError, OSError):
         _kill_group(os.getpid())
 

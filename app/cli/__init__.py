@@ -1,5 +1,7 @@
 """The command line. `commands/` parses arguments, and `render/` shows results."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -46,6 +48,9 @@ def main() -> None:
     Try `sourcemark demo` first. Exit status: 0 complete or waiting, 1 paused or a check failed,
     2 bad usage or configuration, 3 partial.
     """
+    # Most objects come of imports and stay. Python would go through them often, and again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper) and os.name == "nt":
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe's code page there lacks most letters
 

@@ -33,7 +33,7 @@ def _index() -> PhraseIndex[frozenset[str]]:
 
 def read_words(text: str) -> list[Word]:
     """Every word of a short, folded text."""
-    hits = _index().read(text, 0, len(text))
+    hits = _index().read(text, 0, len(text)) if text else ()
     return [Hit(start, end, meaning or frozenset()) for start, end, meaning in hits]
 
 
@@ -55,6 +55,7 @@ def just_before(before: str, words: list[Word]) -> set[str]:
     return kinds
 
 
+@lru_cache(maxsize=512)
 def wording(field: Field) -> tuple[str, str, str]:
     """Its name, the part of its description that says what is wanted, and its labels."""
     parts = _PART.split(unaccented(field.description))

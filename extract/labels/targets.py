@@ -108,6 +108,7 @@ def _own(field: Field) -> list[str]:
     return list(dict.fromkeys(map("".join, own_labels(field))))
 
 
+@lru_cache(maxsize=512)
 def concept_of(field: Field, *, column: bool) -> Concept:
     """The concept that the field's labels name most, its first label counting most."""
     own, best, most = _own(field), Concept(), 0.0

@@ -153,11 +153,13 @@ class DocumentWalk:
 
         def ask(this: Try) -> Outcome | Request:
             shared = self.envelope(model, this.roomy)
-            asked = self._request(part, shared, this.complaints, repair or not this.first)
-            known = self._known.get(asked.subject, {})
-            key = _reply_to(asked, known, used, cut_first=not (this.roomy or this.last))
-            if not (key := key or self._failure_of(asked, known)):
-                return asked
+            known = self._known.get(self._subject(part, shared, this.complaints), {})
+            # Wording the request means scanning every page, and only tells several outcomes apart.
+            if not (key := _only_reply(known, used)):
+                asked = self._request(part, shared, this.complaints, repair or not this.first)
+                key = _reply_to(asked, known, used, cut_first=not (this.roomy or this.last))
+                if not (key := key or self._failure_of(asked, known)):
+                    return asked
             used.add(key)
             if isinstance(known[key].result, Reply):
                 self._billed.add(key)
@@ -186,20 +188,22 @@ class DocumentWalk:
                 return PartProgress.of_all(halves)
         return PartProgress(failures=[(failure, after)])
 
-    def _request(
-        self, part: Part, shared: Envelope, complaints: Sequence[str], repair: bool
-    ) -> Request:
-        content = self.content
-        subject = subjects.subject(
+    def _subject(self, part: Part, shared: Envelope, complaints: Sequence[str]) -> str:
+        whole = subjects.subject(
             subjects.asked_by(self.spec),
-            page_texts(content, part),
+            page_texts(self.content, part),
             endpoint=self.endpoint,
             model=shared.model,
             effort=self.effort,
-            locale=content.locale,
+            locale=self.content.locale,
             complained=bool(complaints),
         )
-        subject = subjects.narrowed(subject, self.fields)
+        return subjects.narrowed(whole, self.fields)
+
+    def _request(
+        self, part: Part, shared: Envelope, complaints: Sequence[str], repair: bool
+    ) -> Request:
+        content, subject = self.content, self._subject(part, shared, complaints)
         message = user_message(content, part, complaints, sorts=self.spec.sorts, fields=self.fields)
         pictures = pictures_of(content, part)
         shown = (content.pictures[n].sha256 for n, _, _ in part if n in content.pictures)
@@ -265,6 +269,12 @@ class DocumentWalk:
         kept = {name.partition(".")[0] for name in self.spec.leaves} - taken
         answers = [answer.only(kept) for answer in first.answers if kept]
         return self._checked(answers + [answer.only(taken) for answer in second.answers if taken])
+
+
+def _only_reply(known: Mapping[str, Outcome], used: set[str]) -> str | None:
+    """The key of a subject's one unused reply, which serves its request in any wording."""
+    keys = [key for key in known.keys() - used if isinstance(known[key].result, Reply)]
+    return keys[0] if len(keys) == 1 else None
 
 
 def _reply_to(

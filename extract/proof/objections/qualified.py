@@ -184,13 +184,15 @@ def by_year(field: Field, around: Surroundings) -> str | None:
         return None
     heading, headings = around.headings
     if not YEAR.search(heading):
+        if not YEAR.search(heading := _clause(around)):
+            return None
         spans = [(one.start, one.end) for one in around.neighbours if one]
         others = [Surroundings(around.content, around.page, s, around.kind) for s in spans]
-        heading, headings = _clause(around), list(map(_clause, others))
-    own = max(YEAR.findall(heading), default="")
+        headings = list(map(_clause, others))
+    own = max(YEAR.findall(heading))
     years = {max(YEAR.findall(each), default="") for each in headings if not _is_plan(each)}
     said = " ".join(wording(field))
-    if not own or "former" in asked_for(field):
+    if "former" in asked_for(field):
         return None
     if wanted := set(YEAR.findall(said)):
         # A fiscal year may be named for the calendar year after its first quarters.
