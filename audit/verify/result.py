@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from sourcemark.audit import checks
@@ -100,8 +101,10 @@ class VerifyResult:
     ) -> None:
         """Check each document's text, quotes, values and citations, wherever `mapper` runs them."""
         groups = _groups(documents)
-        self._merge(_derived(next(groups, [])))  # a few are done before a worker could start
-        for derived in mapper(_derived, groups):
+        first = list(islice(groups, 2))
+        # A few are done before a worker could start. With more, only workers load the word lists.
+        spread: UnorderedMap = mapper if first[1:] else map
+        for derived in spread(_derived, chain(first, groups)):
             self._merge(derived)
 
     def _merge(self, derived: tuple[Counter[str], Sequence[AuditCheck]]) -> None:

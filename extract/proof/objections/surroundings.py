@@ -1,7 +1,7 @@
 """The words round a value: its sentence and clause, its caption, and its column's heading."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from sourcemark.domain.documents import Page
@@ -22,9 +22,7 @@ _DATE = re.compile(r"\d\d?[./-]\d\d?[./-]|-\d\d-\d\d|\d\d?,? (?=[^\W\d]|\d{4})|\
 _WORDS = re.compile(r"[^\W\d_]{2}(?<!\bRM)(?!(?<=\b[A-Z]{2})[A-Z]\b)")  # but for a currency's code
 _SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
 # The first look-ahead only saves time: looking far back from every character is slow.
-_WRAP = re.compile(
-    r"(?= ?\n)(?:(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n)"
-)
+_WRAP = re.compile(r"(?= ?\n)(?:(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n)")
 _FOOTNOTE = re.compile(r"\n\*+ ?(.{1,80})")
 _FISCAL = re.compile(r"\bFY ?'?(?=\d\d\b)")
 _FIGURE = re.compile(r"\d[\d.,]*(?: \d{3}\b[\d.,]*)*")
@@ -32,6 +30,7 @@ _PERIOD = re.compile(rf"{YEAR.pattern}[EFBP]?|\bN(?: ?- ?1)?\b")
 _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
 
 
+@lru_cache(maxsize=64)  # the same lines stand above a page's next value
 def _spaced_headings(line: str) -> list[str]:
     """The columns that a line names and no gap parts: `FY24 FY25`, or `Budget Actual`."""
     line = _FISCAL.sub("FY20", unaccented(line)).rstrip()
