@@ -103,8 +103,9 @@ def hash_of(content):
 
 
 @pytest.mark.parametrize(
-    "step",
-    ["pipeline.stages.read.files.documents.add_readings", "pipeline.stages.read.files.register"],
+    ("database", "step"),
+    [("sqlite", "documents.add_readings"), ("sqlite", "register"), ("postgresql", "register")],
+    indirect=["database"],
 )
 def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, monkeypatch, step):
     def die(*_):
@@ -113,7 +114,7 @@ def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, mon
     monkeypatch.setattr(files, "_SETTLING_SECONDS", -1)
     two_cases(desk)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(f"sourcemark.{step}", die)
+        patch.setattr(f"sourcemark.pipeline.stages.read.files.{step}", die)
         desk.run()
     desk.write(".sourcemark/.download-killed/findings.csv", "quagga")
     assert desk.cli("hold", "acme").exit_code == 0
@@ -255,7 +256,9 @@ def test_a_reply_to_another_process_is_discarded(desk, server):
             erased.wait(200)
 
     server.respond = respond
-    with desk.start("run", "inbox", "--spec", "spec.toml", "--engine", "direct") as process:
+    with desk.start(
+        "run", "inbox", "--spec", "spec.toml", "--engine", "direct", workers=False
+    ) as process:
         try:
             assert asked.wait(200)
             assert desk.json("forget", "zenobia", "--yes")["in_flight"] == 1

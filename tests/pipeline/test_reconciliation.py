@@ -19,7 +19,7 @@ def test_each_document_gets_its_own_answer_whatever_the_order(desk, server, data
     assert totals(desk) == {f"acme/bill-{n:04}.txt": f"{100 + n}.50" for n in range(12)}
     assert {call.params["model"] for call in server.calls} == {"claude-sonnet-5-5"}
     assert len({str(call.params["system"]) for call in server.calls}) == 1
-    assert server.calls[0].params["system"][-1]["cache_control"]["ttl"] == "1h"
+    assert server.calls[0].params["system"][-1]["cache_control"]["ttl"] == "5m"
 
 
 @pytest.mark.parametrize("fault", [Error("overloaded_error"), Expired(), Canceled()])

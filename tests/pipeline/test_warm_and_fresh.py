@@ -59,6 +59,7 @@ EDITS = {
     ),
     "verdict": ("[fields.lines]", '[verdict]\nquestion = "Sound?"\n[fields.lines]'),
     "kinds": ("[fields.status]", '[kinds.accounts]\ndescription = "Accounts"\n[fields.status]'),
+    "second_approval": ("policy =", 'second_approval = "net"\npolicy ='),
     "type": ('amount]\ntype = "money"', 'amount]\ntype = "number"'),
     "description": ("[fields.net]", '[fields.net]\ndescription = "Turnover"'),
     "labels": ('["revenue"]', '["revenue", "turnover"]'),
@@ -74,7 +75,7 @@ EDITS = {
     "columns": ('"table"', '"table"\n[fields.lines.columns.price]\ntype = "money"'),
 }
 TESTED_APART = {"settled", "negative", "pictures", "unasked", "requires"}
-READ_AFTER_THE_PROOF = {"checks", "verdict", "scope", "prefer"}
+READ_AFTER_THE_PROOF = {"checks", "verdict", "scope", "prefer", "second_approval"}
 
 
 def edited(desk, text, key):
