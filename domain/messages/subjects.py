@@ -11,7 +11,7 @@ from typing import Any
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Spec
 
-# The keys of a field that no model is shown. Any other counts, once it is set.
+# The keys of a spec or a field that no model is shown. Any other counts, once it is set.
 _UNSHOWN = (
     "labels",
     "rivals",
@@ -23,6 +23,7 @@ _UNSHOWN = (
     "negative",
     "like",
     "requires",
+    "second_approval",
 )
 
 
