@@ -1,15 +1,21 @@
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from starlette.staticfiles import StaticFiles
 
 from support.needs import chromium
 from support.pages import Analyst, served
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
+    *("--disable-component-update", "--disable-sync", "--disable-software-rasterizer"),
+    # Fewer processes and threads, and no compiling of scripts that run once.
+    *("--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--process-per-site"),
+    *("--disable-site-isolation-trials", "--num-raster-threads=1", "--js-flags=--jitless"),
 ]
+_running = ExitStack()
 
 
 @pytest.fixture
@@ -25,18 +31,35 @@ def analyst(start):
     return lambda: Analyst(start())
 
 
-@pytest.fixture(scope="module")
-def browser():
+@cache
+def browser_context():
     path = chromium()
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+    playwright = _running.enter_context(sync_playwright())
+    browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+    return browser.new_context(viewport={"width": 1366, "height": 768})
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    """Browser tests in a row share Chromium. Its event loop would be in the way of any other."""
+    if not (nextitem and "tab" in nextitem.fixturenames):
+        browser_context.cache_clear()
+        _running.close()
+
+
+def cacheable(*arguments, respond=StaticFiles.file_response):
+    """Fetching the styles and scripts anew would be a third of each page's cost."""
+    response = respond(*arguments)
+    response.headers["Cache-Control"] = "max-age=600"
+    return response
 
 
 @pytest.fixture
-def tab(browser):
+def tab(monkeypatch):
     """Opens an address. A dialog, an error, or a request to anywhere else fails the test."""
-    context, faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
+    monkeypatch.setattr(StaticFiles, "file_response", cacheable)
+    context, faults = browser_context(), []
 
     def opened(address, within=None):
         page, own = context.new_page(), within or address.partition("?")[0]
@@ -49,7 +72,9 @@ def tab(browser):
         return page
 
     yield opened
-    context.close()
+    for page in context.pages:
+        page.close()
+    context.clear_cookies()
     assert faults == []
 
 
