@@ -26,6 +26,8 @@ def as_path(text: str) -> str:
     """A `file://` URL as the path that it names. Anything else stays as it is."""
     if not (found := re.fullmatch(r"(?is)(?:file|local)://(?:localhost(?=/))?(.+)", text)):
         return text
+    if re.match(r"[^/:]*:[^/\\].*@", found[1]):  # and not a drive, as in C:/
+        raise ConfigError(f"{Url(text)} names a file on this machine, so it takes no password")
     # fsspec takes a name as it is written, while most programs write a space as %20.
     return found[1] if os.path.lexists(found[1]) else unquote(found[1])
 

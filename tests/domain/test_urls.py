@@ -32,6 +32,11 @@ def test_a_url_where_only_a_path_will_do_is_refused_without_its_password(desk, w
     assert result.exit_code == 2 and "memory://me@host/a is a URL" in result.stderr
 
 
+def test_a_file_url_with_a_password_is_refused_without_it(desk):
+    result = desk.cli("run", "file://me:SECRET@host/inbox", "--spec", "invoice")
+    assert result.exit_code == 2 and "file://me@host/inbox names a file" in result.stderr
+
+
 def test_a_drivers_message_loses_the_secrets_too():
     url = Url("sftp://me:a%2Fb9@host/inbox")
     said = url.without_secrets(f"a/b9 is wrong for {url.whole} at https://host/x?sig=abc")
