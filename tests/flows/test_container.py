@@ -16,4 +16,5 @@ def test_the_image_gets_every_folder_of_the_package_and_a_command_that_parses():
     assert set(project["tool"]["setuptools"]["package-dir"].values()) <= set(admitted)
     [command] = re.findall(r"^CMD (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     name, *words = json.loads(command)
-    assert main.commands[name].make_context(name, words).params["host"] == "0.0.0.0"
+    context = main.commands[name].make_context(name, words, **main.context_settings)
+    assert context.params["host"] == "0.0.0.0"
