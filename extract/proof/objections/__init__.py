@@ -40,4 +40,5 @@ def objection(
         or qualified.by_year(field, around)
         or other_labels.other_side(field, around)
         or other_labels.other_label(field, peers, around)
+        or other_labels.better_caption(field, around)
     )

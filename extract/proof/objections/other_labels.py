@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from sourcemark.domain.spec import SUMMABLE, Field
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented, words_of
-from sourcemark.extract.labels.qualifiers import Word, nearest, read_words, wording
+from sourcemark.extract.labels.qualifiers import Word, asked_for, nearest, read_words, wording
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels, rewordings
 from sourcemark.extract.labels.vocabulary import concepts, lexicon, names_of, phrases
@@ -15,6 +15,7 @@ from sourcemark.extract.proof.objections.surroundings import Surroundings
 
 # The field's own label is looked for this many characters either way.
 _NEARBY = 1200
+_CAPTIONED = re.compile(r"(?m)^[^\n\t:]{3,40}: +([^\n\t]+)")
 _TEXT_FOLLOWS = re.compile(r" ?[:\t][ \t]*\w")
 _FIGURE_FOLLOWS = re.compile(r"(?: ?[:\t][ \t]*| +(?:[^\W\d]+ ){0,2})(?:[A-Z]{0,3}[^\w\s]? ?)\d")
 
@@ -124,8 +125,9 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
         return None
     if theirs := [hit.meaning for hit in hits if hit.end <= len(said) - len(after)]:
         return f'it stands under a label of the field "{theirs[-1]}"'
-    newer = any(word.meaning & {"current", "changing"} for word in around.sentence)
-    if around.labelled and not (newer or field.many or field.range):
+    if around.labelled and not (
+        around.kinds & {"current", "changing"} or field.many or field.range
+    ):
         values = list(_under_own_label(field, around))
         if values and not any(key_of(around.value) in key_of(value) for value in values):
             return "it stands under another label, and the field's own label has another value"
@@ -141,3 +143,43 @@ def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
         whole = all(word.meaning & {"links", "stops"} for word in read_words(ahead)[-1:])
         if whole and key_of(text[start:end]) in _keys(field) and follows.match(text, end):
             yield text[end : end + 120].partition("\n")[0]
+
+
+def _terms(text: str) -> set[str]:
+    """What a caption is about: each word's name in the lists of any language, or else its stem."""
+    terms: set[str] = set()
+    vague = phrases("words.filler", "words.general")
+    for start, end, meaning in read_words(text):
+        words = () if meaning & {"links", "verbs"} else words_of(text[start:end])
+        stems = {w[:5] for w in words if w[2:].isalpha() and w not in vague}
+        terms |= {name for name in meaning if "." in name or name.startswith("noun_")} or stems
+    return terms
+
+
+def better_caption(field: Field, around: Surroundings) -> str | None:
+    """Another value's caption says more of what the field asks, says it plainly, or corrects."""
+    page, low, high = around.page, max(around.start - 400, 0), around.end + 400
+    near = () if field.type == "text" else around.content.mentions_in(page.number, low, high)
+    spans = [(one.start, one.end) for one in near if one.kind == field.type]
+    if field.type == "text" and around.captioned and around.labelled and len(around.left) == 1:
+        spans = [found.span(1) for found in _CAPTIONED.finditer(page.text, low, high)]
+    if field.many or field.range or around.kinds & {"current", "changing"}:
+        return None
+    wanted, said = _terms("; ".join(wording(field))), _terms(around.caption)
+    shared = (said | _terms(around.after[:60].partition(":")[0])) & wanted
+    known = names_field(field, around.caption)
+    # A field's bare name may be part of another caption. A listed label or a sum is left alone.
+    listed = known and (field.labels or concept_of(field, column=False).name)
+    settled = listed or phrases("words.totals", *names_of("total")) & set(words_of(around.caption))
+    for span in sorted(spans, key=lambda span: abs(span[0] - around.start))[:7]:
+        other = Surroundings(around.content, page, span, around.kind)
+        theirs = (terms := _terms(other.caption)) & wanted
+        if key_of(around.value) in key_of(other.value) or not theirs >= shared:
+            continue
+        if "correcting" in other.kinds and span[0] > around.start and (theirs or len(terms) < 3):
+            return None if "former" in asked_for(field) else "a later value corrects it"
+        plainer = theirs and len(terms - wanted) < len(said - wanted) and not settled
+        bare = terms == theirs and other.captioned and around.captioned and len(other.left) < 2
+        if plainer and (bare or (theirs > shared and not known)) and "former" not in other.kinds:
+            return "another value has a caption that fits the field better"
+    return None

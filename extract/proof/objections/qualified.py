@@ -17,7 +17,7 @@ from sourcemark.extract.labels.qualifiers import (
 )
 from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.proof.objections.other_labels import names_field
-from sourcemark.extract.proof.objections.surroundings import YEAR, Surroundings
+from sourcemark.extract.proof.objections.surroundings import SENTENCE, YEAR, Surroundings
 
 _FORMER = "it is given as an earlier value"
 _RANGE = "it is one end of a range"
@@ -43,7 +43,7 @@ _KINDS = {
 _MARKS = {"lower": re.compile(r"\+(?! ?[\dA-Z])"), "former": re.compile(" ?(?:->|→|=>)")}
 _VALUE_FOLLOWS = {False: re.compile(r"\.? (?:\w+ )?\W?[A-Z]{0,3} ?\d"), True: re.compile(r"\.? \w")}
 _NONE_OF = re.compile(r"\ANo (?:[a-z]+ ){1,3}of \Z")
-_COMPARATIVE = re.compile(r"\((?:FY ?)?\d{4}: ?\Z")
+_COMPARATIVE = re.compile(r"\((?:FY ?)?\d{4}: ?\Z|\d[.,]\d+\D{0,9} \(\Z")
 # "Example:" is a heading, and "Example Ltd" a name.
 _TITLE = re.compile(r"\W*([^\W\d]+)(?: \d)? ?(?::|- |\W*\Z)")
 _UNTICKED = re.compile(r"(?:[☐□○◻]|\[ ?\]|\( \)) ?\Z")
@@ -56,11 +56,15 @@ def by_words(field: Field, around: Surroundings, *, denials: bool) -> str | None
     asked = asked_for(field) | (set() if denials else {"denial", "void"})
     if "latest" in asked and any("deadline" in word.meaning for word in around.lead[-1:]):
         asked |= {"denial", "supposed"}  # "if it is not paid by 3 May"
+    if re.search(r"\([^()]*\d[^()]*\): ?\Z", around.before):
+        asked |= {"example"}  # "Code (e.g. A12):" has had its example
     found = {
         *_of_field(field, around),
         *_leading(around),
         *_trailing(around),
         *_heading(around),
+        *_whole_sentence(around, deadline="latest" in asked and field.type == "date"),
+        *_remarks(around),
     } - asked
     reasons = (
         why for kind, (types, why) in _KINDS.items() if kind in found and field.type in types
@@ -98,10 +102,7 @@ def _leading(around: Surroundings) -> Iterator[str]:
         if " " in before[word.start : word.end]:  # "capital in excess of par"
             kinds -= BOUNDS
         yield from () if word.start and _NAME.match(before, word.start) else kinds  # "Old Street"
-    for word in around.sentence:
-        yield from word.meaning & (
-            {"example", "supposed"} if around.kind in SUMMABLE else {"example"}
-        )
+    yield from around.kinds & ({"example", "supposed"} if around.kind in SUMMABLE else {"example"})
     if _NONE_OF.search(before):
         yield "denial"
     if around.kind in _JUDGED and _UNTICKED.search(around.left[-1]):
@@ -122,7 +123,9 @@ def _trailing(around: Surroundings) -> Iterator[str]:
             yield from kinds | (word.meaning & {"denial"} if word in close else set())
         elif word in close:
             yield from kinds - ({"supposed"} if around.kind in ("date", "text") else set())
-        elif verb and not re.search(r"[,\d]", after[: word.start]):
+        elif around.kind == "number" and word in around.trail[:2] and kinds & BOUNDS:
+            yield from kinds  # "200 staff or more"
+        elif verb and not re.search(r"[,\d]", re.sub(r"\A, [^,\d]+,", "", after[: word.start])):
             # "It was above the forecast" is no forecast.
             predicate = "verbs" in around.trail[around.trail.index(word) - 1].meaning
             yield from kinds & ({"void", "planned"} if predicate else {"void"})
@@ -132,10 +135,42 @@ def _trailing(around: Surroundings) -> Iterator[str]:
         yield "denial"
 
 
+def _whole_sentence(around: Surroundings, *, deadline: bool) -> Iterator[str]:
+    """`Last year, …`, `… is added if …`, and a denial that stands apart from its verb."""
+    opening = read_words(around.before[: around.before.find(",") + 1])
+    later = [word.meaning for word in around.trail if "," not in around.after[1 : word.start]]
+    if around.kind in SUMMABLE:
+        plain = len(opening) < 7 and not re.search(r"[\d:]", around.before)
+        for word in opening if plain and not around.kinds & {"contrast", "current"} else ():
+            yield from word.meaning & {"former", "planned", "others"}
+        for at in (at for at, meaning in enumerate(later) if "denial" in meaning):
+            verbs = later[0 if at > len(later) - 3 else at : at + 4]  # or before a last "nicht an"
+            yield from ("void" for meaning in verbs if "charging" in meaning)
+    if around.kind in (*SUMMABLE, "date") and not deadline:
+        meanings = (*(word.meaning for word in opening[:1]), *later)
+        yield from ("supposed" for meaning in meanings if "condition" in meaning)
+
+
+def _remarks(around: Surroundings) -> Iterator[str]:
+    """A status in its row, or a later sentence that points back at it."""
+    rest = around.value[-3:] + unaccented(around.page.text[around.end : around.end + 400])
+    later = (read_words(sentence.partition(",")[0]) for sentence in SENTENCE.split(rest)[1:3])
+    remarks = [words for words in later if any("back" in word.meaning for word in words[:4])]
+    for words in (*remarks, *(w for w in map(read_words, around.right[1:]) if len(w) == 1)):
+        kinds = {name.removesuffix("_after") for word in words for name in word.meaning}
+        if not kinds & {"supposed", "future", "contrast", "upper", "lower", "change"}:
+            yield from kinds & {"void", "planned", "example"}
+
+
 def _heading(around: Surroundings) -> Iterator[str]:
     for word in read_words(around.headings[0]):
         kinds = {name.removesuffix("_after") for name in word.meaning}
-        yield from kinds & {"former", "planned", "upper", "lower", "others"}
+        yield from kinds & {"former", "planned", "upper", "lower", "others", "example"}
+    block = next((x for x in around.lines_above[:4] if not re.search(r":\s*\S|\t", x[:80])), "")
+    # "Previous employer" heads a block, and "Old Mill Bakery" an invoice.
+    for word in read_words(unaccented(block))[:1] if around.captioned and len(block) < 40 else ():
+        if not re.match(r" [A-Z][^:]*\Z", block[word.end :]):
+            yield from word.meaning & {"former", "example", "others"}
     for line in (around.before, around.after, *around.lines_above[:3]):
         title = _TITLE.match(line[:80])
         if title and key_of(title[1]) in phrases("around.example_head"):
@@ -145,7 +180,6 @@ def _heading(around: Surroundings) -> Iterator[str]:
 def by_neighbours(field: Field, around: Surroundings) -> str | None:
     """One end of `between X and Y`, or the X of `changed from X to Y`."""
     asked, text = asked_for(field), around.page.text
-    said = {name for word in around.sentence for name in word.meaning}
     opened = bool(around.sentence) and "start" in around.sentence[-1].meaning
     earlier, later = around.neighbours
 
@@ -158,22 +192,24 @@ def by_neighbours(field: Field, around: Surroundings) -> str | None:
             return frozenset({"end"})
         words = read_words(gap) if len(gap) < 16 and not re.search(r"[\t\n:,(]", gap) else []
         names = words[0].meaning if words and nearest(words[1:]) == words[1:] else frozenset()
-        paired = "between" in said and ("and" in names or gap == " e ")
+        paired = "between" in around.kinds and ("and" in names or gap == " e ")
         return frozenset({"end"}) if paired else names
 
     onward = joint(later)
     if field.type == "text":
-        changed = "changing" in said and any("new" in word.meaning for word in around.trail)
+        changed = "changing" in around.kinds and any("new" in word.meaning for word in around.trail)
     else:
-        changed = "new" in onward and ("changing" in said or "end" not in onward)
-    if opened and changed:
+        changed = "new" in onward and ("changing" in around.kinds or "end" not in onward)
+    gap = read_words(unaccented(text[around.end : later.start])) if later else []
+    moved = 0 < len(gap) < 7 and "changing" in nearest(gap)[-1].meaning
+    if (opened and changed) or (moved and "new" in gap[-1].meaning):  # "X will go up to Y"
         return None if "former" in asked else _FORMER
     first, last = ("earliest", "latest") if field.type == "date" else ("lower", "upper")
     if field.range:
         return None
     if "end" in onward and first not in asked:
         return _RANGE
-    if "end" in joint(earlier) and "changing" not in said and last not in asked:
+    if "end" in joint(earlier) and "changing" not in around.kinds and last not in asked:
         return _RANGE
     return None
 

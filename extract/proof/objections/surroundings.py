@@ -20,10 +20,10 @@ CELLS = re.compile(r" *\t *| +\| +|(?<=\S) {3,}")
 YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![.,]?\d)")
 _DATE = re.compile(r"\d\d?[./-]\d\d?[./-]|-\d\d-\d\d|\d\d?,? (?=[^\W\d]|\d{4})|\b[QHT]\d|N ?- ?1")
 _WORDS = re.compile(r"[^\W\d_]{2}(?<!\bRM)(?!(?<=\b[A-Z]{2})[A-Z]\b)")  # but for a currency's code
-_SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
+SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
 # The first look-ahead only saves time: looking far back from every character is slow.
 _WRAP = re.compile(r"(?= ?\n)(?:(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n)")
-_FOOTNOTE = re.compile(r"\n\*+ ?(.{1,80})")
+_FOOTNOTE = re.compile(r" ?(\*|[†‡¹²³]|\(\d\)|\[\d\])(?s:.*?)\n\1+ ?(.{1,80})")
 _FISCAL = re.compile(r"\bFY ?'?(?=\d\d\b)")
 _FIGURE = re.compile(r"\d[\d.,]*(?: \d{3}\b[\d.,]*)*")
 _PERIOD = re.compile(rf"{YEAR.pattern}[EFBP]?|\bN(?: ?- ?1)?\b")
@@ -66,15 +66,15 @@ class Surroundings:
         self.labelled = bool(label)  # on its own line
         if not label:
             self.before = f"{self.above}: " if self.above else ""
-        self.before = _SENTENCE.split(self.before + self.value[:2])[-1][: -len(self.value[:2])]
+        self.before = SENTENCE.split(self.before + self.value[:2])[-1][: -len(self.value[:2])]
+        self.sentence = read_words(self.before)
+        self.kinds = {name for word in self.sentence for name in word.meaning}
         self.captioned = self.before.rstrip().endswith(":")
-        self.after = _SENTENCE.split(self.value[-3:] + self.right[0])[0][len(self.value[-3:]) :]
+        self.after = SENTENCE.split(self.value[-3:] + self.right[0])[0][len(self.value[-3:]) :]
         if not self.after.strip() and len(self.right) == 2 and not re.search(r"\d", self.right[1]):
             self.after = f" {self.right[1]}" if kind != "text" else ""  # a note in the last cell
-        elif self.after.startswith("*") and (
-            note := _FOOTNOTE.search(text, self.end, self.end + _TABLE)
-        ):
-            self.after = f" {unaccented(note[1])}"
+        elif note := _FOOTNOTE.match(text, self.end, self.end + _TABLE):
+            self.after = f" {unaccented(note[2])}"
 
     def _party(self) -> str:
         """The heading of the value's block, where blocks stand side by side."""
@@ -146,8 +146,8 @@ class Surroundings:
         )
 
     @cached_property
-    def sentence(self) -> list[Word]:
-        return read_words(self.before)
+    def caption(self) -> str:
+        return f"{self.before[self.opening :]}; {self.headings[0]}"
 
     @cached_property
     def opening(self) -> int:

@@ -15,7 +15,7 @@ PLACEHOLDER = "it looks like a template's placeholder"
 # What databases and spreadsheets print for "no date" and for "never".
 NO_DATES = re.compile(r"(?:0001|1753|1800|190[01])-01-01|1899-12-3[01]|2[0-9]99-12-31|[3-9]\d{3}-")
 _BLANK = re.compile(
-    r"(?i)(?<![a-z])x{4,}|\b(?:xx+\W){2}|_{3,}|#{3,}|-x{3}\b|@(?:example|domain|test)\."
+    r"(?i)(?<![a-z])x{4,}|\Ax{3}\Z|\A[$%]\{?[a-z_]+[}%]\Z|\b(?:xx+\W){2}|_{3,}|#{3,}|-x{3}\b|@(?:example|domain|test)\."
     # A series may start at zero, as INV-0000 does. A country's tax or account number may not.
     r"|\A[\W0]*0{4}[\W0]*\Z|\A0{7,}[a-z]\Z|\A[a-z]{2}(?: ?0){9,}\Z"
 )
