@@ -105,7 +105,7 @@ def main():
         if options.verbose and not good:
             print(detail)
 
-    for part in ("development", "held-out", "held-out-hard"):
+    for part in ("development", "fitted", "held-out"):
         for case in cases(part):
             count(f"{part}, {case.split()[0]}", is_right(case), case)
     for folder, *claim in true_values(options.corpus) if options.corpus else ():
