@@ -17,7 +17,7 @@ from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
 from sourcemark.domain.findings import CONFIDENCES
 from sourcemark.domain.spec import KIND, Check, Field, Spec
 from sourcemark.domain.values import Value, canonical, display, measured, to_json
-from sourcemark.extract.proof.identity_papers import is_of_identity_paper
+from sourcemark.extract.kinds.papers import is_of_identity_paper
 from sourcemark.extract.spec.expressions import Expression, compile_check
 from sourcemark.extract.spec.queries import compile_query, reads_tables, tables_of
 from sourcemark.extract.spec.sql_writer import PLACES, TODAY, Input

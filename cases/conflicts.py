@@ -12,7 +12,7 @@ from sourcemark.cases.matching.holders import unrenewed
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Value, display, measured, to_json
-from sourcemark.extract.proof.identity_papers import is_of_identity_paper
+from sourcemark.extract.kinds.papers import is_of_identity_paper
 from sourcemark.normalize import compare, names, parse_date
 
 SETTLED = ("found", "not_stated")

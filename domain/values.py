@@ -77,6 +77,11 @@ class Mention:
     note: str | None = None  # how it was read, or why it is ambiguous
     doubt: str | None = None  # why a person should check it
 
+    @property
+    def readings(self) -> tuple[Parsed, ...]:
+        """Its value, or else its candidates."""
+        return self.candidates if self.value is None else (self.value,)
+
 
 def to_json(value: Any) -> Any:
     """The stored and exported form of a value, or of a list or a table of them."""

@@ -1,15 +1,17 @@
 """A document's pages as engines and the proof see them, with their mentions found on demand."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sourcemark.domain.documents import SUMMARY_PAGE, Page
 from sourcemark.domain.pictures import Picture
-from sourcemark.domain.values import Mention
+from sourcemark.domain.values import Kind, Mention
 from sourcemark.normalize.context.conventions import Conventions, survey
-from sourcemark.normalize.mentions import PageScan
+from sourcemark.normalize.mentions import PageScan, read_as
+
+T = TypeVar("T")
 
 _SIGNS = "£€$¥"
 
@@ -47,11 +49,17 @@ class Content:
         # The page that sets out an e-invoice or a bank file, and a PDF's own pages before it.
         self.summary = self._by_number.get(int(self.metadata.get(SUMMARY_PAGE, 0)))
         self.printed = [p for p in self.pages if self.summary and p.number < self.summary.number]
-        self.derived: dict[type, Any] = {}  # what an engine works out, and the proof uses again
+        self._derived: dict[Callable[..., Any], Any] = {}
 
     @cached_property
     def conventions(self) -> Conventions:
         return survey([_without_specks(page) for page in self.printed or self.pages], self.locale)
+
+    def derived(self, make: Callable[["Content"], T]) -> T:
+        """What `make` gives for it, worked out once for an engine and the proof."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
 
     def page(self, number: int) -> Page:
         """The page with this number, or KeyError."""
@@ -72,3 +80,12 @@ class Content:
         mentions = self.mentions(page_number, until=end)
         low = bisect_left(mentions, start, key=lambda mention: mention.start)
         return mentions[low : bisect_left(mentions, end, low, key=lambda mention: mention.start)]
+
+    def read_as(self, kind: str, words: str) -> Mention | None:
+        """What words that are on no page would mean to a field of this type, in this document."""
+        return read_as(cast(Kind, kind), words, 0, len(words), self.conventions)
+
+    def read_at(self, kind: str, page: int, start: int, end: int) -> Mention | None:
+        """What a span gives a field of this type, read from the whole mention there."""
+        text, mentions = self.page(page).text, self.mentions(page, until=end)
+        return read_as(cast(Kind, kind), text, start, end, self.conventions, mentions)

@@ -12,7 +12,7 @@ from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.ocr_variants import mend
 from sourcemark.extract.labels.phrase_index import key_of, unaccented
-from sourcemark.extract.labels.vocabulary import names_of, phrases
+from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 
 # Plain text parts its cells with a run of spaces or a bar.
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
@@ -48,9 +48,12 @@ def _mostly_lower(words: list[str]) -> bool:
 class Layout:
     """One page. `text` is its folded text, which has the same offsets as the page's own."""
 
-    def __init__(self, content: Content, page: Page, offset: int, words: frozenset[str]) -> None:
+    def __init__(
+        self, content: Content, page: Page, offset: int = 0, words: frozenset[str] = frozenset()
+    ) -> None:
         self.content = content
         self.page = page
+        self.is_sheet = page.sheet is not None
         self.offset = offset  # characters on the pages before it
         self.text = mend(unaccented(page.text), words) if page.ocr else unaccented(page.text)
         self._cells: dict[int, list[Span]] = {}
@@ -71,10 +74,13 @@ class Layout:
     def line(self, row: int) -> Span:
         return Span(self._starts[row], self._starts[row + 1] - 1)
 
+    def line_at(self, at: int) -> Span:
+        return self.line(self.row(at))
+
     def cells(self, row: int) -> list[Span]:
         """The line's cells that hold something."""
         if row not in self._cells:
-            pattern = _TABBED_CELL if self.page.sheet is not None else _CELL
+            pattern = _TABBED_CELL if self.is_sheet else _CELL
             found = pattern.finditer(self.text, *self.line(row))
             self._cells[row] = [Span(*cell.span()) for cell in found]
         return self._cells[row]
@@ -94,6 +100,13 @@ class Layout:
     def of(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
+    def key(self, span: Span) -> str:
+        return key_of(self.of(span))
+
+    def says(self, start: int, end: int, *lists: str) -> bool:
+        """Whether a phrase of these lists stands there."""
+        return any(lexicon(*lists).find(self.text, start, end))
+
     def skip(self, pattern: re.Pattern[str], start: int, end: int) -> int:
         """Where the text goes on after whatever the pattern matches at `start`."""
         found = pattern.match(self.text, start, max(start, end))
@@ -105,13 +118,13 @@ class Layout:
 
     def path(self, at: int) -> Span | None:
         """The `path.to.key` that holds this offset, in a line from JSON or XML."""
-        start, end = self.line(self.row(at))
+        start, end = self.line_at(at)
         found = _PATH.match(self.text, start, min(end, start + 2 * REACH))
         return Span(start, found.end() - 2) if found and at < found.end() else None
 
     def is_prose(self, at: int) -> bool:
         """Whether this offset is in running text, rather than in a form or a table."""
-        start, end = self.line(self.row(at))
+        start, end = self.line_at(at)
         near = self.text[max(start, at - REACH) : min(end, at + REACH)]
         if CELL in near or ("  " in near and not _mostly_lower(near.split())):
             cell = self.cell(at)
@@ -120,9 +133,8 @@ class Layout:
         lower = _mostly_lower(words)
         if lower and near.rstrip().endswith(".") and ":" not in near:
             return len(words) >= _SENTENCE_WORDS
-        joined = lower or any(
-            len(word) < 5 and word.lower() in phrases("words.filler") for word in words
-        )
+        short = (word.lower() for word in words if len(word) < 5)
+        joined = lower or not phrases("words.filler").isdisjoint(short)
         return joined and len(words) >= _PROSE_WORDS and near.count(":") < 2
 
     def abbreviates(self, stop: int) -> bool:
@@ -153,7 +165,7 @@ class Layout:
         while missed < _LINES_APART and 0 <= (row := row + step) < self.line_count:
             found = self.aligned(cell, row)
             if found is None or not any(map(str.isalnum, self.of(found)[:REACH])):
-                missed += self.page.sheet is None
+                missed += not self.is_sheet
                 continue
             if self._far_apart(last, found, step):
                 return
@@ -162,14 +174,12 @@ class Layout:
 
     def under_heading(self, cell: Span, *, many: bool) -> Iterator[Span]:
         """The cells that a heading may speak for: the next, or for a list or a sheet the column."""
-        if self.page.sheet is None:
+        if not self.is_sheet:
             # A list ends where its heading comes again.
-            again = self.of(cell).partition(" ")[0]
-            listed = takewhile(
-                lambda one: not self.text.startswith(again, one.start), self.column(cell)
-            )
-            return listed if many else islice(self.column(cell), 1)
-        index = self.text.count(CELL, self.line(self.row(cell.start)).start, cell.start)
+            again, below = self.of(cell).partition(" ")[0], self.column(cell)
+            listed = takewhile(lambda one: not self.text.startswith(again, one.start), below)
+            return listed if many else islice(below, 1)
+        index = self.text.count(CELL, self.line_at(cell.start).start, cell.start)
         # A word that a column repeats is no heading, and would have it read once for each row.
         if self._headings.setdefault((index, self.of(cell)), cell) != cell:
             return islice(self.column(cell), 1)
@@ -192,8 +202,8 @@ class Layout:
             return None
         if self.page.boxes:
             return self._most_overlapping(home.across(cell), cells)
-        (start, end), (other, other_end) = home.line(home.row(cell.start)), self.line(row)
-        if self.page.sheet is not None or home.text.find(CELL, start, end) >= 0:
+        (start, end), (other, other_end) = home.line_at(cell.start), self.line(row)
+        if self.is_sheet or home.text.find(CELL, start, end) >= 0:
             index = home.text.count(CELL, start, cell.start)
             pieces = self.text[other:other_end].split(CELL)
             if index >= len(pieces) or (len(pieces) == 1 and len(own) > 1):
@@ -238,7 +248,7 @@ class Layout:
         """A cell's left and right: on the page if it has a box, or else in characters."""
         if box := self.box(cell):
             return box.left, box.right
-        start = self.line(self.row(cell.start)).start
+        start = self.line_at(cell.start).start
         return cell.start - start, cell.end - start
 
     def _most_overlapping(self, column: tuple[float, float], cells: list[Span]) -> Span | None:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Mention
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
 from sourcemark.normalize.candidates import magnitudes
@@ -59,11 +61,10 @@ def is_signed(column: Field) -> bool:
 
 def marked(layout: Layout, mention: Mention) -> int:
     """1 or -1 for a mark such as CR or DR after a figure, or 0."""
-    end = min(layout.line(layout.row(mention.start)).end, mention.end + 24)
-    last = max(
-        (at for at in range(mention.start, mention.end) if layout.text[at].isdigit()), default=0
-    )
-    return _side(mark[1]) if (mark := _MARK.match(layout.text, last, end)) else 0
+    end = min(layout.line_at(mention.start).end, mention.end + 24)
+    digits = (at for at in range(mention.start, mention.end) if layout.text[at].isdigit())
+    mark = _MARK.match(layout.text, max(digits, default=0), end)
+    return _side(mark[1]) if mark else 0
 
 
 def _side(words: str) -> int:
@@ -75,13 +76,10 @@ class BankStatement:
     """What a document's own pages hold under headings for a date and an amount."""
 
     def __init__(self, content: Content) -> None:
-        self.layouts = {
-            page.number: Layout(content, page, 0, frozenset()) for page in content.pages
-        }
+        self.layouts = {page.number: Layout(content, page) for page in content.pages}
         self.entries: list[Transaction] = []
-        self.balances: list[
-            tuple[str, int, StatementFigure]
-        ] = []  # its words' list, where they start
+        # Each with the name of the list that holds its words, and where they start.
+        self.balances: list[tuple[str, int, StatementFigure]] = []
         self.sides: dict[tuple[int, int], int] = {}  # by the figure's place
         self.doubts: dict[tuple[int, int], str] = {}
         # A sheet's cells that should hold an amount and do not, by the entry that comes next.
@@ -106,15 +104,12 @@ class BankStatement:
         if "date" not in named or named.isdisjoint(("amount", "out", "in")):
             return False
         # Some banks list "Deposits" and then "Withdrawals", each under a title and with no signs.
-        title = layout.line(
-            next((up for up in (row - 1, row - 2) if up >= 0 and layout.cells(up)), row)
-        )
-        said = {
-            hit.meaning for hit in lexicon("headings.out", "headings.in").find(layout.text, *title)
-        }
+        above = (up for up in (row - 1, row - 2) if up >= 0 and layout.cells(up))
+        title, sides = layout.line(next(above, row)), lexicon("headings.out", "headings.in")
+        said = {hit.meaning for hit in sides.find(layout.text, *title)}
         titled = title.end - title.start < _LONGEST_HEADING and "balance" not in named
         self._section = ("headings.in" in said) - ("headings.out" in said) if titled else 0
-        of_balances = titled and key_of(layout.of(title)) in phrases("statement.daily")
+        of_balances = titled and layout.key(title) in phrases("statement.daily")
         self._header = None if of_balances else (layout, roles)
         self._above, self._closed = {}, False
         return True
@@ -138,8 +133,8 @@ class BankStatement:
         sided = [role for role in ("out", "in", "amount") if role in figures]
         role = next((each for each in sided if figures[each].written), sided[0] if sided else "")
         if not role:
-            for heading, cell in cells.items() if dates and layout.page.sheet is not None else ():
-                if roles[heading] in ("out", "in", "amount") and key_of(layout.of(cell)):
+            for heading, cell in cells.items() if dates and layout.is_sheet else ():
+                if roles[heading] in ("out", "in", "amount") and layout.key(cell):
                     self.spoilt[len(self.entries)].append((layout, cell))
             if dates or self._above:
                 self._above = named if dates else named | self._above
@@ -147,19 +142,18 @@ class BankStatement:
                 self.entries[-1].wrapped |= named.keys()
             return
         amount, above, self._above = figures[role], {} if dates else self._above, {}
-        if any(key_of(layout.of(cell)) in phrases("statement.unbooked") for cell in cells.values()):
+        if any(layout.key(cell) in phrases("statement.unbooked") for cell in cells.values()):
             return
         if not dates:
-            total = any(lexicon("statement.totals").find(layout.text, *layout.line(row)))
+            total = layout.says(*layout.line(row), "statement.totals")
             priced = _CENTS.search(layout.text, amount.mention.start, amount.mention.end)
             if total or not priced or (self._closed and not above):
                 return
-            dates = {key: above[key] for key in map(home.of, _dated(roles)) if key in above}
+            dated = (home.of(heading) for heading in roles if roles[heading] == "date")
+            dates = {key: above[key] for key in dated if key in above}
         self._date = dates or self._date
-        wrapped = named.keys() & above.keys()
-        entry = Transaction(
-            amount, role, figures.get("balance"), named | above | self._date, wrapped
-        )
+        wrapped, balance = named.keys() & above.keys(), figures.get("balance")
+        entry = Transaction(amount, role, balance, named | above | self._date, wrapped)
         self.entries.append(entry)
         marks = (_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side")
         side = marked(*amount) or next(filter(None, marks), 0)
@@ -189,7 +183,7 @@ class BankStatement:
             if one := figures.get("balance") or next(iter(stated), None):
                 self.balances.append((hit.meaning, min(hit.start, one.mention.start), one))
                 self._closed |= hit.meaning == "closing_balance.labels"
-                overdrawn = any(lexicon("statement.overdrawn").find(layout.text, hit.start, end))
+                overdrawn = layout.says(hit.start, end, "statement.overdrawn")
                 if overdrawn or one == figures.get("out"):
                     self.sides[one.place] = -1
         return bool(hits)
@@ -199,12 +193,9 @@ class BankStatement:
         marks = {self.sides.get(entry.amount.place) for entry in self.entries}
         signs = [entry.amount.written < 0 for entry in self.entries if entry.role == "out"]
         minus_is_usual = 2 * sum(signs) >= len(signs)
-        unsigned = all(
-            entry.amount.written >= 0
-            for entry in self.entries
-            if entry.amount.place not in self.sides
-        )
-        for entry in (entry for entry in self.entries if entry.amount.place not in self.sides):
+        unmarked = [entry for entry in self.entries if entry.amount.place not in self.sides]
+        unsigned = all(entry.amount.written >= 0 for entry in unmarked)
+        for entry in unmarked:
             if entry.role == "out":  # where debits have no minus, one that has it is a reversal
                 reversal = entry.amount.written < 0 and not minus_is_usual
                 self.sides[entry.amount.place] = 1 if reversal else -1
@@ -231,9 +222,8 @@ class BankStatement:
                     unsettled.append(place)
             elif step is not None and step != self.signed(entry.amount):
                 self.doubts[place] = "the running balance does not follow, so a row may be missing"
-            balance = (
-                now if balance is None or now is not None else balance + self.signed(entry.amount)
-            )
+            carried = None if balance is None else balance + self.signed(entry.amount)
+            balance = carried if now is None else now
         if fell:
             self.doubts |= dict.fromkeys(unsettled, "nothing shows whether it was paid in or out")
         self.last_balance = order[-1].balance if order else None
@@ -252,14 +242,7 @@ class BankStatement:
 
 def statement_of(content: Content) -> BankStatement:
     """The engine and the proof share one, which lasts as long as the content."""
-    if BankStatement not in content.derived:
-        content.derived[BankStatement] = BankStatement(content)
-    found: BankStatement = content.derived[BankStatement]
-    return found
-
-
-def _dated(roles: dict[Span, str | None]) -> list[Span]:
-    return [heading for heading, role in roles.items() if role == "date"]
+    return content.derived(BankStatement)
 
 
 def _goes_on(layout: Layout, at: int) -> bool:
@@ -286,7 +269,7 @@ def _role(layout: Layout, cell: Span) -> str | None:
 
 def _by_heading(home: Layout, headings: list[Span], layout: Layout, row: int) -> dict[Span, Span]:
     """The line's cells by their headings. A figure set flush right may not reach its heading."""
-    line = home.line(home.row(headings[0].start))
+    line = home.line_at(headings[0].start)
     if not layout.page.boxes and CELL in home.of(line):
         aligned = {heading: layout.aligned(heading, row, home) for heading in headings}
         return {heading: cell for heading, cell in aligned.items() if cell}
@@ -306,3 +289,8 @@ def _figure(layout: Layout, cell: Span) -> StatementFigure | None:
         return None
     rest = layout.text[cell.start : mentions[0].start] + layout.text[mentions[0].end : cell.end]
     return None if _WORD.search(rest) and not _side(rest) else StatementFigure(layout, mentions[0])
+
+
+@lru_cache(maxsize=512)
+def is_balance(field: Field) -> bool:
+    return concept_of(field, column=False).name in BALANCES

@@ -4,24 +4,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Parsed, Quantity
+from sourcemark.domain.values import Date, Kind, Mention, Money, Number, Parsed, Quantity, measured
 
 KINDS: dict[type, Kind] = {Date: "date", Money: "money", Quantity: "quantity", Number: "number"}
 
 
-def readings(mention: Mention) -> tuple[Parsed, ...]:
-    """A mention's value, or else its candidates."""
-    return (mention.value,) if mention.value else mention.candidates
-
-
 def magnitudes(mention: Mention) -> list[Decimal]:
     """The number in each reading of a mention that is not a date."""
-    numbers = []
-    for value in readings(mention):
-        match value:
-            case Money(number) | Quantity(number) | Number(number):
-                numbers.append(number)
-    return numbers
+    return [measured(value)[0] for value in mention.readings if not isinstance(value, Date)]
+
+
+def iso_dates(mention: Mention) -> list[str]:
+    """Each reading of a mention that is a date."""
+    return [value.iso for value in mention.readings if isinstance(value, Date)]
 
 
 def with_readings(mention: Mention, values: Iterable[Parsed], note: str | None = None) -> Mention:

@@ -33,12 +33,10 @@ def compare(field: Field, one: Value, other: Value) -> Agreement:
     """How closely two of a field's values agree. Each caller names the grades that it accepts."""
     match one, other:
         case str(first), str(second) if field.type == "text":
-            if len({"".join(evened(each).split()).casefold() for each in (first, second)}) == 1:
+            ours, theirs = evened(first).casefold(), evened(second).casefold()
+            if "".join(ours.split()) == "".join(theirs.split()):
                 return "equal"
-            if (
-                len({_INESSENTIAL.sub("", evened(each).casefold()) for each in (first, second)})
-                == 1
-            ):
+            if _INESSENTIAL.sub("", ours) == _INESSENTIAL.sub("", theirs):
                 return "punctuation"
             return "spelling" if names.spellings(first) & names.spellings(second) else "different"
         case Quantity() as quantity, Quantity(magnitude, unit):

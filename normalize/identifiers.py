@@ -2,8 +2,6 @@
 
 import re
 
-from sourcemark.normalize.lexicon.languages import in_any_language
-from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
 
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2}\b(?![.,]\d))?")
@@ -38,7 +36,7 @@ def identifier_end(passage: Passage, position: int) -> int:
     elif before.isalpha() or before in "/=_-?&":
         found = _inside_word(passage, position)
     elif found := _DIGIT_GROUPS.match(folded, position):
-        if word_before(folded, position) not in in_any_language("references", "grouped"):
+        if not passage.follows(position, "references", "grouped"):
             found = _UNLABELLED.match(folded, position)
     elif _DUTCH_POSTCODE.match(passage.text, position):
         in_address = passage.behind(position, 2) in ("", ", ") and not passage.wanted

@@ -163,14 +163,9 @@ def _in_notation(passage: Passage, mention: Mention) -> Mention:
         return mention
     if set(figure.values) != {abs(amount) for amount in magnitudes(mention)}:
         return mention
-    settle_mark(
-        passage, figure, Currency(frozenset([money.currency]), "code", money.currency), leads=True
-    )
-    kept = [
-        Money(amount, money.currency)
-        for amount in magnitudes(mention)
-        if abs(amount) in figure.values
-    ]
+    code = money.currency
+    settle_mark(passage, figure, Currency(frozenset([code]), "code", code), leads=True)
+    kept = [Money(amount, code) for amount in magnitudes(mention) if abs(amount) in figure.values]
     return with_readings(mention, kept, figure.note)
 
 
@@ -182,11 +177,8 @@ def _unscanned(passage: Passage, start: int, end: int, previous: Mention | None)
         in_digits = passage.folded[position].isdigit()
         if position < done or (in_digits and (done := identifier_end(passage, position))):
             continue
-        found: Mention | NotADate | None
-        if passage.wanted == "date":
-            found = read_date(passage, position)
-        else:
-            found = read_amount(passage, position, previous)
+        dated = passage.wanted == "date"
+        found = read_date(passage, position) if dated else read_amount(passage, position, previous)
         chain = chain_end(passage, position) if in_digits else 0
         done = max(found.end if found else 0, chain)
         if isinstance(found, Mention) and found.end > start and found.end >= chain:

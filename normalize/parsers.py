@@ -109,13 +109,8 @@ def parse_number(text: str, locale: str | None = None) -> Number:
 
 
 @lru_cache(maxsize=256)
-def _conventions(locale: str | None) -> Conventions:
-    return survey([], locale)
-
-
-@lru_cache(maxsize=256)
 def _customary(locale: str | None) -> tuple[Conventions, Lexicon]:
-    conventions = _conventions(locale)
+    conventions = survey([], locale)
     return conventions, lexicon_for(conventions.language, conventions.locale, every=True)
 
 
@@ -124,7 +119,7 @@ def _passage(text: str, locale: str | None, wanted: Kind) -> Passage:
         raise ValueError(f"{_shown(text)} is over {LONGEST_VALUE} characters; use find_mentions")
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    return Passage(Index(" ".join(text.split())), _conventions(locale), wanted, alone=True)
+    return Passage(Index(" ".join(text.split())), _customary(locale)[0], wanted, alone=True)
 
 
 def _amount(passage: Passage) -> Mention | None:

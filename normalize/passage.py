@@ -2,11 +2,13 @@
 
 import re
 from decimal import Context
+from typing import Any
 
 from sourcemark.domain.values import Kind
 from sourcemark.normalize.context.conventions import Conventions
 from sourcemark.normalize.lexicon.folds import Index
-from sourcemark.normalize.lexicon.phrases import word_before
+from sourcemark.normalize.lexicon.languages import in_any_language
+from sourcemark.normalize.lexicon.phrases import Phrases, word_before
 from sourcemark.normalize.lexicon.vocabulary import lexicon_for
 
 # Readings never depend on the caller's decimal context. A numeral has fewer digits than this,
@@ -46,6 +48,14 @@ class Passage:
     def ends_cell(self, position: int) -> bool:
         """Whether a tab, a wide gap or the end of the line comes next."""
         return _ENDS_CELL.match(self.folded, position) is not None
+
+    def opens(self, position: int, *lists: Phrases[Any]) -> bool:
+        """Whether a phrase of one of these lists comes next."""
+        return any(phrases.after(self.folded, position) for phrases in lists)
+
+    def follows(self, position: int, section: str, key: str) -> bool:
+        """Whether the word before is in that list of data/languages, in any language."""
+        return word_before(self.folded, position) in in_any_language(section, key)
 
     def follows_reference(self, position: int) -> bool:
         """Whether a word such as "version", "Section" or "No." comes just before."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sourcemark.domain.values import Mention, Money, Quantity
 from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.numerals import VULGAR
-from sourcemark.normalize.amounts.ranges import END_OF_RANGE
-from sourcemark.normalize.candidates import doubted, magnitudes, readings, with_readings
+from sourcemark.normalize.amounts.scale_words import END_OF_RANGE
+from sourcemark.normalize.candidates import doubted, magnitudes, with_readings
 from sourcemark.normalize.common_forms import read_plain
 from sourcemark.normalize.dates import NotADate, read_date
 from sourcemark.normalize.dates.timestamps import keyed_date
@@ -37,13 +37,12 @@ def walk(passage: Passage) -> Iterator[Mention]:
             digit = found.start() if (found := _DIGIT.search(folded, done)) else len(folded)
         if digit == word:
             break
-        if digit < word:
-            plain = read_plain(passage, digit, done)
-            mention, done = (
-                (plain, plain.end) if plain else _at_digit(passage, digit, previous, done)
-            )
-        else:
+        if word < digit:
             mention, done = _at_word(passage, word, previous, done)
+        elif mention := read_plain(passage, digit, done):
+            done = mention.end
+        else:
+            mention, done = _at_digit(passage, digit, previous, done)
         if mention:
             if previous:
                 if mention.start - previous.end <= 3 and _contradicts(passage, previous, mention):
@@ -137,7 +136,7 @@ def says_again(passage: Passage, first: Mention, second: Mention) -> bool:
 def _contradicts(passage: Passage, first: Mention, second: Mention) -> bool:
     if first.kind == "date" or not says_again(passage, first, second):
         return False
-    match readings(first)[0], readings(second)[0]:
+    match first.readings[0], second.readings[0]:
         case Money(_, one), Money(_, other) if one and other and one != other:
             return False
         case Quantity(_, one), Quantity(_, other) if one != other:
@@ -146,5 +145,5 @@ def _contradicts(passage: Passage, first: Mention, second: Mention) -> bool:
 
 
 def _both_ambiguous(first: Mention, second: Mention) -> tuple[Mention, Mention]:
-    both, why = readings(first) + readings(second), "the words and the digits differ"
+    both, why = first.readings + second.readings, "the words and the digits differ"
     return with_readings(first, both, why), with_readings(second, both, why)

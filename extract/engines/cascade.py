@@ -48,7 +48,7 @@ class CascadeEngine:
         second = self.fallback.answer(replace(task, fields=fields), known)
         if isinstance(second, Waiting):
             return second
-        opinions = Opinions(spec, wanted)
+        opinions = Opinions(spec, wanted, self.models)
         findings = opinions.merged(ours, _proved(task, first, second, every - wanted, ours))
         route = Route("sent" if unsettled else "sampled", opinions.differed)
         return replace(second, findings=findings, route=route)

@@ -67,7 +67,7 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
         alone |= weight == _ALONE or (weight == _HEADING and cell[0].isupper())
     if len(text) < _NOTE and not alone:
         for known in ("letter",) if any(each.plain for each in found) else _NOTES:
-            for hit in islice(lexicon(f"sorts.{known}.covers").find(text, 0, len(text)), 1):
+            for hit in islice(lexicon(f"sorts.{known}.covers").find(text), 1):
                 found.append(Heading(words.known(known), _COVER, hit.start, hit.end, plain=True))
     for said in sentences(words, text, "declarations"):
         # An invoice, too, may say "this is a reminder that…".
@@ -98,7 +98,7 @@ def _billed(found: list[Heading]) -> bool:
 
 def sentences(words: KindVocabulary, text: str, name: str) -> Iterator[Heading]:
     """The kinds that follow a phrase of that list, such as "this is not an"."""
-    for phrase in lexicon(f"sorts.words.{name}").find(text, 0, len(text)):
+    for phrase in lexicon(f"sorts.words.{name}").find(text):
         for hit in words.titles.read(text, phrase.end, min(phrase.end + 40, len(text)))[:1]:
             sorts = hit.meaning if isinstance(hit.meaning, tuple) else ()
             yield from (Heading(sort, 0, phrase.start, hit.end) for sort in sorts)
@@ -133,9 +133,7 @@ def _weigh(
     words: KindVocabulary, cell: str, cells: int, last: bool
 ) -> tuple[tuple[Sort, ...], float]:
     hits = [
-        hit._replace(meaning=_compound(words, cell[hit.start : hit.end]))
-        if not hit.meaning
-        else hit
+        hit if hit.meaning else hit._replace(meaning=_compound(words, cell[hit.start : hit.end]))
         for hit in words.titles.read(cell, 0, len(cell))
     ]
     title = next((each for each in hits if isinstance(each.meaning, tuple)), None)

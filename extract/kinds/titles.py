@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sourcemark.domain.findings import Citation, Confidence
 from sourcemark.domain.spec import OTHER, DocumentKind, Spec
@@ -17,15 +18,21 @@ from sourcemark.extract.kinds.headings import (
 )
 from sourcemark.extract.kinds.vocabulary import KindVocabulary, Sort, known_as, may_bear, vocabulary
 from sourcemark.extract.labels.phrase_index import key_of, unaccented
+from sourcemark.extract.labels.vocabulary import phrases, says
+from sourcemark.extract.layout import Layout
 
 # A document says what it is within this many characters.
 _OPENING = 6000
 # Past the first few, a sign counts half.
 _SIGN, _FULL_SIGNS, _ENOUGH = 0.5, 4, 1.5
 _NOTHING_OWED = (*ABOUT_INVOICES, "quotation", "statement", "letter")
+# These have an invoice's fields, so they are read as one, and the proof doubts their amounts.
+_LIKE_INVOICES = ("credit_note", "pro_forma")
 _WIDER_THAN_A_TILL = 80
 _OPENS_CELL = re.compile(r"(?:[\n\t]|  |\| )\Z")
 _TIME = re.compile(r"(?<![\d:])[012]?\d:[0-5]\d(?!\d)")
+
+KindMatch = Literal["same", "other", "unknown"]
 
 
 class ShownKind(NamedTuple):
@@ -48,6 +55,32 @@ def contradiction(content: Content, spec: Spec) -> ShownKind | None:
     if not shown or shown.sort.known in own or not (shown.titled or own == ["invoice"]):
         return None
     return None if may_bear(own[0], shown.sort.known) else shown
+
+
+def match_kind(layout: Layout, spec: Spec, title_number: Callable[[Layout], object]) -> KindMatch:
+    """Whether the document that starts with this page is of the kind that the spec is for.
+
+    Its title says, or else a number that is given like an invoice's, or else its words.
+    """
+    if spec.settled:
+        return "unknown" if spec.kind == OTHER else "same"
+    if not is_described(kind := spec.kind.lower()):
+        return "unknown"
+    if (other := contradiction(layout.content, spec)) and other.titled:
+        bills = kind not in ("contract", "bank_statement")
+        return "same" if bills and other.sort.known in _LIKE_INVOICES else "other"
+    shown = shown_kind(layout.content, (DocumentKind(kind),))
+    if shown and (shown.titled or shown.sort.kind == kind):
+        return "same"
+    if title_number(layout):
+        return "other" if kind == "contract" else "same"
+    signed = says(layout.text[:_OPENING], f"kinds.{kind}.titles", f"kinds.{kind}.signs")
+    return "same" if signed else "unknown"
+
+
+def is_described(kind: str) -> bool:
+    """Whether the tables say what a document for the spec of this name looks like."""
+    return bool(phrases(f"kinds.{kind}.titles"))
 
 
 @lru_cache(4)  # an engine asks, and then the proof
@@ -78,9 +111,8 @@ def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKin
             return ShownKind(Sort(OTHER, "notice"), cited, "inferred", titled=True)
         return None
     title = best.get(first or sort) or Heading(sort, 0, *min(signs[sort].values()))
-    lead = scores.get(first or sort, 0) - next(
-        (scores[e] for e in ranked if e.kind != sort.kind), 0
-    )
+    rival = next((scores[each] for each in ranked if each.kind != sort.kind), 0)
+    lead = scores.get(first or sort, 0) - rival
     confidence: Confidence = "established" if title.plain and lead >= 1 else "inferred"
     if sort == first and lead < (_SIGN / 2 if title.weight else _ENOUGH):
         confidence = "to_verify"
@@ -91,7 +123,7 @@ def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKin
 def _signs(words: KindVocabulary, text: str) -> dict[Sort, dict[str, tuple[int, int]]]:
     """Where each kind's signs first stand. A field's label counts only at the start of a cell."""
     signs = defaultdict[Sort, dict[str, tuple[int, int]]](dict)
-    for start, end, meanings in words.signs.find(text, 0, len(text)):
+    for start, end, meanings in words.signs.find(text):
         for sort, field in meanings:
             if not field or _OPENS_CELL.search(text, max(start - 2, 0), start) or not start:
                 signs[sort].setdefault(field or key_of(text[start:end]), (start, end))

@@ -54,8 +54,9 @@ class PhraseIndex(Generic[T]):
         self.meanings = meanings
         self._stems = {key[:size] for key in meanings for size in range(1, len(key) + 1)}
 
-    def find(self, text: str, start: int, end: int) -> Iterator[Hit[T]]:
+    def find(self, text: str, start: int = 0, end: int | None = None) -> Iterator[Hit[T]]:
         """The phrases in order, but for those inside a longer one."""
+        end = len(text) if end is None else end
         while end - start > _PIECE:
             limit = start + _PIECE
             cut = max(text.rfind("\n", start, limit), text.rfind(". ", start, limit)) + 1 or limit

@@ -48,9 +48,7 @@ class Target:
 
     def is_loose(self, words: str) -> bool:
         """Whether these words, which may be another field's label, hold only such a label."""
-        hits = (
-            hit for hit in self.roles.find(words, 0, len(words)) if hit.meaning >= PhraseRole.HINT
-        )
+        hits = (hit for hit in self.roles.find(words) if hit.meaning >= PhraseRole.HINT)
         return bool(self.loose) and all(key_of(words[a:b]) in self.loose for a, b, _ in hits)
 
     @property
@@ -81,10 +79,10 @@ def plan(spec: Spec) -> SearchPlan:
         for key in target.labels:
             owners[key] = (*owners.get(key, ()), target)
     # A phrase hides the shorter ones inside it, which may be other fields' labels.
-    exact = PhraseIndex(dict(owners))
+    exact = dict(owners)
     for key in owners:
         inner = (key[a:b] for a in range(len(key)) for b in range(a + 2, len(key) + 1))
-        more = (target for part in inner for target in exact.meanings.get(part, ()))
+        more = (target for part in inner for target in exact.get(part, ()))
         owners[key] = tuple(dict.fromkeys((*owners[key], *more)))
     rivals = {key_of(rival) for target in sought for rival in target.field.rivals}
     words = frozenset(word for one in sought for label in own_labels(one.field) for word in label)

@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any
 
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, words_of
+from sourcemark.normalize.lexicon.languages import table
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,21 +39,13 @@ class Concept:
         return replace(unplaced, bounds=None, follows=None, otherwise=None)
 
 
-def _load(name: str, folder: str = "labels") -> dict[str, Any]:
-    path = files("sourcemark.data") / "languages" / folder / name
-    return tomllib.loads(path.read_text("utf-8"))
-
-
 @cache
 def concepts() -> dict[str, Concept]:
-    return {
-        name: Concept(name, **{key: _frozen(entry) for key, entry in table.items()})
-        for name, table in _load("concepts.toml").items()
-    }
+    return {name: Concept(name, **_frozen(each)) for name, each in table("labels/concepts").items()}
 
 
-def _frozen(entry: Any) -> Any:
-    return tuple(entry) if isinstance(entry, list) else entry
+def _frozen(given: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(each) if isinstance(each, list) else each for key, each in given.items()}
 
 
 @cache
@@ -60,8 +53,8 @@ def _lists() -> dict[str, list[str]]:
     """Each list's patterns, by a dotted name such as `total.rivals`."""
     merged: dict[str, list[str]] = defaultdict(list)
 
-    def gather(table: dict[str, Any], prefix: str) -> None:
-        for name, entry in table.items():
+    def gather(section: dict[str, Any], prefix: str) -> None:
+        for name, entry in section.items():
             if isinstance(entry, dict):
                 gather(entry, f"{prefix}{name}.")
             else:
@@ -70,7 +63,7 @@ def _lists() -> dict[str, list[str]]:
     for folder in ("labels", "qualifiers"):
         for path in (files("sourcemark.data") / "languages" / folder).iterdir():
             if path.name.endswith(".toml") and path.name != "concepts.toml":
-                gather(_load(path.name, folder), "")
+                gather(tomllib.loads(path.read_text("utf-8")), "")
     return dict(merged)
 
 
@@ -98,6 +91,11 @@ def phrases(*names: str) -> frozenset[str]:
 def lexicon(*names: str) -> PhraseIndex[str]:
     """The phrases of these lists, each meaning the name of the first list that holds it."""
     return PhraseIndex({key: name for name in reversed(names) for key in phrases(name)})
+
+
+def says(text: str, *names: str) -> bool:
+    """Whether a phrase of these lists is anywhere in the text."""
+    return any(lexicon(*names).find(text))
 
 
 def names_of(concept: str) -> tuple[str, str]:

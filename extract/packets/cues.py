@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
 from sourcemark.domain.documents import CELL, Page
 from sourcemark.extract.labels.phrase_index import Hit, PhraseIndex, key_of, unaccented, words_of
-from sourcemark.extract.labels.vocabulary import every_label, lexicon, list_names, phrases
+from sourcemark.extract.labels.vocabulary import every_label, lexicon, list_names, phrases, says
 
 # A letter's title and numbers come below two addresses. A contract's title is higher up.
 _HEAD_LINES, _TOP_LINES, _FOOT_LINES = 32, 12, 6
@@ -28,9 +29,8 @@ _DATE_OR_AMOUNT = re.compile(r"\d\d?([./-])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d|\d+\.\
 _DATE = re.compile(
     r"\b\d\d?[./-]\d\d?[./-]\d{2,4}\b|\b\d\d? \w{3,9} \d{4}|\b\d{4}-\d\d-\d\d|\d, \d{4}"
 )
-_FILED = re.compile(
-    r"(?i)[\W\d]*ex(?:hibit)?\W*(\d\d?)\.\d"
-)  # a filing's number for a whole contract
+# A filing's number for a whole contract.
+_FILED = re.compile(r"(?i)[\W\d]*ex(?:hibit)?\W*(\d\d?)\.\d")
 _MISREAD = str.maketrans("oilsb", "01158")
 
 
@@ -72,7 +72,7 @@ def _titles() -> PhraseIndex[str]:
 
 
 def _kinds_in(cell: str) -> Iterator[Hit[str]]:
-    yield from _titles().find(cell, 0, len(cell))
+    yield from _titles().find(cell)
     word = cell.partition(" ")[0].lower()  # a compound, such as "Mietvertrag"
     if word not in _titles().meanings and word not in phrases("sorts.words.lookalikes"):
         for kind in ("invoice", "contract"):
@@ -92,25 +92,20 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     )
 
 
-def _says(name: str, text: str) -> bool:
-    return any(lexicon(name).find(text, 0, len(text)))
-
-
 class Cues:
     """A page's cues, each worked out when it is first asked for."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.lines = [
-            unaccented(line[:_LINE_LENGTH]) for line in page.text.split("\n") if line.strip()
-        ]
+        lines = filter(str.strip, page.text.split("\n"))
+        self.lines = [unaccented(line[:_LINE_LENGTH]) for line in lines]
         self._text = "\n".join(self.lines)
 
     @cached_property
     def blank(self) -> bool:
         """Empty but for specks, or a sheet that says that it is blank or a separator."""
         letters = sum(map(str.isalnum, self._text[:400]))
-        return letters < 8 or (len(self._text) < 100 and _says("packets.blank", self._text))
+        return letters < 8 or (len(self._text) < 100 and says(self._text, "packets.blank"))
 
     @cached_property
     def numbering(self) -> Numbering | None:
@@ -139,32 +134,25 @@ class Cues:
         """For each kind of number in the head, the first: as compared, and as written."""
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for row, kind, before, words, rest in self._named:
-            cited = _says("invoice_number.rivals", before) or _says(
-                "sorts.words.references", before
-            )
+            cited = says(before, "invoice_number.rivals", "sorts.words.references")
             if cited or len(before.split()) > (not self.prose):
                 continue
             after = _past_sign(rest, qualified=kind in DEMANDS and not before)
             captioned = after != rest or key_of(words) in phrases("invoice_number.labels")
             code = _CODE.match(after) or (captioned and _CODE.match(self._below(row, words)))
             if not code and not rest.strip():  # a title, with "No. 12" under it
-                under = (
-                    cell + more
-                    for line in self.lines[row + 1 : row + 5]
-                    for cell, more in _cells(line)
-                )
-                code = next(
-                    (_CODE.match(past) for each in under if (past := _past_sign(each)) != each),
-                    None,
-                )
-                captioned = True
+                code, captioned = self._code_under(row), True
             written = code[1].rstrip("./-") if code else ""
-            if written and (
-                not _DATE_OR_AMOUNT.fullmatch(written) or (captioned and written.isdigit())
-            ):
+            whole = captioned and written.isdigit()
+            if written and (whole or not _DATE_OR_AMOUNT.fullmatch(written)):
                 name = kind if kind in DEMANDS or not before else key_of(before) + kind
                 found[name].setdefault(key_of(written).translate(_MISREAD), written)
         return {name: next(iter(own.items())) for name, own in found.items() if len(own) < _A_LIST}
+
+    def _code_under(self, row: int) -> re.Match[str] | None:
+        under = map("".join, chain.from_iterable(map(_cells, self.lines[row + 1 : row + 5])))
+        codes = (_CODE.match(past) for each in under if (past := _past_sign(each)) != each)
+        return next(codes, None)
 
     def _below(self, row: int, caption: str) -> str:
         line, under = self.lines[row], "".join(self.lines[row + 1 : row + 2]).split(CELL)
@@ -199,9 +187,7 @@ class Cues:
                 numbered.append(Title(kind, quote, plain=False))
         # An invoice cites its order, and a credit note its invoice, but not the other way round.
         ranks = {kind: -rank for rank, kind in enumerate(DEMANDS, 1)}
-        heading = [
-            each for each in numbered[:1] if ":" not in each.quote and each.kind != "contract"
-        ]
+        heading = [one for one in numbered[:1] if ":" not in one.quote and one.kind != "contract"]
         return min(heading or numbered, key=lambda each: ranks.get(each.kind, 0), default=None)
 
     def _opens_contract(self, row: int) -> bool:
@@ -210,11 +196,11 @@ class Cues:
         long = [word for word in line.split() if len(word) > 3]
         # French or Italian capitalises only the first word.
         heading = (len(long) <= 5 and row < 3) or not any(word[0].islower() for word in long)
-        if not heading or line.endswith((",", ";")) or _says("packets.clauses", line):
+        if not heading or line.endswith((",", ";")) or says(line, "packets.clauses"):
             return False
         above, below = self.lines[:row], "\n".join(self.lines[row + 1 :])[:_PREAMBLE]
-        running = sum(len(each.split()) > 9 for each in above) > 2 or _says("packets.page", line)
-        return bool(self.filed) or (not running and _says("packets.parties", below))
+        running = sum(len(each.split()) > 9 for each in above) > 2 or says(line, "packets.page")
+        return bool(self.filed) or (not running and says(below, "packets.parties"))
 
     @cached_property
     def filed(self) -> int | None:
@@ -224,12 +210,12 @@ class Cues:
     def annexed(self) -> bool:
         """Whether it is headed as an exhibit, as terms of business, or as a continuation."""
         marks, lines = lexicon("packets.annexes"), map(str.strip, self.lines[:4])
-        return _says("packets.continued", "\n".join(self.lines[:8])) or any(
+        return says("\n".join(self.lines[:8]), "packets.continued") or any(
             len(line[: hit.start].split()) <= 1
             and len(line) < 90
             and CELL not in line[: hit.end + 9]
             for line in lines
-            for hit in marks.find(line, 0, len(line))
+            for hit in marks.find(line)
         )
 
     @cached_property
@@ -240,17 +226,16 @@ class Cues:
     @cached_property
     def cover(self) -> bool:
         """A few words and no figures, as on a title page."""
-        return len(self._text) < 400 and not re.search(
-            r"\d[.,]\d\d\b(?<!it \d\d\.\d\d)", self._text
-        )
+        text = self._text
+        return len(text) < 400 and not re.search(r"\d[.,]\d\d\b(?<!it \d\d\.\d\d)", text)
 
     @cached_property
     def letter(self) -> bool:
-        return any(_says(f"sorts.{kind}.covers", self._text) for kind in ("reminder", "letter"))
+        return says(self._text, "sorts.reminder.covers", "sorts.letter.covers")
 
     @cached_property
     def signed(self) -> bool:
-        return "/s/" in self._text or _says("packets.signed", self._text)
+        return "/s/" in self._text or says(self._text, "packets.signed")
 
     @cached_property
     def totalled(self) -> bool:
@@ -258,7 +243,7 @@ class Cues:
         return any(
             hit.meaning != "packets.carried" and re.search(r"\d[.,]\d\d\b", line[hit.end :])
             for line in self.lines
-            for hit in totals.find(line, 0, len(line))
+            for hit in totals.find(line)
         )
 
     @cached_property
@@ -302,6 +287,6 @@ def _past_sign(text: str, *, qualified: bool = False) -> str:
     # "Invoice (goods) No. 5" is an invoice's number, and "Invoice for order no. 5" is not.
     others = ("invoice_number.rivals", "sorts.words.references", "kinds.invoice.subjects")
     plain = qualified and text[:1] == " " and not re.search(r"[\t:]|(?<![(\d])\d", between)
-    if between and (not plain or any(_says(name, between) for name in others)):
+    if between and (not plain or says(between, *others)):
         return text
     return text[sign.end :]

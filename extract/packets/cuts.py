@@ -65,9 +65,9 @@ class _Part:
     def long(self) -> bool:
         """A contract or a report, whose exhibits have titles and numbering of their own."""
         opened = self.prose or self.first.cover or not self.numbers
-        return self.kind == REPORT or (
-            opened if self.kind == "contract" else self.prose and not self.kind
-        )
+        if self.kind == "contract":
+            return opened
+        return self.kind == REPORT or (self.prose and not self.kind)
 
     def ended_by(self, page: Cues) -> list[str]:
         """Why the page starts another document. Empty if it carries this one on."""

@@ -10,7 +10,7 @@ from sourcemark.extract import summaries
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import plan
-from sourcemark.extract.proof.evidence import Evidence, examine, settle
+from sourcemark.extract.proof.evidence import Evidence, ambiguous, examine, settle
 from sourcemark.extract.proof.places import Locator
 
 
@@ -43,18 +43,14 @@ class EmbeddedInvoice:
         agreed = [any(_agree(a, b, named) for b in tagged.readings) for a in page.readings]
         # A page that states two values conflicts; one that can be read in two ways need not.
         if all(agreed) or (any(agreed) and len(seen) == 1):
-            return (
-                page if page.value == tagged.value and page.confidence == "established" else tagged
-            )
-        reason = "the PDF's page and its embedded XML disagree"
+            sure = page.value == tagged.value and page.confidence == "established"
+            return page if sure else tagged
         guessed = all(piece.pointer.ceiling != "established" for piece in seen)
         if tagged.confidence and (guessed or any(agreed)) and self._is_shown(tagged):
             why = "the page shows it too, but also another value that may be meant"
             return replace(tagged, confidence=weaker(tagged.confidence, "inferred"), reason=why)
-        both = tuple(dict.fromkeys((*page.readings, *tagged.readings)))
-        return replace(
-            page, status="ambiguous", value=None, confidence=None, candidates=both, reason=reason
-        )
+        why = "the PDF's page and its embedded XML disagree"
+        return ambiguous(page, why, *page.readings, *tagged.readings)
 
     def unless_unseen(self, finding: Finding) -> Finding:
         """The finding, in doubt if only the XML has its value."""
@@ -75,7 +71,7 @@ class EmbeddedInvoice:
     @cached_property
     def _figures(self) -> set[str]:
         mentions = (one for page in self._printed for one in self._content.mentions(page))
-        return {_key(v) for one in mentions for v in ([one.value] if one.value else one.candidates)}
+        return {_key(v) for one in mentions for v in one.readings}
 
 
 def _key(value: Value) -> str:
@@ -90,10 +86,8 @@ def _key(value: Value) -> str:
 
 def _agree(printed: Value, tagged: Value, named: bool) -> bool:
     """A letterhead may give more or less of a name."""
-    if isinstance(printed, Money) and printed.currency not in (
-        None,
-        getattr(tagged, "currency", None),
-    ):
+    currency = getattr(tagged, "currency", None)
+    if isinstance(printed, Money) and printed.currency not in (None, currency):
         return False
     one, other = _key(printed), _key(tagged)
     return one == other or (named and (one in other or other in one))

@@ -55,16 +55,10 @@ def examine(
         fault = "the value's words are not in the quote"
         return Evidence(pointer, answer, fault=fault, place=places[0])
     statements, faults = [], []
+    placed, pieced = pointer.start is not None, bool(pointer.pieces)
     for place in places:
         page = content.page(place.page)
-        claim = LocatedPointer(
-            page,
-            place.start,
-            place.end,
-            pointer.value,
-            pointer.start is not None,
-            bool(pointer.pieces),
-        )
+        claim = LocatedPointer(page, place.start, place.end, pointer.value, placed, pieced)
         try:
             read = FIELD_TYPES[field.type].read(content, field, claim)
         except Unproved as error:
@@ -104,6 +98,12 @@ def settle(content: Content, field: Field, evidence: Sequence[Evidence]) -> Find
     return with_seen(content, field, _of_the_text(content, field, evidence), unproved)
 
 
+def ambiguous(finding: Finding, reason: str, *candidates: Value) -> Finding:
+    """The finding at the same place, with these values to choose from in place of its own."""
+    unsettled = replace(finding, status="ambiguous", value=None, confidence=None, reason=reason)
+    return replace(unsettled, candidates=tuple(dict.fromkeys(candidates)))
+
+
 def _of_the_text(content: Content, field: Field, evidence: Sequence[Evidence]) -> Finding:
     stated = [(piece, *pair) for piece in evidence for pair in piece.statements]
     if not stated:
@@ -115,9 +115,7 @@ def _of_the_text(content: Content, field: Field, evidence: Sequence[Evidence]) -
     values: dict[Hashable, Value] = {}
     for _, _, statement in stated:
         values |= {key: value for key, value in statement.values.items() if key not in implied}
-    plain = [
-        item for item in stated if len(item[2].values) == 1 and item[2].values.keys() - implied
-    ]
+    plain = [one for one in stated if len(one[2].values) == 1 and one[2].values.keys() - implied]
     if plain:
         # Of places that agree, the best is cited; min() keeps the first among equals.
         piece, place, best = min(plain, key=lambda item: CONFIDENCES.index(item[2].confidence))
@@ -159,9 +157,8 @@ def _cited(
     place: Place | None,
     statement: StatedValue | None = None,
 ) -> Finding:
-    finding = replace(
-        finding, answered_by=piece.answer.answered_by, custom_id=piece.answer.custom_id
-    )
+    answer = piece.answer
+    finding = replace(finding, answered_by=answer.answered_by, custom_id=answer.custom_id)
     if place is None:
         return finding
     text = content.page(place.page).text

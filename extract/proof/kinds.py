@@ -9,6 +9,7 @@ from sourcemark.domain.values import Money, Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.kinds.titles import ShownKind, contradiction, shown_kind
 from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.proof.evidence import ambiguous
 from sourcemark.extract.proof.pictures import seen_on, with_seen
 from sourcemark.extract.proof.places import Locator
 
@@ -23,17 +24,12 @@ def find_kind(content: Content, spec: Spec, answers: Sequence[Answer], silence: 
         return _claimed(content, spec, claims[0], shown, silence)
     if shown:
         return _by_titles(shown, replace(silence, answered_by=BY_RULES, custom_id=None))
-    given = {n: p for each in answers[:1] for n, p in each.pointers.items() if p}
-    tables = {name for each in answers[:1] for name, rows in each.tables.items() if rows}
+    first = answers[0] if answers else Answer({}, {}, "")
+    given = {name: each for name, each in first.pointers.items() if each}
+    tables = {name: rows for name, rows in first.tables.items() if rows}
     own = ({*given, *tables} - {field.name for field in spec.of(OTHER).fields}).intersection
     kind = max(spec.kinds, key=lambda k: (len(own(f.name for f in k.fields)), -len(k.fields)))
-    cells = (
-        p
-        for each in answers[:1]
-        for rows in each.tables.values()
-        for row in rows[:1]
-        for p in row.values()
-    )
+    cells = (cell for rows in tables.values() for cell in rows[0].values())
     quotes = (_cite(content, each[0]) for each in (*given.values(), *cells) if each)
     if own(field.name for field in kind.fields) and (cited := next(filter(None, quotes), None)):
         why = "no title shows it; it was taken from the fields answered"
@@ -77,11 +73,8 @@ def _claimed(
     against = shown if shown and shown.confidence == "established" else None
     doubt = f"its title is that of {_named(against)}" if against else ""
     if kind == OTHER and against:
-        both = (against.sort.kind, OTHER)
         why = f"it was judged to be none of the spec's kinds, but {doubt}"
-        return replace(
-            origin, status="ambiguous", candidates=both, citation=against.cited, reason=why
-        )
+        return ambiguous(replace(origin, citation=against.cited), why, against.sort.kind, OTHER)
     if kind == OTHER:
         return replace(origin, citation=cited, reason=origin.reason or _NONE)
     if kind and cited:

@@ -7,6 +7,7 @@ from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
 from sourcemark.domain.spec import KIND, SUMMABLE, Field, Spec
 from sourcemark.domain.values import canonical
 from sourcemark.extract.content import Content
+from sourcemark.extract.kinds import papers
 from sourcemark.extract.proof import identity_papers, kinds
 from sourcemark.extract.proof.embedded import EmbeddedInvoice
 from sourcemark.extract.proof.evidence import examine, settle
@@ -47,9 +48,8 @@ def _of_fields(
     findings: list[Finding] = []
     for field in spec.fields:
         if field.columns or field.many:
-            findings += map(
-                embedded.unless_unseen, _listed(content, locator, field, answers, silence)
-            )
+            listed = _listed(content, locator, field, answers, silence)
+            findings += map(embedded.unless_unseen, listed)
             continue
         evidence = [
             examine(content, field, pointer, answer, locator.places(pointer), spec.fields)
@@ -58,7 +58,7 @@ def _of_fields(
         ]
         left_out = _left_out(answers, field.name)
         unstated = left_out or replace(silence, field=field.name)
-        if evidence and identity_papers.is_of_identity_paper(field):
+        if evidence and papers.is_of_identity_paper(field):
             findings.append(identity_papers.expiry(content, field, evidence, unstated))
         elif evidence:
             findings.append(embedded.compare(field, evidence) or settle(content, field, evidence))
@@ -140,12 +140,8 @@ def _listed(
     given = [(cells, answer) for answer in answers for cells in _rows(field, answer) if any(cells)]
     rows = RowProver(content, locator, columns).prove(given) if given else []
     if summary := content.summary:  # its rows are stated again by the tags, and by a PDF's pages
-        own = [
-            r
-            for r in rows
-            if any(c and c.citation and c.citation.page == summary.number for c in r)
-        ]
-        rows = own or rows
+        cited = ([c.citation.page for c in row if c and c.citation] for row in rows)
+        rows = [r for r, pages in zip(rows, cited, strict=True) if summary.number in pages] or rows
     if field.many and field.type not in SUMMABLE:
         rows = _distinct(rows)
     blanks = [_left_out(answers, column.name, field.name) or silence for column in columns]

@@ -44,7 +44,7 @@ def usual_rival(field: Field, text: str, start: int) -> str | None:
     before = _line_before(text, start)
     caption = before[-_LABEL_REACH:] if _LETTER.search(before) else _heading(text, start, before)
     caption = unaccented(_EARLIER_ENTRY.sub("", caption))
-    hits = list(known.find(caption, 0, len(caption)))
+    hits = list(known.find(caption))
     if not hits or not all(hit.meaning for hit in hits):
         return None
     return caption[hits[-1].start : hits[-1].end].lower()

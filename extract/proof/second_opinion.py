@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sourcemark.domain.findings import BY_RULES, Finding
+from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, OTHER, Spec
 from sourcemark.domain.values import Value, canonical
+from sourcemark.extract.proof.evidence import ambiguous
 from sourcemark.normalize.compare import compare
 
 FindingsByColumn = dict[str, Finding]
@@ -18,12 +19,14 @@ class Opinions:
 
     spec: Spec
     asked: set[str]
+    models: Sequence[str]  # the fallback's
     differed: bool = False
 
     def merged(self, ours: Sequence[Finding], theirs: Sequence[Finding]) -> list[Finding]:
         spec, findings = self.spec, []
         if spec.sorts:
-            judged = KIND in self.asked and theirs[0].answered_by != BY_RULES
+            # A kind that no model claimed, or failed to give, comes from the titles, as ours does.
+            judged = KIND in self.asked and theirs[0].answered_by in (*self.models, None)
             findings.append(self._one(ours[0], theirs[0]) if judged else ours[0])
             spec = spec.of(spec.kind_named(findings[0].value))
         for field in spec.fields:
@@ -57,16 +60,9 @@ class Opinions:
             return theirs
         self.differed = True
         unsorted = (OTHER,) if self.spec.sorts and ours.field == KIND else ()
-        cited = theirs if theirs.readings else ours
-        return replace(
-            cited,
-            status="ambiguous",
-            value=None,
-            confidence=None,
-            candidates=(*(theirs.readings or unsorted), *new),
-            reason=f"the engines disagree: {_said(ours)}; {_said(theirs)}",
-            probability=ours.probability,
-        )
+        why = f"the engines disagree: {_said(ours)}; {_said(theirs)}"
+        cited = replace(theirs if theirs.readings else ours, probability=ours.probability)
+        return ambiguous(cited, why, *(theirs.readings or unsorted), *new)
 
     def _among(self, value: Value, finding: Finding) -> bool:
         grades = (compare(self.spec.leaves[finding.field], value, v) for v in finding.readings)

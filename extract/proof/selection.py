@@ -74,8 +74,7 @@ def _likely(
         return
     for page in sorted(content.pages, key=lambda each: abs(each.number - near))[:_PAGES_SEARCHED]:
         for mention in content.mentions(page.number):
-            stated = [mention.value] if mention.value else mention.candidates
-            if _figure(value) in map(_figure, stated):
+            if _figure(value) in map(_figure, mention.readings):
                 yield page.number, page.text[mention.start : mention.end], mention.start
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from sourcemark.domain.findings import Finding, doubted
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import measured
-from sourcemark.extract.proof.sides import is_balance
+from sourcemark.extract.statements import is_balance
 
 # An amount, and its currency or unit if it has one.
 _Summand = tuple[Decimal, str | None]

@@ -29,7 +29,6 @@ from sourcemark.domain.urls import on_disk
 from sourcemark.domain.validation import checked
 from sourcemark.extract.spec import file_schema
 from sourcemark.extract.spec.from_model import entries_of
-from sourcemark.extract.spec.merge import merged
 from sourcemark.normalize.units import check_unit
 
 _TYPES = get_args(FieldType)
@@ -46,6 +45,8 @@ _ONLY_FOR = {
 _RESERVED = ("document", "case", "source_id")
 # No dot, which parts a table from its column, and no leading "-", which subtracts in a sum.
 _NAME = re.compile(r"\w(?:[\w -]{0,62}\w)?")
+_BAD_NAME = 'needs another name: up to 64 letters, digits, "_", "-" or spaces'
+_NO_FIELDS = 'has no fields; add one, as in [fields.total] with type = "money"'
 _CREDIT_NOTE = re.compile(r"credit[ _-]?(?:note|memo)s?", re.IGNORECASE)
 SpecSource = str | os.PathLike[str] | type[BaseModel]
 
@@ -59,8 +60,7 @@ def load_spec(source: SpecSource) -> Spec:
         path, top = Path(given), checked(file_schema.SpecEntries, entries, f"{given}: the spec")
     subject, policy = f"{given}: the spec", top.policy
     if not (top.fields or top.kinds or top.checks or top.verdict is not None):
-        advice = 'add one, as in [fields.total] with type = "money"'
-        raise ConfigError(f"{subject} has no fields; {advice}")
+        raise ConfigError(f"{subject} {_NO_FIELDS}")
     if not isinstance(top.checks, list):
         raise ConfigError(
             f"{subject} needs double brackets around each check's heading: [[checks]]"
@@ -96,11 +96,8 @@ def _approved(names: list[str], spec: Spec, subject: str) -> tuple[str, ...]:
     """What needs a second approval: these, and the fields that its kinds' own specs name."""
     known = [each.name for field in spec.fields for each in dict.fromkeys((field, *field.leaves))]
     known += (check.id for check in spec.checks)
-    for name in (each for each in names if each not in known):
-        raise ConfigError(
-            f'{subject} has "{name}" in second_approval, which is no field or check; '
-            + suggest(name, known)
-        )
+    for name in names:
+        _require(name, known, f'{subject} has "{name}" in second_approval', "no field or check")
     return tuple(sorted({*names, *(each for each in spec.second_approval if each in known)}))
 
 
@@ -109,15 +106,13 @@ def files_of(name_or_path: SpecSource) -> list[Path]:
     if not isinstance(name_or_path, str | os.PathLike):
         return [Path(policy)] if (policy := entries_of(name_or_path).get("policy")) else []
     path, top = _open(os.fspath(name_or_path))
-    named = (
-        each.get("spec") for each in _kinds_in(os.fspath(name_or_path)) if isinstance(each, dict)
-    )
+    named = (each.get("spec") for each in _kinds_of(top) if isinstance(each, dict))
     inner = [file for name in named if name for file in files_of(_beside(path, name))]
     return [path, *([path.parent / top.policy] if top.policy else []), *inner]
 
 
-def _kinds_in(given: str) -> Iterable[object]:
-    return kinds.values() if isinstance(kinds := _open(given)[1].kinds, dict) else ()
+def _kinds_of(top: file_schema.SpecEntries) -> Iterable[object]:
+    return top.kinds.values() if isinstance(top.kinds, dict) else ()
 
 
 def _beside(path: Path, name: str) -> str:
@@ -126,9 +121,7 @@ def _beside(path: Path, name: str) -> str:
 
 def _fields(tables: object, file: str, subject: str) -> tuple[Field, ...]:
     if not isinstance(tables := tables or {}, dict):
-        raise ConfigError(
-            f'{subject} has no fields; add one, as in [fields.total] with type = "money"'
-        )
+        raise ConfigError(f"{subject} {_NO_FIELDS}")
     _refuse_repeats(tables, subject, "field")
     return tuple(_field(name, table, file) for name, table in tables.items())
 
@@ -142,7 +135,8 @@ def _with_kinds(spec: Spec, tables: object, path: Path, file: str) -> Spec:
     kinds = [kind for kind, _ in loaded]
     spec = replace(spec, second_approval=tuple(name for _, own in loaded for name in own))
     kinds.append(DocumentKind(OTHER, spec.fields))
-    return replace(spec, kinds=tuple(kinds), fields=merged(kinds, file))
+    owned = ((kind.name, field) for kind in kinds for field in kind.fields)
+    return replace(spec, kinds=tuple(kinds), fields=_merged(owned, file))
 
 
 def _kind(
@@ -154,18 +148,16 @@ def _kind(
     if name.lower() == OTHER:
         raise ConfigError(f"{subject} is what a document of no listed kind is called; remove it")
     if not _NAME.fullmatch(name):
-        raise ConfigError(
-            f'{subject} needs another name: up to 64 letters, digits, "_", "-" or spaces'
-        )
+        raise ConfigError(f"{subject} {_BAD_NAME}")
     inner = Spec("", ())
     if given.spec:
         if not os.path.exists(source := _beside(path, given.spec)) and source != given.spec:  # noqa: PTH110
             advice = suggest(given.spec, built_in_specs())
             raise ConfigError(f"{subject}: no such spec as {source}; for a built-in one, {advice}")
-        if any(isinstance(each, dict) and each.keys() - {"labels"} for each in _kinds_in(source)):
-            raise ConfigError(
-                f'{subject} takes "{given.spec}", which has kinds itself; list them here'
-            )
+        kinds = _kinds_of(_open(source)[1])
+        if any(isinstance(each, dict) and each.keys() - {"labels"} for each in kinds):
+            problem = f'takes "{given.spec}", which has kinds itself; list them here'
+            raise ConfigError(f"{subject} {problem}")
         inner = load_spec(source)
     own = _fields(given.fields, subject, subject)
     fields = {field.name: field for field in (*outer.fields, *inner.fields, *own)}
@@ -175,11 +167,7 @@ def _kind(
     if "negative" not in given.model_fields_set and _CREDIT_NOTE.fullmatch(name):
         given.negative = [each for each in amounts if each in ("net", "tax", "total")]
     for each in given.negative:
-        if each not in amounts:
-            advice = suggest(each, amounts) if amounts else "add that field"
-            raise ConfigError(
-                f'{subject} has "{each}" in negative, which is no money field; {advice}'
-            )
+        _require(each, amounts, f'{subject} has "{each}" in negative', "no money field")
         fields[each] = replace(fields[each], negative=True)
     asked = Spec(name, tuple(fields.values()))
     for field in asked.fields:
@@ -253,7 +241,7 @@ def _field(name: str, entries: object, file: str, table: str | None = None) -> F
 def _fault_of(name: str, given: file_schema.FieldEntries, *, column: bool) -> str | None:
     """What is wrong with a field's name, or with its keys taken together."""
     if not _NAME.fullmatch(name):
-        return 'needs another name: up to 64 letters, digits, "_", "-" or spaces'
+        return _BAD_NAME
     if not column and name.lower() in _RESERVED:
         return f'has the name of a column in exports; rename it, say to "{name}_ref"'
     if given.type is None:
@@ -271,22 +259,17 @@ def _fault_of(name: str, given: file_schema.FieldEntries, *, column: bool) -> st
 
 def _check_references(field: Field, spec: Spec, subject: str) -> None:
     periods = [f.name for f in spec.fields if f is not field and not (f.many or f.columns)]
-    if field.period and field.period not in periods:
-        advice = suggest(field.period, periods) if periods else "add that field"
-        raise ConfigError(
-            f'{subject} has period "{field.period}", which is not another field with one value; '
-            + advice
+    if period := field.period:
+        _require(
+            period, periods, f'{subject} has period "{period}"', "not another field with one value"
         )
     if field.sum_of and field.many:
         raise ConfigError(f'{subject} has many values, so it cannot have "sum_of"')
     alike = [n for n, leaf in spec.leaves.items() if leaf.type == field.type and n != field.name]
     for term in (term.removeprefix("-") for terms in field.sum_of for term in terms):
-        if term not in alike:
-            advice = suggest(term, alike) if alike else "add that field"
-            raise ConfigError(
-                f'{subject} has "{term}" in sum_of, which is not another {field.type} field; '
-                + advice
-            )
+        _require(
+            term, alike, f'{subject} has "{term}" in sum_of', f"not another {field.type} field"
+        )
         if (term in spec.for_engines.leaves) == field.unasked:
             raise ConfigError(f'{subject} has "{term}" in sum_of, so give both the same "ask"')
 
@@ -342,6 +325,12 @@ def _verdict(entries: object, subject: str) -> Verdict:
     return Verdict(given.question or Verdict().question, tuple(given.choices))
 
 
+def _require(name: str, known: list[str], subject: str, what: str) -> None:
+    if name not in known:
+        advice = suggest(name, known) if known else "add that field"
+        raise ConfigError(f"{subject}, which is {what}; {advice}")
+
+
 def _refuse_repeats(names: Iterable[str], subject: str, what: str) -> None:
     seen = set()
     for name in names:
@@ -349,3 +338,27 @@ def _refuse_repeats(names: Iterable[str], subject: str, what: str) -> None:
             problem = f'has the {what} "{name}" twice, letter case aside; keep one'
             raise ConfigError(f"{subject} {problem}")
         seen.add(name.casefold())
+
+
+def _merged(owned: Iterable[tuple[str, Field]], file: str) -> tuple[Field, ...]:
+    """All kinds' fields. Each is as its first kind has it, with the choices and columns of all."""
+    found: dict[str, tuple[str, Field]] = {}
+    for kind, field in owned:
+        first, known = found.setdefault(field.name, (kind, field))
+        if _shape(known) != _shape(field):
+            raise ConfigError(
+                f'{file}: "{field.name}" is {_shape(known)} in kind "{first}", but {_shape(field)} '
+                f'in kind "{kind}"; give both one type, or rename one'
+            )
+        columns = [*((first, c) for c in known.columns), *((kind, c) for c in field.columns)]
+        choices = {choice.name: choice for choice in (*known.choices, *field.choices)}
+        whole = replace(known, columns=_merged(columns, file), choices=tuple(choices.values()))
+        whole = replace(whole, scope="case") if field.scope == "case" else whole
+        whole = replace(whole, negative=False, unasked=known.unasked and field.unasked)
+        found[field.name] = first, whole
+    return tuple(field for _, field in found.values())
+
+
+def _shape(field: Field) -> str:
+    unit = f" in {field.unit}" if field.unit else ""
+    return field.type + unit + " with many values" * field.many

@@ -118,9 +118,8 @@ def _as_query(tree: Any) -> tuple[Any, bool]:
     tree = tree.unnest()
     if isinstance(tree, exp.Query):
         first = tree.selects[0].unalias().unnest()
-        return tree, len(tree.selects) == 1 and isinstance(
-            first, exp.Predicate | exp.Connector | exp.Not
-        )
+        tests = isinstance(first, exp.Predicate | exp.Connector | exp.Not)
+        return tree, tests and len(tree.selects) == 1
     query = exp.select(tree)
     for total in [each for each in query.find_all(exp.AggFunc) if each.parent_select is query]:
         if (column := total.find(exp.Column)) and column.table:
@@ -135,15 +134,9 @@ def _trace(query: Any, tables: Mapping[str, KindTable]) -> tuple[str, ...]:
     """Add the rowids of the outermost tables to the result, so that a failure can cite them."""
     if not isinstance(query, exp.Select) or query.args.get("distinct"):
         return ()
-    shadowed = {each.alias.lower() for each in query.ctes}
-    sources = [
-        each.this for each in (query.args.get("from_"), *query.args.get("joins", ())) if each
-    ]
-    own = [
-        s
-        for s in sources
-        if isinstance(s, exp.Table) and s.name.lower() in tables.keys() - shadowed
-    ]
+    names = tables.keys() - {each.alias.lower() for each in query.ctes}
+    sources = (one.this for one in (query.args.get("from_"), *query.args.get("joins", ())) if one)
+    own = [one for one in sources if isinstance(one, exp.Table) and one.name.lower() in names]
     sums = (each for each in query.find_all(exp.AggFunc) if not each.find_ancestor(exp.Window))
     grouped = query.args.get("group") or any(each.parent_select is query for each in sums)
     for each in own:
@@ -159,9 +152,8 @@ def _exact(query: Any) -> Any:
             operands = [exp.Literal.string(sign), node.this, node.expression]
             node.replace(exp.Anonymous(this="reckon", expressions=operands))
         elif isinstance(node, exp.Interval):
-            node.replace(
-                exp.Literal.string(f"{node.this.name} {node.text('unit').lower().rstrip('s')}s")
-            )
+            unit = node.text("unit").lower().rstrip("s")
+            node.replace(exp.Literal.string(f"{node.this.name} {unit}s"))
         elif isinstance(node, exp.CurrentDate) or (
             isinstance(node, exp.Column) and node.sql().lower() == TODAY
         ):

@@ -4,12 +4,10 @@ import re
 
 from sourcemark.domain.values import Mention, Number
 from sourcemark.normalize.amounts.currency_markers import CHAINED, marker_before
-from sourcemark.normalize.amounts.figures import Figure
 from sourcemark.normalize.amounts.money import as_priced, read_money, runs_on
-from sourcemark.normalize.amounts.numerals import read_number
+from sourcemark.normalize.amounts.numerals import Figure, read_number
 from sourcemark.normalize.amounts.quantities import read_quantity
-from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scale_words import add_scale_words, short_scale
+from sourcemark.normalize.amounts.scale_words import add_scale_words, mark_lower_end, short_scale
 from sourcemark.normalize.amounts.signs import take_inner_sign, take_sign
 from sourcemark.normalize.passage import Passage
 
@@ -86,10 +84,8 @@ def _is_glued_on(passage: Passage, position: int, floor: int) -> bool:
 def _number(passage: Passage, figure: Figure, previous: Mention | None) -> Mention | None:
     scale = short_scale(passage, figure)
     if scale and not passage.follows_reference(figure.start):
-        plain, spaced_letter = (
-            figure.values,
-            scale[1] - figure.end == 2 and passage.at(figure.end) == " ",
-        )
+        plain = figure.values
+        spaced_letter = scale[1] - figure.end == 2 and passage.at(figure.end) == " "
         figure.scale(*scale)
         if spaced_letter and not passage.alone:
             figure.may_also_be(plain, "the letter after it may or may not be a scale")

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.numerals import read_number
+from sourcemark.normalize.amounts.numerals import Figure, read_number
 from sourcemark.normalize.amounts.scale_words import scale_word, short_scale
 from sourcemark.normalize.amounts.signs import BOOKKEEPERS_MINUS
 from sourcemark.normalize.amounts.unit_expressions import read_unit
@@ -50,27 +49,19 @@ def marker_before(passage: Passage, figure: Figure, floor: int) -> Marker | None
     if found and found[0].power > 0 and passage.at(found[1] + 1) == " ":
         found = currencies.before(folded, position, found[1] + 1)  # "Size M $25"
     if not found:
-        behind = max(floor, position - 5)
-        return _short_sign(
-            passage, figure, _SHORT_BEFORE.search(passage.text, behind, position), inner
-        )
+        short = _SHORT_BEFORE.search(passage.text, max(floor, position - 5), position)
+        return _short_sign(passage, figure, short, inner)
     marker = Marker(*without_stray_word(passage.index, found), inner)
     if marker.end < found[2] or _is_reference(passage, marker, figure):
         return None
     joined = passage.at(marker.start - 1) if marker.start > floor else ""
     if joined.isdigit() or marker.currency.power < 0 or not _is_currency(passage, marker, figure):
         return None
-    if (
-        joined.isalpha()
-        and folded[marker.start] == "$"
-        and _INITIALS.search(passage.text, max(0, marker.start - 4), marker.start)
-    ):
+    dollar = joined.isalpha() and folded[marker.start] == "$"
+    if dollar and _INITIALS.search(passage.text, max(0, marker.start - 4), marker.start):
         return marker._replace(currency=UNKNOWN)  # "Z$" is some dollar, but not the local one
-    if (
-        joined == "-"
-        and marker.currency.wordlike
-        and passage.behind(marker.start - 1).rstrip(".")[-1:].isalpha()
-    ):
+    hyphened = joined == "-" and marker.currency.wordlike
+    if hyphened and passage.behind(marker.start - 1).rstrip(".")[-1:].isalpha():
         return None  # the opening hours "Mo-Fr 8.00"
     if joined == "/" and currencies.before(folded, marker.start - 1):
         return None  # the rate "EUR/USD 1.0850"
@@ -81,8 +72,9 @@ def _short_sign(
     passage: Passage, figure: Figure, found: re.Match[str] | None, inner: str = ""
 ) -> Marker | None:
     """A sign such as "Q" or "Kz", if the document names its currency or the text is one amount."""
-    if not found or figure.spelled or not (signs := short_signs()):
+    if not found or figure.spelled:
         return None
+    signs = short_signs()
     written = found[1] if found[1] in signs else found[1].rstrip(".")
     if not (currency := signs.get(written)):
         return None
@@ -138,14 +130,12 @@ def _may_lead(passage: Passage, marker: Marker, figure: Figure) -> bool:
     currency, written = marker.currency, passage.folded[figure.start : figure.end]
     if currency.form == "name":
         # A name comes first in "Euro 500", but not in "paid in dollars 30 days later".
-        if figure.spelled and figure.values[0] < (
-            10 if passage.text[marker.start].isupper() else 100
-        ):
+        least = 10 if passage.text[marker.start].isupper() else 100
+        if figure.spelled and figure.values[0] < least:
             return False
         year = len(written) == 4 and 1900 <= figure.values[0] < 2100
-        return not (
-            marker.inner == "(" or year or len(written) == 1 or read_unit(passage, figure.end)
-        )
+        other = marker.inner == "(" or year or len(written) == 1
+        return not (other or read_unit(passage, figure.end))
     if figure.spelled:
         return figure.values[0] >= 10 and marker.end + 1 >= figure.start
     if marker.inner and currency.form == "code" and written.isdigit():
@@ -207,10 +197,8 @@ def _is_range(passage: Passage, lower: Figure, position: int) -> bool:
     """Tell "100 €-200 €" and "100 €-200" from a count and a negative price: "2 €-5.00"."""
     if not (upper := read_number(passage, position)):
         return False
-    folded, scale = (
-        passage.folded,
-        short_scale(passage, upper) or scale_word(passage, upper, upper.end),
-    )
+    folded = passage.folded
+    scale = short_scale(passage, upper) or scale_word(passage, upper, upper.end)
     again = passage.lexicon.currencies.after(folded, scale[1] if scale else upper.end)
     if again and not NEXT_NUMERAL.match(folded, again[2]):
         return True

@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from sourcemark.normalize.amounts.figures import Figure
+from sourcemark.normalize.amounts.numerals import Figure
 from sourcemark.normalize.lexicon.currencies import Currency, home_locales
 from sourcemark.normalize.lexicon.languages import cldr
 from sourcemark.normalize.lexicon.locales import customs_of

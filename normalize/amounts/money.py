@@ -12,15 +12,14 @@ from sourcemark.normalize.amounts.currency_markers import (
     marker_after,
 )
 from sourcemark.normalize.amounts.decimal_marks import settle_mark
-from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scale_words import add_scale_words, short_scale
+from sourcemark.normalize.amounts.numerals import Figure, read_number
+from sourcemark.normalize.amounts.scale_words import add_scale_words, mark_lower_end, short_scale
 from sourcemark.normalize.amounts.signs import take_sign
 from sourcemark.normalize.amounts.unit_expressions import read_unit
 from sourcemark.normalize.dates.parts import month_after
 from sourcemark.normalize.lexicon.currencies import MINOR, UNKNOWN, Currency, native_scales
 from sourcemark.normalize.lexicon.languages import in_any_language
+from sourcemark.normalize.lexicon.number_words import cheque_cents
 from sourcemark.normalize.passage import Passage
 
 _TAX_CODE = re.compile(r"(?![oil]\b)[a-z]{1,3}(?![a-z0-9])")  # O, I and l are misread digits
@@ -159,9 +158,8 @@ def _take_scale(passage: Passage, figure: Figure, prefix: Marker | None) -> Mark
         marker, ends = prefix or suffix, suffix or not passage.at(end).isalnum()
         meant = {powers[code] for code in marker.currency.members & powers.keys()} if marker else ()
         if meant and ends and start <= figure.end + 1:  # "Rp 5 juta", "3万円"
-            short = (
-                end - start == 2 and passage.folded[start].isascii()
-            )  # Danish "md" is a month too
+            # Danish "md" is a month too.
+            short = end - start == 2 and passage.folded[start].isascii()
             figure.scale([*sorted(meant), *[0] * short], end)
             return suffix
     return marker_after(passage, figure, figure.end)
@@ -267,18 +265,14 @@ def _add_cents(passage: Passage, figure: Figure, currency: Currency) -> None:
     """Add the cents of "3 dollars and 50 cents", "25 euros con 50" or "3€50"."""
     folded, lexicon = passage.folded, passage.lexicon
     if cheque := _CHEQUE_CENTS.match(folded, figure.end):
-        figure.add(Decimal(f"0.{cheque[1] if cheque[1].isdigit() else '00'}"), cheque.end())
+        figure.add(cheque_cents(cheque), cheque.end())
         return
     with_ = lexicon.with_.skip(folded, figure.end)
     joined = max(with_, lexicon.conjunctions.skip(folded, figure.end))
     position = joined + (passage.at(joined) == " ")
     cents = read_number(passage, position) if passage.at(position).isalnum() else None
-    if (
-        cents
-        and cents.spelled
-        and cents.values[0] < 10_000
-        and folded.endswith(" cents", 0, cents.end)
-    ):
+    hundreds = cents and cents.spelled and folded.endswith(" cents", 0, cents.end)
+    if cents and hundreds and cents.values[0] < 10_000:
         figure.add((cents.values[0] / 100).scaleb(MINOR), cents.end)  # not French for hundreds here
         return
     if cents is None or not cents.is_whole or cents.values[0] >= 100:

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from sourcemark.normalize.amounts.figures import Figure
+from sourcemark.domain.values import Basis, Kind, Mention, Parsed
+from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.passage import Passage
 
 MOST_DIGITS = 30  # a longer run is an identifier, whatever stands beside it
@@ -39,6 +42,53 @@ _EXPONENT = re.compile(
 _NEXT_NUMERAL = re.compile(r"( ?[^\s\d(-]{0,3}) +[-(]?[$€£]?(\d[\d.,]*+)(?! ?%|[/:-]\d)")
 _IN_DIGITS_TOO = re.compile(r"[ \n]{0,3}\( ?(\d[\d,. /-]{0,20}?) ?\)")
 _OVER_A_HUNDRED = re.compile(r"/(\d\d)(?![\d/])")
+
+
+@dataclass(slots=True)
+class Figure:
+    """It is ambiguous while it has more than one value."""
+
+    values: tuple[Decimal, ...]
+    start: int
+    end: int
+    basis: Basis = "form"
+    note: str | None = None
+    doubt: str | None = None
+    spelled: bool = False
+    power: int = 0  # of ten, from the scale words already applied
+    either: str = ""  # its digits, if their one mark may group thousands or start decimals
+    negative: bool = False  # a sign has been taken in, and is applied last
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has one value, with no fraction."""
+        return len(self.values) == 1 and self.values[0] == self.values[0].to_integral_value()
+
+    def scale(self, powers: Sequence[int], end: int) -> None:
+        """Take in a scale word, which may mean more than one power of ten."""
+        self.values = tuple(times_ten_to(v, power) for v in self.values for power in powers)
+        self.power += powers[0]
+        self.end = end
+        if len(powers) > 1:
+            self.note = "its scale word has more than one meaning"
+
+    def add(self, part: Decimal, end: int) -> None:
+        self.values = tuple(value + part for value in self.values)
+        self.end = end
+
+    def may_also_be(self, others: Sequence[Decimal], note: str) -> None:
+        self.values = (*self.values, *others)
+        self.note = note
+
+    def signed_values(self) -> Sequence[Decimal]:
+        return [-value for value in self.values] if self.negative else self.values
+
+    def mention(self, kind: Kind, values: list[Parsed]) -> Mention:
+        distinct = values if len(values) == 1 else list(dict.fromkeys(values))
+        value, candidates = (distinct[0], ()) if len(distinct) == 1 else (None, tuple(distinct))
+        return Mention(
+            kind, self.start, self.end, value, candidates, self.basis, self.note, self.doubt
+        )
 
 
 def read_number(passage: Passage, position: int) -> Figure | None:
@@ -94,9 +144,8 @@ def _with_marks(passage: Passage, written: str, start: int, end: int) -> Figure 
             return None
         slip = _MISGROUPED.fullmatch(written)
         against = slip and passage.conventions.decimal.value not in (None, slip[1])
-        return Figure(
-            (value,), start, end, doubt="its mark may group thousands" if against else None
-        )
+        doubt = "its mark may group thousands" if against else None
+        return Figure((value,), start, end, doubt=doubt)
     conventions = passage.conventions
     decimal, basis, why = conventions.decimal
     if (no_cents := passage.folded[end : end + 2]) in (".-", ",-") and no_cents[0] not in written:
@@ -132,10 +181,8 @@ def _longer(passage: Passage, figure: Figure) -> Figure | None:
     if vulgar := _VULGAR.match(folded, figure.end):
         return Figure((whole + _vulgar(vulgar[1]),), start, vulgar.end())
     if decimals := _APOSTROPHE_DECIMALS.match(folded, figure.end):
-        named = (passage.lexicon.currencies, passage.lexicon.scales)
-        if passage.conventions.language == "es" or any(
-            p.after(folded, decimals.end()) for p in named
-        ):
+        named = passage.opens(decimals.end(), passage.lexicon.currencies, passage.lexicon.scales)
+        if named or passage.conventions.language == "es":
             return Figure((Decimal(f"{whole}.{decimals[1]}"),), start, decimals.end())
     return None
 
@@ -161,7 +208,7 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
     if not usual and (groups or (in_row and "." in written)):
         return None
     crowded = (in_row and passage.at(end + 1) != " ") or before[-2:].rstrip().isdigit()
-    multiplied = bool(following) and " " not in tail and _is_product(head, tail, following)
+    multiplied = following and " " not in tail and _is_product(head, tail, following[2])
     numbered = passage.follows_reference(start)
     if (usual or not point) and not (crowded or multiplied or numbered):
         return whole
@@ -173,9 +220,9 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
     return whole
 
 
-def _is_product(count: str, price: str, following: re.Match[str] | None) -> bool:
+def _is_product(count: str, price: str, following: str) -> bool:
     """Whether the next number is the count times the price, as on an invoice's line."""
-    digits = re.sub(r"\D", "", following[2][:MOST_DIGITS]) if following else ""
+    digits = re.sub(r"\D", "", following[:MOST_DIGITS])
     return digits == str(int(count) * int(re.sub(r"\D", "", price)))
 
 

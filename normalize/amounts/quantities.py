@@ -4,10 +4,8 @@ import re
 from decimal import Decimal
 
 from sourcemark.domain.values import Mention, Parsed, Quantity
-from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.amounts.ranges import mark_lower_end
-from sourcemark.normalize.amounts.scale_words import short_scale
+from sourcemark.normalize.amounts.numerals import Figure, read_number
+from sourcemark.normalize.amounts.scale_words import mark_lower_end, short_scale
 from sourcemark.normalize.amounts.signs import FigureKind, take_sign
 from sourcemark.normalize.amounts.unit_expressions import Unit, read_unit, simple_unit, sizes_of
 from sourcemark.normalize.candidates import times_ten_to
@@ -74,9 +72,8 @@ def _unit_after(passage: Passage, figure: Figure) -> tuple[Unit | None, tuple[in
         counted = read_unit(passage, after)
         direct = read_unit(passage, end)
         # "5 mm in" and "5 m cubed" start with their unit, but "5m tonnes" does not.
-        if counted and not (
-            direct and (counted.symbol or direct.end > scale[1] or after > scale[1])
-        ):
+        starts = direct and counted and (counted.symbol or max(direct.end, after) > scale[1])
+        if counted and not starts:
             return counted, scale[0]
     unit = read_unit(passage, end, asked=bool(_TELLING_PAIR.match(folded, end)))
     if unit is None and (figure.power or figure.values[0] < 1):  # "2 millions de tonnes"

@@ -1,10 +1,9 @@
-"""Scale words and their abbreviations: "million", "mil millones", "bn", "Mio."."""
+"""Scale words and their abbreviations ("million", "bn"), and the range that shares one."""
 
 import re
 from decimal import Decimal
 
-from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.numerals import MOST_DIGITS, read_number
+from sourcemark.normalize.amounts.numerals import MOST_DIGITS, Figure, read_number
 from sourcemark.normalize.amounts.unit_expressions import read_unit
 from sourcemark.normalize.candidates import times_ten_to
 from sourcemark.normalize.lexicon.number_words import misspelt_scales
@@ -20,6 +19,9 @@ _OR_MORE = re.compile(r"\+|-plus|-odd")
 _CLAUSE_ENDS = re.compile(r"[.,;)]?(?:\Z|[\t\n])|[.,;)] ")
 _FRENCH_OF = (" d'", " de ")
 _SHORT, _LONG = 9, 12
+END_OF_RANGE = "it is one end of a range"
+
+_DASH = re.compile(r" ?- ?")
 
 
 def add_scale_words(passage: Passage, figure: Figure, *, priced: bool) -> None:
@@ -147,9 +149,8 @@ def short_scale(passage: Passage, figure: Figure) -> ScaleWord | None:
 
 def _names_what_is_counted(passage: Passage, position: int) -> bool:
     """Whether the point of "Mio." is its own, as a currency, a unit or a small letter follows."""
-    named = (passage.lexicon.currencies, passage.lexicon.units)
-    following = passage.text[position : position + 2].strip()
-    return following.islower() or any(phrases.after(passage.folded, position) for phrases in named)
+    following, lexicon = passage.text[position : position + 2].strip(), passage.lexicon
+    return following.islower() or passage.opens(position, lexicon.currencies, lexicon.units)
 
 
 def _is_scale_letter(passage: Passage, figure: Figure, at: int) -> bool:
@@ -170,3 +171,26 @@ def _is_scale_letter(passage: Passage, figure: Figure, at: int) -> bool:
         if letter == "B" or _CAPITAL_WORD.match(passage.text, at + 1):
             figure.doubt = f"{letter!r} may not be a scale"
     return True
+
+
+def mark_lower_end(passage: Passage, figure: Figure, *, measured: bool = False) -> None:
+    """In "$10 to 20 million", the first amount is probably millions too."""
+    folded, currencies = passage.folded, passage.lexicon.currencies
+    dash = _DASH.match(folded, figure.end)
+    position = dash.end() if dash else passage.lexicon.to.skip(folded, figure.end)
+    if position == figure.end:
+        return
+    position = currencies.skip(folded, position)
+    upper = read_number(passage, position + (passage.at(position) == " "))
+    if upper is None or upper.spelled != figure.spelled:
+        return
+    if dash and dash[0] == "-":
+        figure.doubt = figure.doubt or END_OF_RANGE
+    if measured or figure.power or figure.values[0] >= 1000:
+        return
+    marker = currencies.after(folded, upper.end)
+    scale = scale_word(passage, upper, upper.end) or short_scale(passage, upper)
+    power = upper.power or (scale and scale[0][0]) or (marker and marker[0].power) or 0
+    if power > 0 and figure.values[0] < times_ten_to(upper.values[0], -upper.power):
+        figure.values = (times_ten_to(figure.values[0], power), *figure.values)
+        figure.note = "the scale at the end of the range may apply to this amount too"

@@ -4,10 +4,10 @@ import re
 from typing import Literal
 
 from sourcemark.domain.values import Mention, Money
-from sourcemark.normalize.amounts.figures import Figure
-from sourcemark.normalize.amounts.ranges import END_OF_RANGE
+from sourcemark.normalize.amounts.numerals import Figure
+from sourcemark.normalize.amounts.scale_words import END_OF_RANGE
 from sourcemark.normalize.candidates import magnitudes
-from sourcemark.normalize.lexicon.languages import in_any_language, spellings, table
+from sourcemark.normalize.lexicon.languages import spellings, table
 from sourcemark.normalize.lexicon.phrases import word_before
 from sourcemark.normalize.passage import Passage
 
@@ -47,14 +47,10 @@ def take_inner_sign(passage: Passage, figure: Figure, previous: Mention | None) 
     plain = folded[figure.start : figure.end].isdigit()
     currency = lexicon.currencies.after(folded, end)
     if mark == "-":  # but not the range "10.50-€20", nor "500-euro note"
-        if (
-            plain
-            or not currency
-            or passage.at(
-                currency[2] + (currency[1] == end and passage.at(currency[2]) == " ")
-            ).isdigit()
-            or "\n" in folded[end : currency[1]]
-        ):
+        if plain or not currency or "\n" in folded[end : currency[1]]:
+            return
+        spaced = currency[1] == end and passage.at(currency[2]) == " "
+        if passage.at(currency[2] + spaced).isdigit():
             return
     else:
         glued = passage.at(end).isalpha() and not plain and lexicon.short_scales.after(folded, end)
@@ -120,7 +116,7 @@ def _is_minus(
         return False
     if dash + 1 == figure.start:
         if after_value and previous and _may_open_range(passage, previous, figure):
-            if word_before(passage.folded, previous.start) in in_any_language("numbers", "between"):
+            if passage.follows(previous.start, "numbers", "between"):
                 figure.doubt = figure.doubt or END_OF_RANGE
                 return False
             figure.may_also_be([-value for value in figure.values], "the dash may mark a range")
@@ -144,7 +140,7 @@ def _may_open_range(passage: Passage, previous: Mention, figure: Figure) -> bool
     lower, upper = next(iter(magnitudes(previous)), None), figure.values[0]
     if lower is None or not 0 <= lower < upper:
         return False
-    announced = word_before(passage.folded, previous.start) in in_any_language("numbers", "between")
+    announced = passage.follows(previous.start, "numbers", "between")
     return announced or "." not in f"{lower}{upper}"
 
 
@@ -166,8 +162,7 @@ def _take_brackets(
         if not in_table and _restates(passage, figure, opening, previous):
             return
         goes_on = _GOES_ON.match(passage.folded, closing.end()) or _PROSE.search(before)
-        word = word_before(passage.folded, opening)
-        expected = before.endswith(": ") or word in in_any_language("numbers", "before_amount")
+        expected = before.endswith(": ") or passage.follows(opening, "numbers", "before_amount")
         if goes_on and not (in_table or expected):
             why = "brackets in a sentence may or may not mark a negative amount"
             figure.may_also_be([-value for value in figure.values], why)
@@ -223,11 +218,11 @@ def _take_trailing(passage: Passage, figure: Figure) -> None:
             figure.end, figure.negative = minus.end(), True
         elif not plain:
             figure.doubt = "the dash after it may be a minus sign"
-    elif (
-        not plain and _IN_CREDIT.match(folded, figure.end) and figure.values[0].as_tuple().exponent
-    ):
+    elif plain:
+        return
+    elif _IN_CREDIT.match(folded, figure.end) and figure.values[0].as_tuple().exponent:
         figure.may_also_be([-value for value in figure.values], "a credit may be negative")
-    elif not plain and (side := _SIDE.match(folded, figure.end)):
+    elif side := _SIDE.match(folded, figure.end):
         _take_side(passage, figure, side)
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from sourcemark.domain.values import Mention, Quantity
-from sourcemark.normalize.candidates import doubted, magnitudes, readings, scaled, with_readings
+from sourcemark.normalize.candidates import doubted, magnitudes, scaled, with_readings
 from sourcemark.normalize.context.captions import (
     StatedScale,
     Subject,
@@ -46,7 +46,7 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     if own := _own_scale(mention, around, place):
         return _read(mention, (own.power,) if own.sure else (own.power, 0), own)
     if place and place.block:
-        return _Figure(passage, mention, place, place.block, around).read()
+        return _TableFigure(passage, mention, place, place.block, around).read()
     if column := _scale_in(around.heading, mention, whole=True):
         return _read(mention, (column.power,) if column.sure else (column.power, 0), column)
     if not place or not place.loose or mention.kind == "quantity":
@@ -55,10 +55,8 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     subject, scale = _subject_after(passage, mention), place.loose[0]
     if subject == "shares" and scale.shares:
         return _read(mention, (scale.shares, 0), scale)
-    unlabelled = mention.kind == "number" and re.fullmatch(
-        r"\d\d?|\d{4}", _written(passage, mention)
-    )
-    if subject or unlabelled or (mention.kind == "number" and place.line.kind == "prose"):
+    plain = place.line.kind == "prose" or re.fullmatch(r"\d\d?|\d{4}", _written(passage, mention))
+    if subject or (mention.kind == "number" and plain):
         return mention
     return _read(mention, (*(scale.power for scale in place.loose), 0), scale)
 
@@ -67,7 +65,7 @@ def _read(mention: Mention, powers: Powers, scale: StatedScale) -> Mention:
     if set(powers) == {0}:
         unknown = not scale.sure and not scale.power  # "(M)" is a thousand or a million
         return _read(mention, (6, 3, 0), scale) if unknown else mention
-    values = [scaled(v, power) if power else v for power in powers for v in readings(mention)]
+    values = [scaled(v, power) if power else v for power in powers for v in mention.readings]
     if len(set(powers)) == 1:
         return with_readings(mention, values, f"scaled by the heading {scale.words!r}")
     why = f"the heading {scale.words!r} may or may not scale this value"
@@ -94,9 +92,8 @@ def _scale_in(name: str, mention: Mention, *, whole: bool) -> StatedScale | None
     if not found or (mention.kind == "quantity" and found.has_currency):
         return None
     shares = scale_of(fold(name), 0, len(name), [found]).shares
-    return StatedScale(
-        found.words, found.power, found.sure or shares == found.power, shares, found.has_currency
-    )
+    sure = found.sure or shares == found.power
+    return StatedScale(found.words, found.power, sure, shares, found.has_currency)
 
 
 def _own_scale(
@@ -128,12 +125,11 @@ def _subject_after(passage: Passage, mention: Mention) -> Subject | None:
         return "shares"
     named = says("per_share", words) or says("par", words.partition(" ")[0]) or "stated" in words
     before_it = says("par", before[-16:]) or says("per_share", before)
-    return (
-        "per_share" if named or (before_it and _SIGNED.search(_written(passage, mention))) else None
-    )
+    priced = before_it and _SIGNED.search(_written(passage, mention))
+    return "per_share" if named or priced else None
 
 
-class _Figure:
+class _TableFigure:
     """A figure in a table, and the evidence on whether the table's scale is meant for it."""
 
     def __init__(
@@ -148,15 +144,12 @@ class _Figure:
         self.around, line = around, place.line
         self.size: Decimal = max(map(abs, magnitudes(mention)))
         self.decimals = -min(0, int(self.size.as_tuple().exponent))
-        self.signed = bool(
-            _SIGNED.search(passage.folded, max(line.start, mention.start - 2), mention.end)
-        )
+        before = max(line.start, mention.start - 2)
+        self.signed = bool(_SIGNED.search(passage.folded, before, mention.end))
         number = bisect_left(line.cells, mention.end, key=lambda cell: cell.start) - 1
         self.number = number if number >= 0 and mention.start < line.cells[number].end else None
-        goes_on = (
-            passage.text[line.start : line.start + 40].lstrip()[:1].islower() or not line.label
-        )
-        joined = goes_on or _UNFINISHED.search(place.wrapped)
+        goes_on = passage.text[line.start : line.start + 40].lstrip()[:1].islower()
+        joined = goes_on or not line.label or _UNFINISHED.search(place.wrapped)
         self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
         self.columns: list[str] = []  # what stands over it, the nearest first
         self.astray: list[str] = []  # the cells of header rows that do not line up with it
@@ -227,9 +220,8 @@ class _Figure:
         column = subject_of(stacked) or next(filter(None, map(subject_of, self.columns[:1])), None)
         row = subject_of(self.label)
         if column and column != "amount" and not (column == "shares" and self.signed):
-            return (
-                row if column in ("shares", "count") and row in ("per_share", "shares") else column
-            )
+            counted = column in ("shares", "count")
+            return row if counted and row in ("per_share", "shares") else column
         if row:
             return None if row == "shares" and self.signed else row
         section = subject_of(self.place.section)
@@ -253,9 +245,8 @@ class _Figure:
     def _per_share(self, both: Powers) -> Powers:
         names = (self.label, self.place.section)
         minor = (_scale_in(name, self.mention, whole=True) for name in names)
-        if self.mention.kind == "money" and (
-            cents := next((s for s in minor if s and s.power < 0), None)
-        ):
+        cents = next((scale for scale in minor if scale and scale.power < 0), None)
+        if cents and self.mention.kind == "money":
             return (cents.power,)
         return both if self.size >= 1000 and self.decimals < 2 else (0,)
 
@@ -287,20 +278,15 @@ class _Figure:
             return True
         if self.signed:
             return False
-        titles = (
-            [line.label for line in block.above if line.kind != "prose"] if block.general else []
-        )
+        titles = [line.label for line in block.above if block.general and line.kind != "prose"]
         nearby |= set(map(subject_of, (self.place.section, *titles)))
         if "count" in nearby or says("maybe_count", label):
             return True
         if self.number == 0 and "note" in nearby and self.size < 100:
             return True
         rate = says("maybe_ratio", label) and self.size <= 100
-        if (
-            rate
-            or subject_of(self.place.section) == "ratio"
-            or "%" in self._above(self.place.first)
-        ):
+        of_ratios = subject_of(self.place.section) == "ratio"
+        if rate or of_ratios or "%" in self._above(self.place.first):
             return small
         if not (small and "ratio" in nearby):
             return False

@@ -2,14 +2,14 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sourcemark.normalize.context.scale_headings import ScaleHeading, names_currency
 from sourcemark.normalize.lexicon.languages import in_any_language, table
 
 Subject = Literal["amount", "shares", "per_share", "ratio", "count", "note"]
 
-_SUBJECTS: tuple[Subject, ...] = ("amount", "shares", "per_share", "ratio", "count", "note")
+_SUBJECTS: tuple[Subject, ...] = get_args(Subject)
 # "($0.40 per share)" and "1,000 shares" describe a row of money, and are not what it lists.
 _ASIDE = re.compile(
     r"(?:[$€£] ?\d[\d.,]*|\d[.,]\d+p?|\d+(?:p| cents))\)?,?(?: [a-z]+){0,2}? (?:per|je|par) [a-z ]+"
@@ -76,6 +76,5 @@ def scale_of(folded: str, start: int, end: int, headings: list[ScaleHeading]) ->
     if shares is None and excepts and says("share", rest):
         shares = 0
     money = main.has_currency or names_currency(folded[max(0, main.start - 20) : main.start])
-    return StatedScale(
-        main.words, main.power, main.sure, shares, money, tuple(filter(None, others * excepts))
-    )
+    excepted = tuple(filter(None, others)) if excepts else ()
+    return StatedScale(main.words, main.power, main.sure, shares, money, excepted)

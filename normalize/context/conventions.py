@@ -61,10 +61,8 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
     locale = None if locale is None else check_locale(locale)
     customs = customs_of(locale) if locale else None
     indexes = [index_of(page) for page in pages]
-    if customs:
-        language: str | None = language_of(indexes, needed=4) or customs.language
-    else:
-        language = language_of(indexes, needed=2)
+    language = language_of(indexes, needed=4 if customs else 2)
+    language = language or (customs.language if customs else None)
     figures = FigureEvidence()
     written: set[Currency] = set()
     for page in indexes:

@@ -160,10 +160,9 @@ def currencies_named(
     for sign in _SIGN.finditer(folded):
         start, end = sign.span()
         around = folded[max(0, start - 2) : end + 2]
-        plain = around == around.upper()  # with no letters, as "US$" and "$ CA" have
-        if plain and sign[0] in seen:
-            continue
-        if plain:
+        if around == around.upper():  # with no letters, as "US$" and "$ CA" have
+            if sign[0] in seen:
+                continue
             seen.add(sign[0])
         if currency := _named_at(page, phrases, start, end, local):
             yield currency
@@ -182,11 +181,10 @@ def _named_at(
     beside_number = before[-1:].isdigit() or after[:1].isdigit()
     written = page.text[start:end]
     if currency.wordlike:
-        priced = _PRICE_BEFORE.search(folded, max(0, start - 6), start) or _PRICE_AFTER.match(
-            folded, end
-        )
+        price = _PRICE_BEFORE.search(folded, max(0, start - 6), start)
         shouted = page.text[max(0, start - 40) : end + 40].isupper()
-        coded = currency.form == "code" and bool(priced) and not shouted
+        priced = bool(price or _PRICE_AFTER.match(folded, end))
+        coded = currency.form == "code" and priced and not shouted
         meant = coded or (beside_number and local in currency.members)
     elif currency.form == "code":
         meant = currency.any_case or (beside_number and written[-3:].isupper())

@@ -133,9 +133,7 @@ def over(header: PageLine, row: PageLine, number: int) -> RowCell | None:
     if header.width == row.width > 1:
         return next((cell for cell in cells if cell.column == figure.column), None)
     if len(cells) + 1 == len(row.cells) and header.label:  # it has no cell over the labels
-        return (
-            cells[number - 1] if number else RowCell(header.start, cells[0].start, header.label, 0)
-        )
+        return (RowCell(header.start, cells[0].start, header.label, 0), *cells)[number]
     if len(cells) == len(row.cells) + 1 and says("note", cells[0].words):
         return cells[number + 1]
     raise LookupError

@@ -114,13 +114,8 @@ def _heading() -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9²³]|[.,]\d)")
 
 
-@lru_cache(maxsize=8)
-def scale_headings(page: Index) -> list[ScaleHeading]:
-    """The scale headings on a page, in order."""
-    return _find(page)
-
-
 def _find(page: Index) -> list[ScaleHeading]:
+    """The scale headings on a page, in order."""
     folded, found, done = page.folded, [], 0
     zeros = [cue.start() for cue in _ZEROS.finditer(folded)]
     for cue in sorted(page.offsets_of_any(page.words & _cues()) + zeros):
@@ -133,6 +128,9 @@ def _find(page: Index) -> list[ScaleHeading]:
             if not _states_amount(page, heading) and not _is_other_letter(page, heading):
                 found.append(_described(page, heading))
     return found
+
+
+scale_headings = lru_cache(maxsize=8)(_find)
 
 
 def _may_head(folded: str, cue: int) -> bool:
@@ -204,14 +202,9 @@ def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
     has_currency = names_currency(heading[0] + rest[:30])
     in_name = heading.start("before") == start and _IN_A_NAME.match(page.text, start)
     of_something = not has_currency and _OF_SOMETHING.match(rest)
-    return ScaleHeading(
-        start,
-        end,
-        scale.count("0") or sum(_powers().get(word, 0) for word in scale.split()),
-        page.text[start:end],
-        sure=heading.lastgroup != "rounded" and not (in_name or of_something),
-        has_currency=has_currency,
-    )
+    power = scale.count("0") or sum(_powers().get(word, 0) for word in scale.split())
+    sure = heading.lastgroup != "rounded" and not (in_name or of_something)
+    return ScaleHeading(start, end, power, page.text[start:end], sure, has_currency)
 
 
 @lru_cache(maxsize=1024)

@@ -171,9 +171,8 @@ class _Walk:
             return False
         block = self.last.block if self.last and self.turned is None else None
         above = [entry.line for entry in self.gap[-1:]] or (block.above if block else [])
-        years = set(
-            re.findall(r"(?:19|20)\d\d", " ".join(c.words for ln in above for c in ln.cells))
-        )
+        cells = " ".join(cell.words for each in above for cell in each.cells)
+        years = set(re.findall(r"(?:19|20)\d\d", cells))
         return bool(years) and not years & words
 
     def _heading(
@@ -199,18 +198,18 @@ class _Walk:
     def _under_table(self) -> None:
         """Give a table the scale in a legend or a footnote under it."""
         block = self.last.block if self.last else None
-        for at, scale in self.stated[:3] if block and self.turned is None else ():
+        if not block or self.turned is not None:
+            return
+        for at, scale in self.stated[:3]:
             line = self.gap[at].line
-            if not block or at > 6:
+            if at > 6:
                 return
             legend = says("legend", line.label.removeprefix(line.mark).strip())
             if line.mark:
                 block.footnotes[line.mark] = scale
             if block.sure and not block.general:
-                if line.mark or legend:  # it heads nothing that follows
-                    self.stated = [
-                        entry for entry in self.stated if entry[0] != at or not line.mark
-                    ]
+                if line.mark:  # it heads nothing that follows
+                    self.stated = [entry for entry in self.stated if entry[0] != at]
                 continue
             marked = line.mark and any(line.mark in above.label for above in block.above)
             block.sure = bool(marked or (legend and at < 3 and not line.label.endswith(":")))
@@ -257,9 +256,8 @@ class _Walk:
         for entry in reversed(self.gap[floor:]):
             if entry.line.kind in ("header", "prose"):
                 break
-            found += [entry.line] * (
-                entry.line.kind == "caption" and not self._is_margin(entry.line)
-            )
+            if entry.line.kind == "caption" and not self._is_margin(entry.line):
+                found.append(entry.line)
         return found[::-1]
 
     def _is_margin(self, line: PageLine) -> bool:
@@ -331,9 +329,8 @@ class _Walk:
 
 def _is_stray(line: PageLine) -> bool:
     """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
-    return any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells) and bool(
-        line.label
-    )
+    figures = any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells)
+    return figures and bool(line.label)
 
 
 def _clause_end(folded: str, line: PageLine) -> int:

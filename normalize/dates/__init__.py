@@ -4,12 +4,16 @@ import re
 from dataclasses import replace
 
 from sourcemark.domain.values import Date, Mention
-from sourcemark.normalize.candidates import readings, with_readings
-from sourcemark.normalize.dates.fiscal import read_fiscal, read_split
+from sourcemark.normalize.candidates import iso_dates, with_readings
 from sourcemark.normalize.dates.named import read_named
 from sourcemark.normalize.dates.numeric import read_numeric, read_partial
 from sourcemark.normalize.dates.parts import NotADate
-from sourcemark.normalize.dates.periods import read_named_period, read_short_period
+from sourcemark.normalize.dates.periods import (
+    read_fiscal,
+    read_named_period,
+    read_short_period,
+    read_split,
+)
 from sourcemark.normalize.dates.times import in_region, read_time
 from sourcemark.normalize.passage import Passage
 
@@ -48,7 +52,7 @@ def _in_words(passage: Passage, position: int) -> Mention | NotADate | None:
 
 def with_time(passage: Passage, mention: Mention, time: str, end: int) -> Mention:
     """A day with its time. A month or a quarter is left as it is."""
-    days = [day.iso for day in readings(mention) if isinstance(day, Date)]
+    days = iso_dates(mention)
     if len(days[0]) != len("2026-03-12"):
         return mention
     moments = [in_region(passage, day + time, end) for day in days]

@@ -123,11 +123,9 @@ def _is_yearless(passage: Passage, position: int, after: int, day: DatePart) -> 
         return False
     if passage.text[position].islower() or re.match(r"[.,:]\d| \d{3}| ?%", folded[day.end :][:4]):
         return False
-    named = (lexicon.currencies, lexicon.units, lexicon.scales)
+    counts = passage.opens(day.end, lexicon.currencies, lexicon.units, lexicon.scales)
     dashed = folded[day.end : day.end + 2].strip().startswith("-")
-    return dashed or not (
-        month_after(passage, day.end) or any(p.after(folded, day.end) for p in named)
-    )
+    return dashed or not (counts or month_after(passage, day.end))
 
 
 def _month_and_year(

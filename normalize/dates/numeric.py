@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from sourcemark.domain.values import Date, Mention
-from sourcemark.normalize.candidates import doubted, readings, with_readings
+from sourcemark.normalize.candidates import doubted, iso_dates, with_readings
 from sourcemark.normalize.dates.parts import (
     CONTINUES,
     YEARS,
@@ -39,6 +39,7 @@ _REST_OF_YEAR = re.compile(r" (\d\d)(?![\w:%]|[.,/-]\d)")
 _SPACED_MONTH = re.compile(r"(?<!\d )(0[1-9]|1[0-2]) ((?:19|20)\d\d)(?!\w|[ .,/-]\d)")
 _WORDS = re.compile("[a-z]+")
 _DOTTED_LANGUAGES = ("de", "nl", "fr", "it")
+_ByOrder = dict[str | None, str | None]  # the day that each order of the numbers gives, if any
 
 
 def read_numeric(passage: Passage, position: int) -> Mention | NotADate | None:
@@ -57,9 +58,7 @@ def read_numeric(passage: Passage, position: int) -> Mention | NotADate | None:
         return Mention("date", start, end, Date(iso)) if iso else NotADate(end)
     short = len(third) < 4
     last = in_century(int(third)) if short else int(third)
-    days: dict[str | None, str | None] = {}
-    if len(third) > 1:
-        days = {"DMY": iso_day(last, month, int(first)), "MDY": iso_day(last, int(first), month)}
+    days = _either_order(int(first), month, last) if len(third) > 1 else {}
     customs = passage.conventions.customs
     if short and len(first) == 2 and customs and customs.order == "YMD":
         days["YMD"] = iso_day(in_century(int(first)), month, int(third))
@@ -75,15 +74,17 @@ def read_numeric(passage: Passage, position: int) -> Mention | NotADate | None:
     why = "a space may have broken its year"
     if not passage.ends_cell(rest.end()):
         return doubted(mention, why)
-    split = [day for day in readings(mention) if isinstance(day, Date)]
-    joined = (iso_day(int(third + rest[1]), int(day.iso[5:7]), int(day.iso[8:])) for day in split)
-    both = [*split, *map(Date, filter(None, joined))]
+    split = iso_dates(mention)
+    joined = (iso_day(int(third + rest[1]), int(day[5:7]), int(day[8:])) for day in split)
+    both = map(Date, (*split, *filter(None, joined)))
     return with_readings(replace(mention, end=rest.end()), both, why)
 
 
-def _in_order(
-    passage: Passage, found: re.Match[str], days: dict[str | None, str | None], doubt: str | None
-) -> Mention:
+def _either_order(first: int, second: int, year: int) -> _ByOrder:
+    return {"DMY": iso_day(year, second, first), "MDY": iso_day(year, first, second)}
+
+
+def _in_order(passage: Passage, found: re.Match[str], days: _ByOrder, doubt: str | None) -> Mention:
     """The day that the document's order picks among those that the numbers may be."""
     start, end = found.span()
     conventions = passage.conventions
@@ -148,9 +149,7 @@ def _is_likely(passage: Passage, found: re.Match[str]) -> bool:
         if is_counted(passage, end):
             return False
         padded = len(first + second + third) == len("14052031")
-        likely = (padded and (mark == " " or second[0] == "0")) or (
-            mark == " " and before[:1].isalpha()
-        )
+        likely = (padded or before[:1].isalpha()) if mark == " " else padded and second[0] == "0"
         return full_year and likely and word not in passage.lexicon.documents
     if full_year:
         return True
@@ -204,10 +203,7 @@ def read_partial(passage: Passage, position: int) -> Mention | None:
 
 def _year_last(passage: Passage, found: re.Match[str]) -> Mention | None:
     first, second, year = map(int, found.groups())
-    days: dict[str | None, str | None] = {
-        "DMY": iso_day(year, second, first),
-        "MDY": iso_day(year, first, second),
-    }
+    days = _either_order(first, second, year)
     doubt = "these digits may be a reference and not a date"
     return _in_order(passage, found, days, doubt) if any(days.values()) else None
 
@@ -224,7 +220,6 @@ def _year_and_month(passage: Passage, found: re.Match[str]) -> Mention | None:
         decimal = "." in found[2] and not (len(found[1]) == 2 and found[1][0] == "0")
         if decimal or doubt or passage.follows_document(start):
             return None
-        named = (passage.lexicon.currencies, passage.lexicon.units)
-        if any(phrases.after(passage.folded, end) for phrases in named):
+        if passage.opens(end, passage.lexicon.currencies, passage.lexicon.units):
             return None
     return Mention("date", start, end, Date(f"{year}-{int(month):02}"), doubt=doubt)

@@ -85,10 +85,8 @@ def days_at(passage: Passage, position: int) -> list[DatePart]:
         for whole in words.wholes(words.pieces(passage.folded, position)):
             if 1 <= whole.value <= 31 and whole.end > 0:
                 again = _RESTATED_DAY.match(passage.folded, whole.end)
-                agrees = again and int(again[1]) == whole.value
-                days.add(
-                    DatePart(whole.value, again.end() if again and agrees else whole.end, True)
-                )
+                end = again.end() if again and int(again[1]) == whole.value else whole.end
+                days.add(DatePart(whole.value, end, True))
     return sorted(days, key=lambda day: -day.end)
 
 
@@ -165,7 +163,7 @@ def _is_short_year(passage: Passage, position: int, start: int, end: int) -> boo
         return False
     if folded[start] == "'":
         return True
-    if lexicon.units.after(folded, end) or lexicon.scales.after(folded, end):
+    if passage.opens(end, lexicon.units, lexicon.scales):
         return False
     month = month_after(passage, end)
     if month and "\n" not in folded[end : month[1]]:

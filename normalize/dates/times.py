@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from sourcemark.normalize.lexicon.languages import table
 from sourcemark.normalize.passage import Passage
 
 _GAP = re.compile(r"[t:](?=\d)|(?: {1,3}\([a-z]{3}\))?(?:,? {1,4}+(?:- )?|[,_])")
@@ -24,26 +25,6 @@ _REGION = re.compile(
     r" ?\[?((?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)(?:/[A-Za-z_]{2,30}){1,2})\]?"
 )
 _COMMENT = re.compile(r" ?\([a-z ]{1,40}\)")  # a mail's "+0100 (CET)"
-
-# Minutes east of Greenwich. The American zones are as mail headers define them.
-_ZONES = {
-    **dict.fromkeys(["z", "ut", "utc", "gmt", "wet"], 0),
-    **dict.fromkeys(["cet", "mez", "west", "bst"], 60),
-    **dict.fromkeys(["cest", "mesz", "eet"], 120),
-    **{"eest": 180, "sgt": 480, "hkt": 480, "myt": 480, "jst": 540, "aest": 600, "aedt": 660},
-    **{"brt": -180, "edt": -240, "est": -300, "cdt": -300, "cst": -360, "mdt": -360},
-    **{"mst": -420, "pdt": -420, "pst": -480},
-}
-# What the same letters mean in other countries.
-_LOCAL_ZONES = {
-    ("cst", "CN"): 480,
-    ("cst", "TW"): 480,
-    ("pst", "PH"): 480,
-    ("est", "AU"): 600,
-    ("bst", "BD"): 360,
-    ("ist", "IN"): 330,
-    ("ist", "IE"): 60,
-}
 
 
 def read_time(passage: Passage, position: int) -> tuple[str, int] | None:
@@ -91,9 +72,8 @@ def _zone(passage: Passage, position: int, *, sure: bool) -> tuple[str, int]:
     if not name or not passage.text[position : name.end()].isupper():
         return "", position
     customs, letters = passage.conventions.customs, name[1] or name[2]
-    minutes = _LOCAL_ZONES.get(
-        (letters, (customs and customs.territory) or ""), _ZONES.get(letters)
-    )
+    zones = table("time_zones")
+    minutes = zones.get(f"{letters}_{customs and customs.territory}", zones.get(letters))
     if minutes is None:
         return "", position
     hours, rest = divmod(abs(minutes), 60)

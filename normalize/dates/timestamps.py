@@ -1,7 +1,7 @@
 """Dates that computers write as one number, and the keys that say that they are dates."""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
@@ -98,5 +98,5 @@ def from_serial(written: str) -> str | None:
         return None
     day = _SERIAL_EPOCH + timedelta(days=int(serial[1]))
     seconds = min(round(Decimal(f"0.{serial[2] or 0}") * 86_400), 86_399)
-    time = f"T{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-    return day.isoformat() + (time if seconds else "")
+    moment = datetime.combine(day, time()) + timedelta(seconds=seconds)
+    return (moment if seconds else day).isoformat()

@@ -97,10 +97,8 @@ def wordlike() -> frozenset[str]:
 @cache
 def _meaning(key: str, form: CurrencyForm, is_wordlike: bool = False) -> Currency:
     if family := table("currencies")["families"].get(key):
-        members = family["members"].split()
-        return Currency(
-            frozenset(members), form, family.get("usual"), is_wordlike, chief=members[0]
-        )
+        members, usual = family["members"].split(), family.get("usual")
+        return Currency(frozenset(members), form, usual, is_wordlike, chief=members[0])
     return Currency(frozenset([key]), form, key, is_wordlike)
 
 
@@ -163,11 +161,8 @@ def native_scales() -> Phrases[dict[str, int]]:
 @cache
 def short_signs() -> dict[str, Currency]:
     """The signs, such as "Q" and "Kz", that are far more often initials. Their case matters."""
-    signs = _in_any_locale("signs", "sign").items()
-    misread = table("currencies")["misread"].split()
-    return {
-        s: meaning for s, meaning in signs if _SHORT_SIGN.fullmatch(fold(s)) and s not in misread
-    }
+    signs, misread = _in_any_locale("signs", "sign"), table("currencies")["misread"].split()
+    return {s: signs[s] for s in signs if _SHORT_SIGN.fullmatch(fold(s)) and s not in misread}
 
 
 def _with_scales(plain: dict[str, Currency]) -> Iterator[tuple[str, Currency]]:

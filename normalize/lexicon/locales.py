@@ -40,9 +40,8 @@ def check_locale(name: str) -> str:
             return str(locale)
     except (ValueError, UnknownLocaleError):
         pass
-    raise ConfigError(
-        f"unknown locale {name!r}; give a language and a country, such as en_GB or fr_FR"
-    )
+    advice = "give a language and a country, such as en_GB or fr_FR"
+    raise ConfigError(f"unknown locale {name!r}; {advice}")
 
 
 @lru_cache(maxsize=256)

@@ -207,7 +207,7 @@ class NumberWords:
             return None
         value, end = Decimal(whole.value), whole.end
         if cents := _CHEQUE_CENTS.match(folded, end):
-            return value + _cents(cents), cents.end()
+            return value + cheque_cents(cents), cents.end()
         if part := self.added_fraction(folded, end):
             last = pieces[whole.pieces - 1]
             of_scale = last.role == "scale" and "/" not in folded[end : part[1]]
@@ -275,7 +275,7 @@ class NumberWords:
         if word not in self._and and word != "con":
             return None
         if cents := _CHEQUE_CENTS.match(folded, after):
-            return _cents(cents), cents.end()
+            return cheque_cents(cents), cents.end()
         if (part := _DIGIT_FRACTION.match(folded, after)) and part[1] < part[2]:
             return Decimal(part[1]) / Decimal(part[2]), part.end()
         return self._fraction(folded, after, added=True)
@@ -284,9 +284,8 @@ class NumberWords:
         self, folded: str, position: int, *, added: bool = False
     ) -> tuple[Decimal, int] | None:
         word, end = next_word(folded, position)
-        role, numerator = (
-            ("small", 1) if word in self._articles else self._pieces.get(word, ("", 0))
-        )
+        article = word in self._articles
+        role, numerator = ("small", 1) if article else self._pieces.get(word, ("", 0))
         if role == "small":
             word, end = next_word(folded, end)
         elif self._fractions.get(word) == 2 or added or _QUARTER_OF.match(folded, end):
@@ -301,7 +300,7 @@ class NumberWords:
         return value, end
 
 
-def _cents(cheque: re.Match[str]) -> Decimal:
+def cheque_cents(cheque: re.Match[str]) -> Decimal:
     return Decimal(f"0.{cheque[1] if cheque[1].isdigit() else '00'}")
 
 

@@ -121,18 +121,11 @@ class Lexicon:
     def followers(self) -> frozenset[str | None]:
         """The words that can bear on a number which they follow."""
         phrases: list[Phrases[Any]] = [self.scales, self.short_scales, self.currencies, self.units]
-        phrases += [
-            self.degree,
-            self.power_before,
-            self.to,
-            self.of,
-            self.conjunctions,
-            self.nations,
-        ]
+        phrases += [self.degree, self.power_before, self.nations, native_scales()]
+        phrases += [self.to, self.of, self.conjunctions]
         symbols = [fold(symbol).rstrip("23²³") for symbol in unit_symbols()]
         sides = spellings("|".join(table("currencies")["sides"].values()))
         known = [*symbols, *sides, *misspelt_scales(), *_short_signs()]
-        phrases.append(native_scales())
         return frozenset(known).union(*(found.first_words for found in phrases))
 
     @cached_property
@@ -178,9 +171,7 @@ class Lexicon:
 
     @cached_property
     def _compounds(self) -> re.Pattern[bytes] | None:
-        stems = sorted(
-            {w for numbers in self.numbers if numbers.compounds for w in numbers.openers}
-        )
+        stems = sorted({word for each in self.numbers if each.compounds for word in each.openers})
         return re.compile(f" ((?:{'|'.join(stems)})[a-z]+)".encode()) if stems else None
 
     def is_compound(self, word: str) -> bool:

@@ -66,14 +66,10 @@ def answered(search: Search, picked: Chosen, model: LearnedModel, name: str) -> 
             ours.tables[field.name] = rows
         else:
             ours.pointers[field.name] = [one for row in rows for one in row[field.name]]
-    theirs = replace(
-        ruled,
-        pointers={field: each for field, each in ruled.pointers.items() if field not in picked},
-        tables={field: each for field, each in ruled.tables.items() if field not in picked},
-    )
+    theirs = ruled.only((ruled.pointers.keys() | ruled.tables.keys()) - picked.keys())
     findings = []
     for finding in prove(search.content, search.spec, [ours, theirs]):
-        if finding.answered_by == name and finding.field.partition(".")[0] not in picked:
+        if finding.answered_by == name and finding.whole not in picked:
             finding = replace(finding, answered_by=ruled.answered_by)  # that it is not stated
         if finding.answered_by == name and (pick := pick_of(finding, picked)):
             finding = replace(finding, probability=model.probability(finding.field, pick))
@@ -83,7 +79,7 @@ def answered(search: Search, picked: Chosen, model: LearnedModel, name: str) -> 
 
 def pick_of(finding: Finding, picked: Chosen) -> Pick | None:
     """The pick that a finding came of."""
-    rows, cited = picked.get(finding.field.partition(".")[0], []), finding.citation
+    rows, cited = picked.get(finding.whole, []), finding.citation
     if finding.row is None:
         return rows[0].get(finding.field) if rows else None
     # The proof drops a list's repeats, so a finding's row is its pick's or an earlier one.

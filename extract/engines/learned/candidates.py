@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 from sourcemark.domain.documents import SUMMARY_PAGE
 from sourcemark.domain.findings import Finding, Pointer
 from sourcemark.domain.spec import KIND, Field, Spec
-from sourcemark.domain.values import Date, Kind, Mention, Quantity, Value, canonical, measured
+from sourcemark.domain.values import Date, Mention, Quantity, Value, canonical, measured
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines import Task
 from sourcemark.extract.engines.learned.features import (
@@ -27,7 +27,6 @@ from sourcemark.extract.layout import REACH, Span
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.prove import prove
-from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.typography import evened
 from sourcemark.normalize.units import convert
 
@@ -192,11 +191,8 @@ class Search:
         if leaf.range and (ranges := view.ranges[span]):
             span, read = ranges[0].span, ranges[0].side(leaf.range)
         elif mention.kind != leaf.type:
-            others = content.mentions(view.page.number)
-            read = read_as(
-                cast(Kind, leaf.type), view.page.text, *span, content.conventions, others
-            )
-        if read and (values := [read.value] if read.value else read.candidates):
+            read = content.read_at(leaf.type, view.page.number, *span)
+        if read and (values := read.readings):
             if isinstance(read.value, Date) and "T" in read.value.iso:  # the day is what is meant
                 day = re.match(r"(.*?)[T,\s]+(?:\D{1,3} )?\d\d?[:h]\d\d", view.of(Span(*span)))
                 span = (span[0], span[0] + day.end(1)) if day else span

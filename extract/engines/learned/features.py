@@ -50,7 +50,7 @@ class FeaturedPage(Layout):
     """A page, and the features of the places on it."""
 
     def __init__(self, content: Content, index: int, previous: "FeaturedPage | None") -> None:
-        super().__init__(content, content.pages[index], 0, frozenset())
+        super().__init__(content, content.pages[index])
         self._previous = previous
         self._where = f"page: {size(index + 1)}", f"last page: {index + 1 == len(content.pages)}"
         self._across: dict[Span, tuple[float, float]] = {}
@@ -103,7 +103,7 @@ class FeaturedPage(Layout):
     def opening(self, at: int) -> tuple[Captions, FeatureGroup, FeatureGroup]:
         """For a value that starts here: its captions, and its cell's and start's features."""
         if at not in self._opening:
-            cell, line = self.cell(at), self.line(self.row(at))
+            cell, line = self.cell(at), self.line_at(at)
             above, heading, around = self._cell(cell)
             lead = self.text[max(line.start, at - REACH // 2) : at]
             caption = _CAPTION.search(lead)

@@ -87,9 +87,8 @@ class DocumentWalk:
         parts = [each for part in parts for each in self._with_pictures(part, model)]
         progress = self._within_cap(parts, model, fallback)
         failures = (failure for failure, _ in progress.failures)
-        if progress.needs or not any(
-            f in (CUT, _CAPPED, _NO_ROOM) or too_long(f) for f in failures
-        ):
+        oversize = any(f in (CUT, _CAPPED, _NO_ROOM) or too_long(f) for f in failures)
+        if progress.needs or not oversize:
             return progress
         usual, most = (self.envelope(model, roomy).max_tokens for roomy in (False, True))
         if usual == reply_room(self.spec, self.effort or default_effort(model)):
@@ -178,14 +177,9 @@ class DocumentWalk:
         outcome, failure = chain.steps[-1]
         assert isinstance(failure, Failure)
         if _oversize(outcome) and self.max_attempts > 1 and halvings < MAX_HALVINGS:
-            halves = [
-                self._ask(
-                    half, model, repair=True, roomy=chain.roomy, halvings=halvings + 1, after=after
-                )
-                for half in halve(self.content, part) or ()
-            ]
-            if halves:
-                return PartProgress.of_all(halves)
+            again = partial(self._ask, repair=True, roomy=chain.roomy, halvings=halvings + 1)
+            if halves := halve(self.content, part):
+                return PartProgress.of_all([again(half, model, after=after) for half in halves])
         return PartProgress(failures=[(failure, after)])
 
     def _subject(self, part: Part, shared: Envelope, complaints: Sequence[str]) -> str:
@@ -216,19 +210,14 @@ class DocumentWalk:
 
     def _failure_of(self, asked: Request, known: Mapping[str, Outcome]) -> str | None:
         """Another request's rejection may have been of its wording, and trying costs nothing."""
-        return next(
-            (
-                key
-                for key, each in known.items()
-                if isinstance(failure := each.result, Failure)
-                and (
-                    key == asked.key
-                    or failure.retryable  # this run has used up its tries
-                    or (too_long(failure) and not self._retest_length)
-                )
-            ),
-            None,
-        )
+        for key, each in known.items():
+            if isinstance(failure := each.result, Failure) and (
+                key == asked.key
+                or failure.retryable  # this run has used up its tries
+                or (too_long(failure) and not self._retest_length)
+            ):
+                return key
+        return None
 
     def _read(
         self, model: str, reply: Reply, custom_id: str | None
@@ -263,7 +252,7 @@ class DocumentWalk:
         lists = {each.name for each in self.spec.fields if each.many or each.columns}
         taken = {
             name
-            for name in {each.field.partition(".")[0] for each in first.unverified}
+            for name in {each.whole for each in first.unverified}
             if name not in lists or _length(second, name) >= _length(first, name)
         }
         kept = {name.partition(".")[0] for name in self.spec.leaves} - taken

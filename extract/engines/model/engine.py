@@ -66,13 +66,12 @@ class ModelEngine:
         progress = walk.ask(parts, self.model, self.fallback_model)
         if progress.needs:
             return Waiting(progress.needs + walk.unaffordable)
+        whole = not (progress.failures or task.fields) and spec is task.spec
         return Answered(
             progress.answers,
             progress.failures,
             walk.attempts,
-            findings=None
-            if progress.failures or task.fields or spec is not task.spec
-            else walk.prove(progress.answers),
+            findings=walk.prove(progress.answers) if whole else None,
             doubted=[each.custom_id for each in progress.unverified],
             unaffordable=walk.unaffordable,
         )

@@ -1,8 +1,7 @@
 """What a model is shown: one system prompt for a run, and a message for each part."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from sourcemark.data import built_in_prompt
 from sourcemark.domain.messages.subjects import METADATA
@@ -104,30 +103,21 @@ def _described(field: Field, tag: str = "field") -> str:
         also = f" (also written: {', '.join(choice.spellings)})" if choice.spellings else ""
         lines.append(escape(f"- {choice.name}{also}"))
     many = ' many="true"' if field.many else ""
-    return "\n".join(
-        [f'<{tag} name="{field.name}" type="{field.type}"{many}>', *lines, f"</{tag}>"]
-    )
+    opening = f'<{tag} name="{field.name}" type="{field.type}"{many}>'
+    return "\n".join([opening, *lines, f"</{tag}>"])
 
 
 def _readings(content: Content, part: Part) -> list[str]:
     lines: dict[str, None] = {}
-    for written, mention in _mentions(content, part):
-        if _needs_reading(written, mention):
-            values = [mention.value] if mention.value else mention.candidates
-            read = " or ".join(map(canonical, values))
-            lines[escape(f"{' '.join(written.split())} = {read}")] = None
-            if len(lines) == MAX_READINGS:
-                break
-    return list(lines)
-
-
-def _mentions(content: Content, part: Part) -> Iterator[tuple[str, Mention]]:
     for number, start, end in part:
-        text, mentions = content.page(number).text, content.mentions(number)
-        first, last = (bisect_left(mentions, at, key=lambda m: m.start) for at in (start, end))
-        for mention in mentions[first:last]:
-            if mention.kind != "number" and mention.end <= end:
-                yield text[mention.start : mention.end], mention
+        for mention in content.mentions_in(number, start, end):
+            written = content.page(number).text[mention.start : mention.end]
+            if mention.kind != "number" and mention.end <= end and _needs_reading(written, mention):
+                read = " or ".join(map(canonical, mention.readings))
+                lines[escape(f"{' '.join(written.split())} = {read}")] = None
+                if len(lines) == MAX_READINGS:
+                    return list(lines)
+    return list(lines)
 
 
 def _needs_reading(written: str, mention: Mention) -> bool:

@@ -34,9 +34,7 @@ def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | Non
     silent = set(map(named, reply["not_stated"]))
     pointers: dict[str, list[Pointer]] = {f.name: [] for f in spec.fields if not f.columns}
     pointers |= {KIND: []} if spec.sorts else {}
-    tables: dict[str, dict[int, Row]] = {
-        f.name: defaultdict(dict) for f in spec.fields if f.columns
-    }
+    tables = {f.name: defaultdict[int, Row](dict) for f in spec.fields if f.columns}
     answered, unplaced = set(), set()
     for entry in reply["answers"]:
         name, row, pointer = _entry(entry)
@@ -108,9 +106,8 @@ def _are_texts(given: object) -> bool:
 def _entry(entry: Any) -> tuple[str, int, Pointer]:
     if not isinstance(entry, dict) or not entry.keys() >= {"field", "page", "quote", "value"}:
         raise OffSchema("an answer is not an object of field, row, page, quote and value")
-    name, row, page, quote, value = (
-        entry.get(key, 0) for key in ("field", "row", "page", "quote", "value")
-    )
+    name, page, quote, value = (entry[key] for key in ("field", "page", "quote", "value"))
+    row = entry.get("row", 0)
     quote = [quote] if isinstance(quote, str) else quote
     value = json.dumps(value) if isinstance(value, bool) else value
     if {type(row), type(page)} != {int} or not _are_texts(quote) or not _are_texts([name, value]):

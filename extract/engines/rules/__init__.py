@@ -11,8 +11,6 @@ from sourcemark.extract.kinds.titles import shown_kind
 # Raise it whenever this package or the label tables can change an answer.
 VERSION = "6"
 
-__all__ = ["VERSION", "RulesEngine", "point"]
-
 
 @dataclass(frozen=True)
 class RulesEngine:

@@ -43,15 +43,17 @@ class Candidate:
     @property
     def is_whole_text(self) -> bool:
         """Whether the proof would take its words as a text: not `12` out of `Invoice-12`."""
-        text = self.layout.page.text
-        return any(map(str.isalnum, self.layout.of(self.value))) and not cuts_token(
-            text, self.value
-        )
+        lettered = any(map(str.isalnum, self.layout.of(self.value)))
+        return lettered and not cuts_token(self.layout.page.text, self.value)
 
     @property
     def size(self) -> Decimal:
         """Its amount without the sign, or zero if it has none."""
         return abs(self.amount or Decimal())
+
+    def weaken(self, points: float, doubt: str) -> None:
+        self.score += points
+        self.doubt = doubt
 
     def pointer(self) -> Pointer:
         page = self.layout.page

@@ -20,6 +20,7 @@ _TERM_CLOSES = re.compile(r" ?\"? ?\)")
 _SECOND_CAPTION = re.compile(r" / [A-Z][^\d\t:]*")
 _LEAD_CHARACTERS = 48
 _NOT_NOUNS = ("ed", "able", "ly", "ing")
+_CaptionWord = Hit[PhraseRole | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +54,14 @@ class Caption:
             return "the words beside it only suggest this field"
         return "its label has other words in it" if self.strays else None
 
-    def candidate(self, layout: Layout, start: int, value: Span) -> Candidate:
-        """These words as its value, quoted from `start`."""
-        quote, key = Span(start, value.end), key_of(layout.of(value))
-        return Candidate(layout, quote, value, key, self.score, self.role, self.doubt)
+    def candidate(
+        self, layout: Layout, start: int, value: Span, judged: str | None = None
+    ) -> Candidate:
+        """These words as its value, or as the ground for a choice, quoted from `start`."""
+        quote, key = Span(start, value.end), judged or layout.key(value)
+        return Candidate(
+            layout, quote, value, key, self.score, self.role, self.doubt, judged=judged
+        )
 
 
 def lead(layout: Layout, label: Span) -> int:
@@ -102,9 +107,8 @@ def weigh(target: Target, layout: Layout, start: int, label: Span, end: int) -> 
     free = label.start if not path and layout.is_prose(label.start) else start
     if path:
         free = max(start, layout.text.rfind(".", start, here[0].start))
-        if (
-            free > start and here[0].meaning is PhraseRole.LABEL
-        ):  # the root says what the document is
+        # The root says what the document is.
+        if free > start and here[0].meaning is PhraseRole.LABEL:
             words = [word for word in words if word.start > layout.text.find(".", start)]
 
     before = after = 0
@@ -132,7 +136,7 @@ def weigh(target: Target, layout: Layout, start: int, label: Span, end: int) -> 
     return Caption(start, role, before, after, including, scanned, compound)
 
 
-def _read(target: Target, layout: Layout, start: int, end: int) -> list[Hit[PhraseRole | None]]:
+def _read(target: Target, layout: Layout, start: int, end: int) -> list[_CaptionWord]:
     """The caption's words. In "total (VAT incl.)", "total VAT" is not the rival that it seems."""
     words = target.roles.read(layout.text, start, end)
     for word, following in pairwise(words):
@@ -145,7 +149,7 @@ def _read(target: Target, layout: Layout, start: int, end: int) -> list[Hit[Phra
     return words
 
 
-def _qualifies(layout: Layout, label_end: int, words: list[Hit[PhraseRole | None]]) -> bool:
+def _qualifies(layout: Layout, label_end: int, words: list[_CaptionWord]) -> bool:
     """In English a noun straight after a label is what the caption is about."""
     following = next((word for word in words if word.start == label_end + 1), None)
     if following is None or layout.text[label_end] != " " or not _stray(following, layout.text):
@@ -156,22 +160,20 @@ def _qualifies(layout: Layout, label_end: int, words: list[Hit[PhraseRole | None
     return english and noun and not layout.is_prose(label_end)
 
 
-def _prefixed(layout: Layout, label_start: int, words: list[Hit[PhraseRole | None]]) -> bool:
+def _prefixed(layout: Layout, label_start: int, words: list[_CaptionWord]) -> bool:
     """A co-signatory is not the signatory."""
     ahead = (layout.text[word.start : word.end] for word in words if word.end == label_start - 1)
     return key_of("".join(ahead)) in phrases("words.prefixes")
 
 
-def _follows_its_noun(
-    layout: Layout, label_start: int, words: list[Hit[PhraseRole | None]]
-) -> bool:
+def _follows_its_noun(layout: Layout, label_start: int, words: list[_CaptionWord]) -> bool:
     """`Arriérés de loyer`, `increase in capital`: the caption is about the word before the link."""
     strays = [word for word in words if word.end < label_start and _stray(word, layout.text)]
     between = key_of(layout.text[strays[-1].end : label_start]) if strays else ""
     return between in phrases("words.links")
 
 
-def _stray(word: Hit[PhraseRole | None], text: str) -> bool:
+def _stray(word: _CaptionWord, text: str) -> bool:
     """Whether a word could change a label's sense, as initials and the parts of a code cannot."""
     if word.meaning is not None:
         return word.meaning is PhraseRole.OTHER

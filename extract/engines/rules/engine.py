@@ -16,7 +16,6 @@ from sourcemark.extract.engines.rules.figures.agreements import (
     preamble_date,
     stand_in,
 )
-from sourcemark.extract.engines.rules.figures.column_totals import column_total
 from sourcemark.extract.engines.rules.figures.date_ranges import prefer_ranges, range_ends
 from sourcemark.extract.engines.rules.figures.dates import (
     beside_number,
@@ -28,18 +27,19 @@ from sourcemark.extract.engines.rules.figures.hedges import unhedged
 from sourcemark.extract.engines.rules.figures.labelled import figures, year_above
 from sourcemark.extract.engines.rules.figures.sums import (
     as_qualified,
+    column_total,
     confirm_sums,
     paid_amount,
     weigh_totals,
 )
 from sourcemark.extract.engines.rules.forms import prefer_titled, unwrapped
-from sourcemark.extract.engines.rules.kinds import is_kind, match_kind
 from sourcemark.extract.engines.rules.known_forms import KnownForms
 from sourcemark.extract.engines.rules.tables import FIGURES, TableRows
+from sourcemark.extract.engines.rules.texts.codes import title_number
 from sourcemark.extract.engines.rules.texts.jurisdictions import jurisdictions
 from sourcemark.extract.engines.rules.texts.labelled import texts
 from sourcemark.extract.engines.rules.texts.letterheads import letterhead
-from sourcemark.extract.engines.rules.texts.titles import title_number
+from sourcemark.extract.kinds.titles import is_described, match_kind
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target, plan
 from sourcemark.extract.layout import Layout, Span
 
@@ -57,31 +57,31 @@ def point(content: Content, spec: Spec) -> Answer:
 
     layouts = _layouts(content, sought.words)
     heads = [layout for layout in layouts if layout.page is content.summary] or layouts
-    kind = match_kind(spec, heads[0]) if layouts else "other"
-    known = KnownForms(content, sought) if kind != "other" else None
-    if known:
-        for layout in layouts:
-            _read_page(known.left_for(layout), layout, found, tables)
-        titled = [target for target in fields if target.concept.titled]
-        title = title_number(layouts[0]) if titled else None
-        for target in titled:
-            if title and target.field.type == "text":
-                found[target.field.name].append(title)
-        _weigh(fields, layouts, found)
-        if kind == "same" or _corroborated(found):
-            _guess(fields, layouts, found)
-        elif is_kind(spec.kind.lower()):
-            found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
-        for target in fields:
-            name = target.field.name
-            if target.field.type == "text":
-                found[name] = [one for one in found[name] if one.is_whole_text]
-            found[name] = (choose_many if target.field.many else choose)(found[name])
-        _borrow(fields, layouts, found, title)
+    kind = match_kind(heads[0], spec, title_number) if heads else "other"
+    if kind == "other":
+        return Answer({name: [] for name in found}, {name: [] for name in tables}, BY_RULES)
+    known = KnownForms(content, sought)
+    for layout in layouts:
+        _read_page(known.left_for(layout), layout, found, tables)
+    titled = [target for target in fields if target.concept.titled]
+    title = title_number(layouts[0]) if titled else None
+    for target in titled:
+        if title and target.field.type == "text":
+            found[target.field.name].append(title)
+    _weigh(fields, layouts, found)
+    if kind == "same" or _corroborated(found):
+        _guess(fields, layouts, found)
+    elif is_described(spec.kind.lower()):
+        found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
+    for target in fields:
+        name = target.field.name
+        if target.field.type == "text":
+            found[name] = [one for one in found[name] if one.is_whole_text]
+        found[name] = (choose_many if target.field.many else choose)(found[name])
+    _borrow(fields, layouts, found, title)
     pointers = {name: [one.pointer() for one in chosen] for name, chosen in found.items()}
     rows = {name: table.rows() for name, table in tables.items()}
-    answer = Answer(pointers, rows, answered_by=BY_RULES)
-    return known.over(answer) if known else answer
+    return known.over(Answer(pointers, rows, BY_RULES))
 
 
 def _layouts(content: Content, words: frozenset[str]) -> list[Layout]:
@@ -97,7 +97,7 @@ def _read_page(
     sought: SearchPlan, layout: Layout, found: Found, tables: dict[str, TableRows]
 ) -> None:
     labels: dict[Target, list[Span]] = defaultdict(list)
-    for start, end, targets in sought.labels.find(layout.text, 0, len(layout.text)):
+    for start, end, targets in sought.labels.find(layout.text):
         for target in targets:
             labels[target].append(Span(start, end))
     for target in sought.targets:

@@ -91,8 +91,6 @@ def prefer_titled(layout: Layout, candidates: list[Candidate]) -> None:
 def _title_words(layout: Layout) -> set[str]:
     rows = islice(filter(layout.cells, range(layout.line_count)), _TOP_LINES)
     cells = (layout.of(cell)[:REACH] for row in rows for cell in layout.cells(row))
-    titles = [
-        words_of(cell) for cell in cells if cell.isupper() and cell.replace(" ", "").isalpha()
-    ]
+    titles = [words_of(one) for one in cells if one.isupper() and one.replace(" ", "").isalpha()]
     words = {word for title in titles if len(title) <= _TITLE_WORDS for word in title}
     return words - phrases("words.numbered", "words.filler")

@@ -39,15 +39,11 @@ class TableRows:
 
     def read(self, layout: Layout, labels: Labels) -> None:
         """Take the rows under each header, those that go on from the last page, and JSON items."""
-        self._found += (
-            cells for cells in _items(self._target, layout, labels) if len(cells) >= self._needed
-        )
-        headers = {
-            row: header
-            for row, header in _headers(self._target, layout, labels)
-            if len(header) >= self._needed
-        }
-        if layout.page.sheet is not None:
+        items = _items(self._target, layout, labels)
+        self._found += (cells for cells in items if len(cells) >= self._needed)
+        lines = _headers(self._target, layout, labels)
+        headers = {row: header for row, header in lines if len(header) >= self._needed}
+        if layout.is_sheet:
             self._open = None
         missed = _FAR
         for row in range(layout.line_count):
@@ -61,7 +57,7 @@ class TableRows:
         width = len(home.cells(home.row(next(iter(header.values())).start)))
         if summed := _sum_in(layout, row, width):
             # A subtotal may close only a section, but in two columns nothing tells rows from taxes.
-            if width < 3 or (summed == "total" and layout.page.sheet is None):
+            if width < 3 or (summed == "total" and not layout.is_sheet):
                 self._open = None
             return _FAR
         if missed >= _FAR and len(layout.cells(row)) < _full(width):
@@ -71,16 +67,14 @@ class TableRows:
         if len(cells) >= least and (_figures(cells) or not (_figures(header) or missed >= _FAR)):
             self._found.append(cells)
             return 0
-        if layout.page.sheet is not None:
+        if layout.is_sheet:
             return missed
         return missed + (1 if _figures(header) else _FAR // 2 + 1)
 
     def rows(self) -> list[Row]:
+        empty: Row = {column.field.name: [] for column in self._target.columns}
         return [
-            {
-                column.field.name: [cells[column].pointer()] if column in cells else []
-                for column in self._target.columns
-            }
+            empty | {column.field.name: [cell.pointer()] for column, cell in cells.items()}
             for cells in self._found
         ]
 
@@ -117,18 +111,13 @@ def _one_each(header: dict[Target, tuple[float, Span]]) -> dict[Target, Span]:
 
 
 def _add_item(
-    items: dict[str, dict[Target, Candidate]],
-    column: Target,
-    layout: Layout,
-    path: Span,
-    label: Span,
+    items: dict[str, RowCandidates], column: Target, layout: Layout, path: Span, label: Span
 ) -> None:
-    item = _ITEM.match(layout.text, *path)
-    caption = (
-        item and item.end() <= label.start and weigh(column, layout, item.end(), label, path.end)
-    )
-    if item and caption and not caption.strays:
-        place = Span(path.end + 2, layout.line(layout.row(path.start)).end)
+    if not (item := _ITEM.match(layout.text, *path)) or item.end() > label.start:
+        return
+    caption = weigh(column, layout, item.end(), label, path.end)
+    if caption and not caption.strays:
+        place = Span(path.end + 2, layout.line_at(path.start).end)
         if cell := cell_value(column, layout, place):
             cell.quote, cell.score = Span(path.start, cell.value.end), caption.score
             cells = items.setdefault(item[0], {})

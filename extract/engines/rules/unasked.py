@@ -25,9 +25,8 @@ def with_unasked(content: Content, spec: Spec, findings: Sequence[Finding]) -> l
     answer = point(content, own)
     for table in own.fields:
         if amount := _amount(table):  # a line with none is a note, or a description's second line
-            answer.tables[table.name] = [
-                row for row in answer.tables[table.name] if row.get(amount)
-            ]
+            rows = answer.tables[table.name]
+            rows[:] = [row for row in rows if row.get(amount)]
     proved = [_never_failing(each) for each in prove(content, own, [answer])]
     concepts = {target.field.name: target.concept.name for target in plan(spec.for_engines).targets}
     sums = {
@@ -59,7 +58,7 @@ def _weighed(
     content: Content, field: Field, proved: list[Finding], sums: dict[Decimal, Confidence]
 ) -> Iterator[Finding]:
     """The field's findings. No model has seen a printed table, so only its sum speaks for it."""
-    own = [each for each in proved if each.field.partition(".")[0] == field.name]
+    own = [each for each in proved if each.whole == field.name]
     column, tagged = f"{field.name}.{_amount(field)}", content.summary and content.summary.number
     amounts = (e.value.amount for e in own if e.field == column and isinstance(e.value, Money))
     total = abs(sum(amounts, Decimal()))

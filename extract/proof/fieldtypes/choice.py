@@ -2,20 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.quotes import Offsets, cuts_token
+from sourcemark.normalize.lexicon.languages import table
 from sourcemark.normalize.typography import evened
 
-if TYPE_CHECKING:
-    from sourcemark.domain.spec import Field
-
-_BOOLEAN = {
-    True: ("true", "yes", "oui", "vrai", "ja", "wahr", "sí", "sì", "si", "sim", "waar"),
-    False: ("false", "no", "non", "faux", "nein", "falsch", "falso", "não", "nee", "onwaar"),
-}
 # The words from a line's start, a cell's or a colon, to the next of those or a full stop. Only a
 # spelling that fills one is read literally: "not active" and "A client" state no status.
 _ENTRY = re.compile(r"[^\s:=|;](?:[^\t\n:=|;]*[^\s:=|;.,])?")
@@ -24,16 +18,16 @@ _WORD_OR_TICK = re.compile(r"[^\s.,;:]+")
 _MARGIN = 80
 
 
-def names(field: "Field") -> list[str]:
+def names(field: Field) -> list[str]:
     return [choice.name for choice in field.choices] or ["true", "false"]
 
 
-def meaning(field: "Field", words: str) -> str | bool | None:
+def meaning(field: Field, words: str) -> str | bool | None:
     """The choice or truth that these words are a spelling of."""
     return _meanings(field).get(_key(words))
 
 
-def read(content: Content, field: "Field", claim: LocatedPointer) -> list[StatedValue]:
+def read(content: Content, field: Field, claim: LocatedPointer) -> list[StatedValue]:
     meanings = _meanings(field)
     chosen = meaning(field, claim.words)
     if chosen is None:
@@ -80,9 +74,10 @@ def _spelt_out(claim: LocatedPointer, meanings: dict[str, str | bool]) -> dict[s
 
 
 @lru_cache(maxsize=512)
-def _meanings(field: "Field") -> dict[str, str | bool]:
+def _meanings(field: Field) -> dict[str, str | bool]:
     if not field.choices:
-        return {words: truth for truth, spellings in _BOOLEAN.items() for words in spellings}
+        listed = table("booleans").items()
+        return {word: truth == "true" for truth, words in listed for word in words.split("|")}
     return {_key(words): c.name for c in field.choices for words in (c.name, *c.spellings)}
 
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import Date, Mention
 from sourcemark.extract.content import Content
+from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.quotes import Offsets
-from sourcemark.normalize.mentions import read_as
+from sourcemark.normalize.candidates import iso_dates
 
 # Neither end, with the words that join it to the other, is longer than this.
 _REACH = 64
@@ -71,21 +73,12 @@ def _cut(text: str, last: Mention) -> bool:
     return text[last.start - 1] in "-–—"
 
 
-def _days(mention: Mention) -> list[str]:
-    readings = [mention.value] if mention.value else mention.candidates
-    return [one.iso for one in readings if isinstance(one, Date)]
-
-
 def _in_order(found: DateRange) -> bool:
-    return any(a[: len(b)] <= b for a in _days(found.first) for b in _days(found.last))
+    return any(a[: len(b)] <= b for a in iso_dates(found.first) for b in iso_dates(found.last))
 
 
 def _joins(page: Page, opens: int, start: int, end: int) -> bool:
     """Whether the words from `start` to `end` make a range of a date that begins at `opens`."""
-    # The rules import the spec, which imports the field types.
-    from sourcemark.extract.labels.phrase_index import key_of
-    from sourcemark.extract.labels.vocabulary import phrases
-
     text = page.text
     if end - start > _REACH // 2 or (page.sheet is not None and "\t" in text[start:end]):
         return False
@@ -104,7 +97,7 @@ def _joins(page: Page, opens: int, start: int, end: int) -> bool:
 
 
 def _read(content: Content, words: str) -> Mention | None:
-    found = read_as("date", words, 0, len(words), content.conventions)
+    found = content.read_as("date", words)
     return found if found and (found.start, found.end) == (0, len(words)) else None
 
 
@@ -139,7 +132,7 @@ def _completed(
     content: Content, text: str, span: Offsets, last: Mention, back: int
 ) -> Mention | None:
     """The date that the span ends in, given the year of the last date, or one `back` from it."""
-    days = _days(last)
+    days = iso_dates(last)
     if not days:
         return None
     year = int(days[0][:4]) - back
@@ -148,18 +141,16 @@ def _completed(
         tries.append((found, f"{found['both']}{found['mark']}{year}"))
     for found, words in tries:
         first = _read(content, words)
-        if first and _days(first) and len(_days(first)[0]) == len(days[0][:10]):
+        if first and iso_dates(first) and len(iso_dates(first)[0]) == len(days[0][:10]):
             return replace(first, start=found.start(), end=found.end())
     day = _BARE_DAY.search(text, *span)
     if not day or len(days[0]) < len("2026-03-15"):
         return None
     try:
-        readings = tuple(
-            Date(date.fromisoformat(iso[:10]).replace(day=int(day["day"])).isoformat())
-            for iso in days
-        )
+        firsts = [date.fromisoformat(iso[:10]).replace(day=int(day["day"])) for iso in days]
     except ValueError:
         return None
+    readings = tuple(Date(each.isoformat()) for each in firsts)
     spaced = text[day.end() : last.start].startswith(" -") and day[0].isdigit()
     return replace(
         last,

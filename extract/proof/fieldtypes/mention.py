@@ -2,21 +2,17 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from sourcemark.domain.documents import ADDED_UP
-from sourcemark.domain.values import Date, Kind, Mention, Money, Parsed, Quantity
+from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Date, Mention, Money, Parsed, Quantity
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
+from sourcemark.extract.proof.fieldtypes.in_statement import with_side, yearless
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
-from sourcemark.extract.proof.fieldtypes.yearless import yearless
-from sourcemark.extract.proof.sides import with_side
 from sourcemark.extract.quotes import Offsets, whole_first
-from sourcemark.normalize.mentions import read_as
 from sourcemark.normalize.units import convert
-
-if TYPE_CHECKING:
-    from sourcemark.domain.spec import Field
 
 _NOUNS = {"date": "date", "money": "amount of money", "quantity": "quantity", "number": "number"}
 _SETTLED_BY = {
@@ -33,8 +29,8 @@ _TIME = re.compile(
 )
 
 
-def read(content: Content, field: "Field", claim: LocatedPointer) -> list[StatedValue]:
-    text, kind = claim.page.text, cast(Kind, field.type)
+def read(content: Content, field: Field, claim: LocatedPointer) -> list[StatedValue]:
+    text, kind = claim.page.text, field.type
     try:
         spans = whole_first(text, claim.spans())
     except Unproved:
@@ -47,11 +43,10 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     if days := [day for span in in_column if (day := yearless(content, claim.page, *span))]:
         stated = (_statement(field, text, (day.start, day.end), day) for day in days)
         return [one.capped("inferred", "its year is from the statement's period") for one in stated]
-    mentions = content.mentions(claim.page.number, until=max((end for _, end in spans), default=0))
     readings = [
         (span, with_side(content, field, claim.page.number, mention))
         for span in spans
-        if (mention := read_as(kind, text, *span, content.conventions, mentions))
+        if (mention := content.read_at(kind, claim.page.number, *span))
         and _stated_by(text, span, mention)
     ]
     if not readings:
@@ -64,19 +59,13 @@ def read(content: Content, field: "Field", claim: LocatedPointer) -> list[Stated
     return exact or statements
 
 
-def _apart(
-    content: Content, field: "Field", claim: LocatedPointer, figure: str
-) -> list[StatedValue]:
+def _apart(content: Content, field: Field, claim: LocatedPointer, figure: str) -> list[StatedValue]:
     """A figure whose currency, unit or scale is in another piece, such as its column's header.
 
     The figure must be in one place, and the page's own reading of it must be what was claimed.
     """
-    claimed = read_as(cast(Kind, field.type), claim.words, 0, len(claim.words), content.conventions)
-    meant = (
-        _statement(field, claim.words, (0, len(claim.words)), claimed).values
-        if (claimed and (claimed.value or claimed.candidates))
-        else {}
-    )
+    claimed, whole = content.read_as(field.type, claim.words), (0, len(claim.words))
+    meant = _statement(field, claim.words, whole, claimed).values if claimed else {}
     stated = read(content, field, claim._replace(words=figure, pieced=False))
     if agreed := [each for each in stated if each.values.keys() <= meant.keys()]:
         return agreed
@@ -87,7 +76,7 @@ def _apart(
 
 
 def _range_ends(
-    content: Content, field: "Field", claim: LocatedPointer, spans: list[Offsets]
+    content: Content, field: Field, claim: LocatedPointer, spans: list[Offsets]
 ) -> list[StatedValue]:
     """The field's end of each range that the words are, or are a part of."""
     text, ends = claim.page.text, []
@@ -104,7 +93,7 @@ def _range_ends(
 def _stated_by(text: str, pointed: Offsets, mention: Mention) -> bool:
     """Whether the words are about this mention's figure and no other, and it ends with a word."""
     start, end = mention.start, mention.end
-    if not (mention.value or mention.candidates) or _digits_outside(text, pointed, (start, end)):
+    if _digits_outside(text, pointed, (start, end)):
         return False
     if _BROKEN_WORD.search(text, max(end - 2, start), end + 3):  # "4 mil-\nlion" is not 4 mil
         return False
@@ -116,9 +105,9 @@ def _digits_outside(text: str, span: Offsets, other: Offsets) -> bool:
     return bool(_DIGIT.search(text, span[0], other[0]) or _DIGIT.search(text, other[1], span[1]))
 
 
-def _statement(field: "Field", text: str, pointed: Offsets, mention: Mention) -> StatedValue:
+def _statement(field: Field, text: str, pointed: Offsets, mention: Mention) -> StatedValue:
     mention = _without_time(text, pointed, mention)
-    values = [mention.value] if mention.value else list(mention.candidates)
+    values = list(mention.readings)
     basis = f"Read as one {_NOUNS[field.type]}, {_SETTLED_BY[mention.basis]}"
     if mention.note:
         basis += f" ({mention.note})"
@@ -139,9 +128,8 @@ def _statement(field: "Field", text: str, pointed: Offsets, mention: Mention) ->
     if mention.basis == "language":
         statement = statement.capped("inferred", "only the document's language settles its reading")
     if text.endswith(f"{ADDED_UP}: ", 0, mention.start):
-        statement = statement.capped(
-            "inferred", "the file states only its parts, which add up to it"
-        )
+        why = "the file states only its parts, which add up to it"
+        statement = statement.capped("inferred", why)
     if mention.doubt:
         statement = statement.capped("to_verify", mention.doubt)
     if _digits_outside(text, (mention.start, mention.end), pointed):

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Confidence, weaker
+from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Value
 from sourcemark.extract.content import Content
 from sourcemark.extract.quotes import Offsets, Searchable, escape
-
-if TYPE_CHECKING:
-    from sourcemark.domain.spec import Field
 
 
 class Unproved(Exception):
@@ -62,8 +60,7 @@ class StatedValue:
 class FieldTypeReader:
     """How one type of field is asked for and read."""
 
-    read: Callable[
-        [Content, "Field", LocatedPointer], list[StatedValue]
-    ]  # at least one, or raises Unproved
+    # It gives at least one, or raises Unproved.
+    read: Callable[[Content, Field, LocatedPointer], list[StatedValue]]
     asks_for: str  # what the prompt says that `value` should hold
-    allowed: Callable[["Field"], list[str]] | None = None  # the only values that it admits
+    allowed: Callable[[Field], list[str]] | None = None  # the only values that it admits

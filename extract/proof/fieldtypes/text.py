@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.pieces import down_a_column
 from sourcemark.extract.quotes import Offsets, cuts_token, escape, tidy
 from sourcemark.normalize.typography import evened
 
-if TYPE_CHECKING:
-    from sourcemark.domain.spec import Field
-
 # The space between two groups of a long number, as in an IBAN or "552 100 554".
 _BETWEEN_GROUPS = re.compile(r"(?<=\d{3})[ \u00a0\u202f\u2009](?=\d{3,}(?![.,/:-]?\w))")
 
 
-def read(content: Content, field: "Field", claim: LocatedPointer) -> list[StatedValue]:
+def read(content: Content, field: Field, claim: LocatedPointer) -> list[StatedValue]:
     if not any(map(str.isalnum, claim.words)):
         raise Unproved("the value holds no letter or digit")
     text = claim.page.text
@@ -37,9 +34,8 @@ def _stacked(claim: LocatedPointer) -> Iterator[StatedValue]:
     words = escape(claim.words) if claim.placed else claim.words
     for span, written in down_a_column(claim.page, claim.start, claim.end, words):
         value = tidy(written, like=claim.words)
-        yield StatedValue(
-            {evened(value).casefold(): value}, span, "Taken as written, down a column."
-        )
+        basis = "Taken as written, down a column."
+        yield StatedValue({evened(value).casefold(): value}, span, basis)
 
 
 def _statement(text: str, span: Offsets, words: str) -> StatedValue:

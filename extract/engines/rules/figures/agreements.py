@@ -56,7 +56,7 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
 def _speaks_of(target: Target, layout: Layout, at: int) -> bool:
     """Whether the sentence has so far named what the field is about."""
     start = layout.sentence(at).start
-    if any(lexicon(f"{target.concept.name}.context").find(layout.text, start, at)):
+    if layout.says(start, at, f"{target.concept.name}.context"):
         return True
     subjects = set(words_of(target.field.name)) - words_used(target.concept.name)
     return not subjects.isdisjoint(words_of(layout.text[start:at]))
@@ -65,14 +65,14 @@ def _speaks_of(target: Target, layout: Layout, at: int) -> bool:
 def _cited_as(one: Candidate) -> str | None:
     """`a proposal dated 3 May`: the list of the article, if it is not "this" that is dated."""
     layout, label = one.layout, one.label or one.quote
-    if key_of(layout.of(label)) not in phrases("agreement_date.citing"):
+    if layout.key(label) not in phrases("agreement_date.citing"):
         return None
     before = layout.text[max(layout.sentence(label.start).start, label.start - 60) : label.start]
     if not before[-2:-1].isalpha() or not layout.text[label.start].islower():
         return None
     before = _BRACKETED.sub("", before)
     lists = ("words.this", "words.indefinite", "words.articles")
-    determiners = [hit.meaning for hit in lexicon(*lists).find(before, 0, len(before))]
+    determiners = [hit.meaning for hit in lexicon(*lists).find(before)]
     return determiners[-1] if determiners and determiners[-1] != "words.this" else None
 
 
@@ -89,7 +89,7 @@ def period_ends(target: Target, layouts: list[Layout], others: list[Candidate]) 
                 continue
             start = layout.sentence(first.start).start
             if not layout.is_prose(first.start):
-                start = max(start, layout.line(layout.row(first.start)).start)
+                start = max(start, layout.line_at(first.start).start)
             subjects = f"{target.concept.name}.periods"
             named = list(lexicon(subjects).find(layout.text, start, first.start))
             if named and has_day(first) and has_day(last):
@@ -103,13 +103,13 @@ def period_ends(target: Target, layouts: list[Layout], others: list[Candidate]) 
 
 def preamble_date(target: Target, layout: Layout) -> list[Candidate]:
     """The first date, if it fills a line, or ends the long sentence that says who made this."""
-    dates = (one for one in layout.mentions(0, OPENING) if one.kind == "date" and has_day(one))
+    dates = (one for one in layout.mentions(0, OPENING) if has_day(one))
     if (mention := next(dates, None)) is None:
         return []
-    text, line = layout.text, layout.line(layout.row(mention.start))
+    text, line = layout.text, layout.line_at(mention.start)
     if text[line.start : mention.start].strip() or text[mention.end : line.end].strip(" .\r"):
         made = list(lexicon("agreement_date.making").find(text, 0, mention.start))
-        if not made or any(lexicon("agreement_date.recitals").find(text, 0, mention.start)):
+        if not made or layout.says(0, mention.start, "agreement_date.recitals"):
             return []
         parties = text.rfind(")", made[-1].end, mention.start)
         words = target.roles.read(text, max(parties, made[-1].end), mention.start)
@@ -126,7 +126,7 @@ def dateline(layouts: list[Layout]) -> list[Candidate]:
     found = []
     for layout in dict.fromkeys((layouts[0], layouts[-1])):
         for mention in layout.mentions(0, len(layout.text)):
-            if mention.kind != "date" or not has_day(mention):
+            if not has_day(mention):
                 continue
             cell = layout.cell(mention.start)
             place = PLACE.fullmatch(layout.text, cell.start, mention.start)
@@ -142,23 +142,21 @@ def _last_signed(signatures: list[Candidate]) -> list[Candidate]:
     if not dated or len(dated) > _MOST_SIGNATURES:
         return []
     last = max(dated, key=lambda one: str(one.key))
-    return [
-        replace(last, score=weights.SIGNED_SCORE, doubt="it is the last date beside a signature")
-    ]
+    why = "it is the last date beside a signature"
+    return [replace(last, score=weights.SIGNED_SCORE, doubt=why)]
 
 
 def stand_in(target: Target, other: list[Candidate], layouts: list[Layout]) -> list[Candidate]:
     """Another field's date, where the document has no term of its own for this one."""
     name = target.concept.name
-    spoken = any(
-        any(lexicon(f"{name}.terms").find(layout.text, 0, len(layout.text))) for layout in layouts
-    )
-    refers_back = spoken and any(
-        any(lexicon(f"{name}.refers_back").find(layout.text, *layout.sentence(term.start)))
+    if len(other) != 1:
+        return []
+    refers_back = [
+        layout.says(*layout.sentence(term.start), f"{name}.refers_back")
         for layout in layouts
-        for term in lexicon(f"{name}.terms").find(layout.text, 0, len(layout.text))
-    )
-    if len(other) != 1 or (spoken and not refers_back):
+        for term in lexicon(f"{name}.terms").find(layout.text)
+    ]
+    if refers_back and not any(refers_back):
         return []
     instead = (target.concept.otherwise or "").replace("_", " ")
     return [replace(other[0], doubt=f"it is the {instead}, and the document gives no other")]

@@ -21,7 +21,7 @@ _OF_A_LINE = "it is the date of one line of a table"
 def range_ends(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     """The range that this label names or, under a true label, a single date."""
     start, cell = lead(layout, label), layout.cell(label.start)
-    line_end = layout.line(layout.row(label.end - 1)).end
+    line_end = layout.line_at(label.end - 1).end
     end = layout.sentence(label.end).end if layout.is_prose(label.start) else line_end
     for beside in _ranges(layout, Span(label.end, min(end, label.end + _NEAR)))[:1]:
         caption = weigh(target, layout, start, label, beside.first.start)
@@ -54,21 +54,20 @@ def _ranged(target: Target, one: Candidate, found: DateRange) -> Candidate:
 def _of_an_item(layout: Layout, cell: Span) -> bool:
     row = layout.row(cell.start)
     priced = any(is_price(layout, one) for one in layout.mentions(*layout.line(row)))
-    return layout.page.sheet is None and priced
+    return not layout.is_sheet and priced
 
 
 def _weigh_single(target: Target, one: Candidate) -> bool:
     """Whether it can be the field's end, as the date of `from 1 May - further notice` cannot."""
     layout = one.layout
     if one.label and one.label.end < one.quote.start and _of_an_item(layout, one.value):
-        one.score += weights.ITEM_PERIOD
-        one.doubt = _OF_A_LINE
+        one.weaken(weights.ITEM_PERIOD, _OF_A_LINE)
     for found in ranges_at(layout.content, layout.page, *one.value)[:1]:
         one.key = key_of_mention(found.side(target.field.range or ""))
         return True
     if one.label and words_of(layout.of(one.label))[-1] in phrases("words.spans"):
         one.doubt = one.doubt or "its label names a period, but no range of dates is written"
-        line_end = layout.line(layout.row(one.value.start)).end
+        line_end = layout.line_at(one.value.start).end
         for later in layout.mentions(one.value.end, line_end)[:1]:
             follows = later.kind == "date" and layout.text[one.value.end : later.start].isspace()
             if follows and target.field.range == "end":

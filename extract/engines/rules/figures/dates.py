@@ -2,7 +2,7 @@
 
 import re
 
-from sourcemark.domain.values import Date, Mention
+from sourcemark.domain.values import Mention
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.captions import lead
@@ -11,6 +11,7 @@ from sourcemark.extract.engines.rules.texts.codes import date_after
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.layout import Layout, Span
+from sourcemark.normalize.candidates import iso_dates
 
 # A preamble, with any cover note before it, ends within this many characters.
 OPENING = 2500
@@ -24,9 +25,9 @@ def lone_date(target: Target, layouts: list[Layout]) -> list[Candidate]:
     layout = layouts[0]
     found: list[Candidate] = []
     for mention in layout.mentions(0, 4 * OPENING):
-        if mention.kind == "date" and has_day(mention) and not is_claimed(target, layout, mention):
+        if has_day(mention) and not is_claimed(target, layout, mention):
             value, cell = words_of_mention(layout, mention), layout.cell(mention.start)
-            line = layout.line(layout.row(cell.start))
+            line = layout.line_at(cell.start)
             around = (max(line.start, value.start - 12), min(line.end, value.end + 12))
             headed = PLACE.fullmatch(layout.text, cell.start, value.start)
             score = FLOOR + weights.WITH_CLOCK * bool(_CLOCK.search(layout.text, *around))
@@ -45,13 +46,10 @@ def beside_rivals(target: Target, candidates: list[Candidate]) -> None:
         if one.role not in (PhraseRole.SHORT, PhraseRole.HINT):
             continue
         layout, label = one.layout, one.label or one.quote
-        line, cell = layout.line(layout.row(label.start)), layout.cell(label.start)
+        line, cell = layout.line_at(label.start), layout.cell(label.start)
         words = target.roles.find(layout.text, max(line.start, label.start - 48), label.start)
-        named = [
-            word
-            for word in words
-            if word.meaning in (PhraseRole.RIVAL, PhraseRole.HINT, PhraseRole.LABEL)
-        ]
+        roles = (PhraseRole.RIVAL, PhraseRole.HINT, PhraseRole.LABEL)
+        named = [word for word in words if word.meaning in roles]
         if named and named[-1].meaning is PhraseRole.RIVAL:
             runs_on = named[-1].start >= cell.start and layout.text[label.start].islower()
             one.score += weights.RUNS_ON_FROM_RIVAL if runs_on else weights.AFTER_RIVAL
@@ -60,18 +58,11 @@ def beside_rivals(target: Target, candidates: list[Candidate]) -> None:
 
 def in_mail_header(target: Target, candidates: list[Candidate]) -> None:
     """A mail's own date need not be that of the invoice that it speaks of."""
-    for one in candidates:
-        layout = one.layout
-        sent = layout.content.metadata.get("date", "")[:10]
-        in_header = "\n\n" not in layout.text[: min(one.position, OPENING)]
-        if (
-            target.concept.follows
-            and one.role is PhraseRole.SHORT
-            and one.key == sent
-            and in_header
-        ):
-            one.score += weights.MAIL_HEADER
-            one.doubt = "it is the date on which the mail was sent"
+    for one in candidates if target.concept.follows else ():
+        sent = one.layout.content.metadata.get("date", "")[:10]
+        in_header = "\n\n" not in one.layout.text[: min(one.position, OPENING)]
+        if one.role is PhraseRole.SHORT and one.key == sent and in_header:
+            one.weaken(weights.MAIL_HEADER, "it is the date on which the mail was sent")
 
 
 def beside_number(number: Candidate) -> list[Candidate]:
@@ -84,15 +75,14 @@ def beside_number(number: Candidate) -> list[Candidate]:
 
 
 def has_day(mention: Mention) -> bool:
-    value = mention.value or next(iter(mention.candidates), None)
-    return isinstance(value, Date) and len(value.iso) >= len("2026-01-31")
+    return any(len(iso) >= len("2026-01-31") for iso in iso_dates(mention)[:1])
 
 
 def is_claimed(target: Target, layout: Layout, mention: Mention) -> bool:
     """Whether it is in a sentence, or has a rival or another kind of date before or above it."""
     if layout.is_prose(mention.start) and layout.of(layout.cell(mention.start)).count(" ") > 8:
         return True
-    line = layout.line(layout.row(mention.start))
+    line = layout.line_at(mention.start)
     before = layout.text[max(line.start, mention.start - 60) : mention.start].rstrip(" \t:-")
     caption = Span(mention.start, mention.start)
     if before and not before[-1].isdigit():

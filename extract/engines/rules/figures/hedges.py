@@ -71,7 +71,7 @@ def _is_relative(layout: Layout, label: Span, value: Span) -> bool:
         return True
     ahead = lexicon("words.and").find(text, max(0, label.start - 8), label.start)
     listed = any(label.start - hit.end == 1 for hit in ahead)
-    return listed and any(lexicon("words.respectively").find(text, *layout.sentence(label.end)))
+    return listed and layout.says(*layout.sentence(label.end), "words.respectively")
 
 
 def _qualified_after(target: Target, layout: Layout, value: Span) -> bool:

@@ -1,7 +1,7 @@
 """The dates, amounts, quantities and numbers that stand by a label."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from itertools import islice
 
 from sourcemark.domain.spec import Field
@@ -13,7 +13,7 @@ from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
-from sourcemark.normalize.mentions import read_as
+from sourcemark.normalize.units import convert
 
 _TIME = re.compile(r"(?:T|,? +(?:[^\W\d]{1,3} |- )?)\d\d?(?::\d\d| ?h ?\d\d| ?[ap]\.?m\b).*", re.I)
 _DECIMALS = re.compile(r"[.,]\d\d\b")
@@ -69,18 +69,12 @@ def fits(field: Field, layout: Layout, mention: Mention, *, bare: bool) -> bool:
         return bare or is_price(layout, mention)
     if not bare or field.type not in ("date", "quantity"):
         return False
-    content, page = layout.content, layout.page
-    kind = "date" if field.type == "date" else "quantity"
-    mentions = content.mentions(page.number)
-    read = read_as(kind, page.text, mention.start, mention.end, content.conventions, mentions)  # type: ignore[arg-type]
-    return read is not None
+    return bool(layout.content.read_at(field.type, layout.page.number, mention.start, mention.end))
 
 
 def _convertible(quantity: Quantity, unit: str | None) -> bool:
     if unit is None or unit == quantity.unit:
         return True
-    from sourcemark.normalize.units import convert
-
     try:
         convert(quantity, unit)
     except ValueError:
@@ -122,8 +116,9 @@ def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     found.quote = Span(found.value.start, layout.text.index(")", label.end) + 1)
     bracket = layout.text.rfind("(", found.value.end, label.start)
     if _LETTERS.search(layout.text, values[-1].end, bracket):
-        found.score += weights.DEFINED_TERM_APART
-        found.doubt = "other words stand between it and the term that names it"
+        found.weaken(
+            weights.DEFINED_TERM_APART, "other words stand between it and the term that names it"
+        )
     else:
         found.score += weights.DEFINED_TERM
     return [found]
@@ -132,7 +127,7 @@ def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
 def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> list[Candidate]:
     text, field = layout.text, target.field
     prose = layout.is_prose(label.start)
-    line_end = layout.line(layout.row(label.end - 1)).end
+    line_end = layout.line_at(label.end - 1).end
     end = layout.sentence(label.end).end if prose else min(line_end, label.end + REACH)
     mentions = layout.mentions(label.end, end)
     for index, mention in enumerate(mentions):
@@ -155,9 +150,8 @@ def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> li
             continue
         if prose and _parted(target, layout, Span(label.end, mention.start), caption):
             break
-        if _is_base(layout, label, mention) or (
-            prose and _is_movement(target, layout, label, mention)
-        ):
+        moved = prose and _is_movement(target, layout, label, mention)
+        if moved or _is_base(layout, label, mention):
             continue
         found = _candidate(layout, start, mention, caption)
         found.prose = prose
@@ -165,9 +159,12 @@ def _to_the_right(target: Target, layout: Layout, start: int, label: Span) -> li
             # "Date / due date: 1 May 2026 / 31 May 2026" does not say which is this label's.
             pair = [one for one in (mention, later[0]) if one.kind == "date"]
             return [_candidate(layout, start, one, caption) for one in pair]
-        if prose or field.type == "date" or field.many:
-            return [found, *_listed(target, layout, start, mention, later, caption)]
-        return _pick_in_row(target, layout, found, _rest_of_row(field, layout, mention, later))
+        if not field.many and (prose or field.type == "date"):
+            return [found]
+        rest = _rest_of_row(field, layout, mention, later)
+        if field.many:
+            return [found, *(_candidate(layout, start, one, caption) for one in rest)]
+        return _pick_in_row(target, layout, found, rest)
     return []
 
 
@@ -187,8 +184,8 @@ def _will_do(
 def _parted(target: Target, layout: Layout, between: Span, caption: Caption) -> bool:
     """Whether a sentence has moved on to something else between a label and a value."""
     if target.field.type == "date":
-        return any(lexicon("words.clauses").find(layout.text, *between))
-    joined = any(lexicon("words.clauses", "words.and").find(layout.text, *between))
+        return layout.says(*between, "words.clauses")
+    joined = layout.says(*between, "words.clauses", "words.and")
     return caption.after > _MOST_STRAYS // 2 or (joined and caption.after > 0)
 
 
@@ -219,7 +216,7 @@ def _is_base(layout: Layout, label: Span, mention: Mention) -> bool:
     text, low = layout.text, layout.cell(label.start).start
     if mention.kind == "date" or "%" not in text[max(low, label.start - 3) : mention.start]:
         return False
-    if any(lexicon("words.movements").find(text, label.end, mention.start)):
+    if layout.says(label.end, mention.start, "words.movements"):
         return False
     bases = lexicon("words.base").find(text, label.end, mention.start)
     return any(text[hit.end : mention.start] == " " for hit in bases)
@@ -233,15 +230,6 @@ def _is_movement(target: Target, layout: Layout, label: Span, mention: Mention) 
         return False
     close = bool(words) and mention.start - words[-1].end < 8
     return close and words[-1].meaning is PhraseRole.MOVEMENT
-
-
-def _listed(
-    target: Target, layout: Layout, start: int, first: Mention, later: list[Mention], by: Caption
-) -> Iterator[Candidate]:
-    """The rest of a list, for a field with many values."""
-    if target.field.many:
-        for mention in _rest_of_row(target.field, layout, first, later):
-            yield _candidate(layout, start, mention, by)
 
 
 def _rest_of_row(
@@ -285,15 +273,13 @@ def _pick_in_row(
     if not target.concept.last:
         return row
     picked = max(row, key=lambda one: one.size) if target.concept.closes else row[-1]
-    picked.score += weights.ONE_OF_ROW
-    picked.doubt = "its row holds other amounts"
+    picked.weaken(weights.ONE_OF_ROW, "its row holds other amounts")
     return [picked]
 
 
 def _is_planned(target: Target, layout: Layout, year: Span) -> bool:
-    words = lexicon("words.elsewhere", "words.supposing").find(
-        layout.text, *layout.cell(year.start)
-    )
+    cell = layout.cell(year.start)
+    words = lexicon("words.elsewhere", "words.supposing").find(layout.text, *cell)
     return any(not target.uses(layout.text[word.start : word.end]) for word in words)
 
 
@@ -310,17 +296,13 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
     if cell.end - cell.start > 60 or layout.path(label.start):
         return []
     caption = weigh(target, layout, start, label, cell.end)
-    line = layout.line(layout.row(cell.start))
+    line = layout.line_at(cell.start)
     if caption is None or start > cell.start or caption.after > 1:
         return []
     beside = layout.after(cell.start)
-    if (
-        beside
-        and layout.text[beside.start].isdigit()
-        and _YEAR.fullmatch(layout.of(beside)) is None
-    ):
+    if beside and layout.text[beside.start].isdigit() and not _YEAR.fullmatch(layout.of(beside)):
         return []
-    general = key_of(layout.of(label)) in phrases("words.general") and layout.page.sheet is None
+    general = layout.key(label) in phrases("words.general") and not layout.is_sheet
     if caption.role is PhraseRole.HINT and (general or target.field.type == "date"):
         return []
 
@@ -330,27 +312,28 @@ def _below(target: Target, layout: Layout, start: int, label: Span) -> list[Cand
         if target.field.many and layout.is_total(layout.row(under.start)):
             break
         if mention is None:
-            if target.field.many and layout.page.sheet is not None:
+            if target.field.many and layout.is_sheet:
                 continue
             break
         near = mention.end - cell.start < REACH // 2 and len(layout.cells(layout.row(start))) == 1
         found.append(_candidate(layout, cell.start if near else under.start, mention, caption))
         found[-1].score += weights.UNDER_LABEL
     if found and general and target.concept.closes and len(layout.cells(layout.row(start))) > 2:
-        found[0].score += weights.ITEM_HEADING
-        found[0].doubt = "it stands under a heading that may be that of one item's amount"
+        found[0].weaken(
+            weights.ITEM_HEADING, "it stands under a heading that may be that of one item's amount"
+        )
     heads_items = lexicon(*names_of("item_quantity"), *names_of("item_price"), "item.labels")
     if found and not target.field.many and line.end - line.start < REACH:
         # The "Total" of a table of items heads each item's own amount.
         vague = target.field.type != "date" or caption.role is PhraseRole.SHORT
         if vague and any(heads_items.find(layout.text, *line)):
-            if layout.page.sheet is None or len({one.key for one in found}) > 1:
+            if not layout.is_sheet or len({one.key for one in found}) > 1:
                 return []
             found[0].doubt = "its column may hold one item's amount"
             return found[:1]
         following = list(islice(layout.column(cell), 1, 2))
         again = following and only_value(target.field, layout, following[0])
-        if again and layout.page.sheet is None and key_of_mention(again) != found[0].key:
+        if again and not layout.is_sheet and key_of_mention(again) != found[0].key:
             return []
     return found
 
@@ -381,6 +364,6 @@ def _counted(target: Target, layout: Layout, label: Span) -> list[Candidate]:
         return []
     found = _candidate(layout, before[-1].start, before[-1], caption)
     found.quote = Span(before[-1].start, label.end)
-    found.score += weights.IN_SENTENCE
-    found.doubt, found.prose = "its label follows it in a sentence", layout.is_prose(label.start)
+    found.weaken(weights.IN_SENTENCE, "its label follows it in a sentence")
+    found.prose = layout.is_prose(label.start)
     return [found]

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from sourcemark.domain.spec import Field
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
-from sourcemark.extract.engines.rules.figures.labelled import is_price, key_of_mention
+from sourcemark.extract.engines.rules.captions import lead, weigh
+from sourcemark.extract.engines.rules.figures.labelled import is_price, key_of_mention, only_value
 from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.phrase_index import words_of
-from sourcemark.extract.labels.targets import PhraseRole
+from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
 
@@ -31,6 +32,8 @@ _SAYS = ("change", "settled", "discount", "tendered", "card", "subtotal", "tax",
 _PAYMENTS = ("settled", "tendered", "card")
 # A bare whole number below this, on a page of prices, is more likely a count of items.
 _MOST_ITEMS = 100
+# A summary by month or by account has no more rows than this.
+_MOST_ROWS = 40
 
 
 class _Entry(NamedTuple):
@@ -87,8 +90,8 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
     # "Total includes VAT 1.09" gives the tax.
     largest = max((one.size for one in totals if one.score >= FLOOR), default=Decimal())
     for one in totals:
-        including = lexicon("words.including").find(one.layout.text, *one.quote)
-        if one.size < largest * _HIGHEST_TAX and any(including) and one not in confirmed:
+        small = one.size < largest * _HIGHEST_TAX and one not in confirmed
+        if small and one.layout.says(*one.quote, "words.including"):
             dropped.add(one)
     credible = [one for one in totals if one.score >= FLOOR and one not in dropped]
     steps = {a.key for a, b in combinations(credible, 2) if _leads_to(a, b)}
@@ -133,13 +136,11 @@ def _awaits_tax(layout: Layout, amount: Decimal, below: list[_Entry]) -> bool:
 
 
 def _is_count(total: Candidate, prices: list[_Entry]) -> bool:
-    plain = total.layout.page.sheet is None and not total.layout.path(total.quote.start)
+    plain = not total.layout.is_sheet and not total.layout.path(total.quote.start)
     # "Total boxes 340" counts boxes, however many.
     counts = total.label and _NOUN.match(total.layout.text, total.label.end)
     small = total.size < _MOST_ITEMS
-    return (
-        plain and bool(prices) and bool(small or counts) and total.layout.of(total.value).isdigit()
-    )
+    return bool(plain and prices and (small or counts)) and total.layout.of(total.value).isdigit()
 
 
 def _charged(amount: Decimal, below: list[_Entry]) -> bool:
@@ -213,11 +214,10 @@ def paid_amount(layout: Layout, labelled: list[Candidate]) -> list[Candidate]:
     if best and best.amount:
         layout, row = best.layout, best.layout.row(best.value.start)
         match list(_entries(layout, row + 1, row + 2)):
-            case [step, end] if 0 < abs(step.amount) == abs(
-                end.amount - best.amount
-            ) <= _ROUNDING and end.says not in (*_PAYMENTS, "change"):
-                score = best.score + weights.ROUNDED_TOTAL
-                return [_unlabelled(layout, end, score, "it is the total after rounding")]
+            case [step, end] if end.says not in (*_PAYMENTS, "change"):
+                if 0 < abs(step.amount) == abs(end.amount - best.amount) <= _ROUNDING:
+                    score = best.score + weights.ROUNDED_TOTAL
+                    return [_unlabelled(layout, end, score, "it is the total after rounding")]
         return []
     entries = list(_entries(layout, layout.line_count - REACH // 2, layout.line_count))
     says = [one.says for one in entries]
@@ -273,3 +273,29 @@ def _has_extras(base: Candidate, total: Candidate) -> bool:
     between = [one for one in _entries(layout, *rows) if one.amount]
     extra = bool(between) and between[0].says != "tax"
     return extra and total.size - base.size in _sums([one.amount for one in between])
+
+
+def column_total(target: Target, layout: Layout, label: Span) -> list[Candidate]:
+    """Where a column that the field's label heads meets a row of totals."""
+    cell = layout.cell(label.start)
+    caption = weigh(target, layout, lead(layout, label), label, cell.end)
+    if not caption or caption.role is not PhraseRole.LABEL or caption.strays:
+        return []
+    if layout.mentions(*cell) or layout.text[cell.end - 1] == ":":
+        return []
+    parts: list[Decimal] = []
+    totals = phrases(*names_of("total"), "words.totals")
+    for under in islice(layout.column(cell), _MOST_ROWS):
+        mention = only_value(target.field, layout, under)
+        if mention is None or not isinstance(amount := key_of_mention(mention), Decimal):
+            break
+        row = layout.cells(layout.row(under.start))
+        names = [one for one in row if one < under and layout.key(one) in totals]
+        if names and parts:
+            found = caption.candidate(layout, names[-1].start, Span(mention.start, mention.end))
+            found.key, found.label, found.summed = amount, label, sum(parts) == amount
+            found.score += weights.COLUMN_ADDS_UP * found.summed
+            found.doubt = None if found.summed else "the amounts above it do not add up to it"
+            return [found]
+        parts.append(amount)
+    return []

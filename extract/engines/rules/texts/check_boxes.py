@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from sourcemark.domain.spec import Field
@@ -59,7 +60,7 @@ def judge(field: Field, layout: Layout, place: Span) -> Iterator[tuple[Span, str
 def ticked_label(target: Target, layout: Layout, label: Span) -> Candidate | None:
     """`☒ Politically exposed`: a box that belongs to the label itself."""
     text = layout.text
-    line = layout.line(layout.row(label.start))
+    line = layout.line_at(label.start)
     low, high = max(line.start, label.start - 60), min(line.end, label.end + 60)
     before = list(_BOX.finditer(text, low, label.start))
     if before and (not text[line.start : before[0].start()].strip(" \t-*") or len(before) == 1):
@@ -78,8 +79,5 @@ def ticked_label(target: Target, layout: Layout, label: Span) -> Candidate | Non
     negated = any(key_of(word) in phrases("words.not") for word in text[start:end].split())
     if caption is None or negated:
         return None
-    answer = "true" if box["ticked"] else "false"
-    value = Span(*box.span())
-    return Candidate(
-        layout, quote, value, answer, caption.score, caption.role, caption.doubt, judged=answer
-    )
+    judged = "true" if box["ticked"] else "false"
+    return replace(caption.candidate(layout, start, Span(*box.span()), judged), quote=quote)

@@ -1,4 +1,4 @@
-"""Where a code such as an invoice number or an IBAN starts and ends."""
+"""A code such as an invoice number or an IBAN: after its label, or in a document's title line."""
 
 import re
 from itertools import islice
@@ -7,11 +7,12 @@ from sourcemark.domain.values import Mention
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
+from sourcemark.extract.engines.rules.texts.names import is_compound_title
 from sourcemark.extract.engines.rules.texts.party_blocks import has_value, is_heading, lines_from
 from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
-from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
-from sourcemark.extract.layout import Layout, Span
+from sourcemark.extract.labels.vocabulary import concepts, lexicon, names_of, phrases, says
+from sourcemark.extract.layout import REACH, Layout, Span
 
 # A code has a digit. Its parts may be spaced: `FT 2026/14`, `552 100 554`, `FR76 3000 4000`.
 _CODE = re.compile(
@@ -26,11 +27,17 @@ _SUBDIVISIONS = r"(?:,? ?\(\w{1,4}\))*,?[ \n]?\Z"
 _CLAUSE = re.compile(r"\.? ?\d+ ?(?:[a-z]|bis|ter)?(?:[.-]\d+)*\.?o?" + _SUBDIVISIONS, re.I)
 _STATUTE = re.compile(r"\.?" + _SUBDIVISIONS)
 _CITATION_LENGTH = 48
+_WORD = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)*")
+_BRACKETED = re.compile(r"\([^()]*\)")
+_PLAIN_WORDS = re.compile(r"[A-Za-z\s'/|–—-]*")
+# A title line is within this many lines of the top, and has at most this many words of its own.
+_TOP_LINES = 20
+_MOST_WORDS = 5
 
 
 def cites_law(layout: Layout, label: Span) -> bool:
     """Whether a bare "no." is part of a citation: `§ 4 Nr. 10a`, `art. 6 n° 2`, `loi n° 92`."""
-    if key_of(layout.of(label)) not in phrases("words.numbered"):
+    if layout.key(label) not in phrases("words.numbered"):
         return False
     text, start, end = layout.text, max(0, label.start - _CITATION_LENGTH), label.start
     clauses = [hit.end for hit in lexicon("words.provisions").find(text, start, end)]
@@ -43,7 +50,7 @@ def cites_law(layout: Layout, label: Span) -> bool:
 
 def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Candidate | None:
     """The code after a label, with nothing but filler between."""
-    text, end = layout.text, min(layout.line(layout.row(label.end - 1)).end, label.end + 120)
+    text, end = layout.text, min(layout.line_at(label.end - 1).end, label.end + 120)
     path = layout.path(label.start)
     at = path.end if path else label.end
     fillers = {
@@ -70,25 +77,21 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     in_passing = text[label.start].islower() or (
         text[start : label.end].isupper() and layout.is_prose(label.start)
     )
-    if (
-        caption.role is PhraseRole.HINT
-        and start == layout.cell(start).start
-        and date_after(layout, value)
-    ):
-        if names_a_subject(text[start : label.start]):
+    hinted = caption.role is PhraseRole.HINT and start == layout.cell(start).start
+    if hinted and date_after(layout, value):
+        if _names_a_subject(text[start : label.start]):
             return None
         found.score = weights.HINTED_TITLE_SCORE
     elif caption.before and caption.role < PhraseRole.LABEL:
         return None
     elif caption.role is not PhraseRole.LABEL and layout.is_prose(label.start):
-        found.score += weights.IN_SENTENCE
-        found.doubt = "a sentence mentions it"
+        found.weaken(weights.IN_SENTENCE, "a sentence mentions it")
     elif in_passing and label.start > layout.cell(label.start).start and not path:
         found.score += weights.IN_PASSING
     return found
 
 
-def names_a_subject(words: str) -> bool:
+def _names_a_subject(words: str) -> bool:
     """Whether they name something with a number of its own, such as a policy or a project."""
     subjects = tuple(phrases("kinds.invoice.subjects"))
     return any(word.endswith(subjects) for word in words_of(words))
@@ -116,11 +119,8 @@ def date_after(layout: Layout, code: Span) -> Mention | None:
     """The date in `no. 7 dated 3 May 2026`."""
     for mention in layout.mentions(code.end, code.end + 20)[:1]:
         between = layout.text[code.end : mention.start]
-        if (
-            mention.kind == "date"
-            and "\n" not in between.removesuffix("\n")
-            and key_of(between) in phrases("words.dated")
-        ):
+        linked = key_of(between) in phrases("words.dated")
+        if mention.kind == "date" and linked and "\n" not in between.removesuffix("\n"):
             return mention
     return None
 
@@ -147,11 +147,8 @@ def code_at(layout: Layout, at: int, end: int) -> Span | None:
             return None
         if dated and mention.start > code.end():
             stop = mention.start - 1
-    if re.fullmatch(r"\d+[.,]\d\d", code[0]) or re.match(
-        r",\d\d\b| ?%", layout.text[stop : stop + 4]
-    ):
-        return None
-    return Span(at, stop)
+    goes_on = re.match(r",\d\d\b| ?%", layout.text[stop : stop + 4])
+    return None if goes_on or re.fullmatch(r"\d+[.,]\d\d", code[0]) else Span(at, stop)
 
 
 def fills(layout: Layout, cell: Span) -> bool:
@@ -159,3 +156,55 @@ def fills(layout: Layout, cell: Span) -> bool:
     code = code_in(layout, cell)
     rest = layout.text[code.end : cell.end] if code else ""
     return not rest.strip()[:1].isalpha() or any(layout.mentions(cell.end - len(rest), cell.end))
+
+
+def title_number(layout: Layout) -> Candidate | None:
+    """The number in a line such as `Insurer's invoice (575)  No. 12 dated 3 May 2026`."""
+    for row in islice(filter(layout.cells, range(layout.line_count)), _TOP_LINES):
+        start = layout.cells(row)[0].start
+        line = Span(start, min(layout.line(row).end, start + REACH))
+        if (title := _opening_title(layout, line)) and (number := _number(layout, title, line)):
+            return number
+    return None
+
+
+def _opening_title(layout: Layout, line: Span) -> Span | None:
+    hit = next(lexicon("kinds.invoice.titles").find(layout.text, *line), None)
+    if hit and hit.start == line.start:
+        return Span(hit.start, hit.end)
+    word = _WORD.match(layout.text, *line)
+    return Span(*word.span()) if word and is_compound_title(word[0]) else None
+
+
+def _number(layout: Layout, title: Span, line: Span) -> Candidate | None:
+    for sign in lexicon("words.numbered").find(layout.text, title.end, line.end):
+        code = code_in(layout, Span(sign.end, line.end))
+        if not code or not date_after(layout, code) or _names_another(layout, title, sign.start):
+            continue
+        quote, key = Span(title.start, code.end), layout.key(code)
+        found = Candidate(layout, quote, code, key, weights.TITLE_NUMBER_SCORE, PhraseRole.LABEL)
+        cell = layout.cell(sign.start)
+        if layout.text[max(title.end, cell.start) : sign.start].rstrip()[-1:].isalpha():
+            if cell.start > title.start:  # `Invoice | Job no. 5`: the cell has its own caption
+                return None
+            found.weaken(
+                weights.TITLE_NUMBER_APART, "other words stand between the title and the number"
+            )
+        return found
+    return None
+
+
+def _names_another(layout: Layout, title: Span, end: int) -> bool:
+    """Whether the words up to `end` are more than a title, as `Invoice for order no. 5` is."""
+    between = _BRACKETED.sub(" ", layout.text[title.end : end])
+    if not _PLAIN_WORDS.fullmatch(between) or len(between.split()) > _MOST_WORDS:
+        return True
+    others = (name for rival in concepts()["invoice_number"].against for name in names_of(rival))
+    caption = f"{layout.of(title)} {' '.join(between.split())} no"
+    cited = ("kinds.invoice.titles", "kinds.invoice.others", "buyer.labels", "words.statutes")
+    return (
+        says(caption, "invoice_number.rivals", *others)
+        or says(between, *cited)
+        or any(map(is_compound_title, between.split()))
+        or _names_a_subject(between)
+    )

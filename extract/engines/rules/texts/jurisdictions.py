@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
@@ -25,8 +26,7 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
 
     def candidate(words: Span, place: Span) -> Candidate:
         quote = Span(min(label.start, words.start), max(label.end, words.end))
-        key = key_of(layout.of(place))
-        return Candidate(layout, quote, place, key, caption.score, caption.role, caption.doubt)
+        return replace(caption.candidate(layout, quote.start, place), quote=quote)
 
     if separator := _CAPTION_END.match(text, label.end):
         cell = layout.cell(separator.end())
@@ -37,18 +37,17 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
     # The label's own sentence decides, so all the labels in one sentence agree.
     named = list(_laws(target, layout, sentence))
     # "The laws of the United States and of Kentucky": federal law applies in any case.
-    local = [
-        pair for pair in named if key_of(layout.of(pair[1])) not in phrases("words.federations")
-    ]
+    local = [pair for pair in named if layout.key(pair[1]) not in phrases("words.federations")]
     if not named:
         return []
     words, place = (local or named)[0]
     found = candidate(words, place)
-    if len({key_of(layout.of(other)) for _, other in local}) > 1:
+    if len({layout.key(other) for _, other in local}) > 1:
         found.doubt = "its sentence names another law too"
-    if not any(lexicon(f"{target.concept.name}.context").find(text, *sentence)):
-        found.score += weights.OTHER_SUBJECT
-        found.doubt = "its sentence may be about something other than this document"
+    if not layout.says(*sentence, f"{target.concept.name}.context"):
+        found.weaken(
+            weights.OTHER_SUBJECT, "its sentence may be about something other than this document"
+        )
     found.score += weights.LAW_BEFORE_LABEL * (words.end <= label.start)
     found.score += 0 if local else weights.FEDERAL_LAW
     return [found]

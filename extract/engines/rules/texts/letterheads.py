@@ -29,7 +29,7 @@ _PARTY_LINES = 60
 
 def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
     """The name at the head of the first page, or failing that the legal name at its foot."""
-    layout = next((each for each in layouts if each.text or each.page.sheet is None), layouts[0])
+    layout = next((each for each in layouts if each.text or not each.is_sheet), layouts[0])
     first = int(layout.page.rows[:1] == (0,))  # a sheet's name is a tab's label, not its content
     rows = list(islice(filter(layout.cells, range(first, layout.line_count)), _HEAD_LINES))
     found: list[Candidate] = []
@@ -41,9 +41,8 @@ def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
     found = [one for one in found if one.key not in taken and not _is_half(layout, one.value)]
     footer = [one for one in _footer(target, layout) if one.key not in taken]
     for one in found:
-        if any(
-            str(other.key).startswith(str(one.key)) for other in footer if other.value != one.value
-        ):
+        others = (str(other.key) for other in footer if other.value != one.value)
+        if any(other.startswith(str(one.key)) for other in others):
             one.score += weights.REPEATED_IN_FOOTER
     _favour_large_type(layout, found)
     for one in footer:
@@ -63,7 +62,7 @@ def _rival_names(target: Target, layout: Layout) -> set[str]:
                 continue
             first = next(layout.column(cell), None)
             if first and (name := block_name(layout, first, wraps=False)):
-                names.add(key_of(layout.of(trim_name(layout, name))))
+                names.add(layout.key(trim_name(layout, name)))
     return names
 
 
@@ -95,7 +94,7 @@ def _name_in(layout: Layout, cell: Span, rank: int) -> list[Candidate]:
         span = _with_lines_above(layout, Span(span.start, min(form_end, span.end)))
         score += weights.LEGAL_FORM
     elif trades := list(lexicon("words.trades").find(layout.text, *span)):
-        if sum(hit.end - hit.start for hit in trades) == len(key_of(layout.of(span))):
+        if sum(hit.end - hit.start for hit in trades) == len(layout.key(span)):
             return []
         score += weights.TRADE_WORD
     return [_guess(layout, span, score, "it is the name at the head of the page")]
@@ -125,7 +124,7 @@ def _footer(target: Target, layout: Layout) -> list[Candidate]:
         span = trim_name(layout, Span(cell.start, min(cell.end, cell.start + 2 * LONGEST)))
         words = layout.of(span).split()
         named = is_name(layout, span, formal=True) and sum(map(str.islower, words)) < 2
-        other = any(lexicon("words.not_names").find(layout.text, *span))
+        other = layout.says(*span, "words.not_names")
         if named and not other and not _addressed(target, layout, cell):
             span = Span(span.start, min(span.end, legal_form(layout, span) or span.end))
             why = "it is the name in the page's footer"
@@ -170,4 +169,4 @@ def _in_block(layout: Layout, cell: Span, headings: list[str]) -> bool:
 
 
 def _guess(layout: Layout, span: Span, score: float, why: str) -> Candidate:
-    return Candidate(layout, span, span, key_of(layout.of(span)), score, doubt=why)
+    return Candidate(layout, span, span, layout.key(span), score, doubt=why)

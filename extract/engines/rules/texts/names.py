@@ -67,7 +67,7 @@ def is_name(layout: Layout, span: Span, *, labelled: bool = False, formal: bool 
     if formal or key_of(words) in every_label() or _is_title(words):
         return False
     if labelled:
-        return not (words[0].isdigit() and any(lexicon("words.streets").find(layout.text, *span)))
+        return not (words[0].isdigit() and layout.says(*span, "words.streets"))
     if states_units(index_of(layout.page.text), *span):
         return False
     other = lexicon("words.streets", "words.not_names", *_TITLES).find(layout.text, *span)

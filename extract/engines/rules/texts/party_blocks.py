@@ -32,7 +32,7 @@ def detail(layout: Layout, cell: Span) -> Detail | None:
     if colon < 0 and not parted and key_of(layout.of(cell)[:REACH]) not in every_label():
         return None
     caption = Span(cell.start, cell.end if colon < 0 else colon)
-    end = layout.line(layout.row(cell.start)).end
+    end = layout.line_at(cell.start).end
     at = layout.skip(_PADDING, caption.end, end)
     return Detail(caption, Span(at, layout.cell(at).end) if at < end else None)
 
@@ -46,14 +46,13 @@ def has_value(layout: Layout, cell: Span) -> bool:
 def lines_from(layout: Layout, cell: Span, step: int = 1) -> Iterator[Span]:
     """The cell's column. At the margin of plain text, it has lines with and without tabs."""
     row = layout.row(cell.start)
-    if layout.page.boxes or layout.page.sheet is not None or cell.start != layout.line(row).start:
+    if layout.page.boxes or layout.is_sheet or cell.start != layout.line(row).start:
         yield from layout.column(cell, step)
         return
     for near in range(row + step, row + step * (BLOCK_LINES + 1), step):
         if 0 <= near < layout.line_count:
-            yield from (
-                one for one in layout.cells(near)[:1] if one.start == layout.line(near).start
-            )
+            margin = layout.line(near).start
+            yield from (one for one in layout.cells(near)[:1] if one.start == margin)
 
 
 def is_heading(layout: Layout, cell: Span, *lists: str) -> bool:
@@ -81,13 +80,12 @@ def block_name(layout: Layout, first: Span, *, wraps: bool) -> Span | None:
             expected = False
         if line is None:
             name = trim_name(layout, cell)
-            plain = is_name(layout, name, labelled=cell == first) and not layout.is_prose(
-                name.start
-            )
-            if named or not (is_name(layout, name, formal=True) or (expected and plain)):
+            plain = expected and is_name(layout, name, labelled=cell == first)
+            plain = plain and not layout.is_prose(name.start)
+            if named or not (plain or is_name(layout, name, formal=True)):
                 break
             return _whole(layout, cell) if wraps else cell
-        key = key_of(layout.of(line.caption))
+        key = layout.key(line.caption)
         says_name = key in phrases("words.name", *names_of("company_name"))
         says_address = key in phrases(*names_of("address"))
         if line.value and (says_name or says_address):
@@ -114,11 +112,10 @@ def first_half(layout: Layout, value: Span) -> Span | None:
     if above is None or layout.cells(row - 1)[0] != above or layout.cells(row)[0] == value:
         return None
     caption = detail(layout, layout.cells(row)[0])
-    if caption is None or key_of(layout.of(caption.caption)) not in phrases("words.name"):
+    if caption is None or layout.key(caption.caption) not in phrases("words.name"):
         return None
-    apart = layout.across(above)[0] > layout.across(caption.caption)[1] or (
-        layout.text[above.start - 1 : above.start] == "\t"
-    )
+    tabbed = layout.text[above.start - 1 : above.start] == "\t"
+    apart = tabbed or layout.across(above)[0] > layout.across(caption.caption)[1]
     return above if apart and is_name(layout, above) and not legal_form(layout, above) else None
 
 
@@ -138,7 +135,7 @@ def _whole(layout: Layout, upper: Span) -> Span | None:
         return upper
     # A brand over its legal name, or a person over a firm's, is no first half.
     repeated = key_of(words).startswith(key_of(layout.of(upper).split()[0]))
-    if repeated or any(lexicon("words.not_names").find(layout.text, *upper)):
+    if repeated or layout.says(*upper, "words.not_names"):
         return upper if bare else lower
     return _joined(layout, upper, lower)
 

@@ -1,13 +1,13 @@
 """The names and choices that running text gives for a label."""
 
 import re
+from dataclasses import replace
 
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import Caption, weigh
 from sourcemark.extract.engines.rules.texts.check_boxes import judge
 from sourcemark.extract.engines.rules.texts.names import trim_name
-from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon
 from sourcemark.extract.layout import REACH, Layout, Span
@@ -28,9 +28,7 @@ def in_sentence(target: Target, layout: Layout, start: int, label: Span) -> list
     sentence = layout.sentence(label.end)
     words = target.roles.read(layout.text, label.end, min(sentence.end, label.end + 48))
     verb = next(lexicon("words.is").find(layout.text, label.end, sentence.end), None)
-    if verb is None or any(
-        w.meaning is not PhraseRole.FILLER for w in words if w.start < verb.start
-    ):
+    if not verb or any(w.meaning is not PhraseRole.FILLER for w in words if w.start < verb.start):
         return []
     caption = weigh(target, layout, start, label, verb.start)
     if caption is None or caption.role is PhraseRole.HINT or verb.start > label.end + 40:
@@ -74,8 +72,6 @@ def defined_party(target: Target, layout: Layout, label: Span) -> list[Candidate
 def _mentioned(
     layout: Layout, label: Span, value: Span, caption: Caption, choice: str | None = None
 ) -> Candidate:
-    quote, key = Span(label.start, value.end), choice or key_of(layout.of(value))
-    score = caption.score + weights.IN_SENTENCE
-    found = Candidate(layout, quote, value, key, score, caption.role, judged=choice)
-    found.doubt, found.prose = "a sentence mentions it", True
+    found = replace(caption.candidate(layout, label.start, value, choice), prose=True)
+    found.weaken(weights.IN_SENTENCE, "a sentence mentions it")
     return found
