@@ -7,6 +7,7 @@ import re
 import zipfile
 
 from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers.refusals import encrypted
 
 _SIGNATURES = {
     "pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
@@ -41,8 +42,7 @@ _REFUSED = {
     "slides": "OpenDocument presentations and drawings are not read; save it as PPTX or PDF",
     "iwork": "Pages, Numbers and Keynote files are not read; export it as PDF",
     "rar": "RAR archives are not read; unpack it first",
-    "encrypted": "it is encrypted; save a copy without the password",
-    "ole": "its format is unknown",
+    "unknown": "its format is unknown",
 }
 
 _BINARY_SUFFIXES = {
@@ -90,13 +90,10 @@ def identify(data: bytes, suffix: str) -> str:
         elif found == "ole":
             found = _inside_ole(data)
         if found in _REFUSED:
-            raise Unreadable(
-                _REFUSED[found], category="permission" if found == "encrypted" else None
-            )
+            raise Unreadable(_REFUSED[found])
         return found
-    if (text := _BASE64.match(data)) and re.match(
-        _SIGNATURES["p7m"], base64.b64decode(text[1]), re.DOTALL
-    ):
+    text = _BASE64.match(data)
+    if text and re.match(_SIGNATURES["p7m"], base64.b64decode(text[1]), re.DOTALL):
         return "p7m"
     if b"%PDF-" in data[:1024] and (suffix == "pdf" or b"%%EOF" in data[-32:]):
         return "pdf"
@@ -136,9 +133,7 @@ def _inside_zip(data: bytes, suffix: str) -> str:
     if "index/document.iwa" in names:
         return "iwork"
     if "[content_types].xml" in names:
-        if suffix in ("docx", "xlsx"):
-            return suffix
-        return "ole"
+        return suffix if suffix in ("docx", "xlsx") else "unknown"
     return "zip"
 
 
@@ -146,8 +141,9 @@ def _inside_ole(data: bytes) -> str:
     import olefile
 
     with olefile.OleFileIO(io.BytesIO(data)) as storage:
+        if storage.exists("EncryptedPackage"):
+            raise encrypted()
         for stream, found in (
-            ("EncryptedPackage", "encrypted"),
             ("__properties_version1.0", "msg"),
             ("Workbook", "xls"),
             ("Book", "xls"),
@@ -156,7 +152,7 @@ def _inside_ole(data: bytes) -> str:
         ):
             if storage.exists(stream):
                 return found
-    return "ole"
+    return "unknown"
 
 
 def _kind_of_text(data: bytes, head: bytes, suffix: str) -> str:

@@ -12,10 +12,9 @@ from itertools import chain
 from sourcemark.domain.documents import Attachment, Document, Page
 from sourcemark.ingest import limits
 from sourcemark.ingest.formats import identify
-from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
+from sourcemark.ingest.limits import MAX_FILE_BYTES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.archives.members import check_totals
-from sourcemark.ingest.readers.lines import check_characters
+from sourcemark.ingest.readers.refusals import check_characters, check_totals, too_large
 from sourcemark.ingest.workers import heartbeat
 
 __all__ = ["MAX_FILE_BYTES", "VERSION", "read_bytes"]
@@ -33,7 +32,7 @@ READERS = {
     "7z": "archives.seven_zip",
     "p7m": "archives.signed",
     "tnef": "mail.eml",
-    "einvoice": "einvoice.reader",
+    "einvoice": "einvoice",
     **{name: f"bank.{name}" for name in ("mt940", "camt", "ofx")},
     **dict.fromkeys(_COMPRESSED, "archives.compressed"),
     **dict.fromkeys(("doc", "ppt"), "office.binary"),
@@ -75,12 +74,21 @@ def files_in(data: bytes, name: str, depth: int = 0) -> Iterator[bytes]:
     """A file that has been read before, and then those inside it, unpacked only as needed."""
     yield data
     with suppress(Exception):  # its reading says what is wrong with it
-        reader = READERS[identify(data, name.rpartition(".")[2].lower())]
-        if reader != "ocr.image" and depth < limits.MAX_NESTING:
-            reading = import_module(f"{__package__}.readers.{reader}").read(data)
-            for inner, content in chain(reading.files, reading.pictures):
+        found = identify(data, _suffix(name))
+        if READERS[found] != "ocr.image" and depth < limits.MAX_NESTING:
+            reading = _output(found, data)
+            for inner, content in chain(reading.members or (), reading.files, reading.pictures):
                 if isinstance(content, bytes):
                     yield from files_in(content, inner or _unwrapped(name), depth + 1)
+
+
+def _suffix(name: str) -> str:
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def _output(format: str, data: bytes) -> ReaderOutput:
+    reading: ReaderOutput = import_module(f"{__package__}.readers.{READERS[format]}").read(data)
+    return reading
 
 
 def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document:
@@ -90,11 +98,9 @@ def _read(data: bytes, name: str, depth: int, allowance: _Allowance) -> Document
         if not data:
             raise Unreadable("it is empty")
         if len(data) > MAX_FILE_BYTES:
-            raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES // MIB:,} MiB")
-        suffix = name.rpartition(".")[2].lower() if "." in name else ""
-        found = identify(data, suffix)
-        document = replace(document, format=found)
-        reading: ReaderOutput = import_module(f"{__package__}.readers.{READERS[found]}").read(data)
+            raise too_large()
+        document = replace(document, format=(found := identify(data, _suffix(name))))
+        reading = _output(found, data)
         document = _with_content(document, reading)
         document = _with_files(document, reading, name, depth, allowance)
         return _unless_blank(document)
@@ -138,7 +144,7 @@ def _with_content(document: Document, reading: ReaderOutput) -> Document:
         warnings=tuple(map(_clean, reading.warnings)),
         partial=reading.partial,
         retryable=reading.retryable,
-        container=reading.container,
+        container=reading.members is not None,
     )
 
 
@@ -158,13 +164,12 @@ def _with_files(
         if isinstance(data, Unreadable):
             # With no bytes to name it by, it is named by where it is.
             place = hashlib.sha256(f"{document.sha256}/{name}".encode()).hexdigest()
-            return Attachment(
-                name, b"", Document(place, 0, None, error=data.reason, category=data.category)
-            )
+            refused = Document(place, 0, None, error=data.reason, category=data.category)
+            return Attachment(name, b"", refused)
         return Attachment(name, data, _read(data, name, depth + 1, allowance))
 
     try:
-        for name, data in reading.files:
+        for name, data in chain(reading.members or (), reading.files):
             attachments.append(take(name, data))
         for name, data in reading.pictures:
             if _is_decoration(data):

@@ -9,7 +9,6 @@ import gc
 import os
 import pickle
 import signal
-import struct
 import subprocess
 import sys
 import threading
@@ -32,7 +31,6 @@ OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 _AHEAD = 4  # items drawn for each worker before their results are taken
 _TICK = 0.1  # seconds between looks at each worker's clock and memory
-_LENGTH = struct.Struct("!Q")
 _PROGRESS = b""
 _YOUNG_OBJECTS = 50_000  # at Python's 700, collections keep going through the word lists
 
@@ -277,17 +275,15 @@ def _pickled(value: object) -> bytes:
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(_LENGTH.pack(len(message)))
-    pipe.write(message)
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
 
 def _receive(pipe: IO[bytes]) -> bytes:
-    if len(header := pipe.read(_LENGTH.size)) == _LENGTH.size:
-        (length,) = _LENGTH.unpack(header)
-        if len(message := pipe.read(length)) == length:
-            return message
-    raise EOFError
+    try:
+        return bytes(pickle.load(pipe))
+    except pickle.UnpicklingError:  # the other side ended in the middle of a message
+        raise EOFError from None
 
 
 def _serve(lifeline: int | None = None) -> None:

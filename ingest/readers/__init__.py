@@ -6,22 +6,44 @@ from dataclasses import dataclass, field
 from sourcemark.domain.documents import Page
 from sourcemark.domain.requests import Category
 
+# What a reader says of what it leaves out.
+HIDDEN = "hidden text was left out"
+STRUCK = "struck-out text was left out"
+COMMENTS = "comments were not read"
 
-@dataclass(frozen=True, slots=True)
+# A file inside another, by name. `Unreadable` stands for the bytes of one that cannot be taken out.
+InnerFile = tuple[str, "bytes | Unreadable"]
+
+
+@dataclass
 class ReaderOutput:
-    """One file as its reader sees it. The fields mean what they do in `Document`."""
+    """One file as its reader sees it, filled in as it reads. See `Document` for the fields."""
 
-    pages: tuple[Page, ...] = ()
+    pages: list[Page] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
+    warnings: dict[str, None] = field(default_factory=dict)  # in order, and each once
     partial: bool = False
     retryable: bool = False
-    container: bool = False
-    # The files inside, by name, each read in its turn. `Unreadable` may stand for the bytes of
-    # one that cannot be taken out.
-    files: Iterable[tuple[str, "bytes | Unreadable"]] = ()
+    files: list[InnerFile] = field(default_factory=list)  # attachments
+    # What a container holds, which may be unpacked only as it is asked for.
+    members: Iterable[InnerFile] | None = None
     # Pictures set in the text. They are read like files, unless they are decoration.
-    pictures: Iterable[tuple[str, bytes]] = ()
+    pictures: list[tuple[str, bytes]] = field(default_factory=list)
+
+    def remark(self, warning: str) -> None:
+        self.warnings[warning] = None
+
+    def lacks(self, warning: str) -> None:
+        """Note that something a person would read is not in the text."""
+        self.remark(warning)
+        self.partial = True
+
+    def take_in(self, part: "ReaderOutput") -> None:
+        """All but the pages and metadata of something that is part of this document."""
+        self.warnings |= part.warnings
+        self.partial |= part.partial
+        self.files += part.files
+        self.pictures += part.pictures
 
 
 class Unreadable(Exception):

@@ -22,9 +22,7 @@ def decode(data: bytes, declared: str = "") -> str:
     fits = chardet.detect_all(
         sample, ignore_threshold=True, include_encodings=among, max_bytes=len(data) + 1
     )
-    encoding = max(fits, key=lambda fit: fit["confidence"] / _ODDS.get(fit["encoding"], 1))[
-        "encoding"
-    ]
-    if encoding is None:
+    best = max(fits, key=lambda fit: fit["confidence"] / _ODDS.get(fit["encoding"], 1))
+    if (encoding := best["encoding"]) is None:
         raise Unreadable("its format is unknown: it is neither text nor a document")
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sourcemark.domain.documents import CELL, Page
 from sourcemark.ingest import limits
-from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers.refusals import check_characters
 from sourcemark.ingest.workers import heartbeat
 
 _BREAK = re.compile("[\0\t\n\r\v\f\x1c\x1e\x85\u2028\u2029]")
@@ -13,19 +13,15 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Rows are filled out to the width of those above them, unless a stray cell lies far to the right.
 _WIDEST_FILLED = 100
 
-# What a reader says of text that it leaves out.
-HIDDEN = "hidden text was left out"
-STRUCK = "struck-out text was left out"
-COMMENTS = "comments were not read"
-FILTERED = "a filter hides rows of sheet {}; clear it and save the file"
-HIDDEN_SHEET = "sheet {} is hidden, and was left out"
-HIDDEN_CELLS = "sheet {} has hidden rows or columns, which were left out"
 
-
-def check_characters(count: int) -> None:
-    """Refuse a text once it is past the limit."""
-    if count > (most := limits.MAX_CHARACTERS):
-        raise Unreadable(f"its text is longer than the limit of {most:,} characters")
+def joined_lines(lines: Iterable[str]) -> str:
+    """One text, refused as soon as it is past the limit."""
+    kept, characters = [], 0
+    for line in lines:
+        if (characters := characters + len(line)) > limits.MAX_CHARACTERS:
+            check_characters(characters)
+        kept.append(line)
+    return "\n".join(kept)
 
 
 def one_line(text: str) -> str:

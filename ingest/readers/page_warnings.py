@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers import InnerFile, ReaderOutput, Unreadable
 
 
-class Shortfall:
+class PageWarnings:
     """One warning for each cause, naming its pages."""
 
     def __init__(self) -> None:
@@ -21,26 +21,25 @@ class Shortfall:
     def lose(self, number: int | None, failure: Unreadable) -> None:
         """Note that something a person would see was not read, on a page or in the whole file."""
         # A copy, since the original's traceback holds the page's picture.
-        self._failures.append(
-            Unreadable(failure.reason, failure.retryable, category=failure.category)
-        )
+        copy = Unreadable(failure.reason, failure.retryable, category=failure.category)
+        self._failures.append(copy)
         self._pages[failure.reason] += [number] if number else []
 
-    def reading(
-        self, pages: list[Page], metadata: dict[str, str], files: Sequence[tuple[str, bytes]] = ()
+    def output(
+        self, pages: list[Page], metadata: dict[str, str], files: Sequence[InnerFile] = ()
     ) -> ReaderOutput:
-        """The document's reading. If failures left nothing at all, the first is raised."""
+        """The document with these warnings. If failures left nothing, the first is raised."""
         if self._failures and not files and not any(page.text for page in pages):
             failure = max(self._failures, key=lambda failure: failure.retryable)
             failure.pages = pages
             raise failure
         return ReaderOutput(
-            pages=tuple(pages),
+            pages=pages,
             metadata=metadata,
-            warnings=tuple(_on(numbers) + text for text, numbers in self._pages.items()),
+            warnings={_on(numbers) + text: None for text, numbers in self._pages.items()},
             partial=bool(self._failures),
             retryable=any(failure.retryable for failure in self._failures),
-            files=files,
+            files=list(files),
         )
 
 

@@ -43,7 +43,7 @@ def summarised(
 ) -> ReaderOutput:
     """The summaries as a first page, and then all that the file states, in its own words."""
     text = "\n\n".join("\n".join(summary.lines()) for summary in summaries)
-    pages = (Page(1, text), *(replace(page, number=page.number + 1) for page in source.pages))
+    pages = [Page(1, text), *(replace(page, number=page.number + 1) for page in source.pages)]
     return replace(source, pages=pages, metadata={"standard": standard, SUMMARY_PAGE: "1"})
 
 

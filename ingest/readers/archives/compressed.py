@@ -9,7 +9,7 @@ import re
 from sourcemark.ingest import limits
 from sourcemark.ingest.readers import ReaderOutput
 from sourcemark.ingest.readers.archives import tar
-from sourcemark.ingest.readers.archives.members import check_totals, too_large
+from sourcemark.ingest.readers.refusals import check_totals, too_large
 
 _GZIP_NAME = re.compile(rb"\x1f\x8b\x08[\x08-\x0b].{6}([^\0]{1,255})\0", re.DOTALL)
 
@@ -27,4 +27,4 @@ def read(data: bytes) -> ReaderOutput:
     if is_tar:
         return tar.read(content.getvalue())
     name = named[1].decode(errors="replace") if (named := _GZIP_NAME.match(data)) else ""
-    return ReaderOutput(container=True, files=[(name, content.getvalue())])
+    return ReaderOutput(members=[(name, content.getvalue())])

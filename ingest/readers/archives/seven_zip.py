@@ -11,7 +11,7 @@ from itertools import islice
 
 from sourcemark.ingest import limits
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.archives.members import LOCKED, UNSUPPORTED, check_totals
+from sourcemark.ingest.readers.refusals import UNPACK, UNSUPPORTED, check_totals, encrypted
 
 # The header's property ids, from 7zFormat.txt.
 _MAIN_STREAMS, _FILES, _PACK_INFO, _UNPACK_INFO, _SUBSTREAMS, _SIZES, _CRCS = range(4, 11)
@@ -99,8 +99,7 @@ class _Header(io.BytesIO):
         for _ in range(self.count()):
             name = self.read((flags := self.byte()) & 0x0F).hex()
             if name == _AES or flags & 0x10:  # the latter takes several streams
-                locked = Unreadable(LOCKED, category="permission")
-                raise locked if name == _AES else Unreadable(UNSUPPORTED)
+                raise encrypted(UNPACK) if name == _AES else Unreadable(UNSUPPORTED)
             found.append((name, self.read(self.number()) if flags & 0x20 else b""))
         for _ in range(2 * len(found) - 2):  # which feeds which
             self.number()
@@ -151,7 +150,7 @@ def read(data: bytes) -> ReaderOutput:
         header = _Header(next(header.blocks(data)[0].files()))
     header.byte()
     blocks = header.blocks(data) if header.has(_MAIN_STREAMS) else []
-    return ReaderOutput(container=True, files=_files(header, blocks))
+    return ReaderOutput(members=_files(header, blocks))
 
 
 def _files(header: _Header, blocks: list[_Block]) -> Iterator[tuple[str, bytes]]:

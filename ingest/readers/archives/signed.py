@@ -6,6 +6,7 @@ import re
 from asn1crypto import cms, core
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers.refusals import encrypted
 
 UNCHECKED = "it is signed, and the signature was not checked"
 _MIME = re.compile(rb"(content-[\w-]+|mime-version):", re.IGNORECASE)
@@ -14,7 +15,7 @@ _MIME = re.compile(rb"(content-[\w-]+|mime-version):", re.IGNORECASE)
 def read(data: bytes) -> ReaderOutput:
     inside = content(data)
     name = "content.eml" if _MIME.match(inside) else ""
-    return ReaderOutput(warnings=(UNCHECKED,), container=True, files=[(name, inside)])
+    return ReaderOutput(warnings={UNCHECKED: None}, members=[(name, inside)])
 
 
 def content(data: bytes) -> bytes:
@@ -23,9 +24,7 @@ def content(data: bytes) -> bytes:
         data = base64.b64decode(re.sub(rb"-----[A-Z0-9 ]+-----", b"", data) + b"==")
     envelope = cms.ContentInfo.load(data)
     if envelope["content_type"].native != "signed_data":
-        raise Unreadable(
-            "it is encrypted; save a copy decrypted with the recipient's key", category="permission"
-        )
+        raise encrypted("save a copy decrypted with the recipient's key")
     signed = envelope["content"]["encap_content_info"]["content"]
     if isinstance(signed, core.Void):
         raise Unreadable("it is only a signature or a certificate, with no document inside")

@@ -5,7 +5,7 @@ import tarfile
 
 from sourcemark.ingest import limits
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.archives.members import check_totals
+from sourcemark.ingest.readers.refusals import check_totals
 
 
 def read(data: bytes) -> ReaderOutput:
@@ -18,4 +18,4 @@ def read(data: bytes) -> ReaderOutput:
         # tarfile takes a damaged or missing header for the end, which would lose files unnoticed.
         if not data.startswith(bytes(tarfile.BLOCKSIZE), archive.offset):
             raise Unreadable("it is a corrupt or incomplete TAR file")
-    return ReaderOutput(container=True, files=((name, f.read()) for name, f in members if f))
+    return ReaderOutput(members=((name, f.read()) for name, f in members if f))

@@ -3,12 +3,17 @@
 import io
 import stat
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 
 from sourcemark.ingest import limits
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.archives.members import LOCKED, UNSUPPORTED, check_totals, too_large
+from sourcemark.ingest.readers.refusals import (
+    UNPACK,
+    UNSUPPORTED,
+    check_totals,
+    encrypted,
+    too_large,
+)
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
@@ -23,8 +28,8 @@ def read(data: bytes) -> ReaderOutput:
         and not stat.S_ISLNK(member.external_attr >> 16)
     ]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
-        raise Unreadable(LOCKED, category="permission")
-    return ReaderOutput(container=True, files=_files(archive, members))
+        raise encrypted(UNPACK)
+    return ReaderOutput(members=((_name(each), _content(archive, each)) for each in members))
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
@@ -41,13 +46,6 @@ def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return stream.read(member.file_size + 1)
 
 
-def _files(
-    archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]
-) -> Iterator[tuple[str, bytes | Unreadable]]:
-    for member in members:
-        yield _name(member), _content(archive, member)
-
-
 def _name(member: zipfile.ZipInfo) -> str:
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
@@ -57,7 +55,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | Unreadable:
     if member.flag_bits & _ENCRYPTED:
-        return Unreadable(LOCKED, category="permission")
+        return encrypted(UNPACK)
     if member.file_size > limits.MAX_FILE_BYTES:
         return too_large()
     try:

@@ -3,7 +3,6 @@
 import io
 import logging
 import re
-from dataclasses import replace
 from typing import Any
 
 import mt940
@@ -27,7 +26,7 @@ _CODED = re.compile(rf"/({_CODES})/(.*?)(?=/(?:{_CODES})/|$)")
 
 def read(data: bytes) -> ReaderOutput:
     text = decode(data)
-    source = ReaderOutput((Page(1, text),))
+    source = ReaderOutput([Page(1, text)])
     try:
         lines = io.StringIO(_mended(text))
         statements = list(map(_summary, mt940.parse_statements(lines, options=mt940.Options.all())))
@@ -35,11 +34,10 @@ def read(data: bytes) -> ReaderOutput:
         statements = []
     entries = len(re.findall(r"(?:^|@@):61:", text, re.MULTILINE))
     if not statements or sum(len(each.rows) for each in statements) != entries:
-        warning = "a line is not valid MT940, so the file was read only as text"
-        return replace(source, warnings=(warning,), partial=True)
+        source.lacks("a line is not valid MT940, so the file was read only as text")
+        return source
     if ":60" in (last := text.rpartition(":20:")[2]) and ":62" not in last:
-        warning = "the last statement has no closing balance, so the file may be cut short"
-        source = replace(source, warnings=(warning,), partial=True)
+        source.lacks("the last statement has no closing balance, so the file may be cut short")
     return summarised("MT940", joined(statements), source)
 
 

@@ -1,7 +1,6 @@
 """A bank file's statements, with those that follow on for one account joined into one."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from sourcemark.ingest.readers import ReaderOutput
@@ -20,8 +19,7 @@ def read_tree(name: str, root: Element) -> ReaderOutput:
     statements = [standard.summary(each, TITLE) for each in found]
     tags = xml.read_root(root)
     if any(standard.find("left_out", each) for each in found):
-        warning = "pending entries, and trades in securities, are left out of the summary"
-        tags = replace(tags, warnings=(*tags.warnings, warning))
+        tags.remark("pending entries, and trades in securities, are left out of the summary")
     return summarised(name, joined(statements), tags) if statements else tags
 
 

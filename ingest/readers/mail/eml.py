@@ -9,7 +9,8 @@ from typing import cast
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.mail.message import ENCRYPTED, HEADERS, POLICY, Mail
+from sourcemark.ingest.readers.mail.message import HEADERS, POLICY, Mail
+from sourcemark.ingest.readers.refusals import encrypted
 
 _TNEF = b"\x78\x9f\x3e\x22"
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
@@ -19,17 +20,15 @@ def read(data: bytes) -> ReaderOutput:
     message = parse(data)
     smime = str(message.get_param("smime-type", "")).lower()
     if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
-        raise Unreadable(ENCRYPTED, category="permission")
+        raise encrypted("save a decrypted copy from the mail program")
     # A browser's "From" and "Date" say who saved a page and when, which the page does not show.
     is_page = message.get_content_type() == "multipart/related" and (
         "Snapshot-Content-Location" in message
         or not ("@" in _header(message, "From") or "To" in message)
     )
-    mail = Mail(
-        {} if is_page else {name: _header(message, name) for name in (*HEADERS, "Message-ID")}
-    )
-    _add_part(mail, message)
-    return mail.reading()
+    names = () if is_page else (*HEADERS, "Message-ID")
+    _add_part(mail := Mail(), message)
+    return mail.finished({name: _header(message, name) for name in names})
 
 
 def parse(data: bytes) -> EmailMessage:
@@ -54,7 +53,8 @@ def _add_part(mail: Mail, part: Message, *, related: Sequence[Message] = ()) -> 
     name = part.get_filename("")
     attached = part.get_content_disposition() == "attachment"
     if kind in ("message/rfc822", "message/global"):
-        mail.files.append((_with_suffix(name or "message"), _enclosed(part)))
+        name = name if name.lower().endswith(".eml") else f"{name or 'message'}.eml"
+        mail.files.append((name, _enclosed(part)))
     elif kind.startswith("message/") and part.is_multipart():  # a delivery report's fields
         mail.add_text("".join(map(str, _children(part))))
     elif kind == "multipart/alternative" and part.is_multipart():
@@ -85,7 +85,7 @@ def _add_signed(mail: Mail, envelope: bytes) -> None:
     except (Unreadable, ValueError):
         inside = EmailMessage()
     if "Content-Type" in inside:
-        mail.warnings.append(signed.UNCHECKED)
+        mail.remark(signed.UNCHECKED)
         _add_part(mail, inside)
     else:  # as a file of its own, it is read or gets its reason
         mail.files.append(("smime.p7m", envelope))
@@ -115,15 +115,17 @@ def _add_body(mail: Mail, part: Message, related: Sequence[Message]) -> None:
         from sourcemark.ingest.readers.text.html import read_markup
 
         sheets = {
-            str(sheet.get("Content-Location") or sheet.get("Content-ID", "")).strip("<> "): _text(
-                sheet
-            )
+            _location(sheet): _text(sheet)
             for sheet in related
             if sheet.get_content_type() == "text/css" and _bytes(sheet).strip()
         }
-        mail.add_reading(read_markup(text, sheets))
-    else:
-        mail.add_text(text)
+        mail.take_in(rendered := read_markup(text, sheets))
+        text = "\n".join(page.text for page in rendered.pages)
+    mail.add_text(text)
+
+
+def _location(part: Message) -> str:
+    return str(part.get("Content-Location") or part.get("Content-ID", "")).strip("<> ")
 
 
 def _is_inline(part: Message) -> bool:
@@ -147,10 +149,6 @@ def _children(part: Message) -> list[Message]:
 
 def _bytes(part: Message) -> bytes:
     return cast("bytes", part.get_payload(decode=True) or b"")
-
-
-def _with_suffix(name: str) -> str:
-    return name if name.lower().endswith(".eml") else f"{name}.eml"
 
 
 def _enclosed(part: Message) -> bytes:

@@ -12,6 +12,4 @@ def read(data: bytes) -> ReaderOutput:
     mails = [mail for mail in _OPENING.split(data) if mail.strip()]
     if len(mails) == 1:
         return eml.read(mails[0])
-    return ReaderOutput(
-        container=True, files=[(f"{n}.eml", mail) for n, mail in enumerate(mails, 1)]
-    )
+    return ReaderOutput(members=[(f"{n}.eml", mail) for n, mail in enumerate(mails, 1)])

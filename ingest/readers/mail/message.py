@@ -14,7 +14,6 @@ from sourcemark.ingest.readers.lines import one_line
 
 # What a mail program shows above the body, and so what can be quoted.
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
-ENCRYPTED = "it is encrypted; save a decrypted copy from the mail program"
 
 # Headers are taken as written: parsing addresses and dates is slow, and drops malformed ones.
 _HEADER_TYPES = HeaderRegistry()
@@ -28,15 +27,10 @@ _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?=[!-M])((?>(?:[ -`]*\n)*))en
 
 
 @dataclass
-class Mail:
+class Mail(ReaderOutput):
     """Gathers a mail's parts."""
 
-    headers: dict[str, str]
     bodies: list[str] = field(default_factory=list)
-    files: list[tuple[str, bytes | Unreadable]] = field(default_factory=list)
-    pictures: list[tuple[str, bytes]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    partial: bool = False
 
     def add_text(self, text: str) -> None:
         text = _UUENCODED.sub(self._take_out, text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -54,37 +48,22 @@ class Mail:
             self.files.append((found[1].strip(), Unreadable("it is corrupt in its mail")))
         return ""
 
-    def add_reading(self, reading: ReaderOutput) -> None:
-        self.warnings += reading.warnings
-        self.pictures += reading.pictures
-        self.partial |= reading.partial
-        self.add_text("\n".join(page.text for page in reading.pages))
-
     def add_file(self, name: str, kind: str, data: bytes, *, inline: bool) -> None:
         name = name or f"attachment{mimetypes.guess_extension(kind) or ''}"
         if kind.endswith(_SIGNATURE_TYPES) or name.lower().endswith(_SIGNATURE_SUFFIXES):
             is_signature = "signature" in kind + name or name.lower().endswith(".p7s")
             fate = "signature was not checked" if is_signature else "card or key was not read"
-            self.warnings.append(f'"{name}": the {fate}')
+            self.remark(f'"{name}": the {fate}')
         elif inline and kind.startswith("image/"):
             self.pictures.append((name, data))
         else:
             self.files.append((name, data))
 
-    def lacks(self, warning: str) -> None:
-        self.warnings.append(warning)
-        self.partial = True
-
-    def reading(self) -> ReaderOutput:
-        headers = {name: one_line(value) for name, value in self.headers.items() if value.strip()}
+    def finished(self, given: dict[str, str]) -> ReaderOutput:
+        """With its page and its metadata, from these headers."""
+        headers = {name: one_line(value) for name, value in given.items() if value.strip()}
         shown = "\n".join(f"{name}: {headers[name]}" for name in HEADERS if name in headers)
-        metadata = {name.lower(): value for name, value in headers.items()}
-        metadata["date"] = metadata["published"] = iso_date(headers.get("Date", ""))
-        return ReaderOutput(
-            (Page(1, "\n\n".join(filter(None, [shown, *self.bodies]))),),
-            metadata,
-            tuple(dict.fromkeys(self.warnings)),
-            partial=self.partial,
-            files=self.files,
-            pictures=self.pictures,
-        )
+        self.pages = [Page(1, "\n\n".join(filter(None, [shown, *self.bodies])))]
+        self.metadata = {name.lower(): value for name, value in headers.items()}
+        self.metadata["date"] = self.metadata["published"] = iso_date(headers.get("Date", ""))
+        return self

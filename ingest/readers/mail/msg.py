@@ -6,8 +6,8 @@ from typing import Any
 from olefile import OleFileIO
 
 from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.archives.members import check_totals
 from sourcemark.ingest.readers.mail import eml, outlook
+from sourcemark.ingest.readers.refusals import check_totals
 
 
 def read(data: bytes) -> ReaderOutput:

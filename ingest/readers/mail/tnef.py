@@ -3,8 +3,8 @@
 import io
 import struct
 
-from sourcemark.ingest.readers.archives.members import check_totals
 from sourcemark.ingest.readers.mail.outlook import ENCLOSED, FIXED, OTHER, TOP, Tree
+from sourcemark.ingest.readers.refusals import check_totals
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
 

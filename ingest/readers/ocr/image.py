@@ -10,11 +10,11 @@ from typing import cast
 
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
-from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.layout.page import Flow, compose
 from sourcemark.ingest.readers.ocr import ILLEGIBLE
-from sourcemark.ingest.readers.page_warnings import Shortfall
+from sourcemark.ingest.readers.page_warnings import PageWarnings
+from sourcemark.ingest.readers.refusals import check_pages
 
 # Above an A3 page scanned at 600 dots an inch, and a 108-megapixel photograph.
 MAX_PIXELS = 150_000_000
@@ -26,23 +26,22 @@ _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS:,} pixels; scan it a
 
 
 def read(data: bytes) -> ReaderOutput:
-    shortfall = Shortfall()
+    lost = PageWarnings()
     with open_picture(data) as picture:
         metadata, count = _metadata(picture), page_count(picture)
-        if count > MAX_PAGES:
-            raise Unreadable(f"it has {count:,} pages, and the limit is {MAX_PAGES:,}; split it")
+        check_pages(count)
         pages = []
         for number in range(1, count + 1):
             try:
                 flows, legible = recognise(as_shown(picture, number, "L"))
             except Unreadable as failure:
                 flows, legible = [], True
-                shortfall.lose(number, failure)
+                lost.lose(number, failure)
             pages.append(page := replace(compose(number, flows), scanned=True))
             # A lone picture with nothing to read is a photograph, and simply holds no text.
             if not legible and (page.text or count > 1):
-                shortfall.lose(number, Unreadable(ILLEGIBLE))
-    return shortfall.reading(pages, metadata)
+                lost.lose(number, Unreadable(ILLEGIBLE))
+    return lost.output(pages, metadata)
 
 
 def recognise(picture: Image.Image, known: Sequence[Flow] = ()) -> tuple[list[Flow], bool]:
@@ -122,12 +121,11 @@ def _metadata(picture: Image.Image) -> dict[str, str]:
         taken = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
     except (OSError, SyntaxError):
         return {}
-    found = {
+    return {
         "author": str(exif.get(ExifTags.Base.Artist, "")).strip("\0 "),
         "created": _iso(taken),
         "modified": _iso(exif.get(ExifTags.Base.DateTime)),
     }
-    return {key: value for key, value in found.items() if value}
 
 
 def _iso(written: object) -> str:

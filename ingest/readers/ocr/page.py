@@ -51,10 +51,8 @@ def read(picture: Image.Image, known: Sequence[Flow]) -> tuple[list[Flow], bool]
     page = np.array(picture)
     for flow in known:
         for run in flow.runs:
-            box = np.array(flow.place(run.left, run.top, run.right, run.bottom)) * (
-                picture.size * 2
-            )
-            left, top, right, bottom = box.round().astype(int)
+            place = flow.place(run.left, run.top, run.right, run.bottom)
+            left, top, right, bottom = (np.array(place) * (picture.size * 2)).round().astype(int)
             if (typed := page[top : bottom + 1, max(0, left - 2) : right + 3]).size:
                 typed[:] = np.median(typed)
     if not (found := _find(page)):
@@ -96,11 +94,8 @@ def _direction(found: list[Strip]) -> float:
     long = [strips.aligned(strip, rough) for strip in found if strip.width > 3 * strip.height]
     along = [strip for strip in long if abs(strip.angle - rough) < math.pi / 4]
     weighted = [s.angle for s in along for _ in range(round(s.width / s.height))]
-    return (
-        median(weighted)
-        if weighted
-        else round(rough / (math.pi / 2)) * math.pi / 2 * (len(found) > 2)
-    )
+    square = round(rough / (math.pi / 2)) * math.pi / 2 * (len(found) > 2)
+    return median(weighted) if weighted else square
 
 
 def _upright(page: Pixels, found: list[Strip]) -> float:

@@ -11,11 +11,11 @@ from typing import Any
 import office_oxide
 from olefile import OleFileIO
 
-from sourcemark.domain.documents import Page
-from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput, Unreadable
 from sourcemark.ingest.readers.dates import iso_date
-from sourcemark.ingest.readers.lines import COMMENTS, HIDDEN, STRUCK, raised, table_row, tidy
-from sourcemark.ingest.readers.office.figures import HIDDEN_SLIDE, NOTES, EmbeddedFigures
+from sourcemark.ingest.readers.lines import raised, table_row
+from sourcemark.ingest.readers.office.output import HIDDEN_SLIDE, NOTES, OBJECT, OfficeOutput
+from sourcemark.ingest.readers.refusals import encrypted
 
 _Node = dict[str, Any]
 _WHITE = [255, 255, 255]
@@ -27,46 +27,42 @@ _SHADING = re.compile(rb"(?s)(?:\x4d\xc6|\x71\xca|[\x12\x70]\xd6)(.)")
 
 
 def read(data: bytes) -> ReaderOutput:
-    figures = EmbeddedFigures()
+    output = OfficeOutput()
     with OleFileIO(io.BytesIO(data)) as file:
         is_word = file.exists("WordDocument")
-        plain_paper = is_word and _check_word(file, figures)
+        plain_paper = is_word and _check_word(file, output)
     try:
         tree = office_oxide.Document.from_bytes(data, "doc" if is_word else "ppt").to_ir()
     except office_oxide.OfficeOxideError as error:
         if re.search("encrypt|password", str(error), re.IGNORECASE):
-            raise Unreadable(
-                "it is encrypted; save a copy without the password", category="permission"
-            ) from None
+            raise encrypted() from None
         raise
     given, sections = tree["metadata"], tree["sections"]
     for warning in given.get("warnings", ()):
         # The library's own words might quote the document.
         part = "a table inside a table" if "nested" in warning else "some of it"
-        figures.lacks(f"{part} could not be read as it is shown; save it as PDF")
-    content = _Content(figures, plain_paper=plain_paper)
+        output.lacks(f"{part} could not be read as it is shown; save it as PDF")
+    content = _Content(output, plain_paper=plain_paper)
     texts = [content.section(section, number) for number, section in enumerate(sections, 1)]
-    texts = ["\n\n".join(texts)] if is_word else texts
+    for text in ["\n\n".join(texts)] if is_word else texts:
+        output.add_page(text)
     metadata = {key: iso_date(given.get(key) or "") for key in ("created", "modified")}
-    return figures.reading(
-        [Page(number, tidy(text)) for number, text in enumerate(texts, 1)],
-        metadata | {"author": given.get("author") or ""},
-    )
+    return output.finished(metadata | {"author": given.get("author") or ""})
 
 
-def _check_word(file: "OleFileIO[str]", figures: EmbeddedFigures) -> bool:
+def _check_word(file: "OleFileIO[str]", output: OfficeOutput) -> bool:
     """Report what the library passes over. True if nothing can lie behind white text."""
     stream = file.openstream("WordDocument").read()
     version, flags, start, size = struct.unpack_from("<2xH6xH150xII", stream)
     if version < 0xC0:
         raise Unreadable("files from before Word 97 are not read; save it as DOCX")
     if flags & 0x100:
-        raise Unreadable("it is encrypted; save a copy without the password", category="permission")
+        raise encrypted()
     styles = file.openstream("1Table" if flags & 0x200 else "0Table").read()[start : start + size]
     if _UNSEEN_STYLE.search(styles):
-        figures.lacks("a style hides or strikes out text, which was read; save it as DOCX")
+        output.lacks("a style hides or strikes out text, which was read; save it as DOCX")
     if any(path[0] == "ObjectPool" for path in file.listdir()):
-        figures.lacks("an embedded object was not read")
+        output.lacks(OBJECT)
     has_shapes = any(struct.unpack_from("<I4xI", stream, 478))  # in the body, or in a header
     return not (has_shapes or _is_shaded(stream) or _is_shaded(styles))
 
@@ -82,16 +78,16 @@ def _is_shaded(stream: bytes) -> bool:
 
 
 class _Content:
-    def __init__(self, figures: EmbeddedFigures, *, plain_paper: bool) -> None:
-        self._figures, self._plain_paper, self._pictures = figures, plain_paper, 0
+    def __init__(self, output: OfficeOutput, *, plain_paper: bool) -> None:
+        self._output, self._plain_paper, self._pictures = output, plain_paper, 0
         self._all_white = False  # as on a dark slide
 
     def section(self, section: _Node, number: int) -> str:
         if section.get("hidden"):
-            self._figures.remark(HIDDEN_SLIDE.format(number))
+            self._output.remark(HIDDEN_SLIDE.format(number))
             return ""
         if section.get("speaker_notes"):
-            self._figures.remark(NOTES)
+            self._output.remark(NOTES)
         self._all_white = all(colour == _WHITE for colour in _colours(section["elements"]))
         headers, footers = (
             dict.fromkeys(self._text(part) for key, part in section.items() if key.endswith(kind))
@@ -114,9 +110,9 @@ class _Content:
             case "image" if node.get("data"):
                 self._pictures += 1
                 name = f"picture-{self._pictures}.{node.get('format')}"
-                self._figures.add_picture(name, base64.b64decode(node["data"]), math.inf)
+                self._output.add_picture(name, base64.b64decode(node["data"]), math.inf)
             case "endnote" if node.get("marker") == "comment":
-                self._figures.remark(COMMENTS)
+                self._output.remark(COMMENTS)
                 return ""
         text = "".join(map(self._text, node.get("content", ())))
         return text + "\n" * (kind in ("paragraph", "heading"))
@@ -132,10 +128,10 @@ class _Content:
         text: str = run["text"].replace("\v", "\n")
         is_white = run.get("color") == _WHITE and not (self._all_white or run.get("highlight"))
         if text.strip() and (run.get("strikethrough") or (is_white and self._plain_paper)):
-            self._figures.remark(STRUCK if run.get("strikethrough") else HIDDEN)
+            self._output.remark(STRUCK if run.get("strikethrough") else HIDDEN)
             return ""
         if is_white and any(map(str.isdigit, text)):  # a white heading on a band does no harm
-            self._figures.lacks("white figures, which may or may not show, were left out")
+            self._output.lacks("white figures, which may or may not show, were left out")
             return ""
         return raised(text) if run.get("vertical_align") == "superscript" else text
 

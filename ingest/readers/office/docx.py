@@ -1,14 +1,12 @@
 """Word documents as they read with every tracked change accepted."""
 
-from collections.abc import Iterator
-
-from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import COMMENTS, raised, table_row, tidy
+from sourcemark.domain.documents import CELL
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput
+from sourcemark.ingest.readers.lines import raised, table_row
 from sourcemark.ingest.readers.markup import Element, attributes, name
 from sourcemark.ingest.readers.office.docx_styles import WordStyles, is_on, value_of
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
-from sourcemark.ingest.readers.office.ooxml import Package, Relationship, area_of
+from sourcemark.ingest.readers.office.ooxml import Package, Relationship
+from sourcemark.ingest.readers.office.output import TRACKED
 
 _CHARACTERS = {"tab": CELL, "ptab": CELL, "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "tblPr", "trPr", "tcPr", "rt"}
@@ -27,33 +25,28 @@ def read(data: bytes) -> ReaderOutput:
 
 class _Document:
     def __init__(self, package: Package) -> None:
-        self._package = package
+        self._package, self._output = package, package.output
         self._main = package.main_part("word/document.xml")
         self._styles = WordStyles(self._root("styles"), self._root("numbering"))
-        self._figures = EmbeddedFigures()
         self._links: dict[str, Relationship] = {}  # those of the part being read
         self._notes: dict[tuple[str, str], int] = {}  # the notes referred to, with their marks
         self._floating: list[str] = []  # text boxes, which follow the paragraph that holds them
         self._plain_paper = False  # nothing can lie behind white text
 
-    def _headers(self) -> Iterator[Element]:
-        parts = filter(self._package.has, self._package.linked(self._main, "header"))
-        return map(self._package.xml, parts)
-
     def _root(self, kind: str) -> Element | None:
-        parts = list(filter(self._package.has, self._package.linked(self._main, kind)))
-        return self._package.xml(parts[0]) if parts else None
+        return next(map(self._package.xml, self._package.linked(self._main, kind)), None)
 
     def reading(self) -> ReaderOutput:
         root = self._package.xml(self._main)
         self._links = self._package.links(self._main)
-        self._plain_paper = not any(map(_has_backdrop, [root, *self._headers()]))
+        headers = map(self._package.xml, self._package.linked(self._main, "header"))
+        self._plain_paper = not any(map(_has_backdrop, [root, *headers]))
         body = self._inside(root)
         blocks = [*self._margins(root, "header"), body, *self._note_texts()]
-        text = tidy("\n\n".join([*blocks, *self._margins(root, "footer")]))
+        self._output.add_page("\n\n".join([*blocks, *self._margins(root, "footer")]))
         if next(root.iter("{*}del", "{*}ins", "{*}moveFrom"), None) is not None:
-            self._figures.remark("it has tracked changes, and was read as if they were accepted")
-        return self._figures.reading([Page(1, text)], self._package.metadata())
+            self._output.remark(TRACKED)
+        return self._package.finished()
 
     def _margins(self, root: Element, kind: str) -> list[str]:
         """The headers or footers that are shown, each once."""
@@ -73,7 +66,7 @@ class _Document:
     def _note_texts(self) -> list[str]:
         texts = []
         for kind in ("footnote", "endnote"):
-            for part in filter(self._package.has, self._package.linked(self._main, f"{kind}s")):
+            for part in self._package.linked(self._main, f"{kind}s"):
                 self._links = self._package.links(part)
                 for note in self._package.xml(part):
                     mark = self._notes.get((kind, attributes(note).get("id", "")))
@@ -102,7 +95,7 @@ class _Document:
             case "txbxContent":
                 self._floating.append(self._inside(element))
             case "commentReference":
-                self._figures.remark(COMMENTS)
+                self._output.remark(COMMENTS)
             case "footnoteReference" | "endnoteReference":
                 key = tag.removesuffix("Reference"), attributes(element).get("id", "")
                 return f"[{self._notes.setdefault(key, len(self._notes) + 1)}]"
@@ -119,7 +112,7 @@ class _Document:
                 code = int(given.get("char", "0"), 16) & 0xFF
                 return _SYMBOLS.get(given.get("font", ""), {}).get(code, "\ufffd")
             case "blip" | "imagedata" | "OLEObject" | "altChunk" | "chart" | "relIds":
-                self._figure(element)
+                self._floating += (f"{s}\n" for s in self._package.follow(element, self._links))
             case _ if tag in _CHARACTERS:
                 return _CHARACTERS[tag]
             case _ if tag not in _UNSEEN:
@@ -131,13 +124,13 @@ class _Document:
         return text if text.isalnum() else f"({text})"
 
     def _run(self, run: Element) -> str:
-        if self._styles.hides(run) or (self._plain_paper and self._styles.is_white(run)):
+        if self._styles.has(run, "vanish") or (self._plain_paper and self._styles.is_white(run)):
             if run.find("{*}t") is not None:
-                self._figures.remark("hidden text was left out")
+                self._output.remark(HIDDEN)
             return ""
         text = self._inside(run)
-        if text.strip() and self._styles.strikes(run):
-            self._figures.remark("struck-out text was left out")
+        if text.strip() and (self._styles.has(run, "strike") or self._styles.has(run, "dstrike")):
+            self._output.remark(STRUCK)
             return ""
         is_raised = value_of(run, "{*}rPr/{*}vertAlign") == "superscript" or (
             len(text) == 2 and text.isdigit() and _is_lifted(run)
@@ -160,24 +153,6 @@ class _Document:
             cells.append(self._inside(cell).strip("\n"))
             cells += [""] * (_count(cell, "{*}tcPr/{*}gridSpan", 1) - 1)
         return table_row(cells, holds_table=row.find(".//{*}tbl") is not None) + "\n"
-
-    def _figure(self, element: Element) -> None:
-        given = attributes(element)
-        link = self._links.get(given.get("embed") or given.get("dm") or given.get("id", ""))
-        if link is None or not self._package.has(link.part):
-            return
-        match link.kind:
-            case "image":
-                content = self._package.content(link.part)
-                self._figures.add_picture(link.part, content, area_of(element))
-            case "package" | "aFChunk":
-                self._figures.files[link.part.rpartition("/")[2]] = self._package.content(link.part)
-            case "diagramData":
-                self._floating += [f"{line}\n" for line in self._package.drawn_text(link.part)]
-            case "oleObject":
-                self._figures.lacks("an embedded object was not read")
-            case _:
-                self._figures.remark("charts were not read")
 
 
 def _is_lifted(run: Element) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from sourcemark.ingest.readers.markup import Element, attributes
 
@@ -48,13 +47,8 @@ class WordStyles:
             yield style
             style_id = value_of(style, "{*}basedOn")
 
-    def hides(self, run: Element) -> bool:
-        return self._has(run, "vanish")
-
-    def strikes(self, run: Element) -> bool:
-        return self._has(run, "strike") or self._has(run, "dstrike")
-
-    def _has(self, run: Element, effect: str) -> bool:
+    def has(self, run: Element, effect: str) -> bool:
+        """Whether one of `_SWITCHES` is on, for the run itself or by its styles."""
         sources = [run]
         if effect in self._in_styles:
             sources += self._ancestry(value_of(run, "{*}rPr/{*}rStyle"))
@@ -74,10 +68,8 @@ class WordStyles:
             *self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle")),
         ]
         shades = (shade for source in sources for shade in source.iter("{*}shd", "{*}highlight"))
-        return (
-            next(chain(shades, filter(self._may_be_shaded, run.iterancestors("{*}tc"))), None)
-            is None
-        )
+        cells = run.iterancestors("{*}tc")
+        return next(shades, None) is None and not any(map(self._may_be_shaded, cells))
 
     def _may_be_shaded(self, cell: Element) -> bool:
         table = next(cell.iterancestors("{*}tbl"), cell)
@@ -94,12 +86,12 @@ class WordStyles:
         if not self._lists:
             return ""
         sources = [paragraph, *self._ancestry(value_of(paragraph, "{*}pPr/{*}pStyle"))]
-        list_id, depth = (
-            next(
-                filter(None, (value_of(s, f"{{*}}pPr/{{*}}numPr/{{*}}{key}") for s in sources)), "0"
-            )
-            for key in ("numId", "ilvl")
-        )
+
+        def setting(key: str) -> str:
+            given = (value_of(source, f"{{*}}pPr/{{*}}numPr/{{*}}{key}") for source in sources)
+            return next(filter(None, given), "0")
+
+        list_id, depth = setting("numId"), setting("ilvl")
         instance = self._lists.get(list_id)
         definition = value_of(instance, "{*}abstractNumId")
         levels = self._levels.get(definition, {})

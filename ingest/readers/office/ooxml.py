@@ -1,19 +1,21 @@
-"""The package around a Word or Excel file: its parts, their links, and its properties."""
+"""The package around an office file: its parts, their links, and its properties."""
 
 import posixpath
 import re
+import zipfile
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
-from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.archives.zip import open_archive, unpack
-from sourcemark.ingest.readers.markup import Element, name, parse, properties
-from sourcemark.ingest.readers.office.figures import centimetres
+from sourcemark.ingest.readers.markup import Element, attributes, name, parse, properties
+from sourcemark.ingest.readers.office.output import CHARTS, OBJECT, OfficeOutput, centimetres
 
 _EMU_PER_CM = 360_000
+YES = ("1", "true")
 
 
-def area_of(picture: Element) -> float:
+def _area_of(picture: Element) -> float:
     """How many square centimetres a picture covers; 0 if the file does not say."""
     for frame in picture.iterancestors("{*}inline", "{*}anchor", "{*}pic", "{*}shape"):
         for size in frame.iter("{*}extent", "{*}ext"):
@@ -31,26 +33,28 @@ class Relationship(NamedTuple):
 
 
 class Package:
+    """`output` gets whatever is read from it."""
+
     def __init__(self, data: bytes) -> None:
-        self._archive = open_archive(data)
+        self.output, self._archive = OfficeOutput(), open_archive(data)
         self._members = {
             member.filename.replace("\\", "/").lower(): member
             for member in self._archive.infolist()
         }
 
-    def _key(self, part: str) -> str:
-        if part.lower() not in self._members:
+    def _member(self, part: str) -> zipfile.ZipInfo:
+        if not self.has(part):
             raise Unreadable("it is corrupt: one of its parts is missing")
-        return part.lower()
+        return self._members[part.lower()]
 
     def has(self, part: str) -> bool:
         return part.lower() in self._members
 
     def open(self, part: str) -> IO[bytes]:
-        return self._archive.open(self._members[self._key(part)])
+        return self._archive.open(self._member(part))
 
     def content(self, part: str) -> bytes:
-        return unpack(self._archive, self._members[self._key(part)])
+        return unpack(self._archive, self._member(part))
 
     def xml(self, part: str) -> Element:
         return parse(self.content(part))
@@ -63,20 +67,40 @@ class Package:
         for link in self.xml(listing) if self.has(listing) else ():
             if link.get("TargetMode") != "External":
                 target = posixpath.join("/", folder, unquote(link.get("Target", "")))
-                kind = link.get("Type", "").rpartition("/")[2]
-                links[link.get("Id", "")] = Relationship(
-                    kind, posixpath.normpath(target).lstrip("/")
-                )
+                kind, inner = link.get("Type", "").rpartition("/")[2], posixpath.normpath(target)
+                links[link.get("Id", "")] = Relationship(kind, inner.lstrip("/"))
         return links
 
     def linked(self, part: str, *kinds: str) -> list[str]:
-        return [link.part for link in self.links(part).values() if link.kind in kinds]
+        """The parts of these kinds that it links to, and that are there."""
+        links = self.links(part).values()
+        return [link.part for link in links if link.kind in kinds and self.has(link.part)]
 
     def main_part(self, usual: str) -> str:
         return next(iter(self.linked("", "officeDocument")), usual)
 
-    def metadata(self) -> dict[str, str]:
-        return properties(self.xml("docProps/core.xml")) if self.has("docProps/core.xml") else {}
+    def finished(self, part: str = "docProps/core.xml") -> ReaderOutput:
+        """The output, with the properties that this part gives."""
+        return self.output.finished(properties(self.xml(part)) if self.has(part) else {})
+
+    def follow(self, element: Element, links: dict[str, Relationship]) -> list[str]:
+        """Put the picture or file that an element shows in the output. A diagram gives lines."""
+        given = attributes(element)
+        link = links.get(given.get("embed") or given.get("dm") or given.get("id", ""))
+        if link is None or not self.has(link.part):
+            return []
+        match link.kind:
+            case "image":
+                self.output.add_picture(link.part, self.content(link.part), _area_of(element))
+            case "package" | "aFChunk":
+                self.output.add_file(link.part, self.content(link.part))
+            case "diagramData":
+                return self.drawn_text(link.part)
+            case "oleObject":
+                self.output.lacks(OBJECT)
+            case _:
+                self.output.remark(CHARTS)
+        return []
 
     def drawn_text(self, part: str) -> list[str]:
         """The paragraphs in a drawing's or a diagram's shapes."""

@@ -1,47 +1,30 @@
 """What OpenDocument's texts and spreadsheets share: the package, and the text in an element."""
 
 import re
-from typing import IO
 
-from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.archives.zip import open_archive, unpack
-from sourcemark.ingest.readers.lines import COMMENTS, HIDDEN, STRUCK, raised, table_row
-from sourcemark.ingest.readers.markup import Element, attributes, name, parse, properties
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures, centimetres
+from sourcemark.domain.documents import CELL
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK
+from sourcemark.ingest.readers.lines import raised, table_row
+from sourcemark.ingest.readers.markup import Element, attributes, name
+from sourcemark.ingest.readers.office.ooxml import Package
+from sourcemark.ingest.readers.office.output import OBJECT, centimetres
+from sourcemark.ingest.readers.refusals import encrypted
 
 _UNSEEN = {"tracked-changes", "desc", "script", "creator", "date", "binary-data", "date-string"}
 _WIDEST_TABLE = 1024
 _WHITE = "#ffffff"
 
 
-class OpenDocument:
+class OpenDocument(Package):
     def __init__(self, data: bytes) -> None:
-        self._archive = open_archive(data)
-        self._parts = set(self._archive.namelist())
-        manifest = self.xml("META-INF/manifest.xml")
-        if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
-            raise Unreadable(
-                "it is encrypted; save a copy without the password", category="permission"
-            )
-        self.figures = EmbeddedFigures()
+        super().__init__(data)
+        manifest = "META-INF/manifest.xml"
+        if self.has(manifest) and self.xml(manifest).find(".//{*}encryption-data") is not None:
+            raise encrypted()
         self.notes: list[str] = []  # footnotes, as they are met
         self._looks: dict[str, dict[str, str]] = {}
         self._controls: dict[str, str] = {}
         self._has_backdrop = False  # a shape, a picture or a coloured page may lie behind any text
-
-    def open(self, part: str) -> IO[bytes]:
-        return self._archive.open(part)
-
-    def xml(self, part: str) -> Element | None:
-        return parse(self._content(part)) if part in self._parts else None
-
-    def _content(self, part: str) -> bytes:
-        return unpack(self._archive, self._archive.getinfo(part))
-
-    def reading(self, pages: list[Page]) -> ReaderOutput:
-        meta = self.xml("meta.xml")
-        return self.figures.reading(pages, {} if meta is None else properties(meta))
 
     def learn_styles(self, root: Element) -> None:
         for style in root.iter("{*}style"):
@@ -72,10 +55,8 @@ class OpenDocument:
         )
 
     def inside(self, element: Element) -> str:
-        holds_text = name(element) in ("p", "h") or any(
-            True for _ in element.iterancestors("{*}p", "{*}h")
-        )
-        if not holds_text:
+        paragraphs = element.iterancestors("{*}p", "{*}h")
+        if name(element) not in ("p", "h") and next(paragraphs, None) is None:
             return "".join(map(self.text, element))
         pieces = [_collapsed(element.text)]
         for child in element:
@@ -83,17 +64,16 @@ class OpenDocument:
         return "".join(pieces)
 
     def text(self, element: Element) -> str:
-        given = attributes(element)
+        given, tag = attributes(element), name(element)
         look = self._looks.get(given.get("style-name", "-"), {})
-        if (
-            "none" in (look.get("display"), given.get("display")) and name(element) != "sequence"
-        ) or (look.get("color", "").lower() == _WHITE and self._is_white_on_white(element)):
-            self.figures.remark(HIDDEN)
+        is_off = "none" in (look.get("display"), given.get("display")) and tag != "sequence"
+        if is_off or (look.get("color", "").lower() == _WHITE and self._is_white_on_white(element)):
+            self.output.remark(HIDDEN)
             return ""
         if look.get("text-line-through-style", "none") != "none":
-            self.figures.remark(STRUCK)
+            self.output.remark(STRUCK)
             return ""
-        match tag := name(element):
+        match tag:
             case "p" | "h":
                 return self.inside(element) + "\n"
             case "span" if re.match("super|[1-9]", look.get("text-position", "")):
@@ -112,7 +92,7 @@ class OpenDocument:
                 self.notes.append(f"{mark} {body.strip()}")
                 return mark
             case "annotation":
-                self.figures.remark(COMMENTS)
+                self.output.remark(COMMENTS)
             case "text-box" | "custom-shape":
                 return "\n" + self.inside(element)
             case "frame":
@@ -135,12 +115,12 @@ class OpenDocument:
 
     def _frame(self, frame: Element) -> str:
         if any(name(child).startswith("object") for child in frame):
-            self.figures.lacks("an embedded object was not read")
+            self.output.lacks(OBJECT)
         elif (image := frame.find("{*}image")) is not None:
             part, size = attributes(image).get("href", ""), attributes(frame)
-            if part in self._parts:
+            if self.has(part):
                 area = centimetres(size.get("width", "")) * centimetres(size.get("height", ""))
-                self.figures.add_picture(part, self._content(part), area)
+                self.output.add_picture(part, self.content(part), area)
         return "".join(map(self.text, frame.iterchildren("{*}text-box", "{*}table")))
 
     def _learn_controls(self, forms: Element) -> None:
@@ -148,10 +128,8 @@ class OpenDocument:
             given = attributes(control)
             text = given.get("current-value", "")
             if name(control) in ("checkbox", "radio"):
-                on = (
-                    given.get("current-state") == "checked"
-                    or given.get("current-selected") == "true"
-                )
+                state = given.get("current-state"), given.get("current-selected")
+                on = "checked" in state or "true" in state
                 text = f"{'☒' if on else '☐'} {given.get('label', '')}"
             self._controls[given.get("id", "-")] = text
 
@@ -159,9 +137,8 @@ class OpenDocument:
 def _is_coloured(settings: Element) -> bool:
     given = attributes(settings)
     colour = given.get("background-color") or given.get("fill-color", _WHITE)
-    return colour.lower() not in (_WHITE, "transparent") or "href" in attributes(
-        settings.find("{*}background-image")
-    )
+    has_picture = "href" in attributes(settings.find("{*}background-image"))
+    return has_picture or colour.lower() not in (_WHITE, "transparent")
 
 
 def _collapsed(text: str | None) -> str:

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import COMMENTS, HIDDEN, STRUCK, raised, table_row, tidy
+from sourcemark.domain.documents import CELL
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput
+from sourcemark.ingest.readers.lines import raised, table_row
 from sourcemark.ingest.readers.markup import Element, attributes, name
-from sourcemark.ingest.readers.office.figures import HIDDEN_SLIDE, NOTES, EmbeddedFigures
-from sourcemark.ingest.readers.office.ooxml import Package, area_of
+from sourcemark.ingest.readers.office.ooxml import YES, Package
+from sourcemark.ingest.readers.office.output import (
+    CHARTS,
+    HIDDEN_SLIDE,
+    NOTES,
+)
 
-_YES, _NO = ("1", "true"), ("0", "false")
+_NO = ("0", "false")
 _SAME_LINE = 72_000  # two millimetres
-_REMARKS = {"comments": COMMENTS, "notesSlide": NOTES, "chart": "charts were not read"}
+_REMARKS = {"comments": COMMENTS, "notesSlide": NOTES, "chart": CHARTS}
 
 
 class _Place(NamedTuple):
@@ -33,7 +37,7 @@ def read(data: bytes) -> ReaderOutput:
 
 class _Presentation:
     def __init__(self, package: Package) -> None:
-        self._package, self._figures = package, EmbeddedFigures()
+        self._package, self._output = package, package.output
         self._template = cache(package.xml)
         self._main = package.main_part("ppt/presentation.xml")
         self._root = package.xml(self._main)
@@ -42,19 +46,19 @@ class _Presentation:
         self._colours: dict[str, str] = {}  # those of the slide being read, by their names
 
     def reading(self) -> ReaderOutput:
-        links, pages = self._package.links(self._main), []
-        for number, slide in enumerate(self._root.iterfind("{*}sldIdLst/{*}sldId"), 1):
+        links = self._package.links(self._main)
+        for slide in self._root.iterfind("{*}sldIdLst/{*}sldId"):
             [link] = (value for key, value in slide.items() if str(key).endswith("}id"))
-            pages.append(Page(number, tidy(self._page(links[str(link)].part, number))))
-        return self._figures.reading(pages, self._package.metadata())
+            self._output.add_page(self._page(links[str(link)].part))
+        return self._package.finished()
 
-    def _page(self, part: str, number: int) -> str:
+    def _page(self, part: str) -> str:
         roots, parts = [self._package.xml(part)], [part]
         if roots[0].get("show") in _NO:
-            self._figures.remark(HIDDEN_SLIDE.format(number))
+            self._output.remark(HIDDEN_SLIDE.format(self._output.number))
             return ""
         for kind in ("slideLayout", "slideMaster", "theme"):
-            parts += filter(self._package.has, self._package.linked(parts[-1], kind)[:1])
+            parts += self._package.linked(parts[-1], kind)[:1]
         roots += map(self._template, parts[1:])
         shapes = []
         for root in roots[:3]:  # a template's own shapes show; its placeholders do not
@@ -63,24 +67,25 @@ class _Presentation:
                     shapes.append((_place(shape, roots[1:3]) or self._slide, shape))
             if root.get("showMasterSp") in _NO:
                 break
-        paper = self._paper(roots)
+        paper, links = self._paper(roots), self._package.links(part)
         backdrops = [place for place, shape in shapes if _is_filled(shape)]
         text, above = "", None
         for place, shape in sorted(shapes, key=lambda s: (round(s[0].top / _SAME_LINE), s[0].left)):
             if not place.meets(self._slide):
-                self._figures.remark("what lies beside a slide was left out")
+                self._output.remark("what lies beside a slide was left out")
                 continue
             is_bare = not any(map(place.meets, backdrops))
             words = "\n".join(self._lines(shape, paper if is_bare else None))
             if shape.getroottree().getroot() is roots[0]:
-                words += "".join(self._linked(shape, part))
+                for element in shape.iter("{*}blip", "{*}oleObj", "{*}relIds"):
+                    words += "".join(f"\n{line}" for line in self._package.follow(element, links))
             if words := words.strip("\n"):  # a label and its value, side by side, are one line
                 line = None if "\n" in words else round(place.top / _SAME_LINE)
                 text += (CELL if line is not None and line == above else "\n") + words
                 above = line
-        for link in self._package.links(part).values():
+        for link in links.values():
             if link.kind in _REMARKS:
-                self._figures.remark(_REMARKS[link.kind])
+                self._output.remark(_REMARKS[link.kind])
         return text
 
     def _paper(self, roots: list[Element]) -> str | None:
@@ -105,7 +110,7 @@ class _Presentation:
         for row in shape.iter("{*}tr"):
             cells = ("\n".join(self._lines(cell, None)).strip() for cell in row.iterfind("{*}tc"))
             yield table_row(list(cells))
-        if shape.get("hMerge") not in _YES and shape.get("vMerge") not in _YES:
+        if shape.get("hMerge") not in YES and shape.get("vMerge") not in YES:
             for paragraph in shape.iterfind("{*}txBody/{*}p"):
                 yield "".join(self._run(run, paper) for run in paragraph)
 
@@ -115,24 +120,9 @@ class _Presentation:
         is_struck = look.get("strike", "noStrike") != "noStrike"
         is_blank = paper and paper == self._colour(run.find("{*}rPr/{*}solidFill"))
         if text.strip() and (is_struck or is_blank):
-            self._figures.remark(STRUCK if is_struck else HIDDEN)
+            self._output.remark(STRUCK if is_struck else HIDDEN)
             return ""
         return raised(text) if float(look.get("baseline", "0").rstrip("%")) > 0 else text
-
-    def _linked(self, shape: Element, slide: str) -> Iterator[str]:
-        """A diagram's lines. Pictures and embedded files go to the figures."""
-        for element in shape.iter("{*}blip", "{*}oleObj", "{*}relIds"):
-            given = attributes(element)
-            key = given.get("embed") or given.get("dm") or given.get("id", "")
-            kind, part = self._package.links(slide).get(key, ("", ""))
-            if kind == "diagramData":
-                yield from (f"\n{line}" for line in self._package.drawn_text(part))
-            elif kind == "package":
-                self._figures.files[part.rpartition("/")[2]] = self._package.content(part)
-            elif kind == "oleObject":
-                self._figures.lacks("an embedded object was not read")
-            elif self._package.has(part):
-                self._figures.add_picture(part, self._package.content(part), area_of(element))
 
 
 def _placeholder(shape: Element) -> dict[str, str]:
@@ -144,7 +134,7 @@ def _is_drawn(shape: Element) -> bool:
     """Not if it or its group is hidden, nor if it is the copy kept for older programs."""
     return not any(
         name(each) in ("Fallback", "oleObj")
-        or attributes(each.find("*/{*}cNvPr")).get("hidden") in _YES
+        or attributes(each.find("*/{*}cNvPr")).get("hidden") in YES
         for each in (shape, *shape.iterancestors("{*}grpSp", "{*}Fallback", "{*}oleObj"))
     )
 

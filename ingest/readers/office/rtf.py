@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.domain.documents import CELL
+from sourcemark.ingest.readers import COMMENTS, ReaderOutput
 from sourcemark.ingest.readers.dates import iso_date
-from sourcemark.ingest.readers.lines import COMMENTS, raised, table_row, tidy
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
+from sourcemark.ingest.readers.lines import raised, table_row
+from sourcemark.ingest.readers.office.output import OBJECT, OfficeOutput
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2}[\r\n]*)+)"
@@ -27,16 +27,11 @@ _CHARACTERS = {
     **{"enspace": " ", "~": "\xa0", "_": "-", "\\": "\\", "{": "{", "}": "}"},
 }
 _UNSEEN = {
-    "fonttbl",
-    "colortbl",
-    "stylesheet",
-    "info",
-    "fldinst",
-    "sp",
-    "nonshppict",
-    "shprslt",
+    *("fonttbl", "colortbl", "stylesheet", "info", "fldinst", "sp", "nonshppict", "shprslt"),
     "annotation",
 }
+# All that counts in the Rich Text around a mail's HTML.
+_AROUND_MARKUP = {*_CHARACTERS, *_UNSEEN, "*", "u", "uc", "f", "fcharset", "ansicpg"}
 _ASIDES = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext|pict")
 _STARRED_YET_SEEN = {"shpinst", "shppict", "do"}
 _PROPERTIES = ("title", "author")
@@ -113,7 +108,7 @@ class _Parser:
     def __init__(self) -> None:
         self._stories = [_Story("body")]
         self._group = _Group(self._stories[0])
-        self._figures = EmbeddedFigures()
+        self._output = OfficeOutput()
         self._encoding = "cp1252"
         self._fonts: dict[int, str] = {}
         self._whites: set[int] = set()  # the colours in which text cannot be seen
@@ -146,7 +141,7 @@ class _Parser:
                 raw, self._to_skip = raw[self._to_skip :], max(0, self._to_skip - len(raw))
                 self._add(raw.decode(self._fonts.get(self._group.font, self._encoding), "replace"))
         if outer or re.search(rb"\\par\b", data[position:]):
-            self._figures.lacks("it is cut short or damaged, so its end may be missing")
+            self._output.lacks("it is cut short or damaged, so its end may be missing")
         return self._assembled()
 
     def _control(self, word: str, number: int) -> None:
@@ -165,9 +160,9 @@ class _Parser:
         elif word in _UNSEEN or (starred and word not in _STARRED_YET_SEEN):
             group.story = None
             if word == "objdata":
-                self._figures.lacks("an embedded object was not read")
+                self._output.lacks(OBJECT)
             elif word == "annotation":
-                self._figures.remark(COMMENTS)
+                self._output.remark(COMMENTS)
         elif word == "cf":
             group.left_out = group.left_out - {word} | ({word} if number in self._whites else set())
         elif word in _CHARACTERS:
@@ -221,7 +216,7 @@ class _Parser:
         if group.left_out:
             if text.strip():
                 kind = _LEFT_OUT.get(min(group.left_out), "hidden")
-                self._figures.remark(f"{kind} text was left out")
+                self._output.remark(f"{kind} text was left out")
             if text.strip() or group.left_out != {"cf"}:
                 return
         group.story.pending.append(raised(text) if group.superscript else text)
@@ -244,8 +239,8 @@ class _Parser:
                 order = {"header": 0, "body": 1, "footer": 3}.get(story.kind[:6], 2)
                 blocks.append((order, story.text()))
         ordered = sorted(dict.fromkeys(blocks), key=lambda block: block[0])
-        text = tidy("\n\n".join(text for _, text in ordered))
-        return self._figures.reading([Page(1, text)], metadata)
+        self._output.add_page("\n\n".join(text for _, text in ordered))
+        return self._output.finished(metadata)
 
     def _picture(self, story: _Story, number: int) -> None:
         words = story.words
@@ -255,7 +250,7 @@ class _Parser:
         content = b""
         with suppress(ValueError):
             content = bytes.fromhex("".join(story.text().split()))
-        self._figures.add_picture(f"picture-{number}.{suffix}", content, width * height)
+        self._output.add_picture(f"picture-{number}.{suffix}", content, width * height)
 
 
 class _Unwrapper(_Parser):
@@ -266,14 +261,5 @@ class _Unwrapper(_Parser):
             self._starred, self._group.left_out = False, frozenset()
         elif word == "htmlrtf":
             self._group.left_out = frozenset({word} if number else ())
-        elif self._starred or word in (
-            *_CHARACTERS,
-            *_UNSEEN,
-            "*",
-            "u",
-            "uc",
-            "f",
-            "fcharset",
-            "ansicpg",
-        ):
+        elif self._starred or word in _AROUND_MARKUP:
             super()._control(word, number)

@@ -24,7 +24,7 @@ class FormEntry(NamedTuple):
     from_top: bool  # the text starts at the box's top, and is not centred in it
 
 
-class Extras:
+class PdfExtras:
     """Parses the file with pypdf on first use, which most PDFs never need."""
 
     def __init__(self, data: bytes) -> None:
@@ -40,15 +40,14 @@ class Extras:
         """What is filled in on a page."""
         entries = []
         for note in self._annotations(index):
-            if int(_inherited(note, "/F") or 0) & _NOT_SHOWN or "/Rect" not in note:
+            if not _is_shown(note) or "/Rect" not in note:
                 continue
             x0, y0, x1, y1 = (float(number.get_object()) for number in note["/Rect"])
-            if x0 != x1 and y0 != y1 and (text := _shown(note).strip()):
+            if x0 != x1 and y0 != y1 and (text := _written(note).strip()):
                 box = min(x0, x1), max(y0, y1), max(x0, x1), min(y0, y1)
                 multiline = int(_inherited(note, "/Ff") or 0) & _MULTILINE
-                entries.append(
-                    FormEntry(text, box, bool(multiline) or note["/Subtype"] != "/Widget")
-                )
+                from_top = bool(multiline) or note["/Subtype"] != "/Widget"
+                entries.append(FormEntry(text, box, from_top))
         return entries
 
     def comments(self, index: int) -> list[int]:
@@ -60,8 +59,7 @@ class Extras:
         """The left, bottom, right and top of each stretch that a reviewer struck out."""
         places = []
         for note in self._annotations(index):
-            is_shown = not int(_inherited(note, "/F") or 0) & _NOT_SHOWN
-            if is_shown and note.get("/Subtype") in ("/StrikeOut", "/Line"):
+            if _is_shown(note) and note.get("/Subtype") in ("/StrikeOut", "/Line"):
                 points = _inherited(note, "/QuadPoints") or _inherited(note, "/L") or note["/Rect"]
                 numbers = [float(number.get_object()) for number in points]
                 for at in range(0, len(numbers), 8):
@@ -112,6 +110,10 @@ class Extras:
         return (note for note in notes if isinstance(note, dict))
 
 
+def _is_shown(note: Any) -> bool:
+    return not int(_inherited(note, "/F") or 0) & _NOT_SHOWN
+
+
 def _is_comment(note: Any) -> bool:
     """A callout or a tinted or framed box, unlike the bare text with which a form is filled in."""
     intent = str(note.get("/IT", "")).lower()
@@ -123,7 +125,7 @@ def _is_comment(note: Any) -> bool:
     return "callout" in intent or "/CL" in note or is_framed or is_tinted
 
 
-def _shown(note: Any) -> str:
+def _written(note: Any) -> str:
     if note.get("/Subtype") == "/FreeText" and "/AP" not in note and not _is_comment(note):
         return _text(_inherited(note, "/Contents"))
     if note.get("/Subtype") != "/Widget":

@@ -3,20 +3,27 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import Enum
 
 import pypdfium2 as pdfium
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest.readers import Unreadable
+from sourcemark.ingest.readers import STRUCK, Unreadable
 from sourcemark.ingest.readers.layout.page import Flow, compose, fractions
 from sourcemark.ingest.readers.layout.runs import Rect, TextRun
 from sourcemark.ingest.readers.layout.tables import Grid
 from sourcemark.ingest.readers.ocr import ILLEGIBLE
+from sourcemark.ingest.readers.page_warnings import PageWarnings
 from sourcemark.ingest.readers.pdf import calls, paint
 from sourcemark.ingest.readers.pdf.calls import Four
 from sourcemark.ingest.readers.pdf.forms import FormEntry
-from sourcemark.ingest.readers.pdf.words import SLANTED, STRUCK, Text, characters, text_of, upright
+from sourcemark.ingest.readers.pdf.words import (
+    SLANTED,
+    PdfText,
+    characters,
+    crossed_out,
+    text_of,
+    upright,
+)
 
 # Pictures that together cover less of the page than this are not a scan, and are read singly.
 _PICTURE_SHARE = 0.12
@@ -39,36 +46,19 @@ _LATIN_WORD = re.compile(r"[A-Za-z]{5,}")
 _NO_VOWELS = re.compile(r"[^aeiouy]{5}", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"_{3,}|\.{5,}")
 
-
-class Remark(Enum):
-    """What a reader of the document should know about some of its pages."""
-
-    HIDDEN = "invisible text was left out"
-    STRUCK = "struck-out text was left out"
-    DECORATION = "a picture was taken for a letterhead or a logo, and not read"
-    COMMENTS = "comments in the margin were not read"
-    LAYER = "the text is the scan's own OCR layer"
-    GARBLED = "the font gives no usable text, so OCR read the page"
-    PICTURE = "a picture beside the text holds nothing that OCR can read well"
-    UNMAPPED = "some characters have no known meaning and are shown as \ufffd"
-
-
-@dataclass(frozen=True, slots=True)
-class PageReading:
-    page: Page
-    remarks: tuple[Remark, ...] = ()
-    failure: Unreadable | None = None  # why some or all of the page was not read
+_LAYER = "the text is the scan's own OCR layer"
 
 
 def read_page(
     page: pdfium.PdfPage,
     number: int,
     entries: list[FormEntry],
+    strikes: list[Four],
     grid: Grid,
+    warnings: PageWarnings,
     *,
     layered: bool,
-    strikes: list[Four],
-) -> PageReading:
+) -> Page:
     left, bottom, right, top = page.get_bbox()
     frame = _Frame((left, top, right, bottom), page.get_rotation() // 90)
     painted = paint.survey(page, strikes, layered=layered)
@@ -81,19 +71,15 @@ def read_page(
     text_page = page.get_textpage()
     everything = characters(text_page)
     text, remarks = _seen(page, text_page, everything, frame, painted, pictures)
-    is_scan = (
-        bool(pictures)
-        and Remark.LAYER not in remarks
-        and (
-            frame.count_within(text, pictures) <= _STAMP_CHARACTERS or not paint.is_letterhead(page)
-        )
-    )
+    is_scan = bool(pictures) and _LAYER not in remarks
+    if is_scan and frame.count_within(text, pictures) > _STAMP_CHARACTERS:
+        is_scan = not paint.is_letterhead(page)
     words = " ".join([run.text for runs in text.runs.values() for run in runs])
     garbled = _is_garbled(words, everything, calls.address(text_page.raw))
     if garbled:
         text.runs.clear()
     elif "\ufffd" in words:
-        remarks.append(Remark.UNMAPPED)
+        remarks.append("some characters have no known meaning and are shown as \ufffd")
     if entries:
         _fill_in(text, entries, frame)
     flows = frame.flows(text)
@@ -105,23 +91,26 @@ def read_page(
     try:
         if whole:
             flows, legible = _scanned(page, flows)
-            remarks += [Remark.GARBLED] * garbled
+            remarks += ["the font gives no usable text, so OCR read the page"] * garbled
         elif small and (pasted := _pasted(page, small, text, frame)):
             flows = frame.flows(text) + [flow for flow in pasted if flow and not flow.upright]
             legible = None not in pasted
-        elif Remark.LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
-            remarks.append(Remark.DECORATION)
+        elif _LAYER not in remarks and max(shares, default=0) > _NOTABLE_SHARE:
+            remarks.append("a picture was taken for a letterhead or a logo, and not read")
     except Unreadable as error:
         failure = error
     if not legible and not garbled and len(words) > _STAMP_CHARACTERS:
-        remarks.append(Remark.PICTURE)
+        remarks.append("a picture beside the text holds nothing that OCR can read well")
     elif not legible:
         failure = Unreadable(ILLEGIBLE)
     # A typed page with an illustration is no scan, though OCR looks at it.
     mostly = sum(shares) > _SCAN_SHARE or len(words) <= _STAMP_CHARACTERS
-    scanned = (is_scan and mostly) or Remark.LAYER in remarks or bool(small and not words)
-    composed = replace(compose(number, flows, None if whole else grid), scanned=scanned)
-    return PageReading(composed, tuple(remarks), failure)
+    scanned = (is_scan and mostly) or _LAYER in remarks or bool(small and not words)
+    for remark in remarks:
+        warnings.remark(number, remark)
+    if failure:
+        warnings.lose(number, failure)
+    return replace(compose(number, flows, None if whole else grid), scanned=scanned)
 
 
 def _scanned(page: pdfium.PdfPage, typed: list[Flow]) -> tuple[list[Flow], bool]:
@@ -153,7 +142,7 @@ class _Frame:
 
         return Flow(runs, place, upright=shown == 0 and turns != SLANTED)
 
-    def flows(self, text: Text) -> list[Flow]:
+    def flows(self, text: PdfText) -> list[Flow]:
         """The direction with the most text comes first."""
         by_size = sorted(text.runs.items(), key=lambda item: -len(item[1]))
         return [self.flow(turns, runs) for turns, runs in by_size]
@@ -166,7 +155,7 @@ class _Frame:
         x, y = (left + right) / 2, (top + bottom) / 2
         return any(x0 <= x <= x1 and y0 <= y <= y1 for x0, y0, x1, y1 in pictures)
 
-    def count_within(self, text: Text, pictures: list[Rect]) -> int:
+    def count_within(self, text: PdfText, pictures: list[Rect]) -> int:
         """How many of the text's characters lie on the pictures."""
         return sum(
             len(run.text)
@@ -177,7 +166,7 @@ class _Frame:
 
 
 def _pasted(
-    page: pdfium.PdfPage, places: list[Rect], text: Text, frame: _Frame
+    page: pdfium.PdfPage, places: list[Rect], text: PdfText, frame: _Frame
 ) -> list[Flow | None]:
     """What the small pictures say. Level text joins the typed text, line by line."""
     from sourcemark.ingest.readers.pdf import small_pictures
@@ -201,27 +190,24 @@ def _seen(
     frame: _Frame,
     painted: paint.Paint,
     pictures: list[Rect],
-) -> tuple[Text, list[Remark]]:
+) -> tuple[PdfText, list[str]]:
     """The text that shows on the page, with a scan's own OCR layer if it has one."""
     unseen = paint.unseen(page, text_page, everything, painted)
     struck = paint.struck_out(text_page, everything, painted) - unseen
-    remarks = [Remark.STRUCK] if struck else []
-    shown = _blanked(everything, unseen, keep=False)
-    if struck:
-        shown = "".join(STRUCK if at in struck else char for at, char in enumerate(shown))
+    remarks = [STRUCK] if struck else []
+    shown = crossed_out(_blanked(everything, unseen, keep=False), struck)
     text = text_of(text_page, shown, frame.crop, walls=painted.walls, rules=painted.rules)
     hidden = text.hidden + sum(everything[index].isalnum() for index in unseen)
     if pictures and unseen:
-        layer = text_of(
-            text_page, _blanked(everything, unseen, keep=True), frame.crop, is_layer=True
-        )
+        invisible = _blanked(everything, unseen, keep=True)
+        layer = text_of(text_page, invisible, frame.crop, is_layer=True)
         printed = frame.count_within(text, pictures)
         if frame.count_within(layer, pictures) > printed and not (
             printed > _STAMP_CHARACTERS and paint.is_letterhead(page)
         ):
             hidden = text.hidden + layer.hidden + _adopt(layer, text, frame, pictures)
-            remarks.append(Remark.LAYER)
-    return text, remarks + [Remark.HIDDEN] * bool(hidden)
+            remarks.append(_LAYER)
+    return text, remarks + ["invisible text was left out"] * bool(hidden)
 
 
 def _blanked(text: str, indices: set[int], *, keep: bool) -> str:
@@ -231,7 +217,7 @@ def _blanked(text: str, indices: set[int], *, keep: bool) -> str:
     return "".join(char if (at in indices) == keep else " " for at, char in enumerate(text))
 
 
-def _adopt(layer: Text, text: Text, frame: _Frame, pictures: list[Rect]) -> int:
+def _adopt(layer: PdfText, text: PdfText, frame: _Frame, pictures: list[Rect]) -> int:
     """Add a scan's OCR layer to the text, and count its characters that lie on no picture."""
     stray = 0
     for turns, runs in layer.runs.items():
@@ -261,7 +247,7 @@ def _is_garbled(words: str, everything: str, text_page: int) -> bool:
     return len(latin) > 7 and sum(map(bool, map(_NO_VOWELS.search, latin))) > 0.5 * len(latin)
 
 
-def _fill_in(text: Text, entries: list[FormEntry], frame: _Frame) -> None:
+def _fill_in(text: PdfText, entries: list[FormEntry], frame: _Frame) -> None:
     """Put each field's value where the page shows it, in place of the line to write it on."""
     turns = -frame.rotation % 4
     runs = text.runs[turns] = [piece for run in text.runs[turns] for piece in _unruled(run)]
@@ -280,8 +266,7 @@ def _fill_in(text: Text, entries: list[FormEntry], frame: _Frame) -> None:
 def _unruled(run: TextRun) -> Iterable[TextRun]:
     """A run without its blanks to write on. The pieces' places are estimates."""
     width = (run.right - run.left) / len(run.text)
-    for piece in re.finditer(
-        r"\S+(?: \S+)*", _BLANK_LINE.sub(lambda m: "\t" * len(m[0]), run.text)
-    ):
+    parted = _BLANK_LINE.sub(lambda blank: "\t" * len(blank[0]), run.text)
+    for piece in re.finditer(r"\S+(?: \S+)*", parted):
         left, right = (run.left + width * at for at in piece.span())
         yield TextRun(piece[0], left, run.top, right, run.bottom, run.ocr)

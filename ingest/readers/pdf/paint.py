@@ -127,12 +127,9 @@ def _sorted_out(
 def _is_straight(path: int) -> bool:
     """Whether a path is one line, or the two of a cross."""
     size = calls.path_size(path)
-    return bool(
-        size == 2
-        or (
-            size == 4 and calls.segment_type(calls.path_segment(path, 2)) == raw.FPDF_SEGMENT_MOVETO
-        )
-    )
+    if size == 4:
+        return bool(calls.segment_type(calls.path_segment(path, 2)) == raw.FPDF_SEGMENT_MOVETO)
+    return bool(size == 2)
 
 
 def unseen(
@@ -160,11 +157,10 @@ def struck_out(text_page: pdfium.PdfTextPage, text: str, paint: Paint) -> set[in
     handle = calls.address(text_page.raw)
     lines = list(map(paint.struck.get, map(calls.char_object, repeat(handle), range(len(text)))))
     indices = [index for index, char in enumerate(text) if lines[index] and not char.isspace()]
+    boxes = calls.char_boxes(handle, indices)
     return {
         index
-        for index, (left, _, right, _) in zip(
-            indices, calls.char_boxes(handle, indices), strict=True
-        )
+        for index, (left, _, right, _) in zip(indices, boxes, strict=True)
         if any(line[0] < (left + right) / 2 < line[2] for line in lines[index] or ())
     }
 
@@ -173,8 +169,7 @@ def is_letterhead(page: pdfium.PdfPage) -> bool:
     """Whether the page's pictures, without what is drawn over them, leave its middle blank."""
     from PIL import ImageFilter
 
-    drawn = page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH])
-    with _hiding([calls.address(each.raw) for each in drawn]):
+    with without(page, raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH):
         scale = _GLANCE_PIXELS / max(page.get_size())
         picture = page.render(scale=scale, grayscale=True, draw_annots=False).to_pil()
     width, height = picture.size
@@ -183,9 +178,9 @@ def is_letterhead(page: pdfium.PdfPage) -> bool:
     return bool(sum(middle.histogram()[128:]) < _WRITING_SHARE * middle.width * middle.height)
 
 
-def without_text(page: pdfium.PdfPage) -> AbstractContextManager[None]:
-    """While this is open, the page is rendered without its typed text."""
-    return _hiding([calls.address(each.raw) for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])])
+def without(page: pdfium.PdfPage, *kinds: int) -> AbstractContextManager[None]:
+    """While this is open, the page is rendered without its objects of these kinds."""
+    return _hiding([calls.address(each.raw) for each in page.get_objects(kinds)])
 
 
 @contextmanager
@@ -222,10 +217,10 @@ def _without_effect(
     scale = _CHECK_PIXELS / max(page.get_size())
     bitmap = page.render(scale=scale, draw_annots=False)
     with _hiding(objects):
-        without = page.render(scale=scale, draw_annots=False)
-    change = ImageChops.difference(bitmap.to_pil(), without.to_pil()).convert("L")
+        bare = page.render(scale=scale, draw_annots=False)
+    change = ImageChops.difference(bitmap.to_pil(), bare.to_pil()).convert("L")
     marks = change.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
-    ground = without.to_pil().convert("L")
+    ground = bare.to_pil().convert("L")
     darkened = ImageChops.subtract(ground, bitmap.to_pil().convert("L"))
     darkened = darkened.point(lambda level: 255 * (level >= _LEAST_CONTRAST))
     to_pixels = bitmap.get_posconv(page).to_bitmap
@@ -273,21 +268,12 @@ def _opened(form: _Object) -> Iterator[_Object]:
     inner = [calls.form_object(address, index) for index in range(calls.form_size(address))]
     for handle, kind, box, own in _flatten(inner):
         window = own and moved(own)
-        yield (
-            handle,
-            kind,
-            moved(box),
-            _overlap(window, outer) if window and outer else window or outer,
-        )
+        window = _overlap(window, outer) if window and outer else window or outer
+        yield handle, kind, moved(box), window
 
 
-def _overlap(one: Four, other: Four) -> Four:
-    return (
-        max(one[0], other[0]),
-        max(one[1], other[1]),
-        min(one[2], other[2]),
-        min(one[3], other[3]),
-    )
+def _overlap(a: Four, b: Four) -> Four:
+    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
 
 
 def _brightness(colour: Four) -> float:

@@ -11,14 +11,14 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest.limits import MAX_PAGES
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.einvoice.hybrid import with_embedded_invoice
+from sourcemark.ingest.readers.einvoice import add_embedded_invoice
 from sourcemark.ingest.readers.layout.tables import Grid
-from sourcemark.ingest.readers.page_warnings import Shortfall
+from sourcemark.ingest.readers.page_warnings import PageWarnings
 from sourcemark.ingest.readers.pdf.calls import Four
-from sourcemark.ingest.readers.pdf.forms import Extras, FormEntry
-from sourcemark.ingest.readers.pdf.page import PageReading, Remark, read_page
+from sourcemark.ingest.readers.pdf.forms import FormEntry, PdfExtras
+from sourcemark.ingest.readers.pdf.page import read_page
+from sourcemark.ingest.readers.refusals import check_pages
 from sourcemark.ingest.workers import heartbeat
 
 # PDFium keeps what it has parsed until the document is closed, so a long one is opened afresh.
@@ -40,21 +40,20 @@ _DATE = re.compile(r"(?:D:)?(\d{8})(\d{4}(?:\d\d)?)?(Z|[+-]\d\d(?:'?\d\d)?)?")
 
 def read(data: bytes) -> ReaderOutput:
     with closing(_open(data)) as document:
-        count, metadata = len(document), _metadata(document)
-        has_files = document.count_attachments() > 0
+        metadata, has_files = _metadata(document), document.count_attachments() > 0
         if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
             raise Unreadable("it is a dynamic XFA form; print it to PDF from Adobe Reader")
-        if count > MAX_PAGES:
-            raise Unreadable(f"it has {count:,} pages, and the limit is {MAX_PAGES:,}; split it")
-        leafing = _Leafing(data)
-        pages = list(leafing.pages(document))
+        check_pages(len(document))
+        reader = _PageReader(data)
+        pages = list(reader.pages(document))
     files = []
-    if has_files or leafing.pinned_on:
+    if has_files or reader.pinned_on:
         try:
-            files = leafing.extras.files(leafing.pinned_on)
+            files = reader.extras.files(reader.pinned_on)
         except Exception:  # pypdf raises many kinds on a damaged file
-            leafing.shortfall.lose(None, Unreadable("the attached files are damaged"))
-    return with_embedded_invoice(leafing.shortfall.reading(pages, metadata, files))
+            reader.warnings.lose(None, Unreadable("the attached files are damaged"))
+    add_embedded_invoice(output := reader.warnings.output(pages, metadata, files))
+    return output
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -62,21 +61,20 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unreadable(
-                "the PDF needs a password; save a copy without one", category="permission"
-            ) from error
+            reason = "the PDF needs a password; save a copy without one"
+            raise Unreadable(reason, category="permission") from error
         raise Unreadable("the PDF is damaged or cut short; get a new copy") from error
 
 
-class _Leafing:
+class _PageReader:
     """Reads the pages in turn, and holds what is learnt on the way."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._grid = Grid()
-        self.extras = Extras(data)
+        self.extras = PdfExtras(data)
         self._layered = self.extras.has_layers()
-        self.shortfall = Shortfall()
+        self.warnings = PageWarnings()
         self.pinned_on: list[int] = []  # the indices of the pages with a file pinned to them
 
     def pages(self, first: pdfium.PdfDocument) -> Iterator[Page]:
@@ -86,21 +84,18 @@ class _Leafing:
                 for index in range(start, min(count, start + _PAGES_PER_OPENING)):
                     try:
                         with _collector_paused():
-                            reading = self._page(document, index)
+                            page = self._page(document, index)
                     except pdfium.PdfiumError:
-                        reading = PageReading(Page(index + 1, ""), failure=Unreadable(_DAMAGED))
-                    for remark in reading.remarks:
-                        self.shortfall.remark(index + 1, remark.value)
-                    if reading.failure:
-                        self.shortfall.lose(index + 1, reading.failure)
+                        page = Page(index + 1, "")
+                        self.warnings.lose(index + 1, Unreadable(_DAMAGED))
                     heartbeat()
-                    yield reading.page
+                    yield page
 
-    def _page(self, document: pdfium.PdfDocument, index: int) -> PageReading:
+    def _page(self, document: pdfium.PdfDocument, index: int) -> Page:
         page = document[index]
         try:
             if raw.FPDFPage_CountObjects(page) == 0 and self.extras.is_damaged(index):
-                self.shortfall.lose(index + 1, Unreadable(_DAMAGED))
+                self.warnings.lose(index + 1, Unreadable(_DAMAGED))
             kinds = [_kind(page, at) for at in range(raw.FPDFPage_GetAnnotCount(page))]
             entries, strikes = self._marks(index, kinds) if kinds else ([], [])
             if not _DRAWN.isdisjoint(kinds):
@@ -112,7 +107,7 @@ class _Leafing:
                 page.close()
                 page = document[index]
             return read_page(
-                page, index + 1, entries, self._grid, layered=self._layered, strikes=strikes
+                page, index + 1, entries, strikes, self._grid, self.warnings, layered=self._layered
             )
         finally:
             page.close()
@@ -126,9 +121,9 @@ class _Leafing:
             entries = [] if _ENTRIES.isdisjoint(kinds) else self.extras.entries(index)
             strikes = [] if _STRIKES.isdisjoint(kinds) else self.extras.strikes(index)
         except Exception:  # pypdf raises many kinds on a damaged file
-            self.shortfall.lose(index + 1, Unreadable("its form fields are damaged"))
+            self.warnings.lose(index + 1, Unreadable("its form fields are damaged"))
         if not _COMMENTS.isdisjoint(kinds):
-            self.shortfall.remark(index + 1, Remark.COMMENTS.value)
+            self.warnings.remark(index + 1, "comments in the margin were not read")
         if raw.FPDF_ANNOT_FILEATTACHMENT in kinds:
             self.pinned_on.append(index)
         return entries, strikes
@@ -165,13 +160,12 @@ def _metadata(document: pdfium.PdfDocument) -> dict[str, str]:
         except UnicodeDecodeError:
             return ""
 
-    found = {
+    return {
         "title": stated("Title"),
         "author": stated("Author"),
         "created": _iso(stated("CreationDate")),
         "modified": _iso(stated("ModDate")),
     }
-    return {key: value for key, value in found.items() if value}
 
 
 def _iso(written: str) -> str:

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from sourcemark.ingest.readers.layout.page import Flow, fractions
 from sourcemark.ingest.readers.layout.runs import Rect
 from sourcemark.ingest.readers.ocr import image
-from sourcemark.ingest.readers.pdf.paint import without_text
+from sourcemark.ingest.readers.pdf.paint import without
 
 # In points: no line of writing fits in less.
 _LEAST_WIDTH, _LEAST_HEIGHT = 20, 6
@@ -34,7 +34,7 @@ def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterato
         crop = left * width, (1 - bottom) * height, (1 - right) * width, top * height
         most = (image.MAX_OCR_PIXELS / (width * height)) ** 0.5
         strokes, words = _IN_BODY if _HEAD < (top + bottom) / 2 < _FOOT else _AT_EDGE
-        with without_text(page) if typed_on else nullcontext():
+        with without(page, pdfium.raw.FPDF_PAGEOBJ_TEXT) if typed_on else nullcontext():
             if _strokes(_rendered(page, crop, min(_GLANCE_SCALE, most))) < strokes:
                 continue
             picture = _rendered(page, crop, min(_OCR_SCALE, most))
@@ -50,9 +50,8 @@ def _joined(places: list[Rect], slack: float) -> list[Rect]:
     """Some programs cut a picture into bands, which are put together again."""
     joined: list[Rect] = []
     for box in sorted(places, key=lambda box: box[1]):
-        for other in [
-            o for o in joined if box[1] < o[3] + slack and o[0] < box[2] and box[0] < o[2]
-        ]:
+        touched = [o for o in joined if box[1] < o[3] + slack and o[0] < box[2] and box[0] < o[2]]
+        for other in touched:
             joined.remove(other)
             box = (*map(min, box[:2], other[:2]), *map(max, box[2:], other[2:]))  # type: ignore[assignment]
         joined.append(box)

@@ -19,7 +19,7 @@ from sourcemark.ingest.readers.pdf.joints import PdfWord, runs_of
 # The key of text that reads in none of the four directions, such as a watermark.
 SLANTED = 4
 # Stands for a struck-out character until lines are set, so that it leaves no gap behind.
-STRUCK = "\uffff"
+_CROSSED_OUT = "\uffff"
 # Text whose line is lower than this, in points, is too small to read.
 _MICROSCOPIC = 2.5
 
@@ -34,7 +34,7 @@ _PLAIN = str.maketrans(
 
 
 @dataclass(slots=True)
-class Text:
+class PdfText:
     """Runs by their quarter turns clockwise, each in the frame that `upright` gives."""
 
     runs: defaultdict[int, list[TextRun]] = field(default_factory=lambda: defaultdict(list))
@@ -74,11 +74,11 @@ def text_of(
     walls: Sequence[Four] = (),
     rules: Sequence[Four] = (),
     is_layer: bool = False,
-) -> Text:
+) -> PdfText:
     """The runs of `text`: the page's characters, with blanks for any that are not wanted."""
     handle = calls.address(text_page.raw)
-    found = Text()
-    text = _struck_once(handle, text)
+    found = PdfText()
+    text = _without_doubles(handle, text)
     for turns, words in _words(handle, text).items():
         left, top, right, bottom = upright(crop, turns)
         least = min(_MICROSCOPIC, (bottom - top) / 300)
@@ -109,7 +109,7 @@ def text_of(
     return found
 
 
-def _struck_once(handle: int, text: str) -> str:
+def _without_doubles(handle: int, text: str) -> str:
     """The text without the characters that are drawn again, slightly apart, to look bold."""
     twins = [found.start() for found in _TWICE.finditer(text)]
     boxes = (calls.char_boxes(handle, [at + step for at in twins]) for step in (0, 1))
@@ -122,9 +122,13 @@ def _struck_once(handle: int, text: str) -> str:
         if text[at] in "0123456789.," or _is_drawn_alone(handle, at + 1)
         if abs(calls.char_angle(handle, at)) < 0.1
     }
-    return (
-        "".join(STRUCK if at in again else char for at, char in enumerate(text)) if again else text
-    )
+    return crossed_out(text, again)
+
+
+def crossed_out(text: str, indices: set[int]) -> str:
+    if not indices:
+        return text
+    return "".join(_CROSSED_OUT if at in indices else char for at, char in enumerate(text))
 
 
 def _is_drawn_alone(handle: int, at: int) -> bool:
@@ -136,7 +140,7 @@ def _made_plain(run: TextRun) -> bool:
     """Spell the run with ordinary characters, and say whether any are left."""
     if _ODD.search(run.text):
         whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        run.text = " ".join(whole.replace(STRUCK, "").translate(_PLAIN).split())
+        run.text = " ".join(whole.replace(_CROSSED_OUT, "").translate(_PLAIN).split())
     return bool(run.text)
 
 

@@ -26,6 +26,8 @@ BUILT_IN = {
     **{22: "yyyy-mm-dd h:mm", 46: "[h]:mm:ss"},
 }
 
+LAST_COLUMN = 16_384
+
 _TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|general|e[+-]|.', re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+\.?\d*)\]")
 _COMPARE = {

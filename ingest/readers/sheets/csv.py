@@ -38,9 +38,8 @@ def read(data: bytes) -> ReaderOutput:
 def _reading(text: str, rows: Iterable[list[str]], *warnings: str) -> ReaderOutput:
     if '="' in text:
         rows = ([_unwrapped(cell) for cell in row] for row in rows)
-    return ReaderOutput(
-        (sheet_page(1, "CSV", enumerate(rows, 1), titled=False),), warnings=warnings
-    )
+    page = sheet_page(1, "CSV", enumerate(rows, 1), titled=False)
+    return ReaderOutput([page], warnings=dict.fromkeys(warnings))
 
 
 def _unwrapped(cell: str) -> str:

@@ -7,27 +7,24 @@ from itertools import groupby
 
 from sourcemark.domain.documents import decimal_point
 from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import FILTERED, HIDDEN_CELLS, HIDDEN_SHEET, sheet_page
 from sourcemark.ingest.readers.markup import Element, attributes, name, stream, text_of
 from sourcemark.ingest.readers.office.opendocument import OpenDocument
-from sourcemark.ingest.readers.sheets.cell_formats import scale_word, shown, stored
+from sourcemark.ingest.readers.office.output import SheetRows
+from sourcemark.ingest.readers.sheets.cell_formats import LAST_COLUMN, scale_word, shown, stored
 
-_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
+_LAST_ROW = 1_048_576
 _ONE_FIGURE = re.compile(r"(\D*)(\d(?:[\d\s.,'’]*\d)?)(\D*)")
 _TWO_READINGS = re.compile(r"(\D*[1-9]\d{0,2})([.,])(\d{3})(\D*)")
 
 
 def read(data: bytes) -> ReaderOutput:
     document = OpenDocument(data)
-    pages = []
-    if (styles := document.xml("styles.xml")) is not None:
-        document.learn_styles(styles)
-    for number, (table, rows) in enumerate(groupby(_parts(document), _table), 1):
-        if is_hidden := document.look(table).get("display") == "false":
-            document.figures.remark(HIDDEN_SHEET.format(number))
-        title = attributes(table).get("name", "")
-        pages.append(sheet_page(number, title, () if is_hidden else _rows(document, rows, number)))
-    return document.reading(pages)
+    if document.has("styles.xml"):
+        document.learn_styles(document.xml("styles.xml"))
+    for table, rows in groupby(_parts(document), _table):
+        title, display = attributes(table).get("name", ""), document.look(table).get("display")
+        document.output.add_sheet(title, _rows(document, rows), hidden=display == "false")
+    return document.finished("meta.xml")
 
 
 def _parts(document: OpenDocument) -> Iterator[Element]:
@@ -44,9 +41,7 @@ def _table(row: Element) -> Element | None:
     return tables[-1] if tables else None
 
 
-def _rows(
-    document: OpenDocument, rows: Iterator[Element], sheet: int
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(document: OpenDocument, rows: Iterator[Element]) -> SheetRows:
     number = 1
     columns: list[dict[str, str]] = []
     for row in rows:
@@ -56,14 +51,14 @@ def _rows(
         given = attributes(row)
         if name(row) == "table-column":
             across = int(given.get("number-columns-repeated", 1))
-            columns += [given] * min(across, _LAST_COLUMN - len(columns))
+            columns += [given] * min(across, LAST_COLUMN - len(columns))
             continue
         repeats = int(given.get("number-rows-repeated", 1))
-        cells = _cells(document, row, sheet, columns)
+        cells = _cells(document, row, columns)
         if cells and given.get("visibility") == "filter":
-            document.figures.lacks(FILTERED.format(sheet))
+            document.output.lacks_filtered_rows()
         elif cells and given.get("visibility") == "collapse":
-            document.figures.remark(HIDDEN_CELLS.format(sheet))
+            document.output.remark_hidden_cells()
         elif cells:
             yield from ((n, cells) for n in range(number, number + min(repeats, _LAST_ROW)))
         number += repeats
@@ -71,14 +66,12 @@ def _rows(
     document.notes.clear()
 
 
-def _cells(
-    document: OpenDocument, row: Element, sheet: int, columns: list[dict[str, str]]
-) -> list[str]:
+def _cells(document: OpenDocument, row: Element, columns: list[dict[str, str]]) -> list[str]:
     cells: list[str] = []
     column = 0
     for cell in row:
         given = attributes(cell)
-        end = min(column + int(given.get("number-columns-repeated", 1)), _LAST_COLUMN)
+        end = min(column + int(given.get("number-columns-repeated", 1)), LAST_COLUMN)
         if name(cell) == "table-cell":
             if "style-name" not in given and len(cell) and column < len(columns):
                 cell.set("style-name", columns[column].get("default-cell-style-name", "-"))
@@ -88,10 +81,11 @@ def _cells(
                 cells += [""] * (column - len(cells)) + [text] * (end - column)
                 for at, line in enumerate(columns[column:end], column):
                     if line.get("visibility", "visible") != "visible":
-                        document.figures.remark(HIDDEN_CELLS.format(sheet))
+                        document.output.remark_hidden_cells()
                         cells[at] = ""
             elif "formula" in given and not len(cell) and "string-value" not in given:
-                document.figures.lacks(f"sheet {sheet} has formulas with no saved result")
+                sheet = document.output.number
+                document.output.lacks(f"sheet {sheet} has formulas with no saved result")
         column = end
     return cells
 

@@ -11,17 +11,10 @@ from typing import Any
 import xlrd
 from olefile import OleFileIO
 
-from sourcemark.ingest.readers import ReaderOutput, Unreadable
-from sourcemark.ingest.readers.lines import (
-    COMMENTS,
-    HIDDEN,
-    HIDDEN_CELLS,
-    HIDDEN_SHEET,
-    STRUCK,
-    raised,
-    sheet_page,
-)
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput
+from sourcemark.ingest.readers.lines import raised
+from sourcemark.ingest.readers.office.output import OfficeOutput, SheetRows
+from sourcemark.ingest.readers.refusals import encrypted
 from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
 
 # Record types, from [MS-XLS], and a stored picture's header with its length, from [MS-ODRAW].
@@ -38,37 +31,26 @@ def read(data: bytes) -> ReaderOutput:
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise Unreadable(
-                "it is encrypted; save a copy without the password", category="permission"
-            ) from None
+            raise encrypted() from None
         raise
-    figures, pages = EmbeddedFigures(), []
+    output = OfficeOutput()
+    with OleFileIO(io.BytesIO(data)) as file:
+        stream = file.openstream("Workbook").read() if file.exists("Workbook") else b""
+        metadata = _metadata(file.get_metadata())
     codes = [
         book.format_map[style.format_key].format_str or BUILT_IN.get(style.format_key, "")
         for style in book.xf_list
     ]
-    boxes = _drawings(data, figures)
-    for number, sheet in enumerate(book.sheets(), 1):
-        drawn = (
-            (0, [line])
-            for box in boxes.get(book._sh_abs_posn[number - 1], ())
-            for line in box.splitlines()
-        )
-        rows = () if sheet.visibility else chain(_rows(sheet, codes, figures), drawn)
-        pages.append(sheet_page(number, sheet.name, rows))
-        if sheet.visibility:
-            figures.remark(HIDDEN_SHEET.format(number))
-        if any(line.hidden for line in (*sheet.rowinfo_map.values(), *sheet.colinfo_map.values())):
-            figures.remark(HIDDEN_CELLS.format(number))
-        if sheet.cell_note_map:
-            figures.remark(COMMENTS)
-    return figures.reading(pages, _metadata(data))
+    boxes = _drawings(stream, output)
+    for sheet, start in zip(book.sheets(), book._sh_abs_posn, strict=False):
+        drawn = ((0, [line]) for box in boxes.get(start, ()) for line in box.splitlines())
+        rows = chain(_rows(sheet, codes, output), drawn)
+        output.add_sheet(sheet.name, rows, hidden=bool(sheet.visibility))
+    return output.finished(metadata)
 
 
-def _drawings(data: bytes, figures: EmbeddedFigures) -> dict[int, list[str]]:
-    """The text boxes, by where their sheet starts. Pictures go to `figures`. xlrd skips both."""
-    with OleFileIO(io.BytesIO(data)) as file:
-        stream = file.openstream("Workbook").read() if file.exists("Workbook") else b""
+def _drawings(stream: bytes, output: OfficeOutput) -> dict[int, list[str]]:
+    """The text boxes, by where their sheet starts. Pictures go to `output`. xlrd skips both."""
     boxes: dict[int, list[str]] = {}
     store = bytearray()
     at = sheet = depth = opened = lacking = 0
@@ -96,13 +78,11 @@ def _drawings(data: bytes, figures: EmbeddedFigures) -> dict[int, list[str]]:
     for number, found in enumerate(_PICTURE.finditer(store), 1):
         picture = store[found.end() : found.start(1) + 4 + int.from_bytes(found[1], "little")]
         suffix = "png" if picture.startswith(b"\x89") else "jpg"
-        figures.add_picture(f"picture-{number}.{suffix}", bytes(picture), math.inf)
+        output.add_picture(f"picture-{number}.{suffix}", bytes(picture), math.inf)
     return boxes
 
 
-def _metadata(data: bytes) -> dict[str, str]:
-    with OleFileIO(io.BytesIO(data)) as file:
-        given: Any = file.get_metadata()
+def _metadata(given: Any) -> dict[str, str]:
     found = {}
     for key, words in (("title", given.title), ("author", given.author)):
         if isinstance(words, bytes):
@@ -113,9 +93,7 @@ def _metadata(data: bytes) -> dict[str, str]:
     return found
 
 
-def _rows(
-    sheet: Any, codes: list[str], figures: EmbeddedFigures
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(sheet: Any, codes: list[str], output: OfficeOutput) -> SheetRows:
     book = sheet.book
     hidden_rows, hidden_columns = (
         {index for index, line in lines.items() if line.hidden}
@@ -124,29 +102,27 @@ def _rows(
 
     def seen(row: int, column: int, cell: Any) -> Iterator[str]:
         """The cell's text, a piece for each of its fonts."""
+        if column in hidden_columns:
+            return
         text, style = _text(cell, codes, bool(book.datemode)), book.xf_list[cell.xf_index]
         fill = style.background
         is_blank = not fill.fill_pattern or book.colour_map.get(fill.pattern_colour_index) == _WHITE
         runs = [(0, style.font_index), *sheet.rich_text_runlist_map.get((row, column), ())]
         for (start, index), (end, _) in pairwise([*runs, (len(text), 0)]):
             font, piece = book.font_list[index], text[start:end]
-            if not (
-                font.struck_out or (is_blank and book.colour_map.get(font.colour_index) == _WHITE)
-            ):
+            is_white = book.colour_map.get(font.colour_index) == _WHITE
+            if not (font.struck_out or (is_blank and is_white)):
                 yield raised(piece) if start and font.escapement == 1 else piece
             elif piece.strip():
-                figures.remark(STRUCK if font.struck_out else HIDDEN)
+                output.remark(STRUCK if font.struck_out else HIDDEN)
 
     for row in range(sheet.nrows):
         if row not in hidden_rows:
-            cells = enumerate(sheet.row(row))
-            yield (
-                row + 1,
-                [
-                    "" if at in hidden_columns else "".join(seen(row, at, cell))
-                    for at, cell in cells
-                ],
-            )
+            yield row + 1, ["".join(seen(row, at, cell)) for at, cell in enumerate(sheet.row(row))]
+    if hidden_rows or hidden_columns:
+        output.remark_hidden_cells()
+    if sheet.cell_note_map:
+        output.remark(COMMENTS)
 
 
 def _text(cell: Any, codes: list[str], from_1904: bool) -> str:

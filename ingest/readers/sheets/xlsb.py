@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from struct import iter_unpack, pack, unpack, unpack_from
 
-from sourcemark.domain.documents import Page
-from sourcemark.ingest.readers import ReaderOutput, lines
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
+from sourcemark.ingest.readers import HIDDEN, STRUCK, ReaderOutput
+from sourcemark.ingest.readers.lines import raised
 from sourcemark.ingest.readers.office.ooxml import Package
-from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
-from sourcemark.ingest.readers.sheets.xlsx import BACKDROPS, LAST_COLUMN, outside_cells
+from sourcemark.ingest.readers.office.output import SheetRows
+from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, LAST_COLUMN, shown
+from sourcemark.ingest.readers.sheets.xlsx import BACKDROPS, outside_cells
 
 _ROW, _STRING, _FONT, _FORMAT, _FILL, _STYLE, _COLUMNS, _RICH_CELL = 0, 19, 43, 44, 45, 47, 60, 62
 _SETTINGS, _SHEET, _CONDITIONAL_STYLE, _CELL_STYLES = 153, 156, 507, 617
@@ -23,7 +23,7 @@ def read(data: bytes) -> ReaderOutput:
 
 class _BinaryWorkbook:
     def __init__(self, package: Package) -> None:
-        self._package, self._figures = package, EmbeddedFigures()
+        self._package, self._output = package, package.output
         self._part = package.main_part("xl/workbook.bin")
         self._from_1904 = self._plain_paper = False
         strings = self._linked(self._part, "sharedStrings")
@@ -42,25 +42,20 @@ class _BinaryWorkbook:
         ] or [("", 0, False)]
 
     def _linked(self, part: str, kind: str) -> Iterator[tuple[int, bytes]]:
-        for linked in filter(self._package.has, self._package.linked(part, kind)):
+        for linked in self._package.linked(part, kind):
             yield from _records(self._package.content(linked))
 
     def reading(self) -> ReaderOutput:
         links = self._package.links(self._part)
-        pages: list[Page] = []
         for kind, body in _records(self._package.content(self._part)):
             if kind == _SETTINGS:
                 self._from_1904 = bool(body[0] & 1)
             elif kind == _SHEET and (link := links.get(key := _wide(body, 8))):
-                number = len(pages) + 1
-                outside = outside_cells(self._package, link.part, self._figures)
-                rows = () if body[0] else chain(self._rows(link.part, number), outside)
-                if body[0]:
-                    self._figures.remark(lines.HIDDEN_SHEET.format(number))
-                pages.append(lines.sheet_page(number, _wide(body, 12 + 2 * len(key)), rows))
-        return self._figures.reading(pages, self._package.metadata())
+                rows = chain(self._rows(link.part), outside_cells(self._package, link.part))
+                self._output.add_sheet(_wide(body, 12 + 2 * len(key)), rows, hidden=bool(body[0]))
+        return self._package.finished()
 
-    def _rows(self, part: str, sheet: int) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, part: str) -> SheetRows:
         self._plain_paper = not self._package.linked(part, *BACKDROPS)
         number, column, is_hidden, hides_rows = 0, -1, False, False
         cells: list[str] = []
@@ -77,7 +72,7 @@ class _BinaryWorkbook:
                 if kind == 1 or column >= LAST_COLUMN:
                     continue
                 if is_hidden or column in hidden:
-                    self._figures.remark(lines.HIDDEN_CELLS.format(sheet))
+                    self._output.remark_hidden_cells()
                 else:
                     cells += [""] * (column + 1 - len(cells))
                     cells[column] = self._text(kind, body[8:], *self._styles[style])
@@ -85,7 +80,7 @@ class _BinaryWorkbook:
                 first, last = unpack_from("<II", body)
                 hidden.update(range(first, min(last + 1, LAST_COLUMN)))
             elif kind in _FILTERS and hides_rows:
-                self._figures.lacks(lines.FILTERED.format(sheet))
+                self._output.lacks_filtered_rows()
         yield number, cells
 
     def _text(self, kind: int, value: bytes, code: str, font: int, is_blank: bool) -> str:
@@ -108,9 +103,9 @@ class _BinaryWorkbook:
         for (start, index), (end, _) in pairwise([*runs, (len(text), 0)]):
             look, piece = self._fonts[index], text[start:end]
             if not (look[2] & 8 or (is_blank and self._plain_paper and _is_white(look[12:]))):
-                seen += lines.raised(piece) if start and look[6] == 1 else piece
+                seen += raised(piece) if start and look[6] == 1 else piece
             elif piece.strip():
-                self._figures.remark(lines.STRUCK if look[2] & 8 else lines.HIDDEN)
+                self._output.remark(STRUCK if look[2] & 8 else HIDDEN)
         return seen
 
 

@@ -5,26 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from sourcemark.domain.documents import Page
-from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import (
-    COMMENTS,
-    FILTERED,
-    HIDDEN,
-    HIDDEN_CELLS,
-    HIDDEN_SHEET,
-    STRUCK,
-    raised,
-    sheet_page,
-)
+from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput
+from sourcemark.ingest.readers.lines import raised
 from sourcemark.ingest.readers.markup import Element, attributes, name, stream
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
-from sourcemark.ingest.readers.office.ooxml import Package, area_of
-from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
+from sourcemark.ingest.readers.office.ooxml import YES, Package
+from sourcemark.ingest.readers.office.output import OBJECT, SheetRows
+from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, LAST_COLUMN, shown
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_YES = ("1", "true")
-LAST_COLUMN = 16_384
 _WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
 # What can lie behind a cell that has no fill of its own.
 BACKDROPS = ("table", "pivotTable", "drawing", "image")
@@ -36,16 +24,14 @@ def read(data: bytes) -> ReaderOutput:
 
 class _Workbook:
     def __init__(self, package: Package) -> None:
-        self._package = package
+        self._package, self._output = package, package.output
         self._part = package.main_part("xl/workbook.xml")
         self._root = package.xml(self._part)
-        self._from_1904 = attributes(self._root.find("{*}workbookPr")).get("date1904") in _YES
-        self._figures = EmbeddedFigures()
+        self._from_1904 = attributes(self._root.find("{*}workbookPr")).get("date1904") in YES
         self._strings: list[str] = []
-        self._own_fonts: dict[
-            str, str
-        ] = {}  # by index, the runs that do not take their cell's font
-        for part in filter(package.has, package.linked(self._part, "sharedStrings")):
+        # By a string's index, its runs that do not take their cell's font.
+        self._own_fonts: dict[str, str] = {}
+        for part in package.linked(self._part, "sharedStrings"):
             for item in stream(package.open(part), "{*}si"):
                 if len(item) > 1:
                     self._own_fonts[str(len(self._strings))] = self._in_own_fonts(item)
@@ -53,7 +39,7 @@ class _Workbook:
         self._unseen: dict[str, str] = {}  # the styles whose text is left out, and why
         self._plain_paper = False
         self._codes: dict[str | None, str] = {}
-        for part in filter(package.has, package.linked(self._part, "styles")):
+        for part in package.linked(self._part, "styles"):
             styles = package.xml(part)
             codes = BUILT_IN | {
                 int(code.get("numFmtId", 0)): code.get("formatCode", "")
@@ -65,53 +51,45 @@ class _Workbook:
 
     def reading(self) -> ReaderOutput:
         links = self._package.links(self._part)
-        pages: list[Page] = []
         for sheet in map(attributes, self._root.iterfind("{*}sheets/{*}sheet")):
             if link := links.get(sheet.get("id", "")):
-                number = len(pages) + 1
-                rows = chain(
-                    self._rows(link.part, number),
-                    outside_cells(self._package, link.part, self._figures),
-                )
-                if is_hidden := sheet.get("state", "visible") != "visible":
-                    self._figures.remark(HIDDEN_SHEET.format(number))
-                pages.append(sheet_page(number, sheet["name"], () if is_hidden else rows))
-        return self._figures.reading(pages, self._package.metadata())
+                rows = chain(self._rows(link.part), outside_cells(self._package, link.part))
+                is_hidden = sheet.get("state", "visible") != "visible"
+                self._output.add_sheet(sheet["name"], rows, hidden=is_hidden)
+        return self._package.finished()
 
-    def _rows(self, part: str, sheet: int) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, part: str) -> SheetRows:
         number, hides_rows = 0, False
         hidden: set[int] = set()  # columns
         self._plain_paper = not self._package.linked(part, *BACKDROPS)
         for row in stream(self._package.open(part), "{*}row", "{*}col", "{*}filterColumn"):
             size = row.get("ht") or row.get("width") or "1"
-            is_hidden = row.get("hidden") in _YES or not size.strip("0.")
+            is_hidden = row.get("hidden") in YES or not size.strip("0.")
             if (tag := name(row)) == "row":
                 number = int(row.get("r") or number + 1)
                 if not is_hidden:
-                    yield number, self._cells(row, sheet, hidden)
+                    yield number, self._cells(row, hidden)
                 elif any(map(len, row)):
                     hides_rows = True
-                    self._figures.remark(HIDDEN_CELLS.format(sheet))
+                    self._output.remark_hidden_cells()
             elif tag == "col" and is_hidden:
                 last = min(int(row.get("max", 0)), LAST_COLUMN)
                 hidden.update(range(max(int(row.get("min", 1)), 1) - 1, last))
             elif tag == "filterColumn" and hides_rows and len(row):
-                self._figures.lacks(FILTERED.format(sheet))
-        tables = map(
-            self._package.xml, filter(self._package.has, self._package.linked(part, "table"))
-        )
+                self._output.lacks_filtered_rows()
+        tables = map(self._package.xml, self._package.linked(part, "table"))
         if hides_rows and any(table.find(".//{*}filterColumn/*") is not None for table in tables):
-            self._figures.lacks(FILTERED.format(sheet))
+            self._output.lacks_filtered_rows()
 
-    def _cells(self, row: Element, sheet: int, hidden: set[int]) -> list[str]:
+    def _cells(self, row: Element, hidden: set[int]) -> list[str]:
         cells: list[str] = []
         column = -1
         for cell in row:
             reference = cell.get("r")
             column = _column(reference.rstrip("0123456789")) if reference else column + 1
             if len(cell) and column in hidden:
-                self._figures.remark(HIDDEN_CELLS.format(sheet))
-            elif len(cell) and (text := self._seen(cell, self._text(cell, sheet))):
+                self._output.remark_hidden_cells()
+            elif len(cell) and (text := self._seen(cell, self._text(cell))):
                 if column >= len(cells):
                     cells += [""] * (column + 1 - len(cells))
                 cells[column] = text
@@ -121,7 +99,7 @@ class _Workbook:
         why = self._unseen.get(cell.get("s", "0"))
         if not why or not text or (why == HIDDEN and not self._plain_paper):
             return text
-        self._figures.remark(why)
+        self._output.remark(why)
         if cell.get("t") == "s":
             return self._own_fonts.get(cell.findtext("{*}v") or "", "")
         return "".join(map(self._in_own_fonts, cell.iterfind("{*}is")))
@@ -129,7 +107,7 @@ class _Workbook:
     def _in_own_fonts(self, item: Element) -> str:
         return _unescaped("".join(map(self._run, item.iterfind("{*}r[{*}rPr]"))))
 
-    def _text(self, cell: Element, sheet: int) -> str:
+    def _text(self, cell: Element) -> str:
         kind, value, is_formula = cell.get("t"), None, False
         for child in cell:
             if (tag := name(child)) == "v":
@@ -139,15 +117,14 @@ class _Workbook:
             is_formula |= tag == "f"
         if not value:
             if is_formula and kind != "str":
-                self._figures.lacks(
-                    f"sheet {sheet} has formulas with no saved result; open and save it in Excel"
-                )
+                unsaved = "has formulas with no saved result; open and save it in Excel"
+                self._output.lacks(f"sheet {self._output.number} {unsaved}")
             return ""
         match kind:
             case "s":
                 return self._strings[int(value)]
             case "b":
-                return "TRUE" if value in _YES else "FALSE"
+                return "TRUE" if value in YES else "FALSE"
             case "d":
                 return re.sub(r"T00:00:00(\.0+)?Z?$", "", value)
             case "str" | "e" | "inlineStr":
@@ -172,39 +149,28 @@ class _Workbook:
     def _run(self, run: Element) -> str:
         text = run.findtext("{*}t") or ""
         if _is_on(run.find("{*}rPr/{*}strike")):
-            self._figures.remark(STRUCK)
+            self._output.remark(STRUCK)
             return ""
         above = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
         return raised(text) if above else text
 
 
-def outside_cells(
-    package: Package, part: str, figures: EmbeddedFigures
-) -> Iterator[tuple[int, list[str]]]:
+def outside_cells(package: Package, part: str) -> SheetRows:
     """What stands on a sheet outside its cells."""
     for kind, linked in package.links(part).values():
         if not package.has(linked):
             continue
         if kind == "comments":
-            figures.remark(COMMENTS)
+            package.output.remark(COMMENTS)
         elif kind == "drawing":
             yield from ((0, [paragraph]) for paragraph in package.drawn_text(linked))
-            _add_pictures(package, linked, figures)
-            if package.linked(linked, "chart"):
-                figures.remark("charts were not read")
+            links = package.links(linked)
+            for element in package.xml(linked).iter("{*}blip", "{*}chart"):
+                package.follow(element, links)
         elif kind == "package":
-            figures.files[linked.rpartition("/")[2]] = package.content(linked)
+            package.output.add_file(linked, package.content(linked))
         elif kind == "oleObject":
-            figures.lacks("an embedded object was not read")
-
-
-def _add_pictures(package: Package, drawing: str, figures: EmbeddedFigures) -> None:
-    links = package.links(drawing)
-    for picture in package.xml(drawing).iter("{*}blip"):
-        link = links.get(attributes(picture).get("embed", ""))
-        if link and package.has(link.part):
-            content = package.content(link.part)
-            figures.add_picture(link.part, content, area_of(picture))
+            package.output.lacks(OBJECT)
 
 
 def _unseen_styles(styles: Element) -> Iterator[tuple[str, str]]:
@@ -228,7 +194,7 @@ def _unseen_styles(styles: Element) -> Iterator[tuple[str, str]]:
 
 
 def _is_on(switch: Element | None) -> bool:
-    return switch is not None and switch.get("val", "1") in _YES
+    return switch is not None and switch.get("val", "1") in YES
 
 
 def _is_white(colour: Element | None) -> bool:

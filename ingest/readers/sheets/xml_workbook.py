@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.lines import HIDDEN, HIDDEN_CELLS, HIDDEN_SHEET, STRUCK, sheet_page
+from sourcemark.ingest.readers import HIDDEN, STRUCK, ReaderOutput
 from sourcemark.ingest.readers.markup import Element, attributes, text_of
-from sourcemark.ingest.readers.office.figures import EmbeddedFigures
-from sourcemark.ingest.readers.sheets.cell_formats import shown
+from sourcemark.ingest.readers.office.output import OfficeOutput, SheetRows
+from sourcemark.ingest.readers.sheets.cell_formats import LAST_COLUMN, shown
 
 ROOT = "{urn:schemas-microsoft-com:office:spreadsheet}Workbook"
 
@@ -16,7 +15,6 @@ _NAMED_CODES = {
     **{"Fixed": "0.00", "Percent": "0.00%", "Euro Currency": '"€"#,##0.00'},
     **dict.fromkeys(("General Number", "Scientific", "Yes/No", "True/False", "On/Off"), ""),
 }
-_LAST_COLUMN = 16_384
 
 
 def read_root(root: Element) -> ReaderOutput:
@@ -24,17 +22,12 @@ def read_root(root: Element) -> ReaderOutput:
         attributes(style).get("ID", ""): attributes(style.find("{*}NumberFormat")).get("Format", "")
         for style in root.iterfind("{*}Styles/{*}Style")
     }
-    unseen, figures, pages = dict(_unseen_styles(root)), EmbeddedFigures(), []
-    for number, sheet in enumerate(root.iterfind("{*}Worksheet"), 1):
-        rows = _rows(sheet, codes, unseen, figures)
-        if is_hidden := "Hidden" in (sheet.findtext("{*}WorksheetOptions/{*}Visible") or ""):
-            figures.remark(HIDDEN_SHEET.format(number))
-        elif any(map(_is_hidden, sheet.iterfind("{*}Table/*"))):
-            figures.remark(HIDDEN_CELLS.format(number))
-        pages.append(
-            sheet_page(number, attributes(sheet).get("Name", ""), () if is_hidden else rows)
-        )
-    return figures.reading(pages, {})
+    unseen, output = dict(_unseen_styles(root)), OfficeOutput()
+    for sheet in root.iterfind("{*}Worksheet"):
+        rows = _rows(sheet, codes, unseen, output)
+        is_hidden = "Hidden" in (sheet.findtext("{*}WorksheetOptions/{*}Visible") or "")
+        output.add_sheet(attributes(sheet).get("Name", ""), rows, hidden=is_hidden)
+    return output.finished({})
 
 
 def _is_hidden(line: Element) -> bool:
@@ -52,13 +45,15 @@ def _unseen_styles(root: Element) -> Iterator[tuple[str, str]]:
 
 
 def _rows(
-    sheet: Element, codes: dict[str, str], unseen: dict[str, str], figures: EmbeddedFigures
-) -> Iterator[tuple[int, list[str]]]:
+    sheet: Element, codes: dict[str, str], unseen: dict[str, str], output: OfficeOutput
+) -> SheetRows:
+    if any(map(_is_hidden, sheet.iterfind("{*}Table/*"))):
+        output.remark_hidden_cells()
     number = last = 0
     hidden: set[int] = set()
     for column in sheet.iterfind("{*}Table/{*}Column"):
         first = int(attributes(column).get("Index", last + 1))
-        last = min(first + int(attributes(column).get("Span", 0)), _LAST_COLUMN)
+        last = min(first + int(attributes(column).get("Span", 0)), LAST_COLUMN)
         hidden.update(range(max(first, 1) - 1, last) if _is_hidden(column) else ())
     for row in sheet.iterfind("{*}Table/{*}Row"):
         number = int(attributes(row).get("Index", number + 1))
@@ -67,13 +62,13 @@ def _rows(
         cells: list[str] = []
         for cell in row.iterfind("{*}Cell"):
             given = attributes(cell)
-            cells += [""] * (min(int(given.get("Index", 0)), _LAST_COLUMN) - 1 - len(cells))
+            cells += [""] * (min(int(given.get("Index", 0)), LAST_COLUMN) - 1 - len(cells))
             style = given.get("StyleID", "")
             text = "" if len(cells) in hidden else _text(cell.find("{*}Data"), codes.get(style, ""))
             if text and style in unseen:
-                figures.remark(unseen[style])
+                output.remark(unseen[style])
             cells.append("" if style in unseen else text)
-            cells += [""] * min(int(given.get("MergeAcross", 0)), _LAST_COLUMN - len(cells))
+            cells += [""] * min(int(given.get("MergeAcross", 0)), LAST_COLUMN - len(cells))
         yield number, cells
 
 

@@ -35,6 +35,7 @@ _LINE_ACROSS = [
         r"border|background",
     )
 ]
+_STRUCK = [("text-decoration-line", "line-through", False)]
 _FAR_OFF = re.compile(r"-\d{4,}.*|-999\D.*")
 
 
@@ -177,9 +178,7 @@ def _from_sheets(root: Element) -> dict[Element, list[_Declaration]]:
                     if declarations and not selector.pseudo_element:
                         matcher.add_selector(selector, declarations)
                     elif selector.pseudo_element and _draws_a_line(rule.content):
-                        matcher.add_selector(
-                            selector, [("text-decoration-line", "line-through", False)]
-                        )
+                        matcher.add_selector(selector, _STRUCK)
     if not matcher.order:
         return {}
     return {

@@ -7,11 +7,12 @@ from contextlib import suppress
 from lxml import etree
 
 from sourcemark.domain.documents import CELL, Page
-from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers import HIDDEN, STRUCK, ReaderOutput
 from sourcemark.ingest.readers.dates import iso_date
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.lines import check_characters, one_line, raised, table_row, tidy
+from sourcemark.ingest.readers.lines import one_line, raised, table_row, tidy
 from sourcemark.ingest.readers.markup import Element, text_of
+from sourcemark.ingest.readers.refusals import check_characters
 from sourcemark.ingest.readers.text.css import CssStyles, Style
 
 _NEVER_SHOWN = {
@@ -25,6 +26,7 @@ _BLOCKS = {
     *("section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _WIDEST_SPAN = 1000  # as in browsers
+_INLINE_PICTURE = re.compile(r"data:image/(\w+);base64,(.*)", re.DOTALL)
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 # Private marks in the text as it is gathered: a block's edge, a box's edge within a line, what
 # may be one, and a space that must not close up.
@@ -64,18 +66,12 @@ def read_markup(markup: str, sheets: dict[str, str] | None = None) -> ReaderOutp
         for saved, sheet in (sheets or {}).items():
             if address and saved.endswith(address):
                 link.tag, link.text = "style", re.sub(r"[\0-\x08\x0b-\x1f]", " ", sheet)
-    page = _Rendering(CssStyles(root))
-    text = tidy(_finished(page.element(root)).replace(_KEPT_SPACE, " "))
-    cut_short = any(entry.level_name == "FATAL" for entry in parser.error_log)
-    if cut_short:
-        page.warnings["its markup could not be followed to the end"] = None
-    return ReaderOutput(
-        (Page(1, text),),
-        _metadata(root),
-        tuple(page.warnings),
-        partial=cut_short,
-        pictures=page.pictures,
-    )
+    output = ReaderOutput(metadata=_metadata(root))
+    gathered = _Rendering(CssStyles(root), output).element(root)
+    output.pages = [Page(1, tidy(_finished(gathered).replace(_KEPT_SPACE, " ")))]
+    if any(entry.level_name == "FATAL" for entry in parser.error_log):
+        output.lacks("its markup could not be followed to the end")
+    return output
 
 
 def _finished(gathered: str) -> str:
@@ -107,19 +103,14 @@ def _is_table_row(boxes: list[str]) -> bool:
 
 
 class _Rendering:
-    def __init__(self, styles: CssStyles) -> None:
-        self._styles = styles
-        self._cells = 0
-        self.warnings: dict[str, None] = {}
-        self.pictures: list[tuple[str, bytes]] = []
+    def __init__(self, styles: CssStyles, output: ReaderOutput) -> None:
+        self._styles, self._output, self._cells = styles, output, 0
 
     def element(self, element: Element, *, keep_lines: bool = False, seen: bool = True) -> str:
         tag = element.tag
-        if tag in _NEVER_SHOWN:
+        if tag in _NEVER_SHOWN or self._is_removed(element):
             return ""
         style = self._styles.of(element)
-        if self._is_removed(element):
-            return ""
         seen = style.shows_text(inherited=seen)
         if (control := self._control(element)) is not None:
             return f" {control} " if seen else ""
@@ -170,8 +161,7 @@ class _Rendering:
         if not (struck or closed or style.is_removed):
             return False
         if text_of(element).strip():
-            kind = "struck-out" if struck else "hidden"
-            self.warnings[f"{kind} text was left out"] = None
+            self._output.remark(STRUCK if struck else HIDDEN)
         return True
 
     def _text(self, text: str | None, keep_lines: bool, seen: bool) -> str:
@@ -179,7 +169,7 @@ class _Rendering:
             return ""
         if not seen:
             if text.strip():
-                self.warnings["hidden text was left out"] = None
+                self._output.remark(HIDDEN)
             return " "
         text = text.replace("\xad", "").replace("\u200b", "")
         return text.replace(" ", _KEPT_SPACE) if keep_lines else _SPACE.sub(" ", text)
@@ -197,15 +187,13 @@ class _Rendering:
                 chosen = [option for option in options if option.get("selected") is not None]
                 return ", ".join(one_line(text_of(option)) for option in chosen or options[:1])
             case "img":
-                if inline := re.match(
-                    r"data:image/(\w+);base64,(.*)", element.get("src", ""), re.S
-                ):
-                    name = f"picture-{len(self.pictures) + 1}.{inline[1]}"
+                if inline := _INLINE_PICTURE.match(element.get("src", "")):
+                    name = f"picture-{len(self._output.pictures) + 1}.{inline[1]}"
                     with suppress(ValueError):
-                        self.pictures.append((name, base64.b64decode(inline[2])))
+                        self._output.pictures.append((name, base64.b64decode(inline[2])))
                 return ""
             case "iframe" | "frame" | "object" as tag:
-                self.warnings["it shows other pages in frames, which are never fetched"] = None
+                self._output.remark("it shows other pages in frames, which are never fetched")
                 return "" if tag == "iframe" else None
         return None
 

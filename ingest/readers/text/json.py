@@ -8,7 +8,7 @@ from decimal import Decimal
 from sourcemark.domain.documents import Page, decimal_point
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.lines import check_characters, one_line
+from sourcemark.ingest.readers.lines import joined_lines, one_line
 
 _GAP = re.compile(r"[\s\x1e]*")
 _LONGEST_EXPONENT = 40
@@ -16,11 +16,8 @@ _LONGEST_EXPONENT = 40
 
 def read(data: bytes) -> ReaderOutput:
     records, warnings = _records(decode(data))
-    lines, characters = [], 0
-    for line in _lines(records[0] if len(records) == 1 else records, ""):
-        check_characters(characters := characters + len(line))
-        lines.append(line)
-    return ReaderOutput((Page(1, "\n".join(lines)),), warnings=warnings, partial=bool(warnings))
+    text = joined_lines(_lines(records[0] if len(records) == 1 else records, ""))
+    return ReaderOutput([Page(1, text)], warnings=dict.fromkeys(warnings), partial=bool(warnings))
 
 
 def is_json(data: bytes) -> bool:

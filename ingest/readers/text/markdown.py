@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sourcemark.ingest.readers import ReaderOutput
+from sourcemark.ingest.readers import HIDDEN, STRUCK, ReaderOutput
 from sourcemark.ingest.readers.text import plain
 
 # Code comes first, as the marks inside it are shown.
@@ -14,17 +14,17 @@ _MARKED = re.compile(
       | (?<![\w*])\*\*(?P<figure>[$€£]?\d[\d.,]*+)\*\*(?![\d*])""",
     re.VERBOSE,
 )
-_LEFT_OUT = {"comment": "hidden text was left out", "struck": "struck-out text was left out"}
+_LEFT_OUT = {"comment": HIDDEN, "struck": STRUCK}
 
 
 def read(data: bytes) -> ReaderOutput:
-    warnings: list[str] = []
+    output = plain.read(data)
 
     def shown(marked: re.Match[str]) -> str:
         if marked.lastgroup in _LEFT_OUT:
-            warnings.append(_LEFT_OUT[marked.lastgroup])
+            output.remark(_LEFT_OUT[marked.lastgroup])
             return ""
         return marked["figure"] or marked[0]  # "**$2** million" is one amount
 
-    pages = [replace(page, text=_MARKED.sub(shown, page.text)) for page in plain.read(data).pages]
-    return ReaderOutput(tuple(pages), warnings=tuple(dict.fromkeys(warnings)))
+    output.pages = [replace(page, text=_MARKED.sub(shown, page.text)) for page in output.pages]
+    return output

@@ -7,4 +7,4 @@ from sourcemark.ingest.readers.encoding import decode
 
 def read(data: bytes) -> ReaderOutput:
     sheets = decode(data).rstrip("\f\n").split("\f")
-    return ReaderOutput(tuple(Page(number, text) for number, text in enumerate(sheets, 1)))
+    return ReaderOutput([Page(number, text) for number, text in enumerate(sheets, 1)])

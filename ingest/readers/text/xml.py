@@ -1,10 +1,10 @@
 """XML, one `path.to.element: value` a line."""
 
 import base64
-import binascii
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple
 from xml.sax.saxutils import unescape
@@ -12,10 +12,9 @@ from xml.sax.saxutils import unescape
 from lxml import etree
 
 from sourcemark.domain.documents import Page
-from sourcemark.ingest import limits
-from sourcemark.ingest.readers import ReaderOutput, Unreadable
+from sourcemark.ingest.readers import InnerFile, ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
-from sourcemark.ingest.readers.lines import check_characters, one_line
+from sourcemark.ingest.readers.lines import joined_lines, one_line
 from sourcemark.ingest.readers.markup import Element, attributes, name, parse
 from sourcemark.ingest.readers.sheets import xml_workbook
 
@@ -29,7 +28,7 @@ _VALUE = re.compile(rf'(?<=>){_PLAIN}(?=</)|(?<=="){_PLAIN}(?=")')
 # A shape of record gets its form on being seen this often, and so many forms are tried in turn.
 _OFTEN, _MOST_FORMS = 8, 64
 
-_Files = list[tuple[str, bytes | Unreadable]]
+_Files = list[InnerFile]
 
 
 class _Form(NamedTuple):
@@ -47,19 +46,11 @@ def read(data: bytes) -> ReaderOutput:
 def read_root(root: Element) -> ReaderOutput:
     if root.tag == xml_workbook.ROOT:
         return xml_workbook.read_root(root)
-    files: _Files = []
-    lines, characters = [], 0
-    for line in _lines(root, name(root), files):
-        if (characters := characters + len(line)) > limits.MAX_CHARACTERS:
-            check_characters(characters)
-        lines.append(line)
-    unexpanded = _has_entities(root)
-    return ReaderOutput(
-        (Page(1, "\n".join(lines)),),
-        warnings=("it refers to external entities, which are never fetched",) * unexpanded,
-        partial=unexpanded,
-        files=files,
-    )
+    output = ReaderOutput()
+    output.pages = [Page(1, joined_lines(_lines(root, name(root), output.files)))]
+    if _has_entities(root):
+        output.lacks("it refers to external entities, which are never fetched")
+    return output
 
 
 def root_of(data: bytes) -> Element:
@@ -72,10 +63,8 @@ def root_of(data: bytes) -> Element:
         kind = fault.removeprefix("ERR_").replace("_", " ").lower()
         raise Unreadable(f"it is not valid XML: {kind} at line {error.lineno}") from None
     if _has_entities(root):
-        try:
+        with suppress(etree.XMLSyntaxError):  # some are external
             return parse(data, encoding="utf-8", own_entities=True)
-        except etree.XMLSyntaxError:
-            pass  # some are external
     return root
 
 
@@ -125,9 +114,8 @@ def _records(
     parent.text = _PARTING
     for node in nodes:
         node.tail = _PARTING
-    opening, *records, closing = etree.tostring(parent, encoding=str, with_tail=False).split(
-        _PARTING
-    )
+    written = etree.tostring(parent, encoding=str, with_tail=False)
+    opening, *records, closing = written.split(_PARTING)
     if len(records) != len(nodes):  # the text has that character too
         records = ["&#"] * len(nodes)
     forms: list[_Form] = []
@@ -174,5 +162,5 @@ def _prose(element: Element) -> str:
 def unpacked(encoded: str) -> bytes | Unreadable:
     try:
         return base64.b64decode(encoded)
-    except (binascii.Error, ValueError):
+    except ValueError:
         return Unreadable("it is corrupt: not valid Base64")

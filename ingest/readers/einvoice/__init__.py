@@ -1,1 +1,0 @@
-"""E-invoices: UBL, CII and FatturaPA, on their own or inside a PDF."""
