@@ -7,7 +7,6 @@ from collections.abc import Sequence
 _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # All that could start emphasis, code, a link, a cell or a formula, or make an address a link.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.")
-_MARKDOWN_NOTE = re.compile(r"[\\`*_\[\]<>#|&!~]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NEGATIVE_VALUE = re.compile(r"-\d+(\.\d+)?( [A-Z]{3})?")
@@ -26,11 +25,6 @@ def page_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", plain(text)).translate(_ENTITIES)
-
-
-def markdown_note(line: str) -> str:
-    """As `markdown_text`, for a file that is also read unrendered: it gets no entities."""
-    return _MARKDOWN_NOTE.sub(r"\\\g<0>", line)
 
 
 def markdown_block(texts: Sequence[str]) -> list[str]:

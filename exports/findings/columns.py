@@ -125,16 +125,8 @@ def _decided(field: Field, findings: list[Record], value: Any) -> Record:
 
 
 # A list stands no higher than its weakest member. An empty or rejected one weakens nothing.
-_STATUSES = (
-    "pending",
-    "failed",
-    "unreadable",
-    "unverified",
-    "ambiguous",
-    "found",
-    "rejected",
-    "not_stated",
-)
+_VALUELESS = ("pending", "failed", "unreadable", "unverified", "ambiguous")
+_STATUSES = (*_VALUELESS, "found", "rejected", "not_stated")
 _CONFIDENCES = ("to_verify", "inferred", "established")
 
 
@@ -158,8 +150,12 @@ def _listed(field: Field, findings: list[Record]) -> list[Any] | None:
     return [
         {cell["field"].partition(".")[2]: cell["value"] for cell in row}
         for row in rows.values()
-        if {cell["status"] for cell in row} - {"not_stated"} != {"rejected"}
+        if not _is_rejected(row)
     ] or None
+
+
+def _is_rejected(row: list[Record]) -> bool:
+    return {cell["status"] for cell in row} - {"not_stated"} == {"rejected"}
 
 
 def wide_columns(spec: Spec) -> dict[str, ColumnKind]:
@@ -224,5 +220,5 @@ def table_rows(table: Field, findings: list[Record]) -> Iterator[Record]:
             row |= _cells(column, cell["value"])
             row |= {f"{column.name}.{key}": cell[key] for key in ("status", "confidence")}
             row[f"{column.name}.decision_action"] = cell["decision"] and cell["decision"]["action"]
-        if {cell["status"] for cell in own} - {"not_stated"} != {"rejected"}:
+        if not _is_rejected(own):
             yield row

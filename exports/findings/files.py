@@ -72,9 +72,8 @@ def export_run(
             raise ConfigError("a database gets `findings` and `documents`; it takes no other shape")
         left = set(changes.out_of_reach(db, run))
         if delta:
-            left |= {e["document"] for e in documents.of_run(db, run, pages=False)} - {
-                *delta.changed
-            }
+            listed = {each["document"] for each in documents.of_run(db, run, pages=False)}
+            left |= listed - delta.changed.keys()
         both = _table(db, run, False, only, apart=False), sheets.of_documents(named)
         database.write(out, both, left)
         return
@@ -162,16 +161,12 @@ def _xlsx(table: Sheets, path: Path) -> None:
         with xlsxwriter.Workbook(str(path), options) as book:
             for key, value in table.title.items():
                 book.set_custom_property(key, value)
-            bold, day = (
-                book.add_format({"bold": True}),
-                book.add_format({"num_format": "yyyy-mm-dd"}),
-            )
+            bold = book.add_format({"bold": True})
+            day = book.add_format({"num_format": "yyyy-mm-dd"})
             spare_lines, taken = count(), {_LONG_TEXT, "history"}  # Excel keeps the second
 
             def new_sheet(name: str) -> Any:
-                names = (
-                    f"{name[:_NAME_LENGTH]} {number}".removesuffix(" 1") for number in count(1)
-                )
+                names = (f"{name[:_NAME_LENGTH]} {n}".removesuffix(" 1") for n in count(1))
                 free = next(each for each in names if each.lower() not in taken)
                 taken.add(free.lower())
                 sheet = book.add_worksheet(free)

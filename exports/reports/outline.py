@@ -29,19 +29,23 @@ class FindingLink(NamedTuple):
 
 
 OutlineCell = str | Badge | list[FindingLink]
+_Rows = list[Sequence[OutlineCell]]
 
 
 @dataclass(frozen=True)
 class OutlineTable:
     headings: Sequence[str]
-    rows: list[Sequence[OutlineCell]]
+    rows: _Rows
     anchors: Sequence[str] = ()  # one for each row, or none
+
+
+_Blocks = Sequence[str | OutlineTable]
 
 
 @dataclass(frozen=True)
 class OutlineSection:
     heading: str
-    blocks: list[str | OutlineTable]
+    blocks: _Blocks
     appendix: bool = False  # what the rest refers to, too wide for a terminal
     is_title: bool = False  # it opens a case, in a report of several
 
@@ -52,14 +56,12 @@ def as_text(cell: OutlineCell) -> str:
 
 def of_case(report: Json) -> list[OutlineSection]:
     """The first section is the title's."""
-    page = _Case(report)
+    page = _CaseOutline(report)
     sections = [
         OutlineSection(f"Case {report['case']}", [_run(report), page.coverage()]),
         OutlineSection("Verdict", page.verdict()),
         *page.payables(),
-        OutlineSection(
-            "Conflicts", page.conflicts() or ["None, among the fields that the spec compares."]
-        ),
+        OutlineSection("Conflicts", page.conflicts()),
         OutlineSection("Checks", page.checks()),
         OutlineSection("Duplicates", page.duplicates()),
         OutlineSection("Claims", page.claims()),
@@ -72,29 +74,25 @@ def of_case(report: Json) -> list[OutlineSection]:
 
 
 def of_run(report: Json) -> list[OutlineSection]:
-    counts = report["counts"]
-    sections = [OutlineSection("All cases", [_run(report)])]
+    counts, opening, sections = report["counts"], [_run(report)], []
     if verdicts := counts.get("verdicts"):
-        lead = verdicts["reason"] or tallied(verdict_counts(verdicts))
-        sections.append(
-            OutlineSection("Verdicts", [_sentence(lead), *verdicts_table(report["verdicts"])])
-        )
+        lead = _sentence(verdicts["reason"] or tallied(verdict_counts(verdicts)))
+        sections.append(OutlineSection("Verdicts", [lead, *verdicts_table(report["verdicts"])]))
     for key, table in (("conflicts", conflicts_table), ("checks", checks_table)):
         if key in counts or report[key]:
             lead = _sentence(tallied(counts[key])) if key in counts else "Those known so far."
             sections.append(OutlineSection(key.title(), [lead, *table(report[key])]))
-    if lacking := [[gap["case"], gap["reason"]] for gap in report.get("gaps", ())]:
-        sections.append(OutlineSection("Missing documents", [*_table(("Case", "Why"), [*lacking])]))
+    lacking: _Rows = [[gap["case"], gap["reason"]] for gap in report.get("gaps", ())]
+    if lacking:
+        sections.append(OutlineSection("Missing documents", _table(("Case", "Why"), lacking)))
     if report["pending"] or (report["status"] in ("waiting", "paused") and not counts):
-        sections[0].blocks.append(
+        opening.append(
             "Conflicts and checks are not all drawn up until its documents are done. "
             "A case's own report has that case's as they stand."
         )
     elif not (counts or lacking):
-        sections[0].blocks.append(
-            'Its spec has no field with scope = "case", no checks and no verdict.'
-        )
-    return sections
+        opening.append('Its spec has no field with scope = "case", no checks and no verdict.')
+    return [OutlineSection("All cases", opening), *sections]
 
 
 def verdict_counts(verdicts: Json) -> dict[str, int]:
@@ -102,7 +100,7 @@ def verdict_counts(verdicts: Json) -> dict[str, int]:
 
 
 def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[OutlineCell]] = []
+    rows: _Rows = []
     for each in conflicts:
         stated = list(dict.fromkeys(display(value["value"]) for value in each["values"]))
         standing: list[OutlineCell] = [Badge(each["status"]), _decided(each.get("decision"))]
@@ -111,7 +109,7 @@ def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
 
 
 def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[OutlineCell]] = [
+    rows: _Rows = [
         [each["document"] or each["case"], each["message"], _why(each), Badge(each["outcome"])]
         for each in checks
     ]
@@ -119,23 +117,17 @@ def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
 
 
 def verdicts_table(verdicts: Sequence[Json]) -> list[OutlineTable]:
-    rows: list[Sequence[OutlineCell]] = [
-        [
-            each["case"],
-            each["verdict"] or Badge("failed"),
-            each["reason"] or " ".join(reason["text"] for reason in each["reasons"]),
-        ]
-        for each in verdicts
-    ]
+    rows: _Rows = []
+    for each in verdicts:
+        why = each["reason"] or " ".join(reason["text"] for reason in each["reasons"])
+        rows.append([each["case"], each["verdict"] or Badge("failed"), why])
     return _table(("Case", "Verdict", "Why"), rows)
 
 
-def _table(
-    headings: Sequence[str], rows: list[Sequence[OutlineCell]], anchors: Sequence[str] = ()
-) -> list[OutlineTable]:
+def _table(headings: Sequence[str], rows: _Rows, anchors: Sequence[str] = ()) -> list[OutlineTable]:
     """A table less its empty columns, or nothing if it has no rows."""
     kept = [place for place in range(len(headings)) if any(row[place] for row in rows)]
-    cells: list[Sequence[OutlineCell]] = [[row[place] for place in kept] for row in rows]
+    cells: _Rows = [[row[place] for place in kept] for row in rows]
     return [OutlineTable([headings[place] for place in kept], cells, anchors)] if rows else []
 
 
@@ -152,9 +144,8 @@ def _sentence(words: str) -> str:
 
 def _topic(conflict: Json) -> str:
     period = f" ({display(conflict['period'])})" if conflict["period"] is not None else ""
-    return title(conflict["topic"]) + (
-        f" of {conflict['number']}" if "number" in conflict else period
-    )
+    which = f" of {conflict['number']}" if "number" in conflict else period
+    return title(conflict["topic"]) + which
 
 
 def _why(check: Json) -> str:
@@ -191,7 +182,7 @@ def _uses(stated: Sequence[Json]) -> str:
     return "it uses a person's decision" if any(each["decided"] for each in stated) else ""
 
 
-class _Case:
+class _CaseOutline:
     def __init__(self, report: Json) -> None:
         self._report = report
         self._findings = {each["id"]: each for each in report["findings"]}
@@ -218,18 +209,18 @@ class _Case:
             f"Documents: {states}. Fields with a value: {fields['found']:,} of {fields['total']:,}."
         )
 
-    def verdict(self) -> list[str | OutlineTable]:
+    def verdict(self) -> _Blocks:
         verdict = self._report["verdict"]
         if verdict is None:
             return []
         if verdict["verdict"] is None:
             rerun = f" ({verdict['custom_id']})" if verdict.get("custom_id") else ""
             return [f"There is no verdict: {verdict['reason']}{rerun}."]
-        rows: list[Sequence[OutlineCell]] = [
+        rows: _Rows = [
             [each["text"], self._links(each["source_ids"], each["finding_ids"])]
             for each in verdict["reasons"]
         ]
-        answer: list[Sequence[OutlineCell]] = [[verdict["question"], Badge(verdict["verdict"])]]
+        answer: _Rows = [[verdict["question"], Badge(verdict["verdict"])]]
         return [
             *([f"This verdict is out of date: {verdict['reason']}."] if verdict["reason"] else []),
             *_table(("Question", "Verdict"), answer),
@@ -238,13 +229,13 @@ class _Case:
             "citations and figures, but not the judgement.",
         ]
 
-    def conflicts(self) -> list[str | OutlineTable]:
+    def conflicts(self) -> _Blocks:
         blocks: list[str | OutlineTable] = []
         for conflict in self._report["conflicts"]:
             state = {"open": "is not settled", "settled": "is settled"}.get(conflict["status"])
             standing = f" {state}" if state else ""
             blocks.append(f"{_topic(conflict)}{standing}: {conflict['reason']}.")
-            rows: list[Sequence[OutlineCell]] = [
+            rows: _Rows = [
                 [
                     display(each["value"]),
                     display(each["period"]) if conflict["period"] is None else "",
@@ -260,22 +251,17 @@ class _Case:
             blocks += _table(headings, rows)
             if conflict["decision"]:
                 blocks.append(f"This was {_decided(conflict['decision'])}.")
-        return blocks
+        return blocks or ["None, among the fields that the spec compares."]
 
-    def checks(self) -> list[str | OutlineTable]:
+    def checks(self) -> _Blocks:
         order = ("fail", "unknown", "pass")
-        rows: list[Sequence[OutlineCell]] = [
-            [
-                Badge(each["outcome"]),
-                f"{each['message']} ({each['id']})",
-                _why(each),
-                self._links(
-                    filter(None, [each["source_id"]]), (used["id"] for used in each["findings"])
-                ),
-            ]
-            for each in sorted(self._report["checks"], key=lambda c: order.index(c["outcome"]))
-        ]
-        quotes: list[Sequence[OutlineCell]] = [
+        rows: _Rows = []
+        for each in sorted(self._report["checks"], key=lambda c: order.index(c["outcome"])):
+            findings = (used["id"] for used in each["findings"])
+            links = self._links(filter(None, [each["source_id"]]), findings)
+            what = f"{each['message']} ({each['id']})"
+            rows.append([Badge(each["outcome"]), what, _why(each), links])
+        quotes: _Rows = [
             [each["id"], self._links([], [used["id"]]), title(used["field"]), used["quote"]]
             for each in self._report["checks"]
             for used in each["findings"]
@@ -286,21 +272,17 @@ class _Case:
             *_table(("Failed check", "Source", "Field", "Quote"), quotes),
         ]
 
-    def duplicates(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[OutlineCell]] = [
-            [
-                self._name(each["document"]),
-                self._name(each["duplicate_of"]),
-                each["near_match"] or "",
-            ]
-            for each in self._report["duplicates"]
+    def duplicates(self) -> _Blocks:
+        rows: _Rows = [
+            [self._name(e["document"]), self._name(e["duplicate_of"]), e["near_match"] or ""]
+            for e in self._report["duplicates"]
         ]
-        return [*_table(("Document", "Is a copy of", "Note"), rows)]
+        return _table(("Document", "Is a copy of", "Note"), rows)
 
     def payables(self) -> list[OutlineSection]:
         """Every supplier's figures, and then the documents and quotes behind each."""
         accounts = self._report.get("payables", ())
-        rows: list[Sequence[OutlineCell]] = [
+        rows: _Rows = [
             [
                 each["supplier"] or "No supplier named",
                 *(display(each[name]) for name in PAYABLES),
@@ -308,26 +290,20 @@ class _Case:
             ]
             for each in accounts
         ]
-        sections = [
-            OutlineSection(
-                "Payables", [*_table(("Supplier", *map(title, PAYABLES), "Standing"), rows)]
-            )
-        ]
+        headings = ("Supplier", *map(title, PAYABLES), "Standing")
+        sections = [OutlineSection("Payables", _table(headings, rows))]
         for account, row in zip(accounts, rows, strict=True):
-            lines: list[Sequence[OutlineCell]] = [
+            lines: _Rows = [
                 [what, amount, self._links([], [cited[0]["id"]] if cited else []), quoted(cited)]
                 for what, amount, cited in account_lines(account)
             ]
             doubts = (f"Not settled: {each}." for each in account["doubts"])
             table = _table(("What", "Amount", "Source", "Quote"), lines)
-            sections.append(
-                OutlineSection(
-                    f"{row[0]}, {account['currency'] or 'no currency'}", [*doubts, *table]
-                )
-            )
+            heading = f"{row[0]}, {account['currency'] or 'no currency'}"
+            sections.append(OutlineSection(heading, [*doubts, *table]))
         return sections
 
-    def claims(self) -> list[str | OutlineTable]:
+    def claims(self) -> _Blocks:
         synthesis, lead = self._report["synthesis"], "These are the findings; no model wrote them."
         if synthesis and synthesis["status"] == "written":
             lead = (
@@ -336,7 +312,7 @@ class _Case:
             )
         elif synthesis:
             lead = f"These are the findings. There is no synthesis: {synthesis['reason']}."
-        rows: list[Sequence[OutlineCell]] = []
+        rows: _Rows = []
         for claim in self._report["claims"]:
             notes = [claim["note"], _uses([claim])]
             links = self._links(claim["source_ids"], claim["finding_ids"])
@@ -345,25 +321,24 @@ class _Case:
         table = _table(("Claim", "Confidence", "Sources", "Note"), rows)
         return [lead, *table] if rows else ["No document gives a value for any field."]
 
-    def rejected(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[OutlineCell]] = [
+    def rejected(self) -> _Blocks:
+        rows: _Rows = [
             [Badge("rejected"), each["text"], each["reason"]] for each in self._report["rejected"]
         ]
-        return [*_table(("Standing", "What the model wrote", "Why"), rows)]
+        return _table(("Standing", "What the model wrote", "Why"), rows)
 
-    def gaps(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[OutlineCell]] = []
+    def gaps(self) -> _Blocks:
+        rows: _Rows = []
         for gap in self._report["gaps"]:
-            everywhere = gap["status"] == "not_stated" and len(gap["documents"]) == len(
-                self._report["sources"]
-            )
+            in_all = len(gap["documents"]) == len(self._report["sources"])
+            everywhere = in_all and gap["status"] == "not_stated"
             where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
             what = title(gap.get("requirement") or gap["field"] or "the document")
             rows.append([Badge(gap["status"]), what, where, gap["reason"]])
-        return [*_table(("Standing", "What", "Where", "Why"), rows)] or ["There are none."]
+        return _table(("Standing", "What", "Where", "Why"), rows) or ["There are none."]
 
-    def findings(self) -> list[str | OutlineTable]:
-        rows: list[Sequence[OutlineCell]] = [
+    def findings(self) -> _Blocks:
+        rows: _Rows = [
             [
                 self._name(each["document"]) + (f", page {each['page']}" if each["page"] else ""),
                 title(each["field"]) + (f" {each['row']}" if each["row"] else ""),
@@ -376,11 +351,11 @@ class _Case:
             for each in self._findings.values()
         ]
         headings = ("Document", "Field", "Value", "Quote", "Standing", "Decision", "Id")
-        return [*_table(headings, rows, list(self._findings))]
+        return _table(headings, rows, list(self._findings))
 
-    def documents(self) -> list[str | OutlineTable]:
+    def documents(self) -> _Blocks:
         sources = self._report["sources"]
-        rows: list[Sequence[OutlineCell]] = [
+        rows: _Rows = [
             [
                 self._name(each["document"]),
                 title(each["kind"]) if each["kind"] != self._report["spec"] else "",
@@ -392,4 +367,4 @@ class _Case:
             for each in sources
         ]
         headings = ("Document", "Kind", "State", "Published", "Address", "Id")
-        return [*_table(headings, rows, [each["source_id"] for each in sources])]
+        return _table(headings, rows, [each["source_id"] for each in sources])

@@ -8,7 +8,7 @@ from pydantic import Field
 from sourcemark.cases.claims import citations
 from sourcemark.domain.findings import Confidence
 from sourcemark.domain.keys import Json
-from sourcemark.exports.escape import markdown_note
+from sourcemark.exports.escape import markdown_text
 from sourcemark.investigate.budget import ContextBudget
 from sourcemark.investigate.markup import data, last_that_fit, one_line, size
 from sourcemark.investigate.state import (
@@ -181,8 +181,8 @@ def sections(
 
 
 def as_markdown(state: AgentState, case: str, rounds: int, max_rounds: int) -> str:
-    lines = [f"# Investigation of {markdown_note(one_line(case))}"]
-    for title, items in sections(state, f"round {rounds} of {max_rounds}", markdown_note).items():
+    lines = [f"# Investigation of {markdown_text(one_line(case))}"]
+    for title, items in sections(state, f"round {rounds} of {max_rounds}", markdown_text).items():
         lines += ["", f"## {title}", "", *([f"- {each}" for each in items] or ["None."])]
     return "\n".join([*lines, ""])
 

@@ -193,7 +193,7 @@ def test_the_scratchpad_has_its_four_sections_and_text_stays_text(officer):
     sections = dict(re.findall(r"## (.*)\n\n((?:.+\n)+)", text))
     assert list(sections) == ["Status", "Established facts", "Open leads", "Decisions"]
     assert sections["Status"].count("\n") == 5
-    assert r"So far: Read \# the \<b\>loan\</b\>" in sections["Status"]
+    assert r"So far: Read \# the &lt;b&gt;loan&lt;/b&gt;" in sections["Status"]
     assert re.search(
         rf"{AMOUNT} Source: .* c1 .*acme/loan.txt, page 1", sections["Established facts"]
     )
