@@ -1,7 +1,8 @@
 """Minus signs that a PDF does not set as part of their figure: drawn ones, and distant ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from sourcemark.ingest.readers.layout.runs import TextRun
@@ -19,6 +20,8 @@ _AMOUNT = re.compile(
 )
 _FIGURE = re.compile(rf"{_CURRENCY}?\d[\d.,'’ ]*(?:[$£€¥]|[A-Z]{{3}})?")
 _MINUS = re.compile(r"[-−–] ?[$£€¥]?")
+
+_Beside = tuple[TextRun | None, TextRun | None]  # what stands before a run on its line, and after
 
 
 def after_a_stroke(text: str, words: list[PdfWord], rules: Sequence[Four]) -> set[int]:
@@ -42,25 +45,28 @@ def after_a_stroke(text: str, words: list[PdfWord], rules: Sequence[Four]) -> se
 
 def join_distant(runs: list[TextRun], walls: Sequence[Four]) -> None:
     """Give a figure the minus that an accounting format sets at the far side of its cell."""
-    signs = [run for run in runs if len(run.text) < 4 and _MINUS.fullmatch(run.text)]
+    signs = [at for at, run in enumerate(runs) if len(run.text) < 4 and _MINUS.fullmatch(run.text)]
     if len(signs) > _MOST_STROKES:
         return
-    pairs = [(sign, figure) for sign in signs for figure in _signed_by(sign, runs, walls)]
+
+    @cache  # every dash in a column asks about the same rows
+    def beside(at: int) -> _Beside:
+        run, middle = runs[at], (runs[at].top + runs[at].bottom) / 2
+        line = sorted((o for o in runs if o.top < middle < o.bottom), key=lambda o: o.left)
+        before = next((a for a, b in pairwise(line) if b is run), None)
+        return before, next((b for a, b in pairwise(line) if a is run), None)
+
+    pairs = [(runs[at], figure) for at in signs for figure in _signed_by(at, runs, beside, walls)]
     for sign, figure in pairs:
         figure.text = "-" + sign.text[1:].strip() + figure.text
         runs.remove(sign)
 
 
-def _line(run: TextRun, runs: list[TextRun]) -> list[TextRun]:
-    middle = (run.top + run.bottom) / 2
-    return sorted((o for o in runs if o.top < middle < o.bottom), key=lambda o: o.left)
-
-
-def _signed_by(sign: TextRun, runs: list[TextRun], walls: Sequence[Four]) -> Iterator[TextRun]:
+def _signed_by(
+    index: int, runs: list[TextRun], beside: Callable[[int], _Beside], walls: Sequence[Four]
+) -> Iterator[TextRun]:
     """The figure after a dash, unless the dash may be a column's nil or a label's separator."""
-    line = _line(sign, runs)
-    label = next((a for a, b in pairwise(line) if b is sign), None)
-    figure = next((b for a, b in pairwise(line) if a is sign), None)
+    sign, (label, figure) = runs[index], beside(index)
     if label is None or figure is None or not _FIGURE.fullmatch(figure.text):
         return
     height, y = sign.bottom - sign.top, -(sign.top + sign.bottom) / 2
@@ -69,15 +75,12 @@ def _signed_by(sign: TextRun, runs: list[TextRun], walls: Sequence[Four]) -> Ite
         return
     opens_a_cell = any(max(label.right, sign.left - height) < x < sign.right for x in edges)
     is_boxed = opens_a_cell and any(x > figure.right - 1 for x in edges)
-    others = [
-        run
-        for run in runs
-        if height / 2 < abs(run.top - sign.top) < _TABLE_REACH * height
-        if run.right > figure.left and run.left < figure.right + height
-    ]
     # What stands before the figure's column in the table's other rows.
     befores = [
-        (next((a for a, b in pairwise(_line(run, runs)) if b is run), None), run) for run in others
+        (beside(at)[0], run)
+        for at, run in enumerate(runs)
+        if run.right > figure.left and run.left < figure.right + height
+        if height / 2 < abs(run.top - sign.top) < _TABLE_REACH * height
     ]
     if any(
         before
