@@ -104,6 +104,19 @@ def test_a_mailbox_is_a_container_of_its_mails():
     assert [m.document.pages[0].text for m in box.attachments] == [SHOWN + "a", SHOWN + "b"]
 
 
+@pytest.mark.parametrize("attached", [True, False])
+@pytest.mark.parametrize(
+    ("opening", "name"), [(b"From \n", "a.mbox"), (b"From - Thu Mar 12 23:30:00 2026\n", "a.eml")]
+)
+def test_a_mailbox_that_is_taken_for_one_mail_is_not_passed_off_as_whole(opening, name, attached):
+    message = mail()
+    if attached:
+        message.add_attachment("Total 12", filename="a.txt")
+    one = opening + message.as_bytes()
+    assert not read_bytes(one, name).partial
+    assert read_bytes(one + b"\n" + one, name).partial
+
+
 def test_an_outlook_file_reads_as_the_same_mail_would():
     enclosed = outlook(
         {0x0037: "Inner", 0x0039: 134_177_472_000_000_000, 0x1013: b"<p>Deep</p>"},

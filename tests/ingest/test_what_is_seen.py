@@ -105,7 +105,22 @@ def test_a_workbook_gives_only_the_cells_on_show(build):
     assert not document.partial
 
 
-def test_a_filtered_table_is_not_passed_off_as_whole():
+def record(kind, body=b""):
+    return struct.pack("<HH", kind, len(body)) + body
+
+
+def unfinished_xls():
+    """A workbook's stream, with a hidden row, less the record that ends its sheet."""
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("S")
+    sheet.write(0, 0, "Bill")
+    sheet.write(1, 0, 10)
+    sheet.row(1).hidden = True
+    book.save(saved)
+    return olefile.OleFileIO(saved).openstream("Workbook").read().rstrip(b"\0")[:-1]
+
+
+def filtered_xlsx():
     def fill(book):
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["Amount", 10, 20])
@@ -113,27 +128,40 @@ def test_a_filtered_table_is_not_passed_off_as_whole():
         sheet.filter_column("A", "x == 20")
         sheet.set_row(1, options={"hidden": True})
 
-    document = read_bytes(xlsx(fill), "a.xlsx")
+    return xlsx(fill)
+
+
+def filtered_xls():
+    return compound({"Workbook": unfinished_xls() + record(0x9B) + record(0x0A)})
+
+
+def filtered_xml():
+    options = b"</Table><WorksheetOptions><FilterOn/></WorksheetOptions>"
+    return unseen_in_xml().replace(b"</Table>", options, 1)
+
+
+@pytest.mark.parametrize("build", [filtered_xlsx, filtered_xls, filtered_xml])
+def test_a_filtered_table_is_not_passed_off_as_whole(build):
+    document = read_bytes(build(), "file")
     assert document.partial
     assert "a filter hides rows of sheet 1; clear it and save the file" in document.warnings
 
 
-def test_an_old_workbook_gives_its_text_boxes_and_pictures():
-    def record(kind, body):
-        return struct.pack("<HH", kind, len(body)) + body
+def test_an_old_workbook_with_an_embedded_object_is_partly_read():
+    streams = {"Workbook": unfinished_xls() + record(0x0A), "MBD0001A2B3": {"CONTENTS": b"%PDF-"}}
+    document = read_bytes(compound(streams), "a.xls")
+    assert document.partial and "an embedded object was not read" in document.warnings
 
-    book, saved = xlwt.Workbook(), io.BytesIO()
-    book.add_sheet("S").write(0, 0, "Bill")
-    book.save(saved)
-    stream = olefile.OleFileIO(saved).openstream("Workbook").read().rstrip(b"\0")[:-1]
+
+def test_an_old_workbook_gives_its_text_boxes_and_pictures():
     torn = blank_picture(600, 600)[:100]
-    stream += (
+    stream = unfinished_xls() + (
         record(0x5D, struct.pack("<5H12x4x", 0x15, 18, 6, 1, 0))
         + record(0x1B6, bytes(10) + struct.pack("<HH4x", 9, 8))
         + record(0x3C, b"\0Total: 50")
         + record(0x3C, struct.pack("<H6x", 9))
         + record(0xEB, b"\0\x6e\x1e\xf0" + struct.pack("<I17x", 17 + len(torn)) + torn)
-        + record(0x0A, b"")
+        + record(0x0A)
     )
     document = read_bytes(compound({"Workbook": stream}), "a.xls")
     assert document.error is None

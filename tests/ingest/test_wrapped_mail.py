@@ -62,6 +62,11 @@ def test_a_signature_beside_the_body_is_said_to_be_unchecked():
     )
 
 
+def test_a_signature_that_holds_its_document_is_an_attachment():
+    mail = with_attachment("Hi", signed(b"Total 12"), "pkcs7-signature", "bill.txt.p7s")
+    assert files(mail.attachments[0].document) == {"content.txt": b"Total 12"}
+
+
 def test_a_uuencoded_file_leaves_the_body_and_becomes_an_attachment():
     mail = read_bytes((UUENCODED + b"`\nend\nBye").replace(b"\n", b"\r\n"), "a.eml")
     assert mail.pages[0].text.endswith("See it.\n\nBye")

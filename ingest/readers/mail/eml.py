@@ -13,6 +13,7 @@ from sourcemark.ingest.readers.mail.message import HEADERS, POLICY, Mail
 from sourcemark.ingest.readers.refusals import encrypted
 
 _TNEF = b"\x78\x9f\x3e\x22"
+_ANOTHER_MAIL = re.compile(r"^From .*\n[!-9;-~]+:", re.MULTILINE)
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
 
 
@@ -28,6 +29,10 @@ def read(data: bytes) -> ReaderOutput:
     )
     names = () if is_page else (*HEADERS, "Message-ID")
     _add_part(mail := Mail(), message)
+    # A mailbox gets here under the name of one mail, or if its mails' first lines have no date.
+    rest = message.epilogue or (message.get_unixfrom() and message.get_payload())
+    if isinstance(rest, str) and _ANOTHER_MAIL.search(rest):
+        mail.lacks("more mails follow the first, and were not told apart; save each as EML")
     return mail.finished({name: _header(message, name) for name in names})
 
 
@@ -71,6 +76,8 @@ def _add_part(mail: Mail, part: Message, *, related: Sequence[Message] = ()) -> 
         _add_signed(mail, _bytes(part))
     elif (data := _bytes(part)).startswith(_TNEF):
         _add_winmail(mail, name or "winmail.dat", data)
+    elif (kind.endswith("pkcs7-signature") or name.lower().endswith(".p7s")) and _has_content(data):
+        mail.files.append((name or "attachment.p7s", data))
     elif not (related and kind == "text/css"):
         mail.add_file(name, kind, data, inline=bool(related) or _is_inline(part))
     if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
@@ -89,6 +96,16 @@ def _add_signed(mail: Mail, envelope: bytes) -> None:
         _add_part(mail, inside)
     else:  # as a file of its own, it is read or gets its reason
         mail.files.append(("smime.p7m", envelope))
+
+
+def _has_content(signature: bytes) -> bool:
+    """Some programs put the document inside its signature, and still name that .p7s."""
+    from sourcemark.ingest.readers.archives import signed
+
+    try:
+        return bool(signed.content(signature))
+    except Exception:  # the library raises many kinds on what is no envelope
+        return False
 
 
 def _add_winmail(mail: Mail, name: str, data: bytes) -> None:

@@ -13,12 +13,13 @@ from olefile import OleFileIO
 
 from sourcemark.ingest.readers import COMMENTS, HIDDEN, STRUCK, ReaderOutput
 from sourcemark.ingest.readers.lines import raised
-from sourcemark.ingest.readers.office.output import OfficeOutput, SheetRows
+from sourcemark.ingest.readers.office.output import OBJECT, OfficeOutput, SheetRows
 from sourcemark.ingest.readers.refusals import encrypted
 from sourcemark.ingest.readers.sheets.cell_formats import BUILT_IN, shown
 
 # Record types, from [MS-XLS], and a stored picture's header with its length, from [MS-ODRAW].
 _START, _END, _CONTINUE, _PICTURES, _OBJECT, _TEXT_BOX = 0x809, 0x0A, 0x3C, 0xEB, 0x5D, 0x1B6
+_FILTER_ON = 0x9B
 _PICTURE = re.compile(rb"(?s)[\x1d\x1e]\xf0(....)(?:.{16}){1,2}?.(?=\x89PNG|\xff\xd8\xff)")
 _WHITE = (255, 255, 255)
 _UTF_8 = 65001 - 2**16  # its code page, which is kept as a signed number
@@ -37,21 +38,24 @@ def read(data: bytes) -> ReaderOutput:
     with OleFileIO(io.BytesIO(data)) as file:
         stream = file.openstream("Workbook").read() if file.exists("Workbook") else b""
         metadata = _metadata(file.get_metadata())
+        if any(path[0].startswith("MBD") for path in file.listdir()):
+            output.lacks(OBJECT)
     codes = [
         book.format_map[style.format_key].format_str or BUILT_IN.get(style.format_key, "")
         for style in book.xf_list
     ]
-    boxes = _drawings(stream, output)
+    boxes, filtered = _passed_over(stream, output)
     for sheet, start in zip(book.sheets(), book._sh_abs_posn, strict=False):
         drawn = ((0, [line]) for box in boxes.get(start, ()) for line in box.splitlines())
-        rows = chain(_rows(sheet, codes, output), drawn)
+        rows = chain(_rows(sheet, codes, output, filtered=start in filtered), drawn)
         output.add_sheet(sheet.name, rows, hidden=bool(sheet.visibility))
     return output.finished(metadata)
 
 
-def _drawings(stream: bytes, output: OfficeOutput) -> dict[int, list[str]]:
-    """The text boxes, by where their sheet starts. Pictures go to `output`. xlrd skips both."""
+def _passed_over(stream: bytes, output: OfficeOutput) -> tuple[dict[int, list[str]], set[int]]:
+    """What xlrd skips: text boxes and filters, by where their sheet starts, and pictures."""
     boxes: dict[int, list[str]] = {}
+    filtered = set()
     store = bytearray()
     at = sheet = depth = opened = lacking = 0
     is_note = False
@@ -65,6 +69,8 @@ def _drawings(stream: bytes, output: OfficeOutput) -> dict[int, list[str]]:
             depth -= 1
         elif opened == _PICTURES:
             store += body
+        elif kind == _FILTER_ON:
+            filtered.add(sheet)
         elif kind == _OBJECT:
             is_note = body[4:6] == b"\x19\0"
         elif kind == _TEXT_BOX:
@@ -79,7 +85,7 @@ def _drawings(stream: bytes, output: OfficeOutput) -> dict[int, list[str]]:
         picture = store[found.end() : found.start(1) + 4 + int.from_bytes(found[1], "little")]
         suffix = "png" if picture.startswith(b"\x89") else "jpg"
         output.add_picture(f"picture-{number}.{suffix}", bytes(picture), math.inf)
-    return boxes
+    return boxes, filtered
 
 
 def _metadata(given: Any) -> dict[str, str]:
@@ -93,7 +99,7 @@ def _metadata(given: Any) -> dict[str, str]:
     return found
 
 
-def _rows(sheet: Any, codes: list[str], output: OfficeOutput) -> SheetRows:
+def _rows(sheet: Any, codes: list[str], output: OfficeOutput, *, filtered: bool) -> SheetRows:
     book = sheet.book
     hidden_rows, hidden_columns = (
         {index for index, line in lines.items() if line.hidden}
@@ -121,6 +127,8 @@ def _rows(sheet: Any, codes: list[str], output: OfficeOutput) -> SheetRows:
             yield row + 1, ["".join(seen(row, at, cell)) for at, cell in enumerate(sheet.row(row))]
     if hidden_rows or hidden_columns:
         output.remark_hidden_cells()
+    if hidden_rows and filtered:
+        output.lacks_filtered_rows()
     if sheet.cell_note_map:
         output.remark(COMMENTS)
 

@@ -49,6 +49,9 @@ def _rows(
 ) -> SheetRows:
     if any(map(_is_hidden, sheet.iterfind("{*}Table/*"))):
         output.remark_hidden_cells()
+    is_filtered = sheet.find("{*}WorksheetOptions/{*}FilterOn") is not None
+    if is_filtered and any(map(_is_hidden, sheet.iterfind("{*}Table/{*}Row"))):
+        output.lacks_filtered_rows()
     number = last = 0
     hidden: set[int] = set()
     for column in sheet.iterfind("{*}Table/{*}Column"):
