@@ -1,5 +1,6 @@
 """Exports: typed where the format has types, and never a formula."""
 
+import contextlib
 import csv
 from datetime import date, datetime
 from decimal import Decimal
@@ -7,6 +8,11 @@ from decimal import Decimal
 import openpyxl
 import polars as pl
 import pytest
+
+from sourcemark.exports.findings.files import write_file
+from sourcemark.exports.findings.sheets import Sheets
+from sourcemark.testing import Server
+from support.desk import Desk
 
 SPEC = """\
 name = "typed"
@@ -31,13 +37,23 @@ KEYS = (
 )
 
 
-@pytest.fixture
-def summary(desk, server):
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """One for all the tests, which only export from it."""
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("exports")):
+        yield Desk(folder)
+
+
+@pytest.fixture(scope="module")
+def summary(desk):
     desk.write("spec.toml", SPEC)
     text = f"Customer: {FORMULA}\nIssue date: 12 March 2026\nTotal: EUR -1,250.10\nWeight: 1.5 t"
     desk.write("inbox/acme/+1.txt", text)
     desk.write("inbox/@home/blank.txt", "Nothing to see.")
-    return desk.run(engine="direct")
+    with Server() as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in server.env.items():
+            patch.setenv(name, value)
+        return desk.run(engine="direct")
 
 
 def exported(desk, name, *words):
@@ -84,3 +100,12 @@ def test_xlsx_has_real_dates_and_numbers_and_no_formula(desk, summary, words):
     day = datetime.fromisoformat("2026-03-12")
     assert {("s", FORMULA), ("n", -1250.1), ("n", 1500), ("d", day)} <= cells
     assert "f" not in {kind for kind, _ in cells}
+
+
+def test_a_text_too_long_for_a_cell_is_written_whole_on_a_sheet_of_its_own(tmp_path):
+    text = "".join(f"Pallet {number} in the north bay;" for number in range(1500))
+    table = Sheets({"findings": {"lines": "text"}}, [("findings", {"lines": text})], [])
+    write_file(table, tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert "".join(piece for (piece,) in book["long text"].values) == text
+    assert book["findings"]["A2"].value == "[too long for a cell: see 'long text'!A1:A3]"

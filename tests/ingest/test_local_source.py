@@ -3,8 +3,6 @@
 import json
 import os
 
-import pytest
-
 import sourcemark
 from support.desk import bill
 
@@ -28,16 +26,16 @@ def test_the_case_is_the_first_folder_unless_a_pattern_or_a_sidecar_says_otherwi
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_sidecars_locale_comes_before_the_runs(desk, encoding):
+def test_a_sidecars_locale_comes_before_the_runs(desk):
     desk.write("spec.toml", DATED)
-    for name in "ab":
+    for name in "abcd":
         desk.write(f"inbox/acme/{name}.txt", "Issue date: 03/04/2026")
     said = {"Locale": "fr-FR", "published": "11 février 2026", "url": "https://example.org/a"}
-    desk.write("inbox/acme/a.txt.meta.json", json.dumps(said).encode(encoding))
-    assert desk.run(locale="en_US").documents["total"] == 2
+    for name, encoding in {"a": "utf-8", "b": "utf-8-sig", "c": "utf-16"}.items():
+        desk.write(f"inbox/acme/{name}.txt.meta.json", json.dumps(said).encode(encoding))
+    assert desk.run(locale="en_US").documents["total"] == 4
     assert [(each["value"], each["published"], each["url"]) for each in desk.findings()] == [
-        ("2026-04-03", "2026-02-11", "https://example.org/a"),
+        *[("2026-04-03", "2026-02-11", "https://example.org/a")] * 3,
         ("2026-03-04", None, None),
     ]
 

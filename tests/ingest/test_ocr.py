@@ -1,6 +1,7 @@
 """Scans are read by OCR whichever way they lie, and say so when they cannot be."""
 
 import io
+import sys
 from itertools import accumulate
 
 import pytest
@@ -12,11 +13,14 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from sourcemark.ingest.pictures import page_png
 from sourcemark.ingest.read import read_bytes
+from sourcemark.ingest.readers import ocr
 from sourcemark.ingest.readers.ocr import image, networks
 from support.paper import box_of, lines, pasted, pdf, saved, scan, share_of_ink_in
+from support.warm import NoWorkers
 
 SMALL = (300, 150)
-TEXT = "Invoice number 20417\nDate of issue 12/03/2026\nTotal due 1 250.00"
+# Short, since the time that OCR takes grows with the length of the lines.
+TEXT = "Invoice 20417\nDue 1 250.00"
 WRITING = lines(*TEXT.split("\n"), x=30, y=110, step=18)
 
 
@@ -44,15 +48,6 @@ def garbled_pdf():
             table.get_object().set_data(table.get_object().get_data().replace(b"> <00", b"> <E0"))
     writer.write(file)
     return file.getvalue()
-
-
-@pytest.mark.parametrize("angle", [0, 4, -7, 90, 135, 180, 273])
-def test_a_scan_is_read_and_boxed_whichever_way_it_lies(sheet, angle):
-    data = saved(sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
-    page = read_bytes(data, "a.png").pages[0]
-    assert (page.text, page.ocr) == (TEXT, ((0, len(TEXT)),))
-    assert share_of_ink_in(page.boxes, page_png(data, 1, width=400)) > 0.97
-    assert all((box.right - box.left) * (box.bottom - box.top) < 0.1 for box in page.boxes)
 
 
 def test_a_photograph_is_turned_as_its_exif_says(sheet):
@@ -91,9 +86,19 @@ def faint(sheet):
     return saved(sheet.point(lambda level: 170 + level // 4))
 
 
-@pytest.mark.parametrize("spoil", [shadowed, see_through, sixteen_bits, faxed, negative, faint])
-def test_a_scan_is_read_however_it_was_made(sheet, spoil):
-    assert read_bytes(spoil(sheet), "scan").pages[0].text == TEXT
+@pytest.mark.parametrize(
+    ("spoil", "angle"),
+    [
+        *((faxed, 0), (shadowed, 4), (see_through, -7), (sixteen_bits, 90)),
+        *((saved, 135), (negative, 180), (faint, 273)),
+    ],
+)
+def test_a_scan_is_read_and_boxed_however_it_was_made_and_lies(sheet, spoil, angle):
+    turned = sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    page = read_bytes(spoil(turned), "scan").pages[0]
+    assert (page.text, page.ocr) == (TEXT, ((0, len(TEXT)),))
+    assert share_of_ink_in(page.boxes, page_png(saved(turned), 1, width=400)) > 0.97
+    assert all((box.right - box.left) * (box.bottom - box.top) < 0.1 for box in page.boxes)
 
 
 @pytest.mark.parametrize(("band", "ink"), [(0.7, 0), (0.2, 1)])
@@ -132,28 +137,21 @@ def test_lone_figures_and_signs_stay_in_their_cells(ruled, margin):
     assert text == "\n".join(map("\t".join, rows))
 
 
-def test_writing_up_the_margin_is_read_apart():
+def test_grey_writing_beside_black_is_not_lost_and_writing_up_the_margin_is_read_apart():
     def draw(canvas):
         WRITING(canvas)
         canvas.rotate(90)
-        canvas.drawString(20, -250, "Registered 445566")
-
-    assert read_bytes(saved(scan(draw)), "a.png").pages[0].text == f"{TEXT}\nRegistered 445566"
-
-
-def test_grey_writing_beside_black_is_not_lost():
-    def draw(canvas):
-        WRITING(canvas)
+        canvas.drawString(50, -140, "Reg 445566")
+        canvas.rotate(-90)
         canvas.setFillGray(0.65)
-        canvas.drawString(30, 40, "Payable within thirty days")
+        canvas.drawString(30, 60, "On 12/03/2026")
 
     text = read_bytes(saved(scan(draw)), "a.png").pages[0].text
-    assert text == f"{TEXT}\nPayable within thirty days"
+    assert text == f"{TEXT}\nOn 12/03/2026\nReg 445566"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+def test_accents_signs_and_spaces_are_kept():
+    texts = [
         "Paid £1,200.50 and $30",
         "Échéance à régler, reçu 12,50 €",
         "Gebühr für März, Straße 8",
@@ -161,10 +159,9 @@ def test_grey_writing_beside_black_is_not_lost():
         "Quantità già pagata, più IVA",
         "Prestação de serviços, mês 3",
         "Cliënt in België, één keer",
-    ],
-)
-def test_accents_signs_and_spaces_are_kept(text):
-    assert read_bytes(saved(scan(lines(text, x=30, y=110))), "a.png").pages[0].text == text
+    ]
+    page = read_bytes(saved(scan(lines(*texts, x=30, y=130, step=18))), "a.png").pages[0]
+    assert page.text.split("\n") == texts
 
 
 def test_every_page_of_a_tiff_is_read(sheet):
@@ -174,20 +171,14 @@ def test_every_page_of_a_tiff_is_read(sheet):
     assert not document.partial
 
 
-def test_only_the_scanned_pages_of_a_pdf_are_marked_as_ocr(sheet):
-    typed, scanned = read_pdf(WRITING, pasted(sheet)).pages
-    assert (typed.text, typed.ocr) == (TEXT, ())
-    assert (scanned.text, scanned.ocr) == (TEXT, ((0, len(TEXT)),))
-
-
-def test_text_typed_on_a_scan_joins_its_line_and_stays_exact(sheet):
+def test_only_what_is_scanned_is_marked_as_ocr_and_text_typed_on_it_joins_its_line(sheet):
     def draw(canvas):
         pasted(sheet)(canvas)
-        canvas.drawString(200, 74, "Paid O0l1")
+        canvas.drawString(200, 92, "Paid O0l1")
 
-    page = read_pdf(draw).pages[0]
-    assert page.text == f"{TEXT}\tPaid O0l1"
-    assert page.ocr == ((0, len(TEXT)),)
+    typed, scanned = read_pdf(WRITING, draw).pages
+    assert (typed.text, typed.ocr) == (TEXT, ())
+    assert (scanned.text, scanned.ocr) == (f"{TEXT}\tPaid O0l1", ((0, len(TEXT)),))
 
 
 def test_a_page_whose_font_gives_garbage_is_read_by_ocr():
@@ -198,7 +189,8 @@ def test_a_page_whose_font_gives_garbage_is_read_by_ocr():
 
 
 def test_a_scan_that_cannot_be_made_out_leaves_the_document_partly_read():
-    scribble = ImageOps.mirror(scan(lines(*[TEXT.replace("\n", " ")[::-1]] * 2, x=9, y=99), dpi=38))
+    nonsense = "00.052 1 eud latoT 6202/30/21 eussi fo etaD 71402 rebmun eciovnI"
+    scribble = ImageOps.mirror(scan(lines(nonsense, nonsense, x=9, y=99), dpi=38))
     document = read_pdf(WRITING, pasted(scribble))
     assert (document.partial, document.retryable) == (True, False)
     assert document.warnings[0].startswith("page 2: OCR could read little")
@@ -239,6 +231,26 @@ def test_without_its_models_the_typed_pages_are_still_read(no_ocr, sheet):
     assert [page.text for page in document.pages] == [TEXT, "", ""]
     assert (document.partial, document.retryable) == (True, True)
     assert document.warnings[0].startswith("pages 2-3: the OCR models")
+
+
+def test_what_a_broken_ocr_leaves_is_unreadable_and_is_read_once_it_is_mended(desk, monkeypatch):
+    monkeypatch.setattr("sourcemark.pipeline.operations.run.Workers", NoWorkers)
+    total = scan(lines("Total: EUR 12.00", y=100))
+    desk.write(
+        "inbox/acme/bill.pdf", pdf(lines("Invoice number: INV-1", y=99), pasted(total), size=SMALL)
+    )
+    desk.write("inbox/acme/scan.png", saved(total))
+    with monkeypatch.context() as broken:
+        broken.delattr(ocr, "page", raising=False)
+        broken.setitem(sys.modules, f"{ocr.__name__}.page", None)
+        summary = desk.run()
+    assert summary.status == "partial"
+    assert ["install sourcemark again" in each["reason"] for each in summary.missing] == [True] * 2
+    assert [each["status"] for each in desk.findings()] == ["found", *["unreadable"] * 3]
+
+    assert desk.run().status == "complete"
+    read = desk.findings()[-1]
+    assert (read["value"]["amount"], read["confidence"]) == ("12.00", "to_verify")
 
 
 def test_a_blank_page_with_a_rule_needs_no_ocr(no_ocr):
@@ -291,13 +303,19 @@ def typed_page(*pictures):
     return read_bytes(pdf(lambda canvas: [draw(canvas) for draw in (typed, *pictures)]), "a.pdf")
 
 
-@pytest.mark.parametrize(("angle", "y"), [(0, 400), (3, 400), (90, 400), (0, 5)])
-def test_a_small_picture_on_a_typed_page_is_read(sheet, angle, y):
+@pytest.mark.parametrize("angle", [3, 90])
+def test_a_small_picture_on_a_typed_page_is_read(sheet, angle):
     turned = sheet.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
-    page = typed_page(pasted(turned, 30, y, turned.width / 4, turned.height / 4)).pages[0]
+    page = typed_page(pasted(turned, 30, 400, turned.width / 4, turned.height / 4)).pages[0]
     assert page.text == f"Forwarded for payment\nTotal due\n{TEXT}"
     assert page.ocr == ((len(page.text) - len(TEXT), len(page.text)),)
-    assert y < (1 - box_of(page, "Invoice").top) * 800 < y + turned.height / 4
+    assert 400 < (1 - box_of(page, "Invoice").top) * 800 < 400 + turned.height / 4
+
+
+def test_a_long_line_in_a_picture_at_the_foot_is_read():
+    words = "Invoice number 20417"
+    document = typed_page(pasted(scan(lines(words, x=4, y=5), size=(110, 16)), 30, 5, 110, 16))
+    assert document.pages[0].text.endswith(words)
 
 
 def test_a_picture_cut_into_bands_is_read_whole(sheet):

@@ -29,7 +29,9 @@ def all_text(document):
     return "\n".join([*(page.text for page in document.pages), *inner])
 
 
-def test_the_public_samples_of_every_format_are_read_whole():
+def test_the_public_samples_of_every_format_are_read_whole(monkeypatch):
+    # One holds a picture, of which nothing is asked here.
+    monkeypatch.setattr("sourcemark.ingest.readers.ocr.image.recognise", lambda _: ([], True))
     folder = needs.shared("corpus/formats")
     for truth in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
         document = read_bytes((folder / truth["file"]).read_bytes(), truth["file"])

@@ -59,7 +59,8 @@ def test_a_bucket_is_read_as_a_folder_is_and_only_its_changes_are_downloaded(des
     bucket.delete("inbox/acme/bill 1.txt")
     assert run(desk, url, "--out", f"{url}/out.jsonl")["status"] == "complete"
     assert len(bucket.downloads) == 2
-    assert (desk.findings()[0]["value"], desk.findings()[-1]["case"]) == ("INV-0009", "okapis")
+    first, *_, last = desk.findings()
+    assert (first["value"], last["case"]) == ("INV-0009", "okapis")
 
     assert desk.cli("forget", "okapis", "--yes").exit_code == 0
     run(desk, url)
@@ -69,16 +70,15 @@ def test_a_bucket_is_read_as_a_folder_is_and_only_its_changes_are_downloaded(des
 ENDED = "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>"
 
 
-@pytest.mark.parametrize("answer", [s3.refusal(403, "AccessDenied"), Response(ENDED)])
-def test_a_listing_that_fails_or_stops_early_deletes_nothing(desk, bucket, answer):
+def test_a_listing_that_fails_or_stops_early_deletes_nothing(desk, bucket):
     words = bucket.url, "--out", "sqlite:///out.db"
     first, before = run(desk, *words), documents()
-    bucket.fault = lambda request: "continuation-token" in request.args and answer
-    for _ in range(2):
+    for answer in (Response(ENDED), s3.refusal(403, "AccessDenied"), Response(ENDED)):
+        bucket.fault = lambda request, then=answer: "continuation-token" in request.args and then
         summary = run(desk, *words)
         assert summary["status"] == "partial" and documents() == before
-    assert sum(each.get("absent", 0) for each in summary["missing"]) == 6
-    assert "cannot be listed" in summary["missing"][-1]["reason"]
+        assert sum(each.get("absent", 0) for each in summary["missing"]) == 6
+        assert "cannot be listed" in summary["missing"][-1]["reason"]
     assert "removed" not in {each["status"] for each in desk.findings("--since", first["run"])}
     desk.cli("export", "--out", "sqlite:///out.db")
     assert set(before) < set(documents())

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from contextlib import contextmanager
+from functools import cache
 
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
@@ -19,8 +20,8 @@ class Bucket:
 
     def __call__(self, environ, start):
         request = Request(environ, shallow=True)
-        if request.method == "GET" and "list-type" not in request.args:
-            self.downloads.append(request.path.split("/", 2)[2])
+        if request.method == "GET" and (key := request.path[1:].partition("/")[2]):
+            self.downloads.append(key)
         return ((self.fault and self.fault(request)) or self.app)(environ, start)
 
     def put(self, key, content):
@@ -47,8 +48,11 @@ def server(patch):
     for name, value in settings.items():
         patch.setenv(name, value)
     import s3fs
+    from botocore import loaders, session
     from moto.moto_server.werkzeug_app import create_backend_app
 
+    # Each new client would parse the description of the service again.
+    patch.setattr(session, "create_loader", cache(loaders.create_loader))
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     bucket = Bucket(create_backend_app("s3"))
     with make_server("127.0.0.1", 0, bucket, threaded=True) as http:

@@ -3,7 +3,6 @@
 import ctypes
 import mmap
 import os
-import re
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from sourcemark.ingest.workers import heartbeat
 def act(what):
     match what:
         case "hang":
-            re.fullmatch(r"(a+)+b", "a" * 100)
+            ctypes.PyDLL(None).sleep(120)  # in C code, which keeps the interpreter's lock
         case "crash":
             ctypes.string_at(0)
         case "hoard":
