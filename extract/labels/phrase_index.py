@@ -77,6 +77,15 @@ class PhraseIndex(Generic[T]):
                 hits.append(Hit(low, high, None))
         return sorted(hits, key=lambda hit: hit.start)
 
+    def within(self, key: str) -> Iterator[T]:
+        """The meanings of the keys, of two letters or more, that are a part of this one."""
+        for start in range(len(key)):
+            for end in range(start + 2, len(key) + 1):
+                if (part := key[start:end]) not in self._stems:
+                    break
+                if part in self.meanings:
+                    yield self.meanings[part]
+
     def _match(self, words: list[str], edges: list[int], text: str) -> Iterator[Hit[T]]:
         stems, meanings, count = self._stems, self.meanings, len(words)
         covered = -1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, words_of
@@ -79,11 +80,8 @@ def plan(spec: Spec) -> SearchPlan:
         for key in target.labels:
             owners[key] = (*owners.get(key, ()), target)
     # A phrase hides the shorter ones inside it, which may be other fields' labels.
-    exact = dict(owners)
-    for key in owners:
-        inner = (key[a:b] for a in range(len(key)) for b in range(a + 2, len(key) + 1))
-        more = (target for part in inner for target in exact.get(part, ()))
-        owners[key] = tuple(dict.fromkeys((*owners[key], *more)))
+    exact = PhraseIndex(owners)
+    owners = {key: tuple(dict.fromkeys(chain(owners[key], *exact.within(key)))) for key in owners}
     rivals = {key_of(rival) for target in sought for rival in target.field.rivals}
     words = frozenset(word for one in sought for label in own_labels(one.field) for word in label)
     return SearchPlan(targets, PhraseIndex(owners), every_label() | owners.keys() | rivals, words)

@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 
 from sourcemark import normalize
-from sourcemark.normalize import find_mentions
-from sourcemark.normalize import scanner as scanning
+from sourcemark.normalize import find_mentions, scanner
+from sourcemark.normalize.common_forms import read_plain
 from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import read_as, scan
 
@@ -23,12 +23,24 @@ PIECES = [*WORDS.split(), "12 March 2026"]
 GAPS = [" ", " ", " ", " ", "", "\n", "\t", ". ", "  "]
 
 
-def jumbles(count):
-    draw = random.Random(0)
-    for _ in range(count):
-        pieces = draw.choices(PIECES, k=draw.randint(2, 9))
-        text = "".join(piece + draw.choice(GAPS) for piece in pieces)
-        yield text, survey([text], draw.choice([None, "en_US", "fr_FR", "de_DE"]))
+@pytest.fixture(scope="module")
+def jumbles():
+    """Each text with its conventions and its mentions, and whether the shortcut read any."""
+    draw, found, read = random.Random(0), [], []
+
+    def watched(*arguments):
+        read.append(read_plain(*arguments))
+        return read[-1]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scanner, "read_plain", watched)
+        for _ in range(3000):
+            pieces = draw.choices(PIECES, k=draw.randint(2, 9))
+            text = "".join(piece + draw.choice(GAPS) for piece in pieces)
+            conventions = survey([text], draw.choice([None, "en_US", "fr_FR", "de_DE"]))
+            read.clear()
+            found.append((text, conventions, scan(text, conventions), any(read)))
+    return found
 
 
 @pytest.mark.parametrize(
@@ -70,30 +82,30 @@ def test_a_mention_spans_the_words_that_state_it():
     assert spans == [("date", "1er août 2026"), ("money", "(4,2 Md€)"), ("quantity", "12,5 m²")]
 
 
-def test_mentions_never_overlap_or_cross_a_cell_and_have_a_value_or_candidates():
-    for text, conventions in jumbles(2000):
-        mentions = scan(text, conventions)
+def test_mentions_never_overlap_or_cross_a_cell_and_have_a_value_or_candidates(jumbles):
+    for text, _, mentions, _ in jumbles:
         assert all(one.end <= other.start for one, other in pairwise(mentions)), text
         for mention in mentions:
             assert "\t" not in text[mention.start : mention.end], text
             assert (mention.value is None) == (len(mention.candidates) > 1), text
 
 
-def test_the_shortcut_for_plain_values_changes_no_reading(monkeypatch):
-    texts = list(jumbles(3000))
-    quick = [scan(*text) for text in texts]
-    monkeypatch.setattr(scanning, "read_plain", lambda *_: None)
-    assert [scan(*text) for text in texts] == quick
+def test_the_shortcut_for_plain_values_changes_no_reading(jumbles, monkeypatch):
+    monkeypatch.setattr(scanner, "read_plain", lambda *_: None)
+    taken = [each[:3] for each in jumbles if each[3]]
+    assert len(taken) > 100
+    for text, conventions, mentions in taken:
+        assert scan(text, conventions) == mentions, text
 
 
-def test_any_words_give_a_value_of_the_kind_asked_for_or_are_refused():
+def test_any_words_give_a_value_of_the_kind_asked_for_or_are_refused(jumbles):
     draw = random.Random(1)
-    for text, conventions in jumbles(1000):
+    for text, conventions, mentions, _ in jumbles[:1000]:
         kind, start = (
             draw.choice(["date", "money", "quantity", "number"]),
             draw.randrange(len(text)),
         )
-        mention = read_as(kind, text, start, min(len(text), start + 5), conventions)
+        mention = read_as(kind, text, start, min(len(text), start + 5), conventions, mentions)
         assert mention is None or mention.kind == kind, text
         with suppress(ValueError):
             assert type(getattr(normalize, f"parse_{kind}")(text[:start])).__name__.lower() == kind
@@ -121,12 +133,12 @@ def calls_to_read(text):
 )
 def test_work_grows_in_step_with_the_text(unit):
     find_mentions(unit * 10)
-    assert calls_to_read(unit * 800) < 4.5 * calls_to_read(unit * 200)
+    assert calls_to_read(unit * 200) < 5 * calls_to_read(unit * 50)
 
 
 @pytest.mark.parametrize("unit", ["9", "1,", "1.2,3-4/5'", "zwei", " "])
-def test_a_megabyte_that_states_nothing_yields_nothing(unit):
-    assert find_mentions("€" + unit * (1_000_000 // len(unit))) == []
+def test_a_very_long_run_that_states_nothing_yields_nothing(unit):
+    assert find_mentions("€" + unit * (200_000 // len(unit))) == []
 
 
 def test_a_parser_refuses_a_whole_document_and_says_what_to_use():

@@ -4,6 +4,7 @@ Loading every locale takes over a second, which no start-up should pay.
 """
 
 import json
+import pickle
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -23,10 +24,13 @@ INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x061C])
 def text():
     """Every locale's signs, and each currency's names and scale words in its own languages."""
     found = {"signs": defaultdict(set), "names": defaultdict(set), "scales": defaultdict(set)}
-    for locale in map(Locale.parse, localedata.locale_identifiers()):
-        for code, sign in locale.currency_symbols.items():
+    for identifier in ["root", *localedata.locale_identifiers()]:
+        # Its own signs will do, and merging in its parents' data would take most of the time.
+        own = pickle.loads(Path(localedata.resolve_locale_filename(identifier)).read_bytes())
+        for code, sign in own["currency_symbols"].items():
             if code in codes() and sign not in codes():
                 found["signs"][code] |= {sign, *re.findall(DOTTED_ARABIC, sign)}
+        locale = Locale.parse(identifier)
         code = currency_of(locale.territory)
         if code and locale.language not in LANGUAGES and is_official(locale):
             names = {get_currency_name(code, count, locale) for count in (None, 1, 2, 5, 100)}

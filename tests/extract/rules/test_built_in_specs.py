@@ -23,10 +23,9 @@ def test_each_field_is_found(kind, text, locale, expected):
     assert {field: found.get(field, "-") for field in expected} == expected
 
 
-@pytest.mark.parametrize("change", [str.upper, lambda text: text.replace("\n", "\r\n")])
 @pytest.mark.parametrize(("kind", "text", "locale", "expected"), list(documents("invoice")))
-def test_letter_case_and_line_ends_change_nothing(kind, text, locale, expected, change):
-    found = stated(change(text), SPECS[kind], locale=locale)
+def test_letter_case_and_line_ends_change_nothing(kind, text, locale, expected):
+    found = stated(text.upper().replace("\n", "\r\n"), SPECS[kind], locale=locale)
     for field in expected.keys() & {"invoice_number", "issue_date", "total"}:
         assert found.get(field, "-") == expected[field]
 

@@ -35,8 +35,9 @@ def letterhead(target: Target, layouts: list[Layout]) -> list[Candidate]:
     found: list[Candidate] = []
     for rank, row in enumerate(rows):
         for cell in layout.cells(row)[:4]:
-            if cell.end - cell.start < 3 * LONGEST and not _addressed(target, layout, cell):
-                found += _name_in(layout, cell, rank)
+            names = _name_in(layout, cell, rank) if cell.end - cell.start < 3 * LONGEST else []
+            if names and not _addressed(target, layout, cell):
+                found += names
     taken = _rival_names(target, layout)
     found = [one for one in found if one.key not in taken and not _is_half(layout, one.value)]
     footer = [one for one in _footer(target, layout) if one.key not in taken]
