@@ -44,10 +44,10 @@ class Content:
         self.partial = partial
         self.warnings = tuple(warnings)
         self.pictures: Mapping[int, Picture] = {}  # by page: those that a model is shown
-        self._by_number = {page.number: page for page in self.pages}
+        self.by_number = {page.number: page for page in self.pages}
         self._scans: dict[int, PageScan] = {}
         # The page that sets out an e-invoice or a bank file, and a PDF's own pages before it.
-        self.summary = self._by_number.get(int(self.metadata.get(SUMMARY_PAGE, 0)))
+        self.summary = self.by_number.get(int(self.metadata.get(SUMMARY_PAGE, 0)))
         self.printed = [p for p in self.pages if self.summary and p.number < self.summary.number]
         self._derived: dict[Callable[..., Any], Any] = {}
 
@@ -63,7 +63,7 @@ class Content:
 
     def page(self, number: int) -> Page:
         """The page with this number, or KeyError."""
-        return self._by_number[number]
+        return self.by_number[number]
 
     def mentions(self, page_number: int, *, until: int | None = None) -> list[Mention]:
         """The page's dates, amounts, quantities and bare numbers, in order.

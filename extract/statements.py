@@ -159,6 +159,9 @@ class BankStatement:
         side = marked(*amount) or next(filter(None, marks), 0)
         if side := side or (self._section if role == "amount" and amount.written > 0 else 0):
             self.sides[amount.place] = side
+        if all(side in figures and figures[side].written for side in _SIDES):
+            both = (figures[side].place for side in _SIDES)
+            self.doubts |= dict.fromkeys(both, "its row has both a debit and a credit")
         if entry.balance:
             self.doubts[entry.balance.place] = "it stands in the column of balances"
 

@@ -35,7 +35,7 @@ def is_of_identity_paper(field: Field) -> bool:
 def is_identity(content: Content, page: int, end: int) -> bool | None:
     """Whether the value that ends there is an identity paper's; None if nothing says."""
     text = content.page(page).text
-    earlier = "".join(f"{each.text}\n" for each in content.pages if each.number == page - 1)
+    earlier = f"{content.page(page - 1).text}\n" if page - 1 in content.by_number else ""
     *above, line = (earlier + text[:end])[-_REACH:].split("\n")  # a card's front has its title
     if named := _papers(_CLAUSE.sub("", line)):
         return None if len(set(named)) > 1 else named[0] == "identity"

@@ -29,7 +29,6 @@ class Locator:
     def __init__(self, content: Content) -> None:
         self._content = content
         self._joined: dict[Pointer, list[Place]] = {}
-        self._pages = {page.number: Searchable(page.text) for page in content.pages}
         self._found: dict[tuple[int | None, str], list[Place]] = {}
         self._on_pages: dict[tuple[int, str], list[Offsets]] = {}
         self._line_ends: dict[int, list[int]] = {}
@@ -38,7 +37,7 @@ class Locator:
         """Each occurrence on the named page or, failing that, on any other."""
         if not pointer.quote.strip() or _PAGE_BREAK in pointer.quote:
             return []
-        page = self._pages.get(pointer.page)
+        page = self._content.by_number.get(pointer.page)
         if pointer.start is not None:
             if page and pointer.start >= 0 and page.text.startswith(pointer.quote, pointer.start):
                 return [Place(pointer.page, pointer.start, pointer.start + len(pointer.quote))]
@@ -54,7 +53,7 @@ class Locator:
     def lines(self, place: Place) -> Place:
         """The place, widened to whole lines."""
         if place.page not in self._line_ends:
-            text = self._pages[place.page].text
+            text = self._content.page(place.page).text
             breaks = (match.start() for match in re.finditer("\n", text))
             self._line_ends[place.page] = [-1, *breaks, len(text)]
         ends = self._line_ends[place.page]
@@ -94,6 +93,10 @@ class Locator:
                 at = bisect_right(starts, start) - 1
                 places.append(Place(numbers[at], start - starts[at], end - starts[at]))
         return self._found[None, quote]
+
+    @cached_property
+    def _pages(self) -> dict[int, Searchable]:
+        return {page.number: Searchable(page.text) for page in self._content.pages}
 
     @cached_property
     def _whole(self) -> tuple[Searchable, list[int], list[int]]:

@@ -83,7 +83,7 @@ def reread(content: Content, spec: Spec, finding: Finding) -> Finding:
     page, start, end, quote, written = finding.citation
     if start is None or end is None or (spec.kinds and field.name == KIND):
         return finding
-    text = next((each.text for each in content.pages if each.number == page), "")
+    text = content.page(page).text if page in content.by_number else ""
     judged = FIELD_TYPES[field.type].allowed and finding.value is not None
     words = written or (canonical(finding.value) if judged else quote)
     pointer = Pointer(page, quote, words, start, finding.confidence or "established")

@@ -213,7 +213,7 @@ def runs_on(passage: Passage, end: int, digits: str) -> bool:
 def _is_money(passage: Passage, figure: Figure, marker: Marker) -> bool:
     """Tell money from an account's number and its currency, and from pounds of weight."""
     written = passage.folded[figure.start : figure.end]
-    if written.isdigit() and marker.currency.form == "code" and not passage.alone:
+    if written.isdecimal() and marker.currency.form == "code" and not passage.alone:
         if len(written) >= _ACCOUNT_DIGITS and passage.follows_document(figure.start):
             return False
         if 2010 < int(written) < 2050:

@@ -35,6 +35,13 @@ def test_a_balance_with_no_currency_keeps_its_digits():
     assert read(mt940().replace("EUR1060", "1060"))["closing_balance"] == "1060.00 EUR"
 
 
+def test_a_row_with_a_debit_and_a_credit_is_to_verify():
+    rows = "Date,Details,Debit,Credit\n2026-03-02,Shop,10.00,0.00\n2026-03-03,Swap,2.00,5.00\n"
+    found = by_rules(content_of(rows, "a.csv", None), "bank_statement")
+    grades = [one.confidence for one in found if one.field == "transactions.amount"]
+    assert grades == ["established", "to_verify"]
+
+
 def test_pending_entries_are_no_transactions_even_if_there_are_no_others():
     found = read(camt().replace("BOOK", "PDNG"), "a.xml")
     assert found.keys().isdisjoint(["transactions.amount", "transactions.date"])

@@ -1,6 +1,7 @@
 """A date field with `range` takes that end, whichever part of the range was pointed at."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.engines.model.prompt import system_prompt
 from sourcemark.extract.proof.prove import prove, reread
 from sourcemark.extract.spec.load import built_in_specs, load_spec
+from support.pointing import stated
 
 SPEC = Spec("stay", (Field("start", "date", range="start"), Field("end", "date", range="end")))
 MARCH = ["2026-03-01", "2026-03-15"]
@@ -60,6 +62,28 @@ def test_a_range_may_cross_the_new_year():
 @pytest.mark.parametrize("joint", [", paid ", "\n- ", " and "])
 def test_a_date_outside_a_range_is_itself(joint):
     assert ends(f"1 March 2026{joint}15 March 2026", "15 March 2026") == [MARCH[1]] * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "first", "last"),
+    [
+        ("Q1 - Q3 2026", "2026-Q1", "2026-Q3"),
+        ("H2 to H1 2026", "2025-H2", "2026-H1"),
+        ("2024 to 2026", "2024", "2026"),
+        ("2024-2026", "2024", "2026"),
+        ("Q1 - Q3 FY25", None, "FY2025-Q3"),
+        ("from 1 March 2026", MARCH[0], None),
+        ("1 March 2026 until further notice", MARCH[0], None),
+    ],
+)
+def test_the_rules_never_give_one_end_for_the_other(written, first, last):
+    fields = tuple(replace(field, labels=("rental period",)) for field in SPEC.fields)
+    found = stated(f"Rental period: {written}", Spec("stay", fields))
+    assert (found.get("start"), found.get("end")) == (first, last)
+
+
+def test_a_fiscal_year_after_a_dash_ends_no_range():
+    assert ends("Budget - FY2025", "FY2025") == ["FY2025"] * 2
 
 
 def test_dates_in_the_wrong_order_are_no_range():

@@ -501,3 +501,10 @@ def test_a_sign_that_ocr_read_once_gives_no_currency_to_other_amounts():
     scan = document(Page(1, text, ocr=((0, len(text)),)))
     assert finding(scan, "money", at("327.00")).value.currency is None
     assert finding(scan, "money", at("£2.00")).value.currency == "GBP"
+
+
+def test_rereading_a_finding_does_not_go_through_every_page():
+    content, spec = document("Fee: 5.00 EUR", "Terms"), Spec("test", (Field("fact", "money"),))
+    found = finding(content, "money", at("5.00 EUR"))
+    content.pages = None
+    assert reread(content, spec, found).value == found.value

@@ -6,6 +6,8 @@ import random
 import pytest
 
 from sourcemark.normalize import Money, parse_money, parse_number, parsers
+from sourcemark.normalize.amounts.lone_money import plain_money
+from sourcemark.normalize.lexicon.folds import fold
 from support import currency_signs
 from support.values import found, parsed, pointed, rows
 
@@ -144,6 +146,7 @@ en_US | $2 and a half million | 2500000 USD
 en_US | $1,000,\n000 | 1000000 USD?
 en_US | $12 .50 | 12 USD or 12.50 USD
 en_US | $19⁹⁹ | 19.99 USD
+- | Price 19⁹⁹ EUR | 19.99 EUR
 en_US | $500, 30 days later | 500 USD, 30 day
 en_US | a $5 fee, and pay us $6 | 5 USD, 6 USD
 en_US | Size M $25.00 | 25.00 USD
@@ -280,10 +283,11 @@ def test_the_shortcut_for_one_amount_changes_no_reading(monkeypatch):
     choice = random.Random(0).choice
     locales = [None, "en_US", "fr_FR", "es_MX", "de_CH", "pt_BR"]
     cases = [("".join(choice(p.split("|")) for p in parts), choice(locales)) for _ in range(6000)]
-    quick = [parsed(parse_money, *case) for case in cases]
+    taken = [case for case in cases if plain_money(fold(case[0]), *parsers._customary(case[1]))]
+    assert len(taken) > 200
+    quick = {case: parsed(parse_money, *case) for case in taken}
     monkeypatch.setattr(parsers, "plain_money", lambda *_: None)
-    slow = [parsed(parse_money, *case) for case in cases]
-    assert [case for case, a, b in zip(cases, quick, slow, strict=True) if a != b] == []
+    assert {case: parsed(parse_money, *case) for case in taken} == quick
 
 
 def test_a_pointer_at_part_of_an_amount_gives_the_whole_amount():

@@ -26,7 +26,7 @@ _NUMERIC = re.compile(rf"{_ALONE}(?P<both>\d\d?(?P<mark>[./-])\d\d?)\.?\Z")
 _NAMED = (
     re.compile(rf"{_ALONE}{_DAY}[ -](?:de |of )?{_MONTH}\Z"),
     re.compile(rf"{_ALONE}{_MONTH} ?{_DAY}\Z"),
-    re.compile(rf"{_ALONE}{_MONTH}\Z"),
+    re.compile(rf"{_ALONE}(?:{_MONTH}|[QHT][1-4])\Z"),
 )
 _BARE_DAY = re.compile(rf"{_ALONE}{_DAY}\Z")
 # The last date of `3/1-3/15/26`, which looks like one code to the normaliser.
@@ -36,6 +36,9 @@ _SHARED_MONTH = re.compile(
     rf"{_ALONE}(?P<month>{_MONTH}) (?P<first>\d\d?)(?:st|nd|rd|th)?(?P<joint>\D{{1,12}}?)"
     r"(?P<last>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})\b"
 )
+# `2024 to 2026`, which are two numbers to the normaliser.
+_YEAR = r"((?:19|20)\d\d)"
+_YEARS = re.compile(rf"{_ALONE}{_YEAR}\D{{1,12}}?{_YEAR}(?![\w/-]|[.,]\d)")
 
 
 class DateRange(NamedTuple):
@@ -59,6 +62,12 @@ def ranges_at(content: Content, page: Page, start: int, end: int) -> list[DateRa
             dates.append(replace(day, start=glued.start(1), end=glued.end()))
     dates.sort(key=lambda one: one.start)
     found = list(_with_shared_month(content, page, low, high))
+    for years in _YEARS.finditer(text, low, high):
+        bare = all(one.end <= years.start() or years.end() <= one.start for one in dates)
+        if bare and _joins(page, years.start(), years.end(1), years.start(2)):
+            found.append(
+                DateRange(*(Mention("date", *years.span(n), Date(years[n])) for n in (1, 2)))
+            )
     for earlier, last in zip((None, *dates), dates, strict=False):
         if earlier and _joins(page, earlier.start, earlier.end, last.start):
             found.append(DateRange(earlier, last))
@@ -133,7 +142,7 @@ def _completed(
 ) -> Mention | None:
     """The date that the span ends in, given the year of the last date, or one `back` from it."""
     days = iso_dates(last)
-    if not days:
+    if days[0].startswith("FY"):  # which calendar year that is, is not written
         return None
     year = int(days[0][:4]) - back
     tries = [(found, f"{found[0]} {year}") for one in _NAMED if (found := one.search(text, *span))]

@@ -13,6 +13,7 @@ from sourcemark.extract.layout import Layout, Span
 from sourcemark.extract.proof.fieldtypes.date_ranges import DateRange, ranges_at
 
 _OPEN_ENDED = re.compile(r" ?[-–—](?!\w)")
+_AFTER_START = re.compile(r"\d ?[-–—] ?\Z")
 # A range starts within this many characters of its label.
 _NEAR = 48
 _OF_A_LINE = "it is the date of one line of a table"
@@ -66,6 +67,8 @@ def _weigh_single(target: Target, one: Candidate) -> bool:
         one.key = key_of_mention(found.side(target.field.range or ""))
         return True
     if one.label and words_of(layout.of(one.label))[-1] in phrases("words.spans"):
+        if _is_other_end(target, layout, one.label, one.value):
+            return False
         one.doubt = one.doubt or "its label names a period, but no range of dates is written"
         line_end = layout.line_at(one.value.start).end
         for later in layout.mentions(one.value.end, line_end)[:1]:
@@ -74,6 +77,15 @@ def _weigh_single(target: Target, one: Candidate) -> bool:
                 one.value, one.key = Span(later.start, later.end), key_of_mention(later)
                 one.quote = Span(one.quote.start, later.end)
     return target.field.range == "start" or not _OPEN_ENDED.match(layout.text, one.value.end)
+
+
+def _is_other_end(target: Target, layout: Layout, label: Span, date: Span) -> bool:
+    """`Period: from 1 May` gives no end, and the last date of `Q1 - Q3 FY25` no start."""
+    if target.field.range == "start":
+        return bool(_AFTER_START.search(layout.text, label.end, date.start))
+    following = words_of(layout.text[date.end : layout.cell(date.start).end][:_NEAR])[:1]
+    since = layout.key(Span(label.end, date.start)) in phrases("words.since")
+    return since or not phrases("words.until").isdisjoint(following)
 
 
 def prefer_ranges(candidates: list[Candidate]) -> list[Candidate]:
