@@ -3,15 +3,18 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
 import tomllib
 import zipfile
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import pytest
 
+import sourcemark
 from support.needs import program
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +36,17 @@ def output(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, **options).stdout
 
 
+def lend_bytecode(installed):
+    """Modules that this process has in the same words need not be compiled again."""
+    for module in installed.rglob("*.py"):
+        own = Path(sourcemark.__file__).parent / module.relative_to(installed)
+        compiled, copy = (Path(cache_from_source(each)) for each in (own, module))
+        if own.exists() and compiled.exists() and own.read_bytes() == module.read_bytes():
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(compiled, copy)
+            shutil.copystat(own, module)
+
+
 def test_a_wheel_built_from_git_has_every_file_and_runs_the_demo(tmp_path):
     git, source, site = program("git"), tmp_path / "source", tmp_path / "site"
     if not (ROOT / ".git").exists():
@@ -52,6 +66,7 @@ def test_a_wheel_built_from_git_has_every_file_and_runs_the_demo(tmp_path):
         installed = site.joinpath(*package.split("."))
         assert own and [name for name in own if not (installed / name).exists()] == []
 
+    lend_bytecode(site / "sourcemark")
     elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     summary = json.loads(output(sys.executable, "-c", COMMAND, "demo", "--json", **elsewhere))
     assert summary["status"] == "complete"

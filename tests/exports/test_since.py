@@ -51,28 +51,19 @@ def test_a_rerun_counts_as_a_change(desk, server):
     assert {document for document, _ in since(desk, first)} == {"acme/bill-0001.txt"}
 
 
-def test_a_decision_counts_as_a_change_until_the_next_run(desk):
-    desk.bills(2)
-    first = desk.run()
-    with Ledger(desk.workspace) as ledger:
-        with ledger.reading() as db:
-            run = runs.find(db)
-        decide_finding(ledger, run, desk.findings()[-1]["id"], DecisionInput("reject", "A", "No"))
-    second = desk.run()
-    assert [status for _, status in since(desk, first)] == ["found", "rejected"]
-    assert since(desk, second) == []
-
-
-def test_a_decision_that_needs_approval_is_a_change_when_it_is_approved(desk):
+def test_a_decision_is_a_change_until_the_next_run_or_when_it_is_approved(desk):
     desk.bills(2)
     desk.write("spec.toml", 'second_approval = "total"\n' + SPEC)
     first, entered = desk.run(), DecisionInput("enter", "A", "Misread", entered="EUR 7.00")
+    number, *_, total = (each["id"] for each in desk.findings())
     with Ledger(desk.workspace) as ledger:
         with ledger.reading() as db:
             run = runs.find(db)
-        decide_finding(ledger, run, desk.findings()[-1]["id"], entered)
+        decide_finding(ledger, run, number, DecisionInput("reject", "A", "No"))
+        decide_finding(ledger, run, total, entered)
         second = desk.run()
-        assert since(desk, first) == []
+        assert since(desk, first) == [("acme/bill-0000.txt", s) for s in ("rejected", "found")]
+        assert since(desk, second) == []
         with ledger.reading() as db:
             [name] = decisions.awaiting(db)
         approvals.answer(ledger, run, name, DecisionInput("accept", "B", "So it reads"))

@@ -6,14 +6,8 @@ import pytest
 
 from sourcemark.ingest.readers.text import plain
 from sourcemark.pipeline.stages.read import worker
+from support import mishaps
 from support.warm import NoWorkers
-
-CRASHING_READER = """\
-import os
-from sourcemark.ingest.readers.text import plain
-real = plain.read
-plain.read = lambda data: os.abort() if b"INV-0001" in data else real(data)
-"""
 
 
 @pytest.fixture
@@ -41,7 +35,7 @@ def test_an_improved_reader_reads_again_and_only_changed_text_costs_a_request(
 
 def test_a_file_that_crashes_its_reader_costs_only_itself(desk, monkeypatch):
     desk.bills(3)
-    monkeypatch.syspath_prepend(desk.write("altered/sitecustomize.py", CRASHING_READER).parent)
+    monkeypatch.setattr("sourcemark.pipeline.stages.read.files.read_file", mishaps.read_or_crash)
     summary = desk.run()
     assert (summary.documents["succeeded"], [*reasons(summary)]) == (2, ["acme/bill-0001.txt"])
     assert "crashed" in summary.missing[0]["reason"]

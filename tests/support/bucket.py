@@ -48,11 +48,11 @@ def server(patch):
     for name, value in settings.items():
         patch.setenv(name, value)
     import s3fs
-    from botocore import loaders, session
+    from aiobotocore import session
     from moto.moto_server.werkzeug_app import create_backend_app
 
-    # Each new client would parse the description of the service again.
-    patch.setattr(session, "create_loader", cache(loaders.create_loader))
+    # Each new session would parse the description of the service again.
+    patch.setattr(session, "AioSession", cache(session.AioSession))
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     bucket = Bucket(create_backend_app("s3"))
     with make_server("127.0.0.1", 0, bucket, threaded=True) as http:

@@ -42,5 +42,11 @@ def hang_with_a_child(report):
     act("hang")
 
 
+def read_or_crash(originals, location):
+    from sourcemark.pipeline.stages.read.worker import read_file
+
+    return act("crash") if location.endswith("0001.txt") else read_file(originals, location)
+
+
 def process_id(_):
     return os.getpid()
