@@ -260,16 +260,14 @@ def _fault_of(name: str, given: file_schema.FieldEntries, *, column: bool) -> st
 def _check_references(field: Field, spec: Spec, subject: str) -> None:
     periods = [f.name for f in spec.fields if f is not field and not (f.many or f.columns)]
     if period := field.period:
-        _require(
-            period, periods, f'{subject} has period "{period}"', "not another field with one value"
-        )
+        what = "not another field with one value"
+        _require(period, periods, f'{subject} has period "{period}"', what)
     if field.sum_of and field.many:
         raise ConfigError(f'{subject} has many values, so it cannot have "sum_of"')
     alike = [n for n, leaf in spec.leaves.items() if leaf.type == field.type and n != field.name]
     for term in (term.removeprefix("-") for terms in field.sum_of for term in terms):
-        _require(
-            term, alike, f'{subject} has "{term}" in sum_of', f"not another {field.type} field"
-        )
+        what = f"not another {field.type} field"
+        _require(term, alike, f'{subject} has "{term}" in sum_of', what)
         if (term in spec.for_engines.leaves) == field.unasked:
             raise ConfigError(f'{subject} has "{term}" in sum_of, so give both the same "ask"')
 

@@ -9,29 +9,10 @@ from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, choose, choose_many, ranked
-from sourcemark.extract.engines.rules.figures.agreements import (
-    dateline,
-    in_context,
-    period_ends,
-    preamble_date,
-    stand_in,
-)
+from sourcemark.extract.engines.rules.figures import agreements, dates, sums
 from sourcemark.extract.engines.rules.figures.date_ranges import prefer_ranges, range_ends
-from sourcemark.extract.engines.rules.figures.dates import (
-    beside_number,
-    beside_rivals,
-    in_mail_header,
-    lone_date,
-)
 from sourcemark.extract.engines.rules.figures.hedges import unhedged
 from sourcemark.extract.engines.rules.figures.labelled import figures, year_above
-from sourcemark.extract.engines.rules.figures.sums import (
-    as_qualified,
-    column_total,
-    confirm_sums,
-    paid_amount,
-    weigh_totals,
-)
 from sourcemark.extract.engines.rules.forms import prefer_titled, unwrapped
 from sourcemark.extract.engines.rules.known_forms import KnownForms
 from sourcemark.extract.engines.rules.tables import FIGURES, TableRows
@@ -110,7 +91,7 @@ def _read_page(
                 found[name] += range_ends(target, layout, label)
             elif target.field.type in FIGURES:
                 summed = target.concept.closes and not target.field.many
-                footed = column_total(target, layout, label) if summed else []
+                footed = sums.column_total(target, layout, label) if summed else []
                 found[name] += footed or figures(target, layout, label)
             elif target.concept.shape == "jurisdiction" and target.field.type == "text":
                 found[name] += jurisdictions(target, layout, label)
@@ -129,18 +110,18 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             continue
         _prefer_outer(found[name])
         if target.field.type == "date":
-            dates = prefer_ranges(found[name])
-            found[name] = in_context(target, [one for one in dates if not one.ranged])
-            found[name] += [one for one in dates if one.ranged]
-            found[name] += period_ends(target, layouts, found[name])
-            beside_rivals(target, found[name])
-            in_mail_header(target, found[name])
+            kept = prefer_ranges(found[name])
+            found[name] = agreements.in_context(target, [one for one in kept if not one.ranged])
+            found[name] += [one for one in kept if one.ranged]
+            found[name] += agreements.period_ends(target, layouts, found[name])
+            dates.beside_rivals(target, found[name])
+            dates.in_mail_header(target, found[name])
         if target.concept.shape == "identifier":
             prefer_titled(layouts[0], found[name])
         if target.concept.closes:
-            found[name] = weigh_totals(as_qualified(target.field, found[name]))
+            found[name] = sums.weigh_totals(sums.as_qualified(target.field, found[name]))
     for target in fields:
-        confirm_sums(target.field, found)
+        sums.confirm_sums(target.field, found)
 
 
 def _prefer_outer(candidates: list[Candidate]) -> None:
@@ -178,11 +159,13 @@ def _guess(fields: list[Target], layouts: list[Layout], found: Found) -> None:
         candidates, concept = found[target.field.name], target.concept
         best = ranked(candidates)[:1]
         if concept.closes:
-            candidates += paid_amount(layouts[-1], candidates)
+            candidates += sums.paid_amount(layouts[-1], candidates)
         if concept.alone and not best:
-            candidates += lone_date(target, layouts)
+            candidates += dates.lone_date(target, layouts)
         if concept.signed and not best:
-            candidates += preamble_date(target, layouts[0]) or dateline(layouts)
+            candidates += agreements.preamble_date(target, layouts[0]) or agreements.dateline(
+                layouts
+            )
         if concept.head and not (best and best[0].role > PhraseRole.HINT):
             candidates[:] = ranked(candidates + letterhead(target, layouts))[:1]
 
@@ -195,12 +178,12 @@ def _borrow(
     for target in fields:
         name, period = target.field.name, target.field.period
         if not found[name] and (other := by_concept.get(target.concept.otherwise or "?")):
-            found[name] = stand_in(target, found[other], layouts)
+            found[name] = agreements.stand_in(target, found[other], layouts)
         number = found.get(by_concept.get(target.concept.follows or "?", ""), [])
         if title and target.concept.follows and all(one.key == title.key for one in number):
             number = [title]
         if len(number) == 1 and all(one.role <= PhraseRole.HINT for one in found[name]):
-            found[name] = beside_number(number[0]) or found[name]
+            found[name] = dates.beside_number(number[0]) or found[name]
         if period and not found[period] and len(found[name]) == 1:
             layout = found[name][0].layout
             if year := year_above(layout, found[name][0].value):

@@ -65,9 +65,8 @@ def ranges_at(content: Content, page: Page, start: int, end: int) -> list[DateRa
     for years in _YEARS.finditer(text, low, high):
         bare = all(one.end <= years.start() or years.end() <= one.start for one in dates)
         if bare and _joins(page, years.start(), years.end(1), years.start(2)):
-            found.append(
-                DateRange(*(Mention("date", *years.span(n), Date(years[n])) for n in (1, 2)))
-            )
+            ends = (Mention("date", *years.span(n), Date(years[n])) for n in (1, 2))
+            found.append(DateRange(*ends))
     for earlier, last in zip((None, *dates), dates, strict=False):
         if earlier and _joins(page, earlier.start, earlier.end, last.start):
             found.append(DateRange(earlier, last))

@@ -116,9 +116,8 @@ def _defined(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     found.quote = Span(found.value.start, layout.text.index(")", label.end) + 1)
     bracket = layout.text.rfind("(", found.value.end, label.start)
     if _LETTERS.search(layout.text, values[-1].end, bracket):
-        found.weaken(
-            weights.DEFINED_TERM_APART, "other words stand between it and the term that names it"
-        )
+        why = "other words stand between it and the term that names it"
+        found.weaken(weights.DEFINED_TERM_APART, why)
     else:
         found.score += weights.DEFINED_TERM
     return [found]

@@ -187,9 +187,8 @@ def _number(layout: Layout, title: Span, line: Span) -> Candidate | None:
         if layout.text[max(title.end, cell.start) : sign.start].rstrip()[-1:].isalpha():
             if cell.start > title.start:  # `Invoice | Job no. 5`: the cell has its own caption
                 return None
-            found.weaken(
-                weights.TITLE_NUMBER_APART, "other words stand between the title and the number"
-            )
+            why = "other words stand between the title and the number"
+            found.weaken(weights.TITLE_NUMBER_APART, why)
         return found
     return None
 

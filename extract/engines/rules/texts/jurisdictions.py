@@ -45,9 +45,8 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
     if len({layout.key(other) for _, other in local}) > 1:
         found.doubt = "its sentence names another law too"
     if not layout.says(*sentence, f"{target.concept.name}.context"):
-        found.weaken(
-            weights.OTHER_SUBJECT, "its sentence may be about something other than this document"
-        )
+        why = "its sentence may be about something other than this document"
+        found.weaken(weights.OTHER_SUBJECT, why)
     found.score += weights.LAW_BEFORE_LABEL * (words.end <= label.start)
     found.score += 0 if local else weights.FEDERAL_LAW
     return [found]
