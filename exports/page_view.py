@@ -4,10 +4,12 @@ The text is what the reader stored, so a document's own markup never reaches the
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from PIL import ImageFont
@@ -81,15 +83,33 @@ class PageView:
                 at += len(cell) + 1
             yield TextLine((rows[number] or None) if number < len(rows) else None, cells)
 
+    @cached_property
+    def _starting(self) -> dict[int, list[Highlight]]:
+        found: dict[int, list[Highlight]] = {}
+        for mark in self.marks:
+            found.setdefault(mark.start, []).append(mark)
+        return found
+
+    def marks_at(self, start: int) -> list[Highlight]:
+        return self._starting.get(start, [])
+
+    @cached_property
+    def _edges(self) -> list[tuple[int, str]]:
+        """Each place where a mark starts or ends, with the kinds of those that go on from it."""
+        order = {mark: number for number, mark in enumerate(self.marks)}
+        edges, covering = [(-1, "")], list[Highlight]()
+        for at in sorted({at for mark in self.marks for at in (mark.start, mark.end)}):
+            covering = [mark for mark in (*covering, *self.marks_at(at)) if at < mark.end]
+            edges.append((at, " ".join(m.kind for m in sorted(covering, key=order.__getitem__))))
+        return edges
+
     def _pieces(self, start: int, end: int) -> list[TextPiece]:
-        cuts = {at for mark in self.marks for at in (mark.start, mark.end) if start < at < end}
+        first = bisect_right(self._edges, start, key=itemgetter(0))
+        within = self._edges[first : bisect_left(self._edges, end, key=itemgetter(0))]
+        edges = [(start, self._edges[first - 1][1]), *within, (end, "")] if start < end else []
+        text = self.page.text
         return [
-            TextPiece(
-                low,
-                self.page.text[low:high],
-                " ".join(mark.kind for mark in self.marks if mark.start <= low < mark.end),
-            )
-            for low, high in pairwise(sorted({start, end, *cuts}))
+            TextPiece(low, text[low:high], kinds) for (low, kinds), (high, _) in pairwise(edges)
         ]
 
     def highlights(self) -> Iterator[tuple[str, Box]]:

@@ -5,6 +5,8 @@ import io
 from lxml import html
 from reportlab.pdfgen.canvas import Canvas
 
+from sourcemark.domain.documents import Page
+from sourcemark.exports.page_view import Highlight, PageView
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
@@ -48,3 +50,13 @@ def test_a_large_run_s_report_is_in_several_files_and_names_what_is_missing(desk
     first, second = ((desk.folder / f"b/report{n}.html").read_text() for n in ("", "-2"))
     assert all(each in first for each in ("Case acme", "report-2.html", "zenobia/empty.txt"))
     assert "Case zenobia" in second and "Case acme" not in second
+
+
+def test_marks_that_overlap_or_cross_cells_cut_the_text_into_pieces():
+    marks = [Highlight("late", 1, 3, 8), Highlight("early", 1, 1, 4), Highlight("none", 1, 9, 9)]
+    [(_, [line])] = PageView(Page(1, "abcde\t\tfghi"), marks, 0, 11).blocks()
+    assert [[piece[1:] for piece in cell] for cell in line.cells] == [
+        [("a", ""), ("bc", "early"), ("d", "late early"), ("e", "late")],
+        [],
+        [("f", "late"), ("g", ""), ("hi", "")],
+    ]
