@@ -10,9 +10,11 @@ from typing import Literal, NamedTuple
 import orjson
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.decisions import BY_HAND, PERSON
+from sourcemark.domain.decisions import BY_HAND, PERSON, Decision
+from sourcemark.domain.documents import Page
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.keys import digest, dumps, sha256
+from sourcemark.domain.pictures import pictures_in
 from sourcemark.domain.spec import KIND, Spec
 from sourcemark.domain.values import to_json
 from sourcemark.exports.text import counted
@@ -45,7 +47,15 @@ class AuditCheck(NamedTuple):
 
 
 def judged(name: str, place: str, holds: object, if_so: str, if_not: str) -> AuditCheck:
-    return AuditCheck(name, "verified", place, if_so) if holds else broken(name, place, if_not)
+    return verified(name, place, if_so) if holds else broken(name, place, if_not)
+
+
+def verified(name: str, place: str, detail: str) -> AuditCheck:
+    return AuditCheck(name, "verified", place, detail)
+
+
+def unchecked(name: str, place: str, why: str) -> AuditCheck:
+    return AuditCheck(name, "unchecked", place, why)
 
 
 def broken(name: str, place: str, detail: str) -> AuditCheck:
@@ -100,14 +110,14 @@ def of_case_folders(seals: Iterable[Record], found: Mapping[str, object]) -> lis
     unsealed = tuple(f"{folder}/" for folder, files in last.items() if files is None)
     settled = {name: hashed for name, hashed in found.items() if not name.startswith(unsealed)}
     why = "the work that writes these files is going on, or was interrupted"
-    notes = [AuditCheck("file", "unchecked", folder, why) for folder in unsealed]
+    notes = [unchecked("file", folder, why) for folder in unsealed]
     return [*of_files(listed, settled), *notes]
 
 
 def original(reading: Record, found: str | None, place: str) -> AuditCheck:
     """`found` is what the kept file hashes to, or None if it is not there."""
     if found is None and not reading["kept"]:
-        return AuditCheck("original", "unchecked", place, "the file was not kept")
+        return unchecked("original", place, "the file was not kept")
     fault = "the original file is missing" if found is None else "the original file was changed"
     holds = found == reading["sha256"]
     return judged("original", place, holds, "the kept file is the one that was read", fault)
@@ -130,6 +140,19 @@ def prompt(request: Record, envelope: Record | None, message: object, place: str
     return judged("prompt", place, holds, "the prompt is the one that was sent", fault)
 
 
+def of_pictures(
+    message: object, found: Callable[[str], str | None], place: str, *, sent: bool = True
+) -> Iterator[AuditCheck]:
+    """Those that a message names. `found` gives what each hashes to, or None if it is not there."""
+    for _, name in pictures_in(str(message))[0]:
+        hashed, what = found(name), f"the picture {name[:12]}"
+        fate = "is the one that was sent" if sent else "was not sent: the model takes no pictures"
+        if hashed is None:
+            yield unchecked("picture", "pictures", "a scan's picture was not kept")
+        else:
+            yield judged("picture", place, hashed == name, f"{what} {fate}", f"{what} was changed")
+
+
 def request_place(sent: RequestEvidence) -> str:
     names = [str(each["attempt"]["custom_id"]) for each in sent["attempts"]]
     return ", ".join(names) or f"request {sent['request']['id']}"
@@ -150,6 +173,10 @@ def of_request(
             holds = is_sealed("replies", reply, entries) and reply["attempt_id"] == attempt["id"]
             said = "the reply is the one that was received", "the reply was changed"
             yield judged("reply", attempt["custom_id"], holds, *said)
+
+
+def pages_of(gathered: DocumentEvidence) -> list[Page]:
+    return [Page.from_json(each) for each in orjson.loads(gathered["pages"] or "[]")]
 
 
 def seals_of(gathered: DocumentEvidence, entries: Entries) -> Iterator[AuditCheck]:
@@ -217,13 +244,11 @@ def of_decisions(gathered: DocumentEvidence, decided: Iterable[Record]) -> Itera
     for decision in decided:
         place = f"{gathered['document']['path']}: the decision on {decision.get('topic')}"
         try:
-            about = orjson.loads(decision["about"])
-            stands = about.get("approval", {}).get("state", "approved") == "approved"
-            if decision["action"] == "enter" and stands:  # it names nobody: agents read it too
-                said = f"its value was {BY_HAND}, so no quote proves it"
-                yield AuditCheck("value", "unchecked", place, said)
-            shown = about.get("text_sha256")
-            if decision["quote"] and gathered["pages"] and shown == sha256(gathered["pages"]):
+            made = Decision.from_row(decision)
+            if made.action == "enter" and made.stands:  # it names nobody: agents read it too
+                yield unchecked("value", place, f"its value was {BY_HAND}, so no quote proves it")
+            shown = made.about.get("text_sha256")
+            if made.quote and gathered["pages"] and shown == sha256(gathered["pages"]):
                 pages = {each["number"]: each["text"] for each in orjson.loads(gathered["pages"])}
                 yield _quote(pages, decision, place)
         except MALFORMED:
@@ -246,14 +271,14 @@ def _value(
     place: str,
 ) -> AuditCheck:
     if spec is None:
-        return AuditCheck("value", "unchecked", place, "no run uses this proof, so it has no spec")
+        return unchecked("value", place, "no run uses this proof, so it has no spec")
     if stored.field not in _spec(spec).leaves:
         return broken("value", place, "the run's spec has no such field")
     own = _spec(spec).of(_spec(spec).kind_named(orjson.loads(first.value)))
     finding = loaded(own, stored)
     again = reread(content, own, finding)
     if (again.status, to_json(again.value)) == (stored.status, orjson.loads(stored.value)):
-        return AuditCheck("value", "verified", place, "the quote gives this value again")
+        return verified("value", place, "the quote gives this value again")
     before, after = _reading(finding), _reading(again)
     if normaliser == PROVER:
         return broken("value", place, f"it holds {before}, but its quote gives {after}")

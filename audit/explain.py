@@ -8,9 +8,7 @@ import orjson
 
 from sourcemark.audit import checks, learned, orphans
 from sourcemark.audit.checks import MALFORMED, AuditCheck
-from sourcemark.audit.pictures import check_pictures
 from sourcemark.domain.decisions import as_answered
-from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256
 from sourcemark.ledger import chain
 from sourcemark.ledger.database import Db, Ledger
@@ -89,7 +87,7 @@ def _checks(
         # One check for each way in which the request went, and none if it never did.
         for went in {not own["attempt"]["text_only"] for own in each["attempts"]}:
             place = checks.request_place(each)
-            yield from check_pictures(each["message"], found_hash, place, sent=went)
+            yield from checks.of_pictures(each["message"], found_hash, place, sent=went)
     shared = [("envelopes", each) for each in envelopes.values()]
     for table, record in [*shared, *([("specs", spec)] if spec else []), *trace.records]:
         yield checks.seal(table, record, entries, table)
@@ -146,8 +144,7 @@ def _cuts(db: Db, gathered: DocumentEvidence) -> Record:
 
 def _context(gathered: DocumentEvidence, finding: Record) -> Record | None:
     try:
-        pages = map(Page.from_json, orjson.loads(gathered["pages"] or "[]"))
-        [page] = (page for page in pages if page.number == finding["page"])
+        [page] = (page for page in checks.pages_of(gathered) if page.number == finding["page"])
         start, end = finding["start"], finding["end"]
         before = page.text[max(start - _CONTEXT_CHARACTERS, 0) : start]
         after = page.text[end : end + _CONTEXT_CHARACTERS]

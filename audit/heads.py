@@ -22,6 +22,10 @@ class SignedHead(NamedTuple):
     signer: str
     tree: Frontier
 
+    @property
+    def place(self) -> str:
+        return f"the head of {self.at}"
+
 
 def _statement(at: str, tree: Frontier) -> bytes:
     return f"sourcemark head {tree.root()} of {tree.end} events at {at}".encode()

@@ -1,6 +1,6 @@
-"""Investigations as people see them: listed, loaded with their rounds, and checked again."""
+"""Investigations as people see them: listed, and loaded with their rounds and calls."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -88,34 +88,8 @@ def call(db: Db, name: str, call_id: str) -> Json:
 def logged(db: Db, investigation: Investigation, call_id: str) -> citations.ToolCall | None:
     """A tool call as a citation is checked against it."""
     row = agent_log.of_call(db, "tool_calls", investigation, call_id)
-    return _citable(row) if row else None
+    return citable(row) if row else None
 
 
-def _citable(row: Mapping[Any, Any]) -> citations.ToolCall:
+def citable(row: Mapping[Any, Any]) -> citations.ToolCall:
     return citations.ToolCall(row["tool"], orjson.loads(row["raw"]))
-
-
-def recheck(
-    reports: Iterable[Mapping[str, Any]], tool_calls: Iterable[Mapping[str, Any]]
-) -> Iterator[str]:
-    """A sentence for each stored claim whose citation does not hold. It quotes no document."""
-    stored = [(row, orjson.loads(row["body"])["claims"]) for row in reports]
-    wanted = {
-        (row["investigation_id"], source["call_id"])
-        for row, claims in stored
-        for claim in claims
-        for source in claim["sources"]
-    }
-    calls: dict[int, dict[str, citations.ToolCall]] = {}
-    for row in tool_calls:
-        if (row["investigation_id"], row["call_id"]) in wanted:
-            calls.setdefault(row["investigation_id"], {})[row["call_id"]] = _citable(row)
-    for row, claims in stored:
-        for number, claim in enumerate(claims, 1):
-            try:
-                citations.check(claim, calls.get(row["investigation_id"], {}).get)
-            except citations.CitationRejected:
-                yield (
-                    f"claim {number} of investigation report {row['id']} "
-                    "is not borne out by the tool calls that it cites"
-                )

@@ -4,9 +4,8 @@ from contextlib import suppress
 
 import orjson
 
-from sourcemark.audit.checks import MALFORMED
+from sourcemark.audit.checks import MALFORMED, pages_of
 from sourcemark.domain.decisions import as_answered
-from sourcemark.domain.documents import Page
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.learned import answered, choose, loaded, pick_of
@@ -36,8 +35,8 @@ def weighing(
         model, was, reading = loaded(stored["body"]), as_answered(finding), gathered["reading"]
         if not (spec and reading and model.version == VERSION):
             return shown
-        pages = [Page.from_json(each) for each in orjson.loads(gathered["pages"] or "[]")]
-        content = Content(pages, orjson.loads(reading["metadata"]), gathered["document"]["locale"])
+        metadata, locale = orjson.loads(reading["metadata"]), gathered["document"]["locale"]
+        content = Content(pages_of(gathered), metadata, locale)
         search, picked = choose(Search(content, Spec.from_json(spec["body"])), model)
         for now in answered(search, picked, model, stored["name"]).findings or ():
             place = {"field": now.field, "row": now.row, **now.to_json("page", "start", "end")}

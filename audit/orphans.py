@@ -6,8 +6,9 @@ from typing import Any
 
 import orjson
 
-from sourcemark.audit.checks import MALFORMED, AuditCheck, broken, judged
-from sourcemark.audit.investigations import recheck
+from sourcemark.audit.checks import MALFORMED, AuditCheck, broken, judged, verified
+from sourcemark.audit.investigations import citable
+from sourcemark.cases.claims import citations
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import software
 
@@ -57,30 +58,39 @@ def _ids(value: Any) -> Iterator[str]:
 
 
 def _investigations(rows: RowsOfTable) -> Iterator[AuditCheck]:
-    reports = defaultdict(list)
+    """Each stored claim against the tool calls that it cites. No fault quotes a document."""
+    claims: dict[int, dict[str, Record]] = {}  # by investigation, and then by a name for each
     for row in rows("investigation_reports"):
-        reports[row["investigation_id"]].append(row)
+        own = claims.setdefault(row["investigation_id"], {})
+        for place, claim in enumerate(orjson.loads(row["body"])["claims"], 1):
+            own[f"claim {place} of investigation report {row['id']}"] = claim
     wanted = {
         (number, source["call_id"])
-        for number, own in reports.items()
-        for row in own
-        for claim in orjson.loads(row["body"])["claims"]
+        for number, own in claims.items()
+        for claim in own.values()
         for source in claim["sources"]
     }
-    calls = defaultdict(list)
+    calls: dict[int, dict[str, citations.ToolCall]] = defaultdict(dict)
     for row in rows("tool_calls"):
         if (row["investigation_id"], row["call_id"]) in wanted:
-            calls[row["investigation_id"]].append(row)
+            calls[row["investigation_id"]][row["call_id"]] = citable(row)
     for investigation in rows("investigations"):
-        number, place = investigation["id"], f"investigation {investigation['name']}"
-        faults = list(recheck(reports[number], calls[number]))
-        if reports[number] and not faults:
-            yield AuditCheck(
-                "citation", "verified", place, "each claim is in the calls that it cites"
-            )
-        for fault in faults:
+        if (number := investigation["id"]) in claims:
+            yield from _claims(investigation, claims[number], calls[number].get)
+
+
+def _claims(
+    investigation: Record, claims: dict[str, Record], log: citations.ToolCallLog
+) -> list[AuditCheck]:
+    place, found = f"investigation {investigation['name']}", []
+    for name, claim in claims.items():
+        try:
+            citations.check(claim, log)
+        except citations.CitationRejected:
+            fault = f"{name} is not borne out by the tool calls that it cites"
             if investigation["software"] == software():
-                yield broken("citation", place, fault)
+                found.append(broken("citation", place, fault))
             else:
                 older = f"{fault}, as this version reads them; {investigation['software']} made it"
-                yield AuditCheck("citation", "changed", place, older)
+                found.append(AuditCheck("citation", "changed", place, older))
+    return found or [verified("citation", place, "each claim is in the calls that it cites")]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import reduce
 from itertools import islice, product
 from typing import Any
 
@@ -42,9 +43,7 @@ class _Inputs:
     periods: set[str] = field(default_factory=set)
     # The documents that state a value, whether or not it was the one taken, by `source_id`.
     speaking: dict[str, CaseDocument] = field(default_factory=dict)
-    combined: bool = (
-        False  # none of them states by itself all the values taken, or one is overruled
-    )
+    combined: bool = False  # none of them states all the values taken, or one is overruled
     papers: str | None = None  # "sure" or "doubted", if a cell has the dates of several papers
 
 
@@ -181,16 +180,12 @@ def _gather(
         inputs.cells.append(_cell(leaf, wanted, stated, inputs) if stated else (None,))
     names = {wanted.field for wanted in expression.inputs if wanted.field and not wanted.aggregate}
     if len(sources) > 1:
-        named = (
-            each for source in sources for each in source.findings if each.current.field in names
-        )
-        said = [each for each in named if each.current.status == "found"]
+        said = [each for source in sources for each in source.found if each.current.field in names]
         inputs.speaking = {each.document.source_id: each.document for each in said}
         stating = Counter(each.document for each in said)
         taken = {finding.id for finding in inputs.used}
-        inputs.combined = len(names) not in stating.values() or any(
-            each.id not in taken for each in said
-        )
+        overruled = any(each.id not in taken for each in said)
+        inputs.combined = overruled or len(names) not in stating.values()
     return inputs
 
 
@@ -221,7 +216,7 @@ def _stated(
             f"{e.first.path} is in a conflict about {e.disputed}" for e in distinct if e.disputed
         )
     findings = [finding for source in once for finding in source.about(leaf.name)]
-    if len(sources) > 1 and spec.kinds:
+    if spec.kinds:
         inputs.doubts += unsorted([each for each in sources if not each.about(leaf.name)])
     found = [finding for finding in findings if finding.current.status == "found"]
     # Another document can stand in for a value that a person rejected, but a sum would lack it.
@@ -296,8 +291,6 @@ def _days(value: Value) -> tuple[date, date]:
 
 def _aggregate(how: str | None, figures: list[Decimal]) -> Decimal:
     if how in ("sum", "avg"):
-        total = Decimal(0)
-        for figure in figures:
-            total = ARITHMETIC.add(total, figure)
+        total = reduce(ARITHMETIC.add, figures, Decimal(0))
         return ARITHMETIC.divide(total, len(figures)) if how == "avg" else total
     return max(figures) if how == "max" else min(figures)

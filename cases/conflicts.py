@@ -1,15 +1,14 @@
 """Where a case's documents disagree about a field, and whether the spec's `prefer` settles it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sourcemark.cases.matching.duplicates import Matches, match
+from sourcemark.cases.matching.duplicates import Matches, match, side_json
 from sourcemark.cases.matching.holders import unrenewed
-from sourcemark.domain.cases import CaseDocument, CaseFinding
+from sourcemark.domain.cases import CaseDocument, CaseFinding, by_row
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.domain.values import Date, Value, display, measured, to_json
 from sourcemark.extract.kinds.papers import is_of_identity_paper
@@ -118,19 +117,13 @@ def _statement(field: Field, source: CaseDocument) -> DocumentValue | None:
     findings = source.about(field.name)
     found = [finding for finding in findings if finding.current.status == "found"]
     # A list with a hole in it would differ from every other; it is a gap and no conflict.
-    if not found or any(
-        finding.current.status not in (*SETTLED, "rejected") for finding in findings
-    ):
+    if not found or any(each.current.status not in (*SETTLED, "rejected") for each in findings):
         return None
     periods = source.about(field.period) if field.period else []
     period = next((finding for finding in periods if finding.current.status == "found"), None)
     if field.columns:
-        rows: dict[int | None, dict[str, Any]] = defaultdict(dict)
-        for finding in found:
-            rows[finding.current.row][finding.current.field.partition(".")[2]] = (
-                finding.current.value
-            )
-        return DocumentValue(source, list(rows.values()), found, period)
+        rows = [{name: f.current.value for name, f in r.items()} for r in by_row(found).values()]
+        return DocumentValue(source, rows, found, period)
     value = [finding.current.value for finding in found] if field.many else found[0].current.value
     return DocumentValue(source, value, found, period)
 
@@ -197,16 +190,6 @@ def _shaped(topic: Topic) -> dict[str, Any]:
     }
 
 
-def _value(statement: DocumentValue) -> dict[str, Any]:
-    source, first = statement.source, statement.findings[0]
-    return {
-        "value": to_json(statement.value),
-        "source_id": source.source_id,
-        "published": source.published,
-        "document": source.path,
-        "period": to_json(statement.period.current.value) if statement.period else None,
-        **first.current.to_json("quote", "page"),
-        "finding_ids": [finding.id for finding in statement.findings],
-        "decided": any(finding.decision for finding in statement.findings),
-        "by_hand": any(finding.by_hand for finding in statement.findings),
-    }
+def _value(said: DocumentValue) -> dict[str, Any]:
+    period = said.period.current.value if said.period else None
+    return side_json(said.value, said.findings, said.findings[0].current.citation, period)

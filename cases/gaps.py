@@ -52,12 +52,7 @@ def of_requirements(
 
 def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str, int]]:
     states = Counter(source.state for source in sources)
-    stated = {
-        finding.current.field.partition(".")[0]
-        for source in sources
-        for finding in source.findings
-        if finding.current.status == "found"
-    }
+    stated = {finding.current.whole for source in sources for finding in source.found}
     asked = {field.name for source in sources for field in spec.of(source.kind).fields}
     by_state = {state: states[state] for state in ("succeeded", *_OF_DOCUMENTS)}
     return {

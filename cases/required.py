@@ -12,65 +12,56 @@ from sourcemark.normalize import compare, names
 
 # The requirement, why it is not met, the documents that came close, and whom or what it is for.
 Lack = tuple[Requirement, str, list[CaseDocument], CaseFinding | None]
+_DOUBTED = ("ambiguous", "unverified", "failed")
 
 
 def lacking(spec: Spec, sources: Sequence[CaseDocument], today: date) -> Iterator[Lack]:
     for wanted in spec.requires:
-        papers = [each for each in sources if each.kind in wanted.kinds]
-        faults = _faults(spec, wanted, papers, today)
-        absent = f"no {' or '.join(wanted.kinds).replace('_', ' ')}"
-        hidden = "".join(f"; {each}" for each in unsorted(sources)[:3])
         stated = [each for source in sources for each in source.about(wanted.for_each)]
         subjects: dict[object, CaseFinding | None] = {} if wanted.for_each else {None: None}
         for each in (each for each in stated if each.current.value is not None):
             subjects.setdefault(compare.key(spec.leaves[wanted.for_each], each.current.value), each)
-        if not subjects or any(
-            each.current.status in ("ambiguous", "unverified", "failed") for each in stated
-        ):
-            yield (
-                wanted,
-                f"it is not known who or what each {wanted.for_each.replace('_', ' ')} is",
-                [],
-                None,
-            )
-        known = [display(each.current.value) for each in subjects.values() if each]
-        named, by_name = (
-            {each: _names(wanted, each, known) for each in papers},
-            dict[object, list[CaseDocument]](),
-        )
-        for paper, own in named.items():
-            for key in (key for name in own for key in _keys(name)):
-                by_name.setdefault(key, []).append(paper)
-        for subject in subjects.values():
-            name = display(subject.current.value) if subject else ""
-            theirs = [*dict.fromkeys(p for key in _keys(name) for p in by_name.get(key, ()))]
-            theirs = theirs if subject else papers
-            if theirs and all(faults[each] for each in theirs):
-                why = few([faults[each] for each in theirs])
-                yield wanted, f"for {name}, {why}" if name else why, theirs, subject
-            elif name and theirs[1:] and any(map(faults.get, theirs)) and _are_namesakes(theirs):
-                yield (
-                    wanted,
-                    f"papers for {name} are of people born on different days",
-                    theirs,
-                    subject,
-                )
-            elif not theirs:
-                near = [
-                    p for p in papers[:50] if not named[p] or any(_near(name, n) for n in named[p])
-                ]
-                notes = (
-                    f"; {p.path} is a near match: it names {named[p][0]}"
-                    if named[p]
-                    else f"; {p.path} names nobody"
-                    for p in near
-                )
-                yield (
-                    wanted,
-                    f"there is {absent}{f' for {name}' * bool(name)}{''.join(notes)}{hidden}",
-                    near,
-                    subject,
-                )
+        if not subjects or any(each.current.status in _DOUBTED for each in stated):
+            subject = wanted.for_each.replace("_", " ")
+            yield wanted, f"it is not known who or what each {subject} is", [], None
+        yield from _unmet(spec, wanted, sources, list(subjects.values()), today)
+
+
+def _unmet(
+    spec: Spec,
+    wanted: Requirement,
+    sources: Sequence[CaseDocument],
+    subjects: list[CaseFinding | None],
+    today: date,
+) -> Iterator[Lack]:
+    papers = [each for each in sources if each.kind in wanted.kinds]
+    faults, hidden = _faults(spec, wanted, papers, today), unsorted(sources)[:3]
+    known = [display(each.current.value) for each in subjects if each]
+    named = {each: _names(wanted, each, known) for each in papers}
+    by_name = dict[object, list[CaseDocument]]()
+    for paper, own in named.items():
+        for key in (key for name in own for key in _keys(name)):
+            by_name.setdefault(key, []).append(paper)
+    for subject in subjects:
+        name = display(subject.current.value) if subject else ""
+        theirs = [*dict.fromkeys(p for key in _keys(name) for p in by_name.get(key, ()))]
+        theirs = theirs if subject else papers
+        if not theirs:
+            near = [p for p in papers[:50] if not named[p] or any(_near(name, n) for n in named[p])]
+            kinds = " or ".join(wanted.kinds).replace("_", " ")
+            absent = f"there is no {kinds} for {name}" if name else f"there is no {kinds}"
+            notes = (_whose(paper, named[paper]) for paper in near)
+            yield wanted, "; ".join([absent, *notes, *hidden]), near, subject
+        elif all(faults[each] for each in theirs):
+            why = few([faults[each] for each in theirs])
+            yield wanted, f"for {name}, {why}" if name else why, theirs, subject
+        elif name and theirs[1:] and any(map(faults.get, theirs)) and _are_namesakes(theirs):
+            yield wanted, f"papers for {name} are of people born on different days", theirs, subject
+
+
+def _whose(paper: CaseDocument, named: list[str]) -> str:
+    said = f"is a near match: it names {named[0]}" if named else "names nobody"
+    return f"{paper.path} {said}"
 
 
 def _faults(

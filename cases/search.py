@@ -28,6 +28,7 @@ from sourcemark.normalize.mentions import scan
 
 DOUBTS = ("unverified", "ambiguous", "to_verify")
 KINDS = ("conflict", "check", *DOUBTS)  # of what waits in the queue, in its order
+_NAMED_BY = ("document", "case", "field", "id", "custom_id")
 _MOST_TERMS = 8
 _LONGEST_QUERY = 1000
 _JSON_NOISE = r'"(?:amount|currency|magnitude|unit)":|\bnull\b'
@@ -67,7 +68,9 @@ class SearchIndex:
         documents = _frame(listings.documents_of(db, run.id), _DOCUMENTS)
         self._number(_rows(db, run, documents))
         self._cases = _cases(db, run, documents)
-        self._flags = _by_case(_flagged(db, run, None))
+        self._flags: dict[str, list[OpenFlag]] = {}
+        for each in _flagged(db, run, None):
+            self._flags.setdefault(each.flag["case"], []).append(each)
         self._decided: dict[int, str] = {}  # by row: the decided value, to be sought
         self._added: set[str] = set()  # the ids of the findings that people added
         self._mark = -1
@@ -122,14 +125,11 @@ class SearchIndex:
         for document, own in listed.items():
             added = {each["id"] for each in own if is_added(each["answered_by"], each["row"])}
             for place, each in enumerate(own if added - self._added else ()):
-                named = (
-                    each[key] or "" for key in ("document", "case", "field", "id", "custom_id")
-                )
-                words = f"{' '.join(named)} {display(each['candidates'])} {_said(each)}"
+                named = " ".join(each[key] or "" for key in _NAMED_BY)
+                words = f"{named} {display(each['candidates'])} {_said(each)}"
                 standing = (each["field"], each["status"], each["confidence"])
-                rows.append(
-                    (document, place, *standing, words, each["case"], self._first[document])
-                )
+                first = self._first[document]
+                rows.append((document, place, *standing, words, each["case"], first))
             self._added |= added
         if rows:
             new = _frame([rows], _FINDINGS | {"case": pl.String, "row": pl.UInt32})
@@ -151,10 +151,8 @@ class SearchIndex:
             found = found.filter(self._is_decided == (wanted.decided == "yes"))
         for term in _terms(wanted.q):
             hit = pl.col("words").str.contains(term)
-            if by_decision := [
-                row for row, words in self._decided.items() if re.search(term, words)
-            ]:
-                hit |= pl.col("row").is_in(by_decision)
+            if decided := [row for row, words in self._decided.items() if re.search(term, words)]:
+                hit |= pl.col("row").is_in(decided)
             found = found.filter(hit)
         return found
 
@@ -182,9 +180,7 @@ class SearchIndex:
         for term in _terms(q):
             found = found.filter(pl.col("words").str.contains(term))
         counts = pl.DataFrame(
-            [list(waiting), list(waiting.values())],
-            {"case": pl.String, "waiting": pl.Int64},
-            orient="col",
+            [*waiting.items()], {"case": pl.String, "waiting": pl.Int64}, orient="row"
         )
         found = found.join(counts, on="case", how="left", maintain_order="left")
         return found.with_columns(pl.col("waiting").fill_null(0))
@@ -279,13 +275,6 @@ def _said(stated: Record) -> str:
     return f"{display(stated['value'])} {stated['quote'] or ''}"
 
 
-def _by_case(flagged: Iterable[OpenFlag]) -> dict[str, list[OpenFlag]]:
-    found: dict[str, list[OpenFlag]] = {}
-    for each in flagged:
-        found.setdefault(each.flag["case"], []).append(each)
-    return found
-
-
 def _folded(text: pl.Expr) -> pl.Expr:
     """Without case, accents or commas, so that "societe" and "4,200" find what they should."""
     plain = text.str.normalize("NFKD").str.to_lowercase().str.replace_all("’", "'", literal=True)
@@ -304,8 +293,8 @@ def _terms(query: str) -> list[str]:
         start, end = mention.start, mention.end
         if not (query[:start][-1:] + query[end : end + 1]).strip():  # no part of an id or a path
             typed = r"\s*".join(_patterns(query[start:end]))
-            readings = [mention.value] if mention.value else mention.candidates
-            terms += [*_patterns(query[at:start]), "|".join([typed, *map(_pattern, readings)])]
+            valued = map(_pattern, mention.readings)
+            terms += [*_patterns(query[at:start]), "|".join([typed, *valued])]
             at = end
     return [*terms, *_patterns(query[at:])][:_MOST_TERMS]
 

@@ -1,19 +1,24 @@
 """A case's dates in order: those that findings hold, those in the text, and publication dates."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from typing import Any
 
 from sourcemark.cases.content import content_of
-from sourcemark.domain.values import Mention
+from sourcemark.domain.cases import CaseFinding
+from sourcemark.domain.values import Date, Mention, Value, to_json
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import case_file, cases
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.ledger.store.files.documents import get_pages
 from sourcemark.ledger.store.runs import Run
+from sourcemark.normalize.compare import days
 
 TimelineEvent = dict[str, Any]
+_Stated = tuple[str, int, Value]  # a date, on a page of a source
 
 # Characters on each side of a value that show what it is.
 _AROUND = 80
@@ -22,34 +27,33 @@ _AROUND = 80
 def of_case(db: Db, run: Run, case: str) -> list[TimelineEvent]:
     if not (filed := case_file.documents(db, case, [run.id])):
         raise cases.unknown(db, run, case)
-    contents = (
-        (
-            document,
-            content_of(document.reading, get_pages(db, document.reading_id), document.locale),
-        )
-        for document in filed
+    contents = ((d, content_of(d.reading, get_pages(db, d.reading_id), d.locale)) for d in filed)
+    return events(
+        contents, (f for each in cases.sources(db, run, case=case) for f in each.findings)
     )
-    return events(contents, case_file.findings_in(db, case, [run.id], filed))
 
 
 def events(
-    contents: Iterable[tuple[Filed, Content]], findings: Sequence[dict[str, Any]]
+    contents: Iterable[tuple[Filed, Content]], findings: Iterable[CaseFinding]
 ) -> list[TimelineEvent]:
     """An ambiguous date has no `date`, and stands at the earliest of its `candidates`."""
-    by_document: dict[str, list[dict[str, Any]]] = {}
-    for finding in findings:
-        if finding["start"] is not None:
-            by_document.setdefault(finding["source_id"], []).append(finding)
-    found = [
-        event
-        for document, content in contents
-        for event in _events(document, content, by_document.get(document.source_id, []))
-    ]
-    return sorted(found, key=lambda event: event["date"] or min(event["candidates"]))
+    stating: dict[_Stated, list[CaseFinding]] = defaultdict(list)
+    for each in findings:
+        if (cited := each.current.citation) and cited.start is not None:
+            for value in (value for value in each.current.readings if isinstance(value, Date)):
+                stating[each.document.source_id, cited.page, value].append(each)
+    found = (event for each, content in contents for event in _events(each, content, stating))
+    return sorted(found, key=_when)
+
+
+def _when(event: TimelineEvent) -> tuple[date, str]:
+    """A period stands at its first day, and a fiscal year at that of the year it is named for."""
+    readings = event["candidates"] if event["date"] is None else [event["date"]]
+    return min((days(iso.removeprefix("FY"))[0], iso) for iso in readings)
 
 
 def _events(
-    document: Filed, content: Content, findings: list[dict[str, Any]]
+    document: Filed, content: Content, stating: Mapping[_Stated, list[CaseFinding]]
 ) -> Iterator[TimelineEvent]:
     about = {"document": document.path, "source_id": document.source_id}
     if published := document.published or content.metadata.get("published"):
@@ -62,24 +66,21 @@ def _events(
             **dict.fromkeys(("field", "finding_id", "quote", "page", "start", "end")),
         }
     for page in content.pages:
-        here = [each for each in findings if each["page"] == page.number]
         for mention in content.mentions(page.number):
-            if mention.kind != "date":
+            if mention.kind != "date" or not mention.readings:
                 continue
-            date = mention.value and mention.value.to_json()
-            candidates = [each.to_json() for each in mention.candidates]
-            if not (date or candidates):
-                continue
-            finding = _holding(here, mention.start, [date, *candidates])
+            keys = ((document.source_id, page.number, value) for value in mention.readings)
+            alike = (each for key in keys for each in stating.get(key, ()))
+            finding = next((each for each in alike if _quotes(each, mention.start)), None)
             start, end = surroundings(content, page.number, mention.start, mention.end)
             yield {
                 "id": f"{document.source_id}:p{page.number}@{mention.start}",
-                "date": date,
-                "candidates": candidates,
+                "date": to_json(mention.value),
+                "candidates": to_json(mention.candidates),
                 "kind": "finding" if finding else "mention",
                 **about,
-                "field": finding.get("field"),
-                "finding_id": finding.get("id"),
+                "field": finding and finding.current.field,
+                "finding_id": finding and finding.id,
                 "quote": page.text[start:end],
                 "page": page.number,
                 "start": start,
@@ -87,13 +88,9 @@ def _events(
             }
 
 
-def _holding(findings: list[dict[str, Any]], at: int, dates: list[Any]) -> dict[str, Any]:
-    """The finding whose value is the date at that place, or nothing."""
-    for finding in findings:
-        values = filter(None, [finding["value"], *finding["candidates"]])
-        if finding["start"] <= at < finding["end"] and any(value in dates for value in values):
-            return finding
-    return {}
+def _quotes(finding: CaseFinding, at: int) -> bool:
+    cited = finding.current.citation
+    return cited is not None and (cited.start or 0) <= at < (cited.end or 0)
 
 
 def surroundings(content: Content, page: int, start: int, end: int) -> tuple[int, int]:

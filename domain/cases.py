@@ -1,6 +1,6 @@
 """A case's documents in a run, each with its findings and people's decisions on them."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,6 +38,11 @@ class CaseDocument:
         ]
 
     @property
+    def found(self) -> list["CaseFinding"]:
+        """Its findings that have a value, after people's decisions."""
+        return [each for each in self.findings if each.current.status == "found"]
+
+    @property
     def machine(self) -> dict[str, Finding]:
         """Its findings as the machine left them, by id."""
         return {each.id: each.finding for each in self.findings if not each.added}
@@ -63,6 +68,14 @@ class CaseFinding(NamedTuple):
     @property
     def by_hand(self) -> bool:
         return self.decision is not None and self.decision.action == "enter"
+
+
+def by_row(findings: Iterable[CaseFinding]) -> dict[int | None, dict[str, CaseFinding]]:
+    """A table's cells, by row and then by column."""
+    rows: dict[int | None, dict[str, CaseFinding]] = {}
+    for each in findings:
+        rows.setdefault(each.current.row, {})[each.current.column] = each
+    return rows
 
 
 def unsorted(every: Sequence[CaseDocument]) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import orjson
+
 from sourcemark.domain.anchors import Rows
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import digest, dumps
@@ -34,6 +36,12 @@ class Decision:
     page: int | None = None
     start: int | None = None
     end: int | None = None
+
+    @classmethod
+    def from_row(cls, row: Mapping[Any, Any]) -> "Decision":
+        """From the ledger or a bundle, where `about` and `value` are JSON."""
+        entries = {name: value for name, value in row.items() if name != "seal"}
+        return cls(**entries | {name: orjson.loads(row[name]) for name in ("about", "value")})
 
     @property
     def approval(self) -> dict[str, Any]:

@@ -114,6 +114,11 @@ class Finding:
         return self.field.partition(".")[0]
 
     @property
+    def column(self) -> str:
+        """For a cell, its column's name."""
+        return self.field.partition(".")[2]
+
+    @property
     def readings(self) -> tuple[Value, ...]:
         """Its value, or else its candidates."""
         return self.candidates if self.value is None else (self.value,)

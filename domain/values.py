@@ -122,11 +122,6 @@ def measured(value: Value | None) -> tuple[Decimal, str | None]:
     raise TypeError(f"a {type(value).__name__} is no number")
 
 
-def is_measure(stored: object) -> bool:
-    """Whether some JSON is an amount or a quantity, and not a table's row."""
-    return isinstance(stored, dict) and bool(stored.keys() & {"amount", "magnitude"})
-
-
 def canonical(value: Any) -> str:
     """A value, or its JSON, for a program or a model: `2026-03-01`, `1250.00 EUR`, `true`."""
     if isinstance(value, str):

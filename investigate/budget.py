@@ -6,6 +6,7 @@ token a byte, which no text exceeds. So the shares below are both tokens and byt
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import orjson
 
@@ -25,6 +26,17 @@ OVERHEAD = 700
 _FRAME = 600
 # No tokeniser packs a whole prompt tighter than this, so a server that says so is not counting.
 _MOST_BYTES_PER_TOKEN = 8
+
+Share = Literal["facts", "scratchpad", "summary", "index", "recent", "results"]
+_SHARES: dict[Share, float] = {
+    # A new conversation opens with these five, which together take no more than the room.
+    "facts": 0.30,
+    "scratchpad": 0.12,
+    "summary": 0.14,
+    "index": 0.12,
+    "recent": 0.32,
+    "results": 0.26,  # all of one round's; they fit in `recent`, with the calls that led to them
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,32 +58,8 @@ class ContextBudget:
     def room(self) -> int:
         return self.limit - self.prefix - self.task - _FRAME
 
-    # A new conversation opens with these five, which together take no more than the room.
-
-    @property
-    def facts(self) -> int:
-        return int(self.room * 0.30)
-
-    @property
-    def scratchpad(self) -> int:
-        return int(self.room * 0.12)
-
-    @property
-    def summary(self) -> int:
-        return int(self.room * 0.14)
-
-    @property
-    def index(self) -> int:
-        return int(self.room * 0.12)
-
-    @property
-    def recent(self) -> int:
-        return int(self.room * 0.32)
-
-    @property
-    def results(self) -> int:
-        """All of one round's results. They fit in `recent`, with the calls that led to them."""
-        return int(self.room * 0.26)
+    def share(self, part: Share) -> int:
+        return int(self.room * _SHARES[part])
 
     def least(self) -> int:
         """The smallest total that works, to the next hundred."""

@@ -1,4 +1,4 @@
-"""An investigation's files: each agent's state, the manifest, the scratchpad and the report."""
+"""What an investigation keeps: its log, and files for its agents' states, notes and report."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from sourcemark.domain.keys import Json
 from sourcemark.exports.atomic import replacing
 from sourcemark.investigate.state import COORDINATOR, AgentState
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import erased
+from sourcemark.ledger.store import agent_log, erased
 from sourcemark.ledger.store.agent_log import Investigation
 
 
@@ -20,7 +20,7 @@ class InvestigationFolder:
 
     def __init__(self, ledger: Ledger, investigation: Investigation) -> None:
         self.path = investigations.folder(ledger, investigation.case, investigation.name)
-        self._ledger, self._investigation = ledger, investigation
+        self.ledger, self.investigation = ledger, investigation
         self._agents = self.path / "agents"
         self.states = {each.name: each for each in map(_read, sorted(self._agents.glob("*.json")))}
         self._manifest: Json = {}
@@ -31,6 +31,11 @@ class InvestigationFolder:
             self.states[name] = AgentState(name=name, task=task)
         return self.states[name]
 
+    def log(self, part: agent_log.LogPart, **values: object) -> int:
+        """Add a row to the log, in a transaction of its own, and give its id."""
+        with self.ledger.writing() as db:
+            return agent_log.append(db, part, self.investigation, **values)
+
     def save(self, state: AgentState) -> None:
         self._write(self._agents / f"{state.name}.json", state.model_dump_json().encode())
         agents = [
@@ -38,8 +43,8 @@ class InvestigationFolder:
             for name, each in self.states.items()
         ]
         manifest = {
-            "investigation": self._investigation.name,
-            "case": self._investigation.case,
+            "investigation": self.investigation.name,
+            "case": self.investigation.case,
             "status": self.states[COORDINATOR].status,
             "agents": agents,
         }
@@ -55,12 +60,12 @@ class InvestigationFolder:
         self._write(self.path / name, orjson.dumps(value, option=options))
 
     def _write(self, path: Path, content: bytes) -> None:
-        with self._ledger.delaying_erasure():
-            with self._ledger.reading() as db:
-                if erased.gone(db, [self._investigation.case]):
-                    raise erased.Erased("the case was erased during the investigation")
-            for folder in reversed(path.relative_to(self._ledger.workspace).parents):
-                (self._ledger.workspace / folder).mkdir(mode=0o700, exist_ok=True)
+        # An erasure commits before it removes files. So it is seen here, or it removes this one.
+        with self.ledger.writing() as db:
+            if erased.gone(db, [self.investigation.case]):
+                raise erased.Erased("the case was erased during the investigation")
+            for folder in reversed(path.relative_to(self.ledger.workspace).parents):
+                (self.ledger.workspace / folder).mkdir(mode=0o700, exist_ok=True)
             with replacing(path) as draft:
                 draft.write_bytes(content)
 

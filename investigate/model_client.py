@@ -14,12 +14,11 @@ from sourcemark.batches.results import NO_MESSAGE, from_message
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.domain.requests import AttemptResult, Category, Failure, Usage, too_long
 from sourcemark.investigate.budget import ContextBudget, by_part
+from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.limits import InvestigationLimits
 from sourcemark.investigate.tools.tool import within
-from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries.costs import dollars, nanodollars
 from sourcemark.ledger.store import agent_log
-from sourcemark.ledger.store.agent_log import Investigation
 
 # A server that asks for a longer wait than this pauses the investigation instead.
 LONGEST_WAIT = 300
@@ -76,28 +75,24 @@ class ModelAnswer:
 class ModelClient:
     def __init__(
         self,
-        ledger: Ledger,
-        investigation: Investigation,
+        folder: InvestigationFolder,
         client: Client,
         limits: InvestigationLimits,
         prices: Prices,
     ) -> None:
-        self._ledger, self._investigation = ledger, investigation
-        self._client, self._limits, self._prices = client, limits, prices
+        self._folder, self._client, self._limits, self._prices = folder, client, limits, prices
         self._cap = None if limits.max_cost is None else nanodollars(limits.max_cost)
         self._last = 0  # what the last round cost
-        with ledger.reading() as db:
-            self._spent = agent_log.committed(db, investigation)
-            self.rounds = len(agent_log.rounds(db, investigation))
+        with folder.ledger.reading() as db:
+            self._spent = agent_log.committed(db, folder.investigation)
+            self.rounds = len(agent_log.rounds(db, folder.investigation))
 
     def nearly_spent(self, params: Json, tokens: int) -> bool:
         """Whether, after one more round like the last, the cap may refuse one of that size."""
         worst = self._worst(params, tokens) or 0
         return self._cap is not None and self._spent + 2 * self._last + worst > self._cap
 
-    def ask(
-        self, request: ModelRequest, *, attempts: int, deadline: float | None = None
-    ) -> ModelAnswer:
+    def ask(self, request: ModelRequest, attempts: int, deadline: float | None) -> ModelAnswer:
         """`deadline` is on the monotonic clock."""
         attempt = 0
         while True:
@@ -144,20 +139,20 @@ class ModelClient:
         except CallFailed as error:
             result = error.result
             if not error.reached:
-                self._log_reply(number, result, None, outcome="unsent")
+                self._log_reply(number, result, "unsent")
                 return result
         except TimeoutError:
             result = _OUT_OF_TIME
         self._spent += (worst if result.outcome == "lost" else result.nanousd) or 0
         if result.outcome != "succeeded":
-            self._log_reply(number, result, None, outcome=result.outcome)
+            self._log_reply(number, result, result.outcome)
             return result
         context = None
         if request.purpose == "round":
             self._last = result.nanousd or 0
             context = by_part(request.params, request.messages, result.usage)
             context |= {"reserve": request.budget.reserve, "budget": request.budget.total}
-        self._log_reply(number, result, context, outcome=result.outcome)
+        self._log_reply(number, result, result.outcome, context)
         tokens = context["total"] if context else 0
         return ModelAnswer(message["content"], message.get("stop_reason"), result.usage, tokens)
 
@@ -171,40 +166,34 @@ class ModelClient:
         return result if sound and counted and _depth(message) <= _DEEPEST else NO_MESSAGE
 
     def _log_call(self, request: ModelRequest, wire: bytes, worst: int | None) -> int:
-        with self._ledger.writing() as db:
-            return agent_log.append(
-                db,
-                "model_calls",
-                self._investigation,
-                agent=request.agent,
-                round=request.round,
-                purpose=request.purpose,
-                conversation=request.conversation,
-                endpoint=self._client.endpoint,
-                model=request.params["model"],
-                params=None if request.logged else dumps(request.params),
-                start=request.logged,
-                messages=dumps(request.messages[request.logged :]),
-                sha256=hashlib.sha256(wire).hexdigest(),
-                worst_nanousd=worst,
-            )
+        return self._folder.log(
+            "model_calls",
+            agent=request.agent,
+            round=request.round,
+            purpose=request.purpose,
+            conversation=request.conversation,
+            endpoint=self._client.endpoint,
+            model=request.params["model"],
+            params=None if request.logged else dumps(request.params),
+            start=request.logged,
+            messages=dumps(request.messages[request.logged :]),
+            sha256=hashlib.sha256(wire).hexdigest(),
+            worst_nanousd=worst,
+        )
 
     def _log_reply(
-        self, number: int, result: AttemptResult, context: Json | None, *, outcome: str
+        self, number: int, result: AttemptResult, outcome: str, context: Json | None = None
     ) -> None:
-        with self._ledger.writing() as db:
-            agent_log.append(
-                db,
-                "model_replies",
-                self._investigation,
-                model_call_id=number,
-                outcome=outcome,
-                reason=result.failure.reason if result.failure else None,
-                body=result.body,
-                nanousd=result.nanousd,
-                context=dumps(context) if context else None,
-                **asdict(result.usage),
-            )
+        self._folder.log(
+            "model_replies",
+            model_call_id=number,
+            outcome=outcome,
+            reason=result.failure.reason if result.failure else None,
+            body=result.body,
+            nanousd=result.nanousd,
+            context=dumps(context) if context else None,
+            **asdict(result.usage),
+        )
 
 
 def _sound(block: Json) -> bool:

@@ -75,7 +75,7 @@ def findings_of(
     document = [gathered["document"][name] for name in findings.DOCUMENT]
     rows = [[*document, *finding.values()] for finding in gathered["findings"]]
     text = gathered["reading"]["pages_sha256"] if gathered["reading"] else ""
-    made = list(map(_decision, decided))
+    made = list(map(Decision.from_row, decided))
     if form != 1:
         return list(findings.decided(rows, spec, text, made))
     shaped = [findings.shaped(row, spec.kind, detail=True) for row in rows]
@@ -86,11 +86,6 @@ def findings_of(
         if finding["id"] in history:
             finding["decision"] = history[finding["id"]][-1].shown()
     return shaped
-
-
-def _decision(record: Record) -> Decision:
-    entries = {name: value for name, value in record.items() if name != "seal"}
-    return Decision(**entries | {name: orjson.loads(record[name]) for name in ("about", "value")})
 
 
 def line(value: object) -> bytes:

@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import orjson
-
+from sourcemark.audit.checks import pages_of
 from sourcemark.cases.report import build
-from sourcemark.domain.decisions import BY_HAND
+from sourcemark.domain.decisions import BY_HAND, Decision
 from sourcemark.domain.documents import Page
 from sourcemark.domain.values import display
 from sourcemark.exports.page_view import Highlight, PageView
@@ -80,7 +79,7 @@ class BundleReport:
         yield from (each for each in rest if not each.appendix)
         paths = {each["source_id"]: each["document"] for each in report["sources"]}
         made = evidence.having(self._db, "decisions", "case", [case])
-        rows = [_decision(each, paths) for each in made]
+        rows = [_decision(Decision.from_row(each), paths) for each in made]
         table = OutlineTable(("When (UTC)", "Who", "On", "Did", "Before", "After", "Why"), [*rows])
         yield OutlineSection("Decisions", [table if rows else "Nobody has made any."])
         if pages:
@@ -95,14 +94,13 @@ class BundleReport:
         cited: dict[int, dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
         for finding in findings.of_run(self._db, self._run, case=case, detail=True):
             if finding["page"] and finding["start"] is not None:
-                shown = display(finding["value"]) or " or ".join(
-                    map(display, finding["candidates"])
-                )
+                either = " or ".join(map(display, finding["candidates"]))
+                shown = display(finding["value"]) or either
                 named = finding | {"field": title(finding["field"]), "value": shown}
                 cited[finding["document_id"]][finding["page"]].append(named)
         members = (evidence.MemberEvidence(number, 0, None) for number in cited)
         for member, gathered in evidence.of_documents(self._db, members):
-            for page in map(Page.from_json, orjson.loads(gathered["pages"] or "[]")):
+            for page in pages_of(gathered):
                 if own := cited[member.document_id].get(page.number):
                     own.sort(key=lambda finding: finding["start"])
                     yield self._page(page, own, (gathered["reading"] or {}).get("sha256", ""))
@@ -145,15 +143,22 @@ def _excerpts(page: Page, marks: Sequence[Highlight]) -> list[PageView]:
     return [PageView(page, own, low, high) for low, high, own in stretches]
 
 
-def _decision(row: Record, paths: dict[str, str]) -> list[str]:
+def _decision(made: Decision, paths: dict[str, str]) -> list[str]:
     """Every one is listed, since a later one replaces it only in the findings."""
-    shown = orjson.loads(row["about"])
-    before, did = shown.get("finding") or {}, BY_HAND if row["action"] == "enter" else row["action"]
-    if (second := shown.get("approval")) and second["state"] == "pending":
+    before = made.about.get("finding") or {}
+    did: str = BY_HAND if made.action == "enter" else made.action
+    if (second := made.approval) and second["state"] == "pending":
         did += " (proposed, with no effect unless it is approved below)"
     elif second:
         did += f" ({second['state']} by {second['by']} on {second['at'][:10]}: {second['reason']})"
-    subject = paths.get(row["subject"]) or before.get("document") or row["kind"]
-    values = display(before.get("value")), display(orjson.loads(row["value"]))
-    when, about = row["at"][:16].replace("T", " "), f"{subject}: {title(row['topic'])}"
-    return [when, row["by"], about, did, *values, row["reason"]]
+    subject = paths.get(made.subject) or before.get("document") or made.kind
+    when, about = made.at[:16].replace("T", " "), f"{subject}: {title(made.topic)}"
+    return [
+        when,
+        made.by,
+        about,
+        did,
+        display(before.get("value")),
+        display(made.value),
+        made.reason,
+    ]

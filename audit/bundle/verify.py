@@ -14,28 +14,18 @@ import orjson
 
 from sourcemark.audit import checks, orphans
 from sourcemark.audit.bundle import format
-from sourcemark.audit.bundle.format import (
-    CHAIN,
-    DOCUMENTS,
-    FINDINGS,
-    MANIFEST,
-    REQUESTS,
-    SEAL,
-    SIGNATURE,
-    SUMS,
-)
+from sourcemark.audit.bundle.format import CHAIN, DOCUMENTS, MANIFEST, SEAL, SIGNATURE, SUMS
 from sourcemark.audit.checks import MALFORMED, AuditCheck
-from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.signatures import is_signed
 from sourcemark.audit.verify.originals import InstalledReader, Rereading
-from sourcemark.audit.verify.result import UnorderedMap, VerifyResult
+from sourcemark.audit.verify.result import VerifyResult
 from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import Spec
 from sourcemark.ledger import chain
 from sourcemark.ledger.chain import seals
 from sourcemark.ledger.chain.merkle import Subtree
-from sourcemark.ledger.queries.evidence import DocumentEvidence, RequestEvidence
+from sourcemark.ledger.queries.evidence import DocumentEvidence
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions
 from sourcemark.ledger.store.custody.folders import file_sha256
@@ -43,21 +33,20 @@ from sourcemark.ledger.store.custody.folders import file_sha256
 T = TypeVar("T")
 
 
-def verify_bundle(
-    folder: Path, result: VerifyResult, reader: InstalledReader, mapper: UnorderedMap
-) -> None:
+def verify_bundle(folder: Path, result: VerifyResult, reader: InstalledReader) -> None:
     if not folder.is_dir():
         raise ConfigError(f"{folder} is not a folder; give one that `sourcemark audit` wrote")
     if not any((folder / name).exists() for name in format.OUTSIDE_SUMS):
         raise ConfigError(
             f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
         )
-    _Check(folder, result, Rereading(reader)).everything(mapper)
+    _Check(folder, result, reader).everything()
 
 
 class _Check:
-    def __init__(self, folder: Path, result: VerifyResult, rereading: Rereading) -> None:
-        self._folder, self._result, self._rereading = folder, result, rereading
+    def __init__(self, folder: Path, result: VerifyResult, reader: InstalledReader) -> None:
+        self._folder, self._result = folder, result
+        self._mapper, self._rereading = reader.mapper, Rereading(reader)
         self._hashes = dict(self._files())
         self._entries = dict[int, bytes]()  # by their events' numbers
         self._format = format.FORMAT
@@ -68,7 +57,7 @@ class _Check:
         self._members: list[revisions.DocumentProof] = []
         self._citable: dict[str, set[str]] = defaultdict(set)  # by case
 
-    def everything(self, mapper: UnorderedMap) -> None:
+    def everything(self) -> None:
         manifest = None
         with self._reading(MANIFEST):
             manifest = self._open_manifest()
@@ -87,7 +76,7 @@ class _Check:
             self._result.fault("file", format.records_name("specs"), "it holds no spec")
         for decision in self._rows("decisions"):
             self._decisions[str(decision.get("subject"))].append(decision)
-        self._result.derive(((each, self._spec) for each in self._documents()), mapper)
+        self._result.derive(((each, self._spec) for each in self._documents()), self._mapper)
         if record and record["case"] is None:
             with self._reading(format.REVISION_LIST):
                 self._revision()
@@ -212,8 +201,7 @@ class _Check:
             self._result.fault("file", SUMS, "it is not the list of files that the chain sealed")
         pairs = (line.split("  ", 1) for line in stored.decode().splitlines())
         listed = {name: hashed for hashed, name in pairs}
-        for check in checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)):
-            self._result.add(check)
+        self._result.add(*checks.of_files(listed, self._but(*format.OUTSIDE_SUMS)))
 
     def _open_manifest(self) -> Record | None:
         if (stored := self._whole(MANIFEST)) is None:
@@ -234,9 +222,8 @@ class _Check:
         self._result.add(*(check for check in compared if check.status == "broken"))
         if head != self._result.head:
             self._result.fault("chain", CHAIN, f"it does not give the head that {MANIFEST} states")
-        if record and self._whole(MANIFEST) != format.manifest(
-            record, head, files, signer, self._format
-        ):
+        sealed = record and format.manifest(record, head, files, signer, self._format)
+        if sealed and sealed != self._whole(MANIFEST):
             self._result.fault("file", MANIFEST, "it was changed")
 
     def _signature(self, manifest: Record | None) -> None:
@@ -269,12 +256,11 @@ class _Check:
         for name in prompts | {each for each in self._hashes if each.startswith("prompts/")}:
             if name not in prompts or self._hashes.get(name) != Path(name).stem:
                 self._result.fault("prompt", name, "it is not a system prompt that was sent")
-        for place, line in self._lines(REQUESTS, _folded):
+        for place, sent in self._lines(format.REQUESTS, _folded):
             with self._reading(place):
-                sent: RequestEvidence = line
                 envelope = envelopes.get(str(sent["request"]["envelope_id"]))
                 self._add(place, *checks.of_request(sent, envelope, self._entry))
-                self._add(place, *check_pictures(sent["message"], self._picture, place))
+                self._add(place, *checks.of_pictures(sent["message"], self._picture, place))
                 names = [each["attempt"]["custom_id"] for each in sent["attempts"]]
                 self._sent[sent["request"]["id"]] += names
         for place, row in self._lines(format.records_name("case_requests"), dict):
@@ -286,12 +272,11 @@ class _Check:
 
     def _documents(self) -> Iterator[DocumentEvidence]:
         """Each document whose records are well formed, once its files are checked against them."""
-        stated = self._lines(FINDINGS, lambda finding: (finding["document"], finding))
+        stated = self._lines(format.FINDINGS, lambda finding: (finding["document"], finding))
         by_document = groupby(stated, key=lambda line: line[1][0])
-        for place, line in self._lines(DOCUMENTS, _folded):
+        for place, gathered in self._lines(DOCUMENTS, _folded):
             own = [(where, finding) for where, (_, finding) in next(by_document, ("", []))[1]]
             with self._reading(place):
-                gathered: DocumentEvidence = line
                 self._document(place, gathered)
                 self._findings(gathered, own)
                 yield gathered
@@ -303,9 +288,7 @@ class _Check:
         self._members.append((document["id"], proof["id"] if proof else None))
         self._add(place, *checks.seals_of(gathered, self._entry))
         # A citation holds only if the attempt itself is in the bundle.
-        gathered["custom_ids"] = [
-            name for each in gathered["requests"] for name in self._sent[each]
-        ]
+        gathered["custom_ids"] = [n for each in gathered["requests"] for n in self._sent[each]]
         if reading:
             name = format.original_name(document)
             if reading["kept"] or name in self._hashes:
@@ -325,7 +308,7 @@ class _Check:
         ids = (finding["id"] for finding in proved)
         self._citable[document["case"]].update([document["source_id"]], ids)
         if len(proved) != len(stated):
-            place = f"{FINDINGS} ({document['path']})"
+            place = f"{format.FINDINGS} ({document['path']})"
             self._result.fault("findings", place, "a line was added or removed")
             return
         for finding, (place, line) in zip(proved, stated, strict=True):
@@ -337,9 +320,8 @@ class _Check:
         """The bundle must have each document that the run ended with, unless it was erased."""
         [revision] = self._rows("revisions")
         if revision["members_sha256"] != self._hashes[format.REVISION_LIST]:
-            self._result.fault(
-                "run", format.REVISION_LIST, "it is not the list that the revision sealed"
-            )
+            why = "it is not the list that the revision sealed"
+            self._result.fault("run", format.REVISION_LIST, why)
         erased_events: set[int] = set()
         for record in self._rows("erasures"):
             erased_events.update(orjson.loads(record["events"]))

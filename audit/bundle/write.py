@@ -55,9 +55,8 @@ def write_bundle(
             chosen = _run(db, run, case)
             places, whole = proofs.places_of(db, list(map(as_head, heads)))
             cases = _Writer(ledger, db, folder, chosen, case).write()
-            for name, content in BundleReport(ledger, db, chosen, draw).files(
-                cases, whole=case is None
-            ):
+            report = BundleReport(ledger, db, chosen, draw)
+            for name, content in report.files(cases, whole=case is None):
                 folder.write(name, [content])
         sums = format.sums(folder.hashes)
         folder.write(format.SUMS, [sums])
@@ -250,10 +249,8 @@ class _Writer:
             gone += [erased[number] for number in ids if number in erased]
         if gone:
             folder.write(format.ERASED, map(format.line, gone))
-            erasures = evidence.every(db, "erasures")
-            folder.records(
-                "erasures", (each for each in erasures if self._run.name in each["runs"])
-            )
+            own = (e for e in evidence.every(db, "erasures") if self._run.name in e["runs"])
+            folder.records("erasures", own)
 
 
 def _readme() -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from sourcemark.audit.checks import AuditCheck, broken, judged
+from sourcemark.audit.checks import AuditCheck, broken, judged, verified
 from sourcemark.audit.explain import explain
 from sourcemark.audit.verify import claims, copies
 from sourcemark.cases import review
@@ -37,7 +37,7 @@ _ID = re.compile(r"\b(?:sm-[0-9a-f]{20}|[0-9a-f]{20}(?:-[0-9a-f]{10}(?:-\d+)?)?)
 _QUOTED = re.compile(r'[“"«]\s*([^“”"«»]+?)\s*[”"»]')
 _PAGE = re.compile(r"\b(?:page|p\.)\s*(\d{1,5})\b", re.IGNORECASE)
 _ID_KEYS = ("id", "source_id", "source_ids", "finding_ids", "custom_id")
-_COPY = AuditCheck("copy", "verified", "", "it is as this case's report or export has it")
+_COPY = verified("copy", "", "it is as this case's report or export has it")
 _NOTHING = (
     "it is no line of this case's report or exports as they stand, and it cites nothing that can "
     "be checked; copy a whole line, or add the name or id of a source"
@@ -82,9 +82,7 @@ class AttributionChecker:
         try:
             entries = orjson.loads(pasted)
         except orjson.JSONDecodeError:
-            return AttributionResult(
-                [broken("attribution", "", "it starts as JSON, but is not one object")]
-            )
+            return _refused("it starts as JSON, but is not one object")
         if "sources" in entries or "call_id" in entries:
             return self._of_investigation(entries)
         own = [*copies.objects_in(self._report | {"rejected": []})]
@@ -129,9 +127,10 @@ class AttributionChecker:
 
     def _of_entries(self, entries: Mapping[str, Any]) -> AttributionResult:
         names = _names(entries)
-        if not names or len(set(names)) > _MOST_IDS:
-            why = f"it cites more than {_MOST_IDS} ids; check it in parts" if names else _NOTHING
-            return AttributionResult([broken("attribution", "", why)])
+        if not names:
+            return _refused(_NOTHING)
+        if len(set(names)) > _MOST_IDS:
+            return _refused(f"it cites more than {_MOST_IDS} ids; check it in parts")
         checked = AttributionResult()
         for name in dict.fromkeys(names):
             self._resolve(name, checked)
@@ -151,9 +150,8 @@ class AttributionChecker:
         said = f"{name} is one of this case's", f"{name} belongs to another case"
         checked.links.append(judged("id", name, self.case in cases, *said))
         if not story["current"]:
-            checked.links.append(
-                AuditCheck("id", "changed", name, "a rerun has replaced this finding")
-            )
+            replaced = "a rerun has replaced this finding"
+            checked.links.append(AuditCheck("id", "changed", name, replaced))
         checked.stories.append(story)
 
     def _of_content(
@@ -162,9 +160,7 @@ class AttributionChecker:
         sources = list({d["source_id"]: None for story in stories for d in story["documents"]})
         named = {story["finding"]["id"] for story in stories if story["finding"]}
         every = build.sources_of(self.db, self.run, self.case)
-        cited = [
-            each for source in every if source.source_id in sources for each in source.findings
-        ]
+        cited = [f for source in every if source.source_id in sources for f in source.findings]
         if entries.get("id") and (finding := stories[0]["finding"]):
             yield from _compared(entries, finding)
             if entries.get("value") is not None:  # a rerun may have replaced it
@@ -205,7 +201,7 @@ class AttributionChecker:
                     fault = "states a value that a person has rejected or corrected"
                 else:
                     where = f"page {place.page} of {opened.document.path}"
-                    return AuditCheck("quote", "verified", source, f"“{quote}” is on {where}")
+                    return verified("quote", source, f"“{quote}” is on {where}")
         return broken("quote", "", f"“{quote}” {fault}")
 
     def _borne_out(self, text: str, cited: list[CaseFinding], sources: list[str]) -> AuditCheck:
@@ -228,7 +224,7 @@ class AttributionChecker:
             why = f"no finding of the sources and pages that it cites has {', '.join(stray)}"
             return broken("figures", "", why)
         held = "each figure and date in it is that of a cited finding; its wording is not checked"
-        return AuditCheck("figures", "verified", "", held)
+        return verified("figures", "", held)
 
     def _of_investigation(self, entries: Mapping[str, Any]) -> AttributionResult:
         sources = entries.get("sources", [entries])
@@ -237,14 +233,10 @@ class AttributionChecker:
             isinstance(each, dict) and all(str(each.get(key, "\0")).isprintable() for key in keys)
             for each in sources
         ):
-            return AttributionResult(
-                [broken("attribution", "", f"each source needs {', '.join(keys)}")]
-            )
-        cited = [{key: str(each[key]) for key in keys} for each in sources[: _MOST_IDS + 1]]
-        if len(cited) > _MOST_IDS:
-            return AttributionResult(
-                [broken("attribution", "", f"it has more than {_MOST_IDS} sources")]
-            )
+            return _refused(f"each source needs {', '.join(keys)}")
+        if len(sources) > _MOST_IDS:
+            return _refused(f"it has more than {_MOST_IDS} sources")
+        cited = [{key: str(each[key]) for key in keys} for each in sources]
         claim = {"text": str(entries.get("text", "")), "sources": cited}
         tried = []
         for each in agent_log.newest_first(self.db, self.case):
@@ -253,8 +245,12 @@ class AttributionChecker:
                 tried.append(AttributionResult(chain["links"], [], each.name, chain))
                 if tried[-1].holds:
                     return tried[-1]
-        none = broken("attribution", "", "this case has no investigation that could have made it")
-        return tried[0] if tried else AttributionResult([none])
+        none = "this case has no investigation that could have made it"
+        return tried[0] if tried else _refused(none)
+
+
+def _refused(why: str) -> AttributionResult:
+    return AttributionResult([broken("attribution", "", why)])
 
 
 def _listed(given: Any) -> list[Any]:
@@ -329,9 +325,7 @@ def _compared(entries: Mapping[str, Any], finding: Record) -> Iterator[AuditChec
     differing = [key for key in shared if entries[key] != finding[key]]
     yield from (_differs(key, entries, finding, key in movable) for key in differing)
     if same := [key for key in shared if key not in differing]:
-        yield AuditCheck(
-            "finding", "verified", "", f"these are as the ledger has them: {', '.join(same)}"
-        )
+        yield verified("finding", "", f"these are as the ledger has them: {', '.join(same)}")
 
 
 def _differs(key: str, given: Mapping[str, Any], own: Record, harmless: bool) -> AuditCheck:

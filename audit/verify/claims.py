@@ -31,9 +31,7 @@ def of_claim(
     except citations.CitationRejected as fault:
         own = checks.broken("claim", "", str(fault))
     else:
-        own = AuditCheck(
-            "claim", "verified", "", "each of its figures is in a record that it cites"
-        )
+        own = checks.verified("claim", "", "each of its figures is in a record that it cites")
     steps = [_step(db, investigation, source, logged) for source in claim["sources"]]
     for step in steps:
         cited = step["record"].get("source_ids", []) if step["record"] else []
@@ -69,12 +67,10 @@ def _step(
     except citations.CitationRejected as fault:
         return step | {"links": [checks.broken("call", "", str(fault))]}
     call = step["call"] = investigations.call(db, investigation.name, source["call_id"])
-    rows = [agent_log.of_call(db, table, investigation, call["call_id"]) for table in _OF_A_CALL]
-    step["links"] = [
-        AuditCheck("call", "verified", "", "the record is in the call's logged result")
-    ]
-    for table, row in zip(_OF_A_CALL, rows, strict=True):
-        step["links"] += _seals(db, table, "id", [row["id"]] if row else [])
+    step["links"] = [checks.verified("call", "", "the record is in the call's logged result")]
+    for table in _OF_A_CALL:
+        if row := agent_log.of_call(db, table, investigation, call["call_id"]):
+            step["links"] += _seals(db, table, "id", [row["id"]])
     made = agent_log.rows(db, "model_calls", investigation, "id", "agent", "round", "purpose")
     wanted = (call["agent"], call["round"], "round")
     ids = [row["id"] for row in made if (row["agent"], row["round"], row["purpose"]) == wanted]

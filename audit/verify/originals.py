@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from sourcemark.audit.checks import AuditCheck, broken
+from sourcemark.audit.checks import AuditCheck, broken, unchecked, verified
+from sourcemark.domain.chunks import packed
 from sourcemark.domain.documents import Document, Page
 from sourcemark.domain.keys import digest
 from sourcemark.ledger.records import Record
@@ -133,13 +134,7 @@ class Rereading:
                     if stored := self._stored.pop(inner, None):
                         own.append(stored._replace(place=stored.place or name + within))
         self.unchecked.update("no document is of it" for _ in self._stored)
-        group, size = list[_File](), 0
-        for file in files.values():
-            group.append(file)
-            if (size := size + file.size) >= _GROUP_BYTES or len(group) >= _GROUP_FILES:
-                yield group
-                group, size = [], 0
-        yield from filter(None, [group])
+        yield from packed(files.values(), _GROUP_FILES, lambda file: file.size, _GROUP_BYTES)
 
     def checks(self) -> Iterator[AuditCheck]:
         compare, mapper = partial(_compare, self._reader.read), self._reader.mapper
@@ -171,7 +166,7 @@ def _compare(read: Read | None, group: list[_File]) -> list[AuditCheck]:
 def _check(stored: _Stored, same: list[Document], every: list[Document]) -> AuditCheck:
     texts = [_text(each.pages[stored.pages or slice(None)], each.format) for each in same]
     if any(text.whole == stored.text.whole for text in texts):
-        return AuditCheck("reread", "verified", stored.place, "its file gives this text again")
+        return verified("reread", stored.place, "its file gives this text again")
     if any(each.retryable for each in same or every):
         return _unchecked(stored, "this machine cannot read all of it")
     if not stored.settled and not any(each.format not in ("pdf", "tiff") for each in same):
@@ -189,4 +184,4 @@ def _check(stored: _Stored, same: list[Document], every: list[Document]) -> Audi
 
 
 def _unchecked(stored: _Stored, why: str) -> AuditCheck:
-    return AuditCheck("reread", "unchecked", stored.place, why)
+    return unchecked("reread", stored.place, why)

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
 from sourcemark.audit import checks
 from sourcemark.audit.checks import AuditCheck
-from sourcemark.audit.verify.originals import Rereading
+from sourcemark.audit.verify.originals import GuardedMapper, Rereading
+from sourcemark.domain.chunks import packed
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.chain.merkle import Frontier, Subtree, leaf
 from sourcemark.ledger.queries.evidence import DocumentEvidence
@@ -19,9 +20,7 @@ MOST_LISTED = 1000
 _GROUP_DOCUMENTS = 200
 _GROUP_CHARACTERS = 2_000_000
 
-# Like `map`, in any order. A caller with worker processes hands in one that uses them.
-UnorderedMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-DocumentGroup = list[tuple[DocumentEvidence, str | None]]  # each with its spec, as JSON
+SpecifiedDocument = tuple[DocumentEvidence, str | None]  # with its spec, as JSON
 
 
 def as_head(given: str) -> str:
@@ -72,11 +71,8 @@ class VerifyResult:
         self._seek(None)
 
     def _seek(self, hashed: str | None) -> None:
-        if (
-            self._expected
-            and not self._expected_at
-            and self._expected in (hashed, self.tree.root())
-        ):
+        sought = None if self._expected_at else self._expected
+        if sought and sought in (hashed, self.tree.root()):
             self._expected_at = self.tree.end
 
     @property
@@ -96,20 +92,18 @@ class VerifyResult:
             self.add(check)
         self._not_reread = rereading.unchecked
 
-    def derive(
-        self, documents: Iterable[tuple[DocumentEvidence, str | None]], mapper: UnorderedMap
-    ) -> None:
+    def derive(self, documents: Iterable[SpecifiedDocument], mapper: GuardedMapper) -> None:
         """Check each document's text, quotes, values and citations, wherever `mapper` runs them."""
-        groups = _groups(documents)
+        groups = packed(
+            documents, _GROUP_DOCUMENTS, lambda each: len(str(each[0]["pages"])), _GROUP_CHARACTERS
+        )
         first = list(islice(groups, 2))
         # A few are done before a worker could start. With more, only workers load the word lists.
-        spread: UnorderedMap = mapper if first[1:] else map
-        for derived in spread(_derived, chain(first, groups)):
-            self._merge(derived)
-
-    def _merge(self, derived: tuple[Counter[str], Sequence[AuditCheck]]) -> None:
-        self._checked += derived[0]
-        self.add(*derived[1])
+        done = mapper(_derived, chain(first, groups)) if first[1:] else [(g, None) for g in first]
+        for group, derived in done:
+            passed, others = derived or _derived(group)
+            self._checked += passed
+            self.add(*others)
 
     def to_json(self) -> dict[str, Any]:
         """The `verify` command's JSON."""
@@ -131,20 +125,7 @@ class VerifyResult:
         }
 
 
-def _groups(documents: Iterable[tuple[DocumentEvidence, str | None]]) -> Iterator[DocumentGroup]:
-    group: DocumentGroup = []
-    size = 0
-    for gathered, spec in documents:
-        group.append((gathered, spec))
-        size += len(str(gathered["pages"]))
-        if len(group) >= _GROUP_DOCUMENTS or size >= _GROUP_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
-def _derived(group: DocumentGroup) -> tuple[Counter[str], list[AuditCheck]]:
+def _derived(group: list[SpecifiedDocument]) -> tuple[Counter[str], list[AuditCheck]]:
     """How many checks of each name pass, and the rest."""
     found = [check for gathered, spec in group for check in checks.of_document(gathered, spec)]
     held = Counter(check.name for check in found if check.status == "verified")

@@ -9,11 +9,10 @@ from typing import Any
 import orjson
 
 from sourcemark.audit import checks, heads, orphans
-from sourcemark.audit.checks import MALFORMED, AuditCheck, broken
+from sourcemark.audit.checks import MALFORMED, AuditCheck, broken, unchecked
 from sourcemark.audit.heads import SignedHead
-from sourcemark.audit.pictures import check_pictures
 from sourcemark.audit.verify.originals import InstalledReader, Rereading
-from sourcemark.audit.verify.result import UnorderedMap, VerifyResult
+from sourcemark.audit.verify.result import SpecifiedDocument, VerifyResult
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import digest, sha256
@@ -23,7 +22,7 @@ from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.queries import evidence, integrity
-from sourcemark.ledger.queries.evidence import DocumentEvidence, MemberEvidence
+from sourcemark.ledger.queries.evidence import MemberEvidence
 from sourcemark.ledger.queries.findings import documents_of
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import revisions
@@ -39,9 +38,7 @@ _KEYED = (
 )
 
 
-def verify_workspace(
-    ledger: Ledger, result: VerifyResult, reader: InstalledReader, mapper: UnorderedMap
-) -> None:
+def verify_workspace(ledger: Ledger, result: VerifyResult, reader: InstalledReader) -> None:
     rereading = Rereading(reader)
     signed = _signed(ledger, result)  # first, or a night could sign events that are not seen here
     with ledger.delaying_erasure(), ledger.reading() as db:
@@ -53,7 +50,7 @@ def verify_workspace(
         _runs(db, result)
         _readings(ledger, db, result, rereading)
         _requests(db, result)
-        result.derive(_documents(db, result), mapper)
+        result.derive(_documents(db, result), reader.mapper)
         _decisions(db, result)
         ids_of = lru_cache(8)(partial(integrity.citable, db))
         for check in orphans.check(partial(evidence.every, db), ids_of):
@@ -70,8 +67,7 @@ def _signed(ledger: Ledger, result: VerifyResult) -> dict[int, list[SignedHead]]
         if head and result.signer in (None, head.signer):
             found[head.tree.end].append(head)
         elif head:  # the key may have been changed; the given one must still cover every run
-            why = "another key signed it"
-            result.add(AuditCheck("signature", "unchecked", f"the head of {head.at}", why))
+            result.add(unchecked("signature", head.place, "another key signed it"))
     if result.signer and not found:
         result.signed(False, heads.FILE, "that key has signed no head of this workspace")
     return found
@@ -80,20 +76,17 @@ def _signed(ledger: Ledger, result: VerifyResult) -> dict[int, list[SignedHead]]
 def _against_signed(db: Db, result: VerifyResult, signed: dict[int, list[SignedHead]]) -> None:
     """What the signed heads say of the chain's two ends."""
     for head in (each for end in signed if end > result.tree.end for each in signed[end]):
-        result.signed(
-            False, f"the head of {head.at}", "the chain was cut short since it was signed"
-        )
+        result.signed(False, head.place, "the chain was cut short since it was signed")
     ends = chain.numbers(db, "revisions") if result.signer and signed else []
     if later := [seq for seq in ends if seq > max(signed)]:
         why = f"{counted(len(later), 'run')} ended after the last head that was signed"
         result.signed(False, f"event {later[0]}", why)
     elif ends and (after := result.tree.end - max(signed)) > 0:
         why = f"no signature covers the last {counted(after, 'event')} yet"
-        result.add(AuditCheck("signature", "unchecked", "the chain", why))
+        result.add(unchecked("signature", "the chain", why))
     if earlier := [seq for seq in ends if seq <= min(signed)][:-1]:
         why = f"it is the first, so {counted(len(earlier), 'earlier run')} went unsigned until then"
-        place = f"the head of {signed[min(signed)][0].at}"
-        result.add(AuditCheck("signature", "unchecked", place, why))
+        result.add(unchecked("signature", signed[min(signed)][0].place, why))
 
 
 def _chain(db: Db, result: VerifyResult, signed: dict[int, list[SignedHead]]) -> None:
@@ -115,9 +108,7 @@ def _chain(db: Db, result: VerifyResult, signed: dict[int, list[SignedHead]]) ->
         result.event(entry, event.hash)
         for head in signed.get(result.tree.end, ()):
             same = head.tree.root() == result.head
-            result.signed(
-                same, f"the head of {head.at}", "the chain was rebuilt since it was signed"
-            )
+            result.signed(same, head.place, "the chain was rebuilt since it was signed")
         expected, previous = event.seq + 1, event.hash
     _against_signed(db, result, signed)
 
@@ -150,9 +141,8 @@ def _rows(db: Db, table: str, result: VerifyResult) -> None:
             check = broken("seal", record["path"], "its location was changed")
         result.add(check)
     for seq, number in integrity.removed(db, table):
-        result.fault(
-            "seal", f"event {seq}", f"row {number} of {table}, which it seals, was removed"
-        )
+        why = f"row {number} of {table}, which it seals, was removed"
+        result.fault("seal", f"event {seq}", why)
 
 
 def _has_its_key(document: Record) -> bool:
@@ -204,9 +194,7 @@ def _of_run(
         yield broken("run", place, f"it has ended {ended} revisions, but {len(sealed)} are sealed")
         return
     if not finished:
-        yield AuditCheck(
-            "run", "unchecked", place, "it has not ended, so its revision is not sealed"
-        )
+        yield unchecked("run", place, "it has not ended, so its revision is not sealed")
         return
     last = sealed[-1]
     summary = orjson.loads(last["summary"])
@@ -224,9 +212,7 @@ def _of_run(
             yield broken("run", where(document_id), "it was added, removed or given another proof")
         if not changed:
             yield broken("run", place, "its documents were reordered or repeated")
-    swapped = set(listed.verdicts) ^ set(
-        revisions.verdicts(db, run["id"])
-    )  # or erased, and so gone
+    swapped = set(listed.verdicts) ^ set(revisions.verdicts(db, run["id"]))  # or erased, so gone
     for case in sorted({each["case"] for each in evidence.having(db, "verdicts", "id", swapped)}):
         yield broken("run", f"{place}: case {case}", "its verdict is not the one that was sealed")
 
@@ -251,9 +237,7 @@ def _readings(ledger: Ledger, db: Db, result: VerifyResult, rereading: Rereading
             rereading.add(reading, reading["pages"], reading["path"], named.get(name))
         unkept += bool(name and reading["size"] and name not in named)
     if unkept:
-        result.add(
-            AuditCheck("original", "unchecked", "originals", f"{unkept:,} files were not kept")
-        )
+        result.add(unchecked("original", "originals", f"{unkept:,} files were not kept"))
     _strays(ledger, named, result)
 
 
@@ -273,7 +257,7 @@ def _strays(ledger: Ledger, named: Mapping[str, str | None], result: VerifyResul
             continue
         if path.parent == originals.incoming:
             why = "a run is reading this file, or stopped before it had"
-            result.add(AuditCheck("original", "unchecked", place, why))
+            result.add(unchecked("original", place, why))
         else:
             result.fault("original", place, "it was added: no reading is of this file")
 
@@ -294,16 +278,13 @@ def _requests(db: Db, result: VerifyResult) -> None:
     for request in integrity.requests(db):
         place = request["custom_id"] or f"request {request['id']}"
         result.add(checks.prompt(request, envelope(request["envelope_id"]), request["text"], place))
-        for check in check_pictures(request["text"], partial(pictures.found_hash, db), place):
-            result.add(check)
+        result.add(*checks.of_pictures(request["text"], partial(pictures.found_hash, db), place))
 
 
 def _decisions(db: Db, result: VerifyResult) -> None:
     for decision in evidence.every(db, "decisions"):
         if decision["kind"] == "finding":
-            about = [
-                MemberEvidence(each, 0, None) for each in documents_of(db, [decision["subject"]])
-            ]
+            about = [MemberEvidence(n, 0, None) for n in documents_of(db, [decision["subject"]])]
             place = f"case {decision['case']}: the decision on {decision['topic']}"
             said = "it is about a document of the case", "it is about no document"
             result.add(checks.judged("citation", place, about, *said))
@@ -311,7 +292,7 @@ def _decisions(db: Db, result: VerifyResult) -> None:
                 result.add(*checks.of_decisions(gathered, [decision]))
 
 
-def _documents(db: Db, result: VerifyResult) -> Iterator[tuple[DocumentEvidence, str | None]]:
+def _documents(db: Db, result: VerifyResult) -> Iterator[SpecifiedDocument]:
     specs = {each["id"]: each["body"] for each in evidence.every(db, "specs")}
     for chunk in chunks(integrity.proofs(db), evidence.AT_ONCE):
         waiting = dict(chunk)

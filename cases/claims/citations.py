@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sourcemark.cases.claims import figures
-from sourcemark.cases.claims.figures import SURE, Ceiling, KnownFigures, WrittenFigure, amount_of
+from sourcemark.cases.claims.figures import SURE, Ceiling, KnownFigures, WrittenFigure, value_of
 from sourcemark.domain.findings import Confidence, weaker
 from sourcemark.domain.keys import Json
-from sourcemark.domain.values import canonical
+from sourcemark.domain.values import Money, canonical
 
 
 class ToolCall(NamedTuple):
@@ -106,4 +106,4 @@ def _without_references(text: str, cited: Sequence[CitedRecord]) -> str:
         names += [each.call_id, each.record["id"], *each.documents, *files]
         if page := each.record.get("page"):
             names += [f"{word} {page}" for word in ("page", "Page", "p.")]
-    return figures.without(text, [name for name in names if not amount_of(name)])
+    return figures.without(text, [name for name in names if not isinstance(value_of(name), Money)])

@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
 from sourcemark.domain.findings import CONFIDENCES, Confidence
-from sourcemark.domain.values import Mention, Money, Value, canonical
-from sourcemark.normalize.compare import wider
+from sourcemark.domain.spec import Field
+from sourcemark.domain.values import Date, Mention, Money, Value, canonical
+from sourcemark.normalize.compare import compare
 from sourcemark.normalize.context.conventions import Convention, Conventions, survey
 from sourcemark.normalize.mentions import scan
 
@@ -18,6 +19,7 @@ _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: (.+))?")
 _SCALE = re.compile(r"\b(?:hundred|thousand|[mb]illion|trillion)s?\b", re.IGNORECASE)
 _UNSETTLED = "that currency"  # of a sign such as `$`, when it is none of the evidence's currencies
+_FIGURE = Field("figure", "number")
 
 Ceiling = tuple[Confidence, str]  # the most that a claim on some evidence may be, and why
 SURE: Ceiling = ("established", "")
@@ -31,16 +33,15 @@ class WrittenFigure(TypedDict):
     ceiling: NotRequired[Ceiling]
 
 
-def amount_of(value: str) -> tuple[Decimal, str | None] | None:
-    """A canonical value's number, and its currency or unit. None for a date with a month."""
-    found = _AMOUNT.fullmatch(value)
-    return (Decimal(found[1]), found[2]) if found else None
+def value_of(form: str) -> Date | Money:
+    """A canonical form as a value. Any number or year is an amount, with its unit for currency."""
+    found = _AMOUNT.fullmatch(form)
+    return Money(Decimal(found[1]), found[2]) if found else Date(form)
 
 
 def figure_of(text: str, mention: Mention) -> WrittenFigure:
-    values = [mention.value] if mention.value else mention.candidates
     written = text[mention.start : mention.end]
-    figure: WrittenFigure = {"written": written, "values": [canonical(v) for v in values]}
+    figure: WrittenFigure = {"written": written, "values": [*map(canonical, mention.readings)]}
     if mention.value is None:
         figure["ceiling"] = ("to_verify", f"{written} is ambiguous")
     elif mention.doubt:
@@ -156,8 +157,9 @@ class KnownFigures:
 
     def __init__(self, *, any_reading: bool = False) -> None:
         self._any_reading = any_reading
-        self._values: list[tuple[str, Ceiling, str]] = []  # each with its record's text
+        self._values: list[tuple[Date | Money, Ceiling, str]] = []  # each with its record's text
         self._written: set[str] = set()
+        self._currencies: set[str] = set()
 
     def add(
         self, figures: Sequence[WrittenFigure], text: str = "", labels: Iterable[str] = ()
@@ -166,7 +168,8 @@ class KnownFigures:
         labelled = " ".join([text, *map(str.upper, labels)])
         for figure in figures:
             ceiling = figure.get("ceiling", SURE)
-            self._values += [(value, ceiling, labelled) for value in figure["values"]]
+            self._values += [(value_of(form), ceiling, labelled) for form in figure["values"]]
+            self._currencies.update(f[-3:] for f in figure["values"] if re.search(" [A-Z]{3}$", f))
         written = [figure["written"] for figure in figures]
         # Wherever a value of several words stands, its last word is no figure by itself.
         for phrase in sorted((w for w in set(written) if len(w.split()) > 1), key=len)[::-1]:
@@ -174,10 +177,6 @@ class KnownFigures:
         for words in identifiers(without(text, written)):
             written += ["".join(words), *words]
         self._written.update(map(_squeezed, [*written, *_SCALE.findall(text)]))
-
-    @property
-    def _currencies(self) -> set[str]:
-        return {value[-3:] for value, _, _ in self._values if re.search(r" [A-Z]{3}$", value)}
 
     def check(self, text: str) -> Iterator[tuple[str, Ceiling | None]]:
         """Each figure of the text as written, and how surely it is held. None if it is not."""
@@ -203,10 +202,10 @@ class KnownFigures:
             ]
         matches = (
             max(ceiling, match, key=_weakness)
-            for reading in readings
+            for reading in map(value_of, readings)
             if self._any_reading or len(readings) == 1
             for value, ceiling, record in self._values
-            if (match := _compare(reading, value, record))
+            if (match := _held(reading, value, record))
         )
         return min(matches, key=_weakness, default=None)
 
@@ -230,22 +229,20 @@ def _squeezed(text: str) -> str:
     return "".join(text.split()).casefold()
 
 
-def _compare(claimed: str, held: str, record: str) -> Ceiling | None:
-    ours, theirs = amount_of(claimed), amount_of(held)
-    if not theirs:  # a date may be given less precisely than the record has it
-        same = claimed in (held, held.removeprefix("FY")[:4]) or (
-            not ours and claimed in wider(held)
-        )
-        return SURE if same or held.startswith((f"{claimed}-", f"{claimed}T")) else None
-    if not ours:
+def _held(claimed: Date | Money, held: Date | Money, record: str) -> Ceiling | None:
+    if isinstance(held, Date):  # a date may be given less precisely than the record has it
+        is_its_year = canonical(claimed) == held.iso.removeprefix("FY")[:4]
+        return SURE if is_its_year or compare(_FIGURE, held, claimed) != "different" else None
+    if isinstance(claimed, Date):
         return None
-    (amount, unit), (held_amount, held_unit) = ours, theirs
-    if amount.copy_abs() != held_amount.copy_abs() or (unit and held_unit and unit != held_unit):
+    sizes = (Money(each.amount.copy_abs(), each.currency) for each in (claimed, held))
+    if compare(_FIGURE, *sizes) == "different":
         return None
-    if amount != held_amount:
-        return "to_verify", f"the record has {held}, with the other sign"
-    if held_unit or not unit:
+    stated, unit = canonical(held), claimed.currency
+    if claimed.amount != held.amount:
+        return "to_verify", f"the record has {stated}, with the other sign"
+    if held.currency or not unit:
         return SURE
     if re.search(rf"(?<![A-Z]){re.escape(unit)}(?![A-Z])", record):
-        return "inferred", f"the record names {unit}, but not beside {held}"
-    return "to_verify", f"the record does not say that {held} is in {unit}"
+        return "inferred", f"the record names {unit}, but not beside {stated}"
+    return "to_verify", f"the record does not say that {stated} is in {unit}"

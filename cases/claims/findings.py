@@ -40,8 +40,7 @@ def _of_field(spec: Spec, field: Field, sources: Sequence[CaseDocument]) -> Iter
                 groups[same].append(finding)
     for cited in groups.values():
         if field.columns:
-            row = (finding.current for finding in cited)
-            cells = (f"{f.field.partition('.')[2]} {display(f.value)}" for f in row)
+            cells = (f"{each.current.column} {display(each.current.value)}" for each in cited)
             yield _claim(f"{title(field.name)}: {', '.join(cells)}", cited)
         else:
             yield _claim(f"{title(field.name)}: {display(cited[0].current.value)}", cited)
@@ -65,11 +64,8 @@ def _of_topics(topics: list[conflicts.Topic]) -> Iterator[Claim]:
             claim = _claim(f"{title(topic.field.name)}{period}: {value}", cited)
             claim["confidence"] = CONFIDENCES[surest]
             if winner and any(each is winner for each in statements):
-                claim["note"] = (
-                    f'sources disagree; prefer = "{rule}" takes this'
-                    if (rule := topic.field.prefer)
-                    else "it renews the other papers"
-                )
+                preferred = f'sources disagree; prefer = "{topic.field.prefer}" takes this'
+                claim["note"] = preferred if topic.field.prefer else "it renews the other papers"
             elif not topic.agreed:
                 note = "another source is preferred" if winner else "sources disagree"
                 claim |= {"confidence": "to_verify", "note": note}
@@ -98,9 +94,8 @@ def from_synthesis(
     """A model's claims: those that hold, and those that are rejected, each with its reason."""
     found: dict[str, list[CaseFinding]] = defaultdict(list)
     for source in sources:
-        for finding in source.findings:
-            if finding.current.status == "found":
-                found[source.source_id].append(finding)
+        if own := source.found:
+            found[source.source_id] += own
     disputed = conflicts.disputed(spec, sources)
     held, rejected = [], []
     for claim in written:
@@ -175,7 +170,7 @@ def _of_policy(policy: str) -> tuple[list[WrittenFigure], str]:
     return [
         figures.of_value(value, text[each.start : each.end])
         for each in figures.in_prose(text)
-        for value in ([each.value] if each.value else each.candidates)
+        for value in each.readings
     ], text
 
 

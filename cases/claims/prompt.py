@@ -4,7 +4,7 @@ Paths, the case's name, checks and `prefer` stay out, so that changing one chang
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,7 +31,7 @@ class PromptEntry:
 
 @dataclass
 class CasePrompt:
-    entries: dict[str, PromptEntry] = field(default_factory=dict)
+    entries: dict[str, PromptEntry]
 
     @cached_property
     def text(self) -> str:
@@ -77,17 +77,14 @@ def _numbered(letter: str, entries: list[PromptEntry]) -> dict[str, PromptEntry]
     for number, entry in enumerate(entries, 1):
         given = {key: value for key, value in entry.line.items() if value not in (None, [])}
         name = f"{letter}{number}"
-        numbered[name] = PromptEntry(
-            entry.kind, {"id": name, **given}, entry.findings, entry.source_ids
-        )
+        numbered[name] = replace(entry, line={"id": name, **given})
     return numbered
 
 
 def _findings(spec: Spec, source: CaseDocument, names: dict[str, str]) -> list[PromptEntry]:
-    found = [finding for finding in source.findings if finding.current.status == "found"]
-    by_field = {finding.current.field: finding for finding in found}
+    by_field = {finding.current.field: finding for finding in source.found}
     entries = []
-    for finding in found:
+    for finding in source.found:
         period = by_field.get(spec.leaves[finding.current.field].period or "")
         cited = finding.current.citation
         line = {

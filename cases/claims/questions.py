@@ -123,10 +123,7 @@ def _read_verdict(spec: Spec, asked: Verdict, case_prompt: CasePrompt, text: str
     if figures:
         complaints = [f"{each[:40]} is not in what its reason cites" for each in figures]
         raise BadReply("a reason has a figure or date that nothing it cites has", complaints)
-    return {
-        "verdict": reply["verdict"],
-        "reasons": [_traced(case_prompt, each) for each in reasons],
-    }
+    return {"verdict": reply["verdict"], "reasons": [_traced(case_prompt, r) for r in reasons]}
 
 
 def _stray_figures(spec: Spec, asked: Verdict, case_prompt: CasePrompt, reason: Any) -> list[str]:

@@ -9,9 +9,9 @@ from typing import Any
 from sourcemark.cases.matching.references import accounts, reference
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.decisions import subject_of
-from sourcemark.domain.findings import CONFIDENCES
+from sourcemark.domain.findings import CONFIDENCES, Citation
 from sourcemark.domain.spec import DocumentKind, Spec
-from sourcemark.domain.values import to_json
+from sourcemark.domain.values import Value, canonical, to_json
 from sourcemark.extract.content import Content
 from sourcemark.extract.kinds.titles import shown_kind
 from sourcemark.normalize import compare, names
@@ -31,7 +31,8 @@ def compared(spec: Spec, kind: str) -> dict[str, str]:
     numbers = [f"{word}_number" for word in (kind, *kind.split("_"))]
     numbers += ["number", "invoice_number"] * bool(seller and "total" in own)
     number = next((name for name in numbers if name in own and own[name].type == "text"), "")
-    parts = {"number": number, "seller": seller, "total": "total", "date": "issue_date"}
+    day = "issue_date" if "issue_date" in own else "date"
+    parts = {"number": number, "seller": seller, "total": "total", "date": day}
     return {part: name for part, name in parts.items() if name in own} if number else {}
 
 
@@ -72,6 +73,10 @@ class Copies:
 
     def value(self, part: str) -> Any:
         return finding.current.value if (finding := self.finding(part)) else None
+
+    def text(self, part: str) -> str:
+        """A name or a number, whatever type the spec gives it. Empty if there is none."""
+        return "" if (value := self.value(part)) is None else canonical(value)
 
     def accounts(self) -> set[str]:
         """Those that its copies name, but for one whose total a person has rejected."""
@@ -146,18 +151,18 @@ def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
 
 
 def _keys(own: Copies) -> list[Hashable]:
-    if not own.parts or not (number := own.value("number")):
+    if not own.parts or not (number := own.text("number")):
         return []
-    seller, total = own.value("seller"), own.value("total")
-    others = (seller and names.name_of(seller).base, getattr(total, "amount", None), None)
+    seller, total = own.text("seller"), own.value("total")
+    others = (names.name_of(seller).base if seller else None, getattr(total, "amount", None), None)
     return [(own.first.kind, key, each) for each in others for key in reference(number).keys]
 
 
 def _judge(spec: Spec, one: Copies, other: Copies) -> tuple[str, str | None] | None:
     """None for two documents. Else the part in dispute, empty for a copy, and any near match."""
-    if not reference(one.value("number")).same(reference(other.value("number"))):
+    if not reference(one.text("number")).same(reference(other.text("number"))):
         return None
-    sellers, near = [each.value("seller") for each in (one, other)], None
+    sellers, near = [each.text("seller") for each in (one, other)], None
     known = all(sellers) and bool(names.spellings(sellers[0]) & names.spellings(sellers[1]))
     if all(sellers) and not known:
         if not (how := names.nearly(*sellers)):
@@ -180,7 +185,7 @@ def _judge(spec: Spec, one: Copies, other: Copies) -> tuple[str, str | None] | N
 
 def _agree(spec: Spec, part: str, one: Copies, other: Copies) -> bool | None:
     stated = [each.value(part) for each in (one, other)]
-    if None in stated:
+    if None in stated or part not in one.parts:
         return None
     return len(set(compare.sides(spec.leaves[one.parts[part]], stated))) == 1
 
@@ -225,22 +230,30 @@ def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> dict[s
 def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
     """An account is no finding, so a decision on it falls on the total that would go to it."""
     account = (_other_account(own, other) or min(own.accounts())) if part == ACCOUNT else None
-    name = own.parts["total" if account else part]
+    name = "total" if account else own.parts[part]
     return [
-        {
-            "value": account or to_json(each.current.value),
-            "source_id": source.source_id,
-            "published": source.published,
-            "document": source.path,
-            "period": None,
-            "quote": cited and cited.quote,
-            "page": cited and cited.page,
-            "finding_ids": [each.id],
-            "decided": each.decision is not None,
-            "by_hand": each.by_hand,
-        }
+        side_json(account or each.current.value, [each], cited)
         for source in own.documents
         for each in source.about(name)
         for cited in [accounts(source.pages()).get(account) if account else each.current.citation]
         if (cited if account else each.current.value is not None)
     ]
+
+
+def side_json(
+    value: Any, findings: list[CaseFinding], cited: Citation | None, period: Value | None = None
+) -> dict[str, Any]:
+    """One of the `values` of any conflict: what one document's findings say."""
+    source = findings[0].document
+    return {
+        "value": to_json(value),
+        "source_id": source.source_id,
+        "published": source.published,
+        "document": source.path,
+        "period": to_json(period),
+        "quote": cited and cited.quote,
+        "page": cited and cited.page,
+        "finding_ids": [each.id for each in findings],
+        "decided": any(each.decision for each in findings),
+        "by_hand": any(each.by_hand for each in findings),
+    }

@@ -6,16 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from sourcemark.cases.matching import duplicates
+from sourcemark.cases.matching import duplicates, payments
 from sourcemark.cases.matching.duplicates import Copies
-from sourcemark.cases.matching.payments import (
-    SHORTEST_CUT,
-    Bill,
-    NumberIndex,
-    Payment,
-    allocate,
-    payments_in,
-)
+from sourcemark.cases.matching.payments import Bill, NumberIndex, Payment
 from sourcemark.cases.matching.references import DocumentNumber, reference, references_in
 from sourcemark.domain.cases import CaseFinding, unsorted
 from sourcemark.domain.spec import KIND, OTHER, Spec
@@ -28,10 +21,9 @@ _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[£€$] ?\d")
 
 def applies(spec: Spec) -> bool:
     kinds = {kind.name for kind in spec.kinds}
-    invoices = (
-        "invoice" in kinds and {"seller", "total"} <= duplicates.compared(spec, "invoice").keys()
-    )
-    return invoices and not kinds.isdisjoint(("credit_note", "purchase_order", "bank_statement"))
+    others = kinds & {"credit_note", "purchase_order", "bank_statement"}
+    parts = duplicates.compared(spec, "invoice") if "invoice" in kinds else {}
+    return bool(others) and {"seller", "total"} <= parts.keys()
 
 
 class _Suppliers:
@@ -49,7 +41,11 @@ class _Suppliers:
             base, form = names.name_of(name)
             for each in spelled:
                 bare = each.removesuffix(form)
-                for cut in (each, bare, *(bare[:n] for n in range(SHORTEST_CUT, len(bare)))):
+                for cut in (
+                    each,
+                    bare,
+                    *(bare[:n] for n in range(payments.SHORTEST_CUT, len(bare))),
+                ):
                     self.payees[cut].add(key)
             # Names that are a letter apart are the same once each has lost at most one.
             shorter = (base[:at] + base[at + 1 :] for at in range(min(len(base), 80) + 1))
@@ -60,14 +56,16 @@ class _Suppliers:
                     self.doubts[other].append(f'"{name}" {apart}')
 
     def of(self, copies: Copies) -> str:
-        return self._keys.get(names.name_of(copies.value("seller") or "").key, "")
+        return self._keys.get(names.name_of(copies.text("seller")).key, "")
 
 
 def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
     billed = (each for each in distinct if each.first.kind in _BILLS)
-    suppliers = _Suppliers(filter(None, (each.value("seller") for each in billed)))
+    suppliers = _Suppliers(filter(None, (each.text("seller") for each in billed)))
     kinds = defaultdict[str, list[Bill]](list)
-    for each in sorted(distinct, key=lambda each: display(each.value("issue_date"))):
+    for each in sorted(
+        distinct, key=lambda each: display(each.value("issue_date") or each.value("date"))
+    ):
         total = each.value("total")
         own = Bill(each, suppliers.of(each), total if isinstance(total, Money) else None)
         kinds[each.first.kind] += [own] * (not each.repeats)
@@ -78,16 +76,14 @@ def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
         if not any(kind.current.citation or kind.decision for kind in each.copies.about(KIND))
         and any(_AMOUNT.search(page.text) for page in each.copies.first.pages())
     )
-    by_number = NumberIndex((each.copies.value("number"), each) for each in invoices)
+    by_number = NumberIndex((each.copies.text("number"), each) for each in invoices)
     for credit in kinds["credit_note"]:
         cited = by_number.find(_mentioned(credit), credit.supplier)
-        for invoice in (
-            cited if len(cited) == 1 and _currency(cited[0]) == _currency(credit) else ()
-        ):
-            invoice.credits.append(credit)
-    payments = payments_in((each.copies for each in kinds["bank_statement"]), doubts)
+        if len(cited) == 1 and _currency(cited[0]) == _currency(credit):
+            cited[0].credits.append(credit)
+    banked = payments.payments_in((each.copies for each in kinds["bank_statement"]), doubts)
     loose = defaultdict[str, list[Payment]](list)
-    for supplier, payment in allocate(payments, invoices, suppliers.payees):
+    for supplier, payment in payments.allocate(banked, invoices, suppliers.payees):
         loose[supplier].append(payment)
     accounts = defaultdict[str, dict[str, list[Bill]]](dict)
     for bill in (*invoices, *kinds["credit_note"]):
@@ -121,14 +117,14 @@ class _Orders:
 
     def __init__(self, kinds: dict[str, list[Bill]]) -> None:
         orders, notes = kinds["purchase_order"], kinds["delivery_note"]
-        self._orders = NumberIndex((each.copies.value("order_number"), each) for each in orders)
+        self._orders = NumberIndex((each.copies.text("order_number"), each) for each in orders)
         self._notes = NumberIndex(
-            (each.copies.value(name), each) for each in notes for name in ("order_number", "number")
+            (each.copies.text(name), each) for each in notes for name in ("order_number", "number")
         )
-        self.unnumbered = [each for each in orders if not each.copies.value("order_number")]
+        self.unnumbered = [each for each in orders if not each.copies.text("order_number")]
 
     def of(self, bill: Bill) -> tuple[list[Bill], list[Bill]]:
-        stated = bill.copies.value("order_number")
+        stated = bill.copies.text("order_number")
         numbers = [reference(stated)] if stated else _mentioned(bill)
         orders, notes = (
             index.find(numbers, bill.supplier)

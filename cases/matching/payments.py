@@ -8,8 +8,8 @@ from decimal import Decimal
 
 from sourcemark.cases.matching.duplicates import Copies
 from sourcemark.cases.matching.references import DocumentNumber, reference, references_in
-from sourcemark.domain.cases import CaseFinding
-from sourcemark.domain.values import Money, canonical, display
+from sourcemark.domain.cases import CaseFinding, by_row
+from sourcemark.domain.values import Date, Money, canonical, display
 from sourcemark.normalize import names
 
 _LONGEST_NAME = 8  # in words
@@ -77,12 +77,12 @@ class Bill:
 class NumberIndex:
     """Documents by their numbers, however those are spelled."""
 
-    def __init__(self, numbered: Iterable[tuple[str | None, Bill]]) -> None:
+    def __init__(self, numbered: Iterable[tuple[str, Bill]]) -> None:
         self._by_key = defaultdict[Hashable, list[tuple[DocumentNumber, Bill]]](list)
         for number, bill in numbered:
             for key in reference(number).keys if number else ():
                 for supplier in (bill.supplier, None):
-                    self._by_key[supplier, key].append((reference(number or ""), bill))
+                    self._by_key[supplier, key].append((reference(number), bill))
 
     def find(self, numbers: Iterable[DocumentNumber], supplier: str | None) -> list[Bill]:
         """That supplier's, or anyone's if None."""
@@ -100,26 +100,21 @@ def payments_in(statements: Iterable[Copies], doubts: list[str]) -> list[Payment
     """In the order of their days. Statements that overlap give a transaction once."""
     found, seen = [], defaultdict[Hashable, Counter[str]](Counter)  # how often, by account
     for statement in statements:
-        rows = defaultdict[int | None, dict[str, CaseFinding]](dict)
-        for each in statement.about("transactions"):
-            rows[each.current.row][each.current.field.partition(".")[2]] = each
+        rows = by_row(statement.about("transactions"))
         own, path = Counter[Hashable](), statement.first.path
-        if (
-            closing := statement.finding("closing_balance")
-        ) and closing.current.confidence == "to_verify":
-            doubts.append(
-                f"the closing balance of {path} is still to verify, so rows may be missing"
-            )
-        account = reference(statement.value("account") or "").look[-8:]
+        closing = statement.finding("closing_balance")
+        if closing and closing.current.confidence == "to_verify":
+            unsure = f"the closing balance of {path} is still to verify"
+            doubts.append(f"{unsure}, so rows may be missing")
+        account = reference(statement.text("account")).look[-8:]
         amounts = [row["amount"].current.value for row in rows.values() if "amount" in row]
         signed = any(isinstance(each, Money) and each.amount < 0 for each in amounts)
         for number, row in rows.items():
             said = {n: canonical(f.current.value) for n, f in row.items() if f.current.value}
             cell = row["amount"].current if "amount" in row else None
             if not (cell and isinstance(money := cell.value, Money)):
-                doubts.append(
-                    f"{f'row {number}' if number else 'the rows'} of {path} gave no amount"
-                )
+                which = f"row {number}" if number else "the rows"
+                doubts.append(f"{which} of {path} gave no amount")
                 continue
             words = " ".join(said.get(name, "") for name in ("party", "reference")).strip()
             amount, day = -money.amount if signed else money.amount, said.get("date", "")
@@ -154,8 +149,8 @@ def allocate(
     payments: Sequence[Payment], invoices: Sequence[Bill], suppliers: dict[str, set[str]]
 ) -> Iterator[tuple[str, Payment]]:
     """Set each payment against its invoices. Gives those of a supplier that fit no invoice."""
-    index = NumberIndex((each.copies.value("number"), each) for each in invoices)
-    shapes = {(e.supplier, _shape(reference(e.copies.value("number") or ""))) for e in invoices}
+    index = NumberIndex((each.copies.text("number"), each) for each in invoices)
+    shapes = {(e.supplier, _shape(reference(e.copies.text("number")))) for e in invoices}
     by_amount = defaultdict[tuple[str | None, Decimal], list[Bill]](list)
     for each in reversed(invoices):
         for amount in {each.amount, each.due}:
@@ -166,19 +161,11 @@ def allocate(
         # A bare figure, such as a day or a till's number, is an invoice's only if it is long.
         numbers = [each for each in numbers if each.series or len(each.figures) > 2]
         bills = [e for e in index.find(numbers, supplier) if _in_currency(payment, e)]
-        sums = (
-            sum(e.amount for e in bills),
-            sum(e.due for e in bills),
-            *(p for e in bills for _, p in e.paid),
-        )
-        if bills and (
-            supplier or (len({e.supplier for e in bills}) == 1 and abs(payment.amount) in sums)
-        ):
+        if bills and (supplier or _fits(payment, bills)):
             left = payment.amount
             for bill in bills[:-1]:
-                part = min(
-                    left, bill.due if bill.due > 0 else sum(p for _, p in bill.paid) or bill.amount
-                )
+                most = bill.due if bill.due > 0 else sum(p for _, p in bill.paid) or bill.amount
+                part = min(left, most)
                 bill.pay(payment, part)
                 left -= part
             bills[-1].pay(payment, left)
@@ -204,6 +191,13 @@ def allocate(
         stray = strays.get(bill.due)
         if stray and _in_currency(stray, bill) and _is_after(stray, bill):
             bill.doubts.append(f"{stray} names no supplier, but is what is due on an invoice")
+
+
+def _fits(payment: Payment, bills: list[Bill]) -> bool:
+    """Whether they are one supplier's, and it is their sum, what is due, or an earlier payment."""
+    earlier = (part for bill in bills for _, part in bill.paid)
+    sums = sum(each.amount for each in bills), sum(each.due for each in bills), *earlier
+    return len({each.supplier for each in bills}) == 1 and abs(payment.amount) in sums
 
 
 def _prepay(bill: Bill) -> None:
@@ -234,4 +228,4 @@ def _in_currency(payment: Payment, bill: Bill) -> bool:
 
 def _is_after(payment: Payment, bill: Bill) -> bool:
     issued = bill.copies.value("date")
-    return not (issued and payment.day) or issued.iso <= payment.day
+    return not (isinstance(issued, Date) and payment.day) or issued.iso <= payment.day

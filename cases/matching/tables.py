@@ -56,15 +56,14 @@ class CaseTables:
         for name in [table.listed.name] if table.listed else leaves:
             for each in copies.about(name):
                 rows[each.current.row][each.current.field] = each
+        named: dict[str, Any] = dict(document=source.path, source_id=source.source_id)
         for number, found in rows.items() if table.listed else [(None, rows[None])]:
             if table.listed and number is None:  # the list as a whole is empty, or in doubt
                 for each in found.values():
                     self._cell(table.listed.name, each)
                     self.keys_in_doubt |= each.current.status != "not_stated"
                 continue
-            own = dict(
-                document=source.path, source_id=source.source_id, kind=source.kind, row=number
-            )
+            own = named | {"kind": source.kind, "row": number}
             cited = {c: found.get(leaf.name) for c in used if (leaf := table.columns[c])}
             cells = [self._cell(c, cited[c]) if c in cited else own[c] for c in used]
             for column, finding in cited.items():
@@ -108,11 +107,8 @@ class CaseTables:
         if any(column.endswith(CURRENCY) for own in query.used.values() for column in own):
             self.measures.pop(Money, None)
         if mixed := next((own for own in self.measures.values() if len(own) > 1), None):
-            return (
-                "unknown",
-                f"amounts in {' and '.join(sorted(mixed))} are not comparable",
-                _cited(every),
-            )
+            units = " and ".join(sorted(mixed))
+            return "unknown", f"amounts in {units} are not comparable", _cited(every)
         cells = {name: [row.cells for row in own] for name, own in self.rows.items()}
         steps, most = count(0, _STEP), _STEPS + _STEPS_PER_ROW * len(every)
         with closing(connect(query.used, cells, {})) as db:
@@ -120,33 +116,25 @@ class CaseTables:
             try:
                 found = db.execute(query.sql, {TODAY: today.isoformat()}).fetchall()
             except sqlite3.Error:
-                why = "it divides by zero, or reckons with text"
-                return (
-                    "unknown",
-                    "it sets too many rows together; join by a key" if next(steps) > most else why,
-                    [],
-                )
+                if next(steps) > most:
+                    return "unknown", "it sets too many rows together; join by a key", []
+                return "unknown", "it divides by zero, or reckons with text", []
         failed = [row for row in found if not query.conditional or row[0] == 0]
         lacking = [*dict.fromkeys(self.doubts + self.absent)]
-        if (
-            query.conditional
-            and not lacking
-            and (not found or any(row[0] is None for row in found))
-        ):
+        unanswered = not found or any(row[0] is None for row in found)
+        if query.conditional and unanswered and not lacking:
             lacking.append("a table that it needs has no rows")
         if not failed:
-            return "unknown" if lacking else "pass", few(lacking, "; ") or None, _cited(every)
+            return "unknown" if lacking else "pass", few(lacking) or None, _cited(every)
         behind = self._behind(failed)
         shaky = any(each.document in self.shaky for row in behind for each in row.findings)
         sure = not shaky and (query.monotonic or not self.keys_in_doubt)
         shown = [row[: len(row) - len(query.traced)] for row in failed]
-        listed = few([", ".join(map(_shown, row)) for row in shown], "; ")
+        listed = few([", ".join(map(_shown, row)) for row in shown])
         said = [] if query.conditional else [f"it finds {counted(len(failed), 'row')}: {listed}"]
-        return (
-            "fail" if sure else "unknown",
-            few(said + ([] if sure else lacking), "; ") or None,
-            _cited(behind),
-        )
+        if sure:
+            return "fail", few(said) or None, _cited(behind)
+        return "unknown", few(said + lacking) or None, _cited(behind)
 
     def _behind(self, failed: list[Any]) -> list[_Row]:
         """The rows that failed, and those of other tables that share a text with them."""

@@ -1,7 +1,6 @@
 """A case's report: its claims, conflicts, gaps, checks and verdict. Nothing here is sent."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from sourcemark.cases import conflicts, gaps
@@ -69,9 +68,8 @@ def missing_documents(db: Db, run: Run) -> list[dict[str, Any]]:
     """Every case's gaps in what the spec requires. They are not stored, so this reads the run."""
     spec = runs.spec_of(db, run)
     return [
-        {"case": own[0].case, **gap}
-        for _, group in groupby(cases.sources(db, run) if spec.requires else (), lambda e: e.case)
-        for own in [list(group)]
+        {"case": case, **gap}
+        for case, own in (cases.by_case(cases.sources(db, run)) if spec.requires else ())
         for gap in gaps.of_requirements(spec, own, run_date(run))
     ]
 

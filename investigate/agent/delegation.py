@@ -1,6 +1,7 @@
 """Handing a task to a reader with a window of its own, and what comes back up."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -21,25 +22,22 @@ _ALTERNATIVES = (
 )
 
 
+@dataclass(frozen=True)
 class Delegator:
-    def __init__(
-        self,
-        folder: InvestigationFolder,
-        log: citations.ToolCallLog,
-        run: Callable[[AgentState], None],
-    ) -> None:
-        self._folder, self._log, self._run = folder, log, run
+    folder: InvestigationFolder
+    log: citations.ToolCallLog
+    run: Callable[[AgentState], None]
 
     def delegate(self, task: Annotated[str, Field(min_length=1, max_length=600)]) -> ToolResult:
         """Have a reader go through long documents in its own window. It knows only `task`, so name
         the documents and what to find. You get checked findings, its coverage and its gaps."""
         task = one_line(task)
-        readers = [each for each in self._folder.states.values() if each.name != COORDINATOR]
+        readers = [each for each in self.folder.states.values() if each.name != COORDINATOR]
         # The same task finds the same reader, which is how a resumed call does nothing twice.
         name = next((each.name for each in readers if each.task == task), None)
-        state = self._folder.state(name or f"reader-{len(readers) + 1}", task)
-        self._run(state)
-        found = report.standing(state, self._log)
+        state = self.folder.state(name or f"reader-{len(readers) + 1}", task)
+        self.run(state)
+        found = report.standing(state, self.log)
         covered = [f"{path} pages {_page_ranges(pages)}" for path, pages in state.touched.items()]
         notes = [
             f"{state.name} is {state.status}, after {state.rounds} rounds.",
@@ -53,7 +51,7 @@ class Delegator:
 
 
 def _finding(number: int, claim: Json) -> Json:
-    sources = claim["sources"]
+    sources, confidence = claim["sources"], claim["confidence"]
     return {
         "id": f"finding-{number}",
         "fields": {"text": claim["text"]},
@@ -62,11 +60,8 @@ def _finding(number: int, claim: Json) -> Json:
         "page": sources[0]["page"],
         "documents": [each["document"] for each in sources],
         "source_ids": list(dict.fromkeys(name for each in sources for name in each["source_ids"])),
-        "ceiling": (
-            claim["confidence"],
-            claim["note"] or f"the reader has it as {claim['confidence']}",
-        ),
-        "about": {"confidence": claim["confidence"], "from": "; ".join(map(cite, sources))},
+        "ceiling": (confidence, claim["note"] or f"the reader has it as {confidence}"),
+        "about": {"confidence": confidence, "from": "; ".join(map(cite, sources))},
     }
 
 

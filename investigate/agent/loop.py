@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from sourcemark.domain.keys import Json, digest, dumps
 from sourcemark.investigate.agent.report import MAX_SUBMISSIONS
+from sourcemark.investigate.agent.setup import INSTRUCTION
 from sourcemark.investigate.budget import MOST_RESULT, ContextBudget, bytes_of, reply_tokens
 from sourcemark.investigate.context import conversation
-from sourcemark.investigate.context.compaction import compact
 from sourcemark.investigate.context.summary import Summariser
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.limits import InvestigationLimits
@@ -27,10 +27,7 @@ from sourcemark.investigate.model_client import (
 from sourcemark.investigate.state import AgentState, AnsweredCall, PendingRound, Turn
 from sourcemark.investigate.tools import scratchpad
 from sourcemark.investigate.tools.hook import ToolHook
-from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
-from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.store import agent_log
-from sourcemark.ledger.store.agent_log import Investigation
+from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult, invalid
 
 # Rounds in a row with no call that could be made, before the agent is taken to be stuck.
 MAX_IDLE = 3
@@ -48,8 +45,6 @@ _CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_f
 class AgentServices:
     """What all of an investigation's agents share."""
 
-    ledger: Ledger
-    investigation: Investigation
     limits: InvestigationLimits
     client: ModelClient
     hook: ToolHook
@@ -65,7 +60,6 @@ class AgentRole:
     params: Json  # every parameter but the messages
     tools: dict[str, Tool]
     budget: ContextBudget
-    instruction: str
     max_rounds: int  # its own
     spare_rounds: int = 0  # of the investigation's, which it must leave to others
     deadline: float | None = None  # on the monotonic clock
@@ -100,24 +94,18 @@ class Agent:
 
     @property
     def _rounds_left(self) -> int:
-        overall = (
-            self._services.limits.max_rounds
-            - self._role.spare_rounds
-            - self._services.client.rounds
-        )
+        services = self._services
+        overall = services.limits.max_rounds - self._role.spare_rounds - services.client.rounds
         return min(overall, self._role.max_rounds - self._state.rounds)
 
     def _check_limits(self) -> None:
         state, deadline = self._state, self._role.deadline
         if state.submissions >= MAX_SUBMISSIONS:
-            raise AgentStopped(
-                f"its report failed the check {state.submissions} times", "validation"
-            )
+            why = f"its report failed the check {state.submissions} times"
+            raise AgentStopped(why, "validation")
         if state.idle >= MAX_IDLE:
-            raise AgentStopped(
-                f"the model gave no report, and made no usable call in {state.idle} rounds",
-                "validation",
-            )
+            why = f"the model gave no report, and made no usable call in {state.idle} rounds"
+            raise AgentStopped(why, "validation")
         if self._rounds_left <= 0:
             raise AgentStopped(f"the rounds ran out after {self._services.client.rounds}")
         if deadline is not None and time.monotonic() >= deadline:
@@ -130,20 +118,18 @@ class Agent:
         if state.compact or not state.messages or state.tokens > self._budget.limit:
             self._open(round)
         request = ModelRequest(
-            state.name,
-            round,
-            "round",
-            state.conversation,
-            self._role.params,
-            state.messages,
-            state.logged,
-            state.tokens,
-            self._budget,
+            agent=state.name,
+            round=round,
+            purpose="round",
+            conversation=state.conversation,
+            params=self._role.params,
+            messages=state.messages,
+            logged=state.logged,
+            tokens=state.tokens,
+            budget=self._budget,
         )
         try:
-            answer = client.ask(
-                request, attempts=self._services.limits.max_attempts, deadline=self._role.deadline
-            )
+            answer = client.ask(request, self._services.limits.max_attempts, self._role.deadline)
         except PromptTooLong:
             if len(state.messages) == 1:
                 raise
@@ -171,10 +157,11 @@ class Agent:
     def _answer(self, pending: PendingRound) -> None:
         """Make the reply's calls in order, then add the reply and its results to the history."""
         state, uses = self._state, conversation.calls_in(pending.content)
-        allowed = min(MAX_CALLS, self._budget.results // LEAST_RESULT, len(uses))
+        room = self._budget.share("results")
+        allowed = min(MAX_CALLS, room // LEAST_RESULT, len(uses))
         allowed = 0 if pending.cut_off else allowed
         while len(pending.answered) < allowed and state.status == "running":
-            left = self._budget.results - sum(size(each.text) for each in pending.answered)
+            left = room - sum(size(each.text) for each in pending.answered)
             most = min(MOST_RESULT, left // (allowed - len(pending.answered)))
             pending.answered.append(self._call(uses[len(pending.answered)], pending.round, most))
             if len(pending.answered) < allowed:
@@ -182,7 +169,7 @@ class Agent:
         usable = any(use["name"] in self._role.tools for use in uses[:allowed])
         state.idle = 0 if usable else state.idle + 1
         state.notice = _notice(pending, len(uses), allowed)
-        state.turns.append(conversation.as_turn(pending, self._budget.recent))
+        state.turns.append(conversation.as_turn(pending, self._budget.share("recent")))
         blocks = _results(uses, pending.answered)
         if reminders := self._reminders(sum(map(bytes_of, blocks))):
             blocks.append({"type": "text", "text": tag("task", *reminders)})
@@ -198,9 +185,7 @@ class Agent:
         if tool := tools.get(use["name"]):
             result = hook.run(tool, use["input"])
         else:
-            error = ToolError(
-                f"there is no such tool; use {', '.join(tools)}", category="validation"
-            )
+            error = invalid(f"there is no such tool; use {', '.join(tools)}")
             result = ToolResult(error=error.to_json())
         seen = hook.after(use, result, agent=state.name, round=round, most=most)
         failed = result.error is not None
@@ -239,43 +224,41 @@ class Agent:
         """Start a conversation, from what the last one leaves if there was one."""
         state, services = self._state, self._services
         cause, before, first = state.compact or "budget", state.tokens, not state.rounds
-        summariser = Summariser(
-            state,
-            self._budget,
-            services.client,
-            services.limits.summary_model,
-            services.hook.logged,
-        )
-        compacted = compact(
-            state,
-            self._budget,
-            services.limits.strategy,
-            summariser,
-            round=round,
-            deadline=self._role.deadline,
-        )
-        self._begin_with(compacted.recent)
+        recent, stages = self._compact(round)
+        self._begin_with(recent)
         if not first:
-            with services.ledger.writing() as db:
-                agent_log.append(
-                    db,
-                    "compactions",
-                    services.investigation,
-                    agent=state.name,
-                    round=round,
-                    cause=cause,
-                    stages=dumps(compacted.stages),
-                    before=before,
-                    after=state.tokens,
-                    summary=dumps(state.summary and state.summary.model_dump()),
-                )
+            summary = dumps(state.summary and state.summary.model_dump())
+            made = dict(agent=state.name, round=round, cause=cause, stages=dumps(stages))
+            services.folder.log(
+                "compactions", **made, before=before, after=state.tokens, summary=summary
+            )
             self._save()
+
+    def _compact(self, round: int) -> tuple[list[Turn], list[str]]:
+        """The rounds that the strategy carries into a new conversation, and the stages it took.
+
+        Every strategy keeps the last round, whose results the agent has not read yet.
+        """
+        state, services, budget = self._state, self._services, self._budget
+        strategy, stages = services.limits.strategy, list[str]()
+        if strategy != "window":
+            model, log = services.limits.summary_model, services.hook.logged
+            summariser = Summariser(state, budget, services.client, model, log)
+            stages += summariser.fold_in(round, self._role.deadline)
+        if strategy == "summary" and all(turn.summarised for turn in state.turns):
+            recent = state.turns[-1:]
+        else:
+            # A window has the summary's room too. So does a failed summary's stand-in, if free.
+            room = budget.share("recent") + (0 if state.summary else budget.share("summary"))
+            count = len(last_that_fit((turn.text for turn in state.turns), room))
+            recent = state.turns[len(state.turns) - count :]
+        return recent, [*stages, f"kept {len(recent)} of {len(state.turns)} rounds word for word"]
 
     def _begin_with(self, recent: Sequence[Turn]) -> None:
         state, role = self._state, self._role
-        listed = len(last_that_fit(state.index.values(), self._budget.index))
+        listed = len(last_that_fit(state.index.values(), self._budget.share("index")))
         state.index = dict(list(state.index.items())[len(state.index) - listed :])
-        task = [role.instruction, f"You have {self._rounds_left} rounds.", *self._reminders()]
+        task = [INSTRUCTION, f"You have {self._rounds_left} rounds.", *self._reminders()]
         for start in range(len(recent) + 1):
             text = conversation.opening(
                 state, self._budget, self._services.about, recent[start:], task

@@ -9,7 +9,7 @@ from sourcemark.cases.claims import citations, figures
 from sourcemark.domain.keys import Json
 from sourcemark.investigate.markup import one_line, printable
 from sourcemark.investigate.state import AgentState, RecordedClaim
-from sourcemark.investigate.tools.tool import ToolError, ToolResult
+from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid
 
 # A report with a rejected claim goes back to be mended, until it has been submitted this often.
 MAX_SUBMISSIONS = 3
@@ -53,9 +53,7 @@ class Reporter:
             state.status = "partial" if short else "complete"
             state.fault = ToolError(short).to_json() if short else None
             return ToolResult(notes=["Accepted."])
-        raise ToolError(
-            " ".join(["Mend the report and submit it whole again.", *faults]), category="validation"
-        )
+        raise invalid(" ".join(["Mend the report and submit it whole again.", *faults]))
 
     def _checked(
         self, fact_ids: list[str], claims: list[RecordedClaim]
@@ -91,13 +89,10 @@ def _check_all(claims: Iterable[Json], log: citations.ToolCallLog) -> tuple[list
     for claim in claims:
         try:
             checked = citations.check(claim, log)
-            accepted.setdefault(
-                claim["text"], checked | {"note": checked["note"] or claim.get("note")}
-            )
-        except citations.CitationRejected as error:
-            rejected.append(
-                {"text": claim["text"], "sources": claim["sources"], "reason": str(error)}
-            )
+            checked["note"] = checked["note"] or claim.get("note")
+            accepted.setdefault(claim["text"], checked)
+        except citations.CitationRejected as why:
+            rejected.append({key: claim[key] for key in ("text", "sources")} | {"reason": str(why)})
     return list(accepted.values()), rejected
 
 

@@ -11,33 +11,29 @@ from sourcemark.investigate.agent import report
 from sourcemark.investigate.agent.delegation import Delegator
 from sourcemark.investigate.agent.loop import Agent, AgentRole, AgentServices
 from sourcemark.investigate.agent.report import Reporter
-from sourcemark.investigate.agent.setup import INSTRUCTION, AgentSetup
+from sourcemark.investigate.agent.setup import AgentSetup
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.model_client import ModelClient
 from sourcemark.investigate.state import COORDINATOR, AgentState, Notes
 from sourcemark.investigate.tools.hook import ToolHook
 from sourcemark.investigate.tools.memory import Memory, remember
 from sourcemark.investigate.tools.scratchpad import Scratchpad, as_markdown
-from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import agent_log
-from sourcemark.ledger.store.agent_log import Investigation
 
 
 class InvestigationRun:
     def __init__(
         self,
-        ledger: Ledger,
-        investigation: Investigation,
+        folder: InvestigationFolder,
         setup: AgentSetup,
         client: Client,
         prices: Prices,
         progress: Callable[[int], None],
     ) -> None:
-        self._ledger, self._investigation = ledger, investigation
-        self._setup, self._progress = setup, progress
-        self._folder = InvestigationFolder(ledger, investigation)
-        self._hook = ToolHook(ledger, investigation, setup.limits.retry_wait)
-        self._client = ModelClient(ledger, investigation, client, setup.limits, prices)
+        self._folder, self._setup, self._progress = folder, setup, progress
+        self._investigation = investigation = folder.investigation
+        self._hook = ToolHook(folder, setup.limits.retry_wait)
+        self._client = ModelClient(folder, client, setup.limits, prices)
         if self._client.rounds and COORDINATOR not in self._folder.states:
             raise ConfigError(
                 f"the state of {investigation.name} is missing from {self._folder.path}; "
@@ -46,21 +42,14 @@ class InvestigationRun:
         self._state = self._folder.state(COORDINATOR, investigation.question)
         self._written: Notes | None = None  # as the scratchpad's file has them
         self._services = AgentServices(
-            ledger,
-            investigation,
-            setup.limits,
-            self._client,
-            self._hook,
-            self._folder,
-            setup.about,
-            self._after_round,
+            setup.limits, self._client, self._hook, folder, setup.about, self._after_round
         )
 
     def run(self) -> None:
         """Work until the coordinator stops, and store the report that stands then."""
         setup, case = self._setup, self._setup.case
         tables = (each.source_id for each in setup.references.tables.values())
-        memory = Memory(self._ledger, case.name, {case.source_id, *case.by_source, *tables})
+        memory = Memory(self._folder.ledger, case.name, {case.source_id, *case.by_source, *tables})
         delegator = Delegator(self._folder, self._hook.logged, self._run_reader)
         Agent(self._services, self._state, self._role(self._state, memory, delegator)).run()
         self._write_scratchpad()
@@ -72,16 +61,10 @@ class InvestigationRun:
         own = (self._hook, Scratchpad(state, budget, logged), Reporter(state, logged, state.task))
         tools, limits = self._setup.tools([*own, *owners], reader=reader), self._setup.limits
         if not reader:
-            return AgentRole(params, tools, budget, INSTRUCTION, limits.max_rounds)
-        return AgentRole(
-            params,
-            tools,
-            budget,
-            INSTRUCTION,
-            state.rounds + limits.delegate_rounds,
-            spare_rounds=1,
-            deadline=time.monotonic() + limits.delegate_timeout,
-        )
+            return AgentRole(params, tools, budget, limits.max_rounds)
+        rounds = state.rounds + limits.delegate_rounds
+        deadline = time.monotonic() + limits.delegate_timeout
+        return AgentRole(params, tools, budget, rounds, spare_rounds=1, deadline=deadline)
 
     def _run_reader(self, state: AgentState) -> None:
         Agent(self._services, state, self._role(state)).run()
@@ -103,7 +86,7 @@ class InvestigationRun:
             "reason": state.fault["message"] if state.fault else None,
             "body": dumps(body),
         }
-        with self._ledger.writing() as db:
+        with self._folder.ledger.writing() as db:
             last = agent_log.standing_report(db, self._investigation)
             if last is None or any(last[key] != value for key, value in row.items()):
                 calls = agent_log.count(db, "model_calls", self._investigation)

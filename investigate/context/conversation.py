@@ -22,7 +22,7 @@ def opening(
     task: Sequence[str],
 ) -> str:
     """The key findings first, the bulk in the middle, and the instruction last."""
-    bulk = [tag("scratchpad", *scratchpad.for_prompt(state.notes, budget.scratchpad))]
+    bulk = [tag("scratchpad", *scratchpad.for_prompt(state.notes, budget.share("scratchpad")))]
     if state.summary:
         bulk.append(tag("summary", *summary.lines(state.summary)))
     if state.index:

@@ -73,12 +73,12 @@ class Summariser:
             "output_config": {"format": {"type": "json_schema", "schema": schema}},
         }
 
-    def fold_in(self, turns: Sequence[Turn], round: int, deadline: float | None) -> Iterator[str]:
-        """Add the turns to the state's summary, in as many steps as keep each within the budget.
+    def fold_in(self, round: int, deadline: float | None) -> Iterator[str]:
+        """Add the state's new turns to its summary, in steps that each keep within the budget.
 
         Yields what each step did. After one that fails, the rest of the turns stay unsummarised.
         """
-        waiting = list(turns)
+        waiting = [turn for turn in self._state.turns if not turn.summarised]
         while waiting:
             room = self._budget.limit - self._tokens(self._message([]))
             step = [waiting.pop(0)]
@@ -98,12 +98,8 @@ class Summariser:
     def _message(self, turns: Sequence[Turn]) -> str:
         state = self._state
         earlier = tag("summary", *lines(state.summary)) if state.summary else ""
-        return "\n".join(
-            [
-                tag("data", tag("question", data(state.task)), earlier, *(t.text for t in turns)),
-                tag("task", _INSTRUCTION),
-            ]
-        )
+        rounds = tag("data", tag("question", data(state.task)), earlier, *(t.text for t in turns))
+        return "\n".join([rounds, tag("task", _INSTRUCTION)])
 
     def _tokens(self, message: str) -> int:
         return bytes_of(self._params) + size(message) + OVERHEAD + self._state.excess
@@ -113,19 +109,18 @@ class Summariser:
         if (tokens := self._tokens(text)) > self._budget.limit:
             raise AgentStopped("a round is too long for the budget")
         state.summaries += 1
-        messages = [{"role": "user", "content": text}]
         request = ModelRequest(
-            state.name,
-            round,
-            "summary",
-            state.summaries,
-            self._params,
-            messages,
-            0,
-            tokens,
-            self._budget,
+            agent=state.name,
+            round=round,
+            purpose="summary",
+            conversation=state.summaries,
+            params=self._params,
+            messages=[{"role": "user", "content": text}],
+            logged=0,
+            tokens=tokens,
+            budget=self._budget,
         )
-        answer = self._client.ask(request, attempts=_ATTEMPTS, deadline=deadline)
+        answer = self._client.ask(request, _ATTEMPTS, deadline)
         if answer.stop_reason != "end_turn":
             raise AgentStopped(f"the reply ended with {one_line(str(answer.stop_reason))[:40]}")
         try:
@@ -148,16 +143,14 @@ class Summariser:
 
         summary = RoundsSummary(
             goal="".join(words([written.goal])),
-            decisions=words(
-                [f"{each.decision} Reason: {each.reason}" for each in written.decisions]
-            ),
+            decisions=words([f"{d.decision} Reason: {d.reason}" for d in written.decisions]),
             verified_facts=[each for each in facts if each],
             open_gaps=words(written.open_gaps),
             failed_attempts=words(written.failed_attempts),
             next_steps=words(written.next_steps),
             documents_touched=list(state.touched),
         )
-        return _fitted(summary, self._budget.summary)
+        return _fitted(summary, self._budget.share("summary"))
 
     def _fact(self, fact: _Fact) -> str | None:
         """Its words without their figures, and its source. One with no source is dropped."""
@@ -190,7 +183,7 @@ class Summariser:
         except citations.CitationRejected:  # the quote was cut within a value
             return None
         pad = Scratchpad(self._state, self._budget, self._log)
-        return pad.keep(checked, int(self._budget.facts * _SHARE_OF_FACTS))
+        return pad.keep(checked, int(self._budget.share("facts") * _SHARE_OF_FACTS))
 
 
 def _quote(record: Json, pointer: str) -> str:

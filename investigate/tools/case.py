@@ -7,14 +7,16 @@ from sourcemark.cases import conflicts
 from sourcemark.cases.claims import figures
 from sourcemark.cases.content import content_of
 from sourcemark.cases.timeline import mentions_in
+from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import suggest
 from sourcemark.domain.keys import Json, digest
 from sourcemark.extract.content import Content
-from sourcemark.investigate.tools.tool import ToolError
+from sourcemark.investigate.tools.tool import invalid
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file, cases, documents
 from sourcemark.ledger.queries.case_file import Filed
+from sourcemark.ledger.queries.findings import documents_of
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.files.documents import get_pages
 
@@ -49,9 +51,18 @@ class Case:
             every = (documents.of_run(db, run, pages=False, case=self.name) for run in each_run)
             return {row["document"]: row for own in every for row in own}
 
-    def findings(self) -> list[Json]:
+    def findings(self) -> list[CaseFinding]:
+        """Each field's are from the first run that has it, and the first copy of its document."""
+        taken: dict[tuple[str, str], CaseDocument] = {}
         with self._ledger.reading() as db:
-            return case_file.findings_in(db, self.name, self._run_ids, self.documents)
+            ids = documents_of(db, self.by_source)
+            return [
+                each
+                for run_id in self._run_ids
+                for source in cases.of_documents(db, runs.get(db, run_id), ids)
+                for each in source.findings
+                if taken.setdefault((source.source_id, each.finding.field), source) is source
+            ]
 
     def conflicts(self) -> list[Json]:
         found: list[Json] = []
@@ -74,9 +85,9 @@ class Case:
             return matches[0]
         if matches:
             ids = ", ".join(each.source_id for each in matches[:10])
-            raise ToolError(f"several have that name; give an id: {ids}", category="validation")
+            raise invalid(f"several have that name; give an id: {ids}")
         hint = suggest(name, [each.path for each in self.documents[:20]])
-        raise ToolError(f"this case has no such document; {hint}", category="validation")
+        raise invalid(f"this case has no such document; {hint}")
 
     def unread(self) -> list[str]:
         """A sentence for each document that no tool can show whole."""

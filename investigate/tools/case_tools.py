@@ -1,7 +1,7 @@
 """The tools that read the case. Their docstrings are what the model is told."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -11,22 +11,22 @@ from pydantic import Field
 from sourcemark.cases import timeline
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure
-from sourcemark.domain.findings import CONFIDENCES, Confidence
+from sourcemark.domain.cases import CaseFinding
+from sourcemark.domain.findings import CONFIDENCES, Finding
 from sourcemark.domain.keys import Json
-from sourcemark.domain.values import Mention, canonical, is_measure
+from sourcemark.domain.values import Date, Mention, Parsed, canonical
 from sourcemark.investigate.tools.case import Case, shortfall
-from sourcemark.investigate.tools.ranges import AmountFilter, DateFilter
-from sourcemark.investigate.tools.tool import ToolError, ToolResult, nothing
+from sourcemark.investigate.tools.ranges import amount_range, date_range
+from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid, nothing
 from sourcemark.ledger.queries.case_file import Filed
 from sourcemark.normalize.lexicon.folds import fold, fold_page
 
 # In one raw result. `skip` reaches the rest.
 MAX_RECORDS = 100
 MORE = "There are more than these"
+ANONYMOUS = "by a reviewer"  # no agent is told who decided
 
 Skip = Annotated[int, Field(ge=0)]
-
-_NUMBER_OR_DATE = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d(-\d\d(T.*)?)?")
 
 
 class CaseTools:
@@ -50,7 +50,7 @@ class CaseTools:
         first = low if first is None else first  # a part keeps its file's page numbers
         chosen = [page for page in pages if first <= page.number <= (last or first)]
         if not chosen:
-            raise ToolError(f"it has pages {low} to {high}", category="validation")
+            raise invalid(f"it has pages {low} to {high}")
         records = (
             {
                 "id": f"{filed.source_id}:p{page.number}.{number}",
@@ -60,17 +60,14 @@ class CaseTools:
             for page in chosen
             for number, (start, end) in enumerate(self._case.passages(filed, page), 1)
         )
-        notes = (
-            [f"It has {len(pages)} pages" + f", from page {low}" * (low > 1) + "."]
-            if len(chosen) < len(pages)
-            else []
-        )
+        extent = f"It has {len(pages)} pages" + f", from page {low}" * (low > 1) + "."
+        notes = [extent] if len(chosen) < len(pages) else []
         return self._result(records, skip, "those pages hold no text", [filed], notes=notes)
 
     def search_text(self, phrase: str, document: str | None = None, skip: Skip = 0) -> ToolResult:
         """Find a word or phrase, whatever its case and accents, in all documents or in one."""
         if not (words := fold(phrase).split()):
-            raise ToolError("give a word or phrase", category="validation")
+            raise invalid("give a word or phrase")
         pattern = re.compile(r"\s+".join(map(re.escape, words)))
         chosen = [self._case.named(document)] if document else None
         records = (
@@ -86,25 +83,26 @@ class CaseTools:
     ) -> ToolResult:
         """The values that the last run extracted and proved, by field, with reviewers' decisions.
         Those with the status not_stated are left out unless you ask for it or for a field."""
-        every = list(map(anonymous, self._case.findings()))
-        names = list(dict.fromkeys(each["field"] for each in every))
-        if field and field not in {*names, *(name.partition(".")[0] for name in names)}:
-            raise ToolError(f"the fields are {', '.join(names)}", category="validation")
+        every = self._case.findings()
+        named = [each for each in every if field in (None, each.current.field, each.current.whole)]
+        if field and not named:
+            names = dict.fromkeys(each.current.field for each in every)
+            raise invalid(f"the fields are {', '.join(names)}")
         chosen = (
             each
-            for each in every
-            if field in (None, each["field"], each["field"].partition(".")[0])
-            and (each["status"] == status if status else field or each["status"] != "not_stated")
+            for each in named
+            if (
+                each.current.status == status
+                if status
+                else field or each.current.status != "not_stated"
+            )
         )
         return self._result(map(self._finding, chosen), skip, "no finding matches")
 
     def conflicts(self) -> ToolResult:
         """The fields on which the case's documents disagree, with each side."""
-        sureness = {f["id"]: f["confidence"] for f in map(anonymous, self._case.findings())}
-        records = (
-            _conflict(each, number, sureness)
-            for number, each in enumerate(self._case.conflicts(), 1)
-        )
+        by_id = {each.id: each.current for each in self._case.findings()}
+        records = (_conflict(each, n, by_id) for n, each in enumerate(self._case.conflicts(), 1))
         return self._result(records, 0, "the documents disagree on no field that is compared")
 
     def values_in_range(
@@ -117,14 +115,13 @@ class CaseTools:
     ) -> ToolResult:
         """Every amount (by size, whatever its sign) or date in the text from `low` to `high`,
         inclusive. Write them as 1250.50 or 2026-03-31."""
-        bounds = DateFilter(low, high) if kind == "date" else AmountFilter(low, high, currency)
+        holds = date_range(low, high) if kind == "date" else amount_range(low, high, currency)
         records = (
             self._valued(filed, page.number, mention)
             for filed in self._case.documents
             for page in self._case.content(filed).pages
             for mention in self._case.content(filed).mentions(page.number)
-            if mention.kind in bounds.kinds
-            and any(map(bounds.hold, figures.figure_of(page.text, mention)["values"]))
+            if any(map(holds, mention.readings))
         )
         return self._result(records, skip, f"no {kind} is in that range")
 
@@ -132,12 +129,12 @@ class CaseTools:
         self, low: str | None = None, high: str | None = None, skip: Skip = 0
     ) -> ToolResult:
         """The case's dated events in order, optionally from date `low` to `high`."""
-        bounds = DateFilter(low, high)
+        holds = date_range(low, high)
         contents = ((each, self._case.content(each)) for each in self._case.documents)
         records = (
             self._event(event)
             for event in timeline.events(contents, self._case.findings())
-            if any(map(bounds.hold, event["candidates"] or [event["date"]]))
+            if any(holds(Date(iso)) for iso in event["candidates"] or [event["date"]])
         )
         return self._result(records, skip, "no date is in that range")
 
@@ -156,7 +153,7 @@ class CaseTools:
         if unread := sum(map(bool, map(shortfall, searched or self._case.documents))):
             said.append(f"{unread} of the documents concerned could not be read whole.")
         if not found and skip:
-            raise ToolError(f"there are no more than {skip} records", category="validation")
+            raise invalid(f"there are no more than {skip} records")
         depends = [each.source_id for each in searched] if searched else [self._case.source_id]
         return ToolResult(found[:MAX_RECORDS] or [nothing(otherwise, depends)], said)
 
@@ -204,64 +201,49 @@ class CaseTools:
             record["ceiling"] = ("to_verify", "the date is ambiguous")
         return {"id": event["id"], "fields": fields, **record}
 
-    def _finding(self, finding: Json) -> Json:
-        filed = self._case.by_source[finding["source_id"]]
+    def _finding(self, finding: CaseFinding) -> Json:
+        filed, now = self._case.by_source[finding.document.source_id], finding.current
         record: Json = {"document": filed.path, "source_ids": [filed.source_id], "figures": []}
-        quoted = finding["status"] in ("found", "ambiguous") and finding["start"] is not None
-        if quoted:
-            record = self._case.excerpt(filed, finding["page"], finding["start"], finding["end"])
-        stated = [finding["value"], *finding["candidates"]]
-        record["figures"] += _stated(each for each in stated if each is not None)
-        confidence = finding["confidence"]
-        if confidence is None:
-            confidence = "inferred" if finding["status"] == "not_stated" else "to_verify"
-        record["ceiling"] = (
-            confidence,
-            f"the finding is {finding['confidence'] or finding['status']}",
-        )
+        cited, quote = now.citation if now.status in ("found", "ambiguous") else None, None
+        if cited and cited.start is not None and cited.end is not None:
+            record = self._case.excerpt(filed, cited.page, cited.start, cited.end)
+            quote = cited.quote
+        record["figures"] += _figures([now])
+        unvalued = "inferred" if now.status == "not_stated" else "to_verify"
+        standing = f"the finding is {now.confidence or now.status}"
+        record["ceiling"] = (now.confidence or unvalued, standing)
         fields = {
-            **{
-                key: finding[key] for key in ("field", "status", "confidence", "reason", "decision")
-            },
-            "value": None if finding["value"] is None else canonical(finding["value"]),
-            "candidates": list(map(canonical, finding["candidates"])),
-            "quote": finding["quote"] if quoted else None,
+            "field": now.field,
+            "status": now.status,
+            "confidence": now.confidence,
+            "reason": (finding.decision or now).reason,
+            "decision": finding.decision and f"{finding.decision.action}, {ANONYMOUS}",
+            "value": None if now.value is None else canonical(now.value),
+            "candidates": list(map(canonical, now.candidates)),
+            "quote": quote,
         }
-        about = record.get("about", {}) | {"row": finding["row"]}
-        return {"id": finding["id"], "fields": fields, **record, "about": about}
+        about = record.get("about", {}) | {"row": now.row}
+        return {"id": finding.id, "fields": fields, **record, "about": about}
 
 
-def anonymous(finding: Json) -> Json:
-    """A finding without the name of the person who decided it."""
-    decision = finding["decision"]
-    return finding | {
-        "decision": decision and f"{decision['action']}, by a reviewer",
-        "reason": (decision or finding)["reason"],
-    }
+def _figures(findings: Iterable[Finding]) -> list[WrittenFigure]:
+    forms = (canonical(v) for each in findings for v in each.readings if isinstance(v, Parsed))
+    return [{"written": form, "values": [form]} for form in forms]
 
 
-def _stated(values: Iterable[Any]) -> Iterator[WrittenFigure]:
-    """The figures of values that are canonical already."""
-    for value in values:
-        if isinstance(value, list):
-            yield from _stated(value)
-        elif isinstance(value, dict) and not is_measure(value):
-            yield from _stated(value.values())
-        elif isinstance(value, dict) or _NUMBER_OR_DATE.fullmatch(canonical(value)):
-            yield {"written": canonical(value), "values": [canonical(value)]}
-
-
-def _conflict(conflict: Json, number: int, sureness: Mapping[str, Confidence | None]) -> Json:
+def _conflict(conflict: Json, number: int, by_id: Mapping[str, Finding]) -> Json:
     sides = conflict["values"]
-    each_finding = (sureness.get(name) for side in sides for name in side["finding_ids"])
-    weakest = max(filter(None, each_finding), key=CONFIDENCES.index, default="to_verify")
+    findings = [by_id[name] for side in sides for name in side["finding_ids"] if name in by_id]
+    confidences = filter(None, (each.confidence for each in findings))
+    weakest = max(confidences, key=CONFIDENCES.index, default="to_verify")
     said = [
         f"{_shown(side['value'])} in {side['document']}"
         + (f", published {side['published']}" if side["published"] else "")
         + (" (preferred)" if side["source_id"] == conflict["preferred"] else "")
         for side in sides
     ]
-    stated = [conflict["period"], *(side[key] for side in sides for key in ("value", "published"))]
+    dates = filter(None, [conflict["period"], *(side["published"] for side in sides)])
+    stated = _figures(each for each in findings if each.whole == conflict["topic"])
     return {
         "id": f"conflict-{number}",
         "fields": {
@@ -269,7 +251,7 @@ def _conflict(conflict: Json, number: int, sureness: Mapping[str, Confidence | N
             **{key: conflict[key] for key in ("period", "status", "reason")},
             "side": said,
         },
-        "figures": list(_stated(each for each in stated if each is not None)),
+        "figures": stated + figures.of_prose(" | ".join(map(canonical, dates))),
         "ceiling": (weakest, f"one side's finding is {weakest}"),
         "documents": [side["document"] for side in sides],
         "source_ids": [side["source_id"] for side in sides],

@@ -1,19 +1,18 @@
 """The one path that every tool call takes: run it, log its raw result, then shape what is seen."""
 
 import time
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import orjson
 
 from sourcemark.audit import investigations
 from sourcemark.cases.claims.citations import ToolCall
 from sourcemark.domain.keys import Json, dumps
+from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.markup import printable
-from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult
-from sourcemark.investigate.tools.views import view
-from sourcemark.ledger.database import Ledger
+from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult, invalid
+from sourcemark.investigate.tools.views import ResultView, view
 from sourcemark.ledger.store import agent_log
-from sourcemark.ledger.store.agent_log import Investigation
 
 # Tries of a tool whose fault is transient.
 TOOL_ATTEMPTS = 3
@@ -21,18 +20,11 @@ TOOL_ATTEMPTS = 3
 _RECALLED = 100
 
 
-@dataclass(frozen=True, slots=True)
-class ShownResult:
-    call_id: str
-    text: str
-    records: list[Json]
-
-
 class ToolHook:
-    def __init__(self, ledger: Ledger, investigation: Investigation, retry_wait: float) -> None:
-        self._ledger, self._investigation, self._retry_wait = ledger, investigation, retry_wait
-        with ledger.reading() as db:
-            self._count = agent_log.count(db, "tool_calls", investigation)
+    def __init__(self, folder: InvestigationFolder, retry_wait: float) -> None:
+        self._folder, self._retry_wait = folder, retry_wait
+        with folder.ledger.reading() as db:
+            self._count = agent_log.count(db, "tool_calls", folder.investigation)
 
     def run(self, tool: Tool, arguments: object) -> ToolResult:
         """Try a tool until it works or trying cannot help. A fault is a result too."""
@@ -40,7 +32,7 @@ class ToolHook:
         while True:
             attempts += 1
             try:
-                return tool.run(self._investigation.case, arguments)
+                return tool.run(self._folder.investigation.case, arguments)
             except ToolError as error:
                 if error.category != "transient" or attempts == TOOL_ATTEMPTS:
                     return ToolResult(error=error.to_json(attempts))
@@ -48,35 +40,29 @@ class ToolHook:
 
     def after(
         self, use: Json, result: ToolResult, *, agent: str, round: int, most: int
-    ) -> ShownResult:
+    ) -> ResultView:
         """Log a `tool_use` with its result, and give at most `most` bytes for the model."""
         self._count += 1
         call_id, name = f"c{self._count}", printable(use["name"])[:64]
         raw = dumps({each.name: getattr(result, each.name) for each in fields(result)})
-        with self._ledger.writing() as db:
-            agent_log.append(
-                db,
-                "tool_calls",
-                self._investigation,
-                call_id=call_id,
-                agent=agent,
-                round=round,
-                tool_use_id=printable(use["id"]),
-                tool=name,
-                arguments=dumps(use["input"]),
-                category=result.error["category"] if result.error else None,
-                raw=raw,
-            )
+        self._folder.log(
+            "tool_calls",
+            call_id=call_id,
+            agent=agent,
+            round=round,
+            tool_use_id=printable(use["id"]),
+            tool=name,
+            arguments=dumps(use["input"]),
+            category=result.error["category"] if result.error else None,
+            raw=raw,
+        )
         shown = view(orjson.loads(raw), most, call_id=call_id, tool=name)
-        with self._ledger.writing() as db:
-            agent_log.append(
-                db, "tool_views", self._investigation, call_id=call_id, shown=shown.text
-            )
-        return ShownResult(call_id, shown.text, shown.records)
+        self._folder.log("tool_views", call_id=call_id, shown=shown.text)
+        return shown
 
     def logged(self, call_id: str) -> ToolCall | None:
-        with self._ledger.reading() as db:
-            return investigations.logged(db, self._investigation, printable(call_id))
+        with self._folder.ledger.reading() as db:
+            return investigations.logged(db, self._folder.investigation, printable(call_id))
 
     def recall(
         self, call_id: str, skip: int = 0, record_id: str | None = None, start: int = 0
@@ -85,7 +71,7 @@ class ToolHook:
         `skip`, or every field of one record from character `start`."""
         call = self.logged(call_id)
         if call is None:
-            raise ToolError(f"there was no call {call_id}", category="validation")
+            raise invalid(f"there was no call {call_id}")
         records, skip = call.raw["records"], max(skip, 0)
         if record_id is None:
             part = {"call_id": call_id, "skip": skip, "total": len(records)}
@@ -94,6 +80,6 @@ class ToolHook:
             part = {"call_id": call_id, "skip": 0, "total": 1, "start": max(start, 0)}
             chosen = [each for each in records if each["id"] == record_id][:1]
         if not chosen and (skip or record_id):
-            raise ToolError(f"call {call_id} has no such record", category="validation")
+            raise invalid(f"call {call_id} has no such record")
         notes = [*call.raw["notes"], *([call.raw["error"]["message"]] if call.raw["error"] else [])]
         return replace(ToolResult(**call.raw), records=chosen, notes=notes, error=None, part=part)

@@ -14,7 +14,7 @@ from sourcemark.cases.claims import figures
 from sourcemark.domain.documents import CELL, Document, Page
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.keys import Json
-from sourcemark.investigate.tools.tool import Codes, ToolError, ToolResult, nothing
+from sourcemark.investigate.tools.tool import Codes, ToolResult, invalid, nothing
 from sourcemark.normalize.context.conventions import Conventions, survey
 
 MAX_MATCHES, MAX_NEAR_MATCHES = 100, 10
@@ -134,9 +134,9 @@ class References:
         """Find the rows of a reference table that hold these words (a name, a number), in any
         order; failing that, the rows that come near."""
         if table not in self.tables:
-            raise ToolError(f"the tables are {', '.join(self.tables)}", category="validation")
+            raise invalid(f"the tables are {', '.join(self.tables)}")
         if not (sought := _words(words)):
-            raise ToolError("give a name or a number", category="validation")
+            raise invalid("give a name or a number")
         return self.tables[table].search(sought)
 
     def described(self) -> list[str]:

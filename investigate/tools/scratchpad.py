@@ -19,7 +19,7 @@ from sourcemark.investigate.state import (
     Sources,
     Statement,
 )
-from sourcemark.investigate.tools.tool import ToolError, ToolResult
+from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid
 from sourcemark.ledger.stamps import now
 
 # Rounds without a note before the agent is reminded.
@@ -44,8 +44,8 @@ class Scratchpad:
         try:
             fact = citations.check(claim, self._log)
         except citations.CitationRejected as error:
-            raise ToolError(f"not recorded: {error}", category="validation") from None
-        name = self.keep(fact, self._budget.facts)
+            raise invalid(f"not recorded: {error}") from None
+        name = self.keep(fact, self._budget.share("facts"))
         if name is None:
             raise ToolError(
                 "not recorded: the facts block is full",
@@ -95,7 +95,9 @@ class Scratchpad:
         for lead in open_leads or ():
             notes.leads_opened += 1
             notes.leads[f"L{notes.leads_opened}"] = one_line(lead)
-        if len(notes.leads) > MAX_LEADS or _size(_standing(notes)) > self._budget.scratchpad:
+        if len(notes.leads) > MAX_LEADS or _size(_standing(notes)) > self._budget.share(
+            "scratchpad"
+        ):
             raise _refused("it is full; close a lead, or say less")
         if decision and reason:
             made = RecordedDecision(text=one_line(decision), reason=one_line(reason), at=now())
@@ -108,7 +110,7 @@ class Scratchpad:
 
 
 def _refused(why: str) -> ToolError:
-    return ToolError(f"the scratchpad is unchanged: {why}", category="validation")
+    return invalid(f"the scratchpad is unchanged: {why}")
 
 
 def _size(lines: Iterable[str]) -> int:

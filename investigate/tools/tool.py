@@ -52,6 +52,11 @@ class ToolError(Exception):
         }
 
 
+def invalid(message: str) -> ToolError:
+    """The fault of a call that the agent can mend itself."""
+    return ToolError(message, category="validation")
+
+
 @dataclass(frozen=True, slots=True)
 class ToolResult:
     """A raw result, as it is logged.
@@ -95,7 +100,7 @@ class Tool:
         try:
             given = dict(self._arguments.model_validate(arguments))
         except ValidationError as error:
-            raise ToolError(_faults(error), category="validation") from None
+            raise invalid(_faults(error)) from None
         if "case" in inspect.signature(self.function).parameters:
             given["case"] = case
         try:
@@ -116,10 +121,7 @@ class Tool:
             return returned
         encoded = orjson.dumps(returned, default=_plain, option=orjson.OPT_NON_STR_KEYS)
         if len(encoded) > MAX_RAW_BYTES:
-            raise ToolError(
-                f"its result is over the limit of {MAX_RAW_BYTES:,} bytes; ask for less",
-                category="validation",
-            )
+            raise invalid(f"its result is over the limit of {MAX_RAW_BYTES:,} bytes; ask for less")
         value = orjson.loads(encoded)
         rows = value if isinstance(value, list) else [] if value is None else [value]
         return ToolResult(_records(rows) or [nothing("it returned nothing")], **self._shape)

@@ -17,6 +17,7 @@ _FRAME = 420
 
 @dataclass(frozen=True, slots=True)
 class ResultView:
+    call_id: str
     text: str
     records: list[Json]  # those that it shows, whole or in part
 
@@ -50,14 +51,13 @@ def view(raw: Json, most: int, *, call_id: str, tool: str) -> ResultView:
             cuts.append(f"That record goes on: {again}, {rest}.")
             break
     if (done := part["skip"] + len(shown)) < part["total"]:
-        cuts.append(
-            f"Records left out: {part['total'] - done}. See them with {again}, skip={done})."
-        )
+        left = part["total"] - done
+        cuts.append(f"Records left out: {left}. See them with {again}, skip={done}).")
     if left_out:
         cuts.append(f"Fields left out: {len(left_out)}. See all with {again}, record_id=…).")
     if cuts:
         lines.append(tag("cut", *cuts))
-    return ResultView(tag("result", *lines, call_id=call_id, tool=tool), shown)
+    return ResultView(call_id, tag("result", *lines, call_id=call_id, tool=tool), shown)
 
 
 def _error(error: Json | None) -> list[str]:

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import func, select
 
 from sourcemark.domain.errors import ConfigError, nearest
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import findings
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.files.documents import READING
 from sourcemark.ledger.store.runs import MEMBERS
 
@@ -68,19 +65,3 @@ def documents(db: Db, case: str, run_ids: Sequence[int]) -> list[Filed]:
                 filed = Filed(path, source_id, locale, published, reading_id, reading)
                 found.setdefault(source_id, filed)
     return list(found.values())
-
-
-def findings_in(
-    db: Db, case: str, run_ids: Sequence[int], filed: Sequence[Filed]
-) -> list[dict[str, Any]]:
-    """The findings of those documents, each field's from the first run given that has it."""
-    current = {document.source_id for document in filed}
-    taken: dict[tuple[str, str], tuple[int, int]] = {}
-    found = []
-    for run_id in run_ids:
-        for finding in findings.of_run(db, runs.get(db, run_id), case=case, detail=True):
-            origin = (run_id, finding["document_id"])
-            key = (finding["source_id"], finding["field"])
-            if finding["source_id"] in current and taken.setdefault(key, origin) == origin:
-                found.append(finding)
-    return found

@@ -1,10 +1,9 @@
 """People's decisions. None is ever changed: a later one on the same thing stands in its place."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
-import orjson
 from sqlalchemy import ColumnElement, func, select
 
 from sourcemark.domain import chunks
@@ -93,9 +92,5 @@ def newest(db: Db, *, limit: int, offset: int = 0) -> list[Decision]:
 
 
 def _load(db: Db, condition: ColumnElement[bool]) -> list[Decision]:
-    columns = (t.decisions.c[field.name] for field in fields(Decision))
-    found = db.execute(select(*columns).where(condition).order_by(t.decisions.c.id)).mappings()
-    return [
-        Decision(**{**row, **{name: orjson.loads(row[name]) for name in ("about", "value")}})
-        for row in found
-    ]
+    found = db.execute(select(t.decisions).where(condition).order_by(t.decisions.c.id))
+    return list(map(Decision.from_row, found.mappings()))

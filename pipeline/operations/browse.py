@@ -11,7 +11,7 @@ from sourcemark.domain.documents import printable
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.markup import size
 from sourcemark.investigate.tools.case import Case
-from sourcemark.investigate.tools.case_tools import MORE, CaseTools, Skip, anonymous
+from sourcemark.investigate.tools.case_tools import ANONYMOUS, MORE, CaseTools, Skip
 from sourcemark.investigate.tools.tool import NOTHING, ToolResult
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.queries import case_file
@@ -114,9 +114,9 @@ def _shareable(value: Any) -> Any:
         return [_shareable(each) for each in value]
     if not isinstance(value, dict):
         return value
-    if isinstance(value.get("decision"), dict):
-        hidden = anonymous(value)
-        value = hidden if "quote" in value else value | {"decision": hidden["decision"]}
+    if isinstance(decision := value.get("decision"), dict):
+        value = value | {"decision": f"{decision['action']}, {ANONYMOUS}"}
+        value |= {"reason": decision["reason"]} if "quote" in value else {}
     if value.get("status") == "rejected" and value.get("reason"):  # a gap
         value = value | {"reason": re.sub("^.*?(?= rejected it)", "A reviewer", value["reason"])}
     return {key: _shareable(each) for key, each in value.items() if key not in _LEFT_OUT}

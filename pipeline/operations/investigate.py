@@ -89,9 +89,9 @@ def investigate(
             investigation = earlier or _begin(ledger, case, question, run_ids, options)
             files = investigations.folder(ledger, case, investigation.name)
             with ledger.lock(f"investigate:{investigation.name}"), sealing(ledger, case, files):
+                kept = InvestigationFolder(ledger, investigation)
                 investigation_run = InvestigationRun(
-                    ledger,
-                    investigation,
+                    kept,
                     setup,
                     client,
                     settings.price_list(),
@@ -100,7 +100,7 @@ def investigate(
                 (files / REPORT).unlink(missing_ok=True)  # of an earlier stop
                 investigation_run.run()
                 outcome = _outcome(ledger, investigation)
-                InvestigationFolder(ledger, investigation).write_json(REPORT, outcome)
+                kept.write_json(REPORT, outcome)
                 return outcome
 
 

@@ -34,13 +34,10 @@ def verify_evidence(
             for item, found in pool.map(check, items):
                 yield item, None if isinstance(found, Lost) else found
 
-        def mapper(check: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-            return (found or check(item) for item, found in guarded(check, items))
-
         reader = InstalledReader(VERSION, read_bytes if reread else None, guarded)
         if folder is not None:
-            verify_bundle(on_disk(folder), result, reader, mapper)
+            verify_bundle(on_disk(folder), result, reader)
         else:
             with open_ledger(workspace) as ledger:
-                verify_workspace(ledger, result, reader, mapper)
+                verify_workspace(ledger, result, reader)
     return result.to_json()
