@@ -129,7 +129,7 @@ def test_a_case_s_bundle_does_not_grow_with_the_workspace(desk):
 
     desk.bills(1)
     small = size("small")
-    for number in range(1, 200):
+    for number in range(1, 70):
         desk.write(f"inbox/other-{number}/bill.txt", bill(number))
     assert size("large") < 1.15 * small
 

@@ -39,7 +39,8 @@ def all_kinds_of_work(desk, server):
         ruling = DecisionInput("select", "A reviewer", "The quagga's loan", words="LN-20417")
         decide_finding(ledger, run, unstated["id"], ruling)
     server.respond = in_turn(
-        use("read_pages", document="loan.txt"), reporting("It is 48213.77 EUR", "Principal")
+        [use("read_pages", document="loan.txt"), use("scratchpad", phase="report")],  # a summary
+        reporting("It is 48213.77 EUR", "Principal"),
     )
     assert sourcemark.run_investigation("zenobia", "What did the quagga borrow?")["claims"]
     server.respond = None
@@ -52,14 +53,16 @@ def all_kinds_of_work(desk, server):
 def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, database):
     custom_ids = all_kinds_of_work(desk, server)
     assert not faults(desk)
-    for name, scope in [("its", ["--case", "zenobia"]), ("other", ["--case", "acme"]), ("all", [])]:
-        desk.cli("audit", "--out", name, *scope)
+    for name, case in [("its", "zenobia"), ("other", "acme")]:
+        desk.cli("audit", "--out", name, "--case", case)
         result = desk.json("verify", name)
         assert (result["faults"], result["notes"]) == ([], [])
     its = files_in(desk.folder / "its")
     tables = ("verdicts", "syntheses", "flags", "decisions", "tool_calls", "investigation_reports")
     assert {f"records/{table}.jsonl" for table in tables} <= its.keys()
     assert any(name.endswith("investigation-scratchpad.md") for name in its)
+    assert b"the quagga borrow?" in its["records/investigations.jsonl"]
+    assert b"<result call_id" in its["records/tool_views.jsonl"]
     other = b"".join(files_in(desk.folder / "other").values()).decode().lower()
     assert [each for each in MARKERS if each.lower() in other] == []
 
@@ -72,7 +75,11 @@ def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, 
     desk.cli("forget", "zenobia", "--yes")
     assert holding(desk, *MARKERS) == [] and not faults(desk)
     after = desk.json("status")
-    assert after["conflicts"]["open"] == after["checks"]["fail"] == 0
+    assert (after["conflicts"]["open"], after["checks"]) == (
+        0,
+        {"pass": 1, "fail": 0, "unknown": 0},
+    )
+    assert [each["case"] for each in desk.json("report")["verdicts"]] == ["acme"]
     assert desk.cli("audit", "--out", "later").exit_code == 0 and not faults(desk, "later")
     assert desk.run(engine="batch").requests["sent"] == 0
 
@@ -80,6 +87,8 @@ def test_all_of_it_is_in_its_case_s_bundle_and_goes_with_its_case(desk, server, 
 def test_a_change_to_any_of_it_is_named(desk, server):
     all_kinds_of_work(desk, server)
     desk.cli("audit", "--out", "bundle")
+    result = desk.json("verify", "bundle")
+    assert (result["faults"], result["notes"]) == ([], [])
     [scratchpad] = desk.workspace.rglob("investigation-scratchpad.md")
     for path in (scratchpad, *desk.folder.glob("bundle/cases/**/investigation-scratchpad.md")):
         path.write_text("All is well.")

@@ -4,10 +4,8 @@ import hashlib
 import json
 from decimal import Decimal
 
-import sourcemark
-from sourcemark.testing import Error, Reply
+from sourcemark.testing import Error
 from support.forging import sql
-from support.proving import reply
 
 
 def total_of(desk):
@@ -32,7 +30,7 @@ def test_a_finding_s_story_runs_from_the_file_to_the_value(desk):
     assert [each["field"] for each in whole["findings"]] == ["invoice_number", "total"]
 
 
-def test_any_attempt_s_id_gives_every_attempt_with_its_envelope_and_cost(desk, server, database):
+def test_any_attempt_s_id_gives_every_attempt_with_its_envelope_and_cost(desk, server):
     desk.bills(1)
     server.respond = lambda call: None if call.seen else Error("overloaded_error")
     summary = desk.run(engine="batch")
@@ -53,17 +51,6 @@ def test_any_attempt_s_id_gives_every_attempt_with_its_envelope_and_cost(desk, s
     assert "overloaded_error" in shown and "Take only what" in shown and '"total"' in shown
 
 
-def test_a_finding_that_a_rerun_replaced_can_still_be_explained(desk, server):
-    desk.bills(1)
-    server.respond = lambda call: None if call.seen else Reply(reply(invoice_number=[], total=[]))
-    desk.run(engine="batch")
-    old = total_of(desk)
-    sourcemark.rerun(old["custom_id"], poll=0.01)
-    story = desk.json("explain", old["id"])
-    assert (story["current"], story["finding"]["status"]) == (False, "not_stated")
-    assert desk.json("explain", total_of(desk)["id"])["current"]
-
-
 def test_what_is_pending_unreadable_or_a_copy_has_a_story_too(desk, server):
     [path] = desk.bills(1)
     desk.write("inbox/acme/copy.txt", path.read_text())
@@ -72,7 +59,7 @@ def test_what_is_pending_unreadable_or_a_copy_has_a_story_too(desk, server):
     desk.run(engine="batch", no_wait=True)
     findings = desk.findings()
     assert {each["status"] for each in findings} == {"pending", "unreadable"}
-    for finding in findings:
+    for finding in {each["document"]: each for each in findings}.values():
         assert desk.json("explain", finding["id"])["finding"].items() >= finding.items()
         assert finding["document"] in desk.cli("explain", finding["id"]).stdout
     [attempt] = desk.json("explain", server.calls[0].custom_id)["attempts"]

@@ -1,6 +1,8 @@
 """Signed bundles and signed heads, with keys as OpenSSL makes them."""
 
+import shutil
 import subprocess
+from contextlib import chdir
 
 import pytest
 
@@ -12,11 +14,18 @@ def openssl(words):
     subprocess.run([program("openssl"), *words.split()], check=True, capture_output=True)
 
 
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("keys")):
+        for name in ("ours", "theirs"):
+            openssl(f"genpkey -algorithm ed25519 -out {name}.pem")
+            openssl(f"pkey -in {name}.pem -pubout -out {name}.pub")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def _keys(desk):
-    for name in ("ours", "theirs"):
-        openssl(f"genpkey -algorithm ed25519 -out {name}.pem")
-        openssl(f"pkey -in {name}.pem -pubout -out {name}.pub")
+def _keys_and_a_bill(desk, keys):
+    shutil.copytree(keys, desk.folder, dirs_exist_ok=True)
     desk.bills(1)
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import stat
+from decimal import Decimal
 
 import pytest
 
@@ -12,6 +13,8 @@ from support.forging import faults, rewrite_history, sql
 from support.proving import reply
 
 LAST_EVENT = "(SELECT max(seq) FROM events)"
+FIRST_PROOF = "(SELECT min(id) FROM proofs WHERE job_id = members.job_id)"
+FIRST_LIST = "(SELECT members_sha256 FROM revisions LIMIT 1)"
 NOTHING = Reply(reply(invoice_number=[], total=[]))
 
 
@@ -40,8 +43,11 @@ def copy(desk, honest):
     return desk
 
 
-def test_a_run_with_a_rerun_verifies_and_a_forgery_does_not(desk, server, database):
-    run_and_rerun(desk, server)
+def test_a_run_with_a_rerun_verifies_and_a_forgery_does_not(desk, server, database, honest):
+    if database == "sqlite":
+        shutil.copytree(honest, desk.workspace)
+    else:
+        run_and_rerun(desk, server)
     result = desk.json("verify")
     assert (result["verified"], result["notes"]) == (True, [])
     assert {name: result["checked"][name] for name in ("quote", "value", "original", "prompt")} == {
@@ -55,62 +61,89 @@ def test_a_run_with_a_rerun_verifies_and_a_forgery_does_not(desk, server, databa
     assert "acme/bill-0001.txt: total: it holds" in faults(desk)
 
 
+# Each group is made at once, and none of its forgeries gives the words that name another.
 FORGERIES = {
-    "UPDATE findings SET confidence = 'to_verify' WHERE quote LIKE '%101%'": "bill-0001.txt: a fin",
-    "DELETE FROM findings WHERE quote LIKE '%101%'": "bill-0001.txt: a finding was changed",
-    "UPDATE findings SET value = x'ff', start = 'x'": "bill-0001.txt: its text or its findings",
-    "UPDATE contents SET pages = replace(pages, '102.50', '902.50')": "0002.txt: the page text was",
-    "UPDATE contents SET pages = 'not JSON'": "bill-0002.txt: the page text was changed",
-    "DELETE FROM contents": "bill-0002.txt: the page text is missing",
-    "INSERT INTO contents VALUES (99, '[]')": "contents with reading_id 99",
-    "UPDATE messages SET text = text || ' '": ": the message or its envelope was changed",
-    "DELETE FROM messages": ": what was sent is missing",
-    "UPDATE envelopes SET params = replace(params, 'only', 'also')": "row 1 of envelopes is not",
-    "UPDATE specs SET body = replace(body, 'only', 'also')": "row 1 of specs is not",
-    "UPDATE replies SET body = replace(body, '101.50', '901.50')": "of replies is not what event",
-    "UPDATE replies SET nanousd = 0": "of replies is not what event",
-    "UPDATE replies SET reason = 'a story'": "of replies is not what event",
-    "DELETE FROM replies WHERE id = 1": "row 1 of replies, which it seals, was removed",
-    "DELETE FROM attempts WHERE id = 2": "row 2 of attempts, which it seals, was removed",
-    "UPDATE attempts SET state = 'unsent'": "its state does not go with its replies",
-    "DELETE FROM job_requests": "which is no attempt at this document",
-    "UPDATE documents SET \"case\" = 'other' WHERE id = 2": "bill-0001.txt: row 2 of documents",
-    "UPDATE documents SET location = '/elsewhere' WHERE id = 2": "0001.txt: its location was",
-    "UPDATE readings SET kept = false": "of readings is not what event",
-    "UPDATE proofs SET state = 'failed'": "of proofs is not what event",
-    "DELETE FROM members WHERE position = 1": "bill-0001.txt: it was added, removed or given",
-    "UPDATE members SET position = 9 WHERE position = 1": "its documents were reordered",
-    "UPDATE members SET proof_id = (SELECT min(id) FROM proofs WHERE job_id = members.job_id)": (
-        "bill-0000.txt: it was added, removed or given another proof"
-    ),
-    "UPDATE members SET job_id = 1": "bill-0002.txt: it is tied to another document",
-    "UPDATE jobs SET proof_id = 1": "of jobs: its proof is not its own",
-    "UPDATE rosters SET text = '' WHERE sha256 = (SELECT members_sha256 FROM revisions LIMIT 1)": (
-        "revision 1: its list of documents was changed"
-    ),
-    "UPDATE runs SET status = 'partial'": "its name, status or spec is not what",
-    "UPDATE runs SET status = 'waiting'": "but 2 are sealed",
-    "DELETE FROM runs": "revisions with run_id 1",
-    "UPDATE events SET at = '2001-01-01' WHERE seq = 5": "event 5: its hash does not follow",
-    "DELETE FROM events WHERE seq = 5": "event 5: it was removed",
-    "DELETE FROM events WHERE seq > 20": "no event seals row",
-    "DELETE FROM events": "no event seals row",
-    f"DELETE FROM events WHERE seq = {LAST_EVENT}; DELETE FROM revisions WHERE id = 2": (
-        "it has ended 2 revisions, but 1 are sealed"
-    ),
-    "INSERT INTO events SELECT seq + 1, at, kind, ref, salt, digest, hash FROM events "
-    f"WHERE seq = {LAST_EVENT}": "its hash does not follow",
-    "UPDATE events SET salt = NULL WHERE kind = 'replies'; DELETE FROM replies": (
-        "its salt is gone, but no erasure is on record"
-    ),
-    "INSERT INTO holds VALUES (1, 'acme', false, NULL, 'x', 'y')": "case acme: no event seals",
+    "columns": {
+        "UPDATE findings SET confidence = 'to_verify' WHERE quote LIKE '%101%'": "0001.txt: a find",
+        "UPDATE contents SET pages = replace(pages, '102.50', '902.50')": "0002.txt: the page text",
+        "UPDATE messages SET text = text || ' '": ": the message or its envelope was changed",
+        "UPDATE specs SET body = replace(body, 'only', 'also')": "row 1 of specs is not",
+        "UPDATE replies SET body = body || ' ' WHERE id = 1": "row 1 of replies is not what event",
+        "UPDATE replies SET nanousd = 0 WHERE id = 2": "row 2 of replies is not what event",
+        "UPDATE replies SET reason = 'a story' WHERE id = 3": "row 3 of replies is not what event",
+        "UPDATE documents SET location = '/elsewhere' WHERE id = 2": "0001.txt: its location was",
+        "UPDATE readings SET kept = false": "of readings is not what event",
+        "UPDATE proofs SET state = 'failed'": "of proofs is not what event",
+        "UPDATE runs SET status = 'partial'": "its name, status or spec is not what",
+        "UPDATE members SET position = 9 WHERE position = 1": "its documents were reordered",
+        "UPDATE events SET at = '2001-01-01' WHERE seq = 5": "event 5: its hash does not follow",
+    },
+    "removed": {
+        "DELETE FROM findings WHERE quote LIKE '%101%'": "bill-0001.txt: a finding was changed",
+        "DELETE FROM messages": ": what was sent is missing",
+        "DELETE FROM replies WHERE id = 1": "row 1 of replies, which it seals, was removed",
+        "DELETE FROM attempts WHERE id = 2": "row 2 of attempts, which it seals, was removed",
+        "DELETE FROM members WHERE position = 2": "bill-0002.txt: it was added, removed or given",
+        "DELETE FROM events WHERE seq = 5": "event 5: it was removed",
+    },
+    "added": {
+        "INSERT INTO contents VALUES (99, '[]')": "contents with reading_id 99",
+        "INSERT INTO holds VALUES (1, 'acme', false, NULL, 'x', 'y')": "case acme: no event seals",
+        "INSERT INTO events SELECT seq + 1, at, kind, ref, salt, digest, hash FROM events "
+        f"WHERE seq = {LAST_EVENT}": "its hash does not follow",
+        "UPDATE envelopes SET params = replace(params, 'only', 'also')": "1 of envelopes is not",
+        "UPDATE attempts SET state = 'unsent'": "its state does not go with its replies",
+        "UPDATE documents SET \"case\" = 'other' WHERE id = 2": "bill-0001.txt: row 2 of documents",
+    },
+    "links": {
+        "DELETE FROM job_requests": "which is no attempt at this document",
+        f"UPDATE members SET proof_id = {FIRST_PROOF}": (
+            "bill-0000.txt: it was added, removed or given another proof"
+        ),
+        "UPDATE jobs SET proof_id = 1": "of jobs: its proof is not its own",
+        "UPDATE events SET salt = NULL WHERE kind = 'replies'; DELETE FROM replies": (
+            "its salt is gone, but no erasure is on record"
+        ),
+    },
+    "malformed": {
+        "UPDATE runs SET status = 'waiting'": "but 2 are sealed",
+        "UPDATE findings SET value = x'ff', start = 'x'": "bill-0001.txt: its text or its findings",
+        f"UPDATE rosters SET text = '' WHERE sha256 = {FIRST_LIST}": (
+            "revision 1: its list of documents was changed"
+        ),
+        "DELETE FROM events WHERE seq > 20": "no event seals row",
+    },
+    "last revision": {
+        "UPDATE contents SET pages = 'not JSON'": "bill-0002.txt: the page text was changed",
+        "UPDATE members SET job_id = 1": "bill-0002.txt: it is tied to another document",
+        f"DELETE FROM events WHERE seq = {LAST_EVENT}; DELETE FROM revisions WHERE id = 2": (
+            "it has ended 2 revisions, but 1 are sealed"
+        ),
+    },
+    "emptied": {
+        "DELETE FROM contents": "bill-0002.txt: the page text is missing",
+        "DELETE FROM runs": "revisions with run_id 1",
+    },
+    "no chain": {"DELETE FROM events": "no event seals row"},
 }
 
 
-@pytest.mark.parametrize("statements", FORGERIES)
-def test_a_changed_added_or_removed_row_is_named(copy, statements):
-    sql(copy, *statements.split("; "))
-    assert FORGERIES[statements] in faults(copy)
+@pytest.mark.parametrize("group", FORGERIES)
+def test_a_changed_added_or_removed_row_is_named(copy, group):
+    sql(copy, *"; ".join(FORGERIES[group]).split("; "))
+    found = faults(copy)
+    assert [forgery for forgery, words in FORGERIES[group].items() if words not in found] == []
+
+
+def test_a_finding_that_a_rerun_replaced_can_still_be_explained(copy):
+    [(source_id, digest)] = sql(
+        copy,
+        "SELECT source_id, digest FROM documents, findings "
+        "WHERE path LIKE '%0000.txt' AND field = 'total' AND status = 'not_stated'",
+    )
+    story = copy.json("explain", f"{source_id}-{digest}")
+    assert (story["current"], story["finding"]["status"]) == (False, "not_stated")
+    assert copy.json("explain", copy.findings()[1]["id"])["current"]
 
 
 def test_a_changed_added_or_removed_original_is_named(copy):
@@ -188,19 +221,25 @@ def test_what_was_never_kept_or_was_left_by_a_killed_run_is_noted(desk):
     assert [each["status"] for each in result["notes"]] == ["unchecked", "unchecked"]
 
 
-def test_many_documents_are_checked_by_workers(desk, monkeypatch):
-    monkeypatch.setattr("sourcemark.audit.verify.result._GROUP_DOCUMENTS", 20)
-    desk.bills(23)
-    desk.run()
-    sql(desk, "UPDATE findings SET value = replace(value, '122.50', '922.50')")
-    result = desk.json("verify", "--workers", "1")
-    assert {each["place"].partition(":")[0] for each in result["faults"]} == {"acme/bill-0022.txt"}
-    assert result["checked"]["quote"] == 46
+def test_many_documents_are_checked_by_workers(copy, monkeypatch):
+    monkeypatch.setattr("sourcemark.audit.verify.result._GROUP_DOCUMENTS", 2)
+    sql(copy, "UPDATE findings SET value = replace(value, '102.50', '902.50')")
+    result = copy.json("verify", "--workers", "1")
+    assert {each["place"].partition(":")[0] for each in result["faults"]} == {"acme/bill-0002.txt"}
+    assert result["checked"]["quote"] == 6
 
 
-def test_the_sample_verifies_and_every_file_is_private(desk):
+def test_the_sample_leads_to_its_conflict_and_verifies_and_every_file_is_private(desk):
     desk.workspace.mkdir(mode=0o755)
-    desk.cli("demo")
+    assert "sourcemark report valmorin" in desk.cli("demo").stdout
+    [conflict] = desk.json("report")["conflicts"]
+    assert (conflict["case"], conflict["topic"]) == ("valmorin", "revenue")
+    amounts = sorted(Decimal(each["value"]["amount"]) / 10**9 for each in conflict["values"])
+    assert amounts == [Decimal("3.8"), Decimal("4.2"), Decimal("4.2")]
+    *required, gap = desk.json("report", "kestrel")["gaps"]
+    assert {each["requirement"] for each in required} == {"owner-identity", "register-extract"}
+    assert (gap["status"], gap["candidates"]) == ("ambiguous", ["2019-04-03", "2019-03-04"])
+
     assert desk.cli("audit", "--out", "bundle").exit_code == 0
     assert not faults(desk) and not faults(desk, "bundle")
     made = [*desk.workspace.rglob("*"), desk.folder / "bundle", *desk.folder.glob("bundle/**/*")]

@@ -1,6 +1,7 @@
 """A spec's checks: what they refuse before a run, and what they make of findings."""
 
 import sqlite3
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from sourcemark import ConfigError
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ledger.store import runs
-from support.clients import FIELDS, check, file, two_clients
+from support.clients import FIELDS, check, file, reports_of, two_clients
 
 SPEC = (
     FIELDS
@@ -28,10 +29,10 @@ lines = { type = "table", columns = { item = { type = "text" }, amount = { type 
 SUM = "net + tax = total"
 
 
-def results(desk, expression, *documents, scope="document"):
-    desk.write("spec.toml", SPEC + check(expression, scope))
+def results(desk, expression, *documents):
+    desk.write("spec.toml", SPEC + check(expression))
     for number, document in enumerate(documents):
-        file(desk, f"acme/{number}", *([document] if isinstance(document, str) else document))
+        file(desk, f"acme/{number}", document)
     summary = desk.run()
     found = desk.json("report", "acme")["checks"]
     outcomes = [each["outcome"] for each in found]
@@ -99,9 +100,8 @@ def test_a_missing_or_doubtful_input_is_never_a_pass(desk):
     assert [(*each[:2], got[str(n), f"acme/{n}.txt"]) for n, each in enumerate(tried)] == tried
 
 
-@pytest.mark.parametrize(
-    ("expression", "documents", "outcome"),
-    [
+def test_a_cases_check_spans_its_documents(desk):
+    tried = [
         (SUM, ["Net: EUR 10.00\nTax: EUR 2.00", "Total: EUR 12.00"], "pass"),
         ("revenue > 0", ["Revenue: EUR 38", "Revenue: EUR 42"], "unknown"),
         ("revenue > 0", ["Revenue: EUR 38", "\0\1\2"], "unknown"),
@@ -116,11 +116,25 @@ def test_a_missing_or_doubtful_input_is_never_a_pass(desk):
             "fail",
         ),
         ("sum(total) = 30", ["Total: EUR 10.00", "Total: EUR 20.00", "Total: EUR 20.00"], "pass"),
-    ],
-)
-def test_a_cases_check_spans_its_documents(desk, expression, documents, outcome):
-    found = results(desk, expression, *documents, scope="case")
-    assert [each["outcome"] for each in found] == [outcome]
+    ]
+    checks = (check(expression, "case", str(n)) for n, (expression, _, _) in enumerate(tried))
+    desk.write("spec.toml", SPEC + "".join(checks))
+    for case, (_, documents, _) in enumerate(tried):
+        for number, each in enumerate(documents):
+            file(desk, f"{case}/{number}", *([each] if isinstance(each, str) else each))
+    summary = desk.run()
+    reports = reports_of(desk, map(str, range(len(tried)))).values()
+    got = [[each["outcome"] for each in report["checks"]] for report in reports]
+    assert [(*each[:2], got[n][n]) for n, each in enumerate(tried)] == tried
+    assert summary["checks"] == Counter(outcome for own in got for outcome in own)
+
+
+def test_a_document_of_unknown_kind_is_not_said_to_lack_a_field(desk):
+    kinds = 'kinds.invoice.fields.total.type = "money"\nkinds.receipt.fields.paid.type = "money"'
+    desk.write("spec.toml", kinds + check("total IS NOT NULL"))
+    desk.write("inbox/acme/torn.pdf", b"%PDF-1.7 cut short")
+    assert desk.run()["checks"] == {"pass": 0, "fail": 0, "unknown": 1}
+    assert "acme/torn.pdf is unreadable" in desk.json("report")["checks"][0]["reason"]
 
 
 def test_today_is_the_day_of_the_run_so_papers_expire_on_an_unchanged_night(desk, monkeypatch):

@@ -75,3 +75,18 @@ def test_copies_conflicts_and_decisions_under_the_invoice_spec(desk):
     desk.run(spec="invoice")
     assert duplicates(desk) == after
     assert desk.cli("verify").exit_code == 0
+
+
+def test_an_own_spec_may_call_the_day_date_and_give_an_order_a_figure(desk):
+    fields = dict(invoice_number="text", supplier="text", total="money", date="date")
+    kinds = [f'kinds.invoice.fields.{name}.type = "{kind}"' for name, kind in fields.items()]
+    for kind in ("invoice", "purchase_order"):
+        kinds.append(f'kinds.{kind}.fields.order_number.type = "number"')
+    desk.write("spec.toml", "\n".join(kinds))
+    desk.write("inbox/acme/a.txt", invoice(more="Order number: 4711"))
+    desk.write("inbox/acme/b.txt", invoice().replace("10 March", "10 April"))
+    desk.write("inbox/acme/c.txt", "PURCHASE ORDER\nOrder number: 4711")
+    assert desk.run()["conflicts"]["open"] == 1
+    report = desk.json("report", "acme")
+    assert [each["topic"] for each in report["conflicts"]] == ["date"]
+    assert [each["no_order"] for each in report["payables"][0]["documents"]] == [False]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sourcemark.testing import Reply
+from support.clients import reports_of
 from support.proving import reply
 
 # A passport's title, another paper's, and the label of their dates.
@@ -29,7 +30,7 @@ def outcomes(desk, cases, check="id-in-date", **options):
             path = desk.write(f"inbox/{case}/{number}.txt", text)
             desk.write(f"{path}.meta.json", json.dumps({"published": f"202{number}-01-01"}))
     desk.run(spec="kyc", **options)
-    checks = {case: desk.json("report", case)["checks"] for case in cases}
+    checks = {case: report["checks"] for case, report in reports_of(desk, cases).items()}
     return {
         case: next(e["outcome"] for e in own if e["id"] == check) for case, own in checks.items()
     }

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from support.clients import reports_of
+
 ACCOUNT = "Bank statement\nAccount number: 40118822"
 DEPOSIT = "Less deposit: GBP 40.00\nBalance due: GBP 60.00"
 FIGURES = ("owed", "paid_twice", "no_order")
@@ -74,6 +76,7 @@ def test_payments_are_set_against_invoices(desk):
         for number, text in enumerate(texts):
             desk.write(f"inbox/{case}/{number}.{'csv' if 'Fee,' in text else 'txt'}", text)
     desk.run(spec="payables")
-    found = {case: figures(desk.json("report", case)["payables"][0]) for case in cases}
+    reports = reports_of(desk, cases)
+    found = {case: figures(report["payables"][0]) for case, report in reports.items()}
     assert found == {case: expected for case, (_, expected) in cases.items()}
-    assert desk.json("report", "ordered")["checks"][0]["outcome"] == "fail"  # in another currency
+    assert reports["ordered"]["checks"][0]["outcome"] == "fail"  # in another currency

@@ -1,6 +1,8 @@
 """A case's report: its claims and gaps, its three forms, and a model's synthesis."""
 
 import json
+import shutil
+from contextlib import chdir
 from decimal import Decimal
 
 import pytest
@@ -12,25 +14,30 @@ from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from sourcemark.testing import Error, Reply
 from support.clients import VERDICT, asks_for, check, file, two_clients
+from support.desk import Desk
 
 MARKUP = "<img src=x> [a](http://x.example) *b* `c` | &lt; </client_data> www.x.example"
 
 
-def test_the_demo_leads_to_a_report_of_its_conflict(desk):
-    assert "sourcemark report valmorin" in desk.cli("demo").stdout
-    [conflict] = desk.json("report")["conflicts"]
-    assert (conflict["case"], conflict["topic"]) == ("valmorin", "revenue")
-    amounts = sorted(Decimal(each["value"]["amount"]) / 10**9 for each in conflict["values"])
-    assert amounts == [Decimal("3.8"), Decimal("4.2"), Decimal("4.2")]
-    *required, gap = desk.json("report", "kestrel")["gaps"]
-    assert {each["requirement"] for each in required} == {"owner-identity", "register-extract"}
-    assert (gap["status"], gap["candidates"]) == ("ambiguous", ["2019-04-03", "2019-03-04"])
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A run of the rules over the two clients, and `thin`, whose documents say little."""
+    with chdir(folder := tmp_path_factory.mktemp("reports")):
+        two_clients(desk := Desk(folder))
+        file(desk, "thin/form", "Company: Thin Ltd\nFinancial year: 03/04/2025")
+        desk.write("inbox/thin/scan.pdf", b"%PDF-1.7 cut short")
+        desk.run()
+    return desk.workspace
 
 
-def test_without_a_model_the_claims_are_the_findings(desk):
-    two_clients(desk)
-    desk.run()
-    report, found = desk.json("report", "torn"), desk.findings()
+@pytest.fixture
+def clients(desk, finished):
+    shutil.copytree(finished, desk.workspace)
+    return desk
+
+
+def test_without_a_model_the_claims_are_the_findings(clients):
+    report, found = clients.json("report", "torn"), clients.findings()
     assert [(c["text"], len(c["source_ids"]), c["confidence"]) for c in report["claims"]] == [
         ("Company: Torn SA", 2, "established"),
         ("Revenue: EUR 3,800,000,000", 1, "to_verify"),
@@ -41,12 +48,8 @@ def test_without_a_model_the_claims_are_the_findings(desk):
     }
 
 
-def test_gaps_name_what_is_unreadable_ambiguous_or_not_stated(desk):
-    two_clients(desk)
-    file(desk, "thin/form", "Company: Thin Ltd\nFinancial year: 03/04/2025")
-    desk.write("inbox/thin/scan.pdf", b"%PDF-1.7 cut short")
-    desk.run()
-    report = desk.json("report", "thin")
+def test_gaps_name_what_is_unreadable_ambiguous_or_not_stated(clients):
+    report = clients.json("report", "thin")
     assert [(gap["status"], gap["field"], gap["documents"]) for gap in report["gaps"]] == [
         ("unreadable", None, ["thin/scan.pdf"]),
         ("ambiguous", "financial_year", ["thin/form.txt"]),
@@ -57,11 +60,9 @@ def test_gaps_name_what_is_unreadable_ambiguous_or_not_stated(desk):
     assert report["coverage"]["documents"]["unreadable"] == 1
 
 
-def test_a_wrong_case_or_file_name_is_explained(desk):
-    two_clients(desk)
-    desk.run()
+def test_a_wrong_case_or_file_name_is_explained(clients):
     for words, message in [(["tron"], 'mean "torn"'), (["torn", "--out", "r.pdf"], ".html")]:
-        refused = desk.cli("report", *words)
+        refused = clients.cli("report", *words)
         assert (refused.exit_code, message in refused.stderr) == (2, True)
 
 
@@ -103,11 +104,9 @@ def test_a_synthesis_is_held_to_its_sources_counted_and_paid_for_once(desk, serv
     assert desk.json("report", "torn")["synthesis"]["custom_id"] == server.calls[4].custom_id
 
 
-def test_a_claim_with_a_figure_or_source_of_its_own_is_rejected(desk, server):
-    two_clients(desk)
-    desk.run()
-    old, new = (each["source_id"] for each in desk.json("report", "torn")["sources"])
-    other = desk.json("report", "calm")["sources"][0]["source_id"]
+def test_a_claim_with_a_figure_or_source_of_its_own_is_rejected(clients, server):
+    old, new = (each["source_id"] for each in clients.json("report", "torn")["sources"])
+    other = clients.json("report", "calm")["sources"][0]["source_id"]
     held = {
         "Revenue was €4.2 billion (March 2026).": ([new], "to_verify"),
         "One gives EUR 3.8bn, and the other 4,200,000,000.": ([old, new], "inferred"),
@@ -128,39 +127,36 @@ def test_a_claim_with_a_figure_or_source_of_its_own_is_rejected(desk, server):
     claims = [{"text": text, "source_ids": ids} for text, (ids, _) in held.items()]
     claims += [{"text": text, "source_ids": ids} for text, ids in rejected.items()]
     server.respond = lambda _: Reply({"claims": claims})
-    report = desk.json("report", "torn", "--engine", "direct")
+    report = clients.json("report", "torn", "--engine", "direct")
     assert {c["text"]: (c["source_ids"], c["confidence"]) for c in report["claims"]} == held
     assert [each["text"] for each in report["rejected"]] == list(rejected)
-    assert "## Rejected claims" in desk.cli("report", "torn", "--engine", "direct").stdout
+    assert "## Rejected claims" in clients.cli("report", "torn", "--engine", "direct").stdout
 
 
-@pytest.mark.parametrize("fault", ["overloaded", "no key", "cap"])
-def test_with_no_synthesis_the_report_says_why_and_tries_again_later(
-    desk, server, monkeypatch, fault
-):
+def test_with_no_synthesis_the_report_says_why_and_tries_again_later(desk, server, monkeypatch):
+    def why(case):
+        shown = desk.cli("report", case, "--json")
+        report = json.loads(shown.stdout)
+        assert (shown.exit_code, report["synthesis"]["status"]) == (0, "failed")
+        assert report["claims"][0]["text"].startswith("Company: ")
+        assert "no synthesis" in shown.stderr
+        return report["synthesis"]["reason"]
+
     two_clients(desk)
     desk.run(engine="direct")
     with monkeypatch.context() as broken:
-        if fault == "cap":
-            desk.run(engine="direct", max_cost="0.001")
-        elif fault == "no key":
-            broken.delenv("ANTHROPIC_API_KEY")
-        else:
-            broken.setattr(server, "respond", lambda _: Error("overloaded_error"))
-        shown = desk.cli("report", "torn", "--json")
-    report = json.loads(shown.stdout)
-    assert (shown.exit_code, report["synthesis"]["status"]) == (0, "failed")
-    assert fault.split()[-1] in report["synthesis"]["reason"]
-    assert report["claims"][0]["text"] == "Company: Torn SA"
-    assert "no synthesis" in shown.stderr
-    if fault != "cap":
-        assert desk.json("report", "torn")["synthesis"]["status"] == "written"
-    assert sum(call.billed and asks_for(call, "claims") for call in server.calls) == (
-        fault != "cap"
-    )
+        broken.delenv("ANTHROPIC_API_KEY")
+        assert "key" in why("torn")
+    server.respond = lambda _: Error("overloaded_error")
+    assert "overloaded" in why("torn")
+    server.respond = None
+    assert desk.json("report", "torn")["synthesis"]["status"] == "written"
+    desk.run(engine="direct", max_cost="0.001")
+    assert "cap" in why("calm")
+    assert sum(call.billed and asks_for(call, "claims") for call in server.calls) == 1
 
 
-def test_a_persons_decision_is_used_everywhere_and_shown(desk, server, database):
+def test_a_persons_decision_is_used_everywhere_and_shown(desk, server):
     two_clients(desk, check("revenue > 4000000000", "case") + VERDICT)
     desk.run(engine="direct")
     wrong = desk.json("report")["conflicts"][0]["values"][0]["finding_ids"][0]
@@ -180,22 +176,8 @@ def test_a_persons_decision_is_used_everywhere_and_shown(desk, server, database)
     assert (again.requests["sent"], again["checks"]) == (1, status["checks"])
 
 
-def test_erasure_takes_a_cases_flags_verdict_and_synthesis(desk, server):
-    two_clients(desk, check("revenue > 0", "case") + VERDICT)
-    desk.run(engine="direct")
-    assert desk.json("report", "torn")["synthesis"]["status"] == "written"
-    assert desk.cli("forget", "torn", "--yes").exit_code == 0
-    files = [path for path in desk.workspace.rglob("*") if path.is_file()]
-    assert not [path for path in files if b"Torn SA" in path.read_bytes()]
-    assert desk.json("report")["counts"]["checks"] == {"pass": 1, "fail": 0, "unknown": 0}
-    assert [each["case"] for each in desk.json("report")["verdicts"]] == ["calm"]
-    assert desk.cli("verify").exit_code == 0
-
-
-def test_a_report_that_cannot_be_written_is_refused_before_a_synthesis_is_paid_for(desk, server):
-    two_clients(desk)
-    desk.run()
-    (desk.folder / "report.md").mkdir()
-    result = desk.cli("report", "torn", "--engine", "direct", "--out", "report.md")
+def test_a_report_that_cannot_be_written_is_refused_before_a_synthesis_is_paid_for(clients, server):
+    (clients.folder / "report.md").mkdir()
+    result = clients.cli("report", "torn", "--engine", "direct", "--out", "report.md")
     assert (result.exit_code, server.calls) == (2, [])
     assert "is a folder" in result.stderr

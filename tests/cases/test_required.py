@@ -2,6 +2,7 @@
 
 from sourcemark.domain.messages.subjects import asked_by
 from sourcemark.extract.spec.load import built_in_specs, load_spec
+from support.clients import reports_of
 
 FORM = "Company register extract\nCompany name: Acme Ltd\nBeneficial owner: Zoë Müller\n"
 REQUIRES = '[[requires]]\nid = "id"\nmessage = "Needed"\nkind = "passport"'
@@ -34,8 +35,8 @@ def test_each_owner_needs_a_valid_paper_of_their_own(desk):
         for number, text in enumerate([FORM, *papers]):
             desk.write(f"inbox/{case}/{number}.txt", text)
     desk.run(spec="kyc")
-    for case, (_, outcome, words) in cases.items():
-        report = desk.json("report", case)
+    for case, report in reports_of(desk, cases).items():
+        _, outcome, words = cases[case]
         assert report["checks"][-1]["outcome"] == outcome, case
         gaps = [each["reason"] for each in report["gaps"] if each["status"] == "missing_document"]
         assert [words in each for each in gaps] == [True] * bool(words), (case, gaps)

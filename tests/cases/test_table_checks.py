@@ -6,6 +6,7 @@ import pytest
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.extract.spec.load import load_spec
+from support.clients import reports_of
 
 KINDS = """
 [kinds.invoice]
@@ -55,7 +56,7 @@ def test_queries_count_copies_once_and_never_pass_on_a_doubt(desk):
             text = f"INVOICE\nSupplier: Aldermoor Linen Ltd\n{facts}\nTotal: {total}"
             desk.write(f"inbox/{case}/{name}.txt", text)
     summary = desk.run()
-    results = [desk.json("report", case)["checks"] for case in seconds]
+    results = [report["checks"] for report in reports_of(desk, seconds).values()]
     outcomes = ["".join(each["outcome"][0] for each in own) for own in zip(*results, strict=True)]
     assert dict(zip(CHECKS, outcomes, strict=True)) == CHECKS
     assert summary["checks"]["fail"] == "".join(outcomes).count("f")

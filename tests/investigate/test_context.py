@@ -12,6 +12,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import agent_log
 from sourcemark.testing import Error, Limits, Reply
 from sourcemark.testing import cache as counting
+from support import scripted
 from support.scripted import (
     AMOUNT,
     claim,
@@ -21,6 +22,7 @@ from support.scripted import (
     reporting,
     source,
     statement_reader,
+    statements,
     use,
 )
 
@@ -35,14 +37,19 @@ def openings(server):
     return [call.text for call in rounds(server) if len(call.params["messages"]) == 1]
 
 
-def test_200_rounds_fit_in_50000_tokens_and_an_amount_from_round_3_stays_exact(officer, server):
+def test_200_rounds_fit_in_50000_tokens_and_an_amount_from_round_3_stays_exact(
+    newcomer, desk, server
+):
+    desk.write("inbox/acme/loan.txt", scripted.LOAN)
+    desk.write("inbox/acme/statements.txt", statements(196, 14))
+    desk.run()
     server.respond = statement_reader(196)
-    outcome = officer.ask(context_budget=50_000, max_rounds=250)
+    outcome = newcomer.ask(context_budget=50_000, max_rounds=250)
 
     assert (outcome["status"], outcome["rounds"]) == ("complete", 200)
     assert outcome["answer"] == f"The principal is {AMOUNT}."
     [cited] = outcome["claims"][0]["sources"]
-    assert officer.call(cited["call_id"])["round"] == 3
+    assert newcomer.call(cited["call_id"])["round"] == 3
     assert max(map(context_used, server.calls)) <= 50_000
     assert outcome["compactions"] >= 5
 
@@ -55,21 +62,48 @@ def test_200_rounds_fit_in_50000_tokens_and_an_amount_from_round_3_stays_exact(o
     cost = outcome["cost"]
     assert cost["cache_read_tokens"] > 10 * cost["cache_write_tokens"]
 
-    for call, parts in zip(rounds(server), officer.loaded()["context"], strict=True):
+    for call, parts in zip(rounds(server), newcomer.loaded()["context"], strict=True):
         named = ("system", "tools", "history", "results", "reserve")
         assert sum(parts[name] for name in named) == context_used(call)
 
 
+def requests_in(rows):
+    params, messages = {}, {}
+    for row in rows:
+        key = (row["agent"], row["purpose"], row["conversation"])
+        if row["params"] is not None:
+            params[key] = orjson.loads(row["params"])
+        messages[key] = messages.get(key, [])[: row["start"]] + orjson.loads(row["messages"])
+        yield params[key] | {"messages": messages[key]}
+
+
 @pytest.mark.parametrize("strategy", ["window", "summary", "hybrid"])
-def test_each_strategy_carries_over_what_it_says(officer, server, strategy):
-    server.respond = statement_reader(18)
-    outcome = officer.ask(context_budget=30_000, strategy=strategy)
-    assert outcome["answer"] == f"The principal is {AMOUNT}."
+def test_each_strategy_carries_over_what_it_says_and_the_log_rebuilds_each_request(
+    officer, server, desk, strategy
+):
+    def record(call):
+        fact = claim(f"The principal is {AMOUNT}", source(call, "Principal"))
+        return [use("record_fact", **fact), use("scratchpad", phase="verify")]
+
+    server.fail("messages", Error("overloaded_error"), skip=1)
+    page = use("read_pages", document="statements.txt")
+    report = use("report", answer=f"It is {AMOUNT}.", fact_ids=["F1"])
+    outcome = officer.ask(LOAN, page, record, report, context_budget=30_000, strategy=strategy)
+    assert outcome["answer"] == f"It is {AMOUNT}."
     later = openings(server)[1]
     assert ("<summary>" in later) == (strategy != "window")
     assert (later.count("<round ") == 1) == (strategy == "summary")
     assert re.fullmatch(r"<facts>.*</facts>\n<data>.*</data>\n<task>.*</task>", later, re.DOTALL)
-    assert 'c3 read_pages {"document":"loan.txt"}' in later
+    assert f"F1 [established] The principal is {AMOUNT}" in later
+    assert 'c1 read_pages {"document":"loan.txt"}' in later
+
+    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+        rows = agent_log.rows(db, "model_calls", agent_log.find(db, outcome["investigation"]))
+    rebuilt = list(requests_in(rows))
+    assert rebuilt[:1] + rebuilt[2:] == [call.params for call in server.calls]
+    wires = list(map(orjson.dumps, rebuilt))
+    assert [hashlib.sha256(wire).hexdigest() for wire in wires] == [row["sha256"] for row in rows]
+    assert [row["start"] for row in rows[:4]] == [0, 1, 3, 3]  # each message is stored once
 
 
 def test_code_copies_a_figure_that_the_agent_never_recorded_from_its_record(officer, server):
@@ -91,7 +125,7 @@ def test_code_copies_a_figure_that_the_agent_never_recorded_from_its_record(offi
     ids=["overloaded", "unknown model", "prose", "cut off", "empty"],
 )
 def test_it_goes_on_when_the_summary_fails(officer, server, reply):
-    agent = in_turn(LOAN, use("scratchpad", phase="verify"), reporting(AMOUNT, "Principal"))
+    agent = in_turn([LOAN, use("scratchpad", phase="verify")], reporting(AMOUNT, "Principal"))
     server.respond = lambda call: reply if is_summary(call) else agent(call)
     assert officer.ask(strategy="summary")["claims"][0]["text"] == AMOUNT
     [first, *_] = officer.loaded()["compactions"]
@@ -115,7 +149,7 @@ def test_a_budget_too_small_is_refused_with_the_least_that_works(officer, server
         officer.ask(context_budget=least - 100)
     assert not server.calls
 
-    page = use("read_pages", document="statements.txt", last=196)
+    page = use("read_pages", document="statements.txt", last=12)
     outcome = officer.ask(*[page] * 8, LOAN, reporting(AMOUNT, "Principal"), context_budget=least)
     assert outcome["status"] == "complete"
     assert max(map(context_used, server.calls)) <= least
@@ -130,8 +164,8 @@ def test_large_results_never_break_the_budget_however_densely_they_are_counted(
 
     monkeypatch.setattr(counting, "block_size", a_token_a_byte)
     wide = use("read_pages", document="wide.txt")
-    long = use("read_pages", document="statements.txt", last=196)
-    officer.ask(*[[wide, long, wide], long, [wide] * 40] * 3, context_budget=20_000, max_rounds=9)
+    long = use("read_pages", document="statements.txt", last=12)
+    officer.ask(*[[wide, long, wide], long, [wide] * 40] * 2, context_budget=20_000, max_rounds=6)
     assert all(call.billed for call in server.calls)
     assert 15_000 < max(map(context_used, server.calls)) <= 20_000
 
@@ -145,33 +179,10 @@ def test_thinking_counts_against_the_budget_and_goes_back_untouched(officer, ser
 
 
 def test_a_model_whose_window_is_smaller_than_the_budget_still_finishes(officer, server):
-    server.limits = Limits(context_tokens=24_000)
-    server.respond = statement_reader(20)
+    server.limits = Limits(context_tokens=12_000)
+    server.respond = statement_reader(8)
     assert officer.ask(context_budget=60_000, strategy="summary")["status"] == "complete"
     assert officer.loaded()["compactions"][0]["cause"] == "the model's window"
-
-
-def requests_in(rows):
-    params, messages = {}, {}
-    for row in rows:
-        key = (row["agent"], row["purpose"], row["conversation"])
-        if row["params"] is not None:
-            params[key] = orjson.loads(row["params"])
-        messages[key] = messages.get(key, [])[: row["start"]] + orjson.loads(row["messages"])
-        yield params[key] | {"messages": messages[key]}
-
-
-def test_the_log_rebuilds_every_request_without_storing_each_whole(officer, server, desk):
-    server.respond = statement_reader(20)
-    server.fail("messages", Error("overloaded_error"), skip=5)
-    name = officer.ask(context_budget=30_000)["investigation"]
-    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
-        rows = agent_log.rows(db, "model_calls", agent_log.find(db, name))
-    rebuilt = list(requests_in(rows))
-    assert rebuilt[:5] + rebuilt[6:] == [call.params for call in server.calls]
-    wires = list(map(orjson.dumps, rebuilt))
-    assert [hashlib.sha256(wire).hexdigest() for wire in wires] == [row["sha256"] for row in rows]
-    assert sum(len(row["messages"]) for row in rows) < sum(map(len, wires)) / 3
 
 
 def test_the_scratchpad_has_its_four_sections_and_text_stays_text(officer):
@@ -209,9 +220,9 @@ def test_the_scratchpad_and_the_facts_are_capped_and_say_so(officer):
         return use("record_fact", **claim(letter * 490, cited))
 
     _, *shown = officer.shown(
-        use("search_text", phrase="repaid"),
-        *map(fact, "abcd"),
-        use("scratchpad", retire_facts=["F1"]),
+        [use("search_text", phrase="repaid", document="loan.txt"), fact("a")],
+        [fact("b"), fact("c")],
+        [fact("d"), use("scratchpad", retire_facts=["F1"])],
         fact("d"),
         use("scratchpad", open_leads=["A lead"] * 21),
         context_budget=14_000,
@@ -223,9 +234,11 @@ def test_the_scratchpad_and_the_facts_are_capped_and_say_so(officer):
     assert len(officer.outcome["claims"]) == 4  # a retired fact is still reported
 
 
-def test_a_stale_scratchpad_brings_a_reminder(officer, server):
-    officer.ask(*[use("memory")] * 10, use("scratchpad", next="Go on"), use("memory"))
+def test_a_stale_scratchpad_brings_a_reminder(officer, server, monkeypatch):
+    monkeypatch.setattr("sourcemark.investigate.tools.scratchpad.STALE_AFTER", 2)
+    recall = use("memory")
+    officer.ask(recall, recall, use("scratchpad", next="Go on"), recall, Reply("No.", "refusal"))
     last_words = [
         call.params["messages"][-1]["content"][-1].get("text", "") for call in server.calls
     ]
-    assert [at for at, said in enumerate(last_words) if "scratchpad is stale" in said] == [10]
+    assert [at for at, said in enumerate(last_words) if "scratchpad is stale" in said] == [2]

@@ -85,7 +85,6 @@ def test_the_models_own_notes_and_queries_are_no_evidence(officer):
 @pytest.mark.parametrize(
     "reply",
     [
-        Reply("All is well."),
         Reply(content=[]),
         Reply(content=[{"type": "text", "text": " "}]),
         Reply("Wait.", "pause_turn"),
@@ -94,7 +93,7 @@ def test_the_models_own_notes_and_queries_are_no_evidence(officer):
         Reply(content=[LOAN], stop_reason="tool_use", thinking_tokens=10**6),
         Reply("No.", "refusal"),
     ],
-    ids=["prose", "empty", "blank", "paused", "unknown", "no claim", "cut off", "refusal"],
+    ids=["empty", "blank", "paused", "unknown", "no claim", "cut off", "refusal"],
 )
 def test_a_model_that_gives_no_checked_report_ends_partial_and_soon(officer, server, reply):
     server.respond = lambda call: reply
@@ -108,12 +107,13 @@ def test_plain_words_are_passed_on_as_unchecked(officer, server, desk):
     server.respond = lambda call: Reply("All is well.")
     result = desk.cli(*COMMAND, "--json")
     assert result.exit_code == 3
-    assert json.loads(result.stdout)["unchecked_text"] == "All is well."
+    outcome = json.loads(result.stdout)
+    assert (outcome["unchecked_text"], outcome["rounds"]) == ("All is well.", 3)
+    assert (outcome["status"], outcome["answer"], outcome["claims"]) == ("partial", None, [])
 
 
-@pytest.mark.parametrize(
-    "odd",
-    [
+def test_bad_arguments_get_an_error_and_the_work_goes_on(officer):
+    odd = [
         use("read_pages"),
         use("read_pages", document="loan.txt", colour="red"),
         use("findings", skip=-1),
@@ -121,11 +121,10 @@ def test_plain_words_are_passed_on_as_unchecked(officer, server, desk):
         use("values_in_range", kind="date", low="soon"),
         use("recall", call_id="c\0"),
         {"type": "tool_use", "name": "memory", "input": "everything"},
-    ],
-)
-def test_bad_arguments_get_an_error_and_the_work_goes_on(officer, odd):
-    assert officer.ask(odd, LOAN, REPORT)["status"] == "complete"
-    assert "Error (validation)" in officer.call("c1")["shown"]
+    ]
+    shown = officer.shown(odd, LOAN, REPORT)
+    assert ["Error (validation)" in each for each in shown] == [True] * len(odd) + [False] * 2
+    assert officer.outcome["answer"] and officer.outcome["claims"]
 
 
 def test_a_server_that_repeats_a_calls_id_is_not_sent_it_twice(officer, server):
@@ -142,16 +141,16 @@ def test_calls_made_together_are_answered_together(officer, server):
 
 
 def test_running_out_of_rounds_reports_the_facts_so_far_and_resume_goes_on(officer, server, desk):
-    server.respond = statement_reader(8)
-    result = desk.cli(*COMMAND, "--max-rounds", 6, "--json")
+    server.respond = statement_reader(4)
+    result = desk.cli(*COMMAND, "--max-rounds", 5, "--json")
     outcome = json.loads(result.stdout)
-    assert (result.exit_code, outcome["reason"]) == (3, "the rounds ran out after 6")
+    assert (result.exit_code, outcome["reason"]) == (3, "the rounds ran out after 5")
     assert [each["text"] for each in outcome["claims"]] == [f"The principal is {AMOUNT}"]
-    assert len(server.calls) == 6 and "This is your last round" in server.calls[-1].text
+    assert len(server.calls) == 5 and "This is your last round" in server.calls[-1].text
 
     assert desk.json(*COMMAND, "--resume") == outcome
     resumed = desk.json("investigate", "acme", "--resume", "--max-rounds", 50)
-    assert (resumed["status"], resumed["rounds"]) == ("complete", 12)
+    assert (resumed["status"], resumed["rounds"]) == ("complete", 8)
     sent = len(server.calls)
     assert desk.json(*COMMAND, "--resume") == resumed
     assert len(server.calls) == sent
@@ -170,15 +169,15 @@ def test_a_report_that_was_cut_short_keeps_its_answer_and_is_partial(officer):
 
 
 def test_a_model_that_only_delegates_is_held_to_the_same_rounds(officer, server):
-    outcome = officer.ask(*[use("delegate", task="Read")] * 9, reader=[LOAN] * 99, max_rounds=7)
-    assert (outcome["status"], len(server.calls)) == ("partial", 7)
+    outcome = officer.ask(*[use("delegate", task="Read")] * 9, reader=[LOAN] * 99, max_rounds=4)
+    assert (outcome["status"], len(server.calls)) == ("partial", 4)
 
 
 def test_the_cost_cap_is_never_passed(officer, server):
-    server.respond = statement_reader(196)
-    outcome = officer.ask(max_cost="0.2", context_budget=30_000)
-    assert outcome["status"] == "partial" and "cost cap of $0.20" in outcome["reason"]
-    assert Decimal("0.05") < Decimal(outcome["cost"]["usd"]) <= Decimal("0.2")
+    server.respond = statement_reader(12)
+    outcome = officer.ask(max_cost="0.11", context_budget=30_000)
+    assert outcome["status"] == "partial" and "cost cap of $0.11" in outcome["reason"]
+    assert Decimal("0.02") < Decimal(outcome["cost"]["usd"]) <= Decimal("0.11")
     assert AMOUNT in outcome["claims"][0]["text"]
     assert any("This is your last round" in call.text for call in server.calls)
 
@@ -226,8 +225,9 @@ def test_a_server_that_reports_no_usage_is_still_held_to_the_budget(officer, ser
         return message(self, params) | {"usage": {"input_tokens": 0, "output_tokens": 0}}
 
     monkeypatch.setattr(Client, "message", uncounted)
-    server.respond = statement_reader(12)
-    assert officer.ask(context_budget=18_000)["status"] == "complete"
+    pages = [use("read_pages", document="statements.txt", last=12)] * 2
+    outcome = officer.ask(*[pages] * 12, LOAN, REPORT, context_budget=18_000)
+    assert outcome["status"] == "complete" and outcome["compactions"]
     assert max(map(context_used, server.calls)) <= 18_000
 
 

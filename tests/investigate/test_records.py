@@ -1,7 +1,4 @@
-"""What outlasts an investigation: its memory, and its place in verify, audit and forget."""
-
-import sqlite3
-from contextlib import closing
+"""What outlasts an investigation: its memory, and nothing once its case is erased."""
 
 import pytest
 
@@ -57,36 +54,11 @@ def test_a_timeline_gives_each_date_its_place(officer, desk):
     assert (due["kind"], due["date"]) == ("mention", "2027-01-31")
 
 
-def test_verify_notices_an_edited_tool_result(officer, desk):
-    officer.ask(READ, REPORT)
-    assert desk.cli("verify").exit_code == 0
-    with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as db, db:
-        db.execute("UPDATE tool_calls SET raw = replace(raw, '213.77', '213.78')")
-    result = desk.cli("verify")
-    assert result.exit_code == 1 and "is not borne out" in result.stdout
-
-
-def test_the_audit_bundle_holds_the_investigation(officer, desk):
-    officer.ask(READ, REPORT, question="A question of note?")
-    desk.cli("audit", "--out", "bundle")
-    held = b"".join(p.read_bytes() for p in (desk.folder / "bundle").rglob("*") if p.is_file())
-    assert b"A question of note?" in held and b"<result call_id" in held
-    assert desk.cli("verify", "bundle").exit_code == 0
-
-
 def traces(desk):
     files = (path for path in desk.workspace.rglob("*") if path.is_file())
     return [
         path for path in files if b"LN-20417" in path.read_bytes() or b"48213" in path.read_bytes()
     ]
-
-
-def test_forget_leaves_nothing_of_an_investigation(officer, desk):
-    officer.ask(READ, use("scratchpad", phase="report"), REPORT)
-    assert traces(desk)
-    assert desk.cli("forget", "acme", "--yes").exit_code == 0
-    assert traces(desk) == []
-    assert desk.cli("verify").exit_code == 0
 
 
 def test_an_investigation_stops_when_its_case_is_erased_meanwhile(officer, desk):

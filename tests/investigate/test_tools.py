@@ -26,13 +26,15 @@ def bodies(shown):
 
 def test_the_tools_read_the_case(officer):
     listed, found, conflicts, amounts, dates, timeline, search = officer.shown(
-        use("list_documents"),
-        use("findings", field="principal", status="found"),
-        use("conflicts"),
-        use("values_in_range", kind="amount", low="48213.77", high="50000", currency="eur"),
-        use("values_in_range", kind="date", low="2025-03", high="2025"),
-        use("timeline"),
-        use("search_text", phrase="ECHEANCE  le"),
+        [
+            use("list_documents"),
+            use("findings", field="principal", status="found"),
+            use("conflicts"),
+            use("values_in_range", kind="amount", low="48213.77", high="50000", currency="eur"),
+            use("values_in_range", kind="date", low="2025-03", high="2025"),
+            use("timeline"),
+            use("search_text", phrase="ECHEANCE  le"),
+        ]
     )
     assert len(bodies(listed)) == 6 and "problem: could not be read" in listed
     assert re.findall("value: (.*)", found) == ["50000.00 EUR", "48213.77 EUR"]
@@ -49,12 +51,24 @@ def test_the_tools_read_the_case(officer):
     assert "1 of the documents concerned could not be read whole" in search
 
 
+def test_a_conflict_between_tables_can_be_cited(newcomer, desk):
+    columns = '{ item = { type = "text" }, amount = { type = "money" } }'
+    desk.write("spec.toml", f'[fields.lines]\ntype = "table"\nscope = "case"\ncolumns = {columns}')
+    for amount in (10, 20):
+        desk.write(f"inbox/acme/{amount}.txt", f"Item\tAmount\nPump\tEUR {amount}\nValve\tEUR 5")
+    desk.run()
+    outcome = newcomer.ask(use("conflicts"), reporting("It is 10 EUR or 20 EUR", "Pump"))
+    assert (outcome["status"], outcome["claims"][0]["confidence"]) == ("complete", "established")
+
+
 def test_no_tool_reaches_another_case(officer):
     shown = officer.shown(
-        use("read_pages", document="other/secret.txt"),
-        use("search_text", phrase="Zebulon"),
-        use("values_in_range", kind="amount", low="777", high="777"),
-        use("findings"),
+        [
+            use("read_pages", document="other/secret.txt"),
+            use("search_text", phrase="Zebulon"),
+            use("values_in_range", kind="amount", low="777", high="777"),
+            use("findings"),
+        ]
     )
     assert "no such document" in shown[0]
     assert not any(re.search("777|Zebulon|secret", each) for each in shown)
@@ -136,7 +150,8 @@ def test_pythons_own_values_keep_their_meaning(officer):
     assert "rate: 1.2500\nfee: 2.125\non: 2026-03-04\nref: 00123" in shown
 
 
-def test_a_tools_faults_are_tried_again_or_explained_and_end_up_as_gaps(officer):
+def test_a_tools_faults_are_tried_again_or_explained_and_end_up_as_gaps(officer, monkeypatch):
+    monkeypatch.setattr("sourcemark.investigate.tools.tool.MAX_RAW_BYTES", 1000)
     tries, release = [], threading.Event()
 
     def flaky():
@@ -157,10 +172,10 @@ def test_a_tools_faults_are_tried_again_or_explained_and_end_up_as_gaps(officer)
 
     def huge():
         """Too much."""
-        return "x" * 17_000_000
+        return "x" * 2000
 
     tools = [flaky, slow, closed, huge]
-    shown = officer.shown(*map(use, ["flaky", "slow", "closed", "huge"]), tools=tools)
+    shown = officer.shown([*map(use, ["flaky", "slow", "closed", "huge"])], tools=tools)
     release.set()
     assert "answer: yes" in shown[0]
     assert "Error (transient, after 3 attempts): it gave no answer within 0.01 seconds" in shown[1]
@@ -205,37 +220,34 @@ def workbook():
     return saved.getvalue()
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("clients.csv", csv(",").encode()),
-        (
-            "clients.CSV",
-            csv(";", "Client register;;", "Exported;2026-01-05", "").encode("utf-8-sig"),
-        ),
-        ("clients.csv", csv("\t").encode("utf-16")),
-        ("clients.xlsx", workbook()),
-    ],
-    ids=["plain", "title and BOM", "tabs in UTF-16", "workbook"],
-)
-def test_a_reference_table_reads_the_same_however_it_was_saved(officer, desk, name, content):
-    desk.write(name, content)
-    officer.settings(
-        f'[investigate.references.clients]\npath = "{name}"\n'
-        'fields = ["status", "Opened", "Limit"]\n'
-        'codes = { Status = { A = "active", S = "suspended" } }'
-    )
-    first, second = officer.shown(
-        use("look_up", table="clients", words="societe helene sa"),
-        use("look_up", table="clients", words="OKORO, Daniel"),
-    )
-    assert bodies(first)[0].splitlines()[1:] == [
-        "Name: Société Hélène S.A.",
-        "Status: active (code A)",
-        "Opened: 1987-06-23",
-        "Limit: 1250.50 EUR",
-    ]
-    assert "Opened: 2019-04-03" in second  # the table's other date settles the order
+def test_a_reference_table_reads_the_same_however_it_was_saved(officer, desk):
+    saved = {
+        "plain.csv": csv(",").encode(),
+        "title.CSV": csv(";", "Client register;;", "Exported;2026-01-05", "").encode("utf-8-sig"),
+        "tabs.csv": csv("\t").encode("utf-16"),
+        "book.xlsx": workbook(),
+    }
+    settings, uses = [], []
+    for name, content in saved.items():
+        table = desk.write(name, content).stem
+        settings += [
+            f'[investigate.references.{table}]\npath = "{name}"',
+            'fields = ["status", "Opened", "Limit"]',
+            'codes = { Status = { A = "active", S = "suspended" } }',
+        ]
+        uses += (
+            use("look_up", table=table, words=w) for w in ("societe helene sa", "OKORO, Daniel")
+        )
+    officer.settings("\n".join(settings))
+    shown = officer.shown(uses)
+    for name, first, second in zip(saved, shown[::2], shown[1::2], strict=True):
+        assert bodies(first)[0].splitlines()[1:] == [
+            "Name: Société Hélène S.A.",
+            "Status: active (code A)",
+            "Opened: 1987-06-23",
+            "Limit: 1250.50 EUR",
+        ], name
+        assert "Opened: 2019-04-03" in second, name  # the table's other date settles the order
 
 
 def test_a_near_match_is_to_verify_and_an_absence_is_inferred(officer, desk):

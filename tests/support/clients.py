@@ -2,6 +2,10 @@
 
 import json
 
+from sourcemark.cases.report import build
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import runs
+
 FIELDS = """\
 name = "clients"
 policy = "policy.md"
@@ -43,3 +47,10 @@ def check(expression, scope="document", name="it"):
 
 def asks_for(call, key):
     return key in call.params["output_config"]["format"]["schema"]["properties"]
+
+
+def reports_of(desk, cases):
+    """Many cases' reports by their names, with the ledger opened once and no model asked."""
+    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+        run = runs.find(db)
+        return {case: build.of_case(db, run, case, synthesis=False) for case in cases}
