@@ -1,5 +1,6 @@
 """The flows that `sourcemark serve` deploys. Their docstrings are the UI's descriptions."""
 
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from prefect import State, flow
 from prefect.states import Completed, Failed
 
+from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import artifacts, forms, recovery, steps
 from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
-from sourcemark.flows.stages import FlowRunObserver, failure, print_fault, stage
+from sourcemark.flows.stages import FlowRunObserver, failure, stage
 from sourcemark.pipeline.settings.section import EngineName, FallbackName
 
 
@@ -106,7 +108,7 @@ def investigate(
     def work(heard: FlowRunObserver) -> State[Any]:
         from sourcemark.pipeline.operations.investigate import investigate, spent_since
 
-        result = stage("Investigate", lambda: investigate(observer=heard, **given))
+        result = stage("Investigate", investigate, observer=heard, **given)
         title = f"Investigation {result['investigation']}"
         spent = spent_since(case=result["case"], name=result["investigation"], since=heard.began)
         artifacts.show_cost((spent, {}), (result["cost"], {}))
@@ -134,5 +136,6 @@ def _conduct(work: Callable[[FlowRunObserver], State[Any]]) -> State[Any]:
         recovery.enlist()
         return work(FlowRunObserver())
     except Exception as error:
-        print_fault(error)
+        if not isinstance(error, ConfigError):
+            traceback.print_exception(error)
         return failure(error)

@@ -21,12 +21,7 @@ def _prefect(workspace: Path) -> DoctorCheck:
     try:
         check_reachable(workspace)
     except ConfigError as error:
-        return DoctorCheck(
-            "prefect",
-            "failed",
-            str(error),
-            "The address ends in /api.",
-        )
+        return DoctorCheck("prefect", "failed", str(error), "The address ends in /api.")
     return DoctorCheck("prefect", "ok", "the server at PREFECT_API_URL answers")
 
 
@@ -41,8 +36,6 @@ def _dask(address: str) -> DoctorCheck:
     except ConfigError as error:
         return DoctorCheck("dask", "failed", str(error), "`dask scheduler` starts one.")
     if not threads:
-        remedy = f"Start some with `dask worker {address}`."
-        return DoctorCheck(
-            "dask", "warning", f"{address} has no workers, so a run would wait", remedy
-        )
+        detail = f"{address} has no workers, so a run would wait"
+        return DoctorCheck("dask", "warning", detail, f"Start some with `dask worker {address}`.")
     return DoctorCheck("dask", "ok", f"workers: {len(threads)}; threads: {sum(threads.values())}")

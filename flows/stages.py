@@ -2,11 +2,10 @@
 
 import sys
 import time
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 from uuid import UUID
 
 from prefect import State, get_run_logger, task
@@ -19,20 +18,21 @@ from sourcemark.flows import forms, redact
 from sourcemark.ledger.stamps import now
 from sourcemark.pipeline.context import Observer
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_UPDATES = 5
 _COUNTED = {"read": "files read", "extract": "documents answered", "investigate": "rounds"}
 
 
-def stage(name: str, step: Callable[[], T]) -> T:
+def stage(name: str, step: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
     """Do the step as a task. What it takes, gives or raises goes past Prefect, not through it."""
     outcome: Future[T] = Future()
 
     @task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
     def shown() -> State[Any] | None:
         try:
-            outcome.set_result(step())
+            outcome.set_result(step(*arguments, **options))
         except Exception as error:
             outcome.set_exception(error)
             return Failed(message=redact.of_error(error))
@@ -49,11 +49,6 @@ def failure(error: Exception) -> State[Any]:
     message = redact.of_error(error)
     get_run_logger().error("%s", message)
     return Failed(message=message)
-
-
-def print_fault(error: Exception) -> None:
-    if not isinstance(error, ConfigError):
-        traceback.print_exception(error)
 
 
 class ServeLogObserver(Observer):

@@ -1,9 +1,8 @@
 """The stages of a run, a night and a rerun, inside a flow run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -38,26 +37,16 @@ from sourcemark.pipeline.stages.read.watch import Watch
 from sourcemark.pipeline.summary import Summary
 
 
-def run(
-    observer: FlowRunObserver,
-    *,
-    paths: Sequence[str],
-    workspace: str | None,
-    no_wait: bool,
-    **given: Any,
-) -> Summary:
-    def request(heard: Observer) -> RunRequest:
-        return check_request(paths, workspace=workspace, observer=heard, **given)
-
-    if any(each != public(each) for each in (*paths, given.get("out") or "")):
+def run(observer: FlowRunObserver, *, no_wait: bool, **given: Any) -> Summary:
+    if any(each != public(each) for each in (*given["paths"], given["out"] or "")):
         _withdraw_secrets()
-    asked = _check(observer, workspace_folder(workspace), request)
-    with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
+    workspace = workspace_folder(given["workspace"])
+    asked = _check(observer, workspace, lambda heard: check_request(observer=heard, **given))
+    with _open(asked, observer) as context:
         watch = Watch()
-        run_id = stage("Read files", partial(start_run, context, asked, watch))
-        extract = partial(drive, context, run_id, asked.options, watch=watch)
-        stage("Extract", partial(extract, wait=not no_wait))
-        summary = stage("Conclude", partial(finish_run, context, run_id, asked.out))
+        run_id = stage("Read files", start_run, context, asked, watch)
+        stage("Extract", drive, context, run_id, asked.options, wait=not no_wait, watch=watch)
+        summary = stage("Conclude", finish_run, context, run_id, asked.out)
         # From a terminal, only `--out` is written, as it is without Prefect.
         _report(context, observer, summary, [] if observer.terminal else _publish(context, summary))
     return summary
@@ -68,21 +57,20 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
     with alone(workspace) as tonight:
         schedule.drop_covered_nights(tonight.began)
         asked = _check(observer, workspace, lambda heard: tonight.request(heard, confirm_removal))
-        with _with_cluster(open_context(asked, observer), asked.options.paths) as context:
+        with _open(asked, observer) as context:
             watch = Watch()
-            run_id = stage("Read files", partial(start_run, context, asked, watch))
+            run_id = stage("Read files", start_run, context, asked, watch)
             # A run changes hands once. Otherwise each night's new files could keep it from ending.
             leave = None if tonight.take(run_id) else schedule.next_night_waits
-            stage(
-                "Extract", partial(drive, context, run_id, asked.options, leave=leave, watch=watch)
-            )
-            summary = stage("Conclude", partial(finish_run, context, run_id, None))
+            stage("Extract", drive, context, run_id, asked.options, leave=leave, watch=watch)
+            summary = stage("Conclude", finish_run, context, run_id, None)
             _report(context, observer, summary, _publish(context, summary, night=True))
             if asked.out:  # last, so that its failure leaves `latest` up to date
-                stage("Write out", partial(finish_run, context, run_id, asked.out))
+                stage("Write out", finish_run, context, run_id, asked.out)
         if asked.settings.storage.retention_days:
-            expire = partial(apply_retention, tonight.ledger, asked.settings, observer.warn)
-            erased = stage("Retention", expire)
+            erased = stage(
+                "Retention", apply_retention, tonight.ledger, asked.settings, observer.warn
+            )
             get_run_logger().info("Cases erased as past their retention period: %d", erased)
         if summary.status in ("complete", "partial"):
             tonight.end(run_id)
@@ -92,7 +80,6 @@ def night(observer: FlowRunObserver, confirm_removal: Sequence[str] = ()) -> Sum
 def rerun(
     observer: FlowRunObserver,
     *,
-    custom_ids: Sequence[str],
     workspace: str | None = None,
     no_wait: bool = False,
     out: str | None = None,
@@ -100,8 +87,8 @@ def rerun(
 ) -> Summary:
     destination = check_destination(out) if out else None
     with existing_context(workspace, observer) as context:
-        again = partial(send_again, context, custom_ids, out=destination, wait=not no_wait)
-        summary = stage("Send again", partial(again, **given))
+        given |= {"out": destination, "wait": not no_wait}
+        summary = stage("Send again", send_again, context, **given)
         _report(context, observer, summary, export.exports_of(context.ledger, summary.run))
     return summary
 
@@ -129,11 +116,9 @@ def _check(
 
 
 @contextmanager
-def _with_cluster(
-    local: AbstractContextManager[RunContext], paths: Sequence[str]
-) -> Iterator[RunContext]:
-    """The same context, with Dask's workers in the place of this machine's if the settings ask."""
-    with local as context:
+def _open(asked: RunRequest, observer: Observer) -> Iterator[RunContext]:
+    """The run's context, with Dask's workers in the place of this machine's if the settings ask."""
+    with open_context(asked, observer) as context:
         if not (address := context.settings.prefect.dask_scheduler):
             yield context
             return
@@ -141,13 +126,13 @@ def _with_cluster(
             from sourcemark.flows.dask.cluster import connect
         except ImportError:
             raise ConfigError("dask_scheduler needs the `dask` extra of sourcemark") from None
-        with connect(address, context, paths) as cluster:
+        with connect(address, context, asked.options.paths) as cluster:
             yield replace(context, mapper=cluster)
 
 
 def _publish(context: RunContext, summary: Summary, *, night: bool = False) -> list[Path]:
-    publish = partial(export.publish, context.ledger, context.settings.nightly, night=night)
-    return stage("Export", partial(publish, summary.run))
+    wanted = context.settings.nightly
+    return stage("Export", export.publish, context.ledger, wanted, summary.run, night=night)
 
 
 def _report(

@@ -68,6 +68,10 @@ def guard_temporary_server() -> None:
 
 
 def _use(password: str, *variables: str) -> None:
-    os.environ.update(dict.fromkeys(variables, password))
+    tell_prefect(dict.fromkeys(variables, password))
+
+
+def tell_prefect(settings: dict[str, str]) -> None:
+    os.environ.update(settings)
     if context := sys.modules.get("prefect.context"):  # it read its settings as it was imported
         context.refresh_global_settings_context()

@@ -1,7 +1,4 @@
-"""The Prefect server: one of the workspace's own on loopback, or the one at PREFECT_API_URL.
-
-Prefect reads its settings as it is imported, so this module imports it late.
-"""
+"""The Prefect server: one of the workspace's own on loopback, or the one at PREFECT_API_URL."""
 
 import gc
 import os
@@ -22,8 +19,6 @@ from sourcemark.ledger.store.custody.prefect_history import HOME
 from sourcemark.pipeline.shutdown import Stop
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
-# At Python's default of 700, collections take a large part of Prefect's start.
-YOUNG_OBJECTS = 50_000
 _BOUND = "port:"
 _START_SECONDS = 300  # a first start builds the database, which is slow on a busy machine
 _STOP_SECONDS = 10
@@ -111,7 +106,6 @@ def _configure(workspace: Path, port: int) -> None:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for file in home.glob("prefect.db*"):  # the folder may have been there, open to all
         file.chmod(0o600)
-    os.environ["PREFECT_API_URL"] = f"{origin}/api"
     for name, value in {
         # Relative, so that the UI also works through a tunnel to another port.
         "PREFECT_SERVER_UI_API_URL": "/api",
@@ -123,20 +117,21 @@ def _configure(workspace: Path, port: int) -> None:
         # What waits in the server's memory is out of erasure's reach.
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        # By default, each state of each task takes a transaction of its own.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
         # These tend the workers of work pools, and `serve` has a runner instead.
         "PREFECT_SERVER_SERVICES_FOREMAN_ENABLED": "false",
         "PREFECT_SERVER_SERVICES_CLEANUP_RECONCILER_ENABLED": "false",
     }.items():
         os.environ.setdefault(name, value)
+    password.tell_prefect({"PREFECT_API_URL": f"{origin}/api"})
 
 
 def _exit_with(process: "subprocess.Popen[bytes]", stopping: threading.Event) -> None:
     """A runner with no server does nothing, so exit and let a service manager start both again."""
     status = process.wait()
     if not stopping.is_set():
-        print(
-            f"sourcemark: Prefect's server stopped (status {status})", file=sys.stderr, flush=True
-        )
+        print(f"sourcemark: Prefect's server stopped (status {status})", file=sys.stderr)
         os._exit(1)
 
 
@@ -163,7 +158,7 @@ def _serve(workspace: Path, host: str, port: int) -> None:
     print(_BOUND, port, flush=True)
     os.dup2(2, 1)
     _configure(workspace, port)
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(50_000)  # at Python's 700, collections take a large part of the start
     import uvicorn
     from prefect.server.api.server import create_app
 
@@ -172,8 +167,7 @@ def _serve(workspace: Path, host: str, port: int) -> None:
     app = create_app()
     app.router.routes.insert(0, metrics_route(workspace))  # the UI takes every other path
     gc.freeze()
-    config = uvicorn.Config(app, log_level="warning")
-    uvicorn.Server(config).run([listener])
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """`sourcemark serve`: a workspace's server and runner, started and stopped together."""
 
-import gc
 import multiprocessing
 import os
 import sys
@@ -14,13 +13,7 @@ import filelock
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows.server import password
-from sourcemark.flows.server.process import (
-    EVERYWHERE,
-    LOOPBACK,
-    YOUNG_OBJECTS,
-    check_reachable,
-    own_server,
-)
+from sourcemark.flows.server.process import EVERYWHERE, LOOPBACK, check_reachable, own_server
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.setup.doctor import check_nightly
@@ -38,7 +31,7 @@ def serve(
     observer: Observer,
     ready: Callable[[dict[str, Any]], None],
 ) -> None:
-    """Serve until SIGTERM or SIGINT. Prefect must not have been imported yet."""
+    """Serve until SIGTERM or SIGINT."""
     settings, elsewhere = load_settings(folder), os.environ.get("PREFECT_API_URL")
     if elsewhere and (host or port is not None):
         flag = "--host" if host else "--port"
@@ -52,7 +45,6 @@ def serve(
         workspace = ledger.workspace
     os.environ["SOURCEMARK_WORKSPACE"] = str(workspace)  # for the flow runs' processes
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
-    gc.set_threshold(YOUNG_OBJECTS)
     with on_stop(stop := Stop()), ExitStack() as stack:
         try:
             lock = filelock.FileLock(workspace / "locks" / "serve", timeout=2, mode=0o600)
@@ -64,10 +56,8 @@ def serve(
             check_reachable(workspace)
         else:
             if file := password.demand(workspace):
-                access = {
-                    "password": os.environ[password.SERVER_VARIABLE],
-                    "password_file": str(file),
-                }
+                access["password"] = os.environ[password.SERVER_VARIABLE]
+                access["password_file"] = str(file)
             port = DEFAULT_PORT if port is None else port
             stack.enter_context(own_server(workspace, host or LOOPBACK, port, stop))
         from sourcemark.flows.server import runner

@@ -15,7 +15,11 @@ def _site(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PREFECT_HOME", str(desk.folder / "client"))
         forking.load_too(
-            "sourcemark.flows.commands", "distributed", "sourcemark.flows.server.preload"
+            "sourcemark.flows.commands",
+            "sourcemark.flows.dask.cluster",
+            "sourcemark.flows.server.runner",
+            "support.served",
+            "sourcemark.flows.server.preload",
         )
     with Server() as model:
         quick = {"PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "1"}
@@ -62,6 +66,6 @@ def attached(served, desk, monkeypatch):
             home = {"PREFECT_HOME": str(desk.folder / "prefect")}
             for name, value in (served.client_env | home | env).items():
                 patch.setenv(name, value)
-            return forking.Forked(*words)
+            return forking.Forked(*words, workers=False)
 
     return start

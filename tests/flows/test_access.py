@@ -23,9 +23,7 @@ def test_without_the_password_nothing_is_started_or_shown(served):
         assert stranger.post("/artifacts/filter", auth=("admin", "")).status_code == 401
     file = Path(served.said["password_file"])
     assert (file.read_text(), file.stat().st_mode & 0o777) == (served.password, 0o600)
-    assert not any(
-        served.password in " ".join(each.cmdline()) for each in served.process.children()
-    )
+    assert not any(served.password in " ".join(each.cmdline()) for each in served.family())
     assert served.password not in (served.desk.folder / "serve.log").read_text()
     assert not served.stores(served.password)
 
@@ -51,22 +49,25 @@ def test_it_lasts_is_overridden_and_goes_only_to_the_workspaces_own_server(tmp_p
 
 def test_forget_takes_the_case_out_of_a_running_servers_database(served):
     desk, case = served.desk, unicodedata.normalize("NFD", "zénobie")
-    for folder, name in ((case, "okapi"), ("stays", "gnu")):
-        desk.write(served.inbox / folder / f"{name}.pdf", f"%PDF-1.4 broken {name}")
-    desk.write(served.inbox / case / "quagga.pdf.meta.json", "{}")
+    for folder, name in ((case, "payslip"), ("stays", "gnu")):
+        desk.write(served.inbox / folder / f"{name}.pdf", f"\0\1 broken {name}")
+    desk.write(served.inbox / case / "mandate.pdf.meta.json", "{}")
     paths = [str(served.inbox / case), str(served.inbox / "stays")]
     run = served.trigger(
         "manual", paths=[str(served.inbox), *paths], spec="spec.toml", engine="rules"
     )
-    served.trigger("investigate", at="2099-01-01T02:00:00Z", case="zénobie", question="An ibex?")
+    served.trigger(
+        "investigate", at="2099-01-01T02:00:00Z", case="zénobie", question="An overdraft?"
+    )
     assert served.ending(run)["name"] == "Partial"
-    markers = ("nobie", "okapi", "ibex")
+    # None is an animal, since Prefect names each flow run for one.
+    markers = ("nobie", "payslip", "overdraft")
     assert all(map(served.stores, markers))
 
     assert desk.cli("forget", "zénobie", "--yes", "--workspace", desk.workspace).exit_code == 0
 
     payload = served.event("sourcemark.documents.missing", run)["payload"]
-    assert not any(map(served.stores, (*markers, "quagga")))
+    assert not any(map(served.stores, (*markers, "mandate")))
     assert sorted(row["source"] for row in payload["missing"]) == ["(erased)", "stays/gnu.pdf"]
     assert served.flow_run(run)["parameters"]["paths"][1:] == ["(erased)", paths[1]]
     assert len(served.artifacts(run)["missing"]) == 2

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows import redact
+from sourcemark.flows import forms, redact
 from sourcemark.flows.dask.chunks import Chunk, WorkerRequirements, release, work_on
 from sourcemark.ingest.workers import Lost
 from support.mishaps import act
@@ -57,6 +57,7 @@ def test_a_fault_is_told_by_its_kind_and_place_alone():
         ('the attachment "Zanzibar.pdf" was not read', "the attachment"),
     ],
 )
-def test_a_reason_is_cut_before_anything_that_a_document_could_have_said(reason, told):
+def test_a_reason_is_cut_before_anything_that_a_document_could_have_said(reason, told, monkeypatch):
+    monkeypatch.setattr(forms, "current", dict)  # which would import Prefect
     entry = dict.fromkeys(("custom_id", "source", "category", "attempts", "retryable", "new"))
     assert redact.of_missing(entry | {"reason": reason}, hide_paths=False)["reason"] == told

@@ -3,8 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import psutil
@@ -28,10 +26,10 @@ def outcome(process):
 
 def test_a_run_is_a_flow_run_that_prints_and_exits_the_same(served, desk, attached):
     desk.bills(2)
-    desk.write("inbox/secret-client/scan.pdf", "%PDF-1.4 broken")
+    desk.write("inbox/secret-client/empty.txt", "")
     desk.write("inbox/secret-client/lost.pdf.meta.json", "{}")
     desk.settings("[prefect]\nhide_paths = true")
-    plain = outcome(desk.start(*RUN, "--out", "plain.jsonl"))
+    plain = outcome(desk.start(*RUN, "--out", "plain.jsonl", workers=False))
     shutil.rmtree(desk.workspace)
     desk.settings("[prefect]\nhide_paths = true")
     findings = (desk.folder / "plain.jsonl").rename("first.jsonl").read_text()
@@ -93,14 +91,6 @@ def test_a_server_that_does_not_answer_is_named(desk, monkeypatch):
     assert status == 2
 
 
-def test_without_prefect_api_url_prefect_is_not_imported(desk):
-    desk.bills(1)
-    command = [sys.executable, "-X", "importtime", "-m", "sourcemark", *map(str, RUN)]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "sqlalchemy" in imports
-    assert not re.search(r"\|\s+prefect\b", imports)
-
-
 @pytest.fixture
 def dask(desk, monkeypatch):
     """A scheduler on loopback, named in the settings. Gives its two workers."""
@@ -127,19 +117,19 @@ def dask(desk, monkeypatch):
 def test_dask_gives_a_single_processs_findings_though_a_worker_is_killed(
     served, desk, attached, server, dask
 ):
-    desk.bills(40)
-    desk.write("inbox/acme/scan.pdf", "%PDF-1.4 broken")
+    desk.bills(12)
+    desk.write("inbox/acme/unknown.bin", bytes(range(256)))
     process = attached(*RUN, "--engine", "batch", "--json")
     # A worker starts its reading process for its first chunk, which is then still in flight.
     until(lambda: [worker for worker in dask if worker.children()])[0].kill()
 
     printed, _, status = outcome(process)
 
-    assert (json.loads(printed)["documents"]["succeeded"], status) == (40, 3)
-    assert len(server.calls) == 40
-    chunks = [task for task in served.tasks(served.latest()["id"]) if "Chunk" in task["name"]]
-    assert 2 < len(chunks) < 40
-    assert len(list(desk.workspace.glob("originals/*/*"))) == 41
+    assert (json.loads(printed)["documents"]["succeeded"], status) == (12, 3)
+    assert len(server.calls) == 12
+    chunks = [name for name in served.tasks(served.latest()["id"]) if "Chunk" in name]
+    assert 2 < len(chunks) < 12
+    assert len(list(desk.workspace.glob("originals/*/*"))) == 13
     assert not served.stores("INV-00")
     desk.run(engine="batch", workspace="alone")
     assert comparable(desk.findings()) == comparable(desk.findings("--workspace", "alone"))

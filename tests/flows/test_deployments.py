@@ -1,19 +1,44 @@
 """The three uses, driven through Prefect's API and its UI."""
 
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import sourcemark
 from sourcemark.testing import Error
+from support import browser
+from support.desk import bill
 from support.forking import Forked
-from support.needs import chromium
 from support.scripted import LOAN, in_turn, reporting, use
 from support.served import MARKER, announced, exported, fill, sendings, until
 
 pytestmark = pytest.mark.xdist_group("prefect")
+
+
+# A spinner would have Chromium draw sixty frames a second for as long as the server is busy.
+STILL = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { animation: none !important; transition: none !important }");
+  document.adoptedStyleSheets = [sheet];
+}"""
+# What another flow run does as it begins, and what `serve` does as it starts.
+ANOTHER_BEGINS = """
+from prefect import get_client
+from sourcemark.flows import recovery
+recovery.end_dead(get_client(sync_client=True))
+"""
+SERVE_STARTS = """
+from pathlib import Path
+from prefect import get_client
+from sourcemark.flows.server.runner import catch_up
+from sourcemark.pipeline.settings import load_settings
+folder = Path({!r})
+print(catch_up(get_client(sync_client=True), {!r}, folder, load_settings(folder), scheduled=True))
+"""
 
 
 def spending(served, run, measure):
@@ -53,7 +78,7 @@ def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
     assert (state["name"], state["type"]) == ("Partial", "FAILED")
     assert state["message"] == "2 of 3 documents succeeded, 1 missing (1 new)."
     stages = ["Find files", "Read files", "Extract", "Conclude", "Export"]
-    until(lambda: [task["name"] for task in served.tasks(night)] == stages)
+    until(lambda: list(served.tasks(night)) == stages)
     artifacts = served.artifacts(night)
     assert artifacts["progress-read"] == artifacts["progress-extract"] == 100
     assert "3 total, 2 succeeded, 1 failed" in artifacts["summary"]
@@ -84,13 +109,51 @@ def test_a_partial_night_shows_what_is_missing_and_a_rerun_mends_it(served):
     assert not any(map(served.stores, (MARKER, "INV-000", served.model.api_key)))
 
 
-def test_a_night_without_its_input_fails_and_says_why(served):
-    state = served.ending(served.trigger("nightly"))
+def test_a_night_without_its_input_says_why_and_retry_runs_it_to_its_end(served, attached):
+    desk = served.desk
+    settings = (desk.workspace / "sourcemark.toml").read_text()
+    desk.settings(settings.replace('engine = "batch"', 'out = "sqlite:///night.db"'))
+    night = served.trigger("nightly", confirm_removal=["gone"])
+    state = served.ending(night)
     assert state["name"] == "Failed"
     assert state["message"] == (
         f"{served.inbox}: No such file or directory. "
         'Change "paths" under [nightly] in sourcemark.toml, then press Retry.'
     )
+    served.post(f"/flow_runs/{night}/set_state", state={"type": "PENDING"}, force=True)
+    assert attached("-c", ANOTHER_BEGINS).wait() == 0
+
+    fill(served, 51)
+    removed = desk.write(served.inbox / "gone/bill.txt", bill(52))
+    sourcemark.run(served.inbox, desk.folder / "spec.toml", workspace=desk.workspace, workers=1)
+    removed.unlink()  # which would leave the night partial, but for `confirm_removal`
+    served.press(night, "Retry")
+
+    assert served.ending(night)["name"] == "Completed"
+    assert served.history(night)[-2] == "Running" and "Crashed" not in served.history(night)
+    with closing(sqlite3.connect(desk.folder / "night.db")) as db:
+        assert db.execute("SELECT document FROM documents").fetchall() == [("acme/bill-51.txt",)]
+
+
+def test_a_wrong_path_is_told_by_its_field_and_a_password_in_it_is_written_over(served):
+    typed = served.trigger("manual", paths=["s4://me:open-sesame@host/inbox"], spec="spec.toml")
+    message = served.ending(typed)["message"]
+    assert "s4://me@host/inbox" in message
+    assert 'change the field "paths": Files or folders' in message
+    assert "open-sesame" not in str(served.flow_run(typed))
+
+
+def test_a_cancelled_night_is_not_made_up(served, attached):
+    fill(served, 61)
+    served.model.hold()
+    night = served.trigger("nightly")
+    until(lambda: sendings(served, 61))
+
+    served.press(night, "Cancel")
+
+    assert served.ending(night)["name"] == "Cancelled"
+    script = SERVE_STARTS.format(str(served.desk.workspace), served.said["deployments"]["nightly"])
+    assert attached("-c", script).communicate()[0] == "False\n"
 
 
 def test_the_next_night_joins_the_work_in_flight_and_the_two_never_overlap(served):
@@ -118,10 +181,9 @@ def answers_submit(response):
 
 def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
     fill(served, 21)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
-        page = browser.new_page(reduced_motion="reduce")
-        page.set_default_timeout(90_000)
+    with browser.context(reduced_motion="reduce") as context:
+        context.add_init_script(STILL)
+        page = context.new_page()
         page.goto(f"{served.said['ui']}/v2/deployments")  # the dashboard is dear to draw
         page.locator("input[type=password]").fill(served.password)
         page.keyboard.press("Enter")
@@ -141,11 +203,11 @@ def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
             return answer.value.ok and answer.value.json()["id"]
 
         run = until(submit)
-        page.goto("about:blank")  # an open page keeps the server busy
 
         assert served.ending(run)["name"] == "Completed"
-        page.goto(f"{served.said['ui']}/v2/runs/flow-run/{run}?tab=Artifacts")
-        expect(page.get_by_text("Nothing is missing").first).to_be_visible(timeout=90_000)
+        # As a link within the UI does. Loading it all again would take seconds.
+        page.evaluate(f"history.pushState({{}}, '', '/v2/runs/flow-run/{run}?tab=Artifacts')")
+        expect(page.get_by_text("Nothing is missing").first).to_be_visible()
     name = sourcemark.status(workspace=served.desk.workspace).run
     assert exported(served, f"{name}-r1.jsonl") == {"acme/bill-21.txt": "INV-0021"}
     assert "latest.jsonl" not in served.artifacts(run)["summary"]  # the night's engine is another

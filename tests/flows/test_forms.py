@@ -4,7 +4,7 @@ import pytest
 
 import sourcemark
 from sourcemark.domain.errors import ConfigError
-from sourcemark.flows import forms
+from sourcemark.flows import forms, redact
 from sourcemark.pipeline.operations.investigate import investigate
 
 NIGHT = {"confirm_removal": {}}
@@ -54,3 +54,13 @@ def test_only_flags_are_reworded_and_only_in_a_form():
     kept = 'no case "a --spec" in /srv/--spec or --spec.toml; try `sourcemark run --spec kyc`'
     assert forms.reword(kept, FORM) == kept
     assert forms.explain(ConfigError("give --spec"), {}) == "give --spec"
+
+
+def test_a_lost_folder_names_the_field_that_confirms_its_removal(desk, monkeypatch):
+    monkeypatch.setattr(forms, "current", lambda: NIGHT)
+    desk.bills(1)
+    lost = desk.write("inbox/beta/terms.txt", "Our terms.")
+    desk.run()
+    lost.unlink()
+    [missing] = desk.run().missing
+    assert "confirm_removal" in redact.of_missing(missing, hide_paths=False)["reason"]

@@ -13,7 +13,7 @@ from prefect import flow
 def parent():
     summary = manual(["inbox"], "spec.toml", workers=1)
     print(summary.status, *summary.findings()["value"])
-    Path("inbox/acme/numbat.pdf").write_text("%PDF-1.4 broken")
+    Path("inbox/acme/affidavit.txt").touch()
     try:
         manual(["inbox"], "spec.toml", workers=1)
     except IncompleteRun as error:
@@ -28,6 +28,8 @@ def test_the_caller_gets_the_summary_and_prefect_does_not(served, desk, attached
     desk.settings("[prefect]\nhide_paths = true")
     home = desk.folder / "prefect"
     printed, _ = attached("-c", PARENT, PREFECT_RESULTS_PERSIST_BY_DEFAULT="true").communicate()
-    assert printed.splitlines() == ["complete WOMBAT-1 5.00 EUR", "partial acme/numbat.pdf"]
+    assert printed.splitlines() == ["complete WOMBAT-1 5.00 EUR", "partial acme/affidavit.txt"]
     assert served.latest()["state_name"] == "Partial" and not served.latest()["state"]["data"]
-    assert not (served.stores("WOMBAT") or served.stores("numbat") or list(home.glob("storage/*")))
+    assert not (
+        served.stores("WOMBAT") or served.stores("affidavit") or list(home.glob("storage/*"))
+    )

@@ -26,16 +26,21 @@ def load_too(*modules):
     multiprocessing.forkserver.ensure_running()
 
 
-def _command(words, workers, folder, env, stdout, stderr):
+def take_over(env, *, workers):
+    """In a new process: take the environment of whoever asked for it."""
     if not workers:
         run.Workers = NoWorkers
-    os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
-    os.dup2(stdout.fileno(), 1)
-    os.dup2(stderr.fileno(), 2)
     if prefect := sys.modules.get("prefect.context"):  # it read its settings as it was imported
         prefect.refresh_global_settings_context()
+
+
+def _command(words, workers, folder, env, stdout, stderr):
+    os.chdir(folder)
+    os.dup2(stdout.fileno(), 1)
+    os.dup2(stderr.fileno(), 2)
+    take_over(env, workers=workers)
     try:
         if words[0] == "-c":
             exec(words[1], {"__name__": "script"})

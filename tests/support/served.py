@@ -1,15 +1,22 @@
 """`sourcemark serve` in a process of its own, with Prefect's HTTP API as a user would call it."""
 
 import json
+import multiprocessing.forkserver
 import os
 import socket
+import sqlite3
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import chdir, closing, suppress
+from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import psutil
 
+from sourcemark.cli import main
+from sourcemark.flows.server import serve
+from support import forking
 from support.desk import COMMAND, bill
 
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
@@ -21,12 +28,12 @@ _LEAN = {"PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"} | {
 MARKER = "Zanzibar-Quokka"
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=120, pause=0.1):
     """Wait for something to be true, and give it."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.5)
+        time.sleep(pause)
     return result
 
 
@@ -50,21 +57,63 @@ def announced(output, read_log):
     return json.loads("".join(lines))
 
 
+class _FlowRunProcess(forking.PROCESSES.Process):
+    def start(self):
+        self.env = dict(os.environ)
+        super().start()
+
+    def run(self):
+        forking.take_over(self.env, workers=False)
+        super().run()
+
+
+def serve_forked(address, *words):
+    """`serve`, whose flow runs are forked from the tests' process at `address`, and not its own."""
+    forks = multiprocessing.forkserver._forkserver
+    forks._forkserver_address, forks.ensure_running = address, lambda: None
+    multiprocessing.get_context("spawn").Process = _FlowRunProcess
+    os.dup2(os.open("serve.log", os.O_WRONLY | os.O_APPEND), 2)
+    serve._fork_flow_runs = lambda: None
+    _poll_only_for_work()
+    main(words)
+
+
+def _poll_only_for_work():
+    """The runner asks every second, and an empty answer would be most of an idle server's CPU."""
+    from prefect.client.orchestration import PrefectClient
+
+    ask = PrefectClient.get_scheduled_flow_runs_for_deployments
+    due = "state_type = 'SCHEDULED' AND next_scheduled_start_time < datetime('now', '+1 minute')"
+
+    async def ask_if_due(*arguments, **options):
+        waiting = _sql(Path(".sourcemark"), f"SELECT 1 FROM flow_run WHERE {due}")
+        return await ask(*arguments, **options) if waiting else []
+
+    PrefectClient.get_scheduled_flow_runs_for_deployments = ask_if_due
+
+
+def _sql(workspace, statement, *values):
+    with closing(sqlite3.connect(workspace / "prefect/prefect.db", timeout=60)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
 class Served:
     def __init__(self, desk, *words, env=()):
-        self.desk, self._words, self.env = desk, words, os.environ | dict(env)
+        self.desk, self._words = desk, ("serve", "--json", *map(str, words))
+        self.env = os.environ | dict(env) | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"} | _LEAN
         self.process = None
 
     def start(self):
-        with (self.desk.folder / "serve.log").open("a") as log:
-            self.process = psutil.Popen(
-                [*COMMAND, "serve", "--json", *map(str, self._words)],
-                cwd=self.desk.folder,
-                env=self.env | {"PREFECT_RUNNER_POLL_FREQUENCY": "1"} | _LEAN,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
+        """The first start is as a user's. A later one is forked, and so are its flow runs."""
+        with chdir(self.desk.folder), patch.dict(os.environ, self.env, clear=True):
+            if self.process:
+                words = (multiprocessing.forkserver._forkserver._forkserver_address, *self._words)
+                script = f"from support.served import serve_forked; serve_forked{words}"
+                self.process = forking.Forked("-c", script)
+            else:
+                with (self.desk.folder / "serve.log").open("a") as log:
+                    streams = {"stdout": subprocess.PIPE, "stderr": log, "text": True}
+                    self.process = subprocess.Popen([*COMMAND, *self._words], **streams)
         self.said = announced(self.process.stdout, (self.desk.folder / "serve.log").read_text)
         self.password = self.said["password"] or self.env["PREFECT_API_AUTH_STRING"]
         auth = tuple(self.password.split(":", 1))
@@ -78,6 +127,16 @@ class Served:
     @property
     def running(self):
         return self.process is not None and self.process.poll() is None
+
+    def family(self, *runs):
+        """Every process that `serve` has started, with those of these flow runs."""
+        labels = (self.flow_run(run)["labels"]["sourcemark.process.1"] for run in runs)
+        own = [psutil.Process(int(label.split()[1])) for label in labels]
+        return own + psutil.Process(self.process.pid).children(recursive=True)
+
+    def sql(self, statement, *values):
+        """Straight to Prefect's database, since polling its API would keep the server busy."""
+        return _sql(self.desk.workspace, statement, *values)
 
     def stop(self):
         if self.running:
@@ -116,7 +175,8 @@ class Served:
 
     def ending(self, run):
         """The flow run's last state, once it has one."""
-        return until(lambda: (state := self.flow_run(run)["state"])["type"] in ENDED and state)
+        until(lambda: self.sql("SELECT state_type FROM flow_run WHERE id = ?", run)[0][0] in ENDED)
+        return self.flow_run(run)["state"]
 
     def latest(self):
         """The flow run that started last."""
@@ -124,8 +184,9 @@ class Served:
         return self.post("/flow_runs/filter", flow_runs=started, sort="START_TIME_DESC")[0]
 
     def tasks(self, run):
-        wanted = {"flow_runs": {"id": {"any_": [run]}}, "sort": "EXPECTED_START_TIME_ASC"}
-        return self.post("/task_runs/filter", **wanted)
+        """The state of each, by its name, in order."""
+        query = "SELECT name, state_name FROM task_run WHERE flow_run_id = ?"
+        return dict(self.sql(f"{query} ORDER BY expected_start_time", run))
 
     def artifacts(self, run):
         found = self.post("/artifacts/filter", artifacts={"flow_run_id": {"any_": [run]}})
@@ -137,11 +198,12 @@ class Served:
     def event(self, name, run):
         """The event of that name about the flow run, once it is stored."""
         wanted = {"event": {"name": [name]}, "related": {"id": [f"prefect.flow-run.{run}"]}}
-        return until(lambda: self.post("/events/filter", filter=wanted)["events"])[0]
+        return until(lambda: self.post("/events/filter", filter=wanted)["events"], pause=0.5)[0]
 
     def stores(self, text):
         """Whether the text is anywhere in Prefect's folder: its database, its journal or a file."""
-        files = (self.desk.workspace / "prefect").rglob("*")
+        home = self.desk.workspace / "prefect"
+        files = (file for file in home.rglob("*") if home / "ui" not in file.parents)
         return any(text.encode() in file.read_bytes() for file in files if file.is_file())
 
 
