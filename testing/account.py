@@ -9,7 +9,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import orjson
 
@@ -27,29 +27,24 @@ from sourcemark.testing.refusals import Limits, Refusal, check_batch, check_para
 THINKING_SHARE = 0.3
 
 
+@dataclass
 class Account:
     """Everything behind one key. `respond` runs outside `lock`, so it may block."""
 
-    def __init__(
-        self,
-        respond: Callable[[Call], Outcome | None],
-        *,
-        limits: Limits,
-        batch_seconds: float,
-        seed: int,
-        keep_params: bool,
-    ) -> None:
+    respond: Callable[[Call], Outcome | None]
+    limits: Limits
+    batch_seconds: float
+    seed: int
+    keep_params: bool
+    models: dict[str, Model]
+    inference_geo: str
+
+    def __post_init__(self) -> None:
         self.lock = threading.RLock()
-        self.limits = limits
-        self.batch_seconds = batch_seconds
-        self.models: dict[str, Model] = {}
-        self.inference_geo = "global"
         self.hold: float | None = None
         self.calls: list[Call] = []
         self.batches: dict[str, Progress] = {}
-        self._respond = respond
-        self._keep_params = keep_params
-        self._random = random.Random(seed)
+        self._random = random.Random(self.seed)
         # Ids differ between servers, so that a restarted one does not reuse a stored batch id.
         self._prefix = f"test{secrets.token_hex(4)}"
         self._numbers = itertools.count(1)
@@ -174,15 +169,15 @@ class Account:
                 raise Refusal("stream: a request in a batch cannot be streamed")
             prompt = self._admit(call.params)
         except Refusal as refusal:
-            if not self._keep_params:
+            if not self.keep_params:
                 call.params = {}
             return Work(call, refusal.error)
         return self._work(call, prompt, self._batch_cache)
 
     def _work(self, call: Call, prompt: Prompt, cache: Cache) -> Work:
         params = call.params
-        outcome = self._respond(call) or default_reply(call)
-        if not self._keep_params:
+        outcome = self.respond(call) or default_reply(call)
+        if not self.keep_params:
             call.params = {}
         if not isinstance(outcome, Reply):
             return Work(call, outcome)

@@ -8,18 +8,9 @@ from datetime import UTC, datetime
 import orjson
 
 from sourcemark.testing.cache import Cache, Writes
-from sourcemark.testing.calls import (
-    Call,
-    Canceled,
-    Error,
-    Expired,
-    Json,
-    Outcome,
-    Reply,
-    error_body,
-)
+from sourcemark.testing.calls import Call, Canceled, Error, Expired, Json, Outcome, Reply
 from sourcemark.testing.faults import Archived, BatchFault, ResultsAt, Stuck, Unlisted
-from sourcemark.testing.messages import message_body
+from sourcemark.testing.messages import error_body, message_body
 from sourcemark.testing.refusals import Refusal
 
 DAY = 86_400

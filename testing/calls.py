@@ -137,10 +137,3 @@ def _texts(content: str | list[Json]) -> list[str]:
 
 def error_status(error: Error) -> int:
     return error.status or _STATUSES[error.type]
-
-
-def error_body(error: Error) -> Json:
-    inner: Json = {"type": error.type, "message": error.message}
-    if error.error_code:
-        inner["details"] = {"error_code": error.error_code}
-    return {"type": "error", "error": inner, "request_id": None}

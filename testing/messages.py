@@ -1,4 +1,4 @@
-"""Shapes a reply into the message that a client receives, whole or as a stream."""
+"""Shapes a reply or an error into the body that a client receives, whole or as a stream."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import orjson
 
 from sourcemark.testing.cache import CHARACTERS_PER_TOKEN, block_size, tokens_in
-from sourcemark.testing.calls import Json, Reply, blocks_of
+from sourcemark.testing.calls import Error, Json, Reply, blocks_of
 
 
 def deliver(
@@ -59,6 +59,13 @@ def message_body(name: str, model: str, reply: Reply, usage: Json | None) -> Jso
         "stop_sequence": None,
         "usage": usage,
     }
+
+
+def error_body(error: Error) -> Json:
+    inner: Json = {"type": error.type, "message": error.message}
+    if error.error_code:
+        inner["details"] = {"error_code": error.error_code}
+    return {"type": "error", "error": inner, "request_id": None}
 
 
 def event_stream(message: Json) -> bytes:

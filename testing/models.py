@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sourcemark.testing.calls import Json
-from sourcemark.testing.refusals import Refusal, output_schema
+from sourcemark.testing.refusals import EFFORTS, Refusal, output_schema
 
 LONGEST_UNSTREAMED = 21_333
 LISTED = ("claude-opus-5-5", "claude-sonnet-5-6", "claude-sonnet-5-5", "claude-haiku-5-5")
-_EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _CAPABILITIES = ("batch", "structured_outputs", "image_input", "pdf_input", "thinking")
 _CACHE_MINIMUMS = {
     "haiku-4-5|opus-4-[56]": 4096,
@@ -60,7 +59,7 @@ class Model:
             "lifecycle": self.lifecycle,
             "max_input_tokens": self.context_tokens or context_tokens,
             "max_tokens": self.max_tokens,
-            "capabilities": able | {"effort": effort | dict.fromkeys(_EFFORTS, effort)},
+            "capabilities": able | {"effort": effort | dict.fromkeys(EFFORTS, effort)},
         }
 
 

@@ -22,7 +22,7 @@ _PARAMETERS = {
     *("cache_control", "container", "diagnostics", "inference_geo", "metadata", "service_tier"),
     *("speed", "stop_sequences", "stream", "thinking"),
 }
-_EFFORTS = (None, "low", "medium", "high", "xhigh", "max")
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _BOUNDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "maxItems"),
@@ -182,7 +182,7 @@ def _check_tools(params: Json) -> None:
 
 def _check_output(params: Json) -> None:
     config = params.get("output_config") or {}
-    if config.get("effort") not in _EFFORTS:
+    if config.get("effort") not in (None, *EFFORTS):
         raise Refusal("output_config.effort: Input should be low, medium, high, xhigh or max")
     if not (form := config.get("format")):
         return

@@ -11,9 +11,9 @@ import orjson
 from sourcemark.testing import llama
 from sourcemark.testing.account import Account
 from sourcemark.testing.cache import Prompt
-from sourcemark.testing.calls import Error, Json, Reply, error_body, error_status
+from sourcemark.testing.calls import Error, Json, Reply, error_status
 from sourcemark.testing.faults import BatchFault, DownloadFault, Fault
-from sourcemark.testing.messages import event_stream, message_body
+from sourcemark.testing.messages import error_body, event_stream, message_body
 from sourcemark.testing.models import LISTED, LONGEST_UNSTREAMED
 from sourcemark.testing.refusals import Refusal, check_params
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
+from sourcemark.testing import routes
 from sourcemark.testing.account import Account
 from sourcemark.testing.batches import Batch
 from sourcemark.testing.calls import Call, Error, Outcome
@@ -12,14 +13,7 @@ from sourcemark.testing.faults import Accepted, Disconnect, Fault, FaultQueue, H
 from sourcemark.testing.listener import Listener
 from sourcemark.testing.models import Model
 from sourcemark.testing.refusals import Limits, Refusal
-from sourcemark.testing.routes import (
-    GATEWAY,
-    Exchange,
-    Response,
-    error_response,
-    serve,
-    serve_llama,
-)
+from sourcemark.testing.routes import Exchange, Response, error_response
 
 _PASS = Response(0)  # no fault struck
 
@@ -60,18 +54,12 @@ class Server:
         self.before: Callable[[Exchange], object] | None = None
         self.after: Callable[[Exchange], object] | None = None
         self.exchanges: list[Exchange] = []
+        self.models, limits = dict(models or {}), limits or Limits()
         self._account = Account(
-            self._outcome,
-            limits=limits or Limits(),
-            batch_seconds=batch_seconds,
-            seed=seed,
-            keep_params=keep_params,
+            self._outcome, limits, batch_seconds, seed, keep_params, self.models, inference_geo
         )
-        self.models = self._account.models = dict(models or {})
-        self._account.inference_geo = inference_geo
         self.workspace_id, self.llama_cpp = workspace_id, llama_cpp
         self._port = port
-        self._keep_exchanges = keep_params
         self._faults = FaultQueue()
         self._stopping = threading.Event()
         self._failure: BaseException | None = None
@@ -187,7 +175,7 @@ class Server:
         return outcome
 
     def _handle(self, exchange: Exchange, body: bytes) -> Response | None:
-        if self._keep_exchanges:
+        if self._account.keep_params:
             self.exchanges.append(exchange)
         try:
             if self.before:
@@ -206,7 +194,7 @@ class Server:
         keys = (exchange.headers.get("authorization"), exchange.headers.get("x-api-key"))
         if not self.llama_cpp and keys[0] != f"Bearer {self.api_key}" and keys[1] != self.api_key:
             return error_response(Error("authentication_error", "The API key is not valid."))
-        in_path = GATEWAY.match(exchange.path)
+        in_path = routes.GATEWAY.match(exchange.path)
         named = in_path[1] if in_path else exchange.headers.get("anthropic-workspace-id")
         if self.workspace_id not in (None, named):
             return error_response(Error("permission_error", "The workspace is not this key's."))
@@ -215,9 +203,9 @@ class Server:
             return instead
         try:
             if self.llama_cpp:
-                response = serve_llama(self._account, self.llama_cpp, exchange, body)
+                response = routes.serve_llama(self._account, self.llama_cpp, exchange, body)
             else:
-                response = serve(self._account, self.url, exchange, body, faults)
+                response = routes.serve(self._account, self.url, exchange, body, faults)
         except Refusal as refusal:
             response = error_response(refusal.error)
         late = [fault.fault for fault in faults if isinstance(fault, Accepted)]
@@ -231,9 +219,8 @@ class Server:
                 case Error():
                     return error_response(fault)
                 case Redirect():
-                    return Response(
-                        307, headers={"location": fault.url.rstrip("/") + exchange.path}
-                    )
+                    location = fault.url.rstrip("/") + exchange.path
+                    return Response(307, headers={"location": location})
                 case Disconnect():
                     return None
                 case Hang() if self._stopping.wait(fault.seconds):
