@@ -5,42 +5,25 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
-from sourcemark.domain.errors import ConfigError
-from sourcemark.domain.values import Date, Money, Quantity
+from sourcemark.domain.errors import ConfigError as ConfigError
+from sourcemark.domain.values import Date as Date
+from sourcemark.domain.values import Money as Money
+from sourcemark.domain.values import Quantity as Quantity
 from sourcemark.exports.findings.files import check_destination
-from sourcemark.extract.spec.from_model import Hints
+from sourcemark.extract.spec.from_model import Hints as Hints
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import check_request, execute_run, existing_context
 from sourcemark.pipeline.options import PathLike
-from sourcemark.pipeline.pydantic_records import (
-    CitedValue,
-    RecordEvidence,
-    RecordGap,
-    Records,
-    evidence,
-)
-from sourcemark.pipeline.summary import SpecModel, Summary, summary_of
+from sourcemark.pipeline.pydantic_records import CitedValue as CitedValue
+from sourcemark.pipeline.pydantic_records import RecordEvidence as RecordEvidence
+from sourcemark.pipeline.pydantic_records import RecordGap as RecordGap
+from sourcemark.pipeline.pydantic_records import Records as Records
+from sourcemark.pipeline.pydantic_records import evidence as evidence
+from sourcemark.pipeline.summary import SpecModel, summary_of
+from sourcemark.pipeline.summary import Summary as Summary
 from sourcemark.pipeline.workspace import open_ledger
-
-__all__ = [
-    "CitedValue",
-    "ConfigError",
-    "Date",
-    "Hints",
-    "Money",
-    "Quantity",
-    "RecordEvidence",
-    "RecordGap",
-    "Records",
-    "Summary",
-    "evidence",
-    "rerun",
-    "run",
-    "run_investigation",
-    "status",
-]
 
 _log = logging.getLogger("sourcemark")
 
@@ -77,25 +60,8 @@ def run(
 
     A bad document or a pause is in the summary. A bad spec, path or option raises `ConfigError`.
     """
-    asked = check_request(
-        paths,
-        spec=spec,
-        workspace=workspace,
-        observer=_Logged(),
-        out=out,
-        engine=engine,
-        fallback_engine=fallback_engine,
-        drift_sample=drift_sample,
-        model=model,
-        fallback_model=fallback_model,
-        locale=locale,
-        case_pattern=case_pattern,
-        poll=poll,
-        max_attempts=max_attempts,
-        max_cost=max_cost,
-        workers=workers,
-        confirm_removal=confirm_removal,
-    )
+    given = {name: value for name, value in locals().items() if name != "no_wait"}
+    asked = check_request(observer=_Logged(), **given)
     summary = execute_run(asked, _Logged(), wait=not no_wait)
     return Summary(summary, asked.workspace.absolute(), spec if isinstance(spec, type) else None)
 
@@ -151,19 +117,7 @@ def run_investigation(
 
     `tools` are functions of your own for it to call; see `sourcemark.investigate.tool`.
     """
-    from sourcemark.pipeline.operations import investigate
+    given = dict(locals())
+    from sourcemark.pipeline.operations.investigate import investigate
 
-    return investigate.investigate(
-        case,
-        question,
-        workspace=workspace,
-        observer=_Logged(),
-        resume=resume,
-        model=model,
-        strategy=strategy,
-        max_rounds=max_rounds,
-        context_budget=context_budget,
-        max_cost=max_cost,
-        references=references,
-        tools=tools,
-    )
+    return investigate(observer=_Logged(), **given)

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from sourcemark.cli import commands
-from sourcemark.exports.escape import plain
+from sourcemark.cli.render.terminal import fail
 
 
 class _Commands(click.Group):
@@ -22,22 +22,17 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ConfigError as error:
-            _stop(str(error), 2)
+            fail(str(error), 2)
         except KeyboardInterrupt:
-            _stop("interrupted; nothing is lost, and the same command carries on", 130)
+            fail("interrupted; nothing is lost, and the same command carries on", 130)
         except Exception as error:
             from sourcemark.ledger.database import DatabaseError
 
             if isinstance(error, DatabaseError):
-                _stop(f"the ledger failed: {error.orig}; the same command carries on", 1)
+                fail(f"the ledger failed: {error.orig}; the same command carries on")
             if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
-                _stop(f"{error}; once that is mended, the same command carries on", 1)
+                fail(f"{error}; once that is mended, the same command carries on")
             raise
-
-
-def _stop(message: str, status: int) -> None:
-    click.echo(f"sourcemark: {plain(message, lines=True)}", err=True)
-    sys.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -56,7 +51,7 @@ def main() -> None:
 
 
 def _add_commands() -> None:
-    for module in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, click.Command):
                 main.add_command(value)

@@ -6,6 +6,7 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
 from sourcemark.pipeline.engines import sending_engines
 
 
@@ -36,14 +37,11 @@ def estimate(paths: tuple[str, ...], as_json: bool, engine: str | None, **given:
     with progress.TerminalObserver() as shown:
         asked = run.check_request(paths, observer=shown, engine=engine, **given)
         result = estimate(asked, shown)
-    if as_json:
-        terminal.show_json(result)
-    else:
-        _show(result)
+    terminal.show(result, _show, as_json)
 
 
 def _show(result: dict[str, Any]) -> None:
-    say, tokens = terminal.say, result["tokens"]
+    tokens = result["tokens"]
     say(f"Estimate for {result['model']}", "bold")
     say(f"  Documents  {result['documents']:,}")
     say(f"  Requests   {result['requests']:,} still to send")

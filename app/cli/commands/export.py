@@ -1,5 +1,7 @@
 """`export`: writing a run's findings."""
 
+from typing import Any
+
 import click
 
 from sourcemark.cli import options
@@ -23,22 +25,11 @@ from sourcemark.exports.escape import plain
 )
 @click.option("--documents", is_flag=True, help="List the documents, each with its kind.")
 @options.everywhere
-def export(
-    name: str | None,
-    out: str,
-    since: str | None,
-    wide: bool,
-    sheet: str | None,
-    documents: bool,
-    workspace: str | None,
-    as_json: bool,
-) -> None:
+def export(name: str | None, out: str, as_json: bool, **given: Any) -> None:
     """Write a run's findings to a file or a database."""
     from sourcemark.pipeline.operations.export import export
 
-    run = export(
-        name, out, wide=wide, documents=documents, sheet=sheet, since=since, workspace=workspace
-    )
+    run = export(name, out, **given)
     out = public(out)
     if as_json:
         entries = {"run": run.name, "revision": run.revision, "status": run.status}

@@ -1,12 +1,14 @@
 """`investigate`: a long investigation of one case."""
 
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
 from sourcemark.exports.escape import plain
 
 
@@ -49,42 +51,36 @@ def investigate(case: str, as_json: bool, **given: Any) -> None:
             outcome = investigate(case, observer=shown, **given)
     except KeyboardInterrupt:
         again = terminal.command("investigate", case, "--resume", workspace=given["workspace"])
-        click.echo(f"sourcemark: interrupted; carry on with {plain(again)}", err=True)
-        sys.exit(130)
-    if as_json:
-        terminal.show_json(outcome)
-    else:
-        _show(outcome, given["workspace"])
+        terminal.fail(f"interrupted; carry on with {plain(again)}", 130)
+    terminal.show(outcome, partial(_show, workspace=given["workspace"]), as_json)
     sys.exit(terminal.EXIT_STATUS[outcome["status"]])
 
 
 def _show(outcome: dict[str, Any], workspace: str | None) -> None:
     status = outcome["status"]
-    terminal.say(
-        f"Investigation {outcome['investigation']}: {status}", terminal.STATUS_STYLES[status]
-    )
+    say(f"Investigation {outcome['investigation']}: {status}", terminal.STATUS_STYLES[status])
     if outcome["reason"]:
-        terminal.say(f"It stopped because {plain(outcome['reason'])}.")
+        say(f"It stopped because {plain(outcome['reason'])}.")
     _section("Answer", [(outcome["answer"], None)] if outcome["answer"] else [])
     _section("Claims", [_claim(each) for each in outcome["claims"]])
     _section("Rejected", [_rejected(each) for each in outcome["rejected"]], "bold red")
     _section("Gaps", [(each, None) for each in outcome["gaps"]])
     if text := outcome["unchecked_text"]:
         _section("The model's own words, which nothing bears out", [(text, None)])
-    terminal.say()
+    say()
     _show_totals(outcome)
     if status != "complete":
         again = terminal.command("investigate", outcome["case"], "--resume", workspace=workspace)
-        terminal.say(f"\nCarry on, raising any limit that stopped it: {again}")
+        say(f"\nCarry on, raising any limit that stopped it: {again}")
 
 
 def _section(title: str, items: list[tuple[str, str | None]], style: str = "bold") -> None:
     if items:
-        terminal.say(f"\n{title}", style)
+        say(f"\n{title}", style)
     for text, detail in items:
-        terminal.say(f"  {plain(text)}")
+        say(f"  {plain(text)}")
         if detail:
-            terminal.say(f"      {plain(detail)}", "dim")
+            say(f"      {plain(detail)}", "dim")
 
 
 def _claim(claim: dict[str, Any]) -> tuple[str, str]:
@@ -115,4 +111,4 @@ def _show_totals(outcome: dict[str, Any]) -> None:
         "Files": outcome["folder"],
     }
     for name, total in totals.items():
-        terminal.say(f"  {name:<12} {total}")
+        say(f"  {name:<12} {total}")

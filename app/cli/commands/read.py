@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sourcemark.cli import options
-from sourcemark.cli.render.terminal import say, show_json, show_table
+from sourcemark.cli.render.terminal import say, show, show_json, show_table
 from sourcemark.exports.escape import plain
 from sourcemark.exports.text import counted
 
@@ -21,10 +21,7 @@ def read(file: str, locale: str | None, workspace: str | None, as_json: bool) ->
     from sourcemark.pipeline.settings import load_settings, workspace_folder
 
     seen = look(file, locale or load_settings(workspace_folder(workspace)).run.locale)
-    if as_json:
-        show_json(seen)
-    else:
-        _show(seen, "")
+    show(seen, _show, as_json)
     sys.exit(3 if seen["error"] else 0)
 
 
@@ -57,7 +54,7 @@ def normalize(as_json: bool, **given: Any) -> None:
     sys.exit(3 if done["missing"] else 0)
 
 
-def _show(seen: dict[str, Any], within: str) -> None:
+def _show(seen: dict[str, Any], within: str = "") -> None:
     from sourcemark.exports.findings.columns import value_text
 
     name = within + plain(seen["metadata"]["name"])
@@ -66,9 +63,8 @@ def _show(seen: dict[str, Any], within: str) -> None:
         if key != "name" and value:
             say(f"  {key}: {plain(value)}", "dim")
     for warning in seen["warnings"]:
-        say(
-            f"{'Unreadable' if warning == seen['error'] else 'Warning'}: {plain(warning)}", "yellow"
-        )
+        kind = "Unreadable" if warning == seen["error"] else "Warning"
+        say(f"{kind}: {plain(warning)}", "yellow")
     for part in seen["parts"]:
         say(f"  A document on {part['name']}: {plain('; '.join(part['evidence']) or 'the first')}")
     for page in seen["pages"]:

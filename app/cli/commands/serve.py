@@ -1,7 +1,8 @@
-"""`serve`: Prefect's server, with the workspace's deployments; and `metrics`, for watching it."""
+"""`serve`, `review` and `mcp`, which go on until they are stopped; and `serve`'s `metrics`."""
 
 import os
 import stat
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
 
 
 @click.command()
@@ -36,20 +38,20 @@ def serve(host: str | None, port: int | None, workspace: str | None, as_json: bo
     from sourcemark.pipeline.settings import FILE, workspace_folder
 
     def show(served: dict[str, Any]) -> None:
-        terminal.say(f"Prefect's UI is at {served['ui']}", "bold")
+        say(f"Prefect's UI is at {served['ui']}", "bold")
         if served["password"]:
             shown = "" if _is_logged() else f"{served['password']}, kept "
-            terminal.say(f"Its password is {shown}in {served['password_file']}")
-        terminal.say(f"Serving {', '.join(served['deployments'])}; paths start from {Path.cwd()}")
+            say(f"Its password is {shown}in {served['password_file']}")
+        say(f"Serving {', '.join(served['deployments'])}; paths start from {Path.cwd()}")
         if served["next_night"]:
-            terminal.say(f"The next night is at {served['next_night']}.")
+            say(f"The next night is at {served['next_night']}.")
         else:
-            terminal.say(f"No night is scheduled: it is paused, or {FILE} has no [nightly] paths.")
+            say(f"No night is scheduled: it is paused, or {FILE} has no [nightly] paths.")
         if served["catching_up"]:
-            terminal.say("A night was missed or did not end, so one runs now.")
+            say("A night was missed or did not end, so one runs now.")
         if served["resumed"]:
-            terminal.say(f"Runs that were cut short, and now carry on: {served['resumed']}.")
-        terminal.say("Ctrl-C stops everything, and the next start carries on.")
+            say(f"Runs that were cut short, and now carry on: {served['resumed']}.")
+        say("Ctrl-C stops everything, and the next start carries on.")
 
     click.echo("Starting; a new Prefect server takes about half a minute.", err=True)
     ready = terminal.show_json if as_json else show
@@ -75,3 +77,41 @@ def _is_logged() -> bool:
     """Whether standard output is a file, or the socket of a service manager's journal."""
     mode = os.fstat(1).st_mode
     return stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="The port on 127.0.0.1; 0 takes any free one. [default: 8620, if it is free]",
+)
+@options.everywhere
+def review(port: int | None, workspace: str | None, as_json: bool) -> None:
+    """Serve pages that show each value in its source, and settle what the machine could not."""
+    from sourcemark.pipeline.settings import workspace_folder
+    from sourcemark.pipeline.shutdown import Stop, on_stop
+    from sourcemark.web import server
+
+    with (
+        on_stop(stop := Stop()),
+        server.opened(workspace_folder(workspace), port) as pages,
+        on_stop(pages.server.handle_exit),
+    ):
+        stop.heed()
+        if as_json:
+            terminal.show_json({"url": pages.address, "port": pages.listener.getsockname()[1]})
+        else:
+            say(f"The review pages are at {pages.address}")
+            say("Ctrl-C stops them.", "dim")
+        sys.stdout.flush()
+        pages.run()
+
+
+@click.command()
+@options.everywhere
+def mcp(workspace: str | None, as_json: bool) -> None:
+    """Serve the workspace to an agent, read-only, by the Model Context Protocol on stdio."""
+    from sourcemark.mcp.server import build
+    from sourcemark.pipeline.settings import workspace_folder
+
+    build(workspace_folder(workspace)).run()

@@ -3,18 +3,8 @@
 import sys
 from typing import Any, NoReturn
 
-from sourcemark.cli.render import findings, reports
-from sourcemark.cli.render.terminal import (
-    EXIT_STATUS,
-    STATUS_STYLES,
-    command,
-    saving,
-    say,
-    say_unlisted,
-    show_json,
-    show_table,
-    usd,
-)
+from sourcemark.cli.render import findings, reports, terminal
+from sourcemark.cli.render.terminal import command, saving, say, say_unlisted, show_table, usd
 from sourcemark.domain.urls import public
 from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import outline
@@ -40,17 +30,17 @@ def finish(
 ) -> NoReturn:
     """Show the summary, and exit with its status."""
     if as_json:
-        show_json(summary)
+        terminal.show_json(summary)
     else:
         _show(summary, workspace, out=out and public(out), table=table)
-    sys.exit(EXIT_STATUS[summary.status])
+    sys.exit(terminal.EXIT_STATUS[summary.status])
 
 
 def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bool) -> None:
     if table:
         findings.show(summary, workspace)
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
-    say(f"Run {summary.run}{revision}: {summary.status}", STATUS_STYLES[summary.status])
+    say(f"Run {summary.run}{revision}: {summary.status}", terminal.STATUS_STYLES[summary.status])
     if summary.reason:
         say(f"  {plain(summary.reason)}")
     counts = {name: n for name, n in summary.documents.items() if name != "total"}

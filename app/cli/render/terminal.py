@@ -2,14 +2,17 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from sourcemark.exports.escape import plain
+from sourcemark.exports.text import counted
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+T = TypeVar("T")
 
 EXIT_STATUS = {"complete": 0, "waiting": 0, "paused": 1, "partial": 3}
 STATUS_STYLES = {
@@ -54,6 +57,11 @@ def say_unlisted(total: int, listed: int) -> None:
         say(f"… and {total - listed:,} more, which --json lists", "dim")
 
 
+def show(result: T, as_text: Callable[[T], None], as_json: bool) -> None:
+    """A command's result, as --json asks."""
+    (show_json if as_json else as_text)(result)
+
+
 def show_json(value: object) -> None:
     import orjson
 
@@ -71,13 +79,13 @@ def usd(amount: str | None, unknown: str = "unknown") -> str:
     return unknown if amount is None else f"${Decimal(amount):,.4f}"
 
 
-def fail(message: str) -> NoReturn:
-    """End a command that was well formed, but that a check or a refusal stopped."""
-    print(f"sourcemark: {plain(message)}", file=sys.stderr)
-    sys.exit(1)
+def fail(message: str, status: int = 1) -> NoReturn:
+    """End a command. By default it was well formed, but a check or a refusal stopped it."""
+    print(f"sourcemark: {plain(message, lines=True)}", file=sys.stderr)
+    sys.exit(status)
 
 
 def saving(fallback: dict[str, Any]) -> str:
-    count, saved = fallback["settled"], fallback["saved_usd"]
-    settled = f"{count:,} {'document' if count == 1 else 'documents'} settled without a request"
+    saved = fallback["saved_usd"]
+    settled = f"{counted(fallback['settled'], 'document')} settled without a request"
     return settled if saved in (None, "0.00") else f"{settled}, saving about {usd(saved)}"

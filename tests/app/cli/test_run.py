@@ -97,15 +97,25 @@ def test_a_file_name_cannot_drive_the_terminal(desk):
     assert "[bold]x.txt" in shown
 
 
-@pytest.mark.parametrize("words", [["--help"], ["status"]])
-def test_help_and_status_import_neither_prefect_nor_the_sdk(desk, words):
+IMPORTS = """
+import sys
+from sourcemark.cli import main
+for words in sys.argv[1:]:
+    try:
+        main(words.split())
+    except SystemExit as ended:
+        heavy = sys.modules.keys() & {"sqlalchemy", "prefect", "anthropic"}
+        print("ended:", ended.code, *heavy)
+"""
+
+
+def test_help_status_and_a_run_by_the_rules_import_neither_prefect_nor_the_sdk(desk):
     desk.bills(1)
-    desk.run()
-    command = [sys.executable, "-X", "importtime", "-m", "sourcemark", *words]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "click" in imported
-    assert not imported & {"prefect", "anthropic"}
+    desk.run()  # so that the next one needs no worker
+    command = [sys.executable, "-c", IMPORTS, "--help", " ".join(map(str, RUN)), "status"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    ends = [line for line in lines if line.startswith("ended:")]
+    assert ends == ["ended: 0", "ended: 0 sqlalchemy", "ended: 0 sqlalchemy"]
 
 
 def test_every_value_from_real_invoices_has_its_quote_in_its_document(desk, server):
@@ -122,7 +132,7 @@ def test_every_value_from_real_invoices_has_its_quote_in_its_document(desk, serv
         assert not any(each["retryable"] for each in summary["missing"] if each["custom_id"])
         found = [each for each in desk.findings() if each["status"] == "found"]
         assert len(found) > 4
-        assert desk.cli("verify").exit_code == 0
+        assert desk.cli("verify", "--workers", 1).exit_code == 0
         for each in found[:: len(found) // 4]:
             page = desk.json("read", invoices / each["document"])["pages"][each["page"] - 1]
             assert page["text"][each["start"] : each["end"]] == each["quote"]

@@ -1,18 +1,22 @@
-"""`eval`: measuring an engine against labelled documents."""
+"""`eval` and `learn`: measuring an engine against examples, and training one on them."""
 
 import sys
+from itertools import starmap
 from typing import Any
 
 import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
+from sourcemark.cli.render.terminal import say
 from sourcemark.domain.values import canonical
 from sourcemark.exports.escape import plain
 from sourcemark.exports.text import counted
 
 _MOST_MISSES = 50
 _LONGEST_CELL = 70
+_ESTABLISHED = "Established: right"
+_MOST_LABELS = 20
 
 
 @click.command("eval")
@@ -37,10 +41,7 @@ def evaluate(truth: str, as_json: bool, **given: Any) -> None:
 
     with progress.TerminalObserver() as shown:
         result = evaluate(truth, observer=shown, **given).to_json()
-    if as_json:
-        terminal.show_json(result)
-    else:
-        _show(result)
+    terminal.show(result, _show_scores, as_json)
     sys.exit(_exit_status(result))
 
 
@@ -55,8 +56,7 @@ def _unanswered(result: dict[str, Any]) -> int:
     return sum(miss["status"] in ("unreadable", "failed") for miss in result["misses"])
 
 
-def _show(result: dict[str, Any]) -> None:
-    say = terminal.say
+def _show_scores(result: dict[str, Any]) -> None:
     if not result["fields"]:
         say(f"Nothing was scored, as the run is {result['status']}: {result['reason']}", "bold red")
         say("Mend that, then run the same command again; nothing is lost.")
@@ -64,16 +64,9 @@ def _show(result: dict[str, Any]) -> None:
     _show_misses(result["misses"])
     count, engine = result["documents"]["total"], result["model"] or result["engine"]
     say(f"{engine} on {counted(count, 'document')}, run {result['run']}", "bold")
-    headings = (
-        "Field",
-        "Right",
-        "Wrong",
-        "Abstained",
-        "Right (95% interval)",
-        "Established: right",
-    )
+    headings = ("Field", "Right", "Wrong", "Abstained", "Right (95% interval)", _ESTABLISHED)
     scores = [*result["fields"].items(), ("all fields", result["overall"])]
-    terminal.show_table(headings, (_score_row(*pair) for pair in scores))
+    terminal.show_table(headings, starmap(_score_row, scores))
     say()
     say(f"Cost: {_cost(result)}")
     if unanswered := _unanswered(result):
@@ -87,13 +80,17 @@ def _show(result: dict[str, Any]) -> None:
 
 def _score_row(name: str, scored: dict[str, Any]) -> tuple[object, ...]:
     low, high = scored["accuracy"]["interval"]
-    sure = scored["established"]
     return (
         name,
         *(f"{scored[outcome]:,}" for outcome in ("right", "wrong", "abstained")),
         f"{scored['accuracy']['share']:.1%} ({low:.0%} to {high:.0%})",
-        f"{sure['right']:,} of {sure['right'] + sure['wrong']:,}",
+        _established(scored),
     )
+
+
+def _established(scored: dict[str, Any]) -> str:
+    sure = scored["established"]
+    return f"{sure['right']:,} of {sure['right'] + sure['wrong']:,}"
 
 
 def _cost(result: dict[str, Any]) -> str:
@@ -121,7 +118,7 @@ def _show_misses(misses: list[dict[str, Any]]) -> None:
     headings = ("Miss", "Field", "Expected", "Given", "Standing", "Quote")
     terminal.show_table(headings, rows, whole=["Standing"])
     terminal.say_unlisted(len(misses), len(rows))
-    terminal.say()
+    say()
 
 
 def _words(value: Any, joint: str = "; ") -> str:
@@ -132,3 +129,68 @@ def _words(value: Any, joint: str = "; ") -> str:
 def _short(text: str | None) -> str:
     line = plain(text)
     return line if len(line) <= _LONGEST_CELL else f"{line[: _LONGEST_CELL - 1]}…"
+
+
+@click.command()
+@click.argument("truth", metavar="[TRUTH.jsonl]", required=False)
+@options.spec
+@click.option(
+    "--use",
+    type=click.Choice(["unless-worse", "always", "never"], case_sensitive=False),
+    default="unless-worse",
+    help="Whether the new model replaces the one in use. [default: unless-worse]",
+)
+@click.option(
+    "--from-findings",
+    is_flag=True,
+    help="Learn from Claude's established findings too. A person's word overrides them.",
+)
+@options.locale
+@options.case_pattern
+@options.workers
+@options.everywhere
+def learn(truth: str | None, as_json: bool, **given: Any) -> None:
+    """Train the learned engine for a spec, and test it on examples that it has not seen.
+
+    TRUTH.jsonl is as for `eval`. With none, the examples are the workspace's review decisions.
+    """
+    from sourcemark.cli.render import progress
+    from sourcemark.pipeline.operations.accuracy.learn import learn
+
+    with progress.TerminalObserver() as shown:
+        result = learn(truth, observer=shown, **given).to_json()
+    terminal.show(result, _show_learning, as_json)
+
+
+def _show_learning(result: dict[str, Any]) -> None:
+    if lost := result["not_found"]:
+        rows = [(each["file"], each["field"], canonical(each["label"])) for each in lost]
+        terminal.show_table(("Label not found in", "Field", "Label"), rows[:_MOST_LABELS])
+        terminal.say_unlisted(len(rows), _MOST_LABELS)
+        say()
+    say(f"{result['model']}, from {counted(result['examples'], 'example')}", "bold")
+    say("Each example was answered by weights that had not seen it.")
+    headings = ("Field", "Labels", f"Right before ({result['replaces']})", "Right now", "Wrong")
+    scores = [*result["fields"].items(), ("all fields", result["overall"])]
+    terminal.show_table((*headings, _ESTABLISHED), starmap(_learning_row, scores))
+    say()
+    if names := result["without_examples"]:
+        say(f"The rules answer the fields that have no examples: {', '.join(names)}")
+    if names := result["follows_rules"]:
+        say(f"It points where the rules do for these, having done no better: {', '.join(names)}")
+    if result["established_from"] is None:
+        say("It will call no value established: too few examples show it 97% right.", "yellow")
+    worse = result["overall"]["right"] < result["overall"]["before"]
+    if result["in_use"] and worse:
+        say(f"It did worse than {result['replaces']}, but is in use all the same.", "bold yellow")
+    elif result["in_use"]:
+        say("It is in use. Add --engine learned to `run` or `eval`.", "bold green")
+    else:
+        why = f"It did worse than {result['replaces']}, and" if worse else "It"
+        say(f"{why} is stored but not in use. To use it, add --use always.", "bold yellow")
+
+
+def _learning_row(name: str, scored: dict[str, Any]) -> tuple[object, ...]:
+    count = scored["labelled"]
+    shares = (f"{scored[key]:,} ({scored[key] / (count or 1):.0%})" for key in ("before", "right"))
+    return name, f"{count:,}", *shares, f"{scored['wrong']:,}", _established(scored)

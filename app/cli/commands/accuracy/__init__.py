@@ -1,1 +1,0 @@
-"""Measuring an engine against examples, and training one on them."""

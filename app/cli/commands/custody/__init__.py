@@ -1,1 +1,0 @@
-"""Erasing a case, holding it, and letting it in again."""

@@ -1,1 +1,0 @@
-"""Showing where results came from, and checking them."""
