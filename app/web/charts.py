@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 12, 10, 22
+_RIGHT, _TOP, _BOTTOM = 12, 10, 22
 _WIDEST_BAR = 34
 _LABEL_WIDTH = 70
 
@@ -35,10 +35,7 @@ class Chart:
     width: int = 1000
     height: int = 260
     spell: Callable[[float], str] = compact
-
-    @property
-    def left(self) -> int:
-        return _LEFT
+    left: int = 52
 
     @property
     def right(self) -> int:

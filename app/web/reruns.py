@@ -49,7 +49,7 @@ class Reruns:
             run = runs.find(db, name)
             return run.revision, run.status, runs.last_of_series(db, run).id
 
-    def start(self, rerun: Rerun, engine: str | None) -> None:
+    def start(self, rerun: Rerun, engine: str | None = None) -> None:
         """Return once the request is queued or refused. A second click sends nothing more."""
         with self._lock:
             earlier = self._every.get(rerun.custom_id)

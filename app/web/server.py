@@ -1,9 +1,12 @@
 """The application, and serving it on loopback."""
 
+import importlib
+import pkgutil
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from http import HTTPStatus
 from pathlib import Path
 
@@ -13,27 +16,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.queries import listings
 from sourcemark.pipeline.settings import FILE, load_settings
-from sourcemark.web import roles
+from sourcemark.web import pages, roles
 from sourcemark.web.cache import NotReady
 from sourcemark.web.display import FOLDER, sentence, templates
 from sourcemark.web.guard import Access, Guard, choose_token, same
-from sourcemark.web.pages import (
-    calculator,
-    cases,
-    cuts,
-    documents,
-    findings,
-    investigations,
-    learned,
-    queue,
-    runs,
-)
 from sourcemark.web.site import Site
 from sourcemark.web.visit import Visitor
 
@@ -90,52 +82,51 @@ def _listen(port: int | None, *, or_any: bool) -> socket.socket:
 
 
 def application(site: Site) -> ASGIApp:
+    app = _routes()
+
+    async def with_site(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "state": {"site": site}}, receive, send)
+
+    return Guard(with_site, site.access)
+
+
+@cache
+def _routes() -> FastAPI:
     app = FastAPI(openapi_url=None, dependencies=[Depends(_permitted)], redirect_slashes=False)
-    app.state.site = site
-    for section in (
-        runs,
-        findings,
-        documents,
-        cuts,
-        queue,
-        learned,
-        cases,
-        investigations,
-        calculator,
-    ):
-        app.include_router(section.router)
+    for section in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
+        app.include_router(importlib.import_module(section.name).router)
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, RequestValidationError, ConfigError, DatabaseError, Exception):
         app.add_exception_handler(kind, _error)
     app.add_exception_handler(NotReady, _preparing)
     for name in templates().list_templates():
         templates().get_template(name)
-    return Guard(app, site.access)
+    return app
 
 
 async def _permitted(request: Request) -> None:
     """Every route depends on this: the person must hold its role, and a form must be ours."""
-    role = roles.needed(request)
-    if role not in roles.held(request.app.state.site.access.settings, request):
+    role, access = roles.needed(request), request.state.site.access
+    if role not in roles.held(access.settings, request):
         advice = f"groups are given it under [review.roles] in {FILE}"
         raise HTTPException(403, f'this needs the role "{role}", which you do not hold; {advice}')
     if request.method == "GET":
         return
     form = await request.form()
-    if not same(form.get("csrf"), request.app.state.site.access.form_secret(request)):
+    if not same(form.get("csrf"), access.form_secret(request)):
         raise HTTPException(403, "The form is out of date. Go back, reload, and send it again.")
     if any("\0" in str(value) for value in form.values()):
         raise HTTPException(400, "The form holds a null character.")
 
 
 def _preparing(request: Request, _: Exception) -> HTMLResponse:
-    site: Site = request.app.state.site
+    site: Site = request.state.site
     with site.ledger.reading() as db:
         return Visitor(request, site, db).page("preparing.html", 202)
 
 
 def _error(request: Request, error: Exception) -> HTMLResponse:
-    site: Site = request.app.state.site
+    site: Site = request.state.site
     match error:
         case HTTPException():
             status, message = error.status_code, error.detail

@@ -33,6 +33,7 @@ T = TypeVar("T")
 SMALL_RUN = 2000
 SMALL_CASE = 100
 _SECONDS_BETWEEN_LOOKS = 5
+_KEPT = {"index": 3, "summary": 60, "unsure": 3, "comparison": 2, "case": 8}
 
 
 class Site:
@@ -42,19 +43,8 @@ class Site:
         self.ledger, self.settings, self.access = ledger, settings, access
         self.painter, self.reruns = PageRenderer(), Reruns(ledger)
         self.trainings = Trainings(ledger, settings)
-        self._unsure = ResultCache[pl.DataFrame](3)
         self._republisher = Republisher(ledger)
-        self._indexes = ResultCache[SearchIndex](3)
-        self._summaries = ResultCache[dict[str, Any]](60)
-        self._comparisons = ResultCache[Comparison](2)
-        self._cases = ResultCache[Any](8)
-        self._caches = (
-            self._indexes,
-            self._summaries,
-            self._comparisons,
-            self._cases,
-            self._unsure,
-        )
+        self._caches = {name: ResultCache[Any](size) for name, size in _KEPT.items()}
         self._erasures = 0
         self._closed = threading.Event()
         self._keeper = threading.Thread(target=self._keep_ready, daemon=True)
@@ -72,7 +62,7 @@ class Site:
         self._keeper.join()
         self._republisher.close()
         self.painter.__exit__(*exception)
-        for cache in self._caches:
+        for cache in self._caches.values():
             cache.close()
 
     def decided(self, db: Db, run: Run) -> None:
@@ -81,12 +71,12 @@ class Site:
 
     def search_index(self, db: Db, run: Run, *, wait: bool = False) -> tuple[SearchIndex, bool]:
         """Here and below: the result, and whether it is up to date. May raise `NotReady`."""
-        index, current = self._get(self._indexes, db, [run], SearchIndex, wait)
+        index, current = self._get("index", db, [run], SearchIndex, wait)
         index.follow(db)
         return index, current
 
     def summary(self, db: Db, run: Run, *, wait: bool = False) -> tuple[dict[str, Any], bool]:
-        return self._get(self._summaries, db, [run], summarise, wait)
+        return self._get("summary", db, [run], summarise, wait)
 
     def unsure(self, db: Db, run: Run) -> pl.DataFrame:
         """The `document`, `place` and `probability` of what a learned model is not sure of."""
@@ -95,42 +85,42 @@ class Site:
             schema = {"document": pl.Int64, "place": pl.Int64, "probability": pl.Float64}
             return pl.DataFrame(models.unsure(own, run.id), schema, orient="row")
 
-        return self._get(self._unsure, db, [run], build, False)[0]
+        return self._get("unsure", db, [run], build, False)[0]
 
     def comparison(self, db: Db, before: Run, after: Run) -> tuple[Comparison, bool]:
-        return self._get(self._comparisons, db, [before, after], Comparison.of, False)
+        return self._get("comparison", db, [before, after], Comparison, False)
 
     def report(self, db: Db, run: Run, case: str) -> dict[str, Any]:
-        return self._of_case(db, run, case, "report", lambda own: of_case(own, run, case))
+        return self._of_case(of_case, db, run, case)
 
     def timeline(self, db: Db, run: Run, case: str) -> list[dict[str, Any]]:
-        return self._of_case(
-            db, run, case, "timeline", lambda own: timeline.of_case(own, run, case)
-        )
+        return self._of_case(timeline.of_case, db, run, case)
 
-    def _of_case(self, db: Db, run: Run, case: str, what: str, build: Callable[[Db], T]) -> T:
+    def _of_case(self, build: Callable[[Db, Run, str], T], db: Db, run: Run, case: str) -> T:
         """Never an older result: it would hide the decision that a person has just made."""
 
         def built() -> T:
             with self.ledger.reading() as own:
-                return build(own)
+                return build(own, run, case)
 
-        key = (self._erased(db), what, run.id, case, _stamp(db, run), decisions.mark(db, case))
+        key = (self._erased(db), build, run.id, case, _stamp(db, run), decisions.mark(db, case))
         if listings.case_size(db, case) <= SMALL_CASE:
-            return build(db)
-        result: T = self._cases.get(key, True, built, wait=False)[0]
+            return build(db, run, case)
+        result: T = self._caches["case"].get(key, True, built, wait=False)[0]
         return result
 
     def _erased(self, db: Db) -> int:
         """A number that each erasure changes. Nothing from before one is kept."""
         if (erasures := listings.last_erasure(db)) > self._erasures:
             self._erasures = erasures
-            for each in (*self._caches, self.reruns, self.trainings):
-                each.clear()
+            for cache in self._caches.values():
+                cache.clear()
+            self.reruns.clear()
+            self.trainings.clear()
         return erasures
 
     def _get(
-        self, cache: ResultCache[T], db: Db, of: list[Run], build: Callable[..., T], wait: bool
+        self, what: str, db: Db, of: list[Run], build: Callable[..., T], wait: bool
     ) -> tuple[T, bool]:
         def built() -> T:
             with self.ledger.reading() as own:
@@ -138,7 +128,8 @@ class Site:
 
         key = (self._erased(db), *(run.id for run in of))
         small = all(listings.size(db, run.id) <= SMALL_RUN for run in of)
-        return cache.get(key, tuple(_stamp(db, run) for run in of), built, wait=wait or small)
+        stamp = tuple(_stamp(db, run) for run in of)
+        return self._caches[what].get(key, stamp, built, wait=wait or small)
 
     def _prepare(self, *, wait: bool) -> None:
         with suppress(ConfigError), self.ledger.reading() as db:  # there may be no run yet

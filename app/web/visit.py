@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from sourcemark.cases.review import ReviewedDocument, open_document
 from sourcemark.cases.search import SearchIndex
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import listings
@@ -62,6 +63,12 @@ class Visitor:
         index, current = self.site.search_index(self.db, self.run)
         self.behind |= not current
         return index
+
+    def document(self, name: str) -> ReviewedDocument:
+        """By its `source_id`, or by the id of one of its findings."""
+        if opened := open_document(self.db, self.run, name):
+            return opened
+        raise HTTPException(404, f"run {self.run.name} has no such document")
 
     @contextmanager
     def afresh(self) -> Iterator["Visitor"]:
@@ -123,7 +130,7 @@ class Visitor:
 
 
 def _visiting(request: Request) -> Iterator[Visitor]:
-    site: Site = request.app.state.site
+    site: Site = request.state.site
     with site.ledger.reading() as db:
         yield Visitor(request, site, db)
 

@@ -23,6 +23,12 @@ def served(workspace):
             thread.join()
 
 
+def signed(review, path):
+    """A page's address with the token in it, and the root of all the pages."""
+    root, _, token = review.address.partition("/?")
+    return f"{root}{path}{'&' if '?' in path else '?'}{token}", root
+
+
 class Page:
     def __init__(self, response):
         self.status, self.url = response.status_code, str(response.url)
@@ -54,6 +60,9 @@ class Analyst:
 
     def open(self, address, **query):
         return Page(self.http.get(address, params=query or None))
+
+    def follow(self, page, text):
+        return self.open(page.tree.xpath("//a[contains(., $text)]/@href", text=text)[0])
 
     def finding(self, q, nth=0, **filters):
         return self.open(self.open("/findings", q=q, **filters).links("/findings/")[nth])

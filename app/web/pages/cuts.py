@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
-from sourcemark.cases import review
 from sourcemark.ledger.store.files import documents, packets
 from sourcemark.pipeline.operations.decide.recut import decide_cuts
 from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
@@ -28,18 +27,15 @@ def show(visit: Visit, source_id: str) -> HTMLResponse:
 @router.post("/documents/{source_id}/cuts")
 def record(visit: Visit, source_id: str, form: Annotated[CutFields, Form()]) -> Response:
     try:
-        submitted, number = form.decision_input(visit), _document_id(visit, source_id)
+        submitted, number = (
+            form.decision_input(visit),
+            visit.document(source_id).document.document_id,
+        )
         decide_cuts(visit.site.ledger, visit.run, number, form.starts, submitted)
     except DecisionRefused as refusal:
         with visit.afresh() as again:
             return _page(again, source_id, form, refusal)
     return visit.onward(visit.to(f"/documents/{source_id}/cuts", saved=1), submitted.by)
-
-
-def _document_id(visit: Visitor, source_id: str) -> int:
-    if opened := review.open_document(visit.db, visit.run, source_id):
-        return opened.document.document_id
-    raise HTTPException(404, f"run {visit.run.name} has no such document")
 
 
 def _page(
@@ -48,7 +44,7 @@ def _page(
     form: CutFields | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
-    document = documents.get_document(visit.db, _document_id(visit, source_id))
+    document = documents.get_document(visit.db, visit.document(source_id).document.document_id)
     if not document or not (packet := packets.packet_of(visit.db, document.reading_id)):
         raise HTTPException(404, "only a PDF or a TIFF of several pages can be cut")
     sha256 = documents.get_reading(visit.db, packet.file_id).sha256

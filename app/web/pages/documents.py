@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -23,21 +23,13 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.ledger.queries import findings
-from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import decisions
 from sourcemark.ledger.store.files import documents, packets, pictures
 from sourcemark.pipeline.operations.decide import rows, values
 from sourcemark.pipeline.operations.decide.change_kind import change_kind
 from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
 from sourcemark.web.display import sentence, spelled
-from sourcemark.web.forms import (
-    DecisionFields,
-    DecisionForm,
-    Offset,
-    SelectionFields,
-    after_decision,
-    status_of,
-)
+from sourcemark.web.forms import DecisionForm, Offset, SelectionFields, after_decision, status_of
 from sourcemark.web.reruns import Rerun
 from sourcemark.web.visit import Visit, Visitor
 
@@ -72,10 +64,8 @@ def record_decision(visit: Visit, name: str, form: DecisionForm) -> Response:
         opened = review.open_document(visit.db, visit.run, name)
         if opened and _is_kind(opened, opened.finding(name)) and submitted.action != "accept":
             change_kind(visit.site.ledger, visit.run, name, submitted)
-            again_asked = Rerun(
-                f"{name}:{submitted.seen}", visit.run.name, opened.document.path, True
-            )
-            visit.site.reruns.start(again_asked, None)
+            work, path = f"{name}:{submitted.seen}", opened.document.path
+            visit.site.reruns.start(Rerun(work, visit.run.name, path, reopened=True))
             own_page, waits = f"/documents/{opened.document.source_id}", False
         else:
             waits = values.decide_finding(visit.site.ledger, visit.run, name, submitted)
@@ -95,7 +85,7 @@ def add_row(visit: Visit, name: str, form: DecisionForm) -> Response:
         with visit.afresh() as again:
             return _page(again, name, SourceWindow(), form, refusal)
     with visit.afresh() as again:
-        added = [] if waits else rows.additions(_open(again, name))
+        added = [] if waits else rows.additions(again.document(name))
     shown = added[-1].about["finding"]["id"] if added else name
     target = visit.in_queue(f"/findings/{shown}", saved="pending" if waits else 1)
     return visit.onward(target, submitted.by)
@@ -110,7 +100,7 @@ def reading(
     visit: Visit, name: str, selected: Annotated[SelectionFields, Query()]
 ) -> dict[str, Any]:
     """What some words would give, so that a person sees the value before they sign for it."""
-    opened = _open(visit, name)
+    opened = visit.document(name)
     finding = opened.finding(name)
     if not finding or not (field := opened.spec.leaves.get(finding.finding.field)):
         raise HTTPException(404)
@@ -127,20 +117,14 @@ def reading(
     return {"readings": readings, "note": sentence(found.reason), "words": words}
 
 
-def _open(visit: Visitor, name: str) -> ReviewedDocument:
-    if opened := review.open_document(visit.db, visit.run, name):
-        return opened
-    raise HTTPException(404, f"run {visit.run.name} has no such document")
-
-
 def _page(
     visit: Visitor,
     name: str,
     looking: SourceWindow,
-    form: DecisionFields | None = None,
+    form: DecisionForm | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
-    opened = _open(visit, name)
+    opened = visit.document(name)
     finding, content = opened.finding(name), review.content(visit.db, opened)
     own = opened.document
     marks = list(_marks(content, finding)) if finding else []
@@ -150,7 +134,9 @@ def _page(
     pages = content.pages
     place = next((at for at, page in enumerate(pages) if page.number == number), 0)
     view = PageView.of(pages[place], marks, looking.text_from) if pages else None
-    original = _original(visit, own.source_id)
+    file = StoredFile(visit, own.source_id)
+    stored = documents.get_document(visit.db, own.document_id)
+    drawable = view is not None and (view.page.boxes or view.page.scanned)
     every = list(findings.of_run(visit.db, visit.run, documents=[own.document_id], detail=True))
     at = own.findings.index(finding) if finding else 0
     first = max(at - _MOST_LISTED // 2, 0)
@@ -172,16 +158,12 @@ def _page(
         extended=finding and rows.list_of(opened, finding),
         additions=rows.additions(opened),
         content=content,
-        format=_stored(visit, own.document_id)[1].format,
-        packet=_packet(visit, own.document_id),
+        format=file.reading.format,
+        packet=stored and packets.packet_of(visit.db, stored.reading_id),
         place=place,
         view=view,
-        original=original,
-        pictured=bool(
-            view
-            and (view.page.boxes or view.page.scanned)
-            and (original or _sent_picture(visit, own.source_id, view.page.number))
-        ),
+        original=file.original,
+        pictured=drawable and (file.original or file.sent_picture(pages[place].number)),
         as_text=looking.view == "text",
         form=form,
         refusal=refusal,
@@ -226,55 +208,43 @@ def _candidates(
         yield to_json(candidate), near and selection.stating(content, field, candidate, near)
 
 
-def _original(visit: Visitor, source_id: str) -> tuple[Path, str] | None:
-    """The kept file, and the document's latest name."""
-    known = findings.documents_of(visit.db, [source_id])
-    if not known:
-        return None
-    name, reading = _stored(visit, max(known))
-    path = visit.site.ledger.originals.path(reading.sha256)
-    return (path, name) if path.is_file() else None
+class StoredFile:
+    """The file that a document was read from, which for a part is the whole packet."""
 
+    def __init__(self, visit: Visitor, source_id: str) -> None:
+        known = findings.documents_of(visit.db, [source_id])
+        if not (document := known and documents.get_document(visit.db, max(known))):
+            raise HTTPException(404, "there is no such document")
+        self._db, self.reading = visit.db, documents.get_reading(visit.db, document.reading_id)
+        packet, path = (
+            packets.packet_of(visit.db, document.reading_id),
+            PurePosixPath(document.path),
+        )
+        self.name = (path.parent if packet and packet.file_id != document.reading_id else path).name
+        kept = visit.site.ledger.originals.path(self.reading.sha256)
+        self.original = kept if kept.is_file() else None
 
-def _stored(visit: Visitor, document_id: int) -> tuple[str, Reading]:
-    """The name of the document's file, which for a part is the whole packet, and its reading."""
-    document = documents.get_document(visit.db, document_id)
-    assert document is not None
-    path, packet = PurePosixPath(document.path), _packet(visit, document_id)
-    file = path.parent if packet and packet.file_id != document.reading_id else path
-    return file.name, documents.get_reading(visit.db, document.reading_id)
-
-
-def _packet(visit: Visitor, document_id: int) -> packets.Packet | None:
-    document = documents.get_document(visit.db, document_id)
-    return packets.packet_of(visit.db, document.reading_id) if document else None
+    def sent_picture(self, number: int) -> str | None:
+        """The hash of the picture that a model was shown, if it is still kept."""
+        file = self.reading.sha256
+        sent = pictures.of_files(self._db, [file], kept=True)[file].get(number)
+        return sent.sha256 if sent else None
 
 
 @router.get("/documents/{source_id}/pages/{number}.png")
 def picture(visit: Visit, source_id: str, number: int) -> Response:
-    original = _original(visit, source_id)
-    if original and (png := visit.site.painter.png(original[0], number)):
+    file = StoredFile(visit, source_id)
+    if file.original and (png := visit.site.painter.png(file.original, number)):
         return Response(png, media_type="image/png")
-    if name := _sent_picture(visit, source_id, number):
+    if name := file.sent_picture(number):
         return Response(pictures.jpeg(visit.db, name), media_type="image/jpeg")
     raise HTTPException(404, "that page has no picture")
 
 
-def _sent_picture(visit: Visitor, source_id: str, number: int) -> str | None:
-    """The hash of the picture that a model was shown, if it is still kept."""
-    known = findings.documents_of(visit.db, [source_id])
-    file = _stored(visit, max(known))[1].sha256 if known else ""
-    sent = pictures.of_files(visit.db, [file], kept=True)[file].get(number)
-    return sent.sha256 if sent else None
-
-
 @router.get("/documents/{source_id}/original")
 def download(visit: Visit, source_id: str) -> FileResponse:
-    original = _original(visit, source_id)
-    if original is None:
+    file = StoredFile(visit, source_id)
+    if file.original is None:
         raise HTTPException(404, "the original file was not kept")
-    path, name = original
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return FileResponse(
-        path, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
-    )
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"}
+    return FileResponse(file.original, media_type="application/octet-stream", headers=headers)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
 from operator import itemgetter
@@ -55,9 +55,20 @@ def export(
     run = visit.run
     only = None if wanted == SearchFilter() else _filtered(visit, wanted, whole_documents=wide)
     name = f"{run.name}-r{run.revision}{'-filtered' * (only is not None)}.{format}"
-    return _download(
-        visit, name, lambda path: export_run(visit.db, run, path, wide=wide, only=only)
-    )
+    # The file has no name by the time that it is sent, so a broken download leaves nothing.
+    with tempfile.TemporaryDirectory(
+        dir=visit.site.ledger.workspace, prefix=".download-"
+    ) as folder:
+        export_run(visit.db, run, Path(folder, name), wide=wide, only=only)
+        file = Path(folder, name).open("rb")  # noqa: SIM115
+    size = str(os.fstat(file.fileno()).st_size)
+    return StreamingResponse(_blocks(file), headers=attachment(name) | {"Content-Length": size})
+
+
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        while block := file.read(_BLOCK):
+            yield block
 
 
 def _filtered(
@@ -96,19 +107,3 @@ def attachment(name: str) -> dict[str, str]:
         "Content-Type": "application/octet-stream",
         "Content-Disposition": f'attachment; filename="{name}"',
     }
-
-
-def _download(visit: Visitor, name: str, write: Callable[[Path], None]) -> Response:
-    # The file has no name by the time that it is sent, so a broken download leaves nothing.
-    ledger = visit.site.ledger
-    with tempfile.TemporaryDirectory(dir=ledger.workspace, prefix=".download-") as folder:
-        write(Path(folder, name))
-        file = Path(folder, name).open("rb")  # noqa: SIM115
-    size = str(os.fstat(file.fileno()).st_size)
-    return StreamingResponse(_blocks(file), headers=attachment(name) | {"Content-Length": size})
-
-
-def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    with file:
-        while block := file.read(_BLOCK):
-            yield block

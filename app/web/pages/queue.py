@@ -76,17 +76,11 @@ Queue = Annotated[QueueItems, Depends(_waiting)]
 
 
 @router.get("/queue")
-def listing(visit: Visit, waiting: Queue, page: PageNumber = 1) -> HTMLResponse:
+def listing(visit: Visit, waiting: Queue, within: str = "", page: PageNumber = 1) -> HTMLResponse:
     pager = Pager(len(waiting), page)
-    return visit.page(
-        "queue.html",
-        waiting=waiting,
-        pager=pager,
-        items=waiting.items(visit, pager.rows),
-        awaiting=list(
-            decisions.awaiting(visit.db, visit.request.query_params.get("within")).values()
-        ),
-    )
+    items = waiting.items(visit, pager.rows)
+    awaiting = list(decisions.awaiting(visit.db, within).values())
+    return visit.page("queue.html", waiting=waiting, pager=pager, items=items, awaiting=awaiting)
 
 
 @router.get("/queue/open")

@@ -75,24 +75,20 @@ def _trends(oldest_first: Sequence[Run], summaries: Summaries) -> dict[str, Any]
     one_day = len({start.date() for start in starts}) == 1
     days = [f"{start:%H:%M}" if one_day else f"{start.day} {start:%b}" for start in starts]
     own = [summaries[run.id] for run in shown]
-    counts = [each["documents"] for each in own]
-    coverage = [
-        [
-            n / (c["total"] or 1)
-            for n in (c["succeeded"], c["failed"] + c["unreadable"], c["pending"])
-        ]
-        for c in counts
-    ]
     costs = [float(each["cost"]["usd"] or 0) for each in own]
-    share = Chart(days, 1, 420, 150, "{:.0%}".format)
     return {
         "runs": shown,
-        "share": share,
+        "share": Chart(days, 1, 420, 150, "{:.0%}".format),
         "dollars": Chart(days, max(costs, default=0), 420, 150, "${:,g}".format),
-        "coverage": coverage,
+        "coverage": [_shares(each["documents"]) for each in own],
         "costs": [[each] for each in costs],
         "hits": [[cache_hits(each["cost"]) or 0] for each in own],
     }
+
+
+def _shares(documents: dict[str, int]) -> list[float]:
+    missing, total = documents["failed"] + documents["unreadable"], documents["total"] or 1
+    return [count / total for count in (documents["succeeded"], missing, documents["pending"])]
 
 
 @router.get("/runs/{name}")
@@ -137,7 +133,7 @@ def resume(
         raise HTTPException(409, f"a later run, {later.name}, has taken this one's place")
     if run.status == "paused":  # or else somebody has resumed it since the page was drawn
         asked = Rerun(run.name, run.name, "", reopened=True, max_cost=max_cost.strip() or None)
-        visit.site.reruns.start(asked, None)
+        visit.site.reruns.start(asked)
     return RedirectResponse(address(f"/runs/{run.name}"), 303)
 
 

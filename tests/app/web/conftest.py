@@ -1,21 +1,20 @@
 from contextlib import ExitStack
 from functools import cache
+from itertools import filterfalse
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from starlette.staticfiles import StaticFiles
 
-from support.needs import chromium
-from support.pages import Analyst, served
+from support import browser
+from support.pages import Analyst, served, signed
 
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync", "--disable-software-rasterizer"),
-    # Fewer processes and threads, and no compiling of scripts that run once.
-    *("--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--process-per-site"),
-    *("--disable-site-isolation-trials", "--num-raster-threads=1", "--js-flags=--jitless"),
-]
+# A tab that stays open at this address keeps the process that draws the pages, which starts slowly.
+_IDLE = "/static/mark.svg"
 _running = ExitStack()
+
+
+def _idle(page):
+    return page.url.endswith(_IDLE)
 
 
 @pytest.fixture
@@ -33,11 +32,7 @@ def analyst(start):
 
 @cache
 def browser_context():
-    path = chromium()
-    expect.set_options(timeout=60_000)
-    playwright = _running.enter_context(sync_playwright())
-    browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
-    return browser.new_context(viewport={"width": 1366, "height": 768})
+    return _running.enter_context(browser.context())
 
 
 @pytest.hookimpl(trylast=True)
@@ -63,16 +58,17 @@ def tab(monkeypatch):
 
     def opened(address, within=None):
         page, own = context.new_page(), within or address.partition("?")[0]
-        page.set_default_timeout(60_000)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         page.goto(address)
+        if not any(map(_idle, context.pages)):
+            context.new_page().goto(f"{own.rstrip('/')}{_IDLE}")
         return page
 
     yield opened
-    for page in context.pages:
+    for page in filterfalse(_idle, context.pages):
         page.close()
     context.clear_cookies()
     assert faults == []
@@ -80,5 +76,5 @@ def tab(monkeypatch):
 
 @pytest.fixture
 def visit(tab, start):
-    """Call it once there is a run: it starts the pages and opens them in the browser."""
-    return lambda: tab(start().address)
+    """Call it once there is a run: it starts the pages and opens one in the browser."""
+    return lambda path="/": tab(*signed(start(), path))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from support import paper
 from support.desk import SPEC
-from support.pages import follow, keys, sign
+from support.pages import Analyst, follow, keys, sign, signed
 
 pytestmark = pytest.mark.xdist_group("review-browser")
 
@@ -45,9 +45,7 @@ def test_a_quote_is_marked_on_its_page_and_other_words_are_dragged_over(desk, vi
     second = paper.lines("Total: EUR 120.00", "Amount paid: EUR 45.00", y=100)
     desk.write("inbox/acme/bill.pdf", paper.pdf(paper.lines("Invoice number: INV-1"), second))
     desk.run()
-    page = visit()
-    keys(page, "g", "f")
-    follow(page, "a.row:has-text('Total')")
+    page = visit(f"/findings/{desk.findings()[1]['id']}")
     mark, picture = page.locator("rect.value"), page.get_by_alt_text("Page 2")
     expect(mark).to_be_in_viewport()
     frame, box = picture.bounding_box(), mark.bounding_box()
@@ -70,9 +68,7 @@ def test_a_quote_is_marked_on_its_page_and_other_words_are_dragged_over(desk, vi
 def test_words_selected_in_text_are_found_after_emoji_and_in_cells(desk, visit):
     desk.write("inbox/acme/bill.txt", "😀😀 Total: EUR 120.00\nNote\t😀 see 𝒜 QX77 for details\n")
     desk.run()
-    page = visit()
-    keys(page, "g", "f")
-    follow(page, "a.row:has-text('Invoice number')")
+    page = visit(f"/findings/{desk.findings()[0]['id']}")
     middle = page.locator("td span").last.evaluate("""cell => {
         const range = new Range(), at = cell.textContent.indexOf("QX77");
         range.setStart(cell.firstChild, at);
@@ -136,22 +132,21 @@ def test_markup_in_a_document_its_name_and_a_reason_stays_text(desk, visit):
     inert()
 
 
-def test_the_least_sure_come_first_and_a_doubted_model_waits_for_a_word(desk, visit):
+def test_the_least_sure_come_first_and_a_doubted_model_waits_for_a_word(desk, start, tab):
     rows = [{"file": f"acme/{n}.txt", "fields": {"invoice_number": f"D-{n}7"}} for n in range(5)]
     for n in range(6):
         desk.write(f"inbox/acme/{n}.txt", f"Bay: B-{n}\n{'Slip' if n == 5 else 'Docket'}: D-{n}7\n")
     desk.write("truth.jsonl", "\n".join(map(json.dumps, rows)).replace("acme/", "inbox/acme/"))
     old = desk.json("learn", "truth.jsonl", "--spec", "spec.toml", "--workers", 1)["model"]
     desk.run(engine="learned")
-    page = visit()
-    keys(page, "g", "q")
-    follow(page, "text=Least sure first")
-    expect(page.locator("tbody tr").first).to_contain_text("acme/5.txt")
-    follow(page, "text=Start reviewing")
+    review = start()
+    one = Analyst(review)
+    queue = one.follow(one.open("/queue"), "Least sure first")
+    assert "acme/5.txt" in " ".join(queue.rows()[0])
+    item = one.follow(queue, "Start reviewing")
     for _ in range(4):
-        page.keyboard.press("a")
-        sign(page)
-    keys(page, "g", "q")
+        item = one.decide(item, "accept")
+    page = tab(*signed(review, "/queue"))
     follow(page, "text=Learn from decisions")
     follow(page, "button:text('Train again')")
     expect(page.locator("main")).to_contain_text("It is stored, but not in use")

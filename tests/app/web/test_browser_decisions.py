@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import sourcemark
 from support import paper
 from support.desk import Desk
-from support.pages import follow, served, sign
+from support.pages import Analyst, follow, keys, served, sign, signed
 
 pytestmark = pytest.mark.xdist_group("review-browser")
 
@@ -32,7 +32,6 @@ expression = "sum(lines.amount) = total"
 FILES = {
     "corrected/a.txt": "Total: EUR 120.00\nPaid: EUR 45.00\nThe sky is blue.\n",
     "sought/a.txt": "Issue date: 2026-03-12\nTotal: EUR 1,250.00\n",
-    "sought/b.txt": "Issue date: 2026-12-03\nTotal: EUR 11,250.00\n",
     "rows/a.txt": "Item\tAmount\nBolts\tEUR 10.00\nNuts\tEUR 20.00\n\nTotal: EUR 1,280.00\n",
     "tables/a.txt": "Item\tAmount\nBolts\tEUR 10.00\nNuts\tEUR 20.00\n",
     "tables/b.txt": "Item\tAmount\nBolts\tEUR 10.00\nPins\tEUR 30.00\n",
@@ -54,7 +53,7 @@ def team(tmp_path_factory):
     desk.write("inbox/turned/a.pdf", paper.pdf(*pages))
     sourcemark.run(desk.inbox, desk.write("spec.toml", SPEC), workspace=desk.workspace, workers=1)
     with served(desk.workspace) as review:
-        yield desk, review.address
+        yield desk, review
 
 
 @pytest.fixture
@@ -66,26 +65,27 @@ def desk(team, monkeypatch):
 @pytest.fixture
 def at(team, tab):
     """Opens a page of the site in a tab of its own."""
-
-    def opened(path):
-        root, _, token = team[1].partition("/?")
-        return tab(f"{root}{path}{'&' if '?' in path else '?'}{token}", within=root)
-
-    return opened
+    return lambda path: tab(*signed(team[1], path))
 
 
-def first(at, path):
-    page = at(path)
-    follow(page, "a.row")
-    return page
+@pytest.fixture
+def first(at, reader):
+    """Opens the first row of a list."""
+    return lambda path: at(reader.open(path).tree.xpath("//a[@class='row']/@href")[0])
+
+
+@pytest.fixture
+def reader(team):
+    """For what needs no browser."""
+    return Analyst(team[1])
 
 
 def exported(desk, case, field):
     return [e for e in desk.findings() if (e["case"], e["field"]) == (case, field)]
 
 
-def test_a_correction_is_the_headline_and_each_option_names_its_value(desk, at):
-    page = first(at, "/findings?case=corrected&field=total")
+def test_a_correction_is_the_headline_and_each_option_names_its_value(desk, first):
+    page = first("/findings?case=corrected&field=total")
     expect(page.get_by_label("Accept EUR 120.00")).to_be_visible()
     page.keyboard.press("s")
     page.keyboard.type("EUR 45.00")
@@ -97,8 +97,8 @@ def test_a_correction_is_the_headline_and_each_option_names_its_value(desk, at):
     expect(page.locator(".figure")).to_have_text("EUR 120.00")
 
 
-def test_a_choice_needs_words_that_bear_on_it_or_is_entered_by_hand(desk, at):
-    page = first(at, "/findings?case=corrected&field=status")
+def test_a_choice_needs_words_that_bear_on_it_or_is_entered_by_hand(desk, first):
+    page = first("/findings?case=corrected&field=status")
     page.keyboard.press("s")
     page.keyboard.type("The sky is blue")
     page.get_by_label("What the words mean").select_option(label="closed")
@@ -115,9 +115,9 @@ def test_a_choice_needs_words_that_bear_on_it_or_is_entered_by_hand(desk, at):
     )
 
 
-def test_a_missed_row_is_normalised_counted_and_marked_everywhere(desk, at):
-    expect(at("/queue?within=rows").locator("tbody")).to_contain_text("adds-up")
-    page = first(at, "/findings?case=rows&field=lines.item")
+def test_a_missed_row_is_normalised_counted_and_marked_everywhere(desk, first, reader):
+    assert reader.queue(within="rows") == [("failed check", "adds-up")]
+    page = first("/findings?case=rows&field=lines.item")
     page.get_by_text("Add a row that was missed").click()
     page.locator("#add").get_by_label("Item").fill("Pins")
     page.locator("#add").get_by_label("Amount").fill("1 25O,00")
@@ -126,7 +126,7 @@ def test_a_missed_row_is_normalised_counted_and_marked_everywhere(desk, at):
     page.locator("#add").get_by_label("Amount").fill("1 250,00 €")
     sign(page, form="#add")
     expect(page.locator(".figure")).to_have_text("EUR 1,250.00")
-    expect(at("/findings?q=pins+rows").locator("tbody")).to_contain_text("entered by hand")
+    assert "entered by hand" in " ".join(reader.open("/findings", q="pins rows").rows()[0])
 
     added = exported(desk, "rows", "lines.amount")[-1]
     assert (added["row"], added["decision"]["action"]) == (3, "enter")
@@ -147,8 +147,8 @@ def test_a_missed_row_is_normalised_counted_and_marked_everywhere(desk, at):
         assert "entered by hand" in json.dumps(result["notes"])
 
 
-def test_an_added_member_takes_part_in_conflicts(desk, at):
-    page = first(at, "/findings?case=member&field=owner&status=not_stated")
+def test_an_added_member_takes_part_in_conflicts(desk, first, reader):
+    page = first("/findings?case=member&field=owner&status=not_stated")
     page.get_by_text("Add a value that was missed").click()
     page.locator("#add").get_by_label("Owner").fill("Epsilon Ltd")
     sign(page, form="#add")
@@ -156,11 +156,12 @@ def test_an_added_member_takes_part_in_conflicts(desk, at):
         "Delta Ltd",
         "Epsilon Ltd",
     ]
-    expect(first(at, "/queue?within=member").locator(".statement").last).to_contain_text("by hand")
+    conflict = reader.open("/queue/open", within="member")
+    assert "by hand" in conflict.tree.find_class("statement")[-1].text_content()
 
 
-def test_a_second_person_can_replace_a_pick_and_a_reopened_conflict_returns(desk, at):
-    one, other = (first(at, "/queue?within=disputed") for _ in range(2))
+def test_a_second_person_can_replace_a_pick_and_a_reopened_conflict_returns(desk, first, reader):
+    one, other = (first("/queue?within=disputed") for _ in range(2))
     one.get_by_label("Take EUR 100").check()
     sign(one)
     other.get_by_label("Take EUR 900").check()
@@ -170,10 +171,10 @@ def test_a_second_person_can_replace_a_pick_and_a_reopened_conflict_returns(desk
     expect(other.get_by_text("Nothing is waiting")).to_be_visible()
     assert [e["status"] for e in exported(desk, "disputed", "revenue")] == ["rejected", "found"]
 
-    page = first(at, "/findings?case=disputed&status=rejected")
+    page = first("/findings?case=disputed&status=rejected")
     page.get_by_label("Go back to the machine's EUR 100").check()
     sign(page)
-    expect(at("/queue?within=disputed").locator("tbody")).to_contain_text("EUR 100 against")
+    assert "EUR 100 against" in reader.open("/queue", within="disputed").text
     assert desk.json("report", "disputed")["conflicts"][0]["decision"] is None
 
 
@@ -184,16 +185,16 @@ def test_a_second_person_can_replace_a_pick_and_a_reopened_conflict_returns(desk
         ("tables", "lines.item", "item: Pins, amount: EUR 30.00", ["Bolts", "Nuts", "Bolts", None]),
     ],
 )
-def test_taking_a_list_spares_what_both_sides_say(desk, at, case, field, lost, left):
-    page = first(at, f"/queue?within={case}&kind=conflict")
+def test_taking_a_list_spares_what_both_sides_say(desk, first, case, field, lost, left):
+    page = first(f"/queue?within={case}&kind=conflict")
     page.get_by_label(f"Rejects {lost} in").check()
     sign(page)
     assert [each["value"] for each in exported(desk, case, field)] == left
     expect(page.get_by_role("link", name="Conflicts 0")).to_be_visible()
 
 
-def test_the_form_and_its_selection_outlast_a_turn_of_the_page(desk, at):
-    page = first(at, "/findings?case=turned&field=total")
+def test_the_form_and_its_selection_outlast_a_turn_of_the_page(desk, first):
+    page = first("/findings?case=turned&field=total")
     page.locator("rect.word").nth(-2).drag_to(page.locator("rect.word").last)
     page.get_by_label("Reason").fill("See the terms")
     page.get_by_label("Your name").fill("Analyst C")
@@ -204,22 +205,13 @@ def test_the_form_and_its_selection_outlast_a_turn_of_the_page(desk, at):
     assert (made["page"], made["by"], made["reason"]) == (1, "Analyst C", "See the terms")
 
 
-def test_search_finds_a_date_or_an_amount_however_it_is_written(at):
-    page = at("/findings")
-    for typed in ("12 March 2026", "12 mars 2026", "1 250,00", "1.250,00 €", "EUR 1250"):
-        page.get_by_label("Search").fill(f"sought {typed}")
-        follow(page, "button:text('Search')")
-        expect(page.locator("tbody tr")).to_contain_text(["sought/a.txt"])
-        expect(page.locator("tbody tr")).to_have_count(1)
-
-
 def test_on_a_phone_no_section_or_cell_is_out_of_sight(at):
     page = at("/findings?case=sought")
     page.set_viewport_size({"width": 390, "height": 800})
     hidden = """all => all.filter(each => each.getBoundingClientRect().right > 390
         || each.scrollWidth > each.clientWidth + 1).map(each => each.textContent)"""
-    for section in ("Findings", "Cases", "Decisions", "Runs", "Calculator"):
-        follow(page, f".top nav a:has-text('{section}')")
+    for key in "fcdrm":  # findings, cases, decisions, runs and the calculator
+        keys(page, "g", key)
         assert page.locator("html, .top nav a, .rows td").evaluate_all(hidden) == []
 
 

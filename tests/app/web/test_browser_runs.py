@@ -14,11 +14,11 @@ from sourcemark.exports.reports import outline
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import existing_context
-from sourcemark.testing import Error, default_reply
+from sourcemark.testing import Error
 from support import paper
-from support.clients import FIELDS, VERDICT, asks_for, file, two_clients
+from support.clients import VERDICT, asks_for, file, two_clients
 from support.desk import SPEC
-from support.pages import Analyst, words
+from support.pages import Analyst, signed, words
 
 pytestmark = pytest.mark.xdist_group("review-browser")
 
@@ -55,7 +55,7 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     file(desk, "acme/letter", "Seller: Other Ltd\nTotal: EUR 80.00\nRevenue: USD 7,000.00")
     desk.run()
     review = start()
-    page, one = tab(review.address), Analyst(review)
+    page, one = tab(*signed(review, "/case?case=acme")), Analyst(review)
     form = one.open("/case/check", case="acme")
 
     def holds(pasted):
@@ -78,7 +78,6 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     saved = page.context.new_page()
     saved.set_content(written("report acme", "r.html").decode())
     from_html = saved.locator("tr", has_text="1,250.75").all_inner_texts()
-    go(page, "/case?case=acme")
     copies = [markdown, wrapped, *from_html, *page.locator(".unfold summary").all_inner_texts()]
     copies += [json.dumps(each) for each in report["claims"]]
     copies += [line for line in markdown.splitlines() if "1,250.75" in line]
@@ -109,15 +108,16 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     expect(page.locator("#outcome")).to_contain_text("a person has rejected or corrected")
 
 
-def test_a_run_is_priced_resumed_rerun_and_partly_erased(desk, server, visit):
+def test_a_run_is_priced_resumed_rerun_and_partly_erased(desk, server, start, tab):
     two_clients(desk, VERDICT)
     desk.write("policy.md", "Take only what the document states. " * 100)
     server.respond = lambda call: (
         Error("api_error") if asks_for(call, "verdict") and "Calm" in call.text else None
     )
     run = desk.run(engine="batch", max_cost="0.0001", max_attempts=1).run
-    page = visit()
-    main = go(page, f"/runs/{run}")
+    review = start()
+    page, one = tab(*signed(review, f"/runs/{run}")), Analyst(review)
+    main = page.locator("main")
     page.get_by_role("button", name="Resume").click()
     expect(main).to_contain_text("The run paused before it was done")
     page.get_by_label("Cost cap").fill("50")
@@ -131,50 +131,30 @@ def test_a_run_is_priced_resumed_rerun_and_partly_erased(desk, server, visit):
             each.read_text().replace("SA", "NV").replace("Ltd", "plc"),
         )
     estimate = desk.json("estimate", "new", "--spec", "spec.toml")
-    expect(go(page, "/calculator")).to_contain_text("the 2 verdicts come on top")
-    expect(page.get_by_label("Requests")).to_have_value(str(estimate["requests"]))
-    shown = page.locator("tr.chosen .num").all_inner_texts()
+    calculator = one.open("/calculator")
+    assert "the 2 verdicts come on top" in calculator.text
+    assert calculator.field("requests") == str(estimate["requests"])
+    shown = map(words, calculator.tree.find_class("chosen")[0].find_class("num"))
     expected = [float(usd) for costs in estimate["cost"].values() for usd in costs.values()]
     assert [float(cell[1:]) for cell in shown] == pytest.approx(expected, abs=0.0001)
 
-    go(page, f"/runs/{run}")
     page.get_by_role("button", name="Rerun", exact=True).click()
     expect(main).to_contain_text("It failed again")
     server.respond = None
     assert sourcemark.rerun(failed=True).status == "complete"
-    expect(go(page, f"/runs/{run}").locator(".notice")).to_have_count(0)
+    assert not one.open(f"/runs/{run}").tree.find_class("notice")
 
     calm = desk.findings()[0]["custom_id"]
     server.hold()
     with existing_context(desk.workspace, Observer()) as context:
         assert send_again(context, [calm], wait=False).status == "waiting"
-    expect(go(page, "/queue")).to_contain_text("EUR 3,800,000,000")
+    assert "EUR 3,800,000,000" in one.open("/queue").text
     server.release()
     assert sourcemark.rerun(calm).status == "complete"
-    expect(go(page, "/queue")).to_contain_text("EUR 3,800,000,000")
+    assert "EUR 3,800,000,000" in one.open("/queue").text
 
     assert desk.cli("forget", "calm", "--yes").exit_code == 0
     go(page, f"/runs/{run}")
     expect(stat(page, "Coverage")).to_contain_text("2 of 2 documents")
     figures = page.locator(".stats").inner_text()
     assert go(page, "/runs").locator(".stats").inner_text() == figures
-
-
-def test_two_runs_keep_their_own_dates_and_are_compared(desk, server, visit):
-    desk.write("spec.toml", FIELDS)
-    file(desk, "acme/form", "Financial year: 03/04/2019")
-    earlier = desk.run().run
-    file(desk, "acme/form", "Financial year: 05/06/2021")
-    desk.run()
-    page = visit()
-    dates = go(page, f"/case/timeline?case=acme&run={earlier}").locator("time")
-    expect(dates).to_contain_text(["2019-03-04"])
-    cells = go(page, "/compare").locator(".changes td")
-    expect(cells).to_contain_text(["2019-03-04", "2021-05-06", "file"])
-
-    desk.run(engine="direct")
-    desk.write("policy.md", "A financial year is never taken from a form.")
-    server.respond = lambda call: default_reply(call, financial_year=[])
-    desk.run(engine="direct")
-    expect(go(page, "/compare")).to_contain_text("Caused by the policy")
-    expect(cells.last).to_have_text("policy")

@@ -59,7 +59,7 @@ def pointer(quote, value=None):
     return [{"page": 1, "quote": quote, "value": value or quote}]
 
 
-def test_a_pick_leaves_the_queue_and_becomes_the_value(desk, bill, database, analyst):
+def test_a_pick_leaves_the_queue_and_becomes_the_value(desk, bill, analyst):
     desk.run()
     before, one = desk.findings()[2], analyst()
     assert one.queue() == [("ambiguous", "Issue date")]

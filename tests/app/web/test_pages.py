@@ -10,9 +10,9 @@ import openpyxl
 import pytest
 
 import sourcemark
-from sourcemark.testing import Error, Reply
+from sourcemark.testing import Error, Reply, default_reply
 from sourcemark.web import pictures, site
-from support import paper, scripted
+from support import clients, paper, scripted
 from support.desk import bill
 from support.pages import Analyst, words
 from support.proving import reply
@@ -22,7 +22,7 @@ def eventually(look, wanted):
     deadline = time.monotonic() + 120
     while wanted not in (page := look()).text:
         assert time.monotonic() < deadline, page.text
-        time.sleep(0.05)
+        time.sleep(0.1)
     return page
 
 
@@ -57,6 +57,17 @@ def test_findings_are_filtered_searched_paged_and_exported(desk, database, analy
     assert not list(desk.workspace.glob(".download*"))
 
 
+def test_search_finds_a_date_or_an_amount_however_it_is_written(desk, analyst):
+    desk.write("spec.toml", '[fields]\ntotal.type = "money"\nissue_date.type = "date"')
+    desk.write("inbox/sought/a.txt", "Issue date: 2026-03-12\nTotal: EUR 1,250.00\n")
+    desk.write("inbox/sought/b.txt", "Issue date: 2026-12-03\nTotal: EUR 11,250.00\n")
+    desk.run()
+    one = analyst()
+    for typed in ("12 March 2026", "12 mars 2026", "1 250,00", "1.250,00 €", "EUR 1250"):
+        [row] = one.open("/findings", q=f"sought {typed}").rows()
+        assert "sought/a.txt" in " ".join(row)
+
+
 def test_a_large_run_is_prepared_off_the_requests_path(desk, analyst, monkeypatch):
     monkeypatch.setattr(site, "SMALL_RUN", 0)
     monkeypatch.setattr(site, "SMALL_CASE", 0)
@@ -85,6 +96,7 @@ def partial(desk, server):
 def test_the_rerun_button_sends_one_request_and_does_not_wait_for_it(server, partial, analyst):
     one = analyst()
     page = one.open(f"/runs/{partial.run}")
+    assert "The run is partial, though" in one.open("/queue").text  # though it is empty
     assert partial.missing[0]["custom_id"] in page.text
     assert server.batches[0].id in page.text
     server.hold()
@@ -128,10 +140,6 @@ def test_an_earlier_runs_button_does_not_pay_for_what_a_later_run_has(
     one = analyst()
     assert "rerun it from there" in one.send(one.open(f"/runs/{partial.run}")).text
     assert len(server.calls) == 4
-
-
-def test_an_empty_queue_does_not_hide_a_partial_run(partial, analyst):
-    assert "The run is partial, though" in analyst().open("/queue").text
 
 
 def test_an_unverified_finding_waits_and_cannot_be_accepted(desk, server, analyst):
@@ -268,3 +276,23 @@ def test_a_file_that_hangs_the_painter_costs_only_its_picture(tmp_path):
     with pictures.PageRenderer() as painter:
         assert painter.png(good, 2) is None
         assert painter.png(good, 1).startswith(b"\x89PNG")
+
+
+def test_two_runs_keep_their_own_dates_and_are_compared(desk, server, analyst):
+    desk.write("spec.toml", clients.FIELDS)
+    clients.file(desk, "acme/form", "Financial year: 03/04/2019")
+    earlier = desk.run().run
+    clients.file(desk, "acme/form", "Financial year: 05/06/2021")
+    desk.run()
+    one = analyst()
+    timeline = one.open("/case/timeline", case="acme", run=earlier)
+    assert any("2019-03-04" in words(each) for each in timeline.tree.xpath("//main//time"))
+    *_, before, after, cause = one.open("/compare").rows()[-1]
+    assert "2019-03-04" in before and "2021-05-06" in after and cause == "file"
+
+    desk.run(engine="direct")
+    desk.write("policy.md", "A financial year is never taken from a form.")
+    server.respond = lambda call: default_reply(call, financial_year=[])
+    desk.run(engine="direct")
+    compared = one.open("/compare")
+    assert "Caused by the policy" in compared.text and compared.rows()[-1][-1] == "policy"

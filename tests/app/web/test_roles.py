@@ -9,6 +9,7 @@ import httpx
 import pytest
 from fastapi import APIRouter
 
+from sourcemark.web import server as web
 from sourcemark.web.pages import calculator
 from support.desk import SPEC
 from support.needs import program
@@ -92,6 +93,7 @@ def test_every_form_needs_its_role_and_an_unlisted_one_needs_operate(desk, proxi
     unlisted = APIRouter()
     unlisted.post("/new")(lambda: None)
     monkeypatch.setattr(calculator, "router", unlisted)
+    monkeypatch.setattr(web, "_routes", web._routes.__wrapped__)  # which is built just once
     desk.run()
     people = proxied()
     allowed = {
