@@ -182,6 +182,7 @@ def _attempts(sent: RequestEvidence, envelopes: dict[int, Record]) -> Iterator[R
             "request": request["key"],
             "model": envelopes.get(request["envelope_id"], {}).get("model"),
             **{name: attempt[name] for name in ("at", "engine", "software")},
+            "sent_with": _parsed(attempt["sent_with"]),
             "run": each["run"],
             "batch": each["batch"],
             "outcome": reply.get("outcome", "pending" if attempt["state"] == "open" else "unsent"),

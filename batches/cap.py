@@ -18,7 +18,8 @@ class CostCap:
         self._spent = self._in_flight = 0
         if cap is not None:
             with state.ledger.reading() as db:
-                self._spent, self._in_flight = attempts.committed(db, state.run_id)
+                state.spent, self._in_flight = attempts.committed(db, state.run_id, state.spent)
+            self._spent = state.spent.nanousd
 
     def worst(self, due: Due, envelope: Envelope) -> int | None:
         tokens = due.most_tokens or due.size

@@ -18,7 +18,7 @@ from sourcemark.batches import llama
 from sourcemark.batches.credentials import open_sdk
 from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint, may_be_local
 from sourcemark.batches.models import ModelFacts
-from sourcemark.batches.results import from_error
+from sourcemark.batches.results import MISSHAPEN, from_error, transient
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import Json
 from sourcemark.domain.requests import AttemptResult, Failure
@@ -28,7 +28,6 @@ LOOKUP_SECONDS = 60
 _DESCRIBE_SECONDS = 10
 # A longer reply may take over ten minutes, and networks drop a connection that is silent so long.
 LONGEST_UNSTREAMED = 21_333
-_MISSHAPEN = (KeyError, TypeError, ValueError, AttributeError)
 # An error's kind, for replies from a proxy that carry none.
 _KINDS = {
     401: "authentication_error",
@@ -50,12 +49,8 @@ class CallFailed(Exception):
     ) -> None:
         assert result.failure is not None
         super().__init__(result.failure.reason)
-        self.result, self.failure, self.status, self.reached = (
-            result,
-            result.failure,
-            status,
-            reached,
-        )
+        self.result, self.failure = result, result.failure
+        self.status, self.reached = status, reached
 
     @property
     def refused(self) -> bool:
@@ -82,8 +77,8 @@ def calling() -> Iterator[None]:
         cause = error.__cause__ or error
         reached = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
         said = "no usable reply came" if reached else "the endpoint could not be reached"
-        failure = Failure("transient", f"{said} ({type(cause).__name__})", True)
-        raise CallFailed(AttemptResult("lost", failure=failure), reached=reached) from error
+        result = transient("lost", f"{said} ({type(cause).__name__})")
+        raise CallFailed(result, reached=reached) from error
     except Exception as error:  # the clouds' libraries are optional, so theirs go by name
         if not type(error).__module__.startswith(("botocore.", "google.auth.")):
             raise
@@ -121,13 +116,13 @@ class Client:
 
     def local(self) -> ModelFacts | None:
         """Those of llama.cpp's server, if the endpoint says that it is one."""
-        with suppress(*_MISSHAPEN):
+        with suppress(*MISSHAPEN):
             if may_be_local(self.service):
                 return llama.facts_of(self._describe("/v1/models"))
         return None
 
     def facts(self, model: str) -> ModelFacts:
-        with suppress(*_MISSHAPEN):
+        with suppress(*MISSHAPEN):
             said = self._describe(f"/v1/models/{quote(model, safe='')}")
             if said.get("type") == "model":
                 return ModelFacts.of(said)
@@ -156,7 +151,7 @@ class Client:
             if has_schema and (facts := self.facts(asked["model"])).local_names:
                 # Nothing comes until the reply is whole, and on a CPU that takes long.
                 completion = self._post(llama.ROUTE, llama.to_chat(asked), self._timeout * 6)
-                with suppress(*_MISSHAPEN):
+                with suppress(*MISSHAPEN):
                     return llama.to_message(completion, facts)
                 raise ValueError("not a completion")
             if asked["max_tokens"] > LONGEST_UNSTREAMED:

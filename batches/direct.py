@@ -1,6 +1,6 @@
 """Sending due requests one by one, several at a time."""
 
-from collections import defaultdict, deque
+from collections import deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
@@ -8,8 +8,9 @@ from sourcemark.batches.cap import CostCap
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
+from sourcemark.batches.results import transient
 from sourcemark.batches.transport import Paused
-from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.domain.requests import AttemptResult, Envelope
 from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import Attempt
@@ -18,9 +19,7 @@ from sourcemark.ledger.store.requests.queue import Due
 # A turn holds the sending lock, so it is this many calls for each one in flight, and no more.
 _CALLS_A_TURN = 10
 
-_LOST = AttemptResult(
-    "lost", failure=Failure("transient", "the process stopped during the call", True)
-)
+_LOST = replace(transient("lost", "the process stopped during the call"), excused=True)
 
 
 class DirectTransport:
@@ -32,33 +31,27 @@ class DirectTransport:
         """Replies are stored as they come, so a call that is still open has lost its process."""
         with self._state.ledger.reading() as db:
             orphans = attempts.open_direct(db)
-        self._state.store([(attempt, replace(_LOST, excused=True)) for attempt in orphans])
+        self._state.store([(attempt, _LOST) for attempt in orphans])
         return False
 
     def send(self) -> bool:
         """Take one turn at what is due. True if anything was sent."""
         state = self._state
-        groups, most = defaultdict(list), state.settings.concurrency * _CALLS_A_TURN
-        with state.ledger.reading() as db:
-            for due in (every := queue.due(db, state.run_id, "direct", most)):
-                groups[due.envelope_id].append(due)
-            envelopes = {number: queue.get_envelope(db, number) for number in groups}
+        groups = state.due("direct", state.settings.concurrency * _CALLS_A_TURN)
         waiting = deque(
-            due
-            for number, group in groups.items()
-            for due in state.admit(group, envelopes[number], batch=False)
+            (due, envelope)
+            for envelope, group in groups
+            for due in state.admit(group, envelope, batch=False)
         )
         if not waiting:
-            return bool(every)
+            return bool(groups)
         turn = _Turn(state)
         with ThreadPoolExecutor(state.settings.concurrency) as pool:
             try:
                 while True:
-                    while (
-                        waiting
-                        and len(turn.in_flight) < self._width
-                        and turn.start(pool, waiting[0])
-                    ):
+                    while waiting and len(turn.in_flight) < self._width:
+                        if not turn.start(pool, *waiting[0]):
+                            break
                         waiting.popleft()
                     if not turn.in_flight:
                         break
@@ -84,7 +77,7 @@ class _Turn:
         self.unreached: CallFailed | None = None
         self.count = 0
 
-    def start(self, pool: ThreadPoolExecutor, due: Due) -> bool:
+    def start(self, pool: ThreadPoolExecutor, due: Due, envelope: Envelope) -> bool:
         state = self._state
         if self._stopped:
             return False
@@ -92,24 +85,12 @@ class _Turn:
             text = queue.texts(db, [due.request_id]).get(due.request_id)
             if text is None:  # erased since
                 return True
-            envelope = queue.get_envelope(db, due.envelope_id)
             jpegs = pictures.of_messages(db, [text])
             if not self._cap.reserve(worst := self._cap.worst(due, envelope)):
                 return False
-            [attempt] = attempts.begin(
-                db,
-                state.run_id,
-                [(due, worst)],
-                model=envelope.model,
-                batch_id=None,
-                text_only=state.text_only(envelope.model),
-            )
-        self.in_flight[
-            pool.submit(state.call, state.params(envelope, text, jpegs), envelope.model)
-        ] = (
-            attempt,
-            worst,
-        )
+            [attempt], sent = state.begin(db, [(due, worst)], envelope)
+        call = pool.submit(state.call, attempt, state.params(sent, text, jpegs))
+        self.in_flight[call] = attempt, worst
         return True
 
     def finish_one(self) -> None:

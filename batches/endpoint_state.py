@@ -1,20 +1,21 @@
 """One run's dealings with the endpoint: what sending and collecting share, and when to hold off."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from sourcemark.batches.client import CallFailed, Client
 from sourcemark.batches.cost.prices import Prices
 from sourcemark.batches.models import CacheLifetime, ModelFacts, fitted
-from sourcemark.batches.results import NO_MESSAGE, from_message
+from sourcemark.batches.results import MISSHAPEN, NO_MESSAGE, from_attempt
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.batches.transport import Paused
 from sourcemark.domain.messages.wire import wire
 from sourcemark.domain.pictures import pictures_in
 from sourcemark.domain.requests import AttemptResult, Envelope, Failure
-from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.ledger.store.requests.attempts import MAX_BACKOFF, Attempt
 from sourcemark.ledger.store.requests.queue import Due
@@ -35,6 +36,7 @@ class EndpointState:
     warn: Callable[[str], None]
     waiting_for: str | None = None  # why the run waits, when it is not simply for its batches
     pause: str | None = None  # what some result said is wrong with the account
+    spent: attempts.Spent = field(default_factory=attempts.Spent)  # when the cap last looked
     _not_before: float = 0
     _failures: Counter[str] = field(default_factory=Counter)
     _reached: bool = False
@@ -69,6 +71,14 @@ class EndpointState:
         self.hold_off(wait)
         self.waiting_for = f"could not {call}, and will try again: {error}"
 
+    def due(self, transport: str, limit: int | None = None) -> list[tuple[Envelope, list[Due]]]:
+        """What the run may send that way now, by envelope."""
+        groups = defaultdict(list)
+        with self.ledger.reading() as db:
+            for each in queue.due(db, self.run_id, transport, limit):
+                groups[each.envelope_id].append(each)
+            return [(queue.get_envelope(db, number), own) for number, own in groups.items()]
+
     def admit(self, due: Sequence[Due], envelope: Envelope, *, batch: bool) -> list[Due]:
         """Ask about the model, now that there is something to send. Gives what may fit it."""
         model = envelope.model
@@ -78,9 +88,8 @@ class EndpointState:
         if facts.lifecycle == "deprecated":
             self._warn_once(f"{model} is deprecated; choose another before it is retired")
         most = facts.most_characters
-        if not most or not (
-            large := [each for each in due if (each.most_tokens or each.size) > most]
-        ):
+        large = [each for each in due if most and (each.most_tokens or each.size) > most]
+        if not (most and large):
             return list(due)
         # Failed here, it is halved at once; in a batch, its rejection could take a day.
         reason = f"it is too long for a context of {facts.context:,} tokens, and was not sent"
@@ -95,36 +104,42 @@ class EndpointState:
                     refused.add(each)
         return [each for each in due if each not in refused]
 
-    def text_only(self, model: str) -> bool:
-        return "image_input" in (self._facts.get(model) or ModelFacts()).lacks
-
-    def params(
+    def begin(
         self,
+        db: Db,
+        chosen: Sequence[tuple[Due, int | None]],
         envelope: Envelope,
-        text: str,
-        jpegs: Mapping[str, bytes] | None = None,
+        batch_id: int | None = None,
         lifetime: CacheLifetime = "5m",
-    ) -> bytes:
-        """A request as it is sent."""
-        facts = self._facts.get(envelope.model) or ModelFacts()
+    ) -> tuple[list[Attempt], Envelope]:
+        """Record an attempt at each request. Gives them, and their envelope as it is sent."""
+        model, geo = envelope.model, self.client.service.inference_geo
+        sent, sent_with = fitted(envelope, self._facts.get(model, ModelFacts()), lifetime, geo)
+        how: dict[str, Any] = {"sent_with": sent_with, "text_only": self._text_only(model)}
+        return attempts.begin(db, self.run_id, chosen, model=model, batch_id=batch_id, **how), sent
+
+    def _text_only(self, model: str) -> bool:
+        return "image_input" in self._facts.get(model, ModelFacts()).lacks
+
+    def params(self, sent: Envelope, text: str, jpegs: Mapping[str, bytes]) -> bytes:
+        """A request as it is sent, in the envelope that `begin` gave."""
         named, words = pictures_in(text)
-        if named and self.text_only(envelope.model):
-            self._warn_once(f"{envelope.model} takes no pictures, so it sees only a scan's text")
+        if named and self._text_only(sent.model):
+            self._warn_once(f"{sent.model} takes no pictures, so it sees only a scan's text")
             text = words
-        geo = self.client.service.inference_geo
-        return wire(fitted(envelope, facts, lifetime, geo), text, jpegs)
+        return wire(sent, text, jpegs)
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
             self.warn(message)
 
-    def call(self, params: bytes, model: str) -> AttemptResult:
+    def call(self, attempt: Attempt, params: bytes) -> AttemptResult:
         """Send one request directly."""
         message = self.client.message(params)
         try:
-            return from_message(message, model, self.prices, batch=False)
-        except (KeyError, TypeError, ValueError, AttributeError):
+            return from_attempt(message, attempt, self.prices, batch=False)
+        except MISSHAPEN:
             return NO_MESSAGE
 
     def store(self, results: Sequence[tuple[Attempt, AttemptResult]]) -> None:

@@ -55,11 +55,16 @@ class ModelFacts:
 @lru_cache(16)
 def fitted(
     envelope: Envelope, facts: ModelFacts, lifetime: CacheLifetime, geo: str | None
-) -> Envelope:
-    """The envelope as it is sent. It keeps its key, so none of this can cost a second payment."""
+) -> tuple[Envelope, str]:
+    """The envelope as it is sent, and as JSON what was chosen for it, which the attempt records.
+
+    It keeps its key, so none of this can cost a second payment.
+    """
     params = orjson.loads(envelope.params)
     params["max_tokens"] = min(envelope.max_tokens, facts.max_tokens or envelope.max_tokens)
     params["system"][-1]["cache_control"]["ttl"] = lifetime
     if facts.lacks & {"effort", params["output_config"].get("effort")}:
         params["output_config"].pop("effort", None)
-    return replace(envelope, params=dumps(params | ({"inference_geo": geo} if geo else {})))
+    chosen = {"max_tokens": params["max_tokens"], "effort": params["output_config"].get("effort")}
+    sent = replace(envelope, params=dumps(params | ({"inference_geo": geo} if geo else {})))
+    return sent, dumps(chosen | {"cache_lifetime": lifetime, "inference_geo": geo})

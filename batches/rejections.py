@@ -85,12 +85,10 @@ def _control_is_answered(state: EndpointState, rejected: Attempt, some_were: boo
                 return False
         except Paused:
             return False
-        [attempt] = attempts.begin(
-            db, state.run_id, [(due, worst)], model=envelope.model, batch_id=None
-        )
+        [attempt], sent = state.begin(db, [(due, worst)], envelope)
     no_route = False
     try:
-        result = state.call(state.params(envelope, _CONTROL), envelope.model)
+        result = state.call(attempt, state.params(sent, _CONTROL, {}))
     except CallFailed as error:
         result, no_route = error.result, error.status in (404, 405)
     state.store([(attempt, result)])

@@ -68,7 +68,7 @@ class Ledger:
         try:
             with self.reading() as db:
                 current = migrations.is_current(db)
-                self._binding.check_contents(db)
+                self._binding.check_contents(db, current=current)
             if read_only:
                 if current:
                     return
@@ -103,7 +103,7 @@ class Ledger:
             if self.postgresql:
                 db.execution_options(isolation_level="REPEATABLE READ")
             else:
-                db.exec_driver_sql("BEGIN")
+                db.connection.cursor().execute("BEGIN")  # it takes no lock, so it cannot fail
             yield db
 
     @contextmanager

@@ -25,9 +25,10 @@ SQLITE = "ledger.sqlite"
 # A workspace with no record of its ledger is judged by this many of its originals.
 _SAMPLE = 200
 _MARKS = (
-    select(t.events.c.hash).order_by(t.events.c.seq).limit(1),
-    select(t.runs.c.name).order_by(t.runs.c.id).limit(1),
+    select(t.events.c.hash).order_by(t.events.c.seq).limit(1).scalar_subquery(),
+    select(t.runs.c.name).order_by(t.runs.c.id).limit(1).scalar_subquery(),
 )
+_BOTH_MARKS = select(*_MARKS)
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,10 @@ class Binding:
                     "Set that if the ledger is in PostgreSQL, or else restore the file",
                 )
 
-    def check_contents(self, db: Connection) -> None:
+    def check_contents(self, db: Connection, *, current: bool) -> None:
         if self._anew:
             return
-        recorded, made = self._recorded, inspect(db).has_table(t.events.name)
+        recorded, made = self._recorded, current or inspect(db).has_table(t.events.name)
         marks = _marks(db) if made else ()
         if recorded and recorded.marks:
             if set(marks) & set(recorded.marks):
@@ -96,10 +97,9 @@ class Binding:
         originals = [path.name for path in islice(self._workspace.glob("originals/??/*"), _SAMPLE)]
         if originals and not empty:
             read = select(func.count(distinct(t.readings.c.sha256)))
+            known = db.scalar(read.where(t.readings.c.sha256.in_(originals))) or 0
             # Not all: a backup's originals are copied after its ledger.
-            if 2 * (db.scalar(read.where(t.readings.c.sha256.in_(originals))) or 0) >= len(
-                originals
-            ):
+            if 2 * known >= len(originals):
                 return True
         file = self._workspace / SQLITE
         if self._postgresql and _holds_records(file):
@@ -144,7 +144,7 @@ class Binding:
 
 
 def _marks(db: Connection) -> tuple[str, ...]:
-    return tuple(filter(None, (db.scalar(query) for query in _MARKS)))
+    return tuple(filter(None, db.execute(_BOTH_MARKS).one()))
 
 
 def _holds_records(file: Path) -> bool:

@@ -4,6 +4,7 @@ A worker leaves a file in `incoming`, and it takes its place once its reading is
 in place that no reading names was put there by someone else, not left by a run that died.
 """
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -58,3 +59,12 @@ class Originals:
     def files(self) -> Iterator[Path]:
         """Everything in the folder, whatever put it there."""
         return (path for path in self.folder.rglob("*") if path.is_symlink() or not path.is_dir())
+
+
+def sha256_of(path: Path | str) -> str:
+    hashed = hashlib.sha256()
+    # `file_digest` clears a 256 kB buffer for each file, which costs more than hashing a small one.
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while block := file.read(65_536):
+            hashed.update(block)
+    return hashed.hexdigest()

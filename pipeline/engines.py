@@ -11,6 +11,11 @@ class EngineRow(NamedTuple):
     path: str  # "module:Class", imported on first use so that `--help` starts quickly
     transport: Literal["batch", "direct"] | None = None  # what carries its requests, if it has any
 
+    @property
+    def batched(self) -> bool:
+        """Whether its requests wait in batches, at half the price."""
+        return self.transport == "batch"
+
 
 _MODEL = "sourcemark.extract.engines.model.engine:ModelEngine"
 
@@ -21,6 +26,7 @@ ENGINES = {
     "direct": EngineRow(_MODEL, "direct"),
 }
 DEFAULT_ENGINE = "rules"
+URGENT_ENGINE = "direct"  # asks a model for someone who is waiting
 NO_FALLBACK = "none"  # turns off a fallback engine that the settings name
 
 

@@ -21,7 +21,7 @@ def as_served(workspace: Path | None, settings: Settings, options: RunOptions) -
         return options
     names: tuple[str, ...] = (last["model"],) if last else ()
     context = last["llama_cpp"]["context"] if last else None
-    if options.transport == "direct":
+    if not options.batched:
         from sourcemark.batches.client import Client
 
         with closing(Client(settings.service, settings.batches.timeout, keyless=True)) as client:

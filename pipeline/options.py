@@ -58,25 +58,20 @@ class RunOptions(RunSettings):
         """What the run's requests are queued for; empty if it makes none."""
         return ENGINES[self.fallback_engine or self.engine].transport or ""
 
+    @property
+    def batched(self) -> bool:
+        return ENGINES[self.fallback_engine or self.engine].batched
+
     def price_list(self, settings: Settings) -> Prices:
         return settings.price_list(self.model) if self.local else settings.price_list()
 
     def transport_settings(self, settings: Settings, *, wait: bool) -> TransportSettings:
-        batches = settings.batches
         # Calls to one machine wait for each other, and share its context.
-        alone = self.local and "concurrency" not in batches.model_fields_set
-        return TransportSettings(
-            poll=max(self.poll, _SHORTEST_POLL),
-            max_cost=self.max_cost,
-            max_requests=batches.max_requests,
-            max_bytes=int(batches.max_megabytes * 1_000_000),
-            queue_limit=batches.queue_limit,
-            # With nobody waiting to send the rest, the cache would cool before it was used.
-            warm_from=batches.warm_from if wait else None,
-            delete_collected=batches.delete_collected,
-            concurrency=1 if alone else batches.concurrency,
-            timeout=batches.timeout,
-        )
+        given: dict[str, Any] = {"concurrency": 1} if self.local else {}
+        given |= settings.batches.model_dump(exclude_unset=True)
+        poll = max(self.poll, _SHORTEST_POLL)
+        # With nobody waiting to send the rest, the cache would cool before it was used.
+        return TransportSettings(**given, poll=poll, max_cost=self.max_cost, warms=wait)
 
 
 def absolute(paths: PathLike | Iterable[PathLike]) -> list[str]:

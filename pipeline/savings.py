@@ -14,15 +14,12 @@ def pricer(
     options: RunOptions, settings: Settings, spec: Spec
 ) -> Callable[[Sequence[int]], int | None]:
     """From the messages' tokens to nanodollars, with every cache hit and the shortest kind."""
-    shared, prices = (
-        prefix_tokens(options.model_engine().envelope(spec)),
-        options.price_list(settings),
-    )
+    shared = prefix_tokens(options.model_engine().envelope(spec))
     cached = shared if shared >= cache_minimum(options.model) else 0
     asked = spec.for_engines
     kinds = [asked.of(kind.name) for kind in asked.kinds if kind.fields] or [asked]
     output = min(pointers(each, USUAL_ROWS) for each in kinds) * POINTER_TOKENS
-    rates = prices.rates(options.model, batch=options.transport == "batch")
+    rates = options.price_list(settings).rates(options.model, batch=options.batched)
 
     def price(messages: Sequence[int]) -> int | None:
         usages = (Usage(tokens + shared - cached, cached, 0, output) for tokens in messages)

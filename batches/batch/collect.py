@@ -10,8 +10,8 @@ from sourcemark.batches.batch.recover import overdue
 from sourcemark.batches.client import CallFailed
 from sourcemark.batches.endpoint_state import EndpointState
 from sourcemark.batches.rejections import judge
-from sourcemark.batches.results import from_line
-from sourcemark.domain.requests import AttemptResult, Failure
+from sourcemark.batches.results import MISSHAPEN, from_line, transient
+from sourcemark.domain.requests import AttemptResult
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts, batches, queue
@@ -58,9 +58,8 @@ class Collector:
             except CallFailed as error:
                 if error.status not in (404, 410):
                     raise
-                changed |= (
-                    self._give_up(batch, "gone") if _past_keeping(batch) else self._doubt(batch)
-                )
+                gone = _past_keeping(batch)
+                changed |= self._give_up(batch, "gone") if gone else self._doubt(batch)
             else:
                 if batch.doubted_at is not None:
                     self._not_found[batch.id] = 0
@@ -116,8 +115,8 @@ class Collector:
                 if (attempt := lacking.get(entry["custom_id"])) is None:
                     continue
                 try:
-                    result = from_line(entry["result"], attempt.model, state.prices)
-                except (KeyError, TypeError, ValueError, AttributeError):
+                    result = from_line(entry["result"], attempt, state.prices)
+                except MISSHAPEN:
                     continue
                 if result.failure:
                     failed.setdefault(attempt.custom_id, result)
@@ -153,13 +152,10 @@ class Collector:
     def _give_up(self, batch: Batch, outcome: Literal["gone", "stuck"]) -> bool:
         """End the batch's requests in a named state. They may have been paid for, so the run
         does not send them again; a later run does."""
-        failure = Failure("transient", _GIVEN_UP[outcome].format(batch.remote_id), True)
+        result = transient(outcome, _GIVEN_UP[outcome].format(batch.remote_id))
         with self._state.ledger.writing() as db:
             if batch.state == "open":
-                lacking = attempts.of_batch(db, batch.id)
-                results = [
-                    (attempt, AttemptResult(outcome, failure=failure)) for attempt in lacking
-                ]
+                results = [(attempt, result) for attempt in attempts.of_batch(db, batch.id)]
                 attempts.finish(db, results, backoff=0, retry=False)
             batches.change(db, batch.id, state=outcome)
         return True

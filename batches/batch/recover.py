@@ -20,6 +20,11 @@ def overdue(remote: MessageBatch, state: EndpointState) -> bool:
     return time.time() > remote.expires_at.timestamp() + state.settings.expiry_margin
 
 
+def _ended(remote: MessageBatch) -> int:
+    counts = remote.request_counts
+    return counts.succeeded + counts.errored + counts.canceled + counts.expired
+
+
 class Recovery:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
@@ -77,10 +82,8 @@ class Recovery:
         for remote in self._state.client.newest_first(100):
             if since and remote.created_at < since:
                 break
-            counts = remote.request_counts
-            ended = counts.succeeded + counts.errored + counts.canceled + counts.expired
             if (
-                counts.processing + ended == batch.size
+                remote.request_counts.processing + _ended(remote) == batch.size
                 and remote.id != batch.after_id
                 and remote.id not in known
                 and (batch.id, remote.id) not in self._ruled_out
@@ -106,6 +109,5 @@ class Recovery:
                 return "other" if remote.archived_at or canceled else "unknown"
             raise
         # A download may be cut or hold a stray line, so only a whole one can disown a batch.
-        counts = remote.request_counts
-        whole = len(seen) >= counts.succeeded + counts.errored + counts.canceled + counts.expired
+        whole = len(seen) >= _ended(remote)
         return "other" if whole or overdue(remote, self._state) else "unknown"

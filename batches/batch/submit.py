@@ -1,7 +1,7 @@
 """Putting due requests into batches, each created at most once."""
 
 import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Sequence
 
 from sourcemark.batches.cap import CostCap
@@ -24,26 +24,23 @@ _MAX_WARM_UPS = 3
 class Submitter:
     def __init__(self, state: EndpointState) -> None:
         self._state = state
-        self._max_bytes = state.settings.max_bytes
+        self._max_bytes = int(state.settings.max_megabytes * 1_000_000)
 
     def submit(self) -> bool:
         """Send what is due, as far as the limits allow. True if anything was sent."""
-        state, groups = self._state, defaultdict(list)
-        with state.ledger.reading() as db:
-            for due in queue.due(db, state.run_id, "batch"):
-                groups[due.envelope_id].append(due)
-            room = state.settings.queue_limit - batches.queued(db, state.client.endpoint)
-            envelopes = {number: queue.get_envelope(db, number) for number in groups}
-        if not groups:
+        state = self._state
+        if not (groups := state.due("batch")):
             return False
+        with state.ledger.reading() as db:
+            room = state.settings.queue_limit - batches.queued(db, state.client.endpoint)
         cap, sent = CostCap(state, batch=True), False
-        for number, group in groups.items():
-            fitting = state.admit(group, envelopes[number], batch=True)
+        for envelope, group in groups:
+            fitting = state.admit(group, envelope, batch=True)
             sent |= len(fitting) < len(group)
-            ready, lifetime = self._after_warming(fitting, envelopes[number])
+            ready, lifetime = self._after_warming(fitting, envelope)
             waiting = deque(ready)
-            while chosen := self._fill(waiting, envelopes[number], cap, room):
-                if not self._create(chosen, envelopes[number], lifetime):
+            while chosen := self._fill(waiting, envelope, cap, room):
+                if not self._create(chosen, envelope, lifetime):
                     return sent
                 room, sent = room - len(chosen), True
         return sent
@@ -58,7 +55,7 @@ class Submitter:
         state, least = self._state, self._state.settings.warm_from
         rates = state.prices.rates(envelope.model, batch=True)
         if (
-            least is None
+            not state.settings.warms
             or not group
             or prefix_tokens(envelope) < cache_minimum(envelope.model)
             or (rates and rates.cache_read >= rates.cache_write)
@@ -107,20 +104,10 @@ class Submitter:
             if not chosen:
                 return True
             batch_id = batches.begin(db, state.run_id, state.client.endpoint, len(chosen), after)
-            begun = attempts.begin(
-                db,
-                state.run_id,
-                chosen,
-                model=envelope.model,
-                batch_id=batch_id,
-                text_only=state.text_only(envelope.model),
-            )
+            begun, sent = state.begin(db, chosen, envelope, batch_id, lifetime)
         try:
             remote_id = state.client.create(
-                (
-                    each.custom_id,
-                    state.params(envelope, texts.pop(each.request_id), jpegs, lifetime),
-                )
+                (each.custom_id, state.params(sent, texts.pop(each.request_id), jpegs))
                 for each in begun
             )
         except CallFailed as error:

@@ -54,6 +54,6 @@ def scenarios(
         return dollars((rates.times(US_ONLY) if us_only else rates).nanousd(usage, short))
 
     return {
-        engine: {name: cost(usage, batch=engine == "batch") for name, usage in usages.items()}
-        for engine in ("batch", "direct")
+        "batch": {name: cost(usage, batch=True) for name, usage in usages.items()},
+        "direct": {name: cost(usage, batch=False) for name, usage in usages.items()},
     }

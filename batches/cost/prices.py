@@ -71,9 +71,12 @@ class Prices:
         return next((rates for above, rates in tiers if prompt_tokens > above), None)
 
     def of_usage(
-        self, model: str, usage: Mapping[str, Any], *, batch: bool
+        self, model: str, usage: Mapping[str, Any], batch: bool, lifetime: str, geo: str | None
     ) -> tuple[Usage, int | None]:
-        """A reply's `usage`, counted and priced in nanodollars."""
+        """A reply's `usage`, counted and priced in nanodollars.
+
+        `lifetime` and `geo` are what was asked for. They count where a gateway drops the details.
+        """
         counted = Usage(
             int(usage["input_tokens"]),
             int(usage.get("cache_read_input_tokens") or 0),
@@ -81,9 +84,11 @@ class Prices:
             int(usage["output_tokens"]),
         )
         prompt = counted.input_tokens + counted.cache_read_tokens + counted.cache_write_tokens
-        short = int((usage.get("cache_creation") or {}).get("ephemeral_5m_input_tokens") or 0)
+        short = counted.cache_write_tokens if lifetime == "5m" else 0
+        if writes := usage.get("cache_creation"):
+            short = int(writes.get("ephemeral_5m_input_tokens") or 0)
         rates = self.rates(model, batch=batch, prompt_tokens=prompt)
-        if rates and usage.get("inference_geo") == "us":
+        if rates and (usage.get("inference_geo") or geo) == "us":
             rates = rates.times(US_ONLY)
         return counted, None if rates is None else rates.nanousd(counted, short)
 

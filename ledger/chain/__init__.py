@@ -14,6 +14,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema.tables import events
 
 GENESIS = "0" * 64
+_LAST = select(events.c.seq, events.c.hash).order_by(events.c.seq.desc()).limit(1)
 
 
 def entry(seq: int, at: str, kind: str, ref: int, row: str) -> str:
@@ -27,8 +28,7 @@ def event_hash(previous: str, added: str) -> str:
 
 def head(db: Db) -> tuple[int, str]:
     """The last event's number and hash."""
-    last = db.execute(select(events.c.seq, events.c.hash).order_by(events.c.seq.desc()).limit(1))
-    row = last.first()
+    row = db.execute(_LAST).first()
     return (row.seq, row.hash) if row else (0, GENESIS)
 
 

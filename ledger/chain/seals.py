@@ -12,6 +12,8 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema.tables import events, metadata
 from sourcemark.ledger.stamps import now
 
+_ADD = events.insert()
+
 
 def row_digest(salt: str, sealed: Sequence[object]) -> str:
     return digest(salt, *sealed)
@@ -30,7 +32,7 @@ def seal(db: Db, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         added.append(
             dict(seq=seq, at=at, kind=kind, ref=row["id"], salt=salt, digest=sealed, hash=previous)
         )
-    db.execute(events.insert(), added)
+    db.execute(_ADD, added)
 
 
 def sealed_columns(name: str) -> tuple[str, ...]:

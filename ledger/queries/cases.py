@@ -15,6 +15,7 @@ from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import ConfigError, suggest
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import KIND, Spec
+from sourcemark.ledger.by_keys import KEYS, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.added import with_added
 from sourcemark.ledger.queries.findings import finding_id, positions, text_sha256, unanswered
@@ -133,10 +134,9 @@ def names(db: Db, run_id: int) -> list[str]:
 def changed(db: Db, before: Run, run: Run) -> set[str]:
     """The cases that may stand otherwise than in that run: by a document, a proof or a decision."""
     pairs = set(revisions.members(db, before.id)) ^ set(revisions.members(db, run.id))
-    found = set(decisions.subjects(db).values())
-    for chunk in chunks({document for document, _ in pairs}):
-        found.update(db.scalars(select(t.documents.c.case).where(t.documents.c.id.in_(chunk))))
-    return found
+    query = select(t.documents.c.case).where(t.documents.c.id.in_(KEYS))
+    found = values_for(db, query, {document for document, _ in pairs})
+    return found.union(decisions.subjects(db).values())
 
 
 def unknown(db: Db, run: Run, case: str) -> ConfigError:

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.errors import ConfigError
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, documents
 from sourcemark.ledger.records import Record
@@ -75,12 +76,10 @@ def _decided(db: Db, moment: str) -> set[str]:
 def out_of_reach(db: Db, run: Run) -> dict[str, Record]:
     """By path, the documents of files that the run missed or could not open. They did not go."""
     unopened = (at for at, file in absences.listed(db, run.id).items() if not file.sha256)
-    found: dict[str, Record] = {}
     d = t.documents.c
-    query = select(d.path.label("document"), d.source_id, d.case).order_by(d.id)
-    for chunk in chunks({*absences.absent(db, run.id), *unopened}):
-        rows = db.execute(query.where(d.location.in_(chunk))).mappings()
-        found |= {row["document"]: dict(row) for row in rows}
+    query = select(d.path.label("document"), d.source_id, d.case).where(d.location.in_(KEYS))
+    rows = rows_for(db, query.order_by(d.id), {*absences.absent(db, run.id), *unopened})
+    found = {row.document: row._asdict() for row in rows}
     for path in _members(db, run) if found else ():
         found.pop(path, None)
     return found

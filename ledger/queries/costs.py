@@ -1,11 +1,12 @@
 """What replies cost: nanodollars in rows, and dollars and tokens in a summary's `cost`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, func, select
+from sqlalchemy import Select, Table, Text, bindparam, func, select
 
+from sourcemark.ledger.by_keys import RUN
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.schema.requests import TOKENS as TOKENS
@@ -21,11 +22,23 @@ def dollars(nanousd: int) -> str:
     return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
 
 
-def total(db: Db, replies: Table, *where: ColumnElement[bool]) -> dict[str, Any]:
-    """The `cost` of some replies. One with no price makes the dollars unknown."""
+def _sums(replies: Table) -> Select[*tuple[Any, ...]]:
     sums = (func.coalesce(func.sum(replies.c[name]), 0) for name in ("nanousd", *TOKENS))
-    query = select(func.count().filter(replies.c.nanousd.is_(None)), *sums).where(*where)
-    unpriced, nanousd, *tokens = map(int, db.execute(query).one())
+    return select(func.count().filter(replies.c.nanousd.is_(None)), *sums)
+
+
+_A, _SINCE = t.attempts.c, bindparam("since", type_=Text)
+_OF_RUN = _sums(t.replies).where(
+    t.replies.c.attempt_id == _A.id, _A.run_id == RUN, t.replies.c.at >= _SINCE
+)
+_SENT = select(func.count(), func.count().filter(_A.retry)).where(
+    _A.run_id == RUN, _A.state != "unsent", _A.at >= _SINCE
+)
+
+
+def _cost(sums: Iterable[int]) -> dict[str, Any]:
+    """The `cost` of some replies. One with no price makes the dollars unknown."""
+    unpriced, nanousd, *tokens = map(int, sums)
     return {"usd": None if unpriced else dollars(nanousd), **dict(zip(TOKENS, tokens, strict=True))}
 
 
@@ -47,15 +60,12 @@ def cache_hits(cost: Mapping[str, Any]) -> float | None:
 def of_investigation(db: Db, investigation_id: int, since: str = "") -> dict[str, Any]:
     """What its replies reported, in the shape of a run summary's `cost`."""
     c = t.model_replies.c
-    return total(db, t.model_replies, c.investigation_id == investigation_id, c.at >= since)
+    own = _sums(t.model_replies).where(c.investigation_id == investigation_id, c.at >= since)
+    return _cost(db.execute(own).one())
 
 
 def of_run_since(db: Db, run_id: int, since: str) -> tuple[dict[str, Any], dict[str, int]]:
     """The `cost` of the replies that came from then on, and the `requests` that were sent."""
-    a, r = t.attempts.c, t.replies.c
-    counts = select(func.count(), func.count().filter(a.retry))
-    sent, retried = db.execute(
-        counts.where(a.run_id == run_id, a.state != "unsent", a.at >= since)
-    ).one()
-    cost = total(db, t.replies, r.attempt_id == a.id, a.run_id == run_id, r.at >= since)
-    return cost, {"sent": sent, "retried": retried}
+    given = {"run": run_id, "since": since}
+    sent, retried = db.execute(_SENT, given).one()
+    return _cost(db.execute(_OF_RUN, given).one()), {"sent": sent, "retried": retried}

@@ -12,6 +12,7 @@ from sourcemark.ledger.queries.findings import finding_id
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import flags, runs
+from sourcemark.ledger.store.files import packets
 from sourcemark.ledger.store.runs import MEMBERS, Run
 
 _AT_ONCE = 200
@@ -58,6 +59,5 @@ def of_run(db: Db, run: Run, *, pages: bool = True, case: str | None = None) -> 
 
 
 def _spans(db: Db, reading_ids: set[int]) -> dict[int, list[int]]:
-    query = select(t.contents).where(t.contents.c.reading_id.in_(reading_ids))
-    read = ((number, orjson.loads(pages)) for number, pages in db.execute(query))
+    read = ((n, orjson.loads(pages)) for n, pages in packets.stored_pages(db, reading_ids))
     return {number: [pages[0]["number"], pages[-1]["number"]] for number, pages in read if pages}

@@ -5,11 +5,13 @@ Nothing here trusts the ledger: a row that should be there and is not comes back
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypedDict
 
-from sqlalchemy import ColumnElement, Table, select
+from sqlalchemy import Column, ColumnElement, Executable, Select, Table, select
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Record, StoredFinding
 from sourcemark.ledger.schema import tables as t
@@ -59,30 +61,37 @@ def work_tables() -> list[str]:
 
 def records(db: Db, source: Table, *conditions: ColumnElement[bool]) -> Iterator[Record]:
     """Rows in order. One of a sealed table has a `seal`: its event, or None if it has none."""
-    names = [str(name) for name in source.c.keys()]  # noqa: SIM118 - it iterates over columns
-    query = select(source).where(*conditions).order_by(*source.primary_key)
-    sealed = source.info.get("sealed")
-    if sealed:
+    return _records(db, source, _query(source).where(*conditions))
+
+
+@cache
+def _query(source: Table, column: str | None = None) -> Select[*tuple[Any, ...]]:
+    query = select(source).order_by(*source.primary_key).execution_options(yield_per=AT_ONCE)
+    if source.info.get("sealed"):
         own = (t.events.c.kind == source.name) & (t.events.c.ref == source.c.id)
-        query = query.add_columns(*(t.events.c[name] for name in SEAL))
-        query = query.outerjoin(t.events, own)
-    for row in db.execute(query.execution_options(yield_per=AT_ONCE)):
+        query = query.add_columns(*t.events.c[SEAL]).outerjoin(t.events, own)
+    return query.where(source.c[column].in_(KEYS)) if column else query
+
+
+def _records(db: Db, source: Table, query: Executable, **given: object) -> Iterator[Record]:
+    names = [str(name) for name in source.c.keys()]  # noqa: SIM118 - it iterates over columns
+    for row in db.execute(query, given):
         record: Record = dict(zip(names, row, strict=False))
-        if sealed:
-            seal = dict(zip(SEAL, row[len(names) :], strict=True))
+        if seal := dict(zip(SEAL, row[len(names) :], strict=False)):
             record["seal"] = None if seal["seq"] is None else seal
         yield record
 
 
 def every(db: Db, name: str) -> Iterator[Record]:
-    return records(db, t.metadata.tables[name])
+    source = t.metadata.tables[name]
+    return _records(db, source, _query(source))
 
 
 def having(db: Db, name: str, column: str, values: Iterable[Any]) -> Iterator[Record]:
     """The table's rows that have one of these values in the column."""
     source = t.metadata.tables[name]
     for chunk in chunks(sorted(set(values) - {None})):
-        yield from records(db, source, source.c[column].in_(chunk))
+        yield from _records(db, source, _query(source, column), keys=chunk)
 
 
 def by_id(db: Db, name: str, ids: Iterable[int | None]) -> dict[int, Record]:
@@ -96,9 +105,8 @@ def _grouped(rows: Iterable[Record], column: str) -> dict[Any, list[Record]]:
     return groups
 
 
-def _pairs(db: Db, key: ColumnElement[Any], value: ColumnElement[Any], keys: Iterable[Any]) -> Any:
-    wanted = set(keys) - {None}
-    return db.execute(select(key, value).where(key.in_(wanted)).order_by(key)).all()
+def _pairs(db: Db, key: Column[Any], value: Column[Any], keys: Iterable[Any]) -> dict[Any, Any]:
+    return dict(rows_for(db, select(key, value).where(key.in_(KEYS)), set(keys) - {None}))
 
 
 def members(db: Db, run_id: int, case: str | None = None) -> list[MemberEvidence]:
@@ -119,7 +127,7 @@ def of_documents(
         readings = by_id(db, "readings", (each["reading_id"] for each in documents.values()))
         for reading in readings.values():
             del reading["category"]  # no seal vouches for it
-        pages = dict(_pairs(db, t.contents.c.reading_id, t.contents.c.pages, readings))
+        pages = _pairs(db, t.contents.c.reading_id, t.contents.c.pages, readings)
         proofs = by_id(db, "proofs", (each.proof_id for each in chunk))
         findings = _grouped(having(db, "findings", "proof_id", proofs), "proof_id")
         sent = _sent_for(db, {each.job_id for each in chunk})
@@ -151,13 +159,13 @@ def _sent_for(db: Db, job_ids: Collection[int]) -> dict[int, list[Record]]:
 
 def of_requests(db: Db, request_ids: Sequence[int]) -> Iterator[RequestEvidence]:
     for chunk in chunks(request_ids, AT_ONCE):
-        texts = dict(_pairs(db, t.messages.c.request_id, t.messages.c.text, chunk))
+        texts = _pairs(db, t.messages.c.request_id, t.messages.c.text, chunk)
         attempts = list(having(db, "attempts", "request_id", chunk))
         answers = having(db, "replies", "attempt_id", (each["id"] for each in attempts))
         replies, by_request = _grouped(answers, "attempt_id"), _grouped(attempts, "request_id")
-        runs = dict(_pairs(db, t.runs.c.id, t.runs.c.name, (each["run_id"] for each in attempts)))
+        runs = _pairs(db, t.runs.c.id, t.runs.c.name, (each["run_id"] for each in attempts))
         batch_ids = (each["batch_id"] for each in attempts)
-        batches = dict(_pairs(db, t.batches.c.id, t.batches.c.remote_id, batch_ids))
+        batches = _pairs(db, t.batches.c.id, t.batches.c.remote_id, batch_ids)
         for number, request in by_id(db, "requests", chunk).items():
             tried = [
                 AttemptEvidence(

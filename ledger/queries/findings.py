@@ -12,6 +12,7 @@ from sourcemark.domain.chunks import chunks
 from sourcemark.domain.decisions import Decision, applied, history
 from sourcemark.domain.findings import Finding, blank
 from sourcemark.domain.spec import Spec
+from sourcemark.ledger.by_keys import KEYS, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.added import with_added
 from sourcemark.ledger.records import StoredFinding, loaded, stored
@@ -129,11 +130,8 @@ def text_sha256(db: Db, document_id: int) -> str:
 
 def documents_of(db: Db, source_ids: Iterable[str]) -> list[int]:
     """Every document that has had one of these contents, under any name and in any run."""
-    return [
-        number
-        for chunk in chunks(source_ids)
-        for number in db.scalars(select(t.documents.c.id).where(t.documents.c.source_id.in_(chunk)))
-    ]
+    query = select(t.documents.c.id).where(t.documents.c.source_id.in_(KEYS))
+    return sorted(values_for(db, query, source_ids))
 
 
 def established_by_model(db: Db, run_id: int) -> list[int]:
@@ -177,5 +175,4 @@ def positions(db: Db, run_id: int, case: str | None, documents: Sequence[int] | 
         query = query.where(t.documents.c.case == case)
     if documents is None:
         return sorted(db.scalars(query))
-    some = (query.where(t.documents.c.id.in_(chunk)) for chunk in chunks(set(documents)))
-    return sorted(position for each in some for position in db.scalars(each))
+    return sorted(values_for(db, query.where(t.documents.c.id.in_(KEYS)), documents))

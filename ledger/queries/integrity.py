@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, exists, func, select
+from sqlalchemy import Column, Executable, exists, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import evidence
@@ -36,38 +37,48 @@ _RUN_REFERENCES = [
 ]
 
 
-def _streamed(db: Db, query: Any) -> Iterator[Any]:
-    yield from db.execute(query.execution_options(yield_per=evidence.AT_ONCE))
+def _streamed(db: Db, query: Executable) -> Iterator[Any]:
+    yield from db.execute(query, execution_options={"yield_per": evidence.AT_ONCE})
 
 
 def removed(db: Db, name: str) -> Iterator[tuple[int, int]]:
     """The number and row of each of the table's events that has its salt, but no row."""
+    return _streamed(db, _removed(name))
+
+
+@cache
+def _removed(name: str) -> Executable:
     table, c = t.metadata.tables[name], t.events.c
     there = exists().where(table.c.id == c.ref)
-    return _streamed(db, select(c.seq, c.ref).where(c.kind == name, c.salt.is_not(None), ~there))
+    return select(c.seq, c.ref).where(c.kind == name, c.salt.is_not(None), ~there)
 
 
 def dangling(db: Db) -> Iterator[tuple[str, str]]:
     """The place of each reference that leads nowhere or to another case, and what it is."""
+    for query, place, fault in _searches():
+        yield from ((place.format(value), fault) for (value,) in _streamed(db, query))
+
+
+@cache
+def _searches() -> list[tuple[Executable, str, str]]:
+    """Each query for `dangling`, with the words for a place that it finds and for the fault."""
+    found: list[tuple[Executable, str, str]] = []
     for source, target in _REFERENCES:
-        query = (
-            select(source).distinct().where(source.is_not(None), ~exists().where(target == source))
-        )
-        for (value,) in _streamed(db, query):
-            place = f"{source.table.name} with {source.name} {value}"
-            yield place, f"no row of {target.table.name} goes with it"
+        lost = source.is_not(None) & ~exists().where(target == source)
+        place, fault = f"{source.table.name} with {source.name} {{}}", "no row of {} goes with it"
+        found.append((select(source).distinct().where(lost), place, fault.format(target.table)))
     answered = exists().where(t.replies.c.attempt_id == t.attempts.c.id)
     wrong = t.attempts.c.state.in_(["done", "excused"]) != answered
-    for (name,) in _streamed(db, select(t.attempts.c.custom_id).where(wrong)):
-        yield name, "its state does not go with its replies"
+    fault = "its state does not go with its replies"
+    found.append((select(t.attempts.c.custom_id).where(wrong), "{}", fault))
     for source, table in _RUN_REFERENCES:
         case = source.table.c.case
-        there = exists().where(table.c.id == source, table.c.case == case)
-        for (name,) in _streamed(db, select(case).distinct().where(source.is_not(None), ~there)):
-            yield f"case {name}", f"a row of {source.table.name} names none of its {table.name}"
+        lost = source.is_not(None) & ~exists().where(table.c.id == source, table.c.case == case)
+        fault = f"a row of {source.table.name} names none of its {table.name}"
+        found.append((select(case).distinct().where(lost), "case {}", fault))
     own = exists().where(t.proofs.c.id == t.jobs.c.proof_id, t.proofs.c.job_id == t.jobs.c.id)
-    for (number,) in _streamed(db, select(t.jobs.c.id).where(t.jobs.c.proof_id.is_not(None), ~own)):
-        yield f"row {number} of jobs", "its proof is not its own"
+    foreign = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_not(None), ~own)
+    return [*found, (foreign, "row {} of jobs", "its proof is not its own")]
 
 
 def misplaced_members(db: Db, run_id: int) -> Iterator[int]:

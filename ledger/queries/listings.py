@@ -8,6 +8,7 @@ from sqlalchemy import Row, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
+from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -20,9 +21,7 @@ def count_runs(db: Db) -> int:
 
 
 def newest_runs(db: Db, limit: int, offset: int = 0) -> list[Run]:
-    query = select(t.runs).order_by(t.runs.c.id.desc()).limit(limit).offset(offset)
-    rows = db.execute(query).mappings()
-    return [Run(**{**row, "options": orjson.loads(row["options"])}) for row in rows]
+    return runs.newest(db, limit=limit, offset=offset)
 
 
 def spec_names(db: Db) -> dict[int, str]:

@@ -3,13 +3,14 @@
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 import orjson
-from sqlalchemy import Select, case, distinct, exists, func, select
+from sqlalchemy import Select, bindparam, case, distinct, exists, func, select
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.spec import OTHER, Spec
+from sourcemark.ledger.by_keys import KEYS, RUN, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.schema import tables as t
@@ -19,32 +20,41 @@ from sourcemark.ledger.store.runs import MEMBERS, Run
 
 ALL_LOST = "the input has lost all its documents"
 _ONLY_STRAYS = "the input holds no document, only a stray file; check that the folder is mounted"
+_FOR_EVER = "9999"  # later than any time that is stored
 _MOST_STRAYS = 100  # a larger run is not listed just to look for them
 NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
+
+_STATES = (
+    select(t.proofs.c.state, func.count())
+    .select_from(MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+    .where(t.members.c.run_id == RUN)
+    .group_by(t.proofs.c.state)
+)
+_STATUSES = (
+    select(t.findings.c.status, func.count())
+    .select_from(MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
+    .where(t.members.c.run_id == RUN)
+    .group_by(t.findings.c.status)
+    .order_by(t.findings.c.status)
+)
+_UNSUCCESSFUL = (
+    select(t.documents.c.path, t.proofs)
+    .select_from(MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
+    .where(t.members.c.run_id == RUN, t.proofs.c.state != "succeeded")
+    .order_by(t.members.c.position)
+)
 
 
 def summarise(db: Db, run: Run) -> dict[str, Any]:
     """The JSON of a run's `Summary`."""
     documents = dict.fromkeys(("succeeded", "unreadable", "failed", "pending"), 0)
-    states = (
-        select(t.proofs.c.state, func.count())
-        .select_from(MEMBERS.outerjoin(t.proofs, t.proofs.c.id == t.members.c.proof_id))
-        .where(t.members.c.run_id == run.id)
-        .group_by(t.proofs.c.state)
-    )
-    documents |= {state or "pending": count for state, count in db.execute(states)}
-    statuses = (
-        select(t.findings.c.status, func.count())
-        .select_from(MEMBERS.join(t.findings, t.findings.c.proof_id == t.members.c.proof_id))
-        .where(t.members.c.run_id == run.id)
-        .group_by(t.findings.c.status)
-        .order_by(t.findings.c.status)
-    )
-    spec, more = runs.spec_of(db, run), t.findings.alias()
+    spec, statuses, mine = runs.spec_of(db, run), _STATUSES, {"run": run.id}
+    documents |= {state or "pending": count for state, count in db.execute(_STATES, mine)}
     if spec.sorts:  # as exports have them
+        more = t.findings.alias()
         alone = ~exists().where(more.c.proof_id == t.members.c.proof_id, more.c.position == 1)
         statuses = statuses.where((t.findings.c.position > 0) | alone)
-    findings = {status: count for status, count in db.execute(statuses)}
+    findings = {status: count for status, count in db.execute(statuses, mine)}
     if documents["pending"]:
         findings["pending"] = documents["pending"] * (len(spec.of(OTHER).fields) or 1)
     missing = _missing(db, run) if documents["unreadable"] + documents["failed"] else []
@@ -59,6 +69,7 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         extras["fallback"] = _fallback(db, run)
     if left_out := erased.left_out(db, run.id):
         extras["left_out"] = left_out
+    cost, asked = costs.of_run_since(db, run.id, "")
     return {
         "run": run.name,
         "revision": run.revision,
@@ -66,8 +77,12 @@ def summarise(db: Db, run: Run) -> dict[str, Any]:
         "reason": run.reason,
         "documents": {"total": sum(documents.values()), **documents},
         "findings": findings,
-        "requests": _requests(db, run),
-        "cost": _cost(db, run.id),
+        "requests": {
+            "sent": asked["sent"],
+            "reused": _reused(db, run),
+            "retried": asked["retried"],
+        },
+        "cost": cost,
         "missing": missing,
         **extras,
     }
@@ -110,47 +125,35 @@ def _verdicts(db: Db, run: Run, choices: Sequence[str], *, due: bool) -> dict[st
     }
 
 
-def _requests(db: Db, run: Run) -> dict[str, int]:
-    mine = (t.attempts.c.run_id == run.id) & (t.attempts.c.state != "unsent")
-    sent, retried = db.execute(
-        select(func.count(), func.count().filter(t.attempts.c.retry)).where(mine)
-    ).one()
+def _reused(db: Db, run: Run) -> int:
+    """How many of the run's requests were answered for another run, and not sent by this one."""
+    # What a later run had answered was of no use to this one.
+    until = runs.last_ended_at(db, run.id) if run.finished else _FOR_EVER
+    return sum(db.execute(_answered_for_others(), {"run": run.id, "until": until}).one())
+
+
+@cache
+def _answered_for_others() -> Select[*tuple[Any, ...]]:
+    r = t.replies.c
     answered = exists().where(
-        t.replies.c.attempt_id == t.attempts.c.id, t.replies.c.outcome == "succeeded"
+        r.attempt_id == t.attempts.c.id, r.outcome == "succeeded", r.at <= bindparam("until")
     )
-    if run.finished:  # what a later run had answered was of no use to this one
-        answered = answered.where(t.replies.c.at <= runs.last_ended_at(db, run.id))
-    # Reused: answered for another run, and not sent by this one.
-    none_ours = func.min(case((t.attempts.c.run_id == run.id, 0), else_=1))
+    none_ours = func.min(case((t.attempts.c.run_id == RUN, 0), else_=1))
     of_documents = t.members.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
-    reused = 0
+    counts = []
     for rows, owner, request in (
         (of_documents, t.members.c.run_id, t.job_requests.c.request_id),
         (t.run_verdicts, t.run_verdicts.c.run_id, t.run_verdicts.c.request_id),
     ):
         by_others = select(none_ours).where(t.attempts.c.request_id == request, answered)
         query = select(func.count(distinct(request))).select_from(rows)
-        reused += db.scalar(query.where(owner == run.id, by_others.scalar_subquery() == 1)) or 0
-    return {"sent": sent, "reused": reused, "retried": retried}
-
-
-def _cost(db: Db, run_id: int) -> dict[str, Any]:
-    answers = t.replies.c.attempt_id == t.attempts.c.id
-    return costs.total(db, t.replies, answers, t.attempts.c.run_id == run_id)
-
-
-def _unsuccessful(run_id: int) -> Select[*tuple[Any, ...]]:
-    return (
-        select(t.documents.c.path, t.proofs)
-        .select_from(MEMBERS.join(t.proofs, t.proofs.c.id == t.members.c.proof_id))
-        .where(t.members.c.run_id == run_id, t.proofs.c.state != "succeeded")
-        .order_by(t.members.c.position)
-    )
+        counts.append(query.where(owner == RUN, by_others.scalar_subquery() == 1).scalar_subquery())
+    return select(*counts)
 
 
 def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
     before = nights.baseline(db, run)
-    old = set(db.scalars(_unsuccessful(before.id))) if before else set()
+    old = set(db.scalars(_UNSUCCESSFUL, {"run": before.id})) if before else set()
     return [
         {
             "source": row.path,
@@ -161,7 +164,7 @@ def _missing(db: Db, run: Run) -> list[dict[str, Any]]:
             "retryable": row.retryable,
             "new": row.path not in old,
         }
-        for row in db.execute(_unsuccessful(run.id))
+        for row in db.execute(_UNSUCCESSFUL, {"run": run.id})
     ]
 
 
@@ -202,38 +205,31 @@ def _absence(place: str, files: int) -> str:
 
 def unanswered(db: Db, run: Run, request_ids: Collection[int]) -> list[dict[str, Any]]:
     """Entries for `missing`, for requests that were sent again and got no reply."""
-    a, d = t.attempts.c, t.documents.c
-    entries = []
-    for chunk in chunks(request_ids):
-        asking = t.job_requests.c.request_id
-        named = select(asking, d.path).select_from(
-            MEMBERS.join(t.job_requests, t.job_requests.c.job_id == t.members.c.job_id)
-        )
-        rows = db.execute(named.where(t.members.c.run_id == run.id, asking.in_(chunk)))
-        paths = {request: path for request, path in rows}
-        sent = (
-            select(a.request_id, a.custom_id, t.replies.c.category, t.replies.c.reason)
-            .add_columns(t.replies.c.retryable)
-            .outerjoin_from(t.attempts, t.replies, t.replies.c.attempt_id == a.id)
-            .where(a.request_id.in_(chunk), a.state != "unsent")
-            .order_by(a.id)
-        )
-        every = db.execute(sent).all()
-        counts = Counter(row.request_id for row in every)
-        entries += [
-            {
-                "source": paths.get(request, row.custom_id),  # a verdict has no document
-                "custom_id": row.custom_id,
-                "category": row.category or "transient",
-                "reason": "it got no new reply, so the earlier one stands: "
-                + (row.reason or "it was not sent"),
-                "attempts": counts[request],
-                "retryable": bool(row.retryable),
-                "new": True,
-            }
-            for request, row in {row.request_id: row for row in every}.items()
-        ]
-    return entries
+    a, r, asking = t.attempts.c, t.replies.c, t.job_requests.c
+    named = select(asking.request_id, t.documents.c.path).select_from(MEMBERS)
+    named = named.join(t.job_requests, asking.job_id == t.members.c.job_id)
+    named = named.where(t.members.c.run_id == run.id, asking.request_id.in_(KEYS))
+    sent = (
+        select(a.request_id, a.custom_id, r.category, r.reason, r.retryable)
+        .outerjoin_from(t.attempts, t.replies, r.attempt_id == a.id)
+        .where(a.request_id.in_(KEYS), a.state != "unsent")
+        .order_by(a.id)
+    )
+    paths, every = dict(rows_for(db, named, request_ids)), list(rows_for(db, sent, request_ids))
+    counts = Counter(row.request_id for row in every)
+    return [
+        {
+            "source": paths.get(request, row.custom_id),  # a verdict has no document
+            "custom_id": row.custom_id,
+            "category": row.category or "transient",
+            "reason": "it got no new reply, so the earlier one stands: "
+            + (row.reason or "it was not sent"),
+            "attempts": counts[request],
+            "retryable": bool(row.retryable),
+            "new": True,
+        }
+        for request, row in {row.request_id: row for row in every}.items()
+    ]
 
 
 def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:
@@ -256,7 +252,7 @@ def _missing_verdicts(db: Db, run: Run) -> list[dict[str, Any]]:
 
 def failed_custom_ids(db: Db, run_id: int) -> list[str]:
     """The last attempt of every request that left a document or a verdict of this run missing."""
-    rows = db.execute(_unsuccessful(run_id))
+    rows = db.execute(_UNSUCCESSFUL, {"run": run_id})
     names = [name for row in rows for name in orjson.loads(row.custom_ids)]
     names += [each["custom_id"] for each in verdicts.listed(db, runs.get(db, run_id), failed=True)]
     return list(dict.fromkeys(filter(None, names)))

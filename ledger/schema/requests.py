@@ -90,6 +90,8 @@ attempts = numbered(
     column("at"),
     column("software"),
     column("worst_nanousd", BigInteger, nullable=True),
+    # The values that were chosen at sending, in the place of its envelope's own.
+    column("sent_with", nullable=True),
     column("text_only", Boolean, nullable=True),  # the model takes no pictures, so none was sent
     # open, done, excused (the account was at fault) or unsent. The last two use up no try.
     column("state", index=True),
@@ -105,14 +107,11 @@ replies = numbered(
     column("category", nullable=True),
     column("reason", nullable=True),
     column("retryable", Boolean),
-    column("input_tokens", BigInteger),
-    column("cache_read_tokens", BigInteger),
-    column("cache_write_tokens", BigInteger),
-    column("output_tokens", BigInteger),
+    *(column(name, BigInteger) for name in TOKENS),
     column("nanousd", BigInteger, nullable=True),  # null when the price is unknown
     column("body", nullable=True),  # the message or error, as received
     sealed=(
-        *("attempt_id", "at", "outcome", "category", "reason", "retryable", "input_tokens"),
-        *("cache_read_tokens", "cache_write_tokens", "output_tokens", "nanousd", "body"),
+        *("attempt_id", "at", "outcome", "category", "reason", "retryable"),
+        *(*TOKENS, "nanousd", "body"),
     ),
 )

@@ -62,11 +62,7 @@ def _investigation(row: RowMapping) -> Investigation:
 
 
 def find(db: Db, name: str) -> Investigation:
-    row = (
-        db.execute(select(t.investigations).where(t.investigations.c.name == name))
-        .mappings()
-        .first()
-    )
+    row = db.execute(select(t.investigations).filter_by(name=name)).mappings().first()
     if row is None:
         raise ConfigError(f'there is no investigation "{name}" in this workspace')
     return _investigation(row)
@@ -89,10 +85,8 @@ def append(db: Db, part: LogPart, of: Investigation, **values: object) -> int:
 def rows(db: Db, part: LogPart, of: Investigation, *names: str) -> list[RowMapping]:
     """The rows of one part of its log, oldest first: whole, or just those columns."""
     table = _TABLES[part]
-    query = select(*([table.c[name] for name in names] or table.c))
-    return list(
-        db.execute(query.where(table.c.investigation_id == of.id).order_by(table.c.id)).mappings()
-    )
+    query = select(*(table.c[names] if names else table.c)).order_by(table.c.id)
+    return list(db.execute(query.where(table.c.investigation_id == of.id)).mappings())
 
 
 def count(db: Db, part: LogPart, of: Investigation) -> int:
@@ -114,19 +108,14 @@ def standing_report(db: Db, of: Investigation) -> RowMapping | None:
 
 def rounds(db: Db, of: Investigation) -> list[RowMapping]:
     """Each round that was answered, with its `context`."""
-    query = select(
-        *(t.model_calls.c[name] for name in ("round", "agent", "conversation")),
-        t.model_replies.c.context,
-    )
+    query = select(*t.model_calls.c["round", "agent", "conversation"], t.model_replies.c.context)
     mine = query.select_from(_CALLS).where(t.model_calls.c.investigation_id == of.id, _ROUND)
     return list(db.execute(mine.order_by(t.model_calls.c.id)).mappings())
 
 
 def committed(db: Db, of: Investigation) -> int:
     """The most that it can have cost, in nanodollars: a call with no known end counts at worst."""
-    query = select(
-        t.model_calls.c.worst_nanousd, t.model_replies.c.outcome, t.model_replies.c.nanousd
-    )
+    query = select(t.model_calls.c.worst_nanousd, *t.model_replies.c["outcome", "nanousd"])
     calls = db.execute(query.select_from(_CALLS).where(t.model_calls.c.investigation_id == of.id))
     return sum(
         (worst if outcome in (None, "lost") else nanousd) or 0 for worst, outcome, nanousd in calls

@@ -6,14 +6,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
-from sourcemark.domain import chunks
 from sourcemark.domain.decisions import Decision
 from sourcemark.domain.keys import dumps
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import rows
 
 _SECONDED = t.decisions.c.about.contains('"approval":{')
+_ALL = select(t.decisions).order_by(t.decisions.c.id)
+_ON = _ALL.where(t.decisions.c.subject.in_(KEYS))
 
 
 def add(db: Db, made: Sequence[Decision]) -> None:
@@ -34,10 +36,9 @@ def count(db: Db) -> int:
 def on(db: Db, subjects: Collection[str]) -> dict[str, list[Decision]]:
     """The decisions on each subject that has any, oldest first. One not approved is left out."""
     found: dict[str, list[Decision]] = {}
-    for chunk in chunks.chunks(subjects):
-        for decision in _load(db, t.decisions.c.subject.in_(chunk)):
-            if decision.stands:
-                found.setdefault(decision.subject, []).append(decision)
+    for decision in (Decision.from_row(row._mapping) for row in rows_for(db, _ON, subjects)):
+        if decision.stands:
+            found.setdefault(decision.subject, []).append(decision)
     return found
 
 
@@ -79,11 +80,7 @@ def subjects(db: Db, cases: Collection[str] | None = None, *, after: int = 0) ->
     query = select(t.decisions.c.subject, t.decisions.c.case).where(t.decisions.c.id > after)
     if cases is None:
         return {subject: case for subject, case in db.execute(query)}
-    return {
-        subject: case
-        for chunk in chunks.chunks(cases)
-        for subject, case in db.execute(query.where(t.decisions.c.case.in_(chunk)))
-    }
+    return dict(rows_for(db, query.where(t.decisions.c.case.in_(KEYS)), cases))
 
 
 def newest(db: Db, *, limit: int, offset: int = 0) -> list[Decision]:
@@ -92,5 +89,4 @@ def newest(db: Db, *, limit: int, offset: int = 0) -> list[Decision]:
 
 
 def _load(db: Db, condition: ColumnElement[bool]) -> list[Decision]:
-    found = db.execute(select(t.decisions).where(condition).order_by(t.decisions.c.id))
-    return list(map(Decision.from_row, found.mappings()))
+    return list(map(Decision.from_row, db.execute(_ALL.where(condition)).mappings()))

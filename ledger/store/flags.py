@@ -12,6 +12,7 @@ from sqlalchemy import delete, func, literal, select, update
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
+from sourcemark.ledger.by_keys import KEYS, execute_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import runs
@@ -61,9 +62,8 @@ def reopen(db: Db, run_id: int) -> None:
 def clear_cases(db: Db, run_id: int, names: Iterable[str]) -> None:
     c = t.run_flags.c
     every = [outcome for outcomes in OUTCOMES.values() for outcome in outcomes]
-    for chunk in chunks(names):
-        theirs = c.outcome.in_(every) & c.case.in_(chunk)
-        db.execute(delete(t.run_flags).where(c.run_id == run_id, theirs))
+    theirs = delete(t.run_flags).where(c.run_id == run_id, c.outcome.in_(every), c.case.in_(KEYS))
+    execute_for(db, theirs, names)
 
 
 def copy(db: Db, from_run_id: int, run_id: int) -> None:

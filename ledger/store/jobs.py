@@ -1,14 +1,14 @@
 """Jobs: which are ready to prove, what they know, and their proofs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import bindparam, exists, select, true, update
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.requests import Outcome, Request
+from sourcemark.ledger.by_keys import KEYS, RUN, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Job, Proof, Reading, StoredFinding
 from sourcemark.ledger.schema import tables as t
@@ -17,6 +17,25 @@ from sourcemark.ledger.store.files.documents import READING
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.rows import insert, intern
 
+_ASKED = t.job_requests.c
+_OF_JOBS = select(_ASKED.job_id, _ASKED.request_id, _ASKED.subject).where(_ASKED.job_id.in_(KEYS))
+# Two nested look-ups by key: given a join, a planner may scan the queue once for each job.
+_WANTED = exists().where(
+    t.wants.c.run_id == RUN, t.wants.c.request_id == _ASKED.request_id, t.wants.c.open
+)
+_READY = select(t.members.c.job_id).where(
+    t.members.c.run_id == RUN,
+    t.members.c.proof_id.is_(None),
+    ~exists().where(_ASKED.job_id == t.members.c.job_id, _WANTED),
+)
+_WHOLE = (
+    select(*t.jobs.c["id", "key", "locale", "kinds"], t.contents.c.pages, *READING)
+    .join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
+    .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
+    .where(t.jobs.c.id.in_(KEYS))
+)
+_FILES = _WHOLE.with_only_columns(t.readings.c.sha256, maintain_column_froms=True)
+
 
 def add_jobs(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:
     return intern(db, t.jobs, rows)[0]
@@ -24,53 +43,26 @@ def add_jobs(db: Db, rows: Iterable[dict[str, Any]]) -> dict[str, int]:
 
 def ready(db: Db, run_id: int) -> Sequence[int]:
     """The run's pending jobs that wait for no request."""
-    # Two nested look-ups by key: given a join, a planner may scan the queue once for each job.
-    wanted = exists().where(
-        t.wants.c.run_id == run_id,
-        t.wants.c.request_id == t.job_requests.c.request_id,
-        t.wants.c.open,
-    )
-    waits = exists().where(t.job_requests.c.job_id == t.members.c.job_id, wanted)
-    query = select(t.members.c.job_id).where(
-        t.members.c.run_id == run_id, t.members.c.proof_id.is_(None), ~waits
-    )
-    return sorted(set(db.scalars(query)))
+    return sorted(set(db.scalars(_READY, {"run": run_id})))
 
 
 def present(db: Db, job_ids: Iterable[int], *, unproved: bool = False) -> set[int]:
     """Those of the jobs that are still there and, if `unproved`, have no final proof."""
     query = select(t.jobs.c.id).where(t.jobs.c.proof_id.is_(None) if unproved else true())
-    return {
-        number
-        for chunk in chunks(job_ids)
-        for number in db.scalars(query.where(t.jobs.c.id.in_(chunk)))
-    }
+    return values_for(db, query.where(t.jobs.c.id.in_(KEYS)), job_ids)
 
 
 def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
     """Those jobs, with the outcome of each request that the run has no more to do for."""
-    c = t.job_requests.c
-    of_jobs = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(job_ids))
-    asked = sorted(map(tuple, db.execute(of_jobs)))
+    asked = sorted(map(tuple, rows_for(db, _OF_JOBS, job_ids)))
     settled = queue.outcomes(db, run_id, {request_id for _, request_id, _ in asked})
     known: dict[int, dict[str, dict[str, Outcome]]] = defaultdict(dict)
     for job_id, request_id, subject in asked:
         if request_id in settled:
             key, outcome = settled[request_id]
             known[job_id].setdefault(subject, {})[key] = outcome
-    query = (
-        select(
-            t.jobs.c.id, t.jobs.c.key, t.jobs.c.locale, t.jobs.c.kinds, t.contents.c.pages, *READING
-        )
-        .join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
-        .join(t.contents, t.contents.c.reading_id == t.jobs.c.reading_id)
-        .where(t.jobs.c.id.in_(job_ids))
-    )
-    files = db.scalars(
-        query.with_only_columns(t.readings.c.sha256, maintain_column_froms=True)
-    ).all()
-    drawn = pictures.of_files(db, files)
-    with db.execute(query) as rows:  # closed even if the caller stops early
+    drawn = pictures.of_files(db, values_for(db, _FILES, job_ids))
+    with db.execute(_WHOLE, {"keys": job_ids}) as rows:  # closed even if the caller stops early
         for number, key, locale, kinds, pages, *reading in rows:
             read = Reading(*reading)
             own = tuple(drawn[read.sha256].values())
@@ -79,13 +71,11 @@ def load(db: Db, run_id: int | None, job_ids: Sequence[int]) -> Iterable[Job]:
 
 def note_requests(db: Db, asked: Iterable[tuple[int, int, Request]]) -> None:
     """Note that each job depends on each request, for what that need of its is about."""
-    c, new = t.job_requests.c, {(job, request): need for job, request, need in asked}
-    for chunk in chunks({job_id for job_id, _ in new}):
-        query = select(c.job_id, c.request_id, c.subject).where(c.job_id.in_(chunk))
-        for job, request, subject in db.execute(query).all():
-            if (need := new.pop((job, request), None)) and need.subject != subject:
-                one = update(t.job_requests).where(c.job_id == job, c.request_id == request)
-                db.execute(one.values(subject=need.subject, background=need.background))
+    new = {(job, request): need for job, request, need in asked}
+    for job, request, subject in rows_for(db, _OF_JOBS, {job for job, _ in new}):
+        if (need := new.pop((job, request), None)) and need.subject != subject:
+            one = update(t.job_requests).filter_by(job_id=job, request_id=request)
+            db.execute(one.values(subject=need.subject, background=need.background))
     rows = [
         dict(job_id=job, request_id=request, subject=need.subject, background=need.background)
         for (job, request), need in new.items()
@@ -155,10 +145,9 @@ def _proof_row(job_id: int, proof: Proof) -> dict[str, Any]:
     return row | {"key": digest(row)}
 
 
-def reopen(db: Db, run_id: int, request_ids: Iterable[int]) -> None:
+def reopen(db: Db, run_id: int, request_ids: Collection[int]) -> None:
     """Make the run's documents that depend on these requests pending again."""
-    for chunk in chunks(request_ids):
-        jobs = select(t.job_requests.c.job_id).where(t.job_requests.c.request_id.in_(chunk))
-        mine = t.members.c.job_id.in_(jobs) & (t.members.c.run_id == run_id)
-        db.execute(update(t.members).where(mine).values(proof_id=None))
-        db.execute(update(t.jobs).where(t.jobs.c.id.in_(jobs)).values(proof_id=None))
+    jobs = select(_ASKED.job_id).where(_ASKED.request_id.in_(KEYS))
+    mine = update(t.members).where(t.members.c.job_id.in_(jobs), t.members.c.run_id == run_id)
+    execute_for(db, mine.values(proof_id=None), request_ids)
+    execute_for(db, update(t.jobs).where(t.jobs.c.id.in_(jobs)).values(proof_id=None), request_ids)

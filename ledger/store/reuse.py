@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.messages.subjects import covers, whole_of
 from sourcemark.domain.requests import Request
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import jobs
@@ -16,6 +17,15 @@ from sourcemark.ledger.store.requests import queue
 
 Need = tuple[int, Request]  # with its job
 _ASKED = t.job_requests.c
+_FILES = t.jobs.join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
+_HASHES = select(t.jobs.c.id, t.readings.c.sha256).select_from(_FILES).where(t.jobs.c.id.in_(KEYS))
+# By file and not by job: one attachment may come with thousands of mails.
+_OF_FILES = (
+    select(t.readings.c.sha256, _ASKED.subject, _ASKED.request_id)
+    .select_from(_FILES.join(t.job_requests, _ASKED.job_id == t.jobs.c.id))
+    .where(t.readings.c.sha256.in_(KEYS))
+    .distinct()
+)
 
 
 class Earlier(NamedTuple):
@@ -64,20 +74,10 @@ def _by_background(db: Db, needs: Sequence[Need]) -> dict[tuple[str, str], set[i
 
 def _by_file(db: Db, needs: Sequence[Need]) -> dict[tuple[int, str], set[int]]:
     """Another reader may have found other metadata in the very same bytes."""
-    files = t.jobs.join(t.readings, t.readings.c.id == t.jobs.c.reading_id)
-    own = select(t.jobs.c.id, t.readings.c.sha256).select_from(files)
-    hashes = {
-        job: sha256
-        for chunk in chunks({job for job, _ in needs})
-        for job, sha256 in db.execute(own.where(t.jobs.c.id.in_(chunk)))
-    }
-    # By file and not by job: one attachment may come with thousands of mails.
-    asked = select(t.readings.c.sha256, _ASKED.subject, _ASKED.request_id).distinct()
-    asked = asked.select_from(files.join(t.job_requests, _ASKED.job_id == t.jobs.c.id))
+    hashes = dict(rows_for(db, _HASHES, {job for job, _ in needs}))
     found: dict[tuple[str | None, str], set[tuple[str, int]]] = defaultdict(set)
-    for chunk in chunks(set(hashes.values())):
-        for sha256, subject, number in db.execute(asked.where(t.readings.c.sha256.in_(chunk))):
-            found[sha256, whole_of(subject)].add((subject, number))
+    for sha256, subject, number in rows_for(db, _OF_FILES, set(hashes.values())):
+        found[sha256, whole_of(subject)].add((subject, number))
     return {
         (job, need.subject): {
             number

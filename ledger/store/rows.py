@@ -1,15 +1,19 @@
 """Writing rows in bulk. Every function here needs `Ledger.writing()`."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from sqlalchemy import Table, select, text
+from sqlalchemy import Executable, Table, select, text
 
-from sourcemark.domain.chunks import chunks
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.chain import seals
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.schema.tables import documents
 from sourcemark.ledger.store import erased
+
+_NEXT = text("SELECT nextval(pg_get_serial_sequence(:table, 'id')) FROM generate_series(1, :count)")
+_LAST = text("SELECT seq FROM sqlite_sequence WHERE name = :table")
 
 
 def insert(db: Db, table: Table, rows: Sequence[Record]) -> None:
@@ -38,18 +42,18 @@ def _numbers(db: Db, table: Table, count: int) -> Sequence[int]:
     # Taking the ids first allows one plain bulk insert; SQLite returns them in order only singly.
     names = {"table": table.name, "count": count}
     if db.dialect.name == "postgresql":
-        ahead = "nextval(pg_get_serial_sequence(:table, 'id'))"
-        return db.scalars(text(f"SELECT {ahead} FROM generate_series(1, :count)"), names).all()
-    last = db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :table"), names) or 0
+        return db.scalars(_NEXT, names).all()
+    last = db.scalar(_LAST, names) or 0
     return range(last + 1, last + 1 + count)
 
 
 def ids_by_key(db: Db, table: Table, keys: Iterable[str]) -> dict[str, int]:
-    return {
-        key: number
-        for chunk in chunks(keys)
-        for key, number in db.execute(select(table.c.key, table.c.id).where(table.c.key.in_(chunk)))
-    }
+    return dict(rows_for(db, _ids(table), keys))
+
+
+@cache
+def _ids(table: Table) -> Executable:
+    return select(table.c.key, table.c.id).where(table.c.key.in_(KEYS))
 
 
 def intern(db: Db, table: Table, rows: Iterable[Record]) -> tuple[dict[str, int], list[Record]]:

@@ -4,15 +4,17 @@ import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Any
 
 import orjson
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, RowMapping, bindparam, delete, func, select, update
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
+from sourcemark.ledger.by_keys import KEYS, RUN, execute_for, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now, software
@@ -25,6 +27,11 @@ EVALUATION = "eval-"
 MEMBERS = t.members.join(t.documents, t.documents.c.id == t.members.c.document_id)
 
 _ORDINARY = ~t.runs.c.name.startswith(EVALUATION)
+_NEWEST = select(t.runs).order_by(t.runs.c.id.desc())
+_BY_ID = select(t.runs).where(t.runs.c.id == RUN)
+_SPEC = select(t.specs.c.body).where(t.specs.c.id == bindparam("spec"))
+_PROGRESS = select(func.count(t.members.c.proof_id), func.count()).where(t.members.c.run_id == RUN)
+_parsed_spec = lru_cache(16)(Spec.from_json)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +70,23 @@ class Run:
         return f"{then}{self.options['model']}, {self.sender}" if self.asks_model else str(first)
 
 
+def _run(row: RowMapping) -> Run:
+    return Run(**{**row, "options": orjson.loads(row["options"])})
+
+
+def newest(
+    db: Db, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> list[Run]:
+    query = _NEWEST.where(*conditions).limit(limit).offset(offset or None)
+    return list(map(_run, db.execute(query).mappings()))
+
+
 def _last(db: Db, *conditions: ColumnElement[bool]) -> Run | None:
-    query = select(t.runs).where(*conditions).order_by(t.runs.c.id.desc()).limit(1)
-    row = db.execute(query).mappings().first()
-    return Run(**{**row, "options": orjson.loads(row["options"])}) if row else None
+    return next(iter(newest(db, *conditions, limit=1)), None)
 
 
 def get(db: Db, run_id: int) -> Run:
-    run = _last(db, t.runs.c.id == run_id)
-    assert run is not None
-    return run
+    return _run(db.execute(_BY_ID, {"run": run_id}).mappings().one())
 
 
 def find(db: Db, name: str | None = None) -> Run:
@@ -149,9 +163,7 @@ def last_ended_at(db: Db, run_id: int) -> str | None:
 
 def under(db: Db, spec_name: str) -> list[Run]:
     """The runs under any spec of that name, the latest first."""
-    named = t.runs.c.spec_id.in_(select(t.specs.c.id).where(t.specs.c.name == spec_name))
-    ids = db.scalars(select(t.runs.c.id).where(named).order_by(t.runs.c.id.desc())).all()
-    return [get(db, number) for number in ids]
+    return newest(db, t.runs.c.spec_id.in_(select(t.specs.c.id).filter_by(name=spec_name)))
 
 
 def last_with_case(db: Db, case: str) -> Run | None:
@@ -167,9 +179,7 @@ def last_with_request(db: Db, request_id: int) -> Run | None:
 
 
 def spec_of(db: Db, run: Run) -> Spec:
-    return Spec.from_json(
-        db.scalars(select(t.specs.c.body).where(t.specs.c.id == run.spec_id)).one()
-    )
+    return _parsed_spec(db.scalars(_SPEC, {"spec": run.spec_id}).one())
 
 
 def add_spec(db: Db, spec: Spec) -> int:
@@ -197,13 +207,18 @@ def change(db: Db, run_id: int, **values: object) -> None:
     db.execute(update(t.runs).where(t.runs.c.id == run_id).values(**values))
 
 
+def reopen(db: Db, run: Run) -> None:
+    """Have the run worked on again, in a new revision if it had ended."""
+    revision = run.revision + run.finished
+    change(db, run.id, status="waiting", reason=None, canceled=False, revision=revision)
+
+
 def set_members(db: Db, run_id: int, pairs: Sequence[tuple[int, int]]) -> None:
     """Make these (document, job) pairs the run's, each with its job's final proof if it has one."""
     db.execute(delete(t.members).where(t.members.c.run_id == run_id))
+    query = select(t.jobs.c.id, t.jobs.c.proof_id).where(t.jobs.c.id.in_(KEYS))
     for chunk in chunks(enumerate(pairs)):
-        query = select(t.jobs.c.id, t.jobs.c.proof_id)
-        found = db.execute(query.where(t.jobs.c.id.in_([job for _, (_, job) in chunk])))
-        proofs = {job: proof for job, proof in found}
+        proofs = dict(rows_for(db, query, (job for _, (_, job) in chunk)))
         rows = [
             dict(run_id=run_id, position=at, document_id=document, job_id=job, proof_id=proofs[job])
             for at, (document, job) in chunk
@@ -227,10 +242,8 @@ def replace_members(
     db: Db, run_id: int, places: Sequence[Sequence[int]], pairs: Sequence[tuple[int, int]]
 ) -> None:
     """Put each (document, job) pair, as yet unproved, in the place of some of the members."""
-    for chunk in chunks(position for place in places for position in place):
-        db.execute(
-            delete(t.members).filter_by(run_id=run_id).where(t.members.c.position.in_(chunk))
-        )
+    old = delete(t.members).filter_by(run_id=run_id).where(t.members.c.position.in_(KEYS))
+    execute_for(db, old, (position for place in places for position in place))
     rows = [
         dict(run_id=run_id, position=min(place), document_id=document, job_id=job, proof_id=None)
         for place, (document, job) in zip(places, pairs, strict=True)
@@ -240,8 +253,7 @@ def replace_members(
 
 def progress(db: Db, run_id: int) -> tuple[int, int]:
     """How many of the run's documents have a proof, and how many there are."""
-    query = select(func.count(t.members.c.proof_id), func.count())
-    done, total = db.execute(query.where(t.members.c.run_id == run_id)).one()
+    done, total = db.execute(_PROGRESS, {"run": run_id}).one()
     return done, total
 
 

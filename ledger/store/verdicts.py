@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 import orjson
 from sqlalchemy import Select, delete, exists, func, literal, select
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.keys import digest, dumps
+from sourcemark.ledger.by_keys import KEYS, execute_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert, intern
@@ -41,11 +41,11 @@ def last_run_with(db: Db, request_id: int) -> int | None:
     return max(db.scalars(select(c.run_id).where(c.request_id == request_id)), default=None)
 
 
-def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
+def store(db: Db, run_id: int, states: Sequence[VerdictState]) -> None:
     """Put these in the place of whatever the run held for their cases."""
-    rows = {each.case: _row(each, each.body) for each in standings if each.body}
+    rows = {each.case: _row(each, each.body) for each in states if each.body}
     ids, _ = intern(db, t.verdicts, rows.values())
-    _unlink(db, run_id, (each.case for each in standings))
+    _unlink(db, run_id, (each.case for each in states))
     of_run = [
         {
             "run_id": run_id,
@@ -53,13 +53,13 @@ def store(db: Db, run_id: int, standings: Sequence[VerdictState]) -> None:
             "request_id": each.request_id,
             "verdict_id": ids[rows[each.case]["key"]] if each.body else None,
         }
-        for each in standings
+        for each in states
     ]
     insert(db, t.run_verdicts, of_run)
 
 
-def _row(standing: VerdictState, body: dict[str, Any]) -> dict[str, Any]:
-    row = {"case": standing.case, "dossier_sha256": standing.dossier_sha256}
+def _row(state: VerdictState, body: dict[str, Any]) -> dict[str, Any]:
+    row = {"case": state.case, "dossier_sha256": state.dossier_sha256}
     row |= {"choice": body["verdict"], "body": dumps(body)}
     return row | {"key": digest(row)}
 
@@ -80,20 +80,16 @@ def keep(db: Db, from_run_id: int, run_id: int, *, but: Iterable[str]) -> set[st
 
 
 def _unlink(db: Db, run_id: int, cases: Iterable[str]) -> None:
-    for chunk in chunks(cases):
-        mine = (t.run_verdicts.c.run_id == run_id) & t.run_verdicts.c.case.in_(chunk)
-        db.execute(delete(t.run_verdicts).where(mine))
+    mine = delete(t.run_verdicts).filter_by(run_id=run_id)
+    execute_for(db, mine.where(t.run_verdicts.c.case.in_(KEYS)), cases)
 
 
 def drop_unneeded(db: Db, run_id: int) -> None:
     """Forget the verdicts that the run wanted of cases that have since changed."""
     wanted = t.wants.c.request_id
-    verdict = exists().where(
-        t.case_requests.c.request_id == wanted, t.case_requests.c.purpose == "verdict"
-    )
-    needed = exists().where(
-        t.run_verdicts.c.request_id == wanted, t.run_verdicts.c.run_id == run_id
-    )
+    asked, c = t.case_requests.c, t.run_verdicts.c
+    verdict = exists().where(asked.request_id == wanted, asked.purpose == "verdict")
+    needed = exists().where(c.request_id == wanted, c.run_id == run_id)
     db.execute(delete(t.wants).where(t.wants.c.run_id == run_id, t.wants.c.open, verdict, ~needed))
 
 

@@ -1,18 +1,16 @@
 """People's decisions as a truth file, for `eval`."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from sourcemark.domain.cases import CaseFinding
-from sourcemark.domain.spec import Field
-from sourcemark.domain.values import to_json
+from sourcemark.domain.findings import Finding
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.records import Record
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.runs import Run
-from sourcemark.pipeline.evaluation.truth_file import scored
+from sourcemark.pipeline.evaluation.truth_file import LabelledRow, as_label, scored
 
 
 def of_run(db: Db, run: Run) -> Iterator[Record]:
@@ -24,21 +22,22 @@ def of_run(db: Db, run: Run) -> Iterator[Record]:
     fields = scored(runs.spec_of(db, run))
     decided = findings.documents_of(db, decisions.subjects(db))
     for source in cases.of_documents(db, run, decided):
-        labels = {field.name: label_of(field, source.about(field.name)) for field in fields}
-        if known := {name: label for name, label in labels.items() if label is not None}:
+        labels = ((field, vouched(source.about(field.name))) for field in fields)
+        if known := {field.name: as_label(field, rows) for field, rows in labels if rows}:
             document = documents.get_document(db, source.document_id)
             assert document is not None
-            yield {"file": document.path, "locale": document.locale, "fields": to_json(known)}
+            yield {"file": document.path, "locale": document.locale, "fields": known}
 
 
-def label_of(field: Field, own: list[CaseFinding]) -> Any:
-    if any(each.current.status != "not_stated" and not each.decision for each in own):
-        return None
-    vouched = [each.current for each in own if each.current.value is not None]
-    if not field.columns:
-        stated = [each.value for each in vouched]
-        return (stated if field.many else stated[0]) if stated else None
-    rows: dict[int | None, Record] = {}
-    for each in vouched:
-        rows.setdefault(each.row, {})[each.field.partition(".")[2]] = each.value
-    return list(rows.values()) or None
+def vouched(own: list[CaseFinding]) -> list[LabelledRow]:
+    """A field's rows, if a person has decided all that it states."""
+    decided = all(each.decision or each.current.status == "not_stated" for each in own)
+    return rows_of(each.current for each in own) if decided else []
+
+
+def rows_of(stated: Iterable[Finding]) -> list[LabelledRow]:
+    rows: dict[int | None, LabelledRow] = {}
+    for each in stated:
+        if each.value is not None:
+            rows.setdefault(each.row, {})[each.field] = each.value
+    return list(rows.values())

@@ -8,9 +8,8 @@ from typing import Any, Literal
 
 from sourcemark.domain.findings import Finding
 from sourcemark.domain.spec import Field
-from sourcemark.domain.values import to_json
 from sourcemark.normalize.compare import Agreement, compare
-from sourcemark.pipeline.evaluation.truth_file import LabelledRow
+from sourcemark.pipeline.evaluation.truth_file import LabelledRow, as_label
 
 LabelOutcome = Literal["right", "wrong", "abstained"]
 _RIGHT: tuple[Agreement, ...] = ("equal", "rounding", "no_currency", "no_time")
@@ -41,18 +40,11 @@ class Score:
             "file": self.file,
             "field": self.field.name,
             "outcome": self.outcome,
-            "expected": self._shaped(self.expected) if self.expected else [],
-            "value": self._shaped(list(_rows(self.findings).values())),
+            "expected": as_label(self.field, self.expected) if self.expected else [],
+            "value": as_label(self.field, list(_rows(self.findings).values())),
             "id": self.cited,
             **self.findings[self.cited].to_json(*shown),
         }
-
-    def _shaped(self, rows: Sequence[LabelledRow]) -> Any:
-        rows = to_json(rows)
-        if self.field.columns:
-            return [{name.partition(".")[2]: cell for name, cell in row.items()} for row in rows]
-        values = [row[self.field.name] for row in rows]
-        return values if self.field.many else next(iter(values), None)
 
 
 def mark(

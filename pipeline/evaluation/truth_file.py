@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +10,16 @@ from typing import Any, cast
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.spec import KIND, Field, Spec
-from sourcemark.domain.values import Date, Money, Number, Parsed, Quantity, Value, decimal_text
+from sourcemark.domain.values import (
+    Date,
+    Money,
+    Number,
+    Parsed,
+    Quantity,
+    Value,
+    decimal_text,
+    to_json,
+)
 from sourcemark.extract.proof.fieldtypes import choice
 from sourcemark.normalize import Ambiguous, parse_date, parse_money, parse_quantity
 from sourcemark.normalize.context.conventions import check_locale
@@ -44,6 +53,15 @@ class Labelled:
 def scored(spec: Spec) -> tuple[Field, ...]:
     """What a row can label."""
     return (spec.leaves[KIND], *spec.fields) if spec.kinds else spec.fields
+
+
+def as_label(field: Field, rows: Sequence[LabelledRow]) -> Any:
+    """The rows as a truth file has them."""
+    plain = to_json(rows)
+    if field.columns:
+        return [{name.partition(".")[2]: cell for name, cell in row.items()} for row in plain]
+    values = [row[field.name] for row in plain]
+    return values if field.many else next(iter(values), None)
 
 
 def load_truth(path: Path, spec: Spec) -> list[Labelled]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.cases import CaseDocument
@@ -14,7 +13,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.files import documents
-from sourcemark.pipeline.evaluation.decided import label_of
+from sourcemark.pipeline.evaluation.decided import rows_of, vouched
 from sourcemark.pipeline.evaluation.truth_file import Labelled, LabelledRow
 from sourcemark.pipeline.learn.examples import Example
 
@@ -72,14 +71,8 @@ def _decided(
     rejected: dict[str, list[Value]] = {}
     for field in fields:
         own = source.about(field.name)
-        if (label := label_of(field, own)) is not None:
-            rows = label if isinstance(label, list) else [label]
-            labels[field.name] = [
-                {f"{field.name}.{name}": cell for name, cell in row.items()}
-                if field.columns
-                else {field.name: row}
-                for row in rows
-            ]
+        if rows := vouched(own):
+            labels[field.name] = rows
             continue
         for each in own:
             leaf = next((one for one in field.leaves if one.name == each.finding.field), None)
@@ -103,9 +96,8 @@ def with_findings(db: Db, spec: Spec, given: Sequence[Example], endpoint: str) -
             continue
         fields = _unchanged(spec, runs.spec_of(db, run))
         new = [number for number in findings.established_by_model(db, run.id) if number not in seen]
-        for source in list(
-            cases.of_documents(db, run, new[: max(MOST_EXAMPLES - len(examples), 0)])
-        ):
+        room = max(MOST_EXAMPLES - len(examples), 0)
+        for source in list(cases.of_documents(db, run, new[:room])):
             seen.add(source.document_id)
             if labels := _established(source, fields):
                 found = example_of(db, source, {})
@@ -132,8 +124,5 @@ def _established(source: CaseDocument, fields: Sequence[Field]) -> dict[str, lis
         stated = [each.finding for each in own if each.finding.status != "not_stated"]
         sure = all(each.custom_id and each.confidence == "established" for each in stated)
         if stated and sure and not any(each.decision for each in own):
-            rows = groupby(stated, lambda each: each.row)
-            labels[field.name] = [
-                {one.field: one.value for one in row if one.value is not None} for _, row in rows
-            ]
+            labels[field.name] = rows_of(stated)
     return labels

@@ -223,11 +223,10 @@ def _calibrated(model: LearnedModel, trials: Sequence[Sequence[Trial]]) -> Learn
         (*names.feature_names_, "always"), (*fitted.coef_[0], *fitted.intercept_), strict=True
     )
     least, precedents = _WITH_MANY if len(trials) >= _MANY_EXAMPLES else _WITH_FEW
+    likelihoods = fitted.predict_proba(signals)[2:, 1]
     ranked = sorted(
         (-likely, one.right)
-        for one, fared, likely in zip(
-            flat, others, fitted.predict_proba(signals)[2:, 1], strict=True
-        )
+        for one, fared, likely in zip(flat, others, likelihoods, strict=True)
         if one.counts and fared[0] >= precedents and likely >= least
     )
     sure, wrong = 2.0, 1

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint, require_endpoint
+from sourcemark.batches.endpoint import configured_endpoint, require_endpoint
 from sourcemark.batches.transport import Paused
 from sourcemark.cases.claims import prompt, questions
 from sourcemark.cases.report import build
@@ -14,7 +14,8 @@ from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.requests import queue
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import RunContext
-from sourcemark.pipeline.engines import ENGINES, sending_engines
+from sourcemark.pipeline.engines import ENGINES, URGENT_ENGINE, sending_engines
+from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.options import RunOptions, check_cap
 from sourcemark.pipeline.stages.judge.case_questions import QuestionResult, advance
 from sourcemark.pipeline.stages.loop import open_dispatcher
@@ -35,7 +36,7 @@ def case_report(
     """If no synthesis can be had, the report says why, and its claims are the findings."""
     with context.ledger.reading() as db:
         run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
-    options = _options(context.settings.service, run, engine, model)
+    options = _options(context, run, engine, model)
     asks = bool(options.make_engine().models)
     problem = _synthesise(context, run, case, options) if asks else None
     with context.ledger.reading() as db:
@@ -47,18 +48,19 @@ def case_report(
     return made
 
 
-def _options(
-    service: ServiceSettings, run: Run, engine: str | None, model: str | None
-) -> RunOptions:
-    engine = engine or ("direct" if run.asks_model else run.options["engine"])
+def _options(context: RunContext, run: Run, engine: str | None, model: str | None) -> RunOptions:
+    engine = engine or (URGENT_ENGINE if run.asks_model else run.options["engine"])
     given = {"engine": engine, "model": model or run.options["model"]}
     if engine in sending_engines():
-        given["endpoint"] = run.options["endpoint"] or configured_endpoint(service)
-        if ENGINES[engine].transport == "direct":
+        given["endpoint"] = run.options["endpoint"] or configured_endpoint(context.settings.service)
+        if not ENGINES[engine].batched:
             given["poll"] = min(run.options["poll"], _LONGEST_POLL)
     elif model:
         raise ConfigError(f"the {engine} engine uses no model; add --engine direct")
-    return checked(RunOptions, run.options | given | {"fallback_engine": None})
+    options = checked(RunOptions, run.options | given | {"fallback_engine": None})
+    if run.asks_model:
+        return options
+    return as_served(context.ledger.workspace, context.settings, options)
 
 
 def _synthesise(

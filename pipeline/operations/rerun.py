@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sourcemark.batches.endpoint import require_endpoint
+from sourcemark.batches.results import transient
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.requests import AttemptResult, Failure
 from sourcemark.domain.validation import checked
 from sourcemark.exports.destination import Destination, name_of
 from sourcemark.exports.findings.files import check_destination
@@ -24,9 +24,7 @@ from sourcemark.pipeline.stages.export import republish
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.summary import Summary
 
-_ABANDONED = AttemptResult(
-    "lost", failure=Failure("transient", "its result was never returned", True)
-)
+_ABANDONED = transient("lost", "its result was never returned")
 
 
 def send_again(
@@ -141,8 +139,7 @@ def _reopen(context: RunContext, run: Run, request_ids: set[int], options: RunOp
         if _being_rerun(run):  # what it had sent before it stopped does not start afresh
             since = runs.last_ended_at(db, run.id) or since
             request_ids = request_ids - attempts.attempted(db, request_ids, after=since)
-        revision = run.revision + run.finished
-        runs.change(db, run.id, status="waiting", reason=None, canceled=False, revision=revision)
+        runs.reopen(db, run)
         if run.finished:
             given_up = [(attempt, _ABANDONED) for attempt in attempts.unreturned(db, request_ids)]
             attempts.finish(db, given_up, backoff=0)

@@ -76,14 +76,12 @@ def check_request(
     with about("out"):
         destination = check_destination(out) if out else None
     kept_out = destination and printable(name_of(destination))
-    options = resolve(settings, roots, partial(as_served, folder, settings), out=kept_out, **given)
-    options = with_model(options, folder, loaded, observer)
+    options = options_for(folder, settings, loaded, roots, observer, out=kept_out, **given)
     ours = absolute([folder, *files_of(spec)])
     ours += [name_of(destination).removeprefix("sqlite:///")] if destination else []
     if ours[0] in roots:
-        raise ConfigError(
-            f"{folder} is the workspace, so it cannot be the input too", option="paths"
-        )
+        fault = f"{folder} is the workspace, so it cannot be the input too"
+        raise ConfigError(fault, option="paths")
     known = cache(lambda: _read_before(folder, options.paths))
     lost: set[str] = set()
 
@@ -107,6 +105,19 @@ def check_request(
     names = [confirm_removal] if isinstance(confirm_removal, str) else confirm_removal or ()
     removed = tuple(filter(None, (name.strip() for name in names)))
     return RunRequest(folder, settings, loaded, options, sources, destination, removed)
+
+
+def options_for(
+    workspace: Path,
+    settings: Settings,
+    spec: Spec,
+    paths: Iterable[str],
+    observer: Observer,
+    **given: object,
+) -> RunOptions:
+    """A run's options, with the model that would answer: a local server's, or a learned one."""
+    options = resolve(settings, paths, partial(as_served, workspace, settings), **given)
+    return with_model(options, workspace, spec, observer)
 
 
 def _read_before(workspace: Path, paths: Sequence[str]) -> dict[str, int]:
@@ -183,14 +194,8 @@ def start_run(context: RunContext, asked: RunRequest, watch: Watch | None = None
             spec_id, stored = runs.add_spec(db, asked.spec), _stored_options(asked, sources)
             if run := runs.unfinished(db, intent):
                 run_id = run.id
-                runs.change(
-                    db,
-                    run_id,
-                    spec_id=spec_id,
-                    options=dumps(stored),
-                    status="waiting",
-                    reason=None,
-                )
+                again = {"spec_id": spec_id, "options": dumps(stored)}
+                runs.change(db, run_id, **again, status="waiting", reason=None)
             else:
                 run_id = runs.begin(
                     db, series=asked.series, intent=intent, spec_id=spec_id, options=stored

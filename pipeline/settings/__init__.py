@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from sourcemark.batches.cost.prices import Prices, Rates
 from sourcemark.batches.endpoint import ServiceSettings
+from sourcemark.batches.settings import BatchSettings
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import on_disk
 from sourcemark.domain.validation import checked
@@ -46,17 +47,6 @@ class RunSettings(SettingsSection):
     effort: NonEmptyText | None = None
     # About 80,000 tokens: under the length at which some models' prices rise.
     max_request_characters: int = Field(default=200_000, ge=500)
-
-
-class BatchSettings(SettingsSection):
-    # Far below the API's 100,000 and 256 MB: a create holds its body in memory several times over.
-    max_requests: int = Field(default=2000, ge=1, le=100_000)
-    max_megabytes: float = Field(default=32, gt=0, le=256)
-    queue_limit: int = Field(default=200_000, ge=1)  # the lowest account tier's
-    warm_from: int = Field(default=100, ge=2)
-    delete_collected: bool = False
-    concurrency: int = Field(default=8, ge=1, le=256)
-    timeout: float = Field(default=600, gt=0)
 
 
 class Price(SettingsSection):

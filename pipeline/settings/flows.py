@@ -49,9 +49,8 @@ def _scheduler(address: str) -> str:
 
 
 class NightlySettings(SettingsSection):
-    paths: Annotated[
-        tuple[NonEmptyText, ...], BeforeValidator(as_list)
-    ] = ()  # with none, no schedule
+    # With no paths, there is no schedule.
+    paths: Annotated[tuple[NonEmptyText, ...], BeforeValidator(as_list)] = ()
     spec: NonEmptyText | None = None
     engine: EngineName | None = None  # these three take the place of those in `[run]`
     fallback_engine: FallbackName | None = None
@@ -59,9 +58,7 @@ class NightlySettings(SettingsSection):
     cron: Annotated[str, AfterValidator(_cron)] = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     formats: Annotated[tuple[Format, ...], BeforeValidator(as_list)] = ("jsonl",)
-    signing_key: NonEmptyText | None = (
-        None  # every run that ends signs the head with it, served or not
-    )
+    signing_key: NonEmptyText | None = None  # every run that ends signs the head, served or not
     out: NonEmptyText | None = None  # as `--out`, besides the workspace's own exports
     keep_days: int = Field(default=30, ge=0)  # of the files in `exports/`; 0 keeps them all
 

@@ -28,6 +28,4 @@ class InvestigateSettings(SettingsSection):
     delegate_rounds: int = Field(default=30, ge=1)  # for one delegated task
     delegate_timeout: float = Field(default=1800, gt=0, le=86_400)  # seconds, for one such task
     tools: tuple[NonEmptyText, ...] = ()  # Python files that define tools
-    references: dict[str, ReferenceSettings] = Field(
-        default_factory=dict
-    )  # tables to look up, by name
+    references: dict[str, ReferenceSettings] = Field(default_factory=dict)  # tables to look up

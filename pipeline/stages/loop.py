@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sourcemark.audit.heads import sign_head
@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 # Waits start here and grow to `poll`, so that a quick batch is not kept waiting for a slow clock.
 _FIRST_WAIT = 0.5
 _WAIT_GROWTH = 1.5
+# A turn looks at every document, but sends only so many direct calls. For each this many documents
+# one more sending comes between two turns, or the time would grow with the square of the run.
+_DOCUMENTS_A_SENDING = 4000
 
 
 def turn_lock(intent: str) -> str:
@@ -50,13 +53,17 @@ def drive(
     with context.ledger.reading() as db:
         run = runs.get(db, run_id)
         spec = runs.spec_of(db, run)
-        context.observer.progress("extract", *runs.progress(db, run_id))
+        done, total = runs.progress(db, run_id)
+    context.observer.progress("extract", done, total)
     draw_again(context, run_id, spec)
-    pause = _FIRST_WAIT
+    pause, sendings = _FIRST_WAIT, 0
     with open_dispatcher(context, run_id, options, wait=wait) as dispatcher:
         while True:
             with context.ledger.lock(turn_lock(run.intent)):
                 try:
+                    if sendings and dispatcher and dispatcher.send():
+                        sendings -= 1
+                        continue
                     changed = _turn(context, run_id, spec, options, dispatcher, watch)
                 except Paused as reason:
                     _set_status(context, run_id, "paused", str(reason))
@@ -65,6 +72,7 @@ def drive(
                 _sign(context)
             if changed is None or not (changed or wait):
                 return
+            sendings = total // _DOCUMENTS_A_SENDING if changed else 0
             if changed:
                 pause = _FIRST_WAIT
             elif leave and leave():
@@ -94,17 +102,10 @@ def open_dispatcher(
     from sourcemark.batches.dispatcher import Dispatcher
     from sourcemark.batches.endpoint_state import EndpointState
 
-    settings, prices = (
-        options.transport_settings(context.settings, wait=wait),
-        options.price_list(context.settings),
-    )
-    client = Client(context.settings.service, settings.timeout)
-    try:
-        yield Dispatcher(
-            EndpointState(context.ledger, run_id, client, settings, prices, context.observer.warn)
-        )
-    finally:
-        client.close()
+    settings = options.transport_settings(context.settings, wait=wait)
+    prices, warn = options.price_list(context.settings), context.observer.warn
+    with closing(Client(context.settings.service, settings.timeout)) as client:
+        yield Dispatcher(EndpointState(context.ledger, run_id, client, settings, prices, warn))
 
 
 def _turn(
@@ -123,12 +124,13 @@ def _turn(
     changed |= extract(context, run_id, spec, options)
     with context.ledger.reading() as db:
         done, total = runs.progress(db, run_id)
-    if watch and done == total and watch.withdraw_changed(context, run_id):
-        return True
-    with context.ledger.writing() as db:
-        done, total = runs.progress(db, run_id)
-        judged = None
-        if done == total:
+    judged = None
+    if done == total:
+        if watch and watch.withdraw_changed(context, run_id):
+            return True
+        with context.ledger.writing() as db:
+            if runs.progress(db, run_id) != (done, total):  # a reviewer or an erasure came between
+                return True
             run = runs.get(db, run_id)
             if judge(db, run, options, afresh=assess(db, run)):
                 changed, judged = True, verdicts.progress(db, run_id)

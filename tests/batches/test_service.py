@@ -1,6 +1,7 @@
 """The service as it is: passing 404s, thinking, the cache's price, models, clouds and llama.cpp."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -8,6 +9,8 @@ from decimal import Decimal
 import pytest
 
 import sourcemark
+from sourcemark.batches.client import Client
+from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.messages.models import cache_minimum, default_effort
 from sourcemark.testing import Accepted, Disconnect, Error, Limits, Model, Reply, Server, routes
 
@@ -23,11 +26,12 @@ def test_a_passing_404_costs_nothing(desk, server, route, lost):
     assert (desk.run(engine="batch").status, len(server.calls)) == ("complete", 2)
 
 
-def test_a_lasting_404_ends_the_run_and_is_asked_about_by_the_next(desk, server):
+def test_a_lasting_404_ends_the_run_and_is_asked_about_by_the_next(desk, server, monkeypatch):
+    monkeypatch.setattr(TransportSettings, "expiry_margin", 0.05)
     desk.bills(2)
     server.fail("retrieve", NOT_FOUND, times=None)
     for _ in range(2):
-        summary = desk.run(engine="batch", poll=0.001)  # a 404 is waited out for 120 polls
+        summary = desk.run(engine="batch")
         assert (summary.status, "not found" in summary.missing[0]["reason"]) == ("partial", True)
     server.heal()
     assert (desk.run(engine="batch").status, len(server.calls)) == ("complete", 2)
@@ -134,6 +138,30 @@ def test_us_only_inference_costs_a_tenth_more(desk, server):
     assert Decimal(desk.run(engine="batch").cost["usd"]) / Decimal(elsewhere) == Decimal("1.1")
 
 
+def test_a_reply_is_priced_as_it_was_sent_whatever_is_set_when_it_comes(desk, server, monkeypatch):
+    def without_details(client, batch_id):  # as a gateway may pass them on
+        for entry in results(client, batch_id):
+            usage = entry["result"]["message"]["usage"]
+            del usage["cache_creation"], usage["inference_geo"]
+            yield entry
+
+    desk.bills(1)
+    desk.settings('[service]\ninference_geo = "us"')
+    server.hold()
+    desk.run(engine="batch", no_wait=True)
+    shutil.copytree(desk.workspace, "copy")
+    server.release()
+    detailed = desk.run(engine="batch", workspace="copy").cost
+
+    results = Client.results
+    monkeypatch.setattr(Client, "results", without_details)
+    desk.settings("")
+    assert desk.run(engine="batch").cost == detailed and detailed["cache_write_tokens"]
+    [attempt] = desk.json("explain", server.calls[0].custom_id)["attempts"]
+    sent = {"max_tokens": 5120, "effort": "low", "cache_lifetime": "5m", "inference_geo": "us"}
+    assert attempt["sent_with"] == sent
+
+
 @pytest.mark.parametrize(
     ("provider", "secret", "path"),
     [
@@ -171,6 +199,18 @@ def test_llama_cpp_needs_no_option_key_or_price(desk, monkeypatch, caplog):
         desk.bills(3)
         assert "--engine direct" in desk.run(engine="batch").reason
     assert desk.json(*ESTIMATE)["requests"] == 1
+
+
+def test_an_evaluation_or_a_report_does_not_take_a_local_model_for_claude(desk, monkeypatch):
+    desk.bills(1)
+    desk.write("truth.jsonl", '{"file": "inbox/acme/bill-0000.txt", "fields": {"total": "100.50"}}')
+    desk.run()
+    with Server(llama_cpp="small.gguf") as local:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", local.url)
+        report = desk.json("report", "acme", "--engine", "direct")
+        scores = desk.json("eval", "truth.jsonl", "--spec", "spec.toml", "--engine", "direct")
+    assert (scores["model"], scores["cost"]["usd"]) == ("small.gguf", "0.00")
+    assert report["synthesis"]["model"] == "small.gguf"
 
 
 def _live(desk, *words):

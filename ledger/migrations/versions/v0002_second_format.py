@@ -13,6 +13,8 @@ from sourcemark.domain.spec import Spec
 revision = "0002"
 down_revision = "0001"
 
+_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     _add_arrivals()
@@ -25,6 +27,7 @@ def upgrade() -> None:
     _add_routes()
     _add_cuts_and_parts()
     _add_pictures()
+    _add_sent_with()
 
 
 def _add_subjects() -> None:
@@ -77,29 +80,27 @@ def _add_subjects() -> None:
 
 
 def _add_absences_and_published() -> None:
-    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "absences",
-        sa.Column("run_id", number, nullable=False),
-        sa.Column("document_id", number, nullable=False),
+        sa.Column("run_id", _ID, nullable=False),
+        sa.Column("document_id", _ID, nullable=False),
         sa.Column("confirmed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_absences")),
         sqlite_with_rowid=False,
     )
     op.create_table(
         "published",
-        sa.Column("document_id", number, autoincrement=False, nullable=False),
-        sa.Column("run_id", number, nullable=False),
+        sa.Column("document_id", _ID, autoincrement=False, nullable=False),
+        sa.Column("run_id", _ID, nullable=False),
         sa.PrimaryKeyConstraint("document_id", name=op.f("pk_published")),
     )
 
 
 def _add_models() -> None:
-    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     texts = ("name", "spec", "body", "examples", "at")
     op.create_table(
         "models",
-        sa.Column("id", number, nullable=False),
+        sa.Column("id", _ID, nullable=False),
         *(sa.Column(name, sa.Text(), nullable=False) for name in texts),
         sa.Column("in_use", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
@@ -108,7 +109,7 @@ def _add_models() -> None:
     )
     op.create_table(
         "probabilities",
-        sa.Column("proof_id", number, nullable=False),
+        sa.Column("proof_id", _ID, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("probability", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_probabilities")),
@@ -117,11 +118,10 @@ def _add_models() -> None:
 
 
 def _add_routes() -> None:
-    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "routes",
-        sa.Column("proof_id", number, nullable=False, autoincrement=False),
-        sa.Column("run_id", number, nullable=False),
+        sa.Column("proof_id", _ID, nullable=False, autoincrement=False),
+        sa.Column("run_id", _ID, nullable=False),
         sa.Column("way", sa.Text(), nullable=False),
         sa.Column("disagreed", sa.Boolean(), nullable=False),
         sa.Column("nanousd", sa.BigInteger(), nullable=True),
@@ -152,15 +152,18 @@ def _add_pictures() -> None:
     op.create_index("ix_pictures_sha256", "pictures", ["sha256"])
 
 
+def _add_sent_with() -> None:
+    op.add_column("attempts", sa.Column("sent_with", sa.Text()))
+
+
 def _add_given_kinds() -> None:
     op.add_column("jobs", sa.Column("kinds", sa.Text()))
 
 
 def _add_nights() -> None:
-    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "nights",
-        sa.Column("run_id", number, autoincrement=False, nullable=False),
+        sa.Column("run_id", _ID, autoincrement=False, nullable=False),
         sa.Column("reported", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_nights")),
     )
@@ -182,10 +185,9 @@ def _add_categories() -> None:
 
 
 def _add_cuts_and_parts() -> None:
-    number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "cuts",
-        sa.Column("reading_id", number, autoincrement=False, nullable=False),
+        sa.Column("reading_id", _ID, autoincrement=False, nullable=False),
         sa.Column("cutter", sa.Text(), nullable=False),
         sa.Column("pages", sa.Integer(), nullable=False),
         sa.Column("evidence", sa.Text(), nullable=False),
@@ -193,8 +195,8 @@ def _add_cuts_and_parts() -> None:
     )
     op.create_table(
         "parts",
-        sa.Column("reading_id", number, autoincrement=False, nullable=False),
-        sa.Column("file_id", number, nullable=False),
+        sa.Column("reading_id", _ID, autoincrement=False, nullable=False),
+        sa.Column("file_id", _ID, nullable=False),
         *(sa.Column(name, sa.Integer(), nullable=False) for name in ("first", "last")),
         sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_parts")),
     )

@@ -4,20 +4,22 @@ A run that is killed in between leaves text and originals, which erasure finds b
 """
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 
 from sqlalchemy import delete, except_, select
 
-from sourcemark.domain.chunks import chunks
+from sourcemark.ledger.by_keys import KEYS, execute_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store.erased import composed
 
+_DROP = delete(t.arrivals).where(t.arrivals.c.location.in_(KEYS))
+
 
 def note(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
     """Each location with its case and hash."""
-    _drop(db, files)
+    execute_for(db, _DROP, files)
     at = now()
     rows = [dict(location=key, case=case, sha256=sha, at=at) for key, (case, sha) in files.items()]
     if rows:  # not `rows.insert`, which refuses a case that was erased and has no document yet
@@ -26,12 +28,7 @@ def note(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
 
 def settle(db: Db, locations: Set[str]) -> None:
     """These files are documents now."""
-    _drop(db, locations & set(db.scalars(select(t.arrivals.c.location))))
-
-
-def _drop(db: Db, locations: Iterable[str]) -> None:
-    for chunk in chunks(locations):
-        db.execute(delete(t.arrivals).where(t.arrivals.c.location.in_(chunk)))
+    execute_for(db, _DROP, locations & set(db.scalars(select(t.arrivals.c.location))))
 
 
 def hashes(db: Db) -> set[str]:

@@ -13,9 +13,9 @@ from typing import Any
 import orjson
 from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import slashed
 from sourcemark.domain.keys import dumps
+from sourcemark.ledger.by_keys import KEYS, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.stamps import now
@@ -25,6 +25,8 @@ from sourcemark.ledger.store.custody.prefect_history import Mentions
 from sourcemark.ledger.store.erased import BLANK, composed, fingerprints
 from sourcemark.ledger.store.files import pictures
 from sourcemark.ledger.store.rows import add
+
+_UNSALT = update(t.events).where(t.events.c.seq.in_(KEYS)).values(salt=None)
 
 
 @dataclass
@@ -150,9 +152,8 @@ class _Eraser:
         jobs = self._values(t.jobs.c.id, candidates, t.jobs.c.id, ~shares)
         requests = self._values(t.job_requests.c.job_id, jobs, t.job_requests.c.request_id)
         proofs = self._values(t.proofs.c.job_id, jobs, t.proofs.c.id)
-        self._delete(t.findings, "proof_id", proofs)
-        self._delete(t.probabilities, "proof_id", proofs)
-        self._delete(t.routes, "proof_id", proofs)
+        for table in (t.findings, t.probabilities, t.routes):
+            self._delete(table, "proof_id", proofs)
         self._delete(t.proofs, "id", proofs)
         self._delete(t.job_requests, "job_id", jobs)
         self._delete(t.jobs, "id", jobs)
@@ -197,24 +198,17 @@ class _Eraser:
 
         within, d = defaultdict(list), t.documents.c
         members = {inner for key in loose for inner, _ in inside(key)} - loose.keys()
-        for chunk in chunks(members):
-            query = select(c.key, d.case, d.path, d.location).where(c.id == d.reading_id)
-            for key, case, path, location in self._db.execute(query.where(c.key.in_(chunk))):
-                if not slashed(location).endswith(path):  # or it is a file of its own
-                    within[key].append((case, path))
-            cut = select(c.key, d.case, d.path, d.location).where(part, c.key.in_(chunk))
-            for key, case, path, location in self._db.execute(cut):
-                if not slashed(location).endswith(file := path.rpartition("/")[0]):
+        query = select(c.key, d.case, d.path, d.location).where(c.key.in_(KEYS))
+        for condition, cut in ((c.id == d.reading_id, False), (part, True)):
+            for key, case, path, location in rows_for(self._db, query.where(condition), members):
+                file = path.rpartition("/")[0] if cut else path
+                if not slashed(location).endswith(file):  # or it is a file of its own
                     within[key].append((case, file))
 
         def is_an_archive_of_a_case(key: str) -> bool:
             # One member is not enough: an erased case's archive may hold a form that others have.
             places = [
-                {
-                    (case, path.removesuffix(name))
-                    for case, path in within[inner]
-                    if path.endswith(name)
-                }
+                {(case, at.removesuffix(name)) for case, at in within[inner] if at.endswith(name)}
                 for inner, name in inside(key)
                 if inner not in loose or not orjson.loads(loose[inner].attachments)
             ]
@@ -241,8 +235,7 @@ class _Eraser:
                 db.execute(update(t.runs).where(t.runs.c.id == number), {"options": dumps(options)})
 
     def _rows(self, key: ColumnElement[Any], keys: Iterable[Any], *columns: Any) -> list[Any]:
-        queries = (select(*columns).where(key.in_(chunk)) for chunk in chunks(keys))
-        return [row for query in queries for row in self._db.execute(query)]
+        return list(rows_for(self._db, select(*columns).where(key.in_(KEYS)), keys))
 
     def _values(
         self,
@@ -251,19 +244,18 @@ class _Eraser:
         value: ColumnElement[Any],
         *conditions: ColumnElement[bool],
     ) -> set[Any]:
-        query = select(value).distinct().where(value.is_not(None), *conditions)
-        found = (self._db.scalars(query.where(key.in_(chunk))) for chunk in chunks(keys))
-        return {each for values in found for each in values}
+        query = select(value).distinct().where(key.in_(KEYS), value.is_not(None), *conditions)
+        return values_for(self._db, query, keys)
 
-    def _delete(self, table: Table, column: str, values: Iterable[Any]) -> None:
-        for chunk in chunks(values):
-            chosen = table.c[column].in_(chunk)
-            if table.info.get("sealed"):
-                ids = select(table.c.id).where(chosen)
-                seals = (t.events.c.kind == table.name) & t.events.c.ref.in_(ids)
-                self.events += self._db.scalars(select(t.events.c.seq).where(seals))
-                self._db.execute(update(t.events).where(seals).values(salt=None))
-            self._db.execute(delete(table).where(chosen))
+    def _delete(self, table: Table, column: str, values: Collection[Any]) -> None:
+        chosen = table.c[column].in_(KEYS)
+        if values and table.info.get("sealed"):
+            ids = select(table.c.id).where(chosen)
+            own = (t.events.c.kind == table.name) & t.events.c.ref.in_(ids)
+            seals = values_for(self._db, select(t.events.c.seq).where(own), values)
+            execute_for(self._db, _UNSALT, seals)
+            self.events += seals
+        execute_for(self._db, delete(table).where(chosen), values)
 
 
 def only_of(locations: Iterable[str], others: Iterable[str]) -> set[str]:

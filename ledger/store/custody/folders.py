@@ -1,6 +1,5 @@
 """Sealing the files that work on a case leaves in its folder."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from sourcemark.domain.keys import dumps
 from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.originals import sha256_of
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import add
 
@@ -37,9 +37,4 @@ def file_sha256(path: Path | str) -> str | None:
             return None
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
-    hashed = hashlib.sha256()
-    # `file_digest` clears a 256 kB buffer for each file, which costs more than hashing a small one.
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        while block := file.read(65_536):
-            hashed.update(block)
-    return hashed.hexdigest()
+    return sha256_of(path)

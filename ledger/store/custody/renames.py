@@ -13,7 +13,7 @@ from functools import cache, partial
 
 from sqlalchemy import func, null, select
 
-from sourcemark.domain.chunks import chunks
+from sourcemark.ledger.by_keys import KEYS, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.erased import composed
@@ -60,12 +60,9 @@ def holders(db: Db, hashes: Collection[str]) -> dict[str, set[str]]:
     """The cases that hold each of these files."""
     found, read = defaultdict(set), t.readings.c
     placed = select(read.sha256, t.documents.c.case).where(read.id == t.documents.c.reading_id)
-    for chunk in chunks(hashes):
-        arrived = select(t.arrivals.c.sha256, t.arrivals.c.case).where(
-            t.arrivals.c.sha256.in_(chunk)
-        )
-        for sha256, case in db.execute(placed.where(read.sha256.in_(chunk)).union(arrived)):
-            found[sha256].add(case)
+    arrived = select(t.arrivals.c.sha256, t.arrivals.c.case).where(t.arrivals.c.sha256.in_(KEYS))
+    for sha256, case in rows_for(db, placed.where(read.sha256.in_(KEYS)).union(arrived), hashes):
+        found[sha256].add(case)
     return found
 
 
@@ -83,9 +80,8 @@ def _became(db: Db, old: _Folder, new: _Folder) -> bool:
 
 def _runs(db: Db, case: str) -> set[int]:
     own = select(t.documents.c.id).where(t.documents.c.case == case)
-    return set(
-        db.scalars(select(t.members.c.run_id).distinct().where(t.members.c.document_id.in_(own)))
-    )
+    query = select(t.members.c.run_id).distinct().where(t.members.c.document_id.in_(own))
+    return set(db.scalars(query))
 
 
 def _folder(db: Db, case: str) -> _Folder:

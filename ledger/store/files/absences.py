@@ -5,11 +5,13 @@ A row names a document by number alone, so erasing a case leaves nothing of it h
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Table, delete, exists, select
+from sqlalchemy import Executable, Table, delete, exists, select
 
 from sourcemark.domain.documents import slashed
+from sourcemark.ledger.by_keys import KEYS, RUN, execute_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
@@ -50,26 +52,30 @@ def only_strays(db: Db, run: Run) -> list[AbsentFile]:
 
 def listed(db: Db, run_id: int) -> dict[str, AbsentFile]:
     """The files that the run found, by location."""
-    return _files(db, t.members, run_id)
+    return _files(db, _query(t.members), run_id)
 
 
 def absent(db: Db, run_id: int) -> dict[str, AbsentFile]:
     """The files that it should have found too."""
-    return _files(db, t.absences, run_id, confirmed=False)
+    return _files(db, _query(t.absences, confirmed=False), run_id)
 
 
-def _files(db: Db, table: Table, run_id: int, **having: bool) -> dict[str, AbsentFile]:
+@cache
+def _query(table: Table, **having: bool) -> Executable:
     d, r = t.documents.c, t.readings.c
-    query = (
+    return (
         select(d.location, d.id, d.case, d.path, r.sha256, r.error.is_(None))
         .select_from(table)
-        .filter_by(run_id=run_id, **having)
+        .filter_by(run_id=RUN, **having)
         .join(t.documents, d.id == table.c.document_id)
         .join(t.readings, r.id == d.reading_id)
         .order_by(*table.primary_key)
     )
+
+
+def _files(db: Db, query: Executable, run_id: int) -> dict[str, AbsentFile]:
     files: dict[str, AbsentFile] = {}
-    for row in db.execute(query):
+    for row in db.execute(query, {"run": run_id}):
         files.setdefault(row[0], AbsentFile(*row))
     return files
 
@@ -77,14 +83,13 @@ def _files(db: Db, table: Table, run_id: int, **having: bool) -> dict[str, Absen
 def note(
     db: Db, run_id: int, files: Iterable[AbsentFile], confirmed: Collection[AbsentFile]
 ) -> None:
-    db.execute(delete(t.absences).where(t.absences.c.run_id == run_id, ~t.absences.c.confirmed))
     rows = {each.document_id: each in confirmed for each in files}
-    kept = db.scalars(select(t.absences.c.document_id).where(t.absences.c.run_id == run_id))
-    for number in rows.keys() & set(kept):  # confirmed, then back, then gone again
-        db.execute(delete(t.absences).filter_by(run_id=run_id, document_id=number))
-    insert(
-        db, t.absences, [dict(run_id=run_id, document_id=n, confirmed=c) for n, c in rows.items()]
-    )
+    mine = delete(t.absences).filter_by(run_id=run_id)
+    db.execute(mine.filter_by(confirmed=False))
+    # One may have been confirmed, come back, and gone again.
+    execute_for(db, mine.where(t.absences.c.document_id.in_(KEYS)), rows)
+    new = [dict(run_id=run_id, document_id=n, confirmed=is_it) for n, is_it in rows.items()]
+    insert(db, t.absences, new)
 
 
 def by_place(files: Iterable[AbsentFile]) -> dict[str, list[AbsentFile]]:

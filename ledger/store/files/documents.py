@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Row, delete, func, select
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.documents import Page
 from sourcemark.domain.keys import sha256
+from sourcemark.ledger.by_keys import KEYS, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.originals import Originals
 from sourcemark.ledger.records import Reading
@@ -18,6 +18,7 @@ from sourcemark.ledger.store.rows import ids_by_key, insert, intern
 
 _NAMES = [field.name for field in fields(Reading)]
 READING = [t.readings.c[name] for name in _NAMES]
+_BY_KEY = select(t.readings.c.id, *READING).where(t.readings.c.key.in_(KEYS))
 
 
 class Copy(NamedTuple):
@@ -35,18 +36,14 @@ def known_files(db: Db, locations: Sequence[str]) -> dict[str, tuple[str, str]]:
 
 
 def note_files(db: Db, files: Mapping[str, tuple[str, str]]) -> None:
-    for chunk in chunks(files):
-        db.execute(delete(t.files).where(t.files.c.location.in_(chunk)))
+    execute_for(db, delete(t.files).where(t.files.c.location.in_(KEYS)), files)
     rows = [dict(location=key, stamp=stamp, sha256=sha) for key, (stamp, sha) in files.items()]
     insert(db, t.files, rows)
 
 
 def readings_by_key(db: Db, keys: Iterable[str]) -> dict[str, tuple[int, Reading]]:
     """The stored readings with these keys and all their attachments', each with its id."""
-    found: dict[str, tuple[int, Reading]] = {}
-    for chunk in chunks(keys):
-        query = select(t.readings.c.id, *READING).where(t.readings.c.key.in_(chunk))
-        found |= {row[1]: (row[0], Reading(*row[1:])) for row in db.execute(query)}
+    found = {row.key: (row.id, Reading(*row[1:])) for row in rows_for(db, _BY_KEY, keys)}
     inner = [key for _, reading in found.values() for _, key in orjson.loads(reading.attachments)]
     return found | readings_by_key(db, inner) if inner else found
 
@@ -58,9 +55,7 @@ def hashes(db: Db) -> set[str]:
 
 def were_read(db: Db, files: Iterable[str]) -> set[str]:
     """Those of the hashes that a reading has."""
-    stored = t.readings.c.sha256
-    queries = (select(stored).where(stored.in_(chunk)) for chunk in chunks(files))
-    return {each for query in queries for each in db.scalars(query)}
+    return values_for(db, select(t.readings.c.sha256).where(t.readings.c.sha256.in_(KEYS)), files)
 
 
 def add_readings(db: Db, readings: Sequence[tuple[Reading, str]], originals: Originals) -> None:

@@ -23,22 +23,18 @@ def given(db: Db, source_ids: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def job_row(reading_id: object, locale: str | None, work_key: str, kinds: str | None) -> Record:
-    key = digest(reading_id, locale, work_key, *filter(None, [kinds]))
-    return {"key": key, "reading_id": reading_id, "locale": locale, "kinds": kinds}
+def job_row(document: Record, work_key: str, kinds: str | None) -> Record:
+    row = {"reading_id": document["reading_id"], "locale": document["locale"]}
+    return row | {"key": digest(*row.values(), work_key, *filter(None, [kinds])), "kinds": kinds}
 
 
 def reopen(db: Db, run_id: int, source_id: str, work_key: str) -> None:
     """Start a revision in which that document is pending, so that no export has its old kind."""
     d, m, kinds = t.documents.c, t.members.c, given(db, [source_id])[source_id]
     own = select(m.position, d.reading_id, d.locale).select_from(runs.MEMBERS)
-    for place, reading, locale in db.execute(
-        own.where(m.run_id == run_id, d.source_id == source_id)
-    ).all():
-        (job,) = intern(db, t.jobs, [job_row(reading, locale, work_key, kinds)])[0].values()
-        member = update(t.members).where(m.run_id == run_id, m.position == place)
+    for row in db.execute(own.where(m.run_id == run_id, d.source_id == source_id)).all():
+        (job,) = intern(db, t.jobs, [job_row(row._asdict(), work_key, kinds)])[0].values()
+        member = update(t.members).where(m.run_id == run_id, m.position == row.position)
         db.execute(member.values(job_id=job, proof_id=None))
-    run = runs.get(db, run_id)
-    revision = run.revision + run.finished
-    runs.change(db, run_id, status="waiting", reason=None, canceled=False, revision=revision)
+    runs.reopen(db, runs.get(db, run_id))
     flags.reopen(db, run_id)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import delete, select
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.decisions import Decision
 from sourcemark.domain.keys import digest, dumps
+from sourcemark.ledger.by_keys import KEYS, execute_for, rows_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store import decisions
@@ -43,17 +43,12 @@ def decided(db: Db, case: str, sha256: str) -> list[Decision]:
 
 
 def cuts_of(db: Db, file_ids: Collection[int]) -> dict[int, Cuts]:
-    queries = (select(t.cuts).where(t.cuts.c.reading_id.in_(each)) for each in chunks(file_ids))
-    return {
-        number: Cuts(cutter, pages, dict(orjson.loads(evidence)))
-        for query in queries
-        for number, cutter, pages, evidence in db.execute(query)
-    }
+    rows = rows_for(db, select(t.cuts).where(t.cuts.c.reading_id.in_(KEYS)), file_ids)
+    return {n: Cuts(cutter, pages, dict(orjson.loads(why))) for n, cutter, pages, why in rows}
 
 
 def note_cuts(db: Db, found: Mapping[int, Cuts]) -> None:
-    for chunk in chunks(found):
-        db.execute(delete(t.cuts).where(t.cuts.c.reading_id.in_(chunk)))
+    execute_for(db, delete(t.cuts).where(t.cuts.c.reading_id.in_(KEYS)), found)
     rows = [
         each._asdict() | {"reading_id": number, "evidence": dumps([*each.evidence.items()])}
         for number, each in found.items()

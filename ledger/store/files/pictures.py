@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, exists, func, select, update
 
-from sourcemark.domain.chunks import chunks
 from sourcemark.domain.pictures import Picture, pictures_in
+from sourcemark.ledger.by_keys import KEYS, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import insert
@@ -15,6 +15,16 @@ from sourcemark.ledger.store.runs import UNFINISHED
 
 _C = t.pictures.c
 _KEPT = func.length(_C.jpeg) > 0
+_OF_FILES = select(_C.file, *_C[Picture._fields]).where(_C.file.in_(KEYS))
+_LOCATION = select(t.documents.c.location).where(t.documents.c.reading_id == t.readings.c.id)
+_OF_JOBS = (
+    select(t.readings.c.sha256, t.contents.c.pages)
+    .add_columns(_LOCATION.order_by(t.documents.c.id.desc()).limit(1).scalar_subquery())
+    .join_from(t.jobs, t.readings, t.readings.c.id == t.jobs.c.reading_id)
+    .join(t.contents, t.contents.c.reading_id == t.readings.c.id)
+    .where(t.jobs.c.id.in_(KEYS))
+)
+_SCANNED = t.contents.c.pages.contains('"scanned":true')
 
 
 def add(db: Db, file: str, picture: Picture, jpeg: bytes) -> None:
@@ -28,27 +38,15 @@ def add(db: Db, file: str, picture: Picture, jpeg: bytes) -> None:
 def of_files(db: Db, files: Iterable[str], *, kept: bool = False) -> dict[str, dict[int, Picture]]:
     """By the file's hash, and then by page."""
     found: dict[str, dict[int, Picture]] = defaultdict(dict)
-    query = select(_C.file, *(_C[name] for name in Picture._fields))
-    query = query.where(_KEPT) if kept else query
-    for chunk in chunks(files):
-        for file, *picture in db.execute(query.where(_C.file.in_(chunk))):
-            found[file][picture[0]] = Picture(*picture)
+    for file, *picture in rows_for(db, _OF_FILES.where(_KEPT) if kept else _OF_FILES, files):
+        found[file][picture[0]] = Picture(*picture)
     return found
 
 
 def to_show(db: Db, job_ids: Sequence[int], *, every_pdf: bool) -> list[tuple[str, str, str]]:
     """The hash, pages and latest location of those jobs' scans, and of any PDF if asked."""
-    placed = select(t.documents.c.location).where(t.documents.c.reading_id == t.readings.c.id)
-    location = placed.order_by(t.documents.c.id.desc()).limit(1).scalar_subquery()
-    scanned = t.contents.c.pages.contains('"scanned":true')
-    query = (
-        select(t.readings.c.sha256, t.contents.c.pages, location)
-        .join_from(t.jobs, t.readings, t.readings.c.id == t.jobs.c.reading_id)
-        .join(t.contents, t.contents.c.reading_id == t.readings.c.id)
-        .where(t.jobs.c.id.in_(job_ids))
-        .where(scanned | (t.readings.c.format == "pdf") if every_pdf else scanned)
-    )
-    return [(file, pages, where or "") for file, pages, where in db.execute(query)]
+    query = _OF_JOBS.where(_SCANNED | (t.readings.c.format == "pdf") if every_pdf else _SCANNED)
+    return [(file, pages, where or "") for file, pages, where in rows_for(db, query, job_ids)]
 
 
 def jpeg(db: Db, sha256: str) -> bytes | None:
@@ -73,7 +71,8 @@ def let_go(db: Db) -> None:
     With no original, one that was sent stays only while its document is missing from the latest
     run of a series: a person may have to read a value in it.
     """
-    files = set(db.scalars(select(_C.file).where(_KEPT)))
+    if not (files := set(db.scalars(select(_C.file).where(_KEPT)))):
+        return
     latest = select(func.max(t.runs.c.id)).group_by(t.runs.c.series)
     unfinished = select(t.runs.c.id).where(t.runs.c.status.in_(UNFINISHED))
     member = exists().where(t.members.c.job_id == t.jobs.c.id)
@@ -86,9 +85,8 @@ def let_go(db: Db) -> None:
     )
     needed = select(t.readings.c.sha256).join(t.jobs, t.jobs.c.reading_id == t.readings.c.id)
     needed = needed.where(pending | (sent & (t.readings.c.kept | missing)))
-    for chunk in chunks(files):
-        if unneeded := {*chunk} - {*db.scalars(needed.where(t.readings.c.sha256.in_(chunk)))}:
-            db.execute(update(t.pictures).where(_C.file.in_(unneeded)).values(jpeg=b""))
+    files -= values_for(db, needed.where(t.readings.c.sha256.in_(KEYS)), files)
+    execute_for(db, update(t.pictures).where(_C.file.in_(KEYS)).values(jpeg=b""), files)
 
 
 def awaited(db: Db, run_id: int) -> list[tuple[int, int]]:

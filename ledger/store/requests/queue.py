@@ -3,14 +3,15 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Row, delete, exists, func, select, update
+from sqlalchemy import Row, bindparam, delete, exists, func, select, update
 
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.requests import Envelope, Failure, Outcome, Reply, Request
+from sourcemark.ledger.by_keys import KEYS, RUN, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
 from sourcemark.ledger.store.rows import ids_by_key, insert, intern
@@ -25,6 +26,26 @@ _UNRETURNED = Failure(
 # `|| ''` keeps a planner off the index on state, which would read every open attempt each time.
 _IN_FLIGHT = exists().where(
     t.attempts.c.request_id == t.wants.c.request_id, t.attempts.c.state + "" == "open"
+)
+_THESE = (t.wants.c.run_id == RUN) & t.wants.c.request_id.in_(KEYS)
+_WANTED = select(t.wants.c.request_id, t.wants.c.open).where(_THESE)
+_DUE = (
+    select(*t.requests.c["id", "envelope_id", "size", "repair", "most_tokens"])
+    .join_from(t.wants, t.requests, t.requests.c.id == t.wants.c.request_id)
+    .where(t.wants.c.run_id == RUN, t.wants.c.open, t.wants.c.engine == bindparam("transport"))
+    .where(t.wants.c.not_before <= bindparam("now"), ~_IN_FLIGHT)
+    .order_by(t.wants.c.request_id)
+)
+_TEXTS = select(t.messages).where(t.messages.c.request_id.in_(KEYS))
+_HISTORIES = (
+    select(*t.requests.c["id", "key"], *t.attempts.c["custom_id", "state"])
+    .add_columns(*t.replies.c["outcome", "category", "reason", "retryable", "body"])
+    .add_columns(t.envelopes.c.max_tokens)
+    .outerjoin_from(t.requests, t.envelopes, t.envelopes.c.id == t.requests.c.envelope_id)
+    .outerjoin(t.attempts, t.attempts.c.request_id == t.requests.c.id)
+    .outerjoin(t.replies, t.replies.c.attempt_id == t.attempts.c.id)
+    .where(t.requests.c.id.in_(KEYS))
+    .order_by(t.attempts.c.id, t.replies.c.id)
 )
 
 
@@ -41,14 +62,7 @@ class Due(NamedTuple):
 def add_requests(db: Db, endpoint: str, requests: Iterable[Request]) -> dict[str, int]:
     by_key = {request.key: request for request in requests}
     envelopes = {request.envelope.key: request.envelope for request in by_key.values()}
-    envelope_ids, _ = intern(
-        db,
-        t.envelopes,
-        (
-            dict(key=key, model=each.model, max_tokens=each.max_tokens, params=each.params)
-            for key, each in envelopes.items()
-        ),
-    )
+    envelope_ids, _ = intern(db, t.envelopes, map(asdict, envelopes.values()))
     rows = (
         {
             "key": key,
@@ -66,40 +80,34 @@ def add_requests(db: Db, endpoint: str, requests: Iterable[Request]) -> dict[str
     return ids
 
 
-def want(db: Db, run_id: int, request_ids: Collection[int], engine: str, tries: int) -> None:
+def want(db: Db, run_id: int, request_ids: Collection[int], transport: str, tries: int) -> None:
     """Queue the requests that have no outcome for this run and are not queued yet."""
     new = set(request_ids) - outcomes(db, run_id, request_ids).keys()
-    for chunk in chunks(request_ids):
-        mine = (t.wants.c.run_id == run_id) & t.wants.c.request_id.in_(chunk)
-        new -= set(db.scalars(select(t.wants.c.request_id).where(mine)))
+    new -= values_for(db, _WANTED, new, run=run_id)
     canceled = db.scalar(select(t.runs.c.canceled).where(t.runs.c.id == run_id))
-    _insert_wants(db, run_id, new, engine, 0 if canceled else tries)
+    _insert_wants(db, run_id, new, transport, 0 if canceled else tries)
 
 
-def want_again(db: Db, run_id: int, request_ids: Collection[int], engine: str, tries: int) -> None:
+def want_again(
+    db: Db, run_id: int, request_ids: Collection[int], transport: str, tries: int
+) -> None:
     """Queue requests whatever came of them before."""
-    for chunk in chunks(request_ids):
-        mine = (t.wants.c.run_id == run_id) & t.wants.c.request_id.in_(chunk)
-        db.execute(delete(t.wants).where(mine))
-    _insert_wants(db, run_id, request_ids, engine, tries)
+    execute_for(db, delete(t.wants).where(_THESE), request_ids, run=run_id)
+    _insert_wants(db, run_id, request_ids, transport, tries)
 
 
-def _insert_wants(db: Db, run_id: int, ids: Iterable[int], engine: str, tries: int) -> None:
-    each = dict(run_id=run_id, open=tries > 0, engine=engine, tries=tries, tried=0, not_before=0)
+def _insert_wants(db: Db, run_id: int, ids: Iterable[int], transport: str, tries: int) -> None:
+    each = dict(run_id=run_id, open=tries > 0, engine=transport, tries=tries, tried=0, not_before=0)
     insert(db, t.wants, [dict(each, request_id=number) for number in sorted(ids)])
 
 
 def give_up(db: Db, run_id: int, request_ids: Iterable[int]) -> None:
-    for chunk in chunks(request_ids):
-        mine = (t.wants.c.run_id == run_id) & t.wants.c.request_id.in_(chunk)
-        db.execute(update(t.wants).where(mine).values(open=False))
+    execute_for(db, update(t.wants).where(_THESE).values(open=False), request_ids, run=run_id)
 
 
 def awaited(db: Db, run_id: int, request_ids: Iterable[int]) -> set[int]:
     """Those of the requests that the run is waiting for."""
-    mine = select(t.wants.c.request_id).where(t.wants.c.run_id == run_id, t.wants.c.open)
-    found = (mine.where(t.wants.c.request_id.in_(chunk)) for chunk in chunks(request_ids))
-    return {number for each in found for number in db.scalars(each)}
+    return values_for(db, _WANTED.where(t.wants.c.open), request_ids, run=run_id)
 
 
 def drop_unneeded(db: Db, run_id: int) -> None:
@@ -125,17 +133,9 @@ def withdrawn(db: Db, run_id: int) -> set[int]:
     return set(db.scalars(select(t.wants.c.request_id).where(mine, ~t.wants.c.open)))
 
 
-def due(db: Db, run_id: int, engine: str, limit: int | None = None) -> list[Due]:
-    query = (
-        select(t.requests.c.id, t.requests.c.envelope_id, t.requests.c.size, t.requests.c.repair)
-        .add_columns(t.requests.c.most_tokens)
-        .join_from(t.wants, t.requests, t.requests.c.id == t.wants.c.request_id)
-        .where(t.wants.c.run_id == run_id, t.wants.c.open, t.wants.c.engine == engine)
-        .where(t.wants.c.not_before <= time.time(), ~_IN_FLIGHT)
-        .order_by(t.wants.c.request_id)
-        .limit(limit)
-    )
-    return [Due(*row) for row in db.execute(query)]
+def due(db: Db, run_id: int, transport: str, limit: int | None = None) -> list[Due]:
+    given = {"run": run_id, "transport": transport, "now": time.time()}
+    return [Due(*row) for row in db.execute(_DUE.limit(limit) if limit else _DUE, given)]
 
 
 def count_open(db: Db, run_id: int) -> int:
@@ -151,8 +151,7 @@ def already_sent(db: Db, keys: Iterable[str]) -> set[str]:
 
 def in_flight(db: Db, request_ids: Iterable[int]) -> set[int]:
     query = select(t.attempts.c.request_id).where(t.attempts.c.state + "" == "open")
-    found = (query.where(t.attempts.c.request_id.in_(chunk)) for chunk in chunks(request_ids))
-    return {number for each in found for number in db.scalars(each)}
+    return values_for(db, query.where(t.attempts.c.request_id.in_(KEYS)), request_ids)
 
 
 def envelope_of(db: Db, request_id: int) -> int | None:
@@ -168,11 +167,7 @@ def get_envelope(db: Db, envelope_id: int) -> Envelope:
 
 
 def texts(db: Db, request_ids: Iterable[int]) -> dict[int, str]:
-    return {
-        number: text
-        for chunk in chunks(request_ids)
-        for number, text in db.execute(select(t.messages).where(t.messages.c.request_id.in_(chunk)))
-    }
+    return dict(rows_for(db, _TEXTS, request_ids))
 
 
 def outcomes(
@@ -181,24 +176,8 @@ def outcomes(
     """The key and outcome of each request that is answered, hopeless, or out of tries."""
     settled = {}
     for chunk in chunks(request_ids):
-        mine = (t.wants.c.run_id == run_id) & t.wants.c.request_id.in_(chunk)
-        wanted = {
-            a: b for a, b in db.execute(select(t.wants.c.request_id, t.wants.c.open).where(mine))
-        }
-        query = (
-            select(
-                *(t.requests.c.id, t.requests.c.key, t.attempts.c.custom_id, t.attempts.c.state),
-                *(t.replies.c[name] for name in ("outcome", "category", "reason", "retryable")),
-                *(t.replies.c.body, t.envelopes.c.max_tokens),
-            )
-            .outerjoin_from(t.requests, t.envelopes, t.envelopes.c.id == t.requests.c.envelope_id)
-            .outerjoin(t.attempts, t.attempts.c.request_id == t.requests.c.id)
-            .outerjoin(t.replies, t.replies.c.attempt_id == t.attempts.c.id)
-            .where(t.requests.c.id.in_(chunk))
-            .order_by(t.attempts.c.id, t.replies.c.id)
-        )
-        histories = defaultdict(list)
-        for row in db.execute(query):
+        wanted, histories = dict(rows_for(db, _WANTED, chunk, run=run_id)), defaultdict(list)
+        for row in rows_for(db, _HISTORIES, chunk):
             histories[row.id].append(row)
         for number, history in histories.items():
             if not wanted.get(number) and (outcome := _outcome(history, spent=number in wanted)):

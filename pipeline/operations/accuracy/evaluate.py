@@ -24,10 +24,9 @@ from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.evaluation.scores import Score, mark, score
 from sourcemark.pipeline.evaluation.truth_file import Labelled, load_truth, scored
 from sourcemark.pipeline.operations import run
-from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve
+from sourcemark.pipeline.options import PathLike, RunOptions, absolute
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive
-from sourcemark.pipeline.stored_model import with_model
 from sourcemark.pipeline.summary import Summary
 
 _PART = re.compile(r"(.+)/pages? \d+(?:-\d+)?", re.DOTALL)
@@ -83,8 +82,7 @@ def evaluate(
     """Everything about the truth file is checked before anything is read or sent."""
     folder, path = workspace_folder(workspace), on_disk(truth)
     settings, loaded = load_settings(folder), load_spec(spec)
-    options = resolve(settings, absolute(truth), **given)
-    options = with_model(options, folder, loaded, observer)
+    options = run.options_for(folder, settings, loaded, absolute(truth), observer, **given)
     rows = load_truth(path, loaded)
     if unknown := sorted({name for row in rows for name in row.unknown}):
         observer.warn(f"these labels are not scored, as the spec lacks them: {', '.join(unknown)}")

@@ -74,22 +74,17 @@ def decide_flag(
         taken = next((each for each in stated if side_name(each) == submitted.value), None)
         if stated and taken is None:
             raise DecisionRefused("Pick one of the values.")
-        decision = Decision(
+        decision = submitted.decision(
             case=case,
             kind="conflict" if conflict else "check",
             subject=subject_of(case, flag),
             topic=flag["topic"] if conflict else flag["id"],
             about={"run": run.name, "flag": flag},
-            action=submitted.action,
-            by=submitted.by,
-            at=now(),
-            reason=submitted.reason,
             value=taken and taken["value"],
         )
         spec = runs.spec_of(db, run)
-        lost = (
-            {e["finding_ids"][0]: gone for e, gone in against(spec, flag, taken)} if taken else {}
-        )
+        losers = against(spec, flag, taken) if taken else ()
+        lost = {each["finding_ids"][0]: gone for each, gone in losers}
         made = list(_following(db, run, flag, taken, lost, submitted)) if conflict else []
         if any(lost.values()) and (rest := _left(spec, flag, lost)):
             made.append(replace(decision, subject=subject_of(case, rest)))

@@ -1,10 +1,9 @@
 """Recording where a person says that the documents of a file start."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sourcemark.domain.decisions import Decision
 from sourcemark.ledger.database import Ledger
-from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store import decisions
 from sourcemark.ledger.store.files import documents, packets
 from sourcemark.ledger.store.runs import Run
@@ -27,16 +26,12 @@ def decide_cuts(
         whole = packet.file_id == document.reading_id
         file = document.path if whole else document.path.rpartition("/")[0]
         about = {"run": run.name, "file": file, "sha256": sha256, "source_id": document.source_id}
-        decision = Decision(
+        decision = replace(submitted, action="select").decision(
             case=document.case,
             kind="cuts",
             subject=packets.subject_of(document.case, sha256),
             topic="cuts",
             about=about | {"machine": [*packet.cuts.evidence.items()]},
-            action="select",
-            by=submitted.by,
-            at=now(),
-            reason=submitted.reason,
             value=sorted(set(starts)),
         )
         decisions.add(db, [decision])

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sourcemark.domain.decisions import Action, Decision
 from sourcemark.extract.content import Content
+from sourcemark.ledger.stamps import now
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000
@@ -49,6 +51,10 @@ class DecisionInput:
                 raise DecisionRefused(f"Give {what}.")
             if len(text) > most:
                 raise DecisionRefused(f"Give {what} in at most {most:,} characters.")
+
+    def decision(self, **what: Any) -> Decision:
+        """This person's decision, made now. `what` has its other fields."""
+        return Decision(action=self.action, by=self.by, at=now(), reason=self.reason, **what)
 
     def pointed(self, text: Content) -> tuple[str, int | None]:
         """The words, and where they start if they were selected."""

@@ -13,7 +13,6 @@ from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import findings
-from sourcemark.ledger.stamps import now
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.operations.decide.approvals import record
 from sourcemark.pipeline.operations.decide.submitted import (
@@ -77,15 +76,15 @@ def read_entered(text: Content, field: Field, entered: str) -> Value:
 def decide_finding(ledger: Ledger, run: Run, name: str, submitted: DecisionInput) -> bool:
     """Says whether the decision waits for a second person."""
     with ledger.reading() as db:  # the proof may be slow, so it does not hold up writers
-        opened, finding = _unchanged(db, run, name, submitted)
+        opened, finding = still_shown(db, run, name, submitted)
         submitted.check()
         outcome = _outcome(db, opened, finding, submitted)
     with ledger.writing() as db:
-        opened, finding = _unchanged(db, run, name, submitted)
+        opened, finding = still_shown(db, run, name, submitted)
         return record(db, run, [on_finding(db, run, opened, finding, submitted, outcome)])
 
 
-def _unchanged(
+def still_shown(
     db: Db, run: Run, name: str, submitted: DecisionInput
 ) -> tuple[ReviewedDocument, CaseFinding]:
     opened = open_document(db, run, name)
@@ -139,7 +138,7 @@ def on_finding(
     pointed = cited._replace(written=None) if cited and submitted.action != "accept" else None
     listed = finding.row is not None and not about.added
     named = {"id": about.id, "document": document.path, "row": finding.row}
-    return Decision(
+    return submitted.decision(
         case=document.case,
         kind="finding",
         subject=document.source_id,
@@ -153,10 +152,6 @@ def on_finding(
             **({"added": {}} if about.added else {}),
             **({"entered": submitted.entered} if submitted.action == "enter" else {}),
         },
-        action=submitted.action,
-        by=submitted.by,
-        at=now(),
-        reason=submitted.reason,
         value=to_json(value),
         **place_json(cited),
     )

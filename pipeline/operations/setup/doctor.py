@@ -18,11 +18,11 @@ from sourcemark.ingest.sources.discover import discover
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.identity import URL_VARIABLE
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.engines import ENGINES
+from sourcemark.pipeline.engines import ENGINES, sending_engines
 from sourcemark.pipeline.operations.night import next_time
-from sourcemark.pipeline.options import absolute, resolve
+from sourcemark.pipeline.operations.run import options_for
+from sourcemark.pipeline.options import absolute
 from sourcemark.pipeline.settings import FILE, Settings, load_settings
-from sourcemark.pipeline.stored_model import with_model
 
 _GB = 10**9
 # A first night of 80,000 small files writes about 3 GB; below the second, any run may fail.
@@ -51,14 +51,8 @@ def examine(
     else:
         found = f"{file} is valid" if file.exists() else f"there is no {file}, so defaults apply"
         checks = [DoctorCheck("settings", "ok", found), check_nightly(settings, file)]
-    return [
-        *checks,
-        _database(workspace),
-        _key(settings),
-        _ocr(),
-        _disk(workspace),
-        *more(settings),
-    ]
+    checks += [_database(workspace), _key(settings), _ocr(), _disk(workspace)]
+    return [*checks, *more(settings)]
 
 
 def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
@@ -70,8 +64,7 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
         return DoctorCheck("nightly", "failed", "[nightly] has paths, but no spec", remedy)
     try:
         spec, roots = load_spec(wanted.spec), absolute(wanted.paths)
-        options = resolve(settings, roots, **wanted.overrides)
-        with_model(options, file.parent, spec, Observer())
+        options_for(file.parent, settings, spec, roots, Observer(), **wanted.overrides)
         empty = [public(root) for root in roots if _is_empty(root)]
         if wanted.out:
             check_destination(wanted.out)
@@ -81,13 +74,10 @@ def check_nightly(settings: Settings, file: Path) -> DoctorCheck:
         remedy = f"Create or mount it, or correct [nightly] paths in {file}."
         return DoctorCheck("nightly", "failed", f"{error.filename}: {error.strerror}", remedy)
     if empty:
-        return DoctorCheck(
-            "nightly", "warning", f"{empty[0]} is empty", "Put files in it, or mount it."
-        )
-    when = next_time(wanted, datetime.now(UTC))
-    return DoctorCheck(
-        "nightly", "ok", f"the spec {spec.name} is next due at {when:%Y-%m-%d %H:%M %Z}"
-    )
+        remedy = "Put files in it, or mount it."
+        return DoctorCheck("nightly", "warning", f"{empty[0]} is empty", remedy)
+    when = f"{next_time(wanted, datetime.now(UTC)):%Y-%m-%d %H:%M %Z}"
+    return DoctorCheck("nightly", "ok", f"the spec {spec.name} is next due at {when}")
 
 
 def _is_empty(root: str) -> bool:
@@ -105,15 +95,12 @@ def _is_empty(root: str) -> bool:
 def _database(workspace: Path) -> DoctorCheck:
     remote = bool(os.environ.get(URL_VARIABLE))
     if not (remote or any(workspace.glob("ledger.*")) or (workspace / "cases").exists()):
-        return DoctorCheck(
-            "database", "ok", "there is no ledger yet; the first run makes one in SQLite"
-        )
+        detail = "there is no ledger yet; the first run makes one in SQLite"
+        return DoctorCheck("database", "ok", detail)
     try:
-        with Ledger(workspace, create=False) as ledger, ledger.reading():
-            kind = "PostgreSQL" if remote else "SQLite"
-            return DoctorCheck(
-                "database", "ok", f"the ledger opens in {kind}, in the current format"
-            )
+        with Ledger(workspace, create=False):
+            detail = f"the ledger opens in {'PostgreSQL' if remote else 'SQLite'}"
+            return DoctorCheck("database", "ok", f"{detail}, in the current format")
     except (ConfigError, DatabaseError) as error:
         remedy = (
             f"Check {URL_VARIABLE}, that the server runs, and that its user may create tables."
@@ -126,22 +113,22 @@ def _database(workspace: Path) -> DoctorCheck:
 def _key(settings: Settings) -> DoctorCheck:
     from sourcemark.batches.client import CallFailed, Client
 
-    names = [
-        n for own in (settings.run, settings.nightly) for n in (own.engine, own.fallback_engine)
-    ]
-    transports = {ENGINES[name].transport for name in names if name in ENGINES} - {None}
-    status: Literal["failed", "warning"] = "failed" if transports else "warning"
+    tables = settings.run, settings.nightly
+    chosen = (name for each in tables for name in (each.engine, each.fallback_engine))
+    sending = [ENGINES[name] for name in chosen if name in sending_engines()]
+    batched = any(each.batched for each in sending)
+    status: Literal["failed", "warning"] = "failed" if sending else "warning"
     try:
         with closing(Client(settings.service, _KEY_SECONDS)) as client:
-            if "batch" not in transports and (local := client.local()):
+            if not batched and (local := client.local()):
                 served = ", ".join(local.local_names)
                 return DoctorCheck("key", "ok", f"llama.cpp serves {served} at {client.endpoint}")
             next(client.newest_first(1), None)
     except ConfigError as error:
-        need = "Set it" if transports else "The settings ask for no model. To use one, set it"
+        need = "Set it" if sending else "The settings ask for no model. To use one, set it"
         return DoctorCheck("key", status, str(error), f"{need} where sourcemark is started.")
     except CallFailed as error:
-        if error.status == 404 and "batch" not in transports:  # a server for direct requests only
+        if error.status == 404 and not batched:  # a server for direct requests only
             detail = f"{client.endpoint} has no batches, so the key could not be tried"
             return DoctorCheck("key", "warning", detail, "Try one file with --engine direct.")
         remedy = f"Check {settings.service.variable('base_url')}, the network and any proxy."
@@ -167,9 +154,8 @@ def _disk(workspace: Path) -> DoctorCheck:
     place = next(each for each in (whole, *whole.parents) if os.path.lexists(each))
     if not (place.is_dir() and os.access(place, os.W_OK | os.X_OK)):
         remedy = "Give this user the folder, or name another with --workspace."
-        return DoctorCheck(
-            "disk", "failed", f"{place} is not a folder that can be written to", remedy
-        )
+        detail = f"{place} is not a folder that can be written to"
+        return DoctorCheck("disk", "failed", detail, remedy)
     free = shutil.disk_usage(place).free
     detail = f"{free / _GB:,.1f} GB free at {place}"
     if free < _AMPLE_BYTES:

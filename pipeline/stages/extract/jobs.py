@@ -43,9 +43,8 @@ def extract(context: RunContext, run_id: int, spec: Spec, options: RunOptions) -
             batch = [(job, result) for job, result in batch if job not in informed]
             proofs = [(job, result) for job, result in batch if isinstance(result, Proof)]
             jobs.add_proofs(db, run_id, proofs, price)
-            if options.endpoint and (
-                needs := [pair for pair in needs_of(batch) if pair[1].affordable]
-            ):
+            needs = [(job, need) for job, need in needs_of(batch) if need.affordable]
+            if options.endpoint and needs:
                 ids = queue.add_requests(db, options.endpoint, (each for _, each in needs))
                 jobs.note_requests(db, ((job, ids[each.key], each) for job, each in needs))
                 wanted.update(ids.values())

@@ -11,6 +11,7 @@ from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.store import runs, verdicts
 from sourcemark.ledger.store.runs import Run
+from sourcemark.ledger.store.verdicts import VerdictState
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.judge.case_questions import QuestionResult, advance
 
@@ -37,9 +38,7 @@ def judge(db: Db, run: Run, options: RunOptions, *, afresh: bool) -> bool:
         asked = {case: question(prompt.of_case(spec, sources)) for case, sources in every}
         reached = advance(db, run.id, options, "verdict", asked)
         states = [
-            verdicts.VerdictState(
-                case, asked[case].case_prompt.sha256, number, _body(last, options)
-            )
+            VerdictState(case, asked[case].case_prompt.sha256, number, _body(last, options))
             for case, (number, last) in reached.items()
         ]
         verdicts.store(db, run.id, states)

@@ -1,6 +1,5 @@
 """Reading the files that the ledger has not read, and listing the run's documents."""
 
-import hashlib
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +17,7 @@ from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.sources.downloads import Downloads, ending
 from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Lost
+from sourcemark.ledger.originals import sha256_of
 from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import jobs
 from sourcemark.ledger.store.custody import arrivals, retention
@@ -126,9 +126,7 @@ def _named(
         failed = None
         try:
             if problem := source.problem:
-                failed = unread(
-                    problem.reason, retryable=problem.retryable, category=problem.category
-                )
+                failed = unread(problem.reason, problem.retryable, problem.category)
             elif sha256 := hash_of(source):
                 if known.get(location := printable(source.location), ("", ""))[1] != sha256:
                     arrived[location] = source.case, sha256
@@ -158,8 +156,7 @@ def _hash(
     before, sha256 = known.get(printable(location), (None, ""))
     if stamp != before:
         settled = time.time() - info.st_ctime > _SETTLING_SECONDS
-        with open(location, "rb") as file:  # noqa: PTH123
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        sha256 = sha256_of(location)
         if settled:
             hashed[printable(location)] = stamp, sha256
     return sha256
@@ -186,12 +183,7 @@ def register(
         placed = [row | {"key": digest(row)} for row in rows]
         with context.ledger.writing() as db:
             given = kinds.given(db, (row["source_id"] for row in placed))
-            wanted = [
-                kinds.job_row(
-                    row["reading_id"], row["locale"], work_key, given.get(row["source_id"])
-                )
-                for row in placed
-            ]
+            wanted = [kinds.job_row(row, work_key, given.get(row["source_id"])) for row in placed]
             document_ids, job_ids = documents.add_documents(db, placed), jobs.add_jobs(db, wanted)
         pairs += (
             (document_ids[document["key"]], job_ids[job["key"]])

@@ -39,7 +39,10 @@ class ReadItem(NamedTuple):
 
 def with_parts(context: RunContext, items: Sequence[ReadItem]) -> Iterator[ReadItem]:
     """The items in order, with its parts in place of each that is cut. A person's cuts win."""
-    cuts = _cuts(context, {each.reading_id for each in items if can_be_cut(each.reading)})
+    if not (file_ids := {each.reading_id for each in items if can_be_cut(each.reading)}):
+        yield from items
+        return
+    cuts = _cuts(context, file_ids)
     subjects = {
         at: packets.subject_of(each.source.case, each.reading.sha256)
         for at, each in enumerate(items)

@@ -1,6 +1,5 @@
 """Downloading only those remote files, and sidecars, that the workspace does not have."""
 
-import hashlib
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from sourcemark.exports.atomic import replacing
 from sourcemark.ingest.limits import MAX_FILE_BYTES
 from sourcemark.ingest.sources.downloads import Downloads
 from sourcemark.ingest.sources.inputs import InputFile
-from sourcemark.ledger.originals import Originals
+from sourcemark.ledger.originals import Originals, sha256_of
 
 # Erasure removes whatever has a name like this. It is only a cache.
 _SIDECARS = ".download-sidecars"
@@ -37,8 +36,7 @@ def hashes(
         if error:
             found[source.location] = error
             continue
-        with downloads.place(source).open("rb") as file:
-            found[source.location] = sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        found[source.location] = sha256 = sha256_of(downloads.place(source))
         if source.remote and source.remote.stamp:
             hashed[source.location] = source.remote.stamp, sha256
     return found

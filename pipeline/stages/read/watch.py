@@ -1,12 +1,12 @@
 """Noticing the files that change while a run is under way, since it may have read half of one."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from sourcemark.domain.documents import printable
 from sourcemark.ingest.sources.inputs import InputFile
+from sourcemark.ledger.originals import sha256_of
 from sourcemark.ledger.store import flags, runs
 from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.requests import queue
@@ -73,8 +73,7 @@ class Watch:
             return True
         self._stamps[location] = now
         try:  # a backup or a `chmod` changes the times alone
-            with Path(location).open("rb") as file:
-                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            sha256 = sha256_of(location)
         except OSError:
             return now[1] != before[1]
         return reading_key(sha256, Path(location).suffix) != self._read[location][1]

@@ -45,7 +45,7 @@ def cut_pages(stored: tuple[int, str]) -> tuple[int, dict[int, list[str]]] | Non
 
 
 def unread(
-    reason: str, *, sha256: str = "", retryable: bool = True, category: Category | None = None
+    reason: str, retryable: bool = True, category: Category | None = None, *, sha256: str = ""
 ) -> list[tuple[Reading, str]]:
     """The reading of a file that no reader got through."""
     document = Document(sha256, 0, None, error=reason, retryable=retryable, category=category)

@@ -38,12 +38,12 @@ CREATE TABLE attempts (
 	at TEXT NOT NULL, 
 	software TEXT NOT NULL, 
 	worst_nanousd BIGINT, 
-	state TEXT NOT NULL, text_only BOOLEAN, 
+	state TEXT NOT NULL, text_only BOOLEAN, sent_with TEXT, 
 	CONSTRAINT uq_attempts_custom_id UNIQUE (custom_id)
 );
-INSERT INTO "attempts" VALUES(1,'sm-009833e48c462d905d71',1,1,1,'batch',0,'2026-12-31T06:28:38.205+00:00','0.1.0',39611000,'done',NULL);
-INSERT INTO "attempts" VALUES(2,'sm-be1332db7b982369b98d',2,1,1,'batch',0,'2026-12-31T06:28:38.205+00:00','0.1.0',39611000,'done',NULL);
-INSERT INTO "attempts" VALUES(3,'sm-b690114b96fd3da2b389',3,1,1,'batch',0,'2026-12-31T06:28:38.205+00:00','0.1.0',39611000,'done',NULL);
+INSERT INTO "attempts" VALUES(1,'sm-73d484cccca3be4cf1f7',1,1,1,'batch',0,'2026-12-31T07:22:56.777+00:00','0.1.0',39611000,'done',NULL,'{"max_tokens":5120,"effort":"low","cache_lifetime":"5m","inference_geo":null}');
+INSERT INTO "attempts" VALUES(2,'sm-fffadc86d325b8479777',2,1,1,'batch',0,'2026-12-31T07:22:56.777+00:00','0.1.0',39611000,'done',NULL,'{"max_tokens":5120,"effort":"low","cache_lifetime":"5m","inference_geo":null}');
+INSERT INTO "attempts" VALUES(3,'sm-cdbe565dfa60ddf10fcf',3,1,1,'batch',0,'2026-12-31T07:22:56.777+00:00','0.1.0',39611000,'done',NULL,'{"max_tokens":5120,"effort":"low","cache_lifetime":"5m","inference_geo":null}');
 CREATE TABLE bars (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	fingerprint TEXT NOT NULL, 
@@ -65,7 +65,7 @@ CREATE TABLE batches (
 	after_time TEXT, 
 	doubted_at DOUBLE
 );
-INSERT INTO "batches" VALUES(1,1,'http://127.0.0.1:46513','msgbatch_testad6e9631000001','collected',3,'2026-12-31T06:28:38.203+00:00','2026-12-31T06:28:38.270+00:00',NULL,NULL,NULL);
+INSERT INTO "batches" VALUES(1,1,'http://127.0.0.1:38823','msgbatch_testab260927000001','collected',3,'2026-12-31T07:22:56.775+00:00','2026-12-31T07:22:56.855+00:00',NULL,NULL,NULL);
 CREATE TABLE bundles (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	at TEXT NOT NULL, 
@@ -145,10 +145,10 @@ CREATE TABLE documents (
 	published TEXT, 
 	CONSTRAINT uq_documents_key UNIQUE ("key")
 );
-INSERT INTO "documents" VALUES(1,'d875d28a1027468c99622216c01827dbfbf730c31f623b6b3ac5bd8f3b4ac5be','acme','acme/bill-0000.txt','/srv/clients-ncjdyyfg/inbox/acme/bill-0000.txt','1299e1607dfb71d4f1a8',0,1,NULL,NULL,NULL);
-INSERT INTO "documents" VALUES(2,'cc6b36ebee1de188368e1b09603c764767605bec2fb99f5ff907d11f6a2aa16a','acme','acme/bill-0001.txt','/srv/clients-ncjdyyfg/inbox/acme/bill-0001.txt','aa47bedf9ac136415d01',0,2,NULL,NULL,NULL);
-INSERT INTO "documents" VALUES(3,'23726025ed619842be51f038c696c3f9707ce225c9c5f0e37626681645d44111','acme','acme/bill-0002.txt','/srv/clients-ncjdyyfg/inbox/acme/bill-0002.txt','769fa2bffd2735109c72',0,3,NULL,NULL,NULL);
-INSERT INTO "documents" VALUES(4,'ca34fdf0b46cc723d8169ff73f3d73247ed476f428d4feceb13d2e8f72d55c06','acme','acme/empty.txt','/srv/clients-ncjdyyfg/inbox/acme/empty.txt','33092264fcf8f96dc34c',0,4,NULL,NULL,NULL);
+INSERT INTO "documents" VALUES(1,'e1ebe343c9294de3bdea410e35c0efd2b6d0804a1309d5d80dca71f66a614611','acme','acme/bill-0000.txt','/srv/clients-0jpausjp/inbox/acme/bill-0000.txt','1299e1607dfb71d4f1a8',0,1,NULL,NULL,NULL);
+INSERT INTO "documents" VALUES(2,'1f915aff24bf9543eae4db5eb31a8ee1b5554a827569b90ff84cb5658b3e845b','acme','acme/bill-0001.txt','/srv/clients-0jpausjp/inbox/acme/bill-0001.txt','aa47bedf9ac136415d01',0,2,NULL,NULL,NULL);
+INSERT INTO "documents" VALUES(3,'513e31482d665194cd1d8263c567423308002901c2878e38ca5c8e56be2e039c','acme','acme/bill-0002.txt','/srv/clients-0jpausjp/inbox/acme/bill-0002.txt','769fa2bffd2735109c72',0,3,NULL,NULL,NULL);
+INSERT INTO "documents" VALUES(4,'da6ee7535d817219f3e70166e4b15962829e6074b6e129906ef6e03197454744','acme','acme/empty.txt','/srv/clients-0jpausjp/inbox/acme/empty.txt','33092264fcf8f96dc34c',0,4,NULL,NULL,NULL);
 CREATE TABLE envelopes (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	"key" TEXT NOT NULL, 
@@ -179,44 +179,44 @@ CREATE TABLE events (
 	hash TEXT NOT NULL, 
 	CONSTRAINT pk_events PRIMARY KEY (seq)
 );
-INSERT INTO "events" VALUES(1,'2026-12-31T06:28:37.129+00:00','readings',1,'1c8dee68c1f07982744a8da3ab7d8abb','121e19fd35c07e4024ae88dde3af8a1c3a86482d7c662de6ac04c387727aa8a4','636231f6c5eb8a06372c999d48922097b0431f9f8de0ac7c69bf8ca41f394d72');
-INSERT INTO "events" VALUES(2,'2026-12-31T06:28:37.129+00:00','readings',2,'166ec935dc2098b16f591c959f1afb63','52426883acd0b29e8a572c47e26930feae7c09edbca9d9489a781b30be774085','fd47789baf3f73eb9aa8ab13c8f464e03e738489cbab310e6d295127d1585188');
-INSERT INTO "events" VALUES(3,'2026-12-31T06:28:37.129+00:00','readings',3,'b667da9ab34f2573617a0fadb74762b6','d4929ce30d9046a4462c61d5cb0e5b5c86a5ae4fb97a7354308e8e62fd856758','597369e9e0ae18f1aaea8c762e54ab7d202c7e0fb03fe0ad52951b91de41206c');
-INSERT INTO "events" VALUES(4,'2026-12-31T06:28:37.129+00:00','readings',4,'9ce8d1a1433ee523180d0239f45337d8','c5b6b628115dc1a4877cf5465fb99507c0d6871666e8d61375938764abd83482','1dc7097d2842c68d8e07da36e466176fbbd6f0d08591fe6f39761ba8bbbb3cbc');
-INSERT INTO "events" VALUES(5,'2026-12-31T06:28:37.168+00:00','documents',1,'f583f60cf706ef42997b94cb71251bc5','ee69bd2c8137a79ee7b9157f2f73e499c64551c661446d8f50e4b4d478582da0','8fc44134d4c96b519523de5d8f66b84ad4a2fcacd7ad335994aa2a3ce57b0e0b');
-INSERT INTO "events" VALUES(6,'2026-12-31T06:28:37.168+00:00','documents',2,'ae0a1a337bfe73cbb4acffb951bcfd7a','67e2c82a8734092f0af921f1b81aafe3bbe404de0dd46ad01684bfe9ee6f56c1','116e769b611ea8a86eff2e03669badd0cc42834313377ff5d0dbe258a865b454');
-INSERT INTO "events" VALUES(7,'2026-12-31T06:28:37.168+00:00','documents',3,'b0de8526e1e44f7387b7d600b5401833','8b09db564630c27967f927e240ba88c7fac6a977386f48902c853f56c388a531','fb597b45554d2b9c2c356856da932be7a71ac002d31c55d15e46b412fb359386');
-INSERT INTO "events" VALUES(8,'2026-12-31T06:28:37.168+00:00','documents',4,'3f3697cf2eab30fa2dc2fafbee6fc2c9','4cf0c4547c604b7b3f75b76b94d81dd81db63dc75f1f561334b92c3c95c2fdc2','65f3eafa666f82f09e47dd9f5e7397af046c9b26c6ce0e11aebe89d3e8039b2d');
-INSERT INTO "events" VALUES(9,'2026-12-31T06:28:37.192+00:00','specs',1,'32fd025e694878945aaf3855765bc07c','8c2c4c358e00fe77c8685645d572836e23f52228dd216284466a182b1e98c33d','a10055e3a55e6caa2f164ba68c957450c049a47777fbfae5f210a590fb3d7d53');
-INSERT INTO "events" VALUES(10,'2026-12-31T06:28:38.085+00:00','proofs',1,'cd55821b532447f5a813b9c1de3c1e96','543cce5e22998bdac41c70e7918e21dcfcc9657de023f162340f594cac0ba4c6','c9f051c72ac91747626268f859ac7f5488484670c62cf0f93d677e83de518bd0');
-INSERT INTO "events" VALUES(11,'2026-12-31T06:28:38.112+00:00','envelopes',1,'4d4123ef84b667d3bfe613ed2c53c0a6','cf42d2ec8c33d5ff497a946fe173156c15cdf0103d4ad40eeef5a42ac4b8911b','66b7b263e66ecc33d92e0e7d1ddac9764506829f280b2bcb32be6f2eca4a88e3');
-INSERT INTO "events" VALUES(12,'2026-12-31T06:28:38.128+00:00','requests',1,'b6c723060843d15460fb23bffbc1c6b8','5d907a8ec9e039263fe21dc38f635ce60be9a28b499eaa7c280b9a01d0e75e15','7efeb0b625977681e3644af67d624b73828c0a6db6f85b00e9a682b3f1cc66c3');
-INSERT INTO "events" VALUES(13,'2026-12-31T06:28:38.128+00:00','requests',2,'86e8b13e697b86d2c5da8aae1d7bc3e7','14d748d726dc38326377683f6ba191015d10d67ec4da4b92ac66581de1b437b3','9bdfb270f52ff4a7e7ec9d8611c5b4c4feb7ea5de8e3f90bfab26447c236a378');
-INSERT INTO "events" VALUES(14,'2026-12-31T06:28:38.128+00:00','requests',3,'471a988d48f13a80a93359de60440812','fa7eef040432c6b3a4b32cabd346093a59292667ab81be8485f871f49483aff5','83f2722fabccb225ae1d87d670d78c3b94962af7559ae6ee326431aa284f702d');
-INSERT INTO "events" VALUES(15,'2026-12-31T06:28:38.212+00:00','attempts',1,'a7e7704518397892d3f468a761b41990','dc6b0993314bf0213abcc9426ef5fe85da5cb7de75271505dd99cd0800a67201','9d1a81e26497adb8ab61302f14e6c498d8adf971179b9e2e7cad8771107a49f0');
-INSERT INTO "events" VALUES(16,'2026-12-31T06:28:38.212+00:00','attempts',2,'ce76521eea2015c13c55dfa77ec57f2f','42c385393bccc6b0008c0dbfa74b571e586b1ee7b08c00d76155bd26afb4481a','737b9257d22e9771a1525416286a9f456cee7756e0b953cbc67c730b46e30130');
-INSERT INTO "events" VALUES(17,'2026-12-31T06:28:38.212+00:00','attempts',3,'e4139ab59bcf664df7e03358d406e219','682083b54d19d67a521ad26efb4a4496a95524cb772609c58a51524500103bdc','e41a4092ea6e08fd9a109521e4f7d141e77dd0b4becdfe75e1f449aa6df0a0bc');
-INSERT INTO "events" VALUES(18,'2026-12-31T06:28:38.303+00:00','replies',1,'abac26043f5c87d9b717935fa07460e7','04bfc82bab1215858533bc791f104e7ef7b3e2b4d737c887195349e2351d2ee4','228770be26d690eb4ae00089b0020b17239cf3f80cfd54ca15cb0ed537dddc64');
-INSERT INTO "events" VALUES(19,'2026-12-31T06:28:38.303+00:00','replies',2,'767f154eb171ca24b416d9843bb04515','c54c24b67ab5b7ba04f781ef3a7df19fa7619a8a79cb7e9d15279091ab425f09','7775263b4a546117b9345839c54207d56f701926a0ae8f62537ef76b735cd852');
-INSERT INTO "events" VALUES(20,'2026-12-31T06:28:38.303+00:00','replies',3,'3b9c596741051747e7c313e10ed3e7da','a7a2d1805faae341115299d1a05dda4948d11d6f4fa3deeb7874fbece54e7941','c683780fcb391489c58fd0a04162ecc2e8487f970835bf48f73b26381d6f630e');
-INSERT INTO "events" VALUES(21,'2026-12-31T06:28:38.485+00:00','proofs',2,'98da40c483c1873122b6817ccd8cd1a6','9a4fb6c67cc047e9005134cd5f19eba83df03e610a4b91a0db192ee54c43ad3c','b81eb56eac17078d65bfe765ba8e62d011352aeb8aa3df9c76eb79c6a55d631c');
-INSERT INTO "events" VALUES(22,'2026-12-31T06:28:38.485+00:00','proofs',3,'156414323ef7c49853734fe5419c8257','ba15a1794c8180972b5bbbb786f45c2b6d0e3be6f1a2c74f84ae38f138891538','6e13952fcb7ffcac7f5fd0ea892c4a36e0325c388b8827fe2d216d6924cc58ba');
-INSERT INTO "events" VALUES(23,'2026-12-31T06:28:38.485+00:00','proofs',4,'b781fb5957b704fe9b8d2c40c2eb201d','1247e0ef516662e0ff16589266896613bbf805f76b8794ba8e03c2d91c3a4039','93e909447f613df521018eb7f6972443bb5bf87c187849abbc3e8aba46a3c064');
-INSERT INTO "events" VALUES(24,'2026-12-31T06:28:38.527+00:00','flags',1,'64cf5225a4e99af8093485b0a5c25003','6bc77073c32b628d094ef789f408536201f9103043136d3d57354f7d234739a1','e2bbcb8a4e254f42504b148ecbec9eab0b1f38147520364590516889f4d78715');
-INSERT INTO "events" VALUES(25,'2026-12-31T06:28:38.527+00:00','flags',2,'f5039363e52b706dbeb9d7fe2b64985f','334132397dc2e2283cc76559679109622b18e361a792c6d99d25071da610d78a','d5192ec46a4e58b2528c2e3ad389aab1889dedd677efb47bc02720f338da735d');
-INSERT INTO "events" VALUES(26,'2026-12-31T06:28:38.527+00:00','flags',3,'1a8e4fbba2b73ca8e4c21f2654aecbe6','85f21df227d9a13eafb63568b1e777f6eac380638448030166718d4938b8ae30','ad17470c53e0edb659ef90160d7a127a37fc74905993015c73162a61953585be');
-INSERT INTO "events" VALUES(27,'2026-12-31T06:28:38.527+00:00','flags',4,'e4d16716242d1422bcbede71764653ec','099cc92456de2b2580c19e502897dcdb4220038da6bb80fb36c2feef6913b7e9','90fcb0611c7bbd5cd29247d0d474242325b1d56418033ccf894e5b44e7d1274d');
-INSERT INTO "events" VALUES(28,'2026-12-31T06:28:38.590+00:00','revisions',1,'3c3ae0816375c5d4317b8724c2a7f906','e5f59b69ed73af6796d52ddb213f21d2bbf8a3f32cb36f8a13c5a93228ec9474','a804862531822dae96c4f3a67af27780923a0c607a19993a5d21d742feeba1d5');
+INSERT INTO "events" VALUES(1,'2026-12-31T07:22:55.915+00:00','readings',1,'bebb2e0d6201da83f0d0234707663ed7','d58f1e8e209dff6409a153f88be781242e182a033e56a7f310e373f28ae60396','951c9eeb0e93ad81a5c23e2e0dce08a827a15ea22257d9806c87ee807c0dc001');
+INSERT INTO "events" VALUES(2,'2026-12-31T07:22:55.915+00:00','readings',2,'317a914904ae9b92b5a69737366596e3','16a26d598474ad99d56040c388d746d0f763dbe4e054dadb3deee7f1824b7a01','d51094bb48bb889f72a5100553c1cf2c54b1b70531fac3657f185658886f3b6e');
+INSERT INTO "events" VALUES(3,'2026-12-31T07:22:55.915+00:00','readings',3,'9eaf9298a5a3a5220e5d91fb4fe9677a','b3aed8eca5476b7e517ef1b67321d7092ac22ac9d9400d0bf7a82d244190351b','ef7621898667cf8d3dbb327ee190168cc0ebe7aa59c166a7cb65ae9b58df46cf');
+INSERT INTO "events" VALUES(4,'2026-12-31T07:22:55.915+00:00','readings',4,'ffb66e4cc6d0391d9d1e37b668d94d34','da039f11591f6c008947c2f52e8971af40564ce69958ffb69f11140f9ed2fcbb','166fb4e99237a667526c6d424c880162db11b71acfe651abc27f6f7547e782ce');
+INSERT INTO "events" VALUES(5,'2026-12-31T07:22:55.950+00:00','documents',1,'833e6d4cc4f0f864f3c4a5c35a7ceaf7','eed0f82edd55eed1445538d74fd12ca6306c20c150325cc5d88133da3dc0017b','d990a04dc6bfba25ef7730752ce48247b051d039d28917e65ea576db6de4aac2');
+INSERT INTO "events" VALUES(6,'2026-12-31T07:22:55.950+00:00','documents',2,'a82d3bb6b484305da5f749a9c1ad7317','1b197a660aaf66045f8a931d084c6b6613dda71740b4dc1cfa17acec827de2fb','655f196f5b949ab3f3aac987ae8d93fd5b9fc014479d5d04ef91cb160317a125');
+INSERT INTO "events" VALUES(7,'2026-12-31T07:22:55.950+00:00','documents',3,'4fdc1a7f2615d9b5cb96f59bf4e43143','9f59461b33a963ab83c9cd3307666312bf816f34aad4ee60d6ff9664f47a01b8','085bdeaa86c95e48925d8f960df1c2fb955f586491d05bad28dccac1adfaa967');
+INSERT INTO "events" VALUES(8,'2026-12-31T07:22:55.950+00:00','documents',4,'f539aa79f6fd35818b181f2ceee96e85','076079d9d889f7d9d800397ae11f161e6476f68febd20e544b58121610e0ba24','6a870079adb325fd0d8c94f165de382421be84d71fc1f7504423686543123298');
+INSERT INTO "events" VALUES(9,'2026-12-31T07:22:55.969+00:00','specs',1,'a9f585179e0b1365e728890bf66c822b','d9f836f255f68813906fde59bc727c4c1b7e3f38942addb7d452c4995fba6880','3f9ecaafd75e6492cb40c37a81b80b31caa159840c67fbe7e1ab0dfb14311198');
+INSERT INTO "events" VALUES(10,'2026-12-31T07:22:56.677+00:00','proofs',1,'08d981ee89a369840c4bdd8de1b093cb','f4f48756f144137099359963a8388ecc1d297193adfe9bd387401c9625976d66','8902390b5a3fdf356942225b707a69254880a747a6f77e2ec99ad9628f05dbc2');
+INSERT INTO "events" VALUES(11,'2026-12-31T07:22:56.684+00:00','envelopes',1,'1a6f006fb16e81ead4eefef03d03c454','34a408674cf155c30885067188b1767387b89bcc8e91e2a07f8e4463ebf0f21f','0572adb51154b08fe7dc07d215df3faa6fbcbaf9d631281076b98ab0597a6521');
+INSERT INTO "events" VALUES(12,'2026-12-31T07:22:56.685+00:00','requests',1,'945e0e35737ab4abb7026b253bff83b8','c2e748d1d2b278a6709b14890af1d082299e7983fe03f7720052d286d2019cf5','78418f65bdb37efae5fbe81076a45cf68067e763056da3525f8618b7035136b2');
+INSERT INTO "events" VALUES(13,'2026-12-31T07:22:56.685+00:00','requests',2,'7bc0365f81ad5997f58358b0f2309e58','75e4f85a8f65d076582d46080c83d3d1f8797aea412ceae3bedfb8adbf98396a','243f45c4127ea2e6166aa86cc29ab149c827c577d736a5dfc3afffcfa0601778');
+INSERT INTO "events" VALUES(14,'2026-12-31T07:22:56.685+00:00','requests',3,'087ca6d2aed2478a32806e3b90ec2a3b','41ca831c7d4a5125a5abedbef3fda7a7efc7ac4b686a990f81014709aba0d8cb','bcc5de5e337f61f4ab941d5b0d85702488ba0dcf555cf0a2741d2ebc0bf6f75f');
+INSERT INTO "events" VALUES(15,'2026-12-31T07:22:56.787+00:00','attempts',1,'b87dbff909903592ee2188fe2d277909','16df1ad1e487e75da8eee4b0be4eaebf9420f1bb5a59e16c99bd060817ab8a94','3965716a46a1b9bdd5c07cefb77f10e1d6d74fb30d6e1f4a99b5a05e1051a2fb');
+INSERT INTO "events" VALUES(16,'2026-12-31T07:22:56.787+00:00','attempts',2,'46d09b44e64cac6290eba2576ed98410','a370384dc654b7bd075b0d734ed0d0a35182a83600d3aebc796a7088ba5c677e','5b1e1bd6876979ec9581262323d0db8e533b328f7483d4fbcdded6fd2ef8fac0');
+INSERT INTO "events" VALUES(17,'2026-12-31T07:22:56.787+00:00','attempts',3,'8b58bc5e514d71822bac578ddb333f42','e71b84a491c055c0fb378cad192f20f5ca7adbeab4a0df2333fad60f96a554ce','265cda8cde36bc72d1e958c86acab0cfd48403b26a4bde68f687a12d30bce64f');
+INSERT INTO "events" VALUES(18,'2026-12-31T07:22:56.873+00:00','replies',1,'c7661e26268296a4ef4b77f07daeb6b2','54e519a923c1fbe5034ce96f9b847b60a62f884a1a5488539da8ff74b9b1d0e1','2031758975adaa89474fa283aed31f7a7951aa475bb7689410bce4c0abaa1db2');
+INSERT INTO "events" VALUES(19,'2026-12-31T07:22:56.873+00:00','replies',2,'2aa05a7e9209a78002c6a39c87a991d4','05c14b7e8767e0856593e26a54d05b690f3aaa90fde73ad802882d59ab04ceff','afbbbfcef33a1fe953a990dbf4d91ae5985d9ce8c47c7f1878f8b2e0de2a0241');
+INSERT INTO "events" VALUES(20,'2026-12-31T07:22:56.873+00:00','replies',3,'39e62d5417c937a67860be2daf311646','f5e632b949c7b1d5aa43536186345058d91e6874449a4f8c41e0455ffc2ee7d4','41bdb174f5a0dfff8cfa7d531131edc28b70b5a64aa8eeaf30044210fd826e01');
+INSERT INTO "events" VALUES(21,'2026-12-31T07:22:57.060+00:00','proofs',2,'d650406ec663e5b46092848262db997b','7344fde854a5fdcaf4d74cad70e0c84a8b0aaf9a5831cdaf32ad253bfaff74b3','00210bc877e149c38ba52afd4ead731c2ecc6302099b6c700fcd97f9d523038e');
+INSERT INTO "events" VALUES(22,'2026-12-31T07:22:57.060+00:00','proofs',3,'8838e685b4cb8c787d755b5f98323d13','cb531f70f8c780d6b83d3e5735161ba3d801bca6706f735a3305d1a8b9875224','4cd90ec113a3683fe4afe9a413dc1c1bf58e78d75f678c1eb5cbd40ec926148e');
+INSERT INTO "events" VALUES(23,'2026-12-31T07:22:57.060+00:00','proofs',4,'9a16d3cda851ae8d66c8ddce7e68c545','55d3659c20fa00e6736f411bfe9786fe5b80c3e1be2f1e98736059682ed9f31d','b1209532b07a42ee1c8af4c51ef650a4bad7b018890e481db0541a30ca62a7f9');
+INSERT INTO "events" VALUES(24,'2026-12-31T07:22:57.146+00:00','flags',1,'a2930c789190fa9e8c86c4bcdf990204','2344ad76fba0f8f87bc70718296f311e7ff60e8cb6fcaeb6f5eb864c31ebf1c2','bcd678b2ec8365191fee6b77942acfeef98bdfc9fe77d7830f1e95d5af87498b');
+INSERT INTO "events" VALUES(25,'2026-12-31T07:22:57.146+00:00','flags',2,'b0295a0e5bc315fdf8b5e4f1ba6ddc24','c85950784a8eebb6023b15548fec493af30a1c79d9599124ff863a80664e4504','d66241e08ca458f0f13e81f0bd65d7e5dee4754f27402e4c5e749328efb65996');
+INSERT INTO "events" VALUES(26,'2026-12-31T07:22:57.146+00:00','flags',3,'ca4be8d4d0b1026cc90e559c1fbacf93','abca9d01f22933b59397b5151fc637f0743cb7c73c9ab35d10e252e8c2d16828','7a01a6c93f5e228927f1c30ed62bb8257c2eb660a7d02841c77a3c0a2fa93850');
+INSERT INTO "events" VALUES(27,'2026-12-31T07:22:57.146+00:00','flags',4,'7a2fd2c94cadc1e0e5bd341f529c052c','4582219aea1d56e485ab65e25edceda3852fa0eac73d7d5b8a78dcd7d99f7082','d8ed62c9ca2f733e394a1ea9a44d6bab845b40375945743f07707fddee97bcaa');
+INSERT INTO "events" VALUES(28,'2026-12-31T07:22:57.187+00:00','revisions',1,'0850c9f78ad2b7275a78fcb76c982ce4','8967c73d92f17ae52ce46429cd60b205941cae527b98df92af7a79a255a5b7d0','e6e481a0f74b69ee1eefbb3acb98fd987575e07b524ffc712a99f8bef1250f52');
 CREATE TABLE files (
 	location TEXT NOT NULL, 
 	stamp TEXT NOT NULL, 
 	sha256 TEXT NOT NULL, 
 	CONSTRAINT pk_files PRIMARY KEY (location)
 );
-INSERT INTO "files" VALUES('/srv/clients-ncjdyyfg/inbox/acme/bill-0000.txt','43:1798698512586714940:1798698512586714940:2129928','5430739dc7ee0a02b9ff3b8fead1f88a58a8b04abe1985dc5e7e65631a3a90ae');
-INSERT INTO "files" VALUES('/srv/clients-ncjdyyfg/inbox/acme/bill-0001.txt','43:1798698512586770793:1798698512586770793:2129929','6413a3ee5f5b0eb83af89115e7be300bdb5a3b1b6e4b5024e77ffd6ba73a7a3b');
-INSERT INTO "files" VALUES('/srv/clients-ncjdyyfg/inbox/acme/bill-0002.txt','43:1798698512586815871:1798698512586815871:2129930','dc1b991c7be7ff5a26627d9b724bbac31e009b7c93bafcd9792e3b8b8b9b45ef');
-INSERT INTO "files" VALUES('/srv/clients-ncjdyyfg/inbox/acme/empty.txt','0:1798698512586815871:1798698512586815871:2129931','e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855');
+INSERT INTO "files" VALUES('/srv/clients-0jpausjp/inbox/acme/bill-0000.txt','43:1798701767887616620:1798701767887616620:2129928','5430739dc7ee0a02b9ff3b8fead1f88a58a8b04abe1985dc5e7e65631a3a90ae');
+INSERT INTO "files" VALUES('/srv/clients-0jpausjp/inbox/acme/bill-0001.txt','43:1798701767887659354:1798701767887659354:2129929','6413a3ee5f5b0eb83af89115e7be300bdb5a3b1b6e4b5024e77ffd6ba73a7a3b');
+INSERT INTO "files" VALUES('/srv/clients-0jpausjp/inbox/acme/bill-0002.txt','43:1798701767887695368:1798701767887695368:2129930','dc1b991c7be7ff5a26627d9b724bbac31e009b7c93bafcd9792e3b8b8b9b45ef');
+INSERT INTO "files" VALUES('/srv/clients-0jpausjp/inbox/acme/empty.txt','0:1798701767887695368:1798701767887695368:2129931','e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855');
 CREATE TABLE findings (
 	proof_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -243,12 +243,12 @@ CREATE TABLE findings (
 ;
 INSERT INTO "findings" VALUES(1,0,'032449b51d','invoice_number',NULL,'unreadable',NULL,'null',NULL,NULL,NULL,NULL,'it is empty','[]',NULL,NULL,NULL,NULL);
 INSERT INTO "findings" VALUES(1,1,'dd601a76b6','total',NULL,'unreadable',NULL,'null',NULL,NULL,NULL,NULL,'it is empty','[]',NULL,NULL,NULL,NULL);
-INSERT INTO "findings" VALUES(2,0,'d5003409b8','invoice_number',NULL,'found','established','"INV-0000"','Invoice number: INV-0000',1,0,24,NULL,'[]','claude-sonnet-5-5','sm-009833e48c462d905d71','INV-0000','Taken as written.');
-INSERT INTO "findings" VALUES(2,1,'ea06bdf056','total',NULL,'found','established','{"amount":"100.50","currency":"EUR"}','Total: EUR 100.50',1,25,42,NULL,'[]','claude-sonnet-5-5','sm-009833e48c462d905d71','EUR 100.50','Read as one amount of money, from its form alone.');
-INSERT INTO "findings" VALUES(3,0,'d8454ab377','invoice_number',NULL,'found','established','"INV-0001"','Invoice number: INV-0001',1,0,24,NULL,'[]','claude-sonnet-5-5','sm-be1332db7b982369b98d','INV-0001','Taken as written.');
-INSERT INTO "findings" VALUES(3,1,'dbb54443af','total',NULL,'found','established','{"amount":"101.50","currency":"EUR"}','Total: EUR 101.50',1,25,42,NULL,'[]','claude-sonnet-5-5','sm-be1332db7b982369b98d','EUR 101.50','Read as one amount of money, from its form alone.');
-INSERT INTO "findings" VALUES(4,0,'cafdad0d11','invoice_number',NULL,'failed',NULL,'null',NULL,NULL,NULL,NULL,'the model refused to answer','[]',NULL,'sm-b690114b96fd3da2b389',NULL,NULL);
-INSERT INTO "findings" VALUES(4,1,'3e5d36d8d7','total',NULL,'failed',NULL,'null',NULL,NULL,NULL,NULL,'the model refused to answer','[]',NULL,'sm-b690114b96fd3da2b389',NULL,NULL);
+INSERT INTO "findings" VALUES(2,0,'d5003409b8','invoice_number',NULL,'found','established','"INV-0000"','Invoice number: INV-0000',1,0,24,NULL,'[]','claude-sonnet-5-5','sm-73d484cccca3be4cf1f7','INV-0000','Taken as written.');
+INSERT INTO "findings" VALUES(2,1,'ea06bdf056','total',NULL,'found','established','{"amount":"100.50","currency":"EUR"}','Total: EUR 100.50',1,25,42,NULL,'[]','claude-sonnet-5-5','sm-73d484cccca3be4cf1f7','EUR 100.50','Read as one amount of money, from its form alone.');
+INSERT INTO "findings" VALUES(3,0,'d8454ab377','invoice_number',NULL,'found','established','"INV-0001"','Invoice number: INV-0001',1,0,24,NULL,'[]','claude-sonnet-5-5','sm-fffadc86d325b8479777','INV-0001','Taken as written.');
+INSERT INTO "findings" VALUES(3,1,'dbb54443af','total',NULL,'found','established','{"amount":"101.50","currency":"EUR"}','Total: EUR 101.50',1,25,42,NULL,'[]','claude-sonnet-5-5','sm-fffadc86d325b8479777','EUR 101.50','Read as one amount of money, from its form alone.');
+INSERT INTO "findings" VALUES(4,0,'cafdad0d11','invoice_number',NULL,'failed',NULL,'null',NULL,NULL,NULL,NULL,'the model refused to answer','[]',NULL,'sm-cdbe565dfa60ddf10fcf',NULL,NULL);
+INSERT INTO "findings" VALUES(4,1,'3e5d36d8d7','total',NULL,'failed',NULL,'null',NULL,NULL,NULL,NULL,'the model refused to answer','[]',NULL,'sm-cdbe565dfa60ddf10fcf',NULL,NULL);
 CREATE TABLE flags (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	"key" TEXT NOT NULL, 
@@ -303,9 +303,9 @@ CREATE TABLE job_requests (
  WITHOUT ROWID
 
 ;
-INSERT INTO "job_requests" VALUES(2,2,'00c70b22fe04d7ac6da5df0772a6b8dc','c93368c5442d8e61');
-INSERT INTO "job_requests" VALUES(3,3,'166dd2588228796e1850479720ed2d2e','c93368c5442d8e61');
-INSERT INTO "job_requests" VALUES(1,1,'27b8bc285fb070aa1caa976bc2ab681c','c93368c5442d8e61');
+INSERT INTO "job_requests" VALUES(3,3,'067fea9d788e0b0e37d5b2fb6e134e15','c93368c5442d8e61');
+INSERT INTO "job_requests" VALUES(2,2,'4deaa125660fcda0c5053ee3d617216a','c93368c5442d8e61');
+INSERT INTO "job_requests" VALUES(1,1,'4f6d9654184cb35508cb62d795282ab7','c93368c5442d8e61');
 CREATE TABLE jobs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	"key" TEXT NOT NULL, 
@@ -314,10 +314,10 @@ CREATE TABLE jobs (
 	proof_id INTEGER, kinds TEXT, 
 	CONSTRAINT uq_jobs_key UNIQUE ("key")
 );
-INSERT INTO "jobs" VALUES(1,'b6661c46ad4a07f11e269cddff85e4fe523633f1c8c34834b0a5e9c854ffa45a',1,NULL,2,NULL);
-INSERT INTO "jobs" VALUES(2,'5b679ebf0a18bf88667f38c2d3bf71c2a9c57ac55fe7ad5c1f9ba96bfc4d2261',2,NULL,3,NULL);
-INSERT INTO "jobs" VALUES(3,'bfd7be0aabd965572e39e450e5d782ed2d544a5948c3ec08b845fbaef32344c0',3,NULL,NULL,NULL);
-INSERT INTO "jobs" VALUES(4,'a4970afd0a0d7b067ce6218e0b661fb6c81bd29b2ba8e4bb9ae725405c38e9a9',4,NULL,1,NULL);
+INSERT INTO "jobs" VALUES(1,'05beb4c55bd374a4bb81bebdf2ccb4e2a96c89d992450ab6362514e6fe0959e8',1,NULL,2,NULL);
+INSERT INTO "jobs" VALUES(2,'b9264180940979bd7483ae2a72c8e52230cc12c2c12b69267999103438082647',2,NULL,3,NULL);
+INSERT INTO "jobs" VALUES(3,'bda78ac010b1bcd8be24b20992a5a128481fbb7b20bc3e27544c43f75fe07bdf',3,NULL,NULL,NULL);
+INSERT INTO "jobs" VALUES(4,'e1bdb270fbbc4ca7e34e543c954ae7e19f58622fee033186602f7b32e816625f',4,NULL,1,NULL);
 CREATE TABLE members (
 	run_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -473,10 +473,10 @@ CREATE TABLE proofs (
 	findings_sha256 TEXT NOT NULL, 
 	CONSTRAINT uq_proofs_key UNIQUE ("key")
 );
-INSERT INTO "proofs" VALUES(1,'4e50a57f56e276566550234120c9d415dfcd7c4accb18b86ade946db46e1a7c9',4,'6.6','unreadable','validation','it is empty','[]',0,0,'e8ff0413a0e617518204e0d5baea7301b61d0130ab038278e0e26135c8e6877e');
-INSERT INTO "proofs" VALUES(2,'bd792015839fa82487162fa77fea81bbb3b8a979a5343f3f981d879b87a4e70b',1,'6.6','succeeded',NULL,NULL,'[]',1,0,'e63ee55562786a66f1ed7f71019c18afc54a512296bd9112b8658facf5f3b6b9');
-INSERT INTO "proofs" VALUES(3,'70252bdf61690f3678a586f53c31fffd73d9fb647604233c09874d19408a7296',2,'6.6','succeeded',NULL,NULL,'[]',1,0,'de3f2fa4cf017c7057067d9c2d35e75f83f2aab3291ce25c693ccf1fa19f4143');
-INSERT INTO "proofs" VALUES(4,'40f3b0d0aea47217868100aa9c4c34b833982d59a599febda70a75522f8e55ec',3,'6.6','failed','business','the model refused to answer','["sm-b690114b96fd3da2b389"]',1,0,'b7e6198ca52ad39f5bc4c7c7c462d9eca43d7a93b384c6faa9c7f28e499e9c5b');
+INSERT INTO "proofs" VALUES(1,'57b679446abec129e4f8544c50d2f3812257441342d29423926573bc5d35dbd4',4,'6.7','unreadable','validation','it is empty','[]',0,0,'e8ff0413a0e617518204e0d5baea7301b61d0130ab038278e0e26135c8e6877e');
+INSERT INTO "proofs" VALUES(2,'d2ffacff8360214bbdb3c6029646ac195bffc26dd760efe2ad441c9ab3773bbf',1,'6.7','succeeded',NULL,NULL,'[]',1,0,'556802959a18cc4e2ca27260c4c18f2d7678b0582e61861e587b1f0f14218fdc');
+INSERT INTO "proofs" VALUES(3,'6506ba9169318cf386b46a3277748954760f7914187c12a1927a79dfc97758e6',2,'6.7','succeeded',NULL,NULL,'[]',1,0,'9f7fb92c78b23a30e2055529173b96a6796a28cf8e13a060f2830ec84c878cb8');
+INSERT INTO "proofs" VALUES(4,'f9ee6f80fed495d919f2f3ffe8347ed6177c3d6436dcf2e69bea3b8008a1e1b5',3,'6.7','failed','business','the model refused to answer','["sm-cdbe565dfa60ddf10fcf"]',1,0,'b927ba5b55a30330b0fd89391382a9ff1d92c37245f9ac7146edcf13a0acb3a7');
 CREATE TABLE published (
 	document_id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -519,9 +519,9 @@ CREATE TABLE replies (
 	nanousd BIGINT, 
 	body TEXT
 );
-INSERT INTO "replies" VALUES(1,2,'2026-12-31T06:28:38.296+00:00','succeeded',NULL,NULL,0,91,0,1840,86,2821000,'{"id":"msg_testad6e9631000003","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[{"type":"text","text":"{\"answers\":[{\"field\":\"invoice_number\",\"row\":0,\"page\":1,\"quote\":[\"Invoice number: INV-0001\"],\"value\":\"INV-0001\"},{\"field\":\"total\",\"row\":0,\"page\":1,\"quote\":[\"Total: EUR 101.50\"],\"value\":\"EUR 101.50\"}],\"not_stated\":[]}"}],"stop_reason":"end_turn","stop_details":null,"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":86,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
-INSERT INTO "replies" VALUES(2,3,'2026-12-31T06:28:38.296+00:00','succeeded',NULL,NULL,0,91,0,1840,0,2391000,'{"id":"msg_testad6e9631000004","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","category":null,"explanation":null},"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":0,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
-INSERT INTO "replies" VALUES(3,1,'2026-12-31T06:28:38.296+00:00','succeeded',NULL,NULL,0,91,0,1840,86,2821000,'{"id":"msg_testad6e9631000002","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[{"type":"text","text":"{\"answers\":[{\"field\":\"invoice_number\",\"row\":0,\"page\":1,\"quote\":[\"Invoice number: INV-0000\"],\"value\":\"INV-0000\"},{\"field\":\"total\",\"row\":0,\"page\":1,\"quote\":[\"Total: EUR 100.50\"],\"value\":\"EUR 100.50\"}],\"not_stated\":[]}"}],"stop_reason":"end_turn","stop_details":null,"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":86,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
+INSERT INTO "replies" VALUES(1,2,'2026-12-31T07:22:56.871+00:00','succeeded',NULL,NULL,0,91,0,1840,86,2821000,'{"id":"msg_testab260927000003","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[{"type":"text","text":"{\"answers\":[{\"field\":\"invoice_number\",\"row\":0,\"page\":1,\"quote\":[\"Invoice number: INV-0001\"],\"value\":\"INV-0001\"},{\"field\":\"total\",\"row\":0,\"page\":1,\"quote\":[\"Total: EUR 101.50\"],\"value\":\"EUR 101.50\"}],\"not_stated\":[]}"}],"stop_reason":"end_turn","stop_details":null,"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":86,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
+INSERT INTO "replies" VALUES(2,3,'2026-12-31T07:22:56.871+00:00','succeeded',NULL,NULL,0,91,0,1840,0,2391000,'{"id":"msg_testab260927000004","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","category":null,"explanation":null},"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":0,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
+INSERT INTO "replies" VALUES(3,1,'2026-12-31T07:22:56.871+00:00','succeeded',NULL,NULL,0,91,0,1840,86,2821000,'{"id":"msg_testab260927000002","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[{"type":"text","text":"{\"answers\":[{\"field\":\"invoice_number\",\"row\":0,\"page\":1,\"quote\":[\"Invoice number: INV-0000\"],\"value\":\"INV-0000\"},{\"field\":\"total\",\"row\":0,\"page\":1,\"quote\":[\"Total: EUR 100.50\"],\"value\":\"EUR 100.50\"}],\"not_stated\":[]}"}],"stop_reason":"end_turn","stop_details":null,"stop_sequence":null,"usage":{"input_tokens":91,"cache_read_input_tokens":0,"cache_creation_input_tokens":1840,"cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":1840},"output_tokens":86,"inference_geo":"global","output_tokens_details":{"thinking_tokens":0},"service_tier":"batch"}}');
 CREATE TABLE requests (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	"key" TEXT NOT NULL, 
@@ -531,9 +531,9 @@ CREATE TABLE requests (
 	repair BOOLEAN NOT NULL, most_tokens INTEGER, 
 	CONSTRAINT uq_requests_key UNIQUE ("key")
 );
-INSERT INTO "requests" VALUES(1,'ec02d57d0c696d674552f4b8a677ee0aa8bb5d69d624cfda45350572a1e1f277','http://127.0.0.1:46513',1,5205,0,NULL);
-INSERT INTO "requests" VALUES(2,'d76e3cd85dbff96d3dc37520326e22067412d03e9bb6f730ee2ef8f099d3486d','http://127.0.0.1:46513',1,5205,0,NULL);
-INSERT INTO "requests" VALUES(3,'2c53fd385b8c2ae1b4ff0da8b4844f3c864f6d10dc176992fd15a3cb67f6d1e9','http://127.0.0.1:46513',1,5205,0,NULL);
+INSERT INTO "requests" VALUES(1,'38fe21e5c29fb99c0e4da00a866d5f1215772686aec1e27154172d5c4c8a43b3','http://127.0.0.1:38823',1,5205,0,NULL);
+INSERT INTO "requests" VALUES(2,'14f40c5c76b44ad6f0ba3e358b100f81fb3868e0d08e8eaab9d4f219c431838e','http://127.0.0.1:38823',1,5205,0,NULL);
+INSERT INTO "requests" VALUES(3,'49ebb33b0f3588844e3feb75d3986f5405e0d6f9f58b85ca99b494e84f9d0fb6','http://127.0.0.1:38823',1,5205,0,NULL);
 CREATE TABLE revisions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	run_id INTEGER NOT NULL, 
@@ -544,7 +544,7 @@ CREATE TABLE revisions (
 	summary TEXT NOT NULL, 
 	members_sha256 TEXT NOT NULL
 );
-INSERT INTO "revisions" VALUES(1,1,1,1,'2026-12-31T06:28:38.575+00:00','0.1.0','{"run":"20261231-062837-ac62","revision":1,"status":"partial","reason":null,"documents":{"total":4,"succeeded":2,"unreadable":1,"failed":1,"pending":0},"findings":{"failed":2,"found":4,"unreadable":2},"requests":{"sent":3,"reused":0,"retried":0},"cost":{"usd":"0.008033","input_tokens":273,"cache_read_tokens":0,"cache_write_tokens":5520,"output_tokens":172},"conflicts":{"open":1,"not_comparable":0,"settled":0},"checks":{"pass":1,"fail":1,"unknown":2}}','5a142cf0d7ec4063242524f90408b4f67570fcdfacad35bc9ea8c5c9323995bc');
+INSERT INTO "revisions" VALUES(1,1,1,1,'2026-12-31T07:22:57.182+00:00','0.1.0','{"run":"20261231-072255-ca8d","revision":1,"status":"partial","reason":null,"documents":{"total":4,"succeeded":2,"unreadable":1,"failed":1,"pending":0},"findings":{"failed":2,"found":4,"unreadable":2},"requests":{"sent":3,"reused":0,"retried":0},"cost":{"usd":"0.008033","input_tokens":273,"cache_read_tokens":0,"cache_write_tokens":5520,"output_tokens":172},"conflicts":{"open":1,"not_comparable":0,"settled":0},"checks":{"pass":1,"fail":1,"unknown":2}}','5a142cf0d7ec4063242524f90408b4f67570fcdfacad35bc9ea8c5c9323995bc');
 CREATE TABLE rosters (
 	sha256 TEXT NOT NULL, 
 	text TEXT NOT NULL, 
@@ -601,7 +601,7 @@ CREATE TABLE runs (
 	canceled BOOLEAN NOT NULL, 
 	CONSTRAINT uq_runs_name UNIQUE (name)
 );
-INSERT INTO "runs" VALUES(1,'20261231-062837-ac62','712327fef5d5d81b604a950ca13a2169fa0d0a734323e00a1120346900f53b00','d5aa47f44650b78ab3307cd01bd168597cd9dcfba679d78d0c7211193cc61961',1,'{"engine":"batch","fallback_engine":null,"drift_sample":0.0,"model":"claude-sonnet-5-5","fallback_model":null,"locale":null,"case_pattern":null,"max_attempts":3,"max_cost":null,"poll":0.01,"workers":1,"max_tokens":null,"effort":null,"max_request_characters":200000,"paths":["/srv/clients-ncjdyyfg/inbox"],"endpoint":"http://127.0.0.1:46513","out":null,"learned":"","local":false}','2026-12-31T06:28:37.197+00:00','partial',NULL,1,0);
+INSERT INTO "runs" VALUES(1,'20261231-072255-ca8d','2bb7fc48ba3c96ce43fc67ab0dacd3c2d0882deb44fe3d57dd6e41875fead261','14577a83beba98c3d6b29b5400747dbc26508214638d2ff63e31e1465b41d767',1,'{"engine":"batch","fallback_engine":null,"drift_sample":0.0,"model":"claude-sonnet-5-5","fallback_model":null,"locale":null,"case_pattern":null,"max_attempts":3,"max_cost":null,"poll":0.01,"workers":1,"max_tokens":null,"effort":null,"max_request_characters":200000,"paths":["/srv/clients-0jpausjp/inbox"],"endpoint":"http://127.0.0.1:38823","out":null,"learned":"","local":false}','2026-12-31T07:22:55.974+00:00','partial',NULL,1,0);
 CREATE TABLE schedules (
 	name TEXT NOT NULL, 
 	at TEXT NOT NULL, 
