@@ -67,23 +67,23 @@ def test_a_prefix_too_short_to_cache_gets_a_warning_and_no_warm_up(desk, server,
     assert len(server.batches) == 1
 
 
-@pytest.mark.parametrize("engine", ["batch", "direct"])
-def test_the_cap_holds_across_restarts_and_a_higher_one_carries_on(desk, server, engine):
-    desk.bills(30)
+@pytest.mark.parametrize(("engine", "cap"), [("batch", "0.016"), ("direct", "0.03")])
+def test_the_cap_holds_across_restarts_and_a_higher_one_carries_on(desk, server, engine, cap):
+    desk.bills(12)
     desk.settings("[run]\nmax_tokens = 200")
-    context, cap = {"processing": "batch"} if engine == "batch" else {}, Decimal("0.03")
+    context = {"processing": "batch"} if engine == "batch" else {}
     first = desk.run(engine=engine, max_cost=cap)
-    assert (first.status, 0 < len(server.calls) < 30) == ("paused", True)
-    assert "--max-cost" in first.reason
+    assert (first.status, 0 < len(server.calls) < 12) == ("paused", True)
+    assert "--max-cost" in first.reason and f"${first.cost['usd']} is spent" in first.reason
     again = desk.run(engine=engine, max_cost=cap)
-    assert (again.status, again.requests) == ("paused", first.requests)
-    assert billed(server, **context) <= cap
+    assert (again.status, again.requests, again.reason) == ("paused", first.requests, first.reason)
+    assert billed(server, **context) <= Decimal(cap)
     last = desk.run(engine=engine, max_cost=5)
-    assert (last.run, last.status, len(server.calls)) == (first.run, "complete", 30)
+    assert (last.run, last.status, len(server.calls)) == (first.run, "complete", 12)
 
 
 def test_what_is_in_flight_counts_at_its_worst(desk, server):
-    desk.bills(30)
+    desk.bills(10)
     server.hold()
     for _ in range(2):
         assert desk.run(engine="batch", max_cost="0.10", no_wait=True).status == "waiting"

@@ -18,28 +18,23 @@ from sourcemark.testing import (
 
 
 @pytest.mark.parametrize(
-    "fault",
+    ("faults", "downloads"),
     [
-        CutResults(),
-        CutResults(0),
-        CutResults(mid_line=True),
-        *map(BadLine, ["duplicate", "unknown", "malformed", "garbled"]),
-        Disconnect(),
-        Error("api_error"),
-        Hang(),
+        ([CutResults(0), Disconnect(), Error("api_error"), Hang(), CutResults()], 6),
+        ([CutResults(mid_line=True), BadLine("duplicate")], 2),
+        ([BadLine("garbled"), BadLine("unknown")], 2),
+        ([BadLine("malformed")], 1),
     ],
-    ids=repr,
 )
-def test_a_spoiled_download_is_made_again(desk, server, fault):
+def test_a_spoiled_download_is_made_again(desk, server, faults, downloads):
     desk.bills(6)
     desk.settings("[batches]\ntimeout = 2")
-    server.fail("results", fault)
+    for fault in faults:
+        server.fail("results", fault)
     summary = desk.run(engine="batch")
-    assert (summary.status, summary["findings"], len(server.calls)) == (
-        "complete",
-        {"found": 12},
-        6,
-    )
+    assert (summary.status, summary["findings"]) == ("complete", {"found": 12})
+    assert sum(each.route == "results" for each in server.exchanges) >= downloads
+    assert len(server.calls) == 6
     assert summary.cost["output_tokens"] == sum(c.usage["output_tokens"] for c in server.calls)
 
 
@@ -93,7 +88,7 @@ def test_a_batch_is_deleted_only_once_its_results_are_stored(desk, server):
     assert server.batches[0].deleted
 
 
-def test_cancel_keeps_what_was_paid_for(desk, server, database):
+def test_cancel_keeps_what_was_paid_for(desk, server):
     desk.bills(6)
     server.hold(finished=0.5)
     desk.run(engine="batch", no_wait=True)

@@ -10,47 +10,40 @@ ENGINES = pytest.mark.parametrize("engine", ["batch", "direct"])
 
 
 @ENGINES
-def test_a_wrong_key_pauses_the_run(desk, server, engine):
+def test_each_error_that_is_no_documents_fault_pauses_the_run(desk, server, engine):
+    def pause():
+        summary = desk.run(engine=engine, max_attempts=1)
+        assert (summary.status, summary.documents["pending"], summary.missing) == ("paused", 3, [])
+        return summary
+
     desk.bills(3)
     server.api_key, right = "another", server.api_key
-    summary = desk.run(engine=engine, max_attempts=1)
-    assert (summary.status, summary.missing) == ("paused", [])
-    assert "ANTHROPIC_API_KEY" in summary.reason
-    assert desk.cli("status").exit_code == 1
+    first = pause()
+    assert "ANTHROPIC_API_KEY" in first.reason and desk.cli("status").exit_code == 1
     server.api_key = right
-    again = desk.run(engine=engine, max_attempts=1)
-    assert (again.run, again.status) == (summary.run, "complete")
-
-
-@ENGINES
-@pytest.mark.parametrize(
-    ("error", "words"),
-    [
+    for error, words in [
         (Error("invalid_request_error", "Your credit balance is too low"), "credit"),
         (Error("rate_limit_error", error_code="enforced_spend_limit_reached"), "spend_limit"),
         (Error("invalid_request_error", "Too many new schemas"), "failed alike"),
-    ],
-    ids=["no credit", "spend limit", "alike"],
-)
-def test_errors_that_are_not_the_documents_fault_pause_it(desk, server, engine, error, words):
-    desk.bills(5)
-    server.respond = lambda call: error
-    summary = desk.run(engine=engine, max_attempts=1)
-    assert (summary.status, summary.documents["pending"]) == ("paused", 5)
-    assert words in summary.reason
+        # A request with no document is rejected too, which shows that this is not theirs.
+        (Error("invalid_request_error", "Not in this region"), "Not in this region"),
+    ]:
+        server.respond = lambda call, error=error: error
+        assert words in pause().reason
     server.respond = None
-    assert desk.run(engine=engine, max_attempts=1).status == "complete"
+    last = desk.run(engine=engine, max_attempts=1)
+    assert (last.run, last.status) == (first.run, "complete")
 
 
-@pytest.mark.parametrize("kind", ["rate_limit_error", "overloaded_error"])
 @pytest.mark.parametrize(("engine", "route"), [("batch", "create"), ("direct", "messages")])
-def test_retry_after_is_respected(desk, server, engine, route, kind):
+def test_retry_after_is_respected(desk, server, engine, route):
     desk.bills(1)
     times = []
     server.before = lambda each: each.route == route and times.append(time.monotonic())
-    server.fail(route, Error(kind, retry_after=1))
-    assert desk.run(engine=engine, poll=0.1).status == "complete"
-    assert times[1] - times[0] >= 1
+    for kind in ("rate_limit_error", "overloaded_error"):
+        server.fail(route, Error(kind, retry_after=1))
+    assert desk.run(engine=engine, poll=0.3).status == "complete"
+    assert min(times[1] - times[0], times[2] - times[1]) >= 1
 
 
 def test_a_direct_call_that_hangs_times_out_and_is_sent_again(desk, server):
@@ -68,16 +61,6 @@ def test_an_endpoint_that_is_not_there_pauses_the_run(desk, server, monkeypatch,
     summary = desk.run(engine=engine, poll=0.001)
     assert (summary.status, summary.requests["sent"]) == ("paused", 0)
     assert gone.url in summary.reason
-
-
-@ENGINES
-def test_a_rejection_that_a_request_with_no_document_gets_too_pauses_it(desk, server, engine):
-    desk.bills(3)
-    server.respond = lambda call: Error("invalid_request_error", "Not in this region")
-    summary = desk.run(engine=engine, max_attempts=1)
-    assert (summary.status, summary.documents["pending"]) == ("paused", 3)
-    server.respond = None
-    assert desk.run(engine=engine, max_attempts=1).status == "complete"
 
 
 def test_a_fault_of_the_account_that_has_passed_by_collection_fails_no_document(desk, server):

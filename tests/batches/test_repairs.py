@@ -1,5 +1,8 @@
 """A reply that will not do is never an answer, and what can be repaired is."""
 
+import re
+from collections import Counter
+
 import pytest
 
 from sourcemark.testing import Error, Limits, Reply, default_reply
@@ -19,6 +22,10 @@ description = "Its price"
 """
 
 
+def bill_of(call):
+    return int(re.search(r"INV-(\d+)", call.text)[1])
+
+
 def made_up(call):
     return default_reply(call, total=[MADE_UP])
 
@@ -34,16 +41,13 @@ def amounts(desk):
 
 
 @pytest.mark.parametrize("engine", ["batch", "direct"])
-@pytest.mark.parametrize(
-    "reason",
-    ["max_tokens", "refusal", "schema_enforcement_failed", "model_context_window_exceeded"],
-)
-def test_a_reply_that_did_not_end_well_is_no_answer_though_it_parses(desk, server, engine, reason):
-    desk.bills(1)
-    server.respond = lambda call: Reply(default_reply(call).answer, stop_reason=reason)
+def test_a_reply_that_did_not_end_well_is_no_answer_though_it_parses(desk, server, engine):
+    stops = ["max_tokens", "refusal", "schema_enforcement_failed", "model_context_window_exceeded"]
+    desk.bills(len(stops))
+    server.respond = lambda call: Reply(default_reply(call).answer, stops[bill_of(call)])
     summary = desk.run(engine=engine)
-    assert (summary.status, summary["findings"]) == ("partial", {"failed": 2})
-    assert len(server.calls) <= 3
+    assert (summary.status, summary["findings"]) == ("partial", {"failed": 8})
+    assert max(Counter(map(bill_of, server.calls)).values()) <= 3
 
 
 def test_a_reply_that_was_cut_off_is_asked_for_with_more_room(desk, server):
@@ -53,12 +57,12 @@ def test_a_reply_that_was_cut_off_is_asked_for_with_more_room(desk, server):
     assert [call.params["max_tokens"] for call in server.calls] == [5120, 20480]
 
 
-@pytest.mark.parametrize("reply", ["Sorry, no.", {"total": []}, {"invoice_number": 1, "total": 2}])
-def test_a_reply_off_the_schema_is_asked_for_once_more_with_the_fault(desk, server, reply):
-    desk.bills(1)
-    server.respond = lambda call: None if "schema" in call.text else Reply(reply)
+def test_a_reply_off_the_schema_is_asked_for_once_more_with_the_fault(desk, server):
+    replies = ["Sorry, no.", {"total": []}, {"invoice_number": 1, "total": 2}]
+    desk.bills(len(replies))
+    server.respond = lambda call: None if "schema" in call.text else Reply(replies[bill_of(call)])
     summary = desk.run(engine="batch")
-    assert (summary["findings"], summary.requests["retried"]) == ({"found": 2}, 1)
+    assert (summary["findings"], summary.requests["retried"]) == ({"found": 6}, 3)
 
 
 def test_an_unverified_quote_is_asked_for_once_more_and_never_again(desk, server):

@@ -38,28 +38,34 @@ def dangle(folder):
     folder.symlink_to("nowhere")
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        shutil.rmtree,
-        leave,
-        dangle,
-        lambda folder: leave(folder, "README.md", ".keep", ".mounted", "NOT_MOUNTED"),
-        lambda folder: leave(folder, "notes.txt"),
-        lambda folder: folder.rename(folder.with_name(".Trash-1000")),
-    ],
-)
-def test_a_lost_folder_is_missing_until_it_comes_back(desk, beta, damage):
-    shutil.copytree(beta, "saved")
-    damage(beta)
+DAMAGES = {
+    "dangling": dangle,
+    "emptied": leave,
+    "noted": lambda folder: leave(folder, "notes.txt"),
+    "removed": shutil.rmtree,
+    "strays": lambda folder: leave(folder, "README.md", ".keep", ".mounted", "NOT_MOUNTED"),
+    "trashed": lambda folder: folder.rename(folder.with_name(".Trash-1000")),
+}
+
+
+def test_a_lost_folder_is_missing_until_it_comes_back(desk):
+    desk.write("inbox/acme/terms.txt", "Our terms.")
+    for name in DAMAGES:
+        desk.write(f"inbox/{name}/terms.txt", "Our terms.")
+        for file in ("bill", "2025/a", "2025/b"):
+            desk.write(f"inbox/{name}/{file}.txt", f"{bill(5)}{name} {file}")
+    assert desk.run().status == "complete"
+    shutil.copytree(desk.inbox, "saved")
+    for name, damage in DAMAGES.items():
+        damage(desk.inbox / name)
     for is_new in (True, False):
         summary = desk.run()
-        assert (summary.status, absent(summary)) == ("partial", {"beta/": 4})
-        assert summary.missing[0]["new"] == is_new
+        assert (summary.status, absent(summary)) == ("partial", {f"{n}/": 4 for n in DAMAGES})
+        assert {each["new"] for each in summary.missing} == {is_new}
 
-    beta.unlink() if beta.is_symlink() else shutil.rmtree(beta, ignore_errors=True)
-    (desk.folder / "saved").rename(beta)
-    (beta / "bill.txt").unlink()
+    shutil.rmtree(desk.inbox)
+    (desk.folder / "saved").rename(desk.inbox)
+    (desk.inbox / "removed/bill.txt").unlink()
     assert desk.run().status == "complete"
 
 
@@ -78,7 +84,7 @@ def test_a_new_client_with_the_same_form_does_not_pass_for_a_lost_one(desk, beta
     assert list(absent(desk.run())) == ["beta/"]
 
 
-def test_the_message_says_how_to_confirm_a_removal(desk, database, beta):
+def test_the_message_says_how_to_confirm_a_removal(desk, beta):
     shutil.rmtree(beta / "2025")
     words = ("run", "inbox", "--spec", "spec.toml", "--workers", 1)
     [missing] = desk.json(*words)["missing"]

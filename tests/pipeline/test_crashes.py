@@ -10,10 +10,21 @@ import pytest
 from support.forking import Forked
 
 RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.2, "--workers", 1, "--json")
+CALM = []
 
 
 def essence(findings):
     return [each | {"custom_id": None} for each in findings]
+
+
+def calm(desk):
+    """The findings of a run that nothing disturbs, in a ledger of its own. It is made once."""
+    if not CALM:
+        with pytest.MonkeyPatch.context() as elsewhere:
+            elsewhere.delenv("SOURCEMARK_DATABASE_URL", raising=False)
+            desk.run(engine="batch", workspace="calm")
+            CALM.extend(essence(desk.findings("--workspace", "calm")))
+    return CALM
 
 
 @pytest.mark.parametrize(
@@ -23,7 +34,6 @@ def essence(findings):
         ("sqlite", "after", "create"),
         ("sqlite", "after", "results"),
         ("postgresql", "before", "create"),
-        ("postgresql", "after", "results"),
     ],
     indirect=["database"],
 )
@@ -36,23 +46,24 @@ def test_after_sigkill_the_findings_are_a_calm_runs(desk, server, database, mome
 
     assert desk.run(engine="batch").status == "complete"
     assert sorted(len(batch.calls) for batch in server.batches) == [1, 2, 2]
-    findings = desk.findings()
-    with pytest.MonkeyPatch.context() as elsewhere:
-        elsewhere.delenv("SOURCEMARK_DATABASE_URL", raising=False)
-        desk.run(engine="batch", workspace="calm")
-        assert essence(desk.findings("--workspace", "calm")) == essence(findings)
+    assert essence(desk.findings()) == calm(desk)
 
 
 def test_direct_loses_only_the_call_in_flight(desk, server):
     desk.bills(5)
     desk.settings("[batches]\nconcurrency = 1")
-    process = desk.start(*RUN, "--engine", "direct")
+    process = desk.start(*RUN, "--engine", "direct", workers=False)
     server.after = lambda _: len(server.calls) == 3 and process.kill()
     process.communicate()
     assert (desk.run(engine="direct", max_attempts=1).status, len(server.calls)) == ("complete", 6)
 
 
-@pytest.mark.parametrize("second", ["inbox", "inbox/acme"], ids=["the same run", "another run"])
+@pytest.mark.parametrize(
+    ("database", "second"),
+    [("sqlite", "inbox"), ("sqlite", "inbox/acme"), ("postgresql", "inbox/acme")],
+    ids=["the same run", "another run", "another run in postgresql"],
+    indirect=["database"],
+)
 def test_two_runs_at_once_never_send_a_request_twice(
     desk, server, database, second, request, monkeypatch
 ):

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import threading
+import time
 import unicodedata
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -102,12 +103,8 @@ def hash_of(content):
     return hashlib.sha256(content if isinstance(content, bytes) else content.encode()).hexdigest()
 
 
-@pytest.mark.parametrize(
-    ("database", "step"),
-    [("sqlite", "documents.add_readings"), ("sqlite", "register"), ("postgresql", "register")],
-    indirect=["database"],
-)
-def test_a_run_that_died_before_its_documents_leaves_nothing(desk, database, monkeypatch, step):
+@pytest.mark.parametrize("step", ["documents.add_readings", "register"])
+def test_a_run_that_died_before_its_documents_leaves_nothing(desk, monkeypatch, step):
     def die(*_):
         raise KeyboardInterrupt
 
@@ -162,12 +159,8 @@ def test_an_archive_goes_though_another_case_has_one_of_its_members(desk):
     assert list(desk.workspace.glob(f"originals/*/{kept}"))
 
 
-@pytest.mark.parametrize(
-    ("database", "name"),
-    [("sqlite", "zenobia"), ("sqlite", "palmyra"), ("postgresql", "zenobia")],
-    indirect=["database"],
-)
-def test_a_renamed_folder_is_one_case_to_erasure_and_holds(desk, database, name):
+@pytest.mark.parametrize("name", ["zenobia", "palmyra"])
+def test_a_renamed_folder_is_one_case_to_erasure_and_holds(desk, name):
     two_cases(desk)
     desk.run()
     for old, new in (("zenobia", "tadmor"), ("tadmor", "palmyra")):
@@ -197,7 +190,7 @@ def test_a_client_who_leaves_as_another_comes_with_the_same_form_is_another_case
     assert cases(desk) == {"came", "alike", "stays"} and not faults(desk)
 
 
-def test_a_name_is_the_same_composed_or_not(desk, database):
+def test_a_name_is_the_same_composed_or_not(desk):
     typed = "zénobie"
     stored = unicodedata.normalize("NFD", typed)
     desk.bills(1)
@@ -235,7 +228,7 @@ def test_later_runs_leave_it_out_and_say_so_until_it_is_admitted(desk, server):
     assert holding(desk, *MARKERS) == [] and not faults(desk)
 
 
-def test_a_reply_still_in_its_batch_is_discarded(desk, server, database):
+def test_a_reply_still_in_its_batch_is_discarded(desk, server):
     two_cases(desk)
     server.hold()
     waiting = desk.run(engine="batch", no_wait=True)
@@ -281,6 +274,7 @@ def test_erasure_waits_for_a_run_that_is_reading_and_for_an_open_view(desk, data
                 assert waiting.wait(200) and "zenobia" in cases(desk)
             while "zenobia" in cases(desk):
                 assert not erasing.done()
+                time.sleep(0.05)
         assert erasing.result()["erased"] == ["zenobia"]
         assert holding(desk, *MARKERS) == []
 

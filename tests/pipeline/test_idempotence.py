@@ -17,16 +17,19 @@ def first(desk, server):
     return desk.findings()
 
 
-def test_an_unchanged_night_sends_nothing_and_exports_the_same(desk, server, database, first):
+def test_an_unchanged_night_sends_nothing_and_exports_the_same(desk, server, first):
     exchanges = len(server.exchanges)
     assert desk.run(engine="batch").requests == {"sent": 0, "reused": 3, "retried": 0}
     assert (desk.findings(), len(server.exchanges)) == (first, exchanges)
+    assert desk.run(engine="direct").requests["sent"] == 0
 
 
-def test_a_changed_file_sends_one_request_though_its_size_is_the_same(desk, first):
+def test_a_file_changed_to_the_same_size_is_sent_and_a_deleted_one_leaves(desk, first):
     desk.write("inbox/acme/bill-0001.txt", bill(7))
-    assert desk.run(engine="batch").requests == {"sent": 1, "reused": 2, "retried": 0}
-    assert desk.findings()[3]["value"]["amount"] == "107.50"
+    (desk.inbox / "acme/bill-0002.txt").unlink()
+    assert desk.run(engine="batch").requests == {"sent": 1, "reused": 1, "retried": 0}
+    *unchanged, _, total = desk.findings()
+    assert (unchanged, total["value"]["amount"]) == (first[:2], "107.50")
 
 
 def test_a_renamed_file_or_a_duplicate_sends_nothing(desk, first):
@@ -37,12 +40,6 @@ def test_a_renamed_file_or_a_duplicate_sends_nothing(desk, first):
     ids = [each["id"] for each in desk.findings()]
     assert ids[:6] == [each["id"] for each in first]
     assert len(set(ids)) == 10
-
-
-def test_a_deleted_file_leaves_the_results(desk, first):
-    (desk.inbox / "acme/bill-0002.txt").unlink()
-    assert desk.run(engine="batch").documents["total"] == 2
-    assert desk.findings() == first[:4]
 
 
 def test_a_new_policy_sends_everything_and_reads_no_file_again(desk, first):
@@ -58,10 +55,6 @@ def test_a_new_label_or_check_sends_nothing(desk, first):
     check = '[[checks]]\nid = "positive"\nmessage = "Above zero"\nexpression = "total > 0"'
     desk.write("spec.toml", f'{SPEC}labels = ["amount due"]\nscope = "case"\n{check}')
     assert desk.run(engine="batch").requests == {"sent": 0, "reused": 3, "retried": 0}
-
-
-def test_direct_reuses_what_a_batch_answered(desk, first):
-    assert desk.run(engine="direct").requests["sent"] == 0
 
 
 def test_one_endpoints_answers_are_not_taken_for_anothers(desk, first, monkeypatch):

@@ -1,6 +1,9 @@
+from unittest.mock import Mock
+
 import pytest
 
 import sourcemark
+from sourcemark.pipeline.stages import loop
 from sourcemark.testing import Canceled, Error, Expired, Reply
 from support.proving import reply
 
@@ -11,9 +14,9 @@ def totals(desk):
 
 
 @pytest.mark.parametrize("engine", ["batch", "direct"])
-def test_each_document_gets_its_own_answer_whatever_the_order(desk, server, database, engine):
+def test_each_document_gets_its_own_answer_whatever_the_order(desk, server, engine):
     desk.bills(12)
-    summary = desk.run(engine=engine)
+    summary = desk.run(engine=engine, workers=2)
     assert summary.status == "complete"
     assert summary.requests == {"sent": 12, "reused": 0, "retried": 0}
     assert totals(desk) == {f"acme/bill-{n:04}.txt": f"{100 + n}.50" for n in range(12)}
@@ -22,18 +25,32 @@ def test_each_document_gets_its_own_answer_whatever_the_order(desk, server, data
     assert server.calls[0].params["system"][-1]["cache_control"]["ttl"] == "5m"
 
 
-@pytest.mark.parametrize("fault", [Error("overloaded_error"), Expired(), Canceled()])
-def test_only_what_failed_is_sent_again(desk, server, fault):
-    desk.bills(4)
-    server.respond = lambda call: fault if "INV-0002" in call.text and not call.seen else None
+def test_only_what_failed_is_sent_again(desk, server):
+    desk.bills(5)
+    faults = {"INV-0001": Error("overloaded_error"), "INV-0002": Expired(), "INV-0004": Canceled()}
+    server.respond = lambda call: next(
+        (fault for name, fault in faults.items() if name in call.text and not call.seen), None
+    )
     summary = desk.run(engine="batch")
     assert summary.status == "complete"
-    assert [len(batch.calls) for batch in server.batches] == [4, 1]
-    assert summary.requests == {"sent": 5, "reused": 0, "retried": 1}
-    assert len({call.custom_id for call in server.calls}) == 5
+    assert [len(batch.calls) for batch in server.batches] == [5, 3]
+    assert summary.requests == {"sent": 8, "reused": 0, "retried": 3}
+    assert len({call.custom_id for call in server.calls}) == 8
 
 
-def test_what_still_fails_is_missing_and_any_of_its_ids_reruns_it(desk, server, database):
+def test_a_large_direct_run_does_not_look_at_all_its_documents_after_each_sending(
+    desk, server, monkeypatch
+):
+    monkeypatch.setattr("sourcemark.batches.direct._CALLS_A_TURN", 1)
+    monkeypatch.setattr(loop, "_DOCUMENTS_A_SENDING", 2)
+    monkeypatch.setattr(loop, "extract", extract := Mock(wraps=loop.extract))
+    desk.settings("[batches]\nconcurrency = 1")
+    desk.bills(10)
+    assert desk.run(engine="direct").status == "complete"
+    assert (len(server.calls), extract.call_count) == (10, 3)
+
+
+def test_what_still_fails_is_missing_and_any_of_its_ids_reruns_it(desk, server):
     desk.bills(3)
     server.respond = lambda call: Error("api_error") if "INV-0001" in call.text else None
     summary = desk.run(engine="batch")
@@ -104,16 +121,15 @@ def test_rerunning_an_answered_request_takes_the_new_answer(desk, server):
     assert desk.run(engine="batch")["findings"] == {"found": 2}
 
 
-@pytest.mark.parametrize(
-    "pointer",
-    [
-        {"page": 1, "quote": "Total: EUR 999.00", "value": "EUR 999.00"},
-        {"page": 1, "quote": "Total: EUR 100.50", "value": "EUR 999.00"},
-    ],
-)
-def test_a_value_that_the_document_does_not_state_is_never_exported(desk, server, pointer):
-    desk.bills(1)
-    server.respond = lambda call: Reply(reply(invoice_number=[], total=[pointer]))
+def test_a_value_that_the_document_does_not_state_is_never_exported(desk, server):
+    def respond(call):
+        quote = "Total: EUR 100.50" if "INV-0000" in call.text else "Total: EUR 999.00"
+        pointer = {"page": 1, "quote": quote, "value": "EUR 999.00"}
+        return Reply(reply(invoice_number=[], total=[pointer]))
+
+    desk.bills(2)
+    server.respond = respond
     summary = desk.run(engine="batch")
-    assert (summary.status, summary.missing[0]["category"]) == ("partial", "validation")
-    assert (desk.findings()[1]["status"], desk.findings()[1]["value"]) == ("unverified", None)
+    assert summary.status == "partial"
+    assert [each["category"] for each in summary.missing] == ["validation"] * 2
+    assert [(e["status"], e["value"]) for e in desk.findings()[1::2]] == [("unverified", None)] * 2

@@ -38,7 +38,7 @@ def test_the_first_formats_replies_are_proved_afresh_and_nothing_is_sent(desk, m
         assert desk.cli(*words, "--workers", 1).exit_code == 0
 
 
-def test_a_batch_in_flight_is_collected_and_can_be_rerun(desk, server, database):
+def test_a_batch_in_flight_is_collected_and_can_be_rerun(desk, server):
     desk.bills(3)
     server.hold()
     server.respond = lambda call: Error() if "INV-0002" in call.text and not call.seen else None

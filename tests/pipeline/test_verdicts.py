@@ -75,33 +75,40 @@ def test_the_rules_engine_says_that_it_gives_none(desk):
     assert "the rules engine gives no verdicts" in desk.cli("report", "torn").stdout
 
 
-@pytest.mark.parametrize(
-    ("outcome", "category", "attempts"),
-    [
-        (Error(), "transient", 3),
-        (Reply("", stop_reason="refusal"), "business", 1),
-        (Reply("Refer it."), "validation", 2),
-        (judged("It conflicts.", "C1", verdict="maybe"), "validation", 2),
-        (judged("It conflicts."), "validation", 2),
-        (judged("It conflicts.", "C1", "F99"), "validation", 2),
-        (judged("Revenue is EUR 4 billion.", "C1"), "validation", 2),
-    ],
-)
-def test_a_failed_verdict_makes_the_run_partial_until_it_is_sent_again(
-    desk, server, outcome, category, attempts
-):
-    server.respond = about_torn(outcome)
+# By case: the reply about it, and the category and attempts of its failure.
+FAILURES = {
+    "errs": (Error(), "transient", 3),
+    "figure": (judged("Revenue is EUR 4 billion.", "C1"), "validation", 2),
+    "maybe": (judged("It conflicts.", "C1", verdict="maybe"), "validation", 2),
+    "prose": (Reply("Refer it."), "validation", 2),
+    "refusal": (Reply("", stop_reason="refusal"), "business", 1),
+    "uncited": (judged("It conflicts."), "validation", 2),
+    "unknown": (judged("It conflicts.", "C1", "F99"), "validation", 2),
+}
+
+
+def test_a_failed_verdict_makes_the_run_partial_until_it_is_sent_again(desk, server):
+    def case_of(call):
+        about = (case for case in FAILURES if f"Torn {case} SA" in call.text)
+        return next(about, None) if asks_for(call, "verdict") else None
+
+    for case in FAILURES:
+        file(desk, f"{case}/briefing", f"Company: Torn {case} SA\nRevenue: EUR 3.8 billion")
+        file(desk, f"{case}/report", f"Company: Torn {case} SA\nRevenue: EUR 4,200,000,000")
+    server.respond = lambda call: FAILURES[case][0] if (case := case_of(call)) else None
     summary = desk.run(engine="batch")
-    [missing] = summary.missing
-    assert (summary.status, summary.documents["succeeded"]) == ("partial", 3)
-    assert (missing["source"], missing["category"]) == ("torn", category)
-    assert (missing["attempts"], missing["custom_id"]) == (attempts, asked(server)[-1].custom_id)
-    assert given(desk) == {"calm": "accept", "torn": None}
+    assert (summary.status, summary.documents["succeeded"]) == ("partial", 17)
+    last = {case_of(call): call.custom_id for call in server.calls}
+    assert [
+        (m["source"], m["category"], m["attempts"], m["custom_id"]) for m in summary.missing
+    ] == [(case, *failure[1:], last[case]) for case, failure in FAILURES.items()]
+    assert given(desk) == {"calm": "accept", "torn": "refer"} | dict.fromkeys(FAILURES)
 
     server.respond, sent = None, len(server.calls)
-    again = desk.json("rerun", "--failed" if attempts == 2 else missing["custom_id"])
-    assert (again["status"], again["revision"], len(server.calls)) == ("complete", 2, sent + 1)
-    assert given(desk) == {"calm": "accept", "torn": "refer"}
+    assert len(desk.json("rerun", last["errs"], last["refusal"])["missing"]) == 5
+    again = desk.json("rerun", "--failed")
+    assert (again["status"], again["revision"], len(server.calls)) == ("complete", 3, sent + 7)
+    assert given(desk) == {"calm": "accept"} | dict.fromkeys(["torn", *FAILURES], "refer")
     assert desk.run(engine="batch").requests["sent"] == 0
 
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from sourcemark.domain.chunks import chunks
 from sourcemark.domain.messages.subjects import asked_by
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.engines.model.prompt import system_prompt
@@ -115,6 +116,10 @@ def test_after_each_edit_in_a_seeded_order_warm_and_fresh_agree(desk):
 
     desk.write("spec.toml", text := SPEC)
     results("warm")
-    for key in random.Random(1).sample(sorted(EDITS), len(EDITS)):
-        text = edited(desk, text, key)
-        assert results("warm") == results(key), key
+    # Each of the others has everything proved again, as the test above shows, so they go in fours.
+    alone = [[key] for key in sorted(READ_AFTER_THE_PROOF)]
+    steps = [*alone, *chunks(sorted(EDITS.keys() - READ_AFTER_THE_PROOF), 4)]
+    for keys in random.Random(1).sample(steps, len(steps)):
+        for key in keys:
+            text = edited(desk, text, key)
+        assert results("warm") == results(keys[0]), keys

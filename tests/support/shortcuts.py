@@ -13,6 +13,8 @@ from unittest.mock import patch
 from sqlalchemy import Engine, event, inspect
 
 from sourcemark.ledger import database, migrations
+from sourcemark.pipeline.operations import read, run
+from sourcemark.pipeline.operations.evidence import verify
 
 
 def replayed(upgrade):
@@ -98,6 +100,9 @@ def shared_connections():
 
 
 def install(*, copy=True):
+    # A worker takes a second to start, so a test that wants more than one asks for them.
+    for module in (read, run, verify):
+        module.usable_cores = lambda: 1
     if copy:
         database._sqlite = copied(database._sqlite)
     statements = SharedStatements()
