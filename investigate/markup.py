@@ -9,17 +9,17 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _ELLIPSIS = "…"
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
 def data(text: object) -> str:
     """Text that can neither open a tag nor close one."""
-    return escape(printable(str(text)))
+    return escape(without_controls(str(text)))
 
 
 def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+    return without_controls(" ".join(text.split()))
 
 
 def tag(name: str, /, *lines: str, **attributes: object) -> str:

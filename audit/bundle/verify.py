@@ -40,10 +40,10 @@ def verify_bundle(folder: Path, result: VerifyResult, reader: InstalledReader) -
         raise ConfigError(
             f"{folder} is no bundle: it has no {MANIFEST}. To check a workspace, use --workspace"
         )
-    _Check(folder, result, reader).everything()
+    _BundleCheck(folder, result, reader).everything()
 
 
-class _Check:
+class _BundleCheck:
     def __init__(self, folder: Path, result: VerifyResult, reader: InstalledReader) -> None:
         self._folder, self._result = folder, result
         self._mapper, self._rereading = reader.mapper, Rereading(reader)

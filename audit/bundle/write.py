@@ -11,8 +11,8 @@ from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sourcemark.audit.bundle import format, proofs
-from sourcemark.audit.bundle.proofs import Tampered
+from sourcemark.audit.bundle import chain_excerpt, format
+from sourcemark.audit.bundle.chain_excerpt import Tampered
 from sourcemark.audit.bundle.report import BundleReport, Draw
 from sourcemark.audit.explain import system_prompt
 from sourcemark.audit.signatures import spelt
@@ -53,7 +53,7 @@ def write_bundle(
     with ledger.delaying_erasure(), _new_folder(ledger, out) as folder:
         with ledger.reading() as db:
             chosen = _run(db, run, case)
-            places, whole = proofs.places_of(db, list(map(as_head, heads)))
+            places, whole = chain_excerpt.places_of(db, list(map(as_head, heads)))
             cases = _Writer(ledger, db, folder, chosen, case).write()
             report = BundleReport(ledger, db, chosen, draw)
             for name, content in report.files(cases, whole=case is None):
@@ -68,9 +68,11 @@ def write_bundle(
             tree, last = Frontier(), record["seal"]["seq"]
             *_, revision = evidence.having(db, "revisions", "run_id", [chosen.id])
             own = {*folder.events, (revision["seal"] or {}).get("seq", 0)}
-            places |= proofs.usual_places(db, own, last)
+            places |= chain_excerpt.usual_places(db, own, last)
             whole = last if case is None else whole
-            folder.write(format.CHAIN, proofs.lines(db, tree, last, folder.events, places, whole))
+            folder.write(
+                format.CHAIN, chain_excerpt.lines(db, tree, last, folder.events, places, whole)
+            )
         manifest = format.manifest(record, tree.root(), folder.hashes, signer)
         folder.write(format.MANIFEST, [manifest])
         if key:

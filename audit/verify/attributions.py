@@ -10,7 +10,7 @@ import orjson
 
 from sourcemark.audit.checks import AuditCheck, broken, judged, verified
 from sourcemark.audit.explain import explain
-from sourcemark.audit.verify import claims, copies
+from sourcemark.audit.verify import claims, pasted_rows
 from sourcemark.cases import review
 from sourcemark.cases.claims import figures, findings
 from sourcemark.cases.report import build
@@ -74,9 +74,9 @@ class AttributionChecker:
     def check(self, pasted: str) -> AttributionResult:
         line, pasted = pasted.strip("\r\n"), pasted.strip().removesuffix(",")
         if not pasted.startswith("{"):
-            if rows := copies.rows_in(pasted, self._report):
+            if rows := pasted_rows.rows_in(pasted, self._report):
                 return self._of_copy(name for row in rows for name in row.ids)
-            if pairs := list(copies.sheet_rows(line, self._exports())):
+            if pairs := list(pasted_rows.sheet_rows(line, self._exports())):
                 return self._of_nearest(pairs)
             return self._of_entries(_from_prose(self._with_ids(pasted)))
         try:
@@ -85,7 +85,7 @@ class AttributionChecker:
             return _refused("it starts as JSON, but is not one object")
         if "sources" in entries or "call_id" in entries:
             return self._of_investigation(entries)
-        own = [*copies.objects_in(self._report | {"rejected": []})]
+        own = [*pasted_rows.objects_in(self._report | {"rejected": []})]
         own += (record for export in self._exports() for record in export.records)
         alike = [(entries, each) for each in own if entries and _is_like(entries, each)]
         return self._of_nearest(alike) if alike else self._of_entries(entries)

@@ -16,7 +16,7 @@ from sourcemark.investigate.context import conversation
 from sourcemark.investigate.context.summary import Summariser
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.limits import InvestigationLimits
-from sourcemark.investigate.markup import last_that_fit, one_line, printable, size, tag
+from sourcemark.investigate.markup import last_that_fit, one_line, size, tag, without_controls
 from sourcemark.investigate.model_client import (
     AgentStopped,
     ModelAnswer,
@@ -141,7 +141,7 @@ class Agent:
         state = self._state
         state.rounds += 1
         if not conversation.calls_in(answer.content):
-            state.last_text = printable(answer.text.strip()) or state.last_text
+            state.last_text = without_controls(answer.text.strip()) or state.last_text
         if len(state.messages) == 1:
             state.excess += max(0, answer.prompt_tokens - state.tokens)
         state.logged = len(state.messages)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sourcemark.cases.claims import citations, figures
 from sourcemark.domain.keys import Json
-from sourcemark.investigate.markup import one_line, printable
+from sourcemark.investigate.markup import one_line, without_controls
 from sourcemark.investigate.state import AgentState, RecordedClaim
 from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid
 
@@ -32,7 +32,7 @@ class Reporter:
         you had to stop short. Every citation and figure is checked."""
         state = self._state
         accepted, rejected = self._checked(fact_ids or [], claims or [])
-        answer = printable(answer.strip())
+        answer = without_controls(answer.strip())
         if fault := self._unsupported(answer, accepted):
             rejected.append({"text": answer, "sources": [], "reason": fault})
         if state.draft:

@@ -9,7 +9,7 @@ from sourcemark.audit import investigations
 from sourcemark.cases.claims.citations import ToolCall
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.folder import InvestigationFolder
-from sourcemark.investigate.markup import printable
+from sourcemark.investigate.markup import without_controls
 from sourcemark.investigate.tools.tool import Tool, ToolError, ToolResult, invalid
 from sourcemark.investigate.tools.views import ResultView, view
 from sourcemark.ledger.store import agent_log
@@ -43,14 +43,14 @@ class ToolHook:
     ) -> ResultView:
         """Log a `tool_use` with its result, and give at most `most` bytes for the model."""
         self._count += 1
-        call_id, name = f"c{self._count}", printable(use["name"])[:64]
+        call_id, name = f"c{self._count}", without_controls(use["name"])[:64]
         raw = dumps({each.name: getattr(result, each.name) for each in fields(result)})
         self._folder.log(
             "tool_calls",
             call_id=call_id,
             agent=agent,
             round=round,
-            tool_use_id=printable(use["id"]),
+            tool_use_id=without_controls(use["id"]),
             tool=name,
             arguments=dumps(use["input"]),
             category=result.error["category"] if result.error else None,
@@ -62,7 +62,7 @@ class ToolHook:
 
     def logged(self, call_id: str) -> ToolCall | None:
         with self._folder.ledger.reading() as db:
-            return investigations.logged(db, self._folder.investigation, printable(call_id))
+            return investigations.logged(db, self._folder.investigation, without_controls(call_id))
 
     def recall(
         self, call_id: str, skip: int = 0, record_id: str | None = None, start: int = 0

@@ -17,7 +17,7 @@ from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.read import read_bytes
 from sourcemark.investigate.folder import InvestigationFolder
 from sourcemark.investigate.limits import InvestigationLimits
-from sourcemark.investigate.markup import printable
+from sourcemark.investigate.markup import without_controls
 from sourcemark.investigate.tools.case import Case
 from sourcemark.investigate.tools.references import References, ReferenceTable
 from sourcemark.investigate.tools.tool import Tool, tool
@@ -52,7 +52,7 @@ def investigate(
     tools: Iterable[Any] = (),
 ) -> Json:
     """Ask a question of a case, or carry on its last investigation, and give the report."""
-    case, question = printable(case), _question(question, resume=resume)
+    case, question = without_controls(case), _question(question, resume=resume)
     folder = workspace_folder(workspace)
     settings = load_settings(folder)
     given = dict(
@@ -112,7 +112,7 @@ def spent_since(*, case: str, name: str, since: str) -> Json:
 
 
 def _question(question: str | None, *, resume: bool) -> str:
-    question = printable((question or "").strip().replace("\r\n", "\n"))
+    question = without_controls((question or "").strip().replace("\r\n", "\n"))
     if not (question or resume):
         raise ConfigError("give a question with --question, or carry one on with --resume")
     if len(question) > MAX_QUESTION:
@@ -152,7 +152,7 @@ def _options(
         for name, each in entries["references"].items()
     }
     for path in absolute(references) if references else ():
-        name = printable(Path(path).stem)
+        name = without_controls(Path(path).stem)
         if tables.setdefault(name, {"path": path})["path"] != path:
             raise ConfigError(f'two reference tables are called "{name}"; rename one of the files')
     files = {"references": tables, "tools": [absolute(each)[0] for each in entries["tools"]]}

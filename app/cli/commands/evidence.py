@@ -87,7 +87,7 @@ def diff(before: str | None, after: str | None, workspace: str | None, as_json: 
 @options.everywhere
 def audit(out: str, case: str | None, sign: str | None, as_json: bool, **given: Any) -> None:
     """Write a run's or a case's evidence as plain files, for an auditor."""
-    from sourcemark.audit.bundle.proofs import Tampered
+    from sourcemark.audit.bundle.chain_excerpt import Tampered
     from sourcemark.pipeline.operations.evidence.audit import make_bundle
 
     try:
