@@ -63,7 +63,7 @@ _TEXT_SUFFIXES = {
 _PROLOGUE = rb"(?:<\?xml[^>]*>\s*)?(?>(?:<!--.*?-->\s*)*)"
 _HTML = re.compile(_PROLOGUE + rb"<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _HTML_FRAGMENT = re.compile(_PROLOGUE + rb"<(table|div|p|h[1-6]|meta|style)[\s>]", re.I | re.S)
-_HEADERS = re.compile(rb"(?:From .*\n)?(?>(?:[!-9;-~]+:.*\n(?>(?:[ \t].*\n)*))+)")
+_HEADERS = re.compile(rb"(?:From .*\n)?(?>(?:(?:[!-9;-~]+:|>From ).*\n(?>(?:[ \t].*\n)*))+)")
 _HEADING = rb"[^\d\s,;][^,;\r\n]{0,40}"
 _HEADINGS = re.compile(rb"%b([,;])%b(?:\1%b)+\1?[\r\n]" % (_HEADING, _HEADING, _HEADING))
 _TABLE_LINES = 20
@@ -77,7 +77,10 @@ _OFX = re.compile(rb"OFXHEADER|" + _PROLOGUE + rb"(<\?OFX|<OFX>)", re.I | re.S)
 _MT940 = re.compile(
     rb"(^|\{4:|@@|\r)[ \x01]*:20:.{,300}?[\r\n@]:25P?:|\A(:\d\d[A-Z]?:.*?^)?:61:\d{6}", re.M | re.S
 )
-_TRANSPORT = re.compile(rb"^(mime-version|received|message-id|return-path):", re.I | re.M)
+_TRANSPORT = re.compile(
+    rb"^(mime-version|received|message-id|return-path):|\AFrom \S+ +\w{3} \w{3} +\d+ \d\d:",
+    re.I | re.M,
+)
 _ADDRESSED = re.compile(rb"^(from|to|subject|date|content-type):", re.I | re.M)
 
 
@@ -159,7 +162,7 @@ def _kind_of_text(data: bytes, head: bytes, suffix: str) -> str:
     named = _TEXT_SUFFIXES.get(suffix)
     if headers := _HEADERS.match(head + b"\n"):
         addressed = _ADDRESSED.search(headers[0])
-        if addressed and (named == "eml" or _TRANSPORT.search(headers[0])):
+        if addressed and (suffix in ("eml", "mbox", "mbx") or _TRANSPORT.search(headers[0])):
             return "mbox" if head.startswith(b"From ") and suffix != "eml" else "eml"
     if _HTML.match(head):
         return "html"

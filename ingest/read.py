@@ -31,7 +31,7 @@ READERS = {
     "tar": "archives.tar",
     "7z": "archives.seven_zip",
     "p7m": "archives.signed",
-    "tnef": "mail.eml",
+    "msg": "mail.msg",
     "einvoice": "einvoice",
     **{name: f"bank.{name}" for name in ("mt940", "camt", "ofx")},
     **dict.fromkeys(_COMPRESSED, "archives.compressed"),
@@ -40,7 +40,7 @@ READERS = {
     **{name: f"text.{name}" for name in ("markdown", "json", "xml", "html")},
     **{name: f"office.{name}" for name in ("docx", "odt", "rtf", "pptx")},
     **{name: f"sheets.{name}" for name in ("csv", "xlsx", "xlsb", "xls", "ods")},
-    **{name: f"mail.{name}" for name in ("eml", "mbox", "msg")},
+    **dict.fromkeys(("eml", "mbox", "tnef"), "mail.eml"),
 }
 
 _BLANK = "it holds no text"

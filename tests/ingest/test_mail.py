@@ -98,23 +98,30 @@ def test_an_encrypted_mail_is_unreadable():
     assert "encrypted" in read_bytes(data, "a.eml").error
 
 
-def test_a_mailbox_is_a_container_of_its_mails():
-    opening = b"From zoe@example.com Thu Mar 12 23:30:00 2026\n"
-    box = read_bytes(b"\n".join(opening + mail(body).as_bytes() for body in "ab"), "a.mbox")
-    assert [m.document.pages[0].text for m in box.attachments] == [SHOWN + "a", SHOWN + "b"]
+DATED = b"From zoe@example.com Thu Mar 12 23:30:00 2026\n"
+OPENINGS = [DATED, b"From \n", DATED + b">" + DATED, b"From -\nX-Mozilla-Status: 0001\n>" + DATED]
 
 
-@pytest.mark.parametrize("attached", [True, False])
-@pytest.mark.parametrize(
-    ("opening", "name"), [(b"From \n", "a.mbox"), (b"From - Thu Mar 12 23:30:00 2026\n", "a.eml")]
-)
-def test_a_mailbox_that_is_taken_for_one_mail_is_not_passed_off_as_whole(opening, name, attached):
-    message = mail()
-    if attached:
-        message.add_attachment("Total 12", filename="a.txt")
-    one = opening + message.as_bytes()
-    assert not read_bytes(one, name).partial
-    assert read_bytes(one + b"\n" + one, name).partial
+@pytest.mark.parametrize("name", ["Inbox", "a.eml"])
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_a_mailbox_is_a_container_of_its_mails(opening, name):
+    bodies = ["From 1 May 2026 9:00\nTo: 3 May", "From accounts:\nFrom: Bo\nTo: Al", "Paid"]
+    mails = [opening + mail(body).as_bytes() for body in bodies]
+    mails[2] = opening + b"From: Bo\n\nPaid\n"
+    for ending in (b"\n", b"\r\n"):
+        box = read_bytes(b"\n".join(mails).replace(b"\n", ending), name)
+        texts = [m.document.pages[0].text for m in box.attachments]
+        assert texts == [SHOWN + bodies[0], SHOWN + bodies[1], "From: Bo\n\nPaid"]
+    alone = read_bytes(mails[0], name)
+    assert (alone.pages[0].text, alone.partial) == (SHOWN + bodies[0], False)
+
+
+def test_an_enclosed_mail_with_a_from_line_stays_enclosed():
+    head = b"From: Bo\nContent-Type: multipart/mixed; boundary=b\n\n--b\n"
+    outer = head + b"Content-Type: message/rfc822\n\n" + DATED + mail().as_bytes() + b"--b--\n"
+    document = read_bytes(DATED + outer, "a.eml")
+    assert ([m.name for m in document.attachments], document.partial) == (["message.eml"], False)
+    assert read_bytes(outer + DATED + outer, "a.eml").partial
 
 
 def test_an_outlook_file_reads_as_the_same_mail_would():

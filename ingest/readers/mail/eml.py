@@ -9,6 +9,7 @@ from typing import cast
 
 from sourcemark.ingest.readers import ReaderOutput, Unreadable
 from sourcemark.ingest.readers.encoding import decode
+from sourcemark.ingest.readers.mail import mbox
 from sourcemark.ingest.readers.mail.message import HEADERS, POLICY, Mail
 from sourcemark.ingest.readers.refusals import encrypted
 
@@ -18,7 +19,10 @@ _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefe
 
 
 def read(data: bytes) -> ReaderOutput:
-    message = parse(data)
+    mails = mbox.mails(_as_mime(data))
+    if len(mails) > 1:
+        return ReaderOutput(members=[(f"{n}.eml", mail) for n, mail in enumerate(mails, 1)])
+    message = parse(mails[0])
     smime = str(message.get_param("smime-type", "")).lower()
     if message.get_content_type() == "multipart/encrypted" or "enveloped" in smime:
         raise encrypted("save a decrypted copy from the mail program")
@@ -29,21 +33,27 @@ def read(data: bytes) -> ReaderOutput:
     )
     names = () if is_page else (*HEADERS, "Message-ID")
     _add_part(mail := Mail(), message)
-    # A mailbox gets here under the name of one mail, or if its mails' first lines have no date.
-    rest = message.epilogue or (message.get_unixfrom() and message.get_payload())
-    if isinstance(rest, str) and _ANOTHER_MAIL.search(rest):
+    if _ANOTHER_MAIL.search(message.epilogue or ""):
         mail.lacks("more mails follow the first, and were not told apart; save each as EML")
     return mail.finished({name: _header(message, name) for name in names})
 
 
 def parse(data: bytes) -> EmailMessage:
+    data = _as_mime(data)
+    # Some exports leave a mailbox's escaped line among the headers, where it would end them.
+    head = re.split(rb"\n\r?\n", data, maxsplit=1)[0]
+    data = re.sub(rb"(?m)^>From .*\n|\n>From .*\Z", b"", head) + data[len(head) :]
+    return message_from_bytes(data, policy=POLICY)
+
+
+def _as_mime(data: bytes) -> bytes:
     if data.startswith(_TNEF):
         from sourcemark.ingest.readers.mail import outlook, tnef
 
         data = outlook.as_mime(tnef.storages(data))
     if b"\0" in data[:4]:  # the whole file was saved as UTF-16
         data = decode(data).encode()
-    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
+    return data.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
 def _header(message: Message, name: str) -> str:

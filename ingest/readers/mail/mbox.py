@@ -1,15 +1,25 @@
-"""A mailbox, whose mails are the documents."""
+"""Tells apart the mails in a mailbox."""
 
 import re
+from itertools import pairwise
 
-from sourcemark.ingest.readers import ReaderOutput
-from sourcemark.ingest.readers.mail import eml
+_HEADERS = rb"(?:(?:[!-9;-~]+:|[ \t]|>From ).*\n)*?"
+# Not every program escapes a body's "From", so the line or its headers must show that it is more.
+_OPENING = re.compile(
+    rb"""^(?: --.+\n(?=content-)(?:[ \t]*+\S.*\n){1,20}\r?\nFrom[ ]  # opens an enclosed mail
+    | (?P<line>(?-i:From)[ ](?:
+        \S*[ ]+\w{3},?[ ]+(?:\w{3}[ ]+\d+|\d+[ ]\w{3}[ ]\d{4})[ ]+\d+:\d\d.*\n(?=>From|[!-9;-~]+:)
+        | (?:(?:-|[^\s@]+@\S++|mailer-daemon)(?:[ ](?=.*\d{4}).*+)?)?[ \r]*\n(?=%b from:)
+        | .*\n(?=%b (?:mime-version|message-id|return-path|x-mozilla-status):)
+    )))"""
+    % (_HEADERS, _HEADERS),
+    re.MULTILINE | re.IGNORECASE | re.VERBOSE,
+)
 
-_OPENING = re.compile(rb"^From \S+ .*\d{4}.*\n(?=[!-9;-~]+:)", re.MULTILINE)
 
-
-def read(data: bytes) -> ReaderOutput:
-    mails = [mail for mail in _OPENING.split(data) if mail.strip()]
-    if len(mails) == 1:
-        return eml.read(mails[0])
-    return ReaderOutput(members=[(f"{n}.eml", mail) for n, mail in enumerate(mails, 1)])
+def mails(data: bytes) -> list[bytes]:
+    """Each mail, less the line that opens it. A file with no such first line is one mail."""
+    if not data.startswith((b"From ", b">From ")):
+        return [data]
+    edges = [(0, 0), *(m.span() for m in _OPENING.finditer(data) if m["line"]), (len(data), 0)]
+    return [data[start:end] for (_, start), (end, _) in pairwise(edges) if start < end]
