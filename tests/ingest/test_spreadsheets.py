@@ -182,6 +182,20 @@ def test_an_xml_workbook_under_the_name_of_xls_reads_as_a_sheet():
     assert (page.text, page.rows) == ("[Rates]\n2026-03-12\t\t12.50%", (0, 4))
 
 
+def test_an_xml_cell_takes_its_style_from_its_row_or_else_its_column():
+    cell = '<Cell><Data Type="Number">0.125</Data></Cell>'
+    written = f"""<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">
+    <Styles><Style ID="p"><NumberFormat Format="0.0%"/></Style><Style ID="q" Parent="p"/>
+    <Style ID="e"><NumberFormat Format="Euro Currency"/></Style></Styles>
+    <Worksheet Name="S"><Table><Column Index="2" Span="1" StyleID="q"/><Row>{cell * 4}</Row>
+    <Row StyleID="e">{cell * 3}{cell.replace("<Cell", '<Cell StyleID="p"')}</Row>
+    </Table></Worksheet></Workbook>"""
+    assert read_bytes(written.encode(), "a.xml").pages[0].text.splitlines()[1:] == [
+        "0.125\t12.5%\t12.5%\t0.125",
+        "€0.125\t€0.125\t€0.125\t12.5%",
+    ]
+
+
 def test_a_raised_or_struck_out_part_of_a_cell_never_lengthens_its_number():
     book, saved = openpyxl.Workbook(), io.BytesIO()
     mark = TextBlock(InlineFont(vertAlign="superscript"), "1")

@@ -14,14 +14,16 @@ _NAMED_CODES = {
     **dict.fromkeys(("Standard", "Currency"), "#,##0.00"),
     **{"Fixed": "0.00", "Percent": "0.00%", "Euro Currency": '"€"#,##0.00'},
     **dict.fromkeys(("General Number", "Scientific", "Yes/No", "True/False", "On/Off"), ""),
+    **{"General Date": "yyyy-mm-dd h:mm:ss", "General": "", "@": ""},
 }
 
 
 def read_root(root: Element) -> ReaderOutput:
-    codes = {
-        attributes(style).get("ID", ""): attributes(style.find("{*}NumberFormat")).get("Format", "")
-        for style in root.iterfind("{*}Styles/{*}Style")
-    }
+    codes: dict[str, str] = {}
+    for style in root.iterfind("{*}Styles/{*}Style"):
+        given, own = attributes(style), style.find("{*}NumberFormat")
+        inherited = codes.get(given.get("Parent", ""), "") if own is None else ""
+        codes[given.get("ID", "")] = attributes(own).get("Format", inherited)
     unseen, output = dict(_unseen_styles(root)), OfficeOutput()
     for sheet in root.iterfind("{*}Worksheet"):
         rows = _rows(sheet, codes, unseen, output)
@@ -54,19 +56,26 @@ def _rows(
         output.lacks_filtered_rows()
     number = last = 0
     hidden: set[int] = set()
+    # A cell with no style has its row's, or else its column's, or else its table's.
+    styles: dict[int, str] = {}
+    of_table = attributes(sheet.find("{*}Table")).get("StyleID", "")
     for column in sheet.iterfind("{*}Table/{*}Column"):
         first = int(attributes(column).get("Index", last + 1))
         last = min(first + int(attributes(column).get("Span", 0)), LAST_COLUMN)
-        hidden.update(range(max(first, 1) - 1, last) if _is_hidden(column) else ())
+        spanned = range(max(first, 1) - 1, last)
+        hidden.update(spanned if _is_hidden(column) else ())
+        if style := attributes(column).get("StyleID"):
+            styles |= dict.fromkeys(spanned, style)
     for row in sheet.iterfind("{*}Table/{*}Row"):
         number = int(attributes(row).get("Index", number + 1))
         if _is_hidden(row):
             continue
         cells: list[str] = []
+        of_row = attributes(row).get("StyleID")
         for cell in row.iterfind("{*}Cell"):
             given = attributes(cell)
             cells += [""] * (min(int(given.get("Index", 0)), LAST_COLUMN) - 1 - len(cells))
-            style = given.get("StyleID", "")
+            style = given.get("StyleID") or of_row or styles.get(len(cells), of_table)
             text = "" if len(cells) in hidden else _text(cell.find("{*}Data"), codes.get(style, ""))
             if text and style in unseen:
                 output.remark(unseen[style])
@@ -80,8 +89,9 @@ def _text(data: Element | None, code: str) -> str:
     match attributes(data).get("Type"):
         case "Number":
             with suppress(ValueError, ArithmeticError):
+                code = _NAMED_CODES.get(code, code)
                 is_identifier = not code and text.isdigit()
-                return text if is_identifier else shown(float(text), _NAMED_CODES.get(code, code))
+                return text if is_identifier else shown(float(text), code)
         case "DateTime":
             return text[:19].removesuffix("T00:00:00").replace("T", " ").removeprefix("1899-12-31 ")
         case "Boolean":
