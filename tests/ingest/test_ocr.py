@@ -312,10 +312,10 @@ def test_a_small_picture_on_a_typed_page_is_read(sheet, angle):
     assert 400 < (1 - box_of(page, "Invoice").top) * 800 < 400 + turned.height / 4
 
 
-def test_a_long_line_in_a_picture_at_the_foot_is_read():
-    words = "Invoice number 20417"
-    document = typed_page(pasted(scan(lines(words, x=4, y=5), size=(110, 16)), 30, 5, 110, 16))
-    assert document.pages[0].text.endswith(words)
+@pytest.mark.parametrize(("words", "y"), [("Invoice number 20417", 5), ("Due 250.00", 780)])
+def test_a_line_in_a_picture_at_the_foot_or_head_is_read(words, y):
+    document = typed_page(pasted(scan(lines(words, x=4, y=5), size=(110, 16)), 30, y, 110, 16))
+    assert words in document.pages[0].text
 
 
 def test_a_picture_cut_into_bands_is_read_whole(sheet):
@@ -332,10 +332,12 @@ def test_a_pasted_amount_joins_its_typed_label():
 
 @pytest.mark.parametrize(
     ("words", "y", "needs_ocr"),
-    [("Acme Ltd", 400, True), ("Acme Ltd", 760, False), ("Acme, the best in the west", 760, True)],
+    [("Acme Ltd", 400, True), ("Acme 24", 760, False), ("Acme, the best in the west", 760, True)],
 )
 def test_a_logo_adds_nothing_to_a_typed_page(request, words, y, needs_ocr):
+    logo = scan(lines(words, x=4, y=5), (130, 16))
     if not needs_ocr:
         request.getfixturevalue("no_ocr")
-    document = typed_page(pasted(scan(lines(words, x=4, y=5), (130, 16)), 300, y, 260, 32))
+        logo.paste(0, (logo.width - logo.height, 0, *logo.size))  # an emblem
+    document = typed_page(pasted(logo, 300, y, 260, 32))
     assert (document.pages[0].text, document.warnings) == ("Forwarded for payment\nTotal due", ())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps, ImageStat
 
 from sourcemark.ingest.readers.layout.page import Flow, fractions
 from sourcemark.ingest.readers.layout.runs import Rect
@@ -19,9 +19,12 @@ _LEAST_WIDTH, _LEAST_HEIGHT = 20, 6
 _GLANCE_SCALE, _OCR_SCALE = 2, 4
 # Logos stand above or below these shares of the page's height.
 _HEAD, _FOOT = 0.2, 0.9
-# Strokes across a line, at about two a letter, and words without a figure, that say nothing. There,
-# they are a firm's name and its motto.
-_IN_BODY, _AT_EDGE = (5, 4), (26, 12)
+# Strokes across a line, at about two a letter: the fewest in any writing, and the most in a logo.
+_LEAST_STROKES, _LOGO_STROKES = 5, 25
+# Words without a figure that say nothing. At the head or foot, they are a firm's name and motto.
+_IN_BODY, _AT_EDGE = 4, 12
+# In pixels of a glance. No stem of 24-point bold type holds a square that reaches this far.
+_SOLID_RADIUS = 5
 
 
 def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterator[Flow | None]:
@@ -33,9 +36,14 @@ def read(page: pdfium.PdfPage, places: list[Rect], *, typed_on: bool) -> Iterato
             continue
         crop = left * width, (1 - bottom) * height, (1 - right) * width, top * height
         most = (image.MAX_OCR_PIXELS / (width * height)) ** 0.5
-        strokes, words = _IN_BODY if _HEAD < (top + bottom) / 2 < _FOOT else _AT_EDGE
+        at_edge = not _HEAD < (top + bottom) / 2 < _FOOT
+        words = _AT_EDGE if at_edge else _IN_BODY
         with without(page, pdfium.raw.FPDF_PAGEOBJ_TEXT) if typed_on else nullcontext():
-            if _strokes(_rendered(page, crop, min(_GLANCE_SCALE, most))) < strokes:
+            glance = ImageOps.autocontrast(_rendered(page, crop, min(_GLANCE_SCALE, most)))
+            strokes = _strokes(glance)
+            if strokes < _LEAST_STROKES or (
+                at_edge and strokes <= _LOGO_STROKES and _has_solid_shape(glance)
+            ):
                 continue
             picture = _rendered(page, crop, min(_OCR_SCALE, most))
         flows, legible = _recognised(picture.size, picture.tobytes())
@@ -66,13 +74,20 @@ def _rendered(page: pdfium.PdfPage, crop: Rect, scale: float) -> Image.Image:
 
 def _strokes(picture: Image.Image) -> int:
     """The most strokes that one row or column of pixels crosses."""
-    ink = ImageOps.autocontrast(picture).point(lambda level: level < 160)
+    ink = picture.point(lambda level: level < 160)
     return max(
         levels.count(b"\0\1", start, start + view.width)
         for view in (ink, ink.transpose(Image.Transpose.TRANSPOSE))
         for levels in [view.tobytes()]
         for start in range(0, len(levels), view.width)
     )
+
+
+def _has_solid_shape(picture: Image.Image) -> bool:
+    """Whether any mark is thicker than type, as an emblem or a logo's heavy lettering is."""
+    ground = ImageStat.Stat(picture).median[0]
+    marks = picture.point(lambda level: 255 * (abs(level - ground) > 100))
+    return marks.filter(ImageFilter.BoxBlur(_SOLID_RADIUS)).histogram()[255] > 0
 
 
 @lru_cache(maxsize=16)  # a letterhead comes again on every page
