@@ -205,7 +205,9 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
     point = "." in written or (passage.conventions.decimal.value == "." and "," not in written)
     following = _NEXT_NUMERAL.match(passage.folded, end)
     in_row = bool(following and not following[1])
-    if not usual and (groups or (in_row and "." in written)):
+    # A number whose decimal mark groups the document's thousands follows another notation.
+    otherwise = groups and groups.isdisjoint(written)
+    if not usual and (otherwise or (in_row and "." in written)):
         return None
     crowded = (in_row and passage.at(end + 1) != " ") or before[-2:].rstrip().isdigit()
     multiplied = following and " " not in tail and _is_product(head, tail, following[2])

@@ -177,6 +177,7 @@ es_MX | 3 millones quinientos mil pesos | 3500000 MXN
 es_MX | $5 mdd | 5000000 USD
 es_CO | $ 500 M/CTE | 500 COP
 fr_FR | Total TTC 1 250,00 € | 1250.00 EUR
+- | A fee of 1 250,00 €, and €1,190.00 | 1250.00 EUR, 1190.00 EUR
 fr_FR | 10-20 k€ | 20000 EUR?
 fr_FR | 10 -20 € | -20 EUR or 20 EUR
 fr_FR | 2 125,00 € 250,00 € | 125.00 EUR or 2125.00 EUR, 250.00 EUR
