@@ -160,7 +160,7 @@ def _inside_ole(data: bytes) -> str:
 
 def _kind_of_text(data: bytes, head: bytes, suffix: str) -> str:
     named = _TEXT_SUFFIXES.get(suffix)
-    if headers := _HEADERS.match(head + b"\n"):
+    if headers := _HEADERS.match(b"\n".join([*head.splitlines(), b""])):
         addressed = _ADDRESSED.search(headers[0])
         if addressed and (suffix in ("eml", "mbox", "mbx") or _TRANSPORT.search(headers[0])):
             return "mbox" if head.startswith(b"From ") and suffix != "eml" else "eml"

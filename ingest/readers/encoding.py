@@ -19,6 +19,8 @@ def decode(data: bytes, declared: str = "") -> str:
     among = (*_UNICODE, named) if named and named not in (*_UNICODE, "iso8859-1") else _USUAL
     # To chardet, "BMW" opens a bitmap and "OTTO" a font, so it is not shown the first letters.
     sample = re.sub(rb"\A\w\w", b"  ", data)
+    if data.count(0) == 1:  # a terminator, for which a short text would be taken for UTF-16
+        sample = sample.replace(b"\0", b" ")
     fits = chardet.detect_all(
         sample, ignore_threshold=True, include_encodings=among, max_bytes=len(data) + 1
     )

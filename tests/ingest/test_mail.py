@@ -108,12 +108,17 @@ def test_a_mailbox_is_a_container_of_its_mails(opening, name):
     bodies = ["From 1 May 2026 9:00\nTo: 3 May", "From accounts:\nFrom: Bo\nTo: Al", "Paid"]
     mails = [opening + mail(body).as_bytes() for body in bodies]
     mails[2] = opening + b"From: Bo\n\nPaid\n"
-    for ending in (b"\n", b"\r\n"):
+    for ending in (b"\n", b"\r\n", b"\r"):
         box = read_bytes(b"\n".join(mails).replace(b"\n", ending), name)
         texts = [m.document.pages[0].text for m in box.attachments]
         assert texts == [SHOWN + bodies[0], SHOWN + bodies[1], "From: Bo\n\nPaid"]
     alone = read_bytes(mails[0], name)
     assert (alone.pages[0].text, alone.partial) == (SHOWN + bodies[0], False)
+
+
+def test_a_space_after_the_name_of_an_encoding_does_no_harm():
+    data = b"From: Bo\nContent-Transfer-Encoding: quoted-printable \n\nTotal 12=\n50 =E2=82=AC"
+    assert read_bytes(data, "a.eml").pages[0].text == "From: Bo\n\nTotal 1250 €"
 
 
 def test_an_enclosed_mail_with_a_from_line_stays_enclosed():

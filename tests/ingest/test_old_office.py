@@ -23,6 +23,10 @@ def test_a_word_97_file_gives_what_is_seen():
     assert "comments were not read" in letter.warnings
 
 
+def test_cells_beside_one_that_is_merged_down_stay_in_their_columns():
+    assert "Item\tAmount\t\n\tNet\tGross\n" in read("merged.doc").pages[0].text
+
+
 def test_a_word_97_file_is_partial_where_its_look_is_unknown():
     document = read("boxes.doc")
     assert document.partial

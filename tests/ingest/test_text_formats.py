@@ -236,3 +236,7 @@ def test_markdown_leaves_out_what_its_page_hides_or_strikes_out():
     document = read_bytes(b"<!-- $9 -->Fee ~~$1~~**$2** million, **net** `~~x~~`", "a.md")
     assert document.pages[0].text == "Fee $2 million, **net** `~~x~~`"
     assert document.warnings == ("hidden text was left out", "struck-out text was left out")
+
+
+def test_a_short_text_that_ends_in_a_nul_is_not_taken_for_utf_16():
+    assert read_bytes(b"Total 1250 EUR.\n\0", "a.txt").pages[0].text.strip() == "Total 1250 EUR."

@@ -158,6 +158,7 @@ def test_an_opendocument_text_reads_as_shown():
         ),
         (rb"T\par\trowd\pard\intbl a\par b\cell\cell c\cell\row\pard d", "T\na b\t\tc\nd"),
         (rb"A{\shp{\*\shpinst{\sp{\sn x}}{\shptxt Boxed}}{\shprslt Boxed}}", "A\n\nBoxed"),
+        (rb"$75{\up8 50} {\up8 12}{\up8 34}", "$75⁵⁰ 1234"),
         (rb"A{\*\blob\bin2 }}}B", "AB"),
         (
             rb"{\field{\*\fldinst {\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt}} PEP",

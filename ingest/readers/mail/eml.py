@@ -53,6 +53,8 @@ def _as_mime(data: bytes) -> bytes:
         data = outlook.as_mime(tnef.storages(data))
     if b"\0" in data[:4]:  # the whole file was saved as UTF-16
         data = decode(data).encode()
+    if b"\n" not in data:  # as older Mac programs end lines
+        data = data.replace(b"\r", b"\n")
     return data.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
@@ -175,6 +177,9 @@ def _children(part: Message) -> list[Message]:
 
 
 def _bytes(part: Message) -> bytes:
+    # The library decodes nothing if a space or a comment follows the encoding's name.
+    if encoding := part.get("Content-Transfer-Encoding"):
+        part.replace_header("Content-Transfer-Encoding", getattr(encoding, "cte", encoding))
     return cast("bytes", part.get_payload(decode=True) or b"")
 
 

@@ -103,7 +103,7 @@ class _Content:
             case "line_break":
                 return "\n"
             case "table":
-                return "".join(self._row(row["cells"]) + "\n" for row in node["rows"])
+                return "".join(row + "\n" for row in self._rows(node["rows"]))
             case _ if "items" in node:  # a list
                 parts = (part for item in node["items"] for part in (item, item.get("nested")))
                 return "".join(map(self._text, filter(None, parts)))
@@ -117,12 +117,18 @@ class _Content:
         text = "".join(map(self._text, node.get("content", ())))
         return text + "\n" * (kind in ("paragraph", "heading"))
 
-    def _row(self, cells: list[_Node]) -> str:
-        texts = []
-        for cell in cells:
-            texts.append(self._text(cell).strip("\n"))
-            texts += [""] * (min(cell.get("col_span", 1), _WIDEST_TABLE) - 1)
-        return table_row(texts)
+    def _rows(self, rows: list[_Node]) -> Iterator[str]:
+        ends: dict[int, int] = {}  # by column, the first row below its merged cell
+        for number, row in enumerate(rows):
+            texts: list[str] = []
+            for cell in row["cells"]:
+                while ends.get(len(texts), 0) > number:
+                    texts.append("")
+                across = min(cell.get("col_span", 1), _WIDEST_TABLE)
+                for text in (self._text(cell).strip("\n"), *[""] * (across - 1)):
+                    ends[len(texts)] = number + cell.get("row_span", 1)
+                    texts.append(text)
+            yield table_row(texts)
 
     def _run(self, run: _Node) -> str:
         text: str = run["text"].replace("\v", "\n")

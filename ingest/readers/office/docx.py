@@ -133,7 +133,7 @@ class _Document:
             self._output.remark(STRUCK)
             return ""
         is_raised = value_of(run, "{*}rPr/{*}vertAlign") == "superscript" or (
-            len(text) == 2 and text.isdigit() and _is_lifted(run)
+            len(text) <= 2 and text.isdigit() and _is_lifted(run)
         )
         return raised(text) if is_raised else text
 
@@ -156,7 +156,7 @@ class _Document:
 
 
 def _is_lifted(run: Element) -> bool:
-    """Whether a run is set above the figure before it by a distance, as cents may be."""
+    """Whether a run is set above the figure before it by a distance, as cents or a mark may be."""
     before = next(run.itersiblings("{*}r", preceding=True), None)
     if before is None or not (before.findtext("{*}t") or "")[-1:].isdigit():
         return False

@@ -58,6 +58,7 @@ class _Story:
     pending: list[str] = field(default_factory=list)  # the open paragraph or cell
     cells: list[str] = field(default_factory=list)
     in_table: bool = False
+    lift: int = 0  # of the last text
     edges: list[int] = field(default_factory=list)  # where the open row's cells end
     grid: list[int] = field(default_factory=list)  # and those of the table's fullest row so far
     words: dict[str, int] = field(default_factory=dict)  # a picture's or a date's control words
@@ -91,6 +92,7 @@ class _Group:
     story: _Story | None
     left_out: frozenset[str] = frozenset()
     superscript: bool = False
+    lift: int = 0  # half-points above the line
     font: int = 0
     stand_ins: int = 1  # how many characters follow each Unicode one, for older programs
 
@@ -181,8 +183,10 @@ class _Parser:
         elif word == "ansicpg":
             with suppress(LookupError):
                 self._encoding = codecs.lookup(f"cp{number}").name
+        elif word == "up":
+            group.lift = number
         elif word in ("super", "nosupersub", "sub", "plain"):
-            group.superscript = word == "super"
+            group.superscript, group.lift = word == "super", 0
             group.left_out = frozenset() if word == "plain" else group.left_out
         elif story is not None:
             self._shape(story, word, number)
@@ -219,7 +223,11 @@ class _Parser:
                 self._output.remark(f"{kind} text was left out")
             if text.strip() or group.left_out != {"cf"}:
                 return
-        group.story.pending.append(raised(text) if group.superscript else text)
+        # Cents or a footnote's mark may be set above a figure by a distance alone.
+        is_lifted = group.lift > group.story.lift + 3 and len(text.strip()) <= 2
+        is_lifted = is_lifted and "".join(group.story.pending[-1:])[-1:].isdigit()
+        group.story.pending.append(raised(text) if group.superscript or is_lifted else text)
+        group.story.lift = group.lift
         if text == "\n" and not group.story.in_table and not group.story.cells:
             group.story.done.append(group.story.take())
             group.story.grid = []
