@@ -12,7 +12,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import artifacts, forms, recovery, steps
 from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
 from sourcemark.flows.stages import FlowRunObserver, failure, stage
-from sourcemark.pipeline.settings.section import EngineName, FallbackName
+from sourcemark.pipeline.settings import EngineName, FallbackName
 
 
 @flow(name="sourcemark-nightly", persist_result=False)

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.pipeline.settings import FILE, RunSettings
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import FILE, NightlySettings, RunSettings
 
 Form = Mapping[str, Mapping[str, Any]]
 

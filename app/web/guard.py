@@ -14,7 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.pipeline.settings.review import TOKEN_VARIABLE, ReviewSettings
+from sourcemark.pipeline.settings import TOKEN_VARIABLE, ReviewSettings
 from sourcemark.web.roles import vouched
 
 TOKEN_HEADER = "X-Sourcemark-Token"

@@ -4,7 +4,7 @@ from typing import get_args
 
 from starlette.requests import Request
 
-from sourcemark.pipeline.settings.review import EVERYONE, ReviewSettings, Role, RoleSettings
+from sourcemark.pipeline.settings import EVERYONE, ReviewSettings, Role, RoleSettings
 
 # A form that is not listed here needs `operate`, so a new one is never open by oversight.
 _FORMS: dict[str, Role] = {

@@ -13,7 +13,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from sourcemark.cases.review import ReviewedDocument, open_document
 from sourcemark.cases.search import SearchIndex
 from sourcemark.ledger.database import Db
-from sourcemark.ledger.queries import listings
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.web import roles
@@ -115,7 +114,7 @@ class Visitor:
         return None
 
     def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:
-        recent = listings.newest_runs(self.db, 12)
+        recent = runs.newest(self.db, limit=12)
         html = templates().get_template(template).render(visit=self, recent=recent, **context)
         return HTMLResponse(self.site.access.linked(self.request, html), status)
 

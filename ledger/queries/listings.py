@@ -8,7 +8,6 @@ from sqlalchemy import Row, func, select
 
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.schema import tables as t
-from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -18,10 +17,6 @@ _ROWS_AT_ONCE = 5000
 
 def count_runs(db: Db) -> int:
     return db.scalar(select(func.count()).select_from(t.runs)) or 0
-
-
-def newest_runs(db: Db, limit: int, offset: int = 0) -> list[Run]:
-    return runs.newest(db, limit=limit, offset=offset)
 
 
 def spec_names(db: Db) -> dict[int, str]:

@@ -1,8 +1,8 @@
 """Tables of what was concluded about cases: flags, decisions, verdicts and syntheses."""
 
-from sqlalchemy import Integer, Table
+from sqlalchemy import Integer, Text
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
 flags = numbered(
     "flags",
@@ -12,21 +12,18 @@ flags = numbered(
     sealed=("key", "case", "body"),
 )
 
-run_flags = Table(
+run_flags = keyed(
     "run_flags",
-    metadata,
-    column("run_id", Id, primary_key=True),
-    column("outcome", primary_key=True),
-    column("case", primary_key=True),
-    column("flag_id", Id, primary_key=True),
-    sqlite_with_rowid=False,
+    key("run_id"),
+    key("outcome", Text),
+    key("case", Text),
+    key("flag_id"),
 )
 
 # A run has a row once its flags are stored.
-assessments = Table(
+assessments = keyed(
     "assessments",
-    metadata,
-    column("run_id", Id, primary_key=True, autoincrement=False),
+    key("run_id"),
     column("basis"),  # a hash of all that they were drawn from
     column("counts"),
 )
@@ -73,14 +70,12 @@ verdicts = numbered(
     sealed=("key", "case", "dossier_sha256", "choice", "body"),
 )
 
-run_verdicts = Table(
+run_verdicts = keyed(
     "run_verdicts",
-    metadata,
-    column("run_id", Id, primary_key=True),
-    column("case", primary_key=True),
+    key("run_id"),
+    key("case", Text),
     column("request_id", Id, nullable=True, index=True),  # the one awaited, or the last
     column("verdict_id", Id, nullable=True),  # null while pending
-    sqlite_with_rowid=False,
 )
 
 syntheses = numbered(

@@ -35,3 +35,14 @@ def numbered(name: str, *items: SchemaItem, sealed: Sequence[str] = ()) -> Table
     return Table(
         name, metadata, key, *items, sqlite_autoincrement=True, info={"sealed": tuple(sealed)}
     )
+
+
+def key(name: str, kind: Any = Id, **options: Any) -> Column[Any]:
+    """A column of the primary key, whose values the writer gives."""
+    return column(name, kind, primary_key=True, autoincrement=False, **options)
+
+
+def keyed(name: str, *items: SchemaItem, wide: bool = False) -> Table:
+    """A table with `key` columns. With several, SQLite needs no row ids, unless rows are `wide`."""
+    keys = sum(isinstance(each, Column) and each.primary_key for each in items)
+    return Table(name, metadata, *items, sqlite_with_rowid=keys == 1 or wide)

@@ -1,13 +1,12 @@
 """Tables of the chain, and of what was done with a case's records: held, erased, handed over."""
 
-from sqlalchemy import Boolean, Index, Integer, Table
+from sqlalchemy import Boolean, Index, Integer, Text
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
-events = Table(
+events = keyed(
     "events",
-    metadata,
-    column("seq", Id, primary_key=True, autoincrement=False),
+    key("seq"),
     column("at"),
     column("kind"),  # the sealed row's table
     column("ref", Id),  # and its id
@@ -27,10 +26,9 @@ folder_seals = numbered(
 )
 
 # The files that were hashed and are not yet documents.
-arrivals = Table(
+arrivals = keyed(
     "arrivals",
-    metadata,
-    column("location", primary_key=True),
+    key("location", Text),
     column("case", index=True),
     column("sha256"),
     column("at"),
@@ -72,12 +70,7 @@ bars = numbered(
 )
 
 # How many files a run left out because their cases are barred.
-omissions = Table(
-    "omissions",
-    metadata,
-    column("run_id", Id, primary_key=True, autoincrement=False),
-    column("files", Integer),
-)
+omissions = keyed("omissions", key("run_id"), column("files", Integer))
 
 bundles = numbered(
     "bundles",

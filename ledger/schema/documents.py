@@ -1,17 +1,11 @@
 """Tables of files, what was read in them, and what was proved from that."""
 
-from sqlalchemy import BigInteger, Boolean, Index, Integer, Table
+from sqlalchemy import BigInteger, Boolean, Index, Integer, Text
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
 # What each file hashed to when it last had this size, these times and this inode.
-files = Table(
-    "files",
-    metadata,
-    column("location", primary_key=True),
-    column("stamp"),
-    column("sha256"),
-)
+files = keyed("files", key("location", Text), column("stamp"), column("sha256"))
 
 readings = numbered(
     "readings",
@@ -36,28 +30,21 @@ readings = numbered(
     ),
 )
 
-contents = Table(
-    "contents",
-    metadata,
-    column("reading_id", Id, primary_key=True, autoincrement=False),
-    column("pages"),
-)
+contents = keyed("contents", key("reading_id"), column("pages"))
 
 # What the cutter made of each PDF and TIFF. The cuts that a run used are sealed as its documents.
-cuts = Table(
+cuts = keyed(
     "cuts",
-    metadata,
-    column("reading_id", Id, primary_key=True, autoincrement=False),
+    key("reading_id"),
     column("cutter"),
     column("pages", Integer),
     column("evidence"),  # [[a page that starts a document, [why, …]], …]
 )
 
 # The readings that hold some pages of a file's.
-parts = Table(
+parts = keyed(
     "parts",
-    metadata,
-    column("reading_id", Id, primary_key=True, autoincrement=False),
+    key("reading_id"),
     column("file_id", Id, index=True),
     column("first", Integer),
     column("last", Integer),
@@ -96,16 +83,14 @@ jobs = numbered(
     column("kinds", nullable=True),  # {spec's name: kind}, where a person has changed the kind
 )
 
-job_requests = Table(
+job_requests = keyed(
     "job_requests",
-    metadata,
-    column("job_id", Id, primary_key=True),
-    column("request_id", Id, primary_key=True, index=True),
+    key("job_id"),
+    key("request_id", index=True),
     # By these a reply is found again when the request's wording has changed.
     column("subject", nullable=True),
     column("background", nullable=True),
     Index(None, "subject", "background"),
-    sqlite_with_rowid=False,
 )
 
 proofs = numbered(
@@ -126,11 +111,10 @@ proofs = numbered(
     ),
 )
 
-findings = Table(
+findings = keyed(
     "findings",
-    metadata,
-    column("proof_id", Id, primary_key=True),
-    column("position", Integer, primary_key=True),
+    key("proof_id"),
+    key("position", Integer),
     column("digest"),  # the part of a finding's id that does not come from its document
     column("field"),
     column("row", Integer, nullable=True),
@@ -147,5 +131,4 @@ findings = Table(
     column("custom_id", nullable=True),
     column("written", nullable=True),
     column("basis", nullable=True),
-    sqlite_with_rowid=False,
 )

@@ -1,8 +1,8 @@
 """Tables of the `learned` engine's models, how sure they were, and what a fallback did."""
 
-from sqlalchemy import BigInteger, Boolean, Float, Integer, Table
+from sqlalchemy import BigInteger, Boolean, Float, Integer
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
 models = numbered(
     "models",
@@ -16,20 +16,17 @@ models = numbered(
 )
 
 # Beside the sealed findings, since it only orders a queue.
-probabilities = Table(
+probabilities = keyed(
     "probabilities",
-    metadata,
-    column("proof_id", Id, primary_key=True),
-    column("position", Integer, primary_key=True),
+    key("proof_id"),
+    key("position", Integer),
     column("probability", Float),
-    sqlite_with_rowid=False,
 )
 
 # Beside the sealed proofs, since it only serves a run's summary.
-routes = Table(
+routes = keyed(
     "routes",
-    metadata,
-    column("proof_id", Id, primary_key=True, autoincrement=False),
+    key("proof_id"),
     column("run_id", Id),  # that made the proof, and so the saving
     column("way"),  # settled, sent or sampled
     column("disagreed", Boolean),

@@ -1,8 +1,8 @@
 """Tables of what was sent to a model, and what came back."""
 
-from sqlalchemy import BigInteger, Boolean, Double, Index, Integer, LargeBinary, Table
+from sqlalchemy import BigInteger, Boolean, Double, Index, Integer, LargeBinary, Text
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
 TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
 
@@ -27,39 +27,32 @@ requests = numbered(
     sealed=("key", "endpoint", "envelope_id"),
 )
 
-messages = Table(
-    "messages",
-    metadata,
-    column("request_id", Id, primary_key=True, autoincrement=False),
-    column("text"),
-)
+messages = keyed("messages", key("request_id"), column("text"))
 
 # A message names its pictures by `sha256`. `file` is the hash of the file that they show.
-pictures = Table(
+pictures = keyed(
     "pictures",
-    metadata,
-    column("file", primary_key=True),
-    column("page", Integer, primary_key=True, autoincrement=False),
+    key("file", Text),
+    key("page", Integer),
     column("sha256", index=True),
     column("width", Integer),
     column("height", Integer),
     column("size", Integer),
     column("jpeg", LargeBinary),
+    wide=True,
 )
 
 # The queue: which run needs which request answered, and how many more tries it may have.
-wants = Table(
+wants = keyed(
     "wants",
-    metadata,
-    column("run_id", Id, primary_key=True),
-    column("request_id", Id, primary_key=True, index=True),
+    key("run_id"),
+    key("request_id", index=True),
     column("open", Boolean),
     column("engine"),
     column("tries", Integer),
     column("tried", Integer),
     column("not_before", Double),
     Index(None, "run_id", "open", "request_id"),
-    sqlite_with_rowid=False,
 )
 
 batches = numbered(

@@ -1,8 +1,8 @@
 """Tables of runs: their documents, revisions and nights."""
 
-from sqlalchemy import Boolean, Index, Integer, Table
+from sqlalchemy import Boolean, Index, Integer, Text
 
-from sourcemark.ledger.schema.columns import Id, column, metadata, numbered
+from sourcemark.ledger.schema.columns import Id, column, key, keyed, numbered
 
 runs = numbered(
     "runs",
@@ -18,16 +18,14 @@ runs = numbered(
     column("canceled", Boolean),
 )
 
-members = Table(
+members = keyed(
     "members",
-    metadata,
-    column("run_id", Id, primary_key=True),
-    column("position", Integer, primary_key=True),
+    key("run_id"),
+    key("position", Integer),
     column("document_id", Id, index=True),
     column("job_id", Id),
     column("proof_id", Id, nullable=True),  # null while pending
     Index(None, "job_id", "run_id"),
-    sqlite_with_rowid=False,
 )
 
 revisions = numbered(
@@ -43,37 +41,23 @@ revisions = numbered(
 )
 
 # Each revision's list of documents, proofs and verdicts, named by the hash that it seals.
-revision_lists = Table("rosters", metadata, column("sha256", primary_key=True), column("text"))
+revision_lists = keyed("rosters", key("sha256", Text), column("text"))
 
-absences = Table(
+absences = keyed(
     "absences",
-    metadata,
-    column("run_id", Id, primary_key=True),
-    column("document_id", Id, primary_key=True),  # the first that the file held
+    key("run_id"),
+    key("document_id"),  # the first that the file held
     column("confirmed", Boolean),  # a person said that it was removed on purpose
-    sqlite_with_rowid=False,
 )
 
-published = Table(
-    "published",
-    metadata,
-    column("document_id", Id, primary_key=True, autoincrement=False),
-    column("run_id", Id),
-)
+published = keyed("published", key("document_id"), column("run_id", Id))
 
-schedules = Table(
-    "schedules",
-    metadata,
-    column("name", primary_key=True),
-    column("at"),
-    column("ended", Boolean),
-)
+schedules = keyed("schedules", key("name", Text), column("at"), column("ended", Boolean))
 
 
 # The runs that a night worked on.
-nights = Table(
+nights = keyed(
     "nights",
-    metadata,
-    column("run_id", Id, primary_key=True, autoincrement=False),
+    key("run_id"),
     column("reported", Boolean),  # the night ended, having said what was missing
 )

@@ -121,7 +121,6 @@ def listed(
     outcomes: Collection[str] | None = None,
     case: str | None = None,
     limit: int | None = None,
-    offset: int = 0,
 ) -> list[dict[str, Any]]:
     """Flags in a report's shape, each with its `case`: by outcome, then by case."""
     c = t.run_flags.c
@@ -131,7 +130,6 @@ def listed(
         .where(c.run_id == run.id, c.outcome.in_(outcomes or OUTCOMES[kind]))
         .order_by(c.outcome, c.case, c.flag_id)
         .limit(limit)
-        .offset(offset)
     )
     if case is not None:
         query = query.where(c.case == case)

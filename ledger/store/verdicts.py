@@ -125,13 +125,7 @@ def by_choice(db: Db, run_id: int) -> dict[str | None, int]:
 
 
 def listed(
-    db: Db,
-    run: Run,
-    *,
-    case: str | None = None,
-    failed: bool = False,
-    limit: int | None = None,
-    offset: int = 0,
+    db: Db, run: Run, *, case: str | None = None, failed: bool = False, limit: int | None = None
 ) -> list[dict[str, Any]]:
     """Verdicts in a report's shape, each with its `case` and `dossier_sha256`, by case."""
     query = _of_run(run.id, t.verdicts.c.case, t.verdicts.c.dossier_sha256, t.verdicts.c.body)
@@ -139,7 +133,7 @@ def listed(
         query = query.where(t.run_verdicts.c.case == case)
     if failed:
         query = query.where(t.verdicts.c.choice.is_(None))
-    rows = db.execute(query.order_by(t.run_verdicts.c.case).limit(limit).offset(offset))
+    rows = db.execute(query.order_by(t.run_verdicts.c.case).limit(limit))
     return [
         {"case": name, **orjson.loads(body), "dossier_sha256": shown} for name, shown, body in rows
     ]

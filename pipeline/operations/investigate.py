@@ -28,8 +28,13 @@ from sourcemark.ledger.store.agent_log import Investigation
 from sourcemark.ledger.store.custody.folders import sealing
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.options import PathLike, absolute
-from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
-from sourcemark.pipeline.settings.investigate import InvestigateSettings
+from sourcemark.pipeline.settings import (
+    FILE,
+    InvestigateSettings,
+    Settings,
+    load_settings,
+    workspace_folder,
+)
 
 # A question is in every request. Anything longer is a document, and belongs in the case.
 MAX_QUESTION = 10_000

@@ -16,8 +16,7 @@ from sourcemark.ledger.store.nights import NightCheckpoint
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.operations.run import RunRequest
-from sourcemark.pipeline.settings import FILE, load_settings
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import FILE, NightlySettings, load_settings
 
 # A scheduler may start a night a moment before its time.
 _EARLY = timedelta(seconds=2)

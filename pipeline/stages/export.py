@@ -23,8 +23,7 @@ from sourcemark.ledger.store.published import PublishedResult
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import intent_of
 from sourcemark.pipeline.options import absolute, resolve
-from sourcemark.pipeline.settings import load_settings
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import NightlySettings, load_settings
 
 _OWN_EXPORT = re.compile(r"(\d{8}-\d{6}-[0-9a-f]+)-r\d+\.(jsonl|csv|parquet|xlsx)")
 

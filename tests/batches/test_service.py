@@ -160,6 +160,7 @@ def test_a_reply_is_priced_as_it_was_sent_whatever_is_set_when_it_comes(desk, se
     [attempt] = desk.json("explain", server.calls[0].custom_id)["attempts"]
     sent = {"max_tokens": 5120, "effort": "low", "cache_lifetime": "5m", "inference_geo": "us"}
     assert attempt["sent_with"] == sent
+    assert '"5m"' in desk.cli("explain", attempt["custom_id"], "--full").stdout
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.pipeline.operations.browse import Browser
 from sourcemark.pipeline.operations.decide import DecisionInput, approvals, decide_finding
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import NightlySettings
 from sourcemark.pipeline.stages.export import publish
 from sourcemark.testing import Error
 from support.desk import SPEC, bill

@@ -12,8 +12,7 @@ from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations import night as nightly
 from sourcemark.pipeline.operations import run
-from sourcemark.pipeline.settings import load_settings
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import NightlySettings, load_settings
 from sourcemark.pipeline.stages import export
 from sourcemark.pipeline.stages.loop import drive
 from sourcemark.testing import Error

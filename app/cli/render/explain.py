@@ -158,6 +158,7 @@ def _attempts(story: Json, *, full: bool) -> None:
         route = f"in batch {attempt['batch']}" if attempt["batch"] else f"by {attempt['engine']}"
         _line("Sent", f"{attempt['at']} to {attempt['model']}, {route}")
         _line("By", f"run {attempt['run']}, Sourcemark {attempt['software']}")
+        _line("With", full and attempt["sent_with"] and dumps(attempt["sent_with"]))
         _line("Why", attempt["reason"])
         _line("Cost", attempt["answered_at"] and _cost(attempt["cost"]))
         if full and (message := messages.pop(attempt["request"], None)):

@@ -15,7 +15,7 @@ from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.engines import ENGINES
-from sourcemark.pipeline.settings.section import SendingEngineName
+from sourcemark.pipeline.settings import SendingEngineName
 from sourcemark.web.cache import NotReady
 from sourcemark.web.charts import Chart
 from sourcemark.web.display import address
@@ -31,7 +31,7 @@ Summaries = dict[int, dict[str, Any]]
 @router.get("/runs")
 def every_run(visit: Visit, page: PageNumber = 1) -> HTMLResponse:
     pager = Pager(listings.count_runs(visit.db), page)
-    listed = listings.newest_runs(visit.db, PAGE_SIZE, pager.rows.start)
+    listed = runs.newest(visit.db, limit=PAGE_SIZE, offset=pager.rows.start)
     summaries = _summaries(visit, [*listed, visit.run])
     return visit.page(
         "runs.html",
@@ -107,7 +107,7 @@ def one_run(visit: Visit, name: str, page: PageNumber = 1, batches: PageNumber =
     return visit.page(
         "run.html",
         summary=_with_lacking(visit, run.id, summary),
-        in_batches=ENGINES[run.sender].transport == "batch",
+        in_batches=ENGINES[run.sender].batched,
         overtaken=_overtaken(visit, run),
         spec=runs.spec_of(db, run),
         before=runs.previous(db, run),
@@ -175,7 +175,7 @@ def compare(
     return visit.page(
         "compare.html",
         pair=pair,
-        choices={run.name: run for run in (*listings.newest_runs(db, PAGE_SIZE), *pair)}.values(),
+        choices={run.name: run for run in (*runs.newest(db, limit=PAGE_SIZE), *pair)}.values(),
         summaries=_summaries(visit, pair),
         specs=[runs.spec_of(db, run) for run in pair],
         comparison=comparison,

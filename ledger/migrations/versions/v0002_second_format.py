@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 import orjson
 import sqlalchemy as sa
@@ -28,6 +29,15 @@ def upgrade() -> None:
     _add_cuts_and_parts()
     _add_pictures()
     _add_sent_with()
+
+
+def _create(
+    table: str, key: dict[str, Any], rest: dict[str, Any], *more: Any, **options: Any
+) -> None:
+    """`key` and `rest` give columns that may not be null, each with its type."""
+    given = (sa.Column(n, t, nullable=False, autoincrement=False) for n, t in (key | rest).items())
+    primary = sa.PrimaryKeyConstraint(*key, name=op.f(f"pk_{table}"))
+    op.create_table(table, *given, *more, primary, **options)
 
 
 def _add_subjects() -> None:
@@ -80,20 +90,9 @@ def _add_subjects() -> None:
 
 
 def _add_absences_and_published() -> None:
-    op.create_table(
-        "absences",
-        sa.Column("run_id", _ID, nullable=False),
-        sa.Column("document_id", _ID, nullable=False),
-        sa.Column("confirmed", sa.Boolean(), nullable=False),
-        sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_absences")),
-        sqlite_with_rowid=False,
-    )
-    op.create_table(
-        "published",
-        sa.Column("document_id", _ID, autoincrement=False, nullable=False),
-        sa.Column("run_id", _ID, nullable=False),
-        sa.PrimaryKeyConstraint("document_id", name=op.f("pk_published")),
-    )
+    key = dict(run_id=_ID, document_id=_ID)
+    _create("absences", key, dict(confirmed=sa.Boolean), sqlite_with_rowid=False)
+    _create("published", dict(document_id=_ID), dict(run_id=_ID))
 
 
 def _add_models() -> None:
@@ -107,48 +106,26 @@ def _add_models() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_models_name")),
         sqlite_autoincrement=True,
     )
-    op.create_table(
-        "probabilities",
-        sa.Column("proof_id", _ID, nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("probability", sa.Float(), nullable=False),
-        sa.PrimaryKeyConstraint("proof_id", "position", name=op.f("pk_probabilities")),
-        sqlite_with_rowid=False,
-    )
+    key = dict(proof_id=_ID, position=sa.Integer)
+    _create("probabilities", key, dict(probability=sa.Float), sqlite_with_rowid=False)
 
 
 def _add_routes() -> None:
-    op.create_table(
-        "routes",
-        sa.Column("proof_id", _ID, nullable=False, autoincrement=False),
-        sa.Column("run_id", _ID, nullable=False),
-        sa.Column("way", sa.Text(), nullable=False),
-        sa.Column("disagreed", sa.Boolean(), nullable=False),
-        sa.Column("nanousd", sa.BigInteger(), nullable=True),
-        sa.PrimaryKeyConstraint("proof_id", name=op.f("pk_routes")),
-    )
+    rest = dict(run_id=_ID, way=sa.Text, disagreed=sa.Boolean)
+    _create("routes", dict(proof_id=_ID), rest, sa.Column("nanousd", sa.BigInteger()))
 
 
 def _add_arrivals() -> None:
-    columns = (
-        sa.Column(name, sa.Text(), nullable=False) for name in ("location", "case", "sha256", "at")
-    )
-    op.create_table("arrivals", *columns, sa.PrimaryKeyConstraint("location", name="pk_arrivals"))
+    _create("arrivals", dict(location=sa.Text), dict(case=sa.Text, sha256=sa.Text, at=sa.Text))
     op.create_index("ix_arrivals_case", "arrivals", ["case"])
 
 
 def _add_pictures() -> None:
     op.add_column("requests", sa.Column("most_tokens", sa.Integer()))
     op.add_column("attempts", sa.Column("text_only", sa.Boolean()))
-    op.create_table(
-        "pictures",
-        sa.Column("file", sa.Text(), nullable=False),
-        sa.Column("page", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("sha256", sa.Text(), nullable=False),
-        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("width", "height", "size")),
-        sa.Column("jpeg", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("file", "page", name="pk_pictures"),
-    )
+    sizes = dict.fromkeys(("width", "height", "size"), sa.Integer)
+    rest = dict(sha256=sa.Text, **sizes, jpeg=sa.LargeBinary)
+    _create("pictures", dict(file=sa.Text, page=sa.Integer), rest)
     op.create_index("ix_pictures_sha256", "pictures", ["sha256"])
 
 
@@ -161,12 +138,7 @@ def _add_given_kinds() -> None:
 
 
 def _add_nights() -> None:
-    op.create_table(
-        "nights",
-        sa.Column("run_id", _ID, autoincrement=False, nullable=False),
-        sa.Column("reported", sa.Boolean(), nullable=False),
-        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_nights")),
-    )
+    _create("nights", dict(run_id=_ID), dict(reported=sa.Boolean))
     # The first format does not say which runs were nights, and compared each with the one before.
     op.execute("INSERT INTO nights SELECT id, status NOT IN ('waiting', 'paused') FROM runs")
 
@@ -185,19 +157,6 @@ def _add_categories() -> None:
 
 
 def _add_cuts_and_parts() -> None:
-    op.create_table(
-        "cuts",
-        sa.Column("reading_id", _ID, autoincrement=False, nullable=False),
-        sa.Column("cutter", sa.Text(), nullable=False),
-        sa.Column("pages", sa.Integer(), nullable=False),
-        sa.Column("evidence", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_cuts")),
-    )
-    op.create_table(
-        "parts",
-        sa.Column("reading_id", _ID, autoincrement=False, nullable=False),
-        sa.Column("file_id", _ID, nullable=False),
-        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("first", "last")),
-        sa.PrimaryKeyConstraint("reading_id", name=op.f("pk_parts")),
-    )
+    _create("cuts", dict(reading_id=_ID), dict(cutter=sa.Text, pages=sa.Integer, evidence=sa.Text))
+    _create("parts", dict(reading_id=_ID), dict(file_id=_ID, first=sa.Integer, last=sa.Integer))
     op.create_index("ix_parts_file_id", "parts", ["file_id"])

@@ -9,8 +9,8 @@ import pytest
 from pydantic import BaseModel
 
 from sourcemark.batches.endpoint import ServiceSettings
-from sourcemark.pipeline.settings import Settings, load_settings
-from sourcemark.pipeline.settings.section import SettingsSection
+from sourcemark.batches.settings import BatchSettings
+from sourcemark.pipeline.settings import Settings, SettingsSection, load_settings
 from support.postgres import free_port
 
 ROOT = Path(__file__).parents[3]
@@ -28,7 +28,7 @@ def keys(value):
 
 
 def every_key():
-    tables = (*SettingsSection.__subclasses__(), ServiceSettings)
+    tables = (*SettingsSection.__subclasses__(), ServiceSettings, BatchSettings)
     return {(table, name) for table in tables for name in table.model_fields}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import sourcemark
 from sourcemark.ledger.database import Ledger
-from sourcemark.pipeline.settings.flows import NightlySettings
+from sourcemark.pipeline.settings import NightlySettings
 from sourcemark.pipeline.stages import export
 from sourcemark.testing import Reply
 from support.desk import SPEC
