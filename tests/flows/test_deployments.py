@@ -19,12 +19,6 @@ from support.served import MARKER, announced, exported, fill, sendings, until
 pytestmark = pytest.mark.xdist_group("prefect")
 
 
-# A spinner would have Chromium draw sixty frames a second for as long as the server is busy.
-STILL = """{
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync("* { animation: none !important; transition: none !important }");
-  document.adoptedStyleSheets = [sheet];
-}"""
 # What another flow run does as it begins, and what `serve` does as it starts.
 ANOTHER_BEGINS = """
 from prefect import get_client
@@ -182,7 +176,6 @@ def answers_submit(response):
 def test_a_manual_run_is_started_by_clicking_through_the_ui(served):
     fill(served, 21)
     with browser.context(reduced_motion="reduce") as context:
-        context.add_init_script(STILL)
         page = context.new_page()
         page.goto(f"{served.said['ui']}/v2/deployments")  # the dashboard is dear to draw
         page.locator("input[type=password]").fill(served.password)

@@ -20,6 +20,13 @@ _FLAGS = [
     "--js-flags=--max-opt=1",  # most scripts run once, so optimising them is waste
     f"--disable-features={','.join(_OFF)}",
 ]
+# A spinner, a toast or a caret would have Chromium draw frames for as long as a test waits.
+_STILL = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { animation: none !important; transition: none !important;"
+    + " caret-animation: manual }");
+  document.adoptedStyleSheets = [sheet];
+}"""
 
 
 @contextmanager
@@ -30,4 +37,5 @@ def context(**options):
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         opened = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
         opened.set_default_timeout(90_000)
+        opened.add_init_script(_STILL)
         yield opened

@@ -38,7 +38,7 @@ def browser_context():
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_teardown(nextitem):
     """Browser tests in a row share Chromium. Its event loop would be in the way of any other."""
-    if not (nextitem and "tab" in nextitem.fixturenames):
+    if not (nextitem and nextitem.path.name.startswith("test_browser")):
         browser_context.cache_clear()
         _running.close()
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import sourcemark
 from support import paper
 from support.desk import Desk
-from support.pages import Analyst, follow, keys, served, sign, signed
+from support.pages import Analyst, follow, keys, served, sign, signed, words
 
 pytestmark = pytest.mark.xdist_group("review-browser")
 
@@ -178,21 +178,6 @@ def test_a_second_person_can_replace_a_pick_and_a_reopened_conflict_returns(desk
     assert desk.json("report", "disputed")["conflicts"][0]["decision"] is None
 
 
-@pytest.mark.parametrize(
-    ("case", "field", "lost", "left"),
-    [
-        ("lists", "owner", "Gamma Ltd", ["Alpha Ltd", "Beta Ltd", "Alpha Ltd", None]),
-        ("tables", "lines.item", "item: Pins, amount: EUR 30.00", ["Bolts", "Nuts", "Bolts", None]),
-    ],
-)
-def test_taking_a_list_spares_what_both_sides_say(desk, first, case, field, lost, left):
-    page = first(f"/queue?within={case}&kind=conflict")
-    page.get_by_label(f"Rejects {lost} in").check()
-    sign(page)
-    assert [each["value"] for each in exported(desk, case, field)] == left
-    expect(page.get_by_role("link", name="Conflicts 0")).to_be_visible()
-
-
 def test_the_form_and_its_selection_outlast_a_turn_of_the_page(desk, first):
     page = first("/findings?case=turned&field=total")
     page.locator("rect.word").nth(-2).drag_to(page.locator("rect.word").last)
@@ -230,3 +215,18 @@ def test_no_cookie_reaches_a_server_on_another_port(at):
         neighbour.shutdown()
     assert context.cookies()
     assert set(sent) == {None}
+
+
+@pytest.mark.parametrize(
+    ("case", "field", "lost", "left"),
+    [
+        ("lists", "owner", "Gamma Ltd", ["Alpha Ltd", "Beta Ltd", "Alpha Ltd", None]),
+        ("tables", "lines.item", "item: Pins, amount: EUR 30.00", ["Bolts", "Nuts", "Bolts", None]),
+    ],
+)
+def test_taking_a_list_spares_what_both_sides_say(desk, reader, case, field, lost, left):
+    page = reader.open("/queue/open", within=case, kind="conflict")
+    [label] = (each for each in page.tree.iter("label") if f"Rejects {lost} in" in words(each))
+    after = reader.decide(page, label.find("input").get("value"))
+    assert [each["value"] for each in exported(desk, case, field)] == left
+    assert "Conflicts 0" in after.text

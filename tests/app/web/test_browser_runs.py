@@ -3,14 +3,18 @@
 import io
 import json
 import re
+from functools import cache
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 import sourcemark
+from sourcemark.audit.verify import attributions
 from sourcemark.cli.render import reports, terminal
 from sourcemark.exports.reports import outline
+from sourcemark.ledger.database import Ledger
+from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.operations.rerun import send_again
 from sourcemark.pipeline.operations.run import existing_context
@@ -56,11 +60,13 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     desk.run()
     review = start()
     page, one = tab(*signed(review, "/case?case=acme")), Analyst(review)
-    form = one.open("/case/check", case="acme")
+    # Each is checked against the same few stories, which need not be told again.
+    monkeypatch.setattr(attributions, "explain", cache(attributions.explain))
 
-    def holds(pasted):
-        outcome = words(one.send(form, pasted=pasted).tree.get_element_by_id("outcome"))
-        return outcome.startswith("No link is broken")
+    def holding(pasted):
+        with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+            checker = attributions.AttributionChecker(ledger, db, runs.find(db), "acme")
+            return [each for each in pasted if checker.check(each).holds]
 
     def written(command, name, *options):
         desk.cli(*command.split(), "--out", name, *options)
@@ -88,7 +94,7 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     source = total["source_id"]
     copies += [f"The total is €1,250.75 ({source}, page 2)", "It is EUR 1,250.75 (bill-7.pdf)"]
     copies += [f"“Total: EUR 1,250.75” {source}", f"The seller is Fish & Sons [{source}]"]
-    assert [each for each in copies if not holds(each)] == []
+    assert holding(copies) == copies
 
     of_total = [each for each in copies if "250.75" in each]
     altered = [each.replace("250.75", "250") for each in of_total]
@@ -97,11 +103,11 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
     altered += [each.replace("bill-7.pdf", "letter.txt") for each in from_html]
     altered += [f"Seller: Other Ltd [{source}]", f"Total: USD 9,000.00 [{source}]"]
     altered += [json.dumps(report["claims"][0] | {"confidence": "inferred"})]
-    assert [each for each in altered if holds(each)] == []
+    assert holding(altered) == []
 
     for name in ("total", "seller"):
         one.decide(one.finding(f"bill-7 {name}", field=name), "reject")
-    assert [each for each in (*of_total, copies[-1]) if holds(each)] == []
+    assert holding([*of_total, copies[-1]]) == []
     go(page, "/case/check?case=acme")
     page.get_by_label("Attribution", exact=True).fill(copies[-2])
     page.get_by_text("Check it").click()
