@@ -13,7 +13,7 @@ from sourcemark.exports.escape import plain
 
 
 @click.command()
-@click.argument("case")
+@click.argument("case", type=options.name)
 @click.option("--question", help="What to find out. With --resume, it picks the investigation.")
 @click.option("--resume", is_flag=True, help="Carry on the case's last investigation.")
 @click.option("--max-rounds", type=int, metavar="N", help="Of all agents together. [default: 200]")

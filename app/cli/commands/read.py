@@ -45,7 +45,7 @@ def normalize(as_json: bool, **given: Any) -> None:
     with TerminalObserver() as shown:
         done = normalize(observer=shown, **given)
     if as_json:
-        show_json(done)
+        show_json(done | {"out": plain(done["out"], lines=True)})
     else:
         found = f"{counted(done['mentions'], 'mention')} from {counted(done['files'], 'file')}"
         say(f"Wrote {found} to {plain(done['out'])}.")

@@ -11,7 +11,7 @@ from sourcemark.pipeline.engines import ENGINES
 
 
 @click.command()
-@click.argument("case", required=False)
+@click.argument("case", required=False, type=options.name)
 @click.option("--run", "name", metavar="RUN", help="[default: the latest that has the case]")
 @click.option("--out", metavar="FILE", help="Write a .md, .html or .json file.")
 @click.option(
@@ -27,14 +27,7 @@ from sourcemark.pipeline.engines import ENGINES
 )
 @options.everywhere
 def report(
-    case: str | None,
-    name: str | None,
-    out: str | None,
-    engine: str | None,
-    model: str | None,
-    strict: bool,
-    workspace: str | None,
-    as_json: bool,
+    case: str | None, name: str | None, out: str | None, strict: bool, as_json: bool, **given: Any
 ) -> None:
     """Show a case's claims, conflicts, gaps, checks and verdict.
 
@@ -46,14 +39,15 @@ def report(
     from sourcemark.pipeline.operations import run
     from sourcemark.pipeline.operations.report import case_report, run_report
 
-    if case is None and (engine or model):
+    workspace = given.pop("workspace")
+    if case is None and any(given.values()):
         raise click.UsageError("--engine and --model are for a CASE's claims; name one")
     destination = files.check_destination(out) if out else None
     with progress.TerminalObserver() as shown, run.existing_context(workspace, shown) as context:
         if case is None:
             made = run_report(context, name, gaps=strict)
         else:
-            made = case_report(context, case, name, engine=engine, model=model)
+            made = case_report(context, case, name, **given)
     sections = outline.of_run(made) if case is None else outline.of_case(made)
     if destination:
         files.write(made, sections, destination)

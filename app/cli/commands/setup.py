@@ -53,6 +53,7 @@ def doctor(workspace: str | None, as_json: bool, live: bool, wait: float) -> Non
 
     A key is tried by listing one batch, which is free. Exit status 1 means that a check failed.
     """
+    from sourcemark.domain.documents import printable
     from sourcemark.flows.doctor import services
     from sourcemark.pipeline.operations.setup.doctor import examine
     from sourcemark.pipeline.settings import load_settings, workspace_folder
@@ -67,7 +68,8 @@ def doctor(workspace: str | None, as_json: bool, live: bool, wait: float) -> Non
             checks += live_checks(load_settings(folder), wait, shown)
     healthy = all(check.status != "failed" for check in checks)
     if as_json:
-        terminal.show_json({"ok": healthy, "checks": [asdict(check) for check in checks]})
+        listed = [{k: text and printable(text) for k, text in asdict(c).items()} for c in checks]
+        terminal.show_json({"ok": healthy, "checks": listed})
     else:
         for check in checks:
             say(f"{check.status:8}{check.name:10}{check.detail}", _STYLES[check.status])

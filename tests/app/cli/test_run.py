@@ -1,6 +1,7 @@
 """`run`, `demo`, `rerun` and `status` as a user types them."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -95,6 +96,16 @@ def test_a_file_name_cannot_drive_the_terminal(desk):
     shown = desk.cli(*RUN).stdout
     assert "\x1b" not in shown
     assert "[bold]x.txt" in shown
+
+
+def test_a_folder_whose_name_is_not_utf8_can_be_named_in_a_command(desk):
+    latin = os.fsdecode(b"caf\xe9")
+    desk.bills(1, case=latin)
+    desk.run()
+    assert desk.json("report", latin)["case"] == "caf\\xe9"
+    assert "ANTHROPIC_API_KEY" in desk.cli("investigate", latin, "--question", "Why?").stderr
+    assert desk.json("normalize", "inbox", "--out", f"{latin}.csv", "--workers", 1)["files"] == 1
+    assert desk.json("doctor", "--workspace", latin)["ok"]
 
 
 IMPORTS = """
