@@ -1,5 +1,6 @@
 """Weighing the pointers for one value into one finding."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,8 @@ from sourcemark.normalize.typography import evened
 MAX_CANDIDATES = 20
 # A quote that stands in more places than this has no one set of words round it.
 _MOST_WEIGHED = 100
+
+_FIGURE_OR_WORD = re.compile(r"\d(?s:.*\d)?|[^\W\d]+|\S")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +53,7 @@ def examine(
         return Evidence(pointer, answer, fault=f"the quote {fault}")
     if not pointer.value.strip():
         return Evidence(pointer, answer, fault="the value is empty", place=places[0])
-    judged = FIELD_TYPES[field.type].allowed
-    if pointer.pieces and not judged and not Searchable(pointer.quote).find(escape(pointer.value)):
+    if pointer.pieces and not FIELD_TYPES[field.type].allowed and not _in_pieces(field, pointer):
         fault = "the value's words are not in the quote"
         return Evidence(pointer, answer, fault=fault, place=places[0])
     statements, faults = [], []
@@ -74,6 +76,13 @@ def examine(
     if statements:
         return Evidence(pointer, answer, statements)
     return Evidence(pointer, answer, fault=faults[0], place=places[0])
+
+
+def _in_pieces(field: Field, pointer: Pointer) -> bool:
+    """A figure's currency, unit or scale may be anywhere in another piece, such as a header."""
+    wanted = [pointer.value] if field.type == "text" else _FIGURE_OR_WORD.findall(pointer.value)
+    quote = Searchable(pointer.quote)
+    return all(quote.find(escape(words)) for words in wanted)
 
 
 def _doubted(

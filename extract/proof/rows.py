@@ -1,12 +1,15 @@
 """Proving a table's rows: each is tied to its own place, and none is counted twice."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from sourcemark.domain.documents import CELL
 from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
-from sourcemark.domain.spec import Field
+from sourcemark.domain.spec import SUMMABLE, Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.objections.table_rows import checked_rows
@@ -15,6 +18,10 @@ from sourcemark.extract.proof.places import Locator, Place
 
 # A line that holds a cell's quote more often than this is not one row.
 _MOST_ON_A_LINE = 16
+_LONGEST_ROW = 2000  # characters
+
+_NOT_ZERO = re.compile("[1-9]")  # a zero often stands for an empty cell
+_LEFT_OUT = "the reply left out a cell that the page fills"
 
 # A row's pointers, for each column in order.
 RowPointers = tuple[tuple[Pointer, ...], ...]
@@ -49,9 +56,48 @@ class RowProver:
             ]
             proved.setdefault(tuple(map(_identity, findings, cells)), findings)
         pointers = (pointer for cells, _ in rows for cell in cells for pointer in cell)
+        distinct = list(proved.values())
         if len(self._columns) > 1 and any(pointer.start is None for pointer in pointers):
-            return checked_rows(self._content, self._locator, self._columns, list(proved.values()))
-        return list(proved.values())
+            distinct = checked_rows(self._content, self._locator, self._columns, distinct)
+            for index, column in enumerate(self._columns):
+                if column.type in SUMMABLE or column.type == "date":
+                    self._mark_left_out(distinct, index, column)
+        return distinct
+
+    def _mark_left_out(self, rows: list[list[Finding | None]], index: int, column: Field) -> None:
+        """A cell with no answer is not empty if its line has a figure where the others stand."""
+        if all(row[index] for row in rows):
+            return
+        given = {spot[1:] for row in rows if (spot := self._spot(row[index]))}
+        if len(given) != 1:
+            return
+        [(at, width)] = given
+        for row in rows:
+            spots = [] if row[index] else list(filter(None, map(self._spot, row)))
+            if len({line for line, _, _ in spots}) != 1 or any(at == own for _, own, _ in spots):
+                continue
+            cells = self._text(spots[0][0]).split(CELL)
+            words = cells[at] if len(cells) == width else ""
+            if _NOT_ZERO.search(words) and self._content.read_as(column.type, words):
+                beside = next(filter(None, row))
+                left_out = Finding(column.name, "unverified", reason=_LEFT_OUT)
+                row[index] = replace(
+                    left_out, answered_by=beside.answered_by, custom_id=beside.custom_id
+                )
+
+    def _spot(self, cell: Finding | None) -> tuple[Place, int, int] | None:
+        """The line, the index and the line's width, of a value that is a whole cell on the page."""
+        if not cell or not (cited := cell.citation) or cited.start is None:
+            return None
+        line = self._locator.lines(Place(cited.page, cited.words_start, cited.words_start + 1))
+        if line.end - line.start > _LONGEST_ROW:
+            return None
+        cells = self._text(line).split(CELL)
+        at = self._text(line).count(CELL, 0, cited.words_start - line.start)
+        return (line, at, len(cells)) if cells[at].strip() == cited.words else None
+
+    def _text(self, line: Place) -> str:
+        return self._content.page(line.page).text[line.start : line.end]
 
     def _anchors(self, rows: Sequence[RowPointers]) -> list[_Anchor | None]:
         """A row given again takes the next place that fits it, or the last if there is no more."""

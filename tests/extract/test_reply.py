@@ -27,10 +27,10 @@ def said(field, quote, value=None, row=0):
     return {"field": field, "row": row} | at(quote, value)
 
 
-def read(*replies):
+def read(*replies, page=PAGE):
     texts = (json.dumps({"answers": answers, "not_stated": rest}) for answers, rest in replies)
     answers = [parse_reply(text, SPEC, answered_by="model", custom_id="id") for text in texts]
-    found = proved(document(PAGE), SPEC, *answers)
+    found = proved(document(page), SPEC, *answers)
     return {(each.field, each.row): each.confidence or each.status for each in found}
 
 
@@ -55,9 +55,25 @@ def test_an_empty_cell_is_not_stated_only_if_its_column_is_accounted_for():
     items = [said("lines.item", "Nut", row=2), said("lines.item", "Bolt", row=1)]
     assert read((items, []))["lines.count", 2] == "unverified"
     assert read((items, ["lines.count"]))["lines.count", 2] == "not_stated"
-    assert read(([*items, said("lines.count", "2", row=1)], []))["lines.count", 2] == "not_stated"
+    assert read((items, ["lines.item"]))["lines.item", 1] == "to_verify"
     for stray in (said("lines.count", "3"), said("lines.cont", "3", row=2)):
         assert read(([*items, stray], ["lines.count"]))["lines", None] == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("Nut\t3\tEach", "unverified"),
+        ("Nut\t\t3", "not_stated"),
+        ("Nut\t0\tEach", "not_stated"),
+        ("Nut\tn/a\tEach", "not_stated"),
+        ("Nut\t3", "not_stated"),
+    ],
+)
+def test_a_cell_with_no_answer_is_not_stated_unless_the_page_fills_it(line, status):
+    cells = [("item", "Bolt", 1), ("count", "2", 1), ("item", "Nut", 2)]
+    answers = [said(f"lines.{column}", words, row=row) for column, words, row in cells]
+    assert read((answers, []), page=f"Bolt\t2\tEach\n{line}")["lines.count", 2] == status
 
 
 @pytest.mark.parametrize("page", [BLOCKS, SPACED])
@@ -86,6 +102,8 @@ def test_one_of_two_blocks_is_proved_and_proved_again(page, pieces):
         ("A\t1\nB\t250", "text", ["1", "250"], None),
         ("Fee 4.2 EUR\nA million thanks", "money", ["4.2", "million"], None),
         ("Total 40 EUR\nNot in USD", "money", ["USD", "40"], None),
+        ("Total 40 EUR\nNot in USD", "money", ["Not in USD", "40"], "40 USD"),
+        ("Total\tx\t40 EUR\t7", "money", ["Total", "7"], "40 EUR"),
         ("Rebate - none\nTotal 40", "number", ["-", "40"], None),
         ("12 boxes\nMarch 2026", "date", ["12", "March 2026"], None),
     ],
@@ -94,10 +112,11 @@ def test_pieces_make_no_value_that_the_page_does_not_state(page, kind, pieces, v
     assert finding(page, kind, at(pieces, value)).status == "unverified"
 
 
-@pytest.mark.parametrize("value", ["250.00", "EUR 250.00"])
-def test_a_header_and_its_cell(value):
-    page = "Item\tAmount EUR\nBolts\t250.00\nNuts\t1,250.00"
-    found = finding(page, "money", at(["Amount EUR", "250.00"], value))
+@pytest.mark.parametrize("header", ["Amount EUR", "Amount (EUR)", "EUR due"])
+@pytest.mark.parametrize("value", ["250.00", "EUR 250.00", "250.00 EUR"])
+def test_a_header_and_its_cell(header, value):
+    page = f"Item\t{header}\nBolts\t250.00\nNuts\t1,250.00"
+    found = finding(page, "money", at([header, "250.00"], value))
     assert (found.value, found.confidence) == (euros("250.00"), "established")
 
 

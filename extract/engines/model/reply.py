@@ -40,7 +40,7 @@ def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | Non
         name, row, pointer = _entry(entry)
         name = named(name)
         field, _, column = name.partition(".")
-        if field in silent:
+        if field in silent or name in silent:
             pointer = replace(pointer, ceiling="to_verify", note=_BOTH)
         if name in pointers:
             pointers[name].append(pointer)
