@@ -1,6 +1,7 @@
 """The calls to Anthropic, through its SDK, with every failure as one exception."""
 
 import math
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,8 +27,11 @@ from sourcemark.domain.requests import AttemptResult, Failure
 # For calls that only look something up.
 LOOKUP_SECONDS = 60
 _DESCRIBE_SECONDS = 10
+_LOADING_SECONDS = 0.5  # between two looks at a server that is loading its model
 # A longer reply may take over ten minutes, and networks drop a connection that is silent so long.
 LONGEST_UNSTREAMED = 21_333
+# The SDK's own words, in a plain exception, when a machine has no cloud identity.
+_NO_IDENTITY = re.compile(r"Could not resolve (AWS credentials|a GCP access token)")
 # An error's kind, for replies from a proxy that carry none.
 _KINDS = {
     401: "authentication_error",
@@ -67,10 +71,11 @@ def calling() -> Iterator[None]:
         yield
     except anthropic.APIStatusError as error:
         status = error.status_code
-        body = error.body.get("error") if isinstance(error.body, dict) else None
-        if not (isinstance(body, dict) and "type" in body):
+        whole = error.body if isinstance(error.body, dict) else {}
+        body = whole["error"] if isinstance(whole.get("error"), dict) else whole
+        if body is whole or "type" not in body:  # a proxy's, or a cloud's own
             kind = "api_error" if status >= 500 else _KINDS.get(status, "invalid_request_error")
-            body = {"type": kind, "message": f"HTTP {status}"}
+            body = {"type": kind, "message": f"HTTP {status} {body.get('message') or ''}".strip()}
         wait = _retry_after(error.response.headers.get("retry-after", ""))
         raise CallFailed(replace(from_error(body), retry_after=wait), status) from error
     except (anthropic.APIError, httpx2.HTTPError, ValueError) as error:
@@ -80,11 +85,17 @@ def calling() -> Iterator[None]:
         result = transient("lost", f"{said} ({type(cause).__name__})")
         raise CallFailed(result, reached=reached) from error
     except Exception as error:  # the clouds' libraries are optional, so theirs go by name
-        if not type(error).__module__.startswith(("botocore.", "google.auth.")):
+        of_a_cloud = type(error).__module__.startswith(("botocore.", "google.auth."))
+        if not (of_a_cloud or _NO_IDENTITY.match(str(error))):
             raise
         reason = f"the cloud's default credentials cannot be used ({type(error).__name__})"
-        result = AttemptResult("errored", failure=Failure("permission", reason, True), excused=True)
-        raise CallFailed(result, reached=False) from error
+        raise _pausing(reason) from error
+
+
+def _pausing(reason: str) -> CallFailed:
+    """Nothing was sent, and waiting cannot help."""
+    result = AttemptResult("errored", failure=Failure("permission", reason, True), excused=True)
+    return CallFailed(result, reached=False)
 
 
 def _retry_after(header: str) -> float:
@@ -130,25 +141,32 @@ class Client:
 
     def _describe(self, route: str) -> Json:
         """Asked once, unless the server is not up yet. No answer is no fault."""
-        if route not in self._described:
+        deadline = time.monotonic() + self._timeout
+        while route not in self._described:
             try:
                 with calling():
                     wait = min(self._lookup, _DESCRIBE_SECONDS)
                     said = self._sdk.get(route, cast_to=httpx2.Response, options={"timeout": wait})
                     self._described[route] = orjson.loads(said.content)
             except CallFailed as error:
-                if not error.reached or error.status == 503:
+                if str(error).startswith(llama.LOADING) and time.monotonic() < deadline:
+                    time.sleep(_LOADING_SECONDS)
+                elif not error.reached or error.status == 503:
                     return {}
-                self._described[route] = {}
+                else:
+                    self._described[route] = {}
         return self._described[route]
 
-    def message(self, params: bytes) -> Json:
+    def message(self, params: bytes, *, cited: bool = False) -> Json:
+        """`cited` says that findings will name the model that is asked."""
         asked = orjson.loads(params)
         if geo := self.service.inference_geo:
             asked["inference_geo"] = geo
         has_schema = "format" in asked.get("output_config", ())
         with calling():
             if has_schema and (facts := self.facts(asked["model"])).local_names:
+                if cited and llama.misnamed(asked["model"], facts.local_names):
+                    raise _pausing(f"llama.cpp answers there; give --model {facts.local_names[0]}")
                 # Nothing comes until the reply is whole, and on a CPU that takes long.
                 completion = self._post(llama.ROUTE, llama.to_chat(asked), self._timeout * 6)
                 with suppress(*MISSHAPEN):
@@ -168,7 +186,8 @@ class Client:
 
     def _streamed(self, params: Json) -> Json:
         # The SDK asserts that a stream has begun, but not that it has ended.
-        with self._sdk.messages.stream(**params) as stream, suppress(AssertionError, RuntimeError):
+        broken = suppress(AssertionError, RuntimeError, *MISSHAPEN, IndexError)
+        with self._sdk.messages.stream(**params) as stream, broken:
             if "json" in stream.response.headers.get("content-type", ""):  # a gateway's whole reply
                 return dict(orjson.loads(stream.response.read()))
             if (message := stream.get_final_message()).stop_reason:

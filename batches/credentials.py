@@ -34,7 +34,7 @@ def open_sdk(service: ServiceSettings, timeout: float) -> tuple[anthropic.Anthro
 
 def _aws(service: ServiceSettings, shared: dict[str, Any]) -> anthropic.Anthropic:
     workspace = service.needed("workspace_id")
-    key = _secret(service, service.variable("api_key"), "botocore", "aws")
+    key = _secret(service, service.variable("api_key"), "boto3", "aws")
     region = None if key else service.aws_region()
     return anthropic.AnthropicAWS(api_key=key, aws_region=region, workspace_id=workspace, **shared)
 

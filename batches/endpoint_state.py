@@ -136,7 +136,7 @@ class EndpointState:
 
     def call(self, attempt: Attempt, params: bytes) -> AttemptResult:
         """Send one request directly."""
-        message = self.client.message(params)
+        message = self.client.message(params, cited=True)
         try:
             return from_attempt(message, attempt, self.prices, batch=False)
         except MISSHAPEN:

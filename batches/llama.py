@@ -4,6 +4,7 @@ from sourcemark.batches.models import ModelFacts
 from sourcemark.domain.keys import Json
 
 ROUTE = "/v1/chat/completions"
+LOADING = "unavailable_error"  # its answer on every route until the model is in memory
 _STOPS = {"stop": "end_turn", "length": "max_tokens"}
 
 
@@ -20,6 +21,11 @@ def facts_of(listing: Json) -> ModelFacts | None:
         frozenset(("batch", "effort") if sees else ("batch", "effort", "image_input")),
         local_names=tuple(each["id"] for each in served),
     )
+
+
+def misnamed(model: str, names: tuple[str, ...]) -> bool:
+    """The server answers to any name, and its answers must not be recorded as Claude's."""
+    return model.startswith("claude-") and model not in names
 
 
 def to_chat(params: Json) -> Json:

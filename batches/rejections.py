@@ -16,7 +16,9 @@ from sourcemark.ledger.store.requests.attempts import Attempt
 # Fewer requests than this can fail alike by chance.
 MIN_ALIKE = 3
 # The schema is the same in every request, so no document is the cause of these.
-_THROTTLED = re.compile(r"too many .{0,30}(schema|grammar)|throttl|rate.limit", re.IGNORECASE)
+_OF_THE_SCHEMA = re.compile(
+    r"too many .{0,30}(schema|grammar)|throttl|rate.limit|(schema|grammar) is too", re.IGNORECASE
+)
 _CONTROL = "This message tests the service and holds no document. Reply with every list empty."
 _AGAIN = "rejected like most of its batch, and sent once more"
 
@@ -30,7 +32,7 @@ def judge(
     pause = next((r.failure.reason for _, r in failed if r.excused and r.failure), None)
     words = {attempt.id: said for attempt, result in failed if (said := _words(result))}
     common, count = max(Counter(words.values()).items(), key=lambda p: p[1], default=("", 0))
-    alike = {number for number, said in words.items() if _THROTTLED.search(said)}
+    alike = {number for number, said in words.items() if _OF_THE_SCHEMA.search(said)}
     if not alike:
         if count < MIN_ALIKE or count * 2 <= total:
             return failed, pause

@@ -12,10 +12,10 @@ from sourcemark.domain.requests import AttemptResult, Failure, Reply
 from sourcemark.ledger.store.requests.attempts import Attempt
 
 _ACCOUNT_KINDS = {
-    "authentication_error": "check ANTHROPIC_API_KEY",
+    "authentication_error": "check ANTHROPIC_API_KEY, or your cloud's key or token",
     "permission_error": "check what the key may use",
     "billing_error": "check the account's credit",
-    "not_found_error": "check the model's name and ANTHROPIC_BASE_URL",
+    "not_found_error": "check the model's name and the endpoint's address",
 }
 _ACCOUNT_CODES = re.compile(r"spend_limit|billing|organization|cmek_(key_disabled|not_approved)")
 _NO_CREDIT = re.compile(r"credit balance|usage limits?\b", re.IGNORECASE)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sourcemark.batches.endpoint import may_be_local
+from sourcemark.batches.llama import misnamed
 from sourcemark.domain.errors import ConfigError
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store.requests import attempts
@@ -17,8 +18,10 @@ def as_served(workspace: Path | None, settings: Settings, options: RunOptions) -
     if not (options.endpoint and may_be_local(settings.service)):
         return options
     last = _last_reply(workspace, options.endpoint) if workspace else {}
-    if last and "llama_cpp" not in last:
-        return options
+    if "llama_cpp" not in last:
+        if "claude" in str(last.get("model")):
+            return options
+        last = {}  # another server's reply, or one from llama.cpp's route without a schema
     names: tuple[str, ...] = (last["model"],) if last else ()
     context = last["llama_cpp"]["context"] if last else None
     if not options.batched:
@@ -29,8 +32,7 @@ def as_served(workspace: Path | None, settings: Settings, options: RunOptions) -
                 names, context = facts.local_names, facts.context
     if not names:
         return options
-    # A finding must not name Claude as what answered it.
-    model = names[0] if options.model.startswith("claude-") else options.model
+    model = names[0] if misnamed(options.model, names) else options.model
     if len(names) > 1 and options.model not in names:
         raise ConfigError(f"{options.endpoint} has {', '.join(names)}; choose one with --model")
     # A character for each token of context leaves over half of it to the prompt and the reply.

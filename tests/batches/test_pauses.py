@@ -35,6 +35,12 @@ def test_each_error_that_is_no_documents_fault_pauses_the_run(desk, server, engi
     assert (last.run, last.status) == (first.run, "complete")
 
 
+def test_a_refused_schema_is_not_the_fault_of_even_a_lone_document(desk, server):
+    desk.bills(1)
+    server.respond = lambda call: Error("invalid_request_error", "Schema is too complex")
+    assert (desk.run(engine="batch").status, len(server.calls)) == ("paused", 1)
+
+
 @pytest.mark.parametrize(("engine", "route"), [("batch", "create"), ("direct", "messages")])
 def test_retry_after_is_respected(desk, server, engine, route):
     desk.bills(1)

@@ -3,13 +3,17 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from decimal import Decimal
 
+import anthropic
+import httpx2
 import pytest
 
 import sourcemark
-from sourcemark.batches.client import Client
+from sourcemark.batches import client
+from sourcemark.batches.client import CallFailed, Client, calling
 from sourcemark.batches.settings import TransportSettings
 from sourcemark.domain.messages.models import cache_minimum, default_effort
 from sourcemark.testing import Accepted, Disconnect, Error, Limits, Model, Reply, Server, routes
@@ -117,6 +121,19 @@ def test_a_whole_reply_to_a_streamed_call_is_used(desk, server, monkeypatch):
     assert (desk.run(engine="direct").status, len(server.calls)) == ("complete", 1)
 
 
+def test_a_stream_that_lacks_an_event_is_sent_again(desk, server, monkeypatch):
+    def stream(message):
+        events = whole(message).split(b"\n\n")
+        kept = (e for e in events if len(server.calls) > 1 or b"content_block_start" not in e)
+        return b"\n\n".join(kept)
+
+    whole = routes.event_stream
+    monkeypatch.setattr(routes, "event_stream", stream)
+    desk.bills(1)
+    desk.settings("[run]\nmax_tokens = 30000")
+    assert (desk.run(engine="direct").status, len(server.calls)) == ("complete", 2)
+
+
 @pytest.mark.parametrize(
     ("engine", "options", "lifetime"),
     [("batch", {}, "1h"), ("batch", {"no_wait": True}, "5m"), ("direct", {}, "5m")],
@@ -202,6 +219,37 @@ def test_llama_cpp_needs_no_option_key_or_price(desk, monkeypatch, caplog):
     assert desk.json(*ESTIMATE)["requests"] == 1
 
 
+def test_a_local_model_that_is_not_up_yet_is_never_taken_for_claude(desk, monkeypatch):
+    monkeypatch.setattr(client, "_LOADING_SECONDS", 0)
+    desk.bills(1)
+    with Server(llama_cpp="small.gguf") as local:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", local.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "any")
+        local.fail("models", Error(status=503))
+        assert ("--model small.gguf" in desk.run(engine="direct").reason, local.calls) == (True, [])
+        local.fail("models", Error("unavailable_error", "Loading model", status=503), times=4)
+        assert desk.run(engine="direct").cost["usd"] == "0.00"
+    assert {each["answered_by"] for each in desk.findings()} == {"small.gguf"}
+
+
+def test_signing_for_aws_says_what_to_install(desk, monkeypatch):
+    monkeypatch.setitem(sys.modules, "boto3", None)  # the s3 extra brings botocore alone
+    monkeypatch.setenv("ANTHROPIC_AWS_BASE_URL", "http://127.0.0.1:9")
+    desk.bills(1)
+    desk.settings('[service]\nprovider = "aws"\nworkspace_id = "w"\ndefault_credentials = true')
+    with pytest.raises(sourcemark.ConfigError, match=r"anthropic\[aws\]"):
+        desk.run(engine="batch")
+
+
+def test_a_clouds_own_refusal_keeps_its_words():
+    response = httpx2.Response(401, request=httpx2.Request("GET", "http://127.0.0.1"))
+    for body in ({"message": "Token expired"}, {"error": {"message": "Token expired"}}):
+        with pytest.raises(CallFailed, match=r"Token expired.*cloud's key or token"), calling():
+            raise anthropic.APIStatusError("", response=response, body=body)
+    with pytest.raises(CallFailed, match="default credentials"), calling():
+        raise RuntimeError("Could not resolve AWS credentials from session")
+
+
 def test_an_evaluation_or_a_report_does_not_take_a_local_model_for_claude(desk, monkeypatch):
     desk.bills(1)
     desk.write("truth.jsonl", '{"file": "inbox/acme/bill-0000.txt", "fields": {"total": "100.50"}}')
@@ -233,6 +281,10 @@ def test_a_live_trial_reports_the_schema_the_cache_and_the_quotes(desk, server, 
     checks = _live(desk, "--wait", 0)
     assert (checks["batch"]["status"], checks["quotes"]["status"]) == ("warning", "failed")
     assert server.batches[-1].status == "ended"
+
+    server.release()
+    server.respond = lambda call: Reply("Here you are") if call.batch_id else None
+    assert _live(desk)["schema"]["detail"] == "a reply was not held to it"
 
     server.respond = lambda call: Error("invalid_request_error", "Schema is too complex")
     assert _live(desk)["schema"]["status"] == "failed"

@@ -48,46 +48,70 @@ def _checks(trial: "_Trial") -> Iterator[DoctorCheck]:
     direct = trial.send("direct", _DIRECT)
     yield _answered("direct", direct)
     if not direct.cost["output_tokens"]:
-        if any(word in _why(direct).lower() for word in ("schema", "grammar")):
-            yield DoctorCheck("schema", "failed", "it was refused", "Try another model.")
+        yield from _schema_faults(trial)
         return
-    yield DoctorCheck("schema", "ok", "the reply's schema compiled")
     if not trial.local:
         yield _answered("batch", trial.send("batch", _BATCH))
     if not trial.total("cache_read_tokens") and (trial.local or shared_tokens(direct.cost)):
         trial.send("direct", _SECOND)  # a cold batch may miss on every request
-    if read := trial.total("cache_read_tokens"):
-        yield DoctorCheck("cache", "ok", f"{read:,} tokens were read from the cache")
-    else:
-        written = trial.total("cache_write_tokens")
-        detail = "it was written, but not read" if written else "the shared prompt was not cached"
-        yield DoctorCheck("cache", "warning", detail, "Go by `estimate`'s Cache misses column.")
-    found, unproved = (
-        sum(each["findings"].get(status, 0) for each in trial.summaries)
-        for status in ("found", "unverified")
-    )
-    detail = f"{found} values were proved by their quotes, and {unproved} were not"
-    if found and not unproved:
-        yield DoctorCheck("quotes", "ok", detail)
-    else:
-        remedy = "A run asks once more for those. If many fail, try another model or effort."
-        yield DoctorCheck("quotes", "warning" if found else "failed", detail, remedy)
+    yield next(_schema_faults(trial), DoctorCheck("schema", "ok", "the reply's schema compiled"))
+    yield _cache(trial)
+    yield _quotes(trial)
     costs = [each.cost["usd"] for each in trial.summaries]
     spent = "an unknown amount" if None in costs else f"${sum(map(Decimal, costs)):.4f}"
     yield DoctorCheck("cost", "ok", f"this trial cost {spent}")
 
 
-def _why(summary: Summary) -> str:
-    return str(summary.reason or next((each["reason"] for each in summary.missing), ""))
+def _reasons(summary: Summary) -> list[str]:
+    return [summary.reason] if summary.reason else [each["reason"] for each in summary.missing]
 
 
 def _answered(name: str, summary: Summary) -> DoctorCheck:
     if summary.status == "waiting":
         detail = f"it had not ended in time, and was canceled. {summary.reason or ''}".strip()
         return DoctorCheck(name, "warning", detail, "A batch may take a day; raise --wait.")
-    if summary.status == "paused" or summary["findings"].get("failed"):
-        return DoctorCheck(name, "failed", _why(summary), "Mend that, and try again.")
-    return DoctorCheck(name, "ok", f"{summary.requests['sent']} sent and answered")
+    if summary.status != "paused" and not summary["findings"].get("failed"):
+        return DoctorCheck(name, "ok", f"{summary.requests['sent']} sent and answered")
+    why = next(iter(_reasons(summary)), "")
+    if "--max-cost" in why:  # which this command does not take
+        remedy = "Try with a lower effort or max_tokens under [run]."
+        return DoctorCheck(name, "failed", f"at its worst it could cost over ${_CAP}", remedy)
+    return DoctorCheck(name, "failed", why, "Mend that, and try again.")
+
+
+def _schema_faults(trial: "_Trial") -> Iterator[DoctorCheck]:
+    """A reply alone does not show that it compiled: a gateway may drop it unsaid."""
+    reasons = " ".join(why for each in trial.summaries for why in _reasons(each)).lower()
+    if "off the schema" in reasons:
+        remedy = "Check that any gateway passes output_config on, or try another model."
+        yield DoctorCheck("schema", "failed", "a reply was not held to it", remedy)
+    elif "schema" in reasons or "grammar" in reasons:
+        yield DoctorCheck("schema", "failed", "it was refused", "Try another model.")
+
+
+def _cache(trial: "_Trial") -> DoctorCheck:
+    if read := trial.total("cache_read_tokens"):
+        return DoctorCheck("cache", "ok", f"{read:,} tokens were read from the cache")
+    detail, column = "the shared prompt was not cached", "No cache"
+    if trial.total("cache_write_tokens"):
+        detail, column = "it was written, but not read", "Cache misses"
+    return DoctorCheck("cache", "warning", detail, f"Go by `estimate`'s {column} column.")
+
+
+def _quotes(trial: "_Trial") -> DoctorCheck:
+    found, unproved = (
+        sum(each["findings"].get(status, 0) for each in trial.summaries)
+        for status in ("found", "unverified")
+    )
+    if not (found or unproved):
+        detail = "no reply pointed at a value, although the sample states several"
+        return DoctorCheck("quotes", "failed", detail, "Try another model or effort.")
+    detail = f"{found} values were proved by their quotes"
+    if not unproved:
+        return DoctorCheck("quotes", "ok", detail)
+    detail += f", and {unproved} were not proved or were left out"
+    remedy = "A run asks once more for those. If many fail, try another model or effort."
+    return DoctorCheck("quotes", "warning" if found else "failed", detail, remedy)
 
 
 class _Trial:
