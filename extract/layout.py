@@ -21,6 +21,8 @@ _PATH = re.compile(r"[\w@\[][^\s:]*(?:\.|\[\d+\])[^\s:]+: ")
 _SENTENCE_END = re.compile(
     r"[.!?;](?:(?<=;)|(?<=[a-z]{4}.|..\d\d.|...[)\"].)(?=\s+[A-Z\d(\"]|\s*\Z))"
 )
+# Justified text has wide gaps too, but before any word.
+_NEXT_CAPTION, _PADDED_WORD = re.compile(r"[a-z] {3,}[A-Z]"), re.compile(r"\S {2,}[a-z]")
 _LAST_WORD = re.compile(r"([A-Za-z]+)\.\Z")
 # A line this long is running text, which a line break does not end.
 _PROSE_WORDS = 7
@@ -126,7 +128,8 @@ class Layout:
         """Whether this offset is in running text, rather than in a form or a table."""
         start, end = self.line_at(at)
         near = self.text[max(start, at - REACH) : min(end, at + REACH)]
-        if CELL in near or ("  " in near and not _mostly_lower(near.split())):
+        captions = _NEXT_CAPTION.search(near) and not _PADDED_WORD.search(near)
+        if CELL in near or captions or ("  " in near and not _mostly_lower(near.split())):
             cell = self.cell(at)
             near = self.text[max(cell.start, at - REACH) : min(cell.end, at + REACH)]
         words = [word for word in near.split() if word[0].isalpha()]

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _SIDES = {"out": -1, "in": 1}
 BALANCES = ("opening_balance", "closing_balance")
 _BALANCE_WORDS = [f"{name}.{tier}" for name in BALANCES for tier in ("labels", "hints")]
 _LONGEST_HEADING = 40
+_NO_SIDE = "nothing shows whether it was paid in or out"
 _WORD = re.compile(r"[A-Za-z]{4}")
 _CENTS = re.compile(r"[.,]\d\d\b")
 _MARK = re.compile(r"\d(?: ?(?:[€£$]|EUR|GBP|USD|CHF))?\s*([A-Za-z]{1,7})\.?(?:\s[\t ]|\t|\s*$)")
@@ -51,6 +52,7 @@ class Transaction:
     balance: StatementFigure | None
     cells: dict[str, tuple[Layout, Span]]
     wrapped: set[str] = field(default_factory=set)  # the headings whose text has more lines
+    typed: bool = False  # it has words in a column such as "Type", which may imply its side
 
 
 def is_signed(column: Field) -> bool:
@@ -94,6 +96,15 @@ class BankStatement:
                 if 0 < len(layout.cells(row)) < REACH and not self._opens(layout, row):
                     self._take(layout, row)
         self._settle_sides()
+
+    @cached_property
+    def shows_debt(self) -> bool:
+        """Whether it is a card's, on which charges and what is owed are written with no minus."""
+        amounts = [entry.amount for entry in self.entries if entry.role == "amount"]
+        if not amounts or 2 * sum(one.written < 0 for one in amounts) > len(amounts):
+            return False
+        layout, first = amounts[0]
+        return layout.says(0, layout.line_at(first.start).start, "statement.cards")
 
     def _opens(self, layout: Layout, row: int) -> bool:
         """Take the line for the table's header, if it is one."""
@@ -142,26 +153,28 @@ class BankStatement:
                 self.entries[-1].wrapped |= named.keys()
             return
         amount, above, self._above = figures[role], {} if dates else self._above, {}
-        if any(layout.key(cell) in phrases("statement.unbooked") for cell in cells.values()):
+        both = all(side in figures and figures[side].written for side in _SIDES)
+        total = (both or not dates) and layout.says(*layout.line(row), "statement.totals")
+        if total or not phrases("statement.no_entry").isdisjoint(map(layout.key, cells.values())):
             return
         if not dates:
-            total = layout.says(*layout.line(row), "statement.totals")
             priced = _CENTS.search(layout.text, amount.mention.start, amount.mention.end)
-            if total or not priced or (self._closed and not above):
+            if not priced or (self._closed and not above):
                 return
             dated = (home.of(heading) for heading in roles if roles[heading] == "date")
             dates = {key: above[key] for key in dated if key in above}
         self._date = dates or self._date
         wrapped, balance = named.keys() & above.keys(), figures.get("balance")
-        entry = Transaction(amount, role, balance, named | above | self._date, wrapped)
+        marks = [_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side"]
+        entry = Transaction(amount, role, balance, named | above | self._date, wrapped, bool(marks))
         self.entries.append(entry)
-        marks = (_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side")
         side = marked(*amount) or next(filter(None, marks), 0)
         if side := side or (self._section if role == "amount" and amount.written > 0 else 0):
             self.sides[amount.place] = side
-        if all(side in figures and figures[side].written for side in _SIDES):
-            both = (figures[side].place for side in _SIDES)
-            self.doubts |= dict.fromkeys(both, "its row has both a debit and a credit")
+        if both:
+            self.entries.append(replace(entry, amount=figures["in"], role="in"))
+            places = (figures[side].place for side in _SIDES)
+            self.doubts |= dict.fromkeys(places, "its row has both a debit and a credit")
         if entry.balance:
             self.doubts[entry.balance.place] = "it stands in the column of balances"
 
@@ -198,15 +211,20 @@ class BankStatement:
         minus_is_usual = 2 * sum(signs) >= len(signs)
         unmarked = [entry for entry in self.entries if entry.amount.place not in self.sides]
         unsigned = all(entry.amount.written >= 0 for entry in unmarked)
+        signless = all(entry.amount.written >= 0 for entry in self.entries)
+        unknown = set()
         for entry in unmarked:
-            if entry.role == "out":  # where debits have no minus, one that has it is a reversal
+            if entry.role == "amount" and signless and (entry.typed or marks >= {1, -1}):
+                unknown.add(entry.amount.place)  # a "Fee" among "Deposit" and "Withdrawal"
+            elif entry.role == "out":  # where debits have no minus, one that has it is a reversal
                 reversal = entry.amount.written < 0 and not minus_is_usual
                 self.sides[entry.amount.place] = 1 if reversal else -1
             elif entry.role == "amount" and unsigned and marks - {None} == {1}:
                 self.sides[entry.amount.place] = -1  # only the credits are marked
-        self._follow_balance(unsigned and marks == {None})
+        self._follow_balance(unsigned and marks == {None}, unknown)
+        self.doubts |= dict.fromkeys(unknown - self.sides.keys(), _NO_SIDE)
 
-    def _follow_balance(self, unsigned: bool) -> None:
+    def _follow_balance(self, unsigned: bool, unknown: set[tuple[int, int]]) -> None:
         """Hold each amount against the running balance, whether the newest is first or last."""
         order = max(self.entries, self.entries[::-1], key=self._steps_that_fit)
         if not self._steps_that_fit(order) and len(order) > 1:
@@ -218,17 +236,18 @@ class BankStatement:
         for entry in order:
             place, now = entry.amount.place, entry.balance and self.signed(entry.balance)
             step = None if now is None or balance is None else now - balance
-            if unsigned and entry.role == "amount":
+            if place in unknown or (unsigned and entry.role == "amount"):
                 if step is not None and abs(step) == entry.amount.written:
                     self.sides[place], fell = (-1 if step < 0 else 1), fell or step < 0
                 else:
                     unsettled.append(place)
             elif step is not None and step != self.signed(entry.amount):
-                self.doubts[place] = "the running balance does not follow, so a row may be missing"
+                why = "the running balance does not follow, so a row may be missing"
+                self.doubts.setdefault(place, why)
             carried = None if balance is None else balance + self.signed(entry.amount)
             balance = carried if now is None else now
         if fell:
-            self.doubts |= dict.fromkeys(unsettled, "nothing shows whether it was paid in or out")
+            self.doubts |= dict.fromkeys(unsettled, _NO_SIDE)
         self.last_balance = order[-1].balance if order else None
 
     def _steps_that_fit(self, entries: list[Transaction]) -> int:

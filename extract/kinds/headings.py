@@ -68,6 +68,8 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
     if len(text) < _NOTE and not alone:
         for known in ("letter",) if any(each.plain for each in found) else _NOTES:
             for hit in islice(lexicon(f"sorts.{known}.covers").find(text), 1):
+                if known == "letter" and _is_itemised(text, found, hit.start):
+                    continue
                 found.append(Heading(words.known(known), _COVER, hit.start, hit.end, plain=True))
     for said in sentences(words, text, "declarations"):
         # An invoice, too, may say "this is a reminder that…".
@@ -94,6 +96,15 @@ def headings(words: KindVocabulary, text: str) -> list[Heading]:
 
 def _billed(found: list[Heading]) -> bool:
     return any(each.sort.known == "invoice" and each.weight > REFERENCE for each in found)
+
+
+def _is_itemised(text: str, found: list[Heading], cover: int) -> bool:
+    """Whether it is the invoice itself, whatever it encloses. A note starts by saying so."""
+    amounts = [each.start() for each in _AMOUNT.finditer(text)]
+    if len(amounts) < 2 or not _billed(found):
+        return False
+    titled = any(each.plain and each.sort.known == "invoice" for each in found)
+    return titled or (len(amounts) > 2 and "\n" not in text[cover : amounts[0]])
 
 
 def sentences(words: KindVocabulary, text: str, name: str) -> Iterator[Heading]:

@@ -1,7 +1,9 @@
 """Whether the words at a place are an identity paper's, or those of another paper that expires."""
 
 import re
-from functools import cache
+from bisect import bisect_left
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
@@ -10,13 +12,15 @@ from sourcemark.normalize.lexicon.languages import table
 
 # A longer line is a sentence, which may speak of a paper without being its title.
 LONGEST_TITLE = 90
-# No paper's title stands further above its date than this.
-_REACH = 20_000
+# No paper's title stands further above its date than this, in characters and in lines about papers.
+_REACH, _MOST_LINES = 20_000, 200
+# Words further back on a date's own line are another sentence's.
+_CLAUSE_REACH = 500
 # The first line of a passport's or an identity card's machine-readable zone.
 _ZONE = re.compile(r"^(P[A-Z<]|I[A-Z<])[A-Z<]{3}[A-Z0-9<]{20,}<<$", re.MULTILINE)
 # An entry such as "Passport no. X123" is about the holder, on whatever paper it stands.
 _ENTRY = re.compile(r"\d{3}|:\s*\w")
-_CLAUSE = re.compile(r".*(?:;|\||\w{4}\. (?=[A-Z]))")
+_CLAUSE = re.compile(r"\A.*(?:;|\||\w{4}\. (?=[A-Z]))")
 
 
 @cache
@@ -35,25 +39,58 @@ def is_of_identity_paper(field: Field) -> bool:
 def is_identity(content: Content, page: int, end: int) -> bool | None:
     """Whether the value that ends there is an identity paper's; None if nothing says."""
     text = content.page(page).text
-    earlier = f"{content.page(page - 1).text}\n" if page - 1 in content.by_number else ""
-    *above, line = (earlier + text[:end])[-_REACH:].split("\n")  # a card's front has its title
+    line = text[max(end - _CLAUSE_REACH, 0) : end].rpartition("\n")[2]
     if named := _papers(_CLAUSE.sub("", line)):
         return None if len(set(named)) > 1 else named[0] == "identity"
+    lines, kinds, zoned = _signs(text)
+    last = bisect_left(lines, end - len(line), key=lambda each: each.end)
+    above = [each for each in lines[max(last - _MOST_LINES, 0) : last] if each.end > end - _REACH]
+    if page - 1 in content.by_number:  # a card's front has its title
+        front = content.page(page - 1).text
+        floor = len(front) + end - _REACH
+        above[:0] = (each for each in _signs(front).lines[-_MOST_LINES:] if each.end > floor)
     seen: list[str] = []
-    some_card = table("papers")["some_card"]
-    for each in reversed([*above, line]):
-        if is_identity_title(each):
+    for each in reversed([*above, _read_line(line, end)]):
+        if each.title == "identity":
             return None if "other" in seen else True
-        named = _papers(each)
-        if "other" in named and len(each) <= LONGEST_TITLE and not _ENTRY.search(each):
-            return None if "identity" in named or _ZONE.search(text) else False
-        if not (named or _ENTRY.search(each)) and re.search(some_card, unaccented(each)):
-            return True if _ZONE.search(text) else None
-        seen += named
-    kinds = {*seen, *_kinds(text)} | ({"identity"} if _ZONE.search(text) else set())
+        if each.title == "other":
+            return None if "identity" in each.named or zoned else False
+        if each.title:
+            return True if zoned else None
+        seen += each.named
+    kinds = {*seen, *kinds} | ({"identity"} if zoned else set())
     if "other" in kinds:
         return None if "identity" in kinds else False
     return True if kinds else None
+
+
+class _PaperLine(NamedTuple):
+    end: int
+    named: list[str]  # the papers that it speaks of
+    title: Literal["identity", "other", "some_card"] | None
+
+
+class _PaperSigns(NamedTuple):
+    lines: list[_PaperLine]  # those that speak of a paper
+    kinds: set[str]
+    zoned: bool
+
+
+@lru_cache(4)  # asked for each date on a page
+def _signs(text: str) -> _PaperSigns:
+    lines = (_read_line(line[0], line.end()) for line in re.finditer(".+", text))
+    telling = [line for line in lines if line.named or line.title]
+    return _PaperSigns(telling, set(_kinds(text)), bool(_ZONE.search(text)))
+
+
+def _read_line(line: str, end: int) -> _PaperLine:
+    named, entry = _papers(line), _ENTRY.search(line)
+    if is_identity_title(line):
+        return _PaperLine(end, named, "identity")
+    if "other" in named and len(line) <= LONGEST_TITLE and not entry:
+        return _PaperLine(end, named, "other")
+    card = not (named or entry) and re.search(table("papers")["some_card"], unaccented(line))
+    return _PaperLine(end, named, "some_card" if card else None)
 
 
 def is_identity_title(line: str) -> bool:

@@ -54,6 +54,10 @@ def contradiction(content: Content, spec: Spec) -> ShownKind | None:
     shown = shown_kind(content, (DocumentKind(own[0]),)) if own else None
     if not shown or shown.sort.known in own or not (shown.titled or own == ["invoice"]):
         return None
+    # Banks and suppliers share titles, and a bank's entries may name an invoice or two.
+    shared = (own[0], shown.sort.known) == ("bank_statement", "statement")
+    if shared and shown.confidence != "established":
+        return None
     return None if may_bear(own[0], shown.sort.known) else shown
 
 

@@ -31,21 +31,30 @@ def as_money(passage: Passage, mention: Mention) -> Mention:
 
 def _currency_around(passage: Passage, around: ValueLabels) -> str | None:
     """The currency in its row's currency column, beside it, over it or in its label."""
-    keys = in_any_language("money", "keys")
-    columns = [
-        column
-        for column, heading in enumerate(around.table.headings if around.table else ())
-        if keys.intersection(_WORD.findall(fold(heading)))
+    headings = around.table.headings if around.table else []
+    columns = [at - around.column for at, heading in enumerate(headings) if _has(heading, "keys")]
+    # "Original currency" is that of "Original amount", and no column's is that of "Amount (EUR)".
+    named = _currencies_in(passage, around.heading) if columns else ()
+    foreign = _has(around.heading, "foreign")
+    others = [
+        at
+        for at in columns
+        if len(named) == 1 or (_has(headings[around.column + at], "foreign") and not foreign)
     ]
-    cells = [around.beside(column - around.column) for column in columns if len(columns) == 1]
-    sides = [around.beside(1), around.beside(-1)]
+    columns = [at for at in columns if at not in others]
+    cells = [around.beside(at) for at in columns if len(columns) == 1]
+    sides = ["" if at in others else around.beside(at) for at in (1, -1)]
     for cell in cells + (sides[::-1] if _currencies_lead(passage, around) else sides):
         if currency := _cell_currency(passage, cell):
             return passage.conventions.resolve(currency)[0]
     for name in (around.heading, around.label):
         if len(found := _currencies_in(passage, name)) == 1:
             return found.pop()
-    return passage.conventions.currency
+    return None if others else passage.conventions.currency
+
+
+def _has(heading: str, words: str) -> bool:
+    return not in_any_language("money", words).isdisjoint(_WORD.findall(fold(heading)))
 
 
 def _currencies_lead(passage: Passage, around: ValueLabels) -> bool:

@@ -187,7 +187,16 @@ class _TableFigure:
         powers = tuple(power for scale in scales for power in self._powers(scale))
         # "(shares in thousands)" is sure of shares, if of nothing else.
         meant = scales[0].sure or (scales[0].shares and self._subject() == "shares")
+        if not column and any(powers) and self._may_be_count():
+            mention = doubted(mention, "it may be a count, which the heading does not scale")
         return _read(mention, powers if sure and meant else (*powers, 0), scales[0])
+
+    def _may_be_count(self) -> bool:
+        """Whether a plain number is asked for, and nothing shows its row to be money or shares."""
+        if self.passage.wanted != "number" or self._subject() in ("shares", "amount"):
+            return False
+        priced = self.signed or any(_SIGNED.search(cell.words) for cell in self.place.line.cells)
+        return not (priced or says("money", self.label))
 
     def _powers(self, scale: StatedScale, *, own: bool = False) -> Powers:
         if self.number is None:

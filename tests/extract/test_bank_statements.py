@@ -35,11 +35,29 @@ def test_a_balance_with_no_currency_keeps_its_digits():
     assert read(mt940().replace("EUR1060", "1060"))["closing_balance"] == "1060.00 EUR"
 
 
-def test_a_row_with_a_debit_and_a_credit_is_to_verify():
-    rows = "Date,Details,Debit,Credit\n2026-03-02,Shop,10.00,0.00\n2026-03-03,Swap,2.00,5.00\n"
-    found = by_rules(content_of(rows, "a.csv", None), "bank_statement")
-    grades = [one.confidence for one in found if one.field == "transactions.amount"]
-    assert grades == ["established", "to_verify"]
+@pytest.mark.parametrize(
+    ("header", "rows", "expected"),
+    [
+        ("Details,Debit,Credit", "Shop,1.00,0.00|Swap,2.00,5.00", "-1.00, -2.00?, 5.00?"),
+        ("Details,Debit,Credit", "Total,1.00,|Pay,,5.00|Total,1.00,5.00", "-1.00, 5.00"),
+        ("Details,Amount", "Shop,-1.00|Total debits,-1.00", "-1.00"),
+        ("Status,Amount", "Completed,-1.00|Failed,-2.00", "-1.00"),
+        ("Type,Amount", "Deposit,1.00|Interest,2.00", "1.00, 2.00?"),
+        ("Type,Amount,Balance", "Deposit,5.00,5.00|Fee,2.00,3.00", "5.00, -2.00"),
+        ("Card member,Amount", "Kim,1.00|Kim,-2.00", "1.00?, -2.00?"),
+        ("Currency,Amount (GBP)", "USD,-1.00|CHF,-2.00", "-1.00 GBP, -2.00 GBP"),
+        ("Original currency,Amount", "USD,-1.00|USD,-2.00", "-1.00, -2.00"),
+    ],
+)
+def test_only_booked_amounts_of_a_known_sign_and_currency_are_established(header, rows, expected):
+    file = f"Date,{header}" + "".join(f"\n2026-03-02,{row}" for row in rows.split("|"))
+    assert amounts(read(file)) == expected.replace("?", " (to_verify)")
+
+
+@pytest.mark.parametrize("title", ["Extrato de conta corrente", "RELEVÉ N° 11", "Kontoauszug"])
+def test_a_title_that_suppliers_use_too_may_be_a_bank_s(title):
+    found = read(f"{title}\nData\tDescrição\tValor\n2026-03-02\tFatura 12\t-1.50", "a.txt")
+    assert amounts(found) == "-1.50"
 
 
 def test_pending_entries_are_no_transactions_even_if_there_are_no_others():

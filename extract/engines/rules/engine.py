@@ -27,6 +27,7 @@ from sourcemark.extract.layout import Layout, Span
 Found = dict[str, list[Candidate]]
 
 _INNER_ITEM = re.compile(r"\w\[\d+\]")
+_REMARK = 40  # characters
 
 
 def point(content: Content, spec: Spec) -> Answer:
@@ -106,6 +107,8 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
         name = target.field.name
         if target.field.type in FIGURES:
             found[name] = unhedged(target, found[name])
+        if target.concept.shape == "name":
+            _doubt_ended(found[name])
         if target.field.many:
             continue
         _prefer_outer(found[name])
@@ -118,10 +121,20 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             dates.in_mail_header(target, found[name])
         if target.concept.shape == "identifier":
             prefer_titled(layouts[0], found[name])
+        if target.concept.name == "tax":
+            sums.doubt_split_tax(found[name])
         if target.concept.closes:
             found[name] = sums.weigh_totals(sums.as_qualified(target.field, found[name]))
     for target in fields:
         sums.confirm_sums(target.field, found)
+
+
+def _doubt_ended(names: list[Candidate]) -> None:
+    """A register lists past owners and officers too: `Ann Cole (ceased on 1 May 2024)`."""
+    for one in names:
+        end = min(one.layout.line_at(one.value.end - 1).end, one.value.end + _REMARK)
+        if one.layout.says(one.value.end, end, "words.ended"):
+            one.doubt = "the words after it say that this has ended"
 
 
 def _prefer_outer(candidates: list[Candidate]) -> None:

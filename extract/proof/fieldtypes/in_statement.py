@@ -10,7 +10,7 @@ from sourcemark.domain.values import Date, Mention, Money, Parsed
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.statements import is_balance, is_signed, marked, statement_of
-from sourcemark.normalize.candidates import iso_dates, with_readings
+from sourcemark.normalize.candidates import doubted, iso_dates, with_readings
 
 _YEARLESS = re.compile(
     r"\d\d?(?P<mark>[./-])\d\d?\.?|\d\d?\.?[ -]?[^\W\d]{3,10}\.?|[^\W\d]{3,10}\.? \d\d?"
@@ -43,6 +43,8 @@ def with_side(content: Content, field: Field, page: int, mention: Mention) -> Me
             # On its own, the normaliser cannot know whose books a debit or a credit is in.
             doubt=None if re.search("debit|credit", mention.doubt or "") else mention.doubt,
         )
+    elif statement.shows_debt:
+        mention = doubted(mention, "a card's statement may write charges and debts as positive")
     return replace(mention, doubt=statement.doubts.get(place, mention.doubt)) if moves else mention
 
 

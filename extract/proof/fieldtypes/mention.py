@@ -12,6 +12,9 @@ from sourcemark.extract.proof.fieldtypes.date_ranges import ranges_at
 from sourcemark.extract.proof.fieldtypes.in_statement import with_side, yearless
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.quotes import Offsets, whole_first
+from sourcemark.normalize.candidates import with_readings
+from sourcemark.normalize.context.captions import says
+from sourcemark.normalize.lexicon.folds import fold
 from sourcemark.normalize.units import convert
 
 _NOUNS = {"date": "date", "money": "amount of money", "quantity": "quantity", "number": "number"}
@@ -24,6 +27,8 @@ _SETTLED_BY = {
 _DIGIT = re.compile(r"\d")
 _FIGURE = re.compile(r"\d(?s:.*\d)?")
 _BROKEN_WORD = re.compile(r"[^\W\d][-\u00ad]\n[^\W\d]")
+_EARLIER = re.compile(r"\n|[.;] ")
+_LONGEST_CAPTION = 80
 _TIME = re.compile(
     r"\d{1,2}(?:[:h]\d\d|(?:\.\d\d)? ?(?:[ap]\.?m\b|h\b|uhr|uur))|(?<=\dT)\d+", re.IGNORECASE
 )
@@ -106,7 +111,7 @@ def _digits_outside(text: str, span: Offsets, other: Offsets) -> bool:
 
 
 def _statement(field: Field, text: str, pointed: Offsets, mention: Mention) -> StatedValue:
-    mention = _without_time(text, pointed, mention)
+    mention = _as_loss(field, text, _without_time(text, pointed, mention))
     values = list(mention.readings)
     basis = f"Read as one {_NOUNS[field.type]}, {_SETTLED_BY[mention.basis]}"
     if mention.note:
@@ -135,6 +140,19 @@ def _statement(field: Field, text: str, pointed: Offsets, mention: Mention) -> S
     if _digits_outside(text, (mention.start, mention.end), pointed):
         statement = statement.capped("to_verify", "only some of its digits were pointed at")
     return statement
+
+
+def _as_loss(field: Field, text: str, mention: Mention) -> Mention:
+    """To a field for the profit, "a loss of $45 million" is negative, though it has no minus."""
+    name, value = fold(field.name).replace("_", " "), mention.value
+    if not isinstance(value, Money) or value.amount <= 0 or not says("profit", name):
+        return mention
+    before = text[max(mention.start - _LONGEST_CAPTION, 0) : mention.start]
+    caption = fold(_EARLIER.split(before.rstrip())[-1])
+    if not says("loss", caption) or says("profit", caption):
+        return mention
+    both = (replace(value, amount=-value.amount), value)
+    return with_readings(mention, both, "it is called a loss, but has no minus sign")
 
 
 def _without_time(text: str, pointed: Offsets, mention: Mention) -> Mention:

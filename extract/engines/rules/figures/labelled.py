@@ -87,10 +87,12 @@ def figures(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     if defines_term(layout, label):
         return _defined(target, layout, label)
     start = lead(layout, label)
+    counted = _counted(target, layout, label)
     found = (
-        _to_the_right(target, layout, start, label)
+        [one for one in counted if one.prose]  # "900 employees in 14 countries"
+        or _to_the_right(target, layout, start, label)
         or _below(target, layout, start, label)
-        or _counted(target, layout, label)
+        or counted
     )
     for one in found:
         one.label = label

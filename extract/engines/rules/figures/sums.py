@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from itertools import combinations, islice, product
+from itertools import combinations, islice, pairwise, product
 from typing import NamedTuple
 
 from sourcemark.domain.spec import Field
@@ -239,6 +239,15 @@ def _unlabelled(layout: Layout, entry: _Entry, score: float, why: str) -> Candid
     quote = Span(layout.cells(layout.row(entry.line.start))[0].start, entry.value.end)
     doubt = f"it has no label of its own, but {why}"
     return Candidate(layout, quote, entry.value, entry.amount, score, doubt=doubt)
+
+
+def doubt_split_tax(candidates: list[Candidate]) -> None:
+    """Two taxes on lines that follow each other are parts of the tax, even where they are equal."""
+    parts = [one for one in candidates if one.role is PhraseRole.SHORT and one.amount]
+    for one, other in pairwise(parts):
+        rows = [each.layout.row(each.value.start) for each in (one, other)]
+        if one.layout is other.layout and rows[1] == rows[0] + 1:
+            one.doubt = other.doubt = "it may be only one of several taxes"
 
 
 def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:

@@ -87,7 +87,7 @@ def labelled_code(target: Target, layout: Layout, start: int, label: Span) -> Ca
     elif caption.role is not PhraseRole.LABEL and layout.is_prose(label.start):
         found.weaken(weights.IN_SENTENCE, "a sentence mentions it")
     elif in_passing and label.start > layout.cell(label.start).start and not path:
-        found.score += weights.IN_PASSING
+        found.weaken(weights.IN_PASSING, "a sentence mentions it")
     return found
 
 

@@ -1,0 +1,42 @@
+"""A value that stands close to the right one is never established."""
+
+import pytest
+
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.spec.load import load_spec
+from support.pointing import findings, plain
+
+SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract", "kyc")}
+OWN = (("net_income", "money", "net loss"), ("fleet", "number", "aircraft"))
+SPECS["own"] = Spec("own", tuple(Field(name, kind, labels=(label,)) for name, kind, label in OWN))
+ITEMS = "Subtotal  100.00\nVAT  20.00\nTotal  120.00"
+HEADER = "Agreement date    Rent commencement date    Expiry date"
+
+# The spec, the field, what is established, and the document.
+CASES = [
+    ("invoice", "tax", "", "Invoice 7\nCGST 9%  9.00\nSGST 9%  9.00\nTotal  118.00"),
+    ("invoice", "invoice_number", "", "Fattura\nCome da accordi sulla fattura n. 233"),
+    ("invoice", "total", "120.00", f"Invoice 7\nPlease find enclosed our account.\n{ITEMS}"),
+    ("invoice", "total", "120.00", f"Acme BV\nInvoice no: 7\n{ITEMS}\nUrenstaat bijgevoegd"),
+    ("receipt", "total", "", "Ticket de caisse\nTitre restaurant  10,00\nReste à payer  4,85"),
+    ("contract", "agreement_date", "", "CONTRAT\nLe devis signé le 12 février 2026 est annexé."),
+    ("contract", "agreement_date", "", "Vertrag\nEr ersetzt den Vertrag vom 14.03.2019."),
+    ("contract", "expiration_date", "", "LEASE\nAny renewal term shall expire on 1 May 2030."),
+    (
+        "contract",
+        "expiration_date",
+        "2030-04-30",
+        f"Lease\n{HEADER}\n7 April 2026      1 August 2026             30 April 2030",
+    ),
+    ("kyc", "beneficial_owner", "", "Beneficial owner: Ann Cole (ceased on 1 May 2024)"),
+    ("kyc", "registration_number", "509876543", "Certidão permanente\nNIPC: 509876543"),
+    ("own", "net_income", "", "The company reported a net loss of $45 million."),
+    ("own", "net_income", "-45.00", "Net loss: $(45.00)"),
+    ("own", "fleet", "", "(in millions)\nRevenue\t$640\nCosts\t598\nAircraft\t88"),
+]
+
+
+@pytest.mark.parametrize(("spec", "field", "expected", "text"), CASES)
+def test_only_the_right_value_is_established(spec, field, expected, text):
+    found = [one for one in findings(text, SPECS[spec]) if one.field == field]
+    assert ", ".join(plain(one) for one in found if one.confidence == "established") == expected
