@@ -120,8 +120,8 @@ class BankStatement:
         said = {hit.meaning for hit in sides.find(layout.text, *title)}
         titled = title.end - title.start < _LONGEST_HEADING and "balance" not in named
         self._section = ("headings.in" in said) - ("headings.out" in said) if titled else 0
-        of_balances = titled and layout.key(title) in phrases("statement.daily")
-        self._header = None if of_balances else (layout, roles)
+        other = layout.key(title) in phrases("statement.other_tables")
+        self._header = None if other else (layout, roles)
         self._above, self._closed = {}, False
         return True
 

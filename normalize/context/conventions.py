@@ -64,13 +64,15 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
     language = language_of(indexes, needed=4 if customs else 2)
     language = language or (customs.language if customs else None)
     figures = FigureEvidence()
-    written: set[Currency] = set()
+    written: set[tuple[Currency, bool]] = set()
     for page in indexes:
         figures.add(page)
         phrases = lexicon_for(language, locale).currencies
         written.update(currencies_named(page, phrases, customs.currency if customs else None))
-    named = frozenset().union(*(found.members for found in written if len(found.members) == 1))
-    meant = {_resolve(found, named, customs)[0] for found in written}
+    # A bill in "$" of Mexico may well give the day's rate for USD.
+    own = (found.members for found, rated in written if not rated)
+    named = frozenset().union(*(members for members in own if len(members) == 1))
+    meant = {_resolve(found, named, customs)[0] for found, _ in written}
     currency = meant.pop() if len(meant) == 1 else None
     # A locale knows better than its language alone how its country writes.
     differs = language in LANGUAGES and not (customs and customs.language == language)

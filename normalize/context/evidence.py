@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
+from sourcemark.normalize.context.captions import says
 from sourcemark.normalize.lexicon.currencies import (
     Currency,
     listed_names,
@@ -142,8 +143,8 @@ def _currency_words() -> frozenset[bytes]:
 
 def currencies_named(
     page: Index, phrases: Phrases[Currency], local: str | None
-) -> Iterator[Currency]:
-    """The currencies that a page names, leaving out words that only look like one."""
+) -> Iterator[tuple[Currency, bool]]:
+    """Each currency that a page names, and whether only to give its rate. Lookalikes are none."""
     folded = page.folded
     for word in page.words & _currency_words():
         common = word.decode() in wordlike()
@@ -151,8 +152,9 @@ def currencies_named(
             if common and not page.text[start : start + len(word)].isupper():
                 continue
             if currency := _named_at(page, phrases, start, start + len(word), local):
-                yield currency
-                if currency.form != "name":  # "dollars" may be Canadian the next time
+                rated = says("exchange", folded[max(0, start - 32) : start].rpartition("\n")[2])
+                yield currency, rated
+                if currency.form != "name" and not rated:  # "dollars" may be Canadian the next time
                     break
     if "$" not in folded and folded.isascii():
         return
@@ -165,7 +167,7 @@ def currencies_named(
                 continue
             seen.add(sign[0])
         if currency := _named_at(page, phrases, start, end, local):
-            yield currency
+            yield currency, False
 
 
 def _named_at(

@@ -44,6 +44,9 @@ def test_a_balance_with_no_currency_keeps_its_digits():
         ("Status,Amount", "Completed,-1.00|Failed,-2.00", "-1.00"),
         ("Type,Amount", "Deposit,1.00|Interest,2.00", "1.00, 2.00?"),
         ("Type,Amount,Balance", "Deposit,5.00,5.00|Fee,2.00,3.00", "5.00, -2.00"),
+        ("Direction,Amount", "OUT,1.00|IN,2.00", "-1.00, 2.00"),
+        ("Text,Amount", "Fee,-1.00\nPending payments\nDate,Text,Amount|Rent,-2.00", "-1.00"),
+        ("Text,Amount", "Fee,-1.00|Available balance,9.00", "-1.00"),
         ("Card member,Amount", "Kim,1.00|Kim,-2.00", "1.00?, -2.00?"),
         ("Currency,Amount (GBP)", "USD,-1.00|CHF,-2.00", "-1.00 GBP, -2.00 GBP"),
         ("Original currency,Amount", "USD,-1.00|USD,-2.00", "-1.00, -2.00"),
@@ -58,6 +61,11 @@ def test_only_booked_amounts_of_a_known_sign_and_currency_are_established(header
 def test_a_title_that_suppliers_use_too_may_be_a_bank_s(title):
     found = read(f"{title}\nData\tDescrição\tValor\n2026-03-02\tFatura 12\t-1.50", "a.txt")
     assert amounts(found) == "-1.50"
+
+
+def test_a_value_date_gives_way_to_any_other():
+    found = read("Value date,Entry date,Amount\n2026-02-15,2026-02-14,-1.00")
+    assert found["transactions.date"] == "2026-02-14"
 
 
 def test_pending_entries_are_no_transactions_even_if_there_are_no_others():

@@ -22,6 +22,7 @@ from sourcemark.extract.engines.rules.texts.labelled import texts
 from sourcemark.extract.engines.rules.texts.letterheads import letterhead
 from sourcemark.extract.kinds.titles import is_described, match_kind
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target, plan
+from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.layout import Layout, Span
 
 Found = dict[str, list[Candidate]]
@@ -80,7 +81,7 @@ def _read_page(
 ) -> None:
     labels: dict[Target, list[Span]] = defaultdict(list)
     for start, end, targets in sought.labels.find(layout.text):
-        for target in targets:
+        for target in () if _heads_other_invoices(layout, start) else targets:
             labels[target].append(Span(start, end))
     for target in sought.targets:
         name = target.field.name
@@ -100,6 +101,14 @@ def _read_page(
                 for one in texts(target, layout, label, sought.captions):
                     one.label = label
                     found[name] += filter(None, [unwrapped(target, one)])
+
+
+def _heads_other_invoices(layout: Layout, at: int) -> bool:
+    """Whether this is in the header of a list such as "Outstanding invoices"."""
+    row = layout.row(at)
+    if not row or len(layout.cells(row)) < 3 or len(title := layout.cells(row - 1)) != 1:
+        return False
+    return layout.key(title[0]) in phrases("sorts.words.other_invoices")
 
 
 def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:

@@ -8,6 +8,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules.tables import cell_value
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target
+from sourcemark.extract.labels.vocabulary import says
 from sourcemark.extract.layout import Layout
 from sourcemark.extract.proof.fieldtypes.in_statement import yearless
 from sourcemark.extract.statements import (
@@ -108,7 +109,8 @@ def _headings_of(column: Target, headings: list[str]) -> list[str]:
         keys = [key_of(heading[a:b]) for a, b, role in hits if role >= PhraseRole.SHORT]
         if keys:
             rank = min(own.index(key) if key in own else len(own) for key in keys)
-            ranks[heading] = (key_of(heading) not in keys, rank)
+            of_value = says(heading, "statement.value_dates")
+            ranks[heading] = (key_of(heading) not in keys, of_value, rank)
     return sorted(ranks, key=ranks.__getitem__)
 
 

@@ -18,6 +18,13 @@ CASES = [
     ("invoice", "invoice_number", "", "Fattura\nCome da accordi sulla fattura n. 233"),
     ("invoice", "total", "120.00", f"Invoice 7\nPlease find enclosed our account.\n{ITEMS}"),
     ("invoice", "total", "120.00", f"Acme BV\nInvoice no: 7\n{ITEMS}\nUrenstaat bijgevoegd"),
+    (
+        "invoice",
+        "due_date",
+        "",
+        "Invoice 7\nUnpaid invoices\nNumber  Due date  Total\n5  1 May 2026  8.00",
+    ),
+    ("contract", "effective_date", "", "LEASE\nThe guarantee takes effect on 1 April 2026."),
     ("receipt", "total", "", "Ticket de caisse\nTitre restaurant  10,00\nReste à payer  4,85"),
     ("contract", "agreement_date", "", "CONTRAT\nLe devis signé le 12 février 2026 est annexé."),
     ("contract", "agreement_date", "", "Vertrag\nEr ersetzt den Vertrag vom 14.03.2019."),
@@ -40,3 +47,11 @@ CASES = [
 def test_only_the_right_value_is_established(spec, field, expected, text):
     found = [one for one in findings(text, SPECS[spec]) if one.field == field]
     assert ", ".join(plain(one) for one in found if one.confidence == "established") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "currency"), [("Moneda: USD", "USD"), ("Tipo de cambio USD 18.20", None)]
+)
+def test_an_exchange_rate_does_not_say_which_dollar_is_meant(line, currency):
+    found = findings(f"Factura 3\nTotal $900.00\n{line}", SPECS["invoice"])
+    assert [one.value.currency for one in found if one.field == "total"] == [currency]

@@ -33,6 +33,8 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
         plain = target.concept.signed and (opening or (heads_line and one.role is PhraseRole.LABEL))
         if needs_subject and not plain and not _speaks_of(target, layout, one.value.start):
             continue
+        if one.prose and not plain and not _speaks_of(target, layout, one.value.start):
+            one.doubt = one.doubt or "its sentence may be about something else"
         if target.concept.signed and (determiner := _cited_as(one)):
             if determiner == "words.indefinite":
                 continue
