@@ -27,7 +27,7 @@ _CAPITALS = re.compile(r"[^a-z]{8,110}(?= )")
 _CODE = re.compile(r"\S*\d\S*")
 _BULLET = re.compile(r"[-*•] .*[^-*•]")
 _NUMBER = re.compile(r"\d\S* \Z")
-_AMOUNT = re.compile(r"(?<![\d.,])\d[\d,]*[.,]\d\d(?![.,]?\d)")
+_AMOUNT = re.compile(r"(?<![\d.,])\d(?:[\d,]*\.|[\d.]*,)\d\d(?![.,]?\d)")
 
 
 class Heading(NamedTuple):

@@ -10,6 +10,7 @@ SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract", "k
 OWN = (("net_income", "money", "net loss"), ("fleet", "number", "aircraft"))
 SPECS["own"] = Spec("own", tuple(Field(name, kind, labels=(label,)) for name, kind, label in OWN))
 ITEMS = "Subtotal  100.00\nVAT  20.00\nTotal  120.00"
+DUTCH = "Subtotaal  1.200,00\nBtw  252,00\nTotaal  1.452,00"
 HEADER = "Agreement date    Rent commencement date    Expiry date"
 
 # The spec, the field, what is established, and the document.
@@ -17,7 +18,7 @@ CASES = [
     ("invoice", "tax", "", "Invoice 7\nCGST 9%  9.00\nSGST 9%  9.00\nTotal  118.00"),
     ("invoice", "invoice_number", "", "Fattura\nCome da accordi sulla fattura n. 233"),
     ("invoice", "total", "120.00", f"Invoice 7\nPlease find enclosed our account.\n{ITEMS}"),
-    ("invoice", "total", "120.00", f"Acme BV\nInvoice no: 7\n{ITEMS}\nUrenstaat bijgevoegd"),
+    ("invoice", "total", "1452.00", f"Acme BV\nFactuurnummer: 7\n{DUTCH}\nUrenstaat bijgevoegd"),
     (
         "invoice",
         "due_date",
