@@ -53,6 +53,7 @@ class Transaction:
     cells: dict[str, tuple[Layout, Span]]
     wrapped: set[str] = field(default_factory=set)  # the headings whose text has more lines
     typed: bool = False  # it has words in a column such as "Type", which may imply its side
+    weakness: str | None = None  # why only a balance can show that it is a transaction
 
 
 def is_signed(column: Field) -> bool:
@@ -104,7 +105,15 @@ class BankStatement:
         if not amounts or 2 * sum(one.written < 0 for one in amounts) > len(amounts):
             return False
         layout, first = amounts[0]
-        return layout.says(0, layout.line_at(first.start).start, "statement.cards")
+        return layout.says(0, first.start + REACH, "statement.cards")
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether its entries lead from the first balance that it states to another."""
+        first, *rest = [self.signed(one) for _, _, one in self.balances] or [Decimal()]
+        moved = sum(self.signed(entry.amount) for entry in self.entries)
+        closing_first = bool(rest) and self.balances[0][0].startswith("closing")
+        return (first - moved if closing_first else first + moved) in rest
 
     def _opens(self, layout: Layout, row: int) -> bool:
         """Take the line for the table's header, if it is one."""
@@ -157,6 +166,7 @@ class BankStatement:
         total = (both or not dates) and layout.says(*layout.line(row), "statement.totals")
         if total or not phrases("statement.no_entry").isdisjoint(map(layout.key, cells.values())):
             return
+        weakness = _weakness(layout, amount, [c for h, c in cells.items() if not roles[h]])
         if not dates:
             priced = _CENTS.search(layout.text, amount.mention.start, amount.mention.end)
             if not priced or (self._closed and not above):
@@ -167,6 +177,7 @@ class BankStatement:
         wrapped, balance = named.keys() & above.keys(), figures.get("balance")
         marks = [_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side"]
         entry = Transaction(amount, role, balance, named | above | self._date, wrapped, bool(marks))
+        entry.weakness = weakness if dates else "it has no date of its own"
         self.entries.append(entry)
         side = marked(*amount) or next(filter(None, marks), 0)
         if side := side or (self._section if role == "amount" and amount.written > 0 else 0):
@@ -222,7 +233,20 @@ class BankStatement:
             elif entry.role == "amount" and unsigned and marks - {None} == {1}:
                 self.sides[entry.amount.place] = -1  # only the credits are marked
         self._follow_balance(unsigned and marks == {None}, unknown)
-        self.doubts |= dict.fromkeys(unknown - self.sides.keys(), _NO_SIDE)
+        self.doubts |= dict.fromkeys((unknown | self._unoriented()) - self.sides.keys(), _NO_SIDE)
+
+    def _unoriented(self) -> set[tuple[int, int]]:
+        """Mostly plain figures may be a card's charges, unless something shows an account."""
+        amounts = [entry.amount for entry in self.entries if entry.role == "amount"]
+        minuses = sum(self.signed(one) < 0 for one in amounts)
+        if not amounts or 3 * minuses > len(amounts) or self.last_balance:
+            return set()
+        layout, first = amounts[0]
+        account = layout.says(0, first.start, "statement.accounts")
+        sided = any(one.place in self.sides for one in amounts)
+        if (minuses and (account or sided)) or (account and self.adds_up):
+            return set()
+        return {one.place for one in amounts}
 
     def _follow_balance(self, unsigned: bool, unknown: set[tuple[int, int]]) -> None:
         """Hold each amount against the running balance, whether the newest is first or last."""
@@ -265,6 +289,18 @@ class BankStatement:
 def statement_of(content: Content) -> BankStatement:
     """The engine and the proof share one, which lasts as long as the content."""
     return content.derived(BankStatement)
+
+
+def _weakness(layout: Layout, amount: StatementFigure, others: list[Span]) -> str | None:
+    """What a row's cells under unknown headings hold against its amount."""
+    for cell in others:
+        rival = _CENTS.search(layout.text, *cell) and _figure(layout, cell)
+        if rival and abs(rival.written) not in (0, abs(amount.written)):
+            return "its row has another amount"
+        hits = lexicon("headings.balance", "statement.no_entry").find(layout.text, *cell)
+        if any(hit.start == cell.start or hit.end == cell.end for hit in hits):
+            return "its words speak of a balance, a total or what is not booked"
+    return None
 
 
 def _goes_on(layout: Layout, at: int) -> bool:

@@ -188,7 +188,7 @@ class _TableFigure:
         # "(shares in thousands)" is sure of shares, if of nothing else.
         meant = scales[0].sure or (scales[0].shares and self._subject() == "shares")
         if not column and any(powers) and self._may_be_count():
-            mention = doubted(mention, "it may be a count, which the heading does not scale")
+            meant = False
         return _read(mention, powers if sure and meant else (*powers, 0), scales[0])
 
     def _may_be_count(self) -> bool:

@@ -50,11 +50,31 @@ def test_a_balance_with_no_currency_keeps_its_digits():
         ("Card member,Amount", "Kim,1.00|Kim,-2.00", "1.00?, -2.00?"),
         ("Currency,Amount (GBP)", "USD,-1.00|CHF,-2.00", "-1.00 GBP, -2.00 GBP"),
         ("Original currency,Amount", "USD,-1.00|USD,-2.00", "-1.00, -2.00"),
+        ("Text,Amount", "Cafe,1.00|Bus,2.00", "1.00?, 2.00?"),
+        ("Text,Amount", "Cafe,1.00|Bus,2.00|Paid,-9.00", "1.00?, 2.00?, -9.00?"),
+        ("Counterparty,Amount", "Kim,1.00|Lee,2.00|Tax,-9.00", "1.00, 2.00, -9.00"),
+        ("Text,Amount", "Cafe,-1.00|Pay,5.00|Net,4.00|Bus,-2.00", "-1.00, 5.00, 4.00?, -2.00"),
+        ("Text,Amount", "Cafe,-1.00|Pending - fuel,-5.00", "-1.00, -5.00?"),
+        ("Status,Amount", "Booked,-1.00|Held,-2.00|Booked,-4.00", "-1.00, -2.00?, -4.00"),
+        ("Amount,Billed", "-1.00,-1.00|-3.00,-2.50", "-1.00, -3.00?"),
+        ("Amount,Balance", "-1.00,9.00|-2.00,|-3.00,4.00|-7.00,", "-1.00, -2.00, -3.00, -7.00?"),
+        ("Amount,Balance", "-1.00,9.00|-2.00,1.00", "-1.00?, -2.00?"),
     ],
 )
 def test_only_booked_amounts_of_a_known_sign_and_currency_are_established(header, rows, expected):
     file = f"Date,{header}" + "".join(f"\n2026-03-02,{row}" for row in rows.split("|"))
     assert amounts(read(file)) == expected.replace("?", " (to_verify)")
+
+
+@pytest.mark.parametrize(
+    ("closing", "opening", "expected"),
+    [("7.00", "10.00", "-3.00, -1.00?"), ("13.00", "10.00 (inferred)", "-3.00?, -1.00?")],
+)
+def test_only_rows_that_lead_from_balance_to_balance_are_established(closing, opening, expected):
+    rows = f",Opening balance,10.00\n2026-03-02,Rent,-3.00\n,Closing balance,{closing}"
+    found = read(f"Date,Text,Amount\n{rows}\n2026-04-02,Next month's fee,-1.00")
+    assert amounts(found) == expected.replace("?", " (to_verify)")
+    assert found["opening_balance"] == opening
 
 
 @pytest.mark.parametrize("title", ["Extrato de conta corrente", "RELEVÉ N° 11", "Kontoauszug"])

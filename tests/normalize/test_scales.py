@@ -42,7 +42,16 @@ def test_a_scale_governs_its_statement_less_what_it_excepts(name, kind):
                 digits = re.sub("[. ]", "", mark[1]).replace(",", ".")
             powers = [POWERS[mark[2]], *[0] * bool(mark[3])]
             meant.append((mark[0], {Decimal(digits).scaleb(power) for power in powers}))
+            if kind == "number":  # a row that is not known for money may be a count
+                meant.append((mark[0], meant[-1][1] | {Decimal(digits)}))
     assert [one for one in read if one not in meant] == []
+
+
+def test_what_may_be_a_count_has_both_readings_and_no_value():
+    text = "(in millions)\nRevenue\t640\nAircraft\t88"
+    places = (text.index("640"), text.index("640") + 3), (len(text) - 2, len(text))
+    read = [magnitudes(read_as("number", text, *at, survey([text], "en_US"))) for at in places]
+    assert read == [[640_000_000], [88_000_000, 88]]
 
 
 TITLE = "Statements of Income", "(In millions, except per share amounts)"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sourcemark.domain.findings import Answer, Pointer, Row
 from sourcemark.extract import summaries
 from sourcemark.extract.content import Content
+from sourcemark.extract.engines.rules.reconciliation import unsupported
 from sourcemark.extract.engines.rules.tables import cell_value
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target
@@ -70,8 +71,14 @@ def _transactions(table: Target, statement: BankStatement) -> list[Row]:
         {column.field.name: _cell(column, named[column], entry) for column in table.columns}
         for entry in statement.entries
     ]
-    # A row whose amount cannot be read is given all the same, so that the proof shows the gap.
     signed = [column.field.name for column in table.columns if is_signed(column.field)]
+    doubts = unsupported(statement)
+    for row, entry in zip(rows, statement.entries, strict=True):
+        if (place := entry.amount.place) in doubts and place not in statement.doubts:
+            row |= {
+                n: [replace(row[n][0], ceiling="to_verify", note=doubts[place])] for n in signed
+            }
+    # A row whose amount cannot be read is given all the same, so that the proof shows the gap.
     for index, cells in reversed(statement.spoilt.items()):
         for layout, (start, end) in reversed(cells):
             words = layout.page.text[start:end]
@@ -90,7 +97,9 @@ def _balance(target: Target, statement: BankStatement, found: list[Pointer]) -> 
         return [(start, one) for each, start, one in statement.balances if each == words]
 
     if named := stated(f"{name}.labels") or stated(f"{name}.hints"):
-        return [_pointer(*named[0 if opens else -1])]
+        astray = opens and 0 < len(statement.entries) == len(unsupported(statement))
+        why = "the transactions do not follow from it" if astray else None
+        return [_pointer(*named[0 if opens else -1], why)]
     dated = stated("statement.balances")  # a lone balance "as at" some day is the latest
     if len(dated) > opens and not (found and found[0].ceiling == "established"):
         why = f"it is the {'first' if opens else 'last'} balance stated"

@@ -3,15 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from itertools import combinations
 from typing import Literal
 
 from sourcemark.domain.findings import Row
 from sourcemark.extract.engines.rules.candidates import Candidate
 from sourcemark.extract.engines.rules.captions import weigh
-from sourcemark.extract.engines.rules.figures.labelled import only_value, words_of_mention
+from sourcemark.extract.engines.rules.figures.labelled import (
+    key_of_mention,
+    only_value,
+    words_of_mention,
+)
 from sourcemark.extract.engines.rules.texts.check_boxes import judge
+from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
-from sourcemark.extract.labels.vocabulary import lexicon, names_of
+from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
 from sourcemark.extract.layout import Layout, Span
 
 FIGURES = ("date", "money", "quantity", "number")
@@ -35,6 +42,11 @@ class TableRows:
         self._target = target
         self._needed = max(min(2, len(target.columns)), len(target.columns) // 2)
         self._found: list[RowCandidates] = []
+        self._amount = next((c for c in target.columns[::-1] if c.field.type == "money"), None)
+        labels = self._amount.field.labels if self._amount else ()
+        self._wants_net = not phrases(*names_of("subtotal")).isdisjoint(map(key_of, labels))
+        self._sums = [Decimal()]  # of the amounts so far, after each row
+        self._page_start = 0  # the index in those of the last sum that the table printed
         self._open: tuple[Layout, Header] | None = None  # a header whose rows no total has closed
 
     def read(self, layout: Layout, labels: Labels) -> None:
@@ -65,11 +77,40 @@ class TableRows:
         cells = _under(header, home, layout, row)
         least = max(len(header) - 1, 2) if missed >= _FAR else min(len(header), 2)
         if len(cells) >= least and (_figures(cells) or not (_figures(header) or missed >= _FAR)):
-            self._found.append(cells)
+            self._take_net(home, header, cells)
+            if not self._sums_up(cells):
+                self._found.append(cells)
             return 0
         if layout.is_sheet:
             return missed
         return missed + (1 if _figures(header) else _FAR // 2 + 1)
+
+    def _take_net(self, home: Layout, header: Header, cells: RowCandidates) -> None:
+        """Where a line's amount is two cells before it, of which one is a tax, take the other."""
+        column = self._amount
+        if not (column and self._wants_net and column in cells):
+            return
+        if not home.says(*home.line_at(header[column].start), *names_of("tax")):
+            return
+        layout, gross = cells[column].layout, cells[column].value
+        before = [cell for cell in layout.cells(layout.row(gross.start)) if cell.end <= gross.start]
+        for net, tax in combinations(before[-3:], 2):
+            base, added, whole = (abs(_amount(layout, cell)) for cell in (net, tax, gross))
+            if 0 < 3 * added < base == whole - added and "%" not in layout.of(tax):
+                cells[column] = cell_value(column, layout, net) or cells[column]
+
+    def _sums_up(self, cells: RowCandidates) -> bool:
+        """Whether a line lacks an item's figures, and has the sum of the items above it."""
+        cell = cells.get(self._amount) if self._amount else None
+        if cell is None or not (amount := _amount(cell.layout, cell.value)):
+            return False
+        if self._found and _figures(cells) < _figures(self._found[-1]):
+            starts = (at for at in (0, self._page_start) if len(self._sums) - at > 2)
+            if any(amount == self._sums[-1] - self._sums[at] for at in starts):
+                self._page_start = len(self._sums) - 1
+                return True
+        self._sums.append(self._sums[-1] + amount)
+        return False
 
     def rows(self) -> list[Row]:
         empty: Row = {column.field.name: [] for column in self._target.columns}
@@ -135,6 +176,11 @@ def _under(header: Header, home: Layout, layout: Layout, row: int) -> RowCandida
     }
 
 
+def _amount(layout: Layout, cell: Span) -> Decimal:
+    keys = map(key_of_mention, layout.mentions(*cell))
+    return next((key for key in keys if isinstance(key, Decimal)), Decimal())
+
+
 def _figures(columns: Iterable[Target]) -> int:
     return sum(column.field.type in FIGURES for column in columns)
 
@@ -144,6 +190,8 @@ def _sum_in(layout: Layout, row: int, width: int) -> Literal["total", "subtotal"
     cells = layout.cells(row)
     if not cells or any(one.kind == "date" for one in layout.mentions(*cells[0])):
         return None
+    if layout.key(cells[0]) in phrases("packets.carried", "opening_balance.hints"):
+        return "subtotal"
     known = lexicon(*_SUMS, *names_of("tax"), "total.rivals", "words.including", "words.filler")
     for cell in cells[:_MOST_CELLS]:
         words = known.read(layout.text, cell.start, min(cell.end, cell.start + _LONGEST_HEADING))
@@ -151,7 +199,8 @@ def _sum_in(layout: Layout, row: int, width: int) -> Literal["total", "subtotal"
             continue
         unknown = (layout.text[word.start : word.end] for word in words if word.meaning is None)
         if not any(len(word) > 2 and word.isalpha() for word in unknown):
-            return "subtotal" if words[0].meaning in names_of("subtotal") else "total"
+            part = words[0].meaning in names_of("subtotal") or layout.says(*cell, "packets.page")
+            return "subtotal" if part else "total"
         if len(cells) < _full(width):
             return "subtotal"
     return None

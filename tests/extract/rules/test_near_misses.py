@@ -3,8 +3,10 @@
 import pytest
 
 from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.engines.rules.unasked import with_unasked
 from sourcemark.extract.spec.load import load_spec
 from support.pointing import findings, plain
+from support.standards import content_of
 
 SPECS = {name: load_spec(name) for name in ("invoice", "receipt", "contract", "kyc")}
 OWN = (("net_income", "money", "net loss"), ("fleet", "number", "aircraft"))
@@ -36,6 +38,23 @@ CASES = [
         "2030-04-30",
         f"Lease\n{HEADER}\n7 April 2026      1 August 2026             30 April 2030",
     ),
+    ("contract", "governing_law", "", "This Agreement shall not be governed by Ohio law."),
+    (
+        "contract",
+        "governing_law",
+        "",
+        "Op deze overeenkomst is Belgisch recht niet van toepassing.",
+    ),
+    ("contract", "governing_law", "", "El presente contrato no se regirá por la ley española."),
+    ("contract", "governing_law", "Ohio", "This Agreement is governed by Ohio law, and not by us."),
+    (
+        "contract",
+        "expiration_date",
+        "",
+        "The Agreement expires on June 30, 2026. The parties prolong the term to June 30, 2028.",
+    ),
+    ("invoice", "net", "", "Factura 4\nSubtotal 100,00\nTotal 100,00\nIVA incluido (21 %) 17,36"),
+    ("invoice", "tax", "", "Invoice 4\nSubtotal 200.00\nVAT 44.00\nTotal 200.00"),
     ("kyc", "beneficial_owner", "", "Beneficial owner: Ann Cole (ceased on 1 May 2024)"),
     ("kyc", "registration_number", "509876543", "Certidão permanente\nNIPC: 509876543"),
     ("own", "net_income", "", "The company reported a net loss of $45 million."),
@@ -56,3 +75,21 @@ def test_only_the_right_value_is_established(spec, field, expected, text):
 def test_an_exchange_rate_does_not_say_which_dollar_is_meant(line, currency):
     found = findings(f"Factura 3\nTotal $900.00\n{line}", SPECS["invoice"])
     assert [one.value.currency for one in found if one.field == "total"] == [currency]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Qty,Amount|Oak,1,400.00|Ash,1,200.00|So far,,600.00|Carried forward,,600.00|Oil,1,50.00",
+        "Qty,Amount|Oak,1,400.00|Ash,1,200.00|Total page 1,2,600.00|Oil,1,50.00",
+        "Qty,Netto,VAT,Total|Oak,1,400.00,80.00,480.00|Ash,1,200.00,0,200.00|Oil,1,50.00,5.00,55.00",
+    ],
+)
+def test_lines_are_net_and_no_page_s_total_is_one(rows):
+    text = "Invoice 4\nDescription\t" + rows.replace(",", "\t").replace("|", "\n")
+    found = with_unasked(content_of(text, "a.txt"), SPECS["invoice"], [])
+    assert [plain(one) for one in found if one.field == "lines.amount"] == [
+        "400.00",
+        "200.00",
+        "50.00",
+    ]

@@ -13,7 +13,7 @@ from sourcemark.extract.engines.rules.weights import FLOOR
 from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases, words_used
-from sourcemark.extract.layout import Layout, Span
+from sourcemark.extract.layout import REACH, Layout, Span
 
 _BRACKETED = re.compile(r"\([^()]*\)")
 # Signatures on one document are no more than a few.
@@ -35,6 +35,8 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
             continue
         if one.prose and not plain and not _speaks_of(target, layout, one.value.start):
             one.doubt = one.doubt or "its sentence may be about something else"
+        if one.prose and target.concept.bounds == "end" and _is_outlasted(target, one):
+            one.doubt = one.doubt or "a later date follows, which may extend it"
         if target.concept.signed and (determiner := _cited_as(one)):
             if determiner == "words.indefinite":
                 continue
@@ -53,6 +55,13 @@ def in_context(target: Target, candidates: list[Candidate]) -> list[Candidate]:
             preamble = first.position < OPENING and role is PhraseRole.LABEL
             first.score += weights.FIRST_STATED + weights.IN_PREAMBLE * preamble
     return kept
+
+
+def _is_outlasted(target: Target, one: Candidate) -> bool:
+    """An amendment recites the old end before it gives the new one, in words of any sort."""
+    dates = (m for m in one.layout.mentions(one.value.end, one.value.end + REACH) if has_day(m))
+    later = (m for m in dates if str(key_of_mention(m)) > str(one.key))
+    return any(_speaks_of(target, one.layout, mention.start) for mention in later)
 
 
 def _speaks_of(target: Target, layout: Layout, at: int) -> bool:

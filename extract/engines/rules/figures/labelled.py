@@ -240,7 +240,7 @@ def _rest_of_row(
     row, edge = [], first.end
     for mention in later:
         between = layout.text[edge : mention.start]
-        if _LETTERS.search(between) or re.search(r"[(:]|[A-Z]{3}\s|\n", between):
+        if _LETTERS.search(between) or re.search(r"[(:]|[A-Z]{3}\s|, [A-Z]|\n", between):
             break
         if key_of(between) in phrases("words.links") - phrases("words.until"):  # "3 of 12"
             break

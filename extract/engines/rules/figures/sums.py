@@ -265,12 +265,30 @@ def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
                 return
         if all(options) and all(len(term) == 1 for term in options[1:]):
             failed.append([term[0] for term in options])
+        elif options[0] and not all(options):
+            _doubt_gross(options[0][0], [one for term in options[1:] for one in term])
     for total, *parts in failed:
         base = max(parts, key=lambda one: one.size)
-        if total.summed and _has_extras(base, total):
+        # A subtotal that equals the total is gross, if a tax is then said to be within it.
+        gross = base.size == total.size and any(
+            one.position > total.position or one.layout.says(*one.quote, "words.including")
+            for one in parts
+            if one is not base
+        )
+        if gross or (total.summed and _has_extras(base, total)):
             base.score = 0
         else:
-            base.doubt = base.doubt or f"it does not add up to {field.name}"
+            for one in parts:
+                one.doubt = one.doubt or f"it does not add up to {field.name}"
+
+
+def _doubt_gross(total: Candidate, parts: list[Candidate]) -> None:
+    """A subtotal that equals the total may hold a tax, though none could be read."""
+    row = total.layout.row(total.value.start)
+    if any(one.says == "tax" and one.amount for one in _entries(total.layout, row, row + _BLOCK)):
+        for one in parts:
+            if one.size == total.size:
+                one.doubt = one.doubt or "it equals the total, which may include a tax"
 
 
 def _has_extras(base: Candidate, total: Candidate) -> bool:

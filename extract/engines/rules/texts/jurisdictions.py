@@ -15,6 +15,9 @@ from sourcemark.extract.layout import Layout, Span
 _CAPITALISED = re.compile(r"\s*((?:(?:of|de|do) )?[A-Z][A-Za-z'-]+)")
 _CAPTION_END = re.compile(r" *(?::\s*|\t)")
 _NOT_PLACES = ("words.clause_words", "words.law", "words.polities", "words.filler")
+# The few words of the same clause that stand just before a place in the text, or just after it.
+_LEAD = re.compile(r"(?:[\w']+\s+){0,3}\Z")
+_TRAIL = re.compile(r"(?:\s+[\w']+){0,3}")
 
 
 def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate]:
@@ -35,7 +38,9 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
             return [candidate(place, place)]
 
     # The label's own sentence decides, so all the labels in one sentence agree.
-    named = list(_laws(target, layout, sentence))
+    named = [
+        pair for pair in _laws(target, layout, sentence) if not _denied(layout, label, pair[0])
+    ]
     # "The laws of the United States and of Kentucky": federal law applies in any case.
     local = [pair for pair in named if layout.key(pair[1]) not in phrases("words.federations")]
     if not named:
@@ -44,12 +49,23 @@ def jurisdictions(target: Target, layout: Layout, label: Span) -> list[Candidate
     found = candidate(words, place)
     if len({layout.key(other) for _, other in local}) > 1:
         found.doubt = "its sentence names another law too"
+    if layout.says(sentence.start, layout.skip(_TRAIL, found.quote.end, sentence.end), "words.not"):
+        found.doubt = "its sentence denies something"
     if not layout.says(*sentence, f"{target.concept.name}.context"):
         why = "its sentence may be about something other than this document"
         found.weaken(weights.OTHER_SUBJECT, why)
     found.score += weights.LAW_BEFORE_LABEL * (words.end <= label.start)
     found.score += 0 if local else weights.FEDERAL_LAW
     return [found]
+
+
+def _denied(layout: Layout, label: Span, law: Span) -> bool:
+    """`shall not be governed by the laws of Ohio`, or `Swiss law does not apply`."""
+    text = layout.text
+    leads = (_LEAD.search(text, max(0, start - 40), start) for start in (label.start, law.start))
+    clause = layout.sentence(label.start).start, layout.skip(_TRAIL, law.end, law.end + 40)
+    plainly = any(lead and layout.says(*lead.span(), "words.not") for lead in leads)
+    return plainly or layout.says(*clause, "governing_law.denials")
 
 
 def _laws(target: Target, layout: Layout, span: Span) -> Iterator[tuple[Span, Span]]:
