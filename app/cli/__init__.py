@@ -46,8 +46,9 @@ def main() -> None:
     # Most objects come of imports and stay. Python would go through them often, and again at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper) and os.name == "nt":
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe's code page there lacks most letters
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        encoding = "utf-8" if os.name == "nt" else None  # a pipe there lacks most letters
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _add_commands() -> None:

@@ -17,6 +17,8 @@ from sourcemark.ingest.sources.stores import Store
 
 
 def compile_case_pattern(pattern: str | None) -> re.Pattern[str] | None:
+    if pattern and printable(pattern) != pattern:
+        raise ConfigError("--case-pattern has a byte that is not UTF-8; match it with .+")
     try:
         return re.compile(pattern) if pattern else None
     except re.error as error:

@@ -11,6 +11,7 @@ import orjson
 from sqlalchemy import ColumnElement, RowMapping, bindparam, delete, func, select, update
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import printable
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Spec
@@ -94,9 +95,9 @@ def find(db: Db, name: str | None = None) -> Run:
     latest = _last(db, _ORDINARY) or _last(db)
     if latest is None:
         raise ConfigError("this workspace holds no runs; start one with `sourcemark run`")
-    if name in (None, "latest"):
+    if name is None or name == "latest":
         return latest
-    if run := _last(db, t.runs.c.name == name):
+    if run := _last(db, t.runs.c.name == printable(name)):
         return run
     raise ConfigError(f'there is no run "{name}" in this workspace; the latest is {latest.name}')
 

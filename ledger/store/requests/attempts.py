@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import ColumnElement, Executable, Row, Select, bindparam, func, select, update
 
+from sourcemark.domain.documents import printable
 from sourcemark.domain.requests import AttemptResult
 from sourcemark.ledger.by_keys import KEYS, RUN, execute_for, rows_for, values_for
 from sourcemark.ledger.database import Db
@@ -135,7 +136,7 @@ def by_custom_id(db: Db, custom_id: str) -> Row[*tuple[Any, ...]] | None:
     query = (
         select(t.attempts, t.requests.c.endpoint)
         .join(t.requests, t.requests.c.id == _A.request_id)
-        .where(_A.custom_id == custom_id)
+        .where(_A.custom_id == printable(custom_id))
     )
     return db.execute(query).first()
 

@@ -6,7 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from sourcemark.cli import main
 from sourcemark.testing import Error, Expired
 from support.needs import shared
 
@@ -52,7 +54,8 @@ def test_a_failed_request_is_shown_with_the_command_that_sends_it_again(desk, se
     assert custom_id in result.stdout
     assert "sourcemark rerun --failed" in result.stdout
     server.respond = None
-    assert (desk.cli("rerun", custom_id).exit_code, len(server.calls)) == (0, 4)
+    again = desk.cli("rerun", custom_id, "--engine", "Direct")
+    assert (again.exit_code, len(server.calls), len(server.batches)) == (0, 4, 2)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +71,7 @@ def test_a_failed_request_is_shown_with_the_command_that_sends_it_again(desk, se
         ((*RUN, "--max-cost", "much"), "max_cost"),
         ((*RUN, "--poll", "nan"), "poll"),
         ((*RUN, "--case-pattern", "("), "--case-pattern"),
+        ((*RUN, "--case-pattern", os.fsdecode(b"(caf\xe9)")), "not UTF-8"),
         ((*RUN, "--engine", "batch"), "ANTHROPIC_API_KEY"),
         ((*RUN, "--engine", "direct"), "ANTHROPIC_API_KEY"),
         (("status",), "no runs"),
@@ -106,6 +110,15 @@ def test_a_folder_whose_name_is_not_utf8_can_be_named_in_a_command(desk):
     assert "ANTHROPIC_API_KEY" in desk.cli("investigate", latin, "--question", "Why?").stderr
     assert desk.json("normalize", "inbox", "--out", f"{latin}.csv", "--workers", 1)["files"] == 1
     assert desk.json("doctor", "--workspace", latin)["ok"]
+    for command in ("status", "rerun", "cancel"):
+        refused = desk.cli(command, latin)
+        assert (refused.exit_code, '"caf' in refused.stderr) == (2, True)
+
+
+def test_a_letter_that_the_output_cannot_encode_is_shown_as_an_escape(desk):
+    desk.write("bill.txt", "Total: 5,00 €")
+    shown = CliRunner(charset="ascii").invoke(main, ["read", "bill.txt"])
+    assert (shown.exit_code, "5,00 \\u20ac" in shown.stdout) == (0, True)
 
 
 IMPORTS = """
