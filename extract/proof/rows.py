@@ -11,6 +11,8 @@ from sourcemark.domain.documents import CELL
 from sourcemark.domain.findings import Answer, Finding, Pointer, doubted
 from sourcemark.domain.spec import SUMMABLE, Field
 from sourcemark.extract.content import Content
+from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.objections.table_rows import checked_rows
 from sourcemark.extract.proof.pictures import seen_on
@@ -60,16 +62,18 @@ class RowProver:
         if len(self._columns) > 1 and any(pointer.start is None for pointer in pointers):
             distinct = checked_rows(self._content, self._locator, self._columns, distinct)
             for index, column in enumerate(self._columns):
-                if column.type in SUMMABLE or column.type == "date":
+                if column.type in (*SUMMABLE, "date", "text"):
                     self._mark_left_out(distinct, index, column)
         return distinct
 
     def _mark_left_out(self, rows: list[list[Finding | None]], index: int, column: Field) -> None:
-        """A cell with no answer is not empty if its line has a figure where the others stand."""
+        """A cell with no answer is not empty if its line has a value where the others stand."""
         if all(row[index] for row in rows):
             return
-        given = {spot[1:] for row in rows if (spot := self._spot(row[index]))}
-        if len(given) != 1:
+        answered = [self._spot(row[index]) for row in rows if row[index]]
+        given = {spot[1:] for spot in answered if spot}
+        # Any words pass for a text, so the page's column must hold this field and nothing else.
+        if len(given) != 1 or (column.type == "text" and not all(answered)):
             return
         [(at, width)] = given
         for row in rows:
@@ -78,12 +82,17 @@ class RowProver:
                 continue
             cells = self._text(spots[0][0]).split(CELL)
             words = cells[at] if len(cells) == width else ""
-            if _NOT_ZERO.search(words) and self._content.read_as(column.type, words):
+            if self._fills(column, words):
                 beside = next(filter(None, row))
                 left_out = Finding(column.name, "unverified", reason=_LEFT_OUT)
                 row[index] = replace(
                     left_out, answered_by=beside.answered_by, custom_id=beside.custom_id
                 )
+
+    def _fills(self, column: Field, words: str) -> bool:
+        if column.type == "text":
+            return any(map(str.isalnum, words)) and key_of(words) not in phrases("words.blank")
+        return bool(_NOT_ZERO.search(words) and self._content.read_as(column.type, words))
 
     def _spot(self, cell: Finding | None) -> tuple[Place, int, int] | None:
         """The line, the index and the line's width, of a value that is a whole cell on the page."""

@@ -76,6 +76,26 @@ def test_a_cell_with_no_answer_is_not_stated_unless_the_page_fills_it(line, stat
     assert read((answers, []), page=f"Bolt\t2\tEach\n{line}")["lines.count", 2] == status
 
 
+@pytest.mark.parametrize(
+    ("second", "third", "status"),
+    [
+        ("Nut", "Washer", "unverified"),
+        ("Nut", "4711", "unverified"),
+        ("Nut", "", "not_stated"),
+        ("Nut", "--", "not_stated"),
+        ("Nut", "N/A", "not_stated"),
+        ("Carriage of Nut", "Carriage", "not_stated"),  # the page's column holds other things too
+    ],
+)
+def test_a_text_cell_with_no_answer_is_left_out_if_the_page_has_words_there(second, third, status):
+    cells = [("item", "Bolt", 1), ("count", "2", 1), ("item", "Nut", 2), ("count", "3", 2)]
+    answers = [
+        said(f"lines.{name}", words, row=n) for name, words, n in [*cells, ("count", "5", 3)]
+    ]
+    page = f"Bolt\t2\n{second}\t3\n{third}\t5"
+    assert read((answers, []), page=page)["lines.item", 3] == status
+
+
 @pytest.mark.parametrize("page", [BLOCKS, SPACED])
 @pytest.mark.parametrize(
     "pieces", [["Acme Ltd", "12 High St", "London"], ["Beta SA", "9 Low Rd", "London"]]
