@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from sourcemark.domain.chunks import chunks
+from sourcemark.domain.chunks import chunks, packed
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Engine
@@ -103,24 +103,14 @@ def settled(
 def _groups(
     context: RunContext, run_id: int | None, job_ids: Sequence[int], most: int
 ) -> Iterator[list[Job]]:
+    def pack(loaded: Iterable[Job]) -> Iterator[list[Job]]:
+        return packed(loaded, most, lambda job: len(job.pages), _GROUP_CHARACTERS)
+
     for chunk in chunks(job_ids, _GROUPS_AT_ONCE * _GROUP_JOBS):
         while chunk:
             # Closed before anything is stored: an open read lets SQLite's log grow without end.
             with context.ledger.reading() as db:
-                groups = list(islice(_packed(jobs.load(db, run_id, chunk), most), _GROUPS_AT_ONCE))
+                groups = list(islice(pack(jobs.load(db, run_id, chunk)), _GROUPS_AT_ONCE))
             taken = {job.id for group in groups for job in group}
             chunk = [number for number in chunk if number not in taken] if taken else []
             yield from groups
-
-
-def _packed(loaded: Iterable[Job], most: int) -> Iterator[list[Job]]:
-    group: list[Job] = []
-    size = 0
-    for job in loaded:
-        group.append(job)
-        size += len(job.pages)
-        if len(group) >= most or size >= _GROUP_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
