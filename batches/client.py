@@ -158,15 +158,16 @@ class Client:
         return self._described[route]
 
     def message(self, params: bytes, *, cited: bool = False) -> Json:
-        """`cited` says that findings will name the model that is asked."""
+        """`cited` says that findings or a report will name the model that is asked."""
         asked = orjson.loads(params)
         if geo := self.service.inference_geo:
             asked["inference_geo"] = geo
         has_schema = "format" in asked.get("output_config", ())
         with calling():
-            if has_schema and (facts := self.facts(asked["model"])).local_names:
-                if cited and llama.misnamed(asked["model"], facts.local_names):
-                    raise _pausing(f"llama.cpp answers there; give --model {facts.local_names[0]}")
+            facts = self.facts(asked["model"]) if has_schema else self.local() or ModelFacts()
+            if cited and facts.local_names and llama.misnamed(asked["model"], facts.local_names):
+                raise _pausing(f"llama.cpp answers there; give --model {facts.local_names[0]}")
+            if has_schema and facts.local_names:
                 # Nothing comes until the reply is whole, and on a CPU that takes long.
                 completion = self._post(llama.ROUTE, llama.to_chat(asked), self._timeout * 6)
                 with suppress(*MISSHAPEN):

@@ -40,6 +40,7 @@ class Outcome:
     custom_id: str | None
     attempts: int
     max_tokens: int = 0  # the request's
+    lowered: bool = False  # it was sent with less, since the model allows no more
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,7 +134,7 @@ class ModelClient:
         wire = orjson.dumps(request.params | {"messages": request.messages})
         number = self._log_call(request, wire, worst)
         try:
-            message = within(seconds, lambda: self._client.message(wire))
+            message = within(seconds, lambda: self._client.message(wire, cited=True))
             result = self._read(message, request.params["model"])
         except CallFailed as error:
             result = error.result

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from sourcemark.audit import investigations
+from sourcemark.batches.cost.prices import Prices
+from sourcemark.batches.endpoint import configured_endpoint
+from sourcemark.batches.llama import misnamed
 from sourcemark.domain.documents import Document
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import Json
@@ -27,6 +30,7 @@ from sourcemark.ledger.store import agent_log
 from sourcemark.ledger.store.agent_log import Investigation
 from sourcemark.ledger.store.custody.folders import sealing
 from sourcemark.pipeline.context import Observer
+from sourcemark.pipeline.local_model import local_model
 from sourcemark.pipeline.options import PathLike, absolute
 from sourcemark.pipeline.settings import (
     FILE,
@@ -79,6 +83,7 @@ def investigate(
         from sourcemark.investigate.agent.setup import AgentSetup
 
         options = _options(settings, earlier, given, references)
+        options, prices = _as_served(folder, settings, options)
         setup = AgentSetup(
             InvestigationLimits(
                 **{each.name: getattr(options, each.name) for each in fields(InvestigationLimits)}
@@ -89,7 +94,7 @@ def investigate(
         )
         setup.check(earlier.question if earlier else question)
         told = observer or Observer()
-        _check_prices(options, settings, told)
+        _check_prices(options, prices, told)
         with closing(Client(settings.service, settings.batches.timeout)) as client:
             investigation = earlier or _begin(ledger, case, question, run_ids, options)
             files = investigations.folder(ledger, case, investigation.name)
@@ -99,7 +104,7 @@ def investigate(
                     kept,
                     setup,
                     client,
-                    settings.price_list(),
+                    prices,
                     lambda rounds: told.progress("investigate", rounds, options.max_rounds),
                 )
                 (files / REPORT).unlink(missing_ok=True)  # of an earlier stop
@@ -165,6 +170,18 @@ def _options(
     return checked(InvestigateSettings, entries | files | chosen)
 
 
+def _as_served(
+    workspace: Path, settings: Settings, options: InvestigateSettings
+) -> tuple[InvestigateSettings, Prices]:
+    """On llama.cpp's server, its own model takes the place of each Claude, and is free."""
+    local = local_model(workspace, settings, configured_endpoint(settings.service), options.model)
+    if local is None:
+        return options, settings.price_list()
+    second = local.name if misnamed(options.summary_model, ()) else options.summary_model
+    served = options.model_copy(update={"model": local.name, "summary_model": second})
+    return served, settings.price_list(local.name, second)
+
+
 def _references(options: InvestigateSettings) -> References:
     return References(
         [
@@ -213,10 +230,10 @@ def _tools_in(paths: Sequence[str]) -> list[Tool]:
     return found
 
 
-def _check_prices(options: InvestigateSettings, settings: Settings, observer: Observer) -> None:
+def _check_prices(options: InvestigateSettings, prices: Prices, observer: Observer) -> None:
     models = [options.model, *([] if options.strategy == "window" else [options.summary_model])]
     for model in dict.fromkeys(models):
-        if settings.price_list().rates(model, batch=False) is None:
+        if prices.rates(model, batch=False) is None:
             advice = f'give its input and output under [prices."{model}"] in {FILE}'
             if options.max_cost is not None:
                 raise ConfigError(f"--max-cost needs the price of {model}; {advice}")

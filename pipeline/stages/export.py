@@ -22,6 +22,7 @@ from sourcemark.ledger.store.files.absences import is_stray
 from sourcemark.ledger.store.published import PublishedResult
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.keys import intent_of
+from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.options import absolute, resolve
 from sourcemark.pipeline.settings import NightlySettings, load_settings
 
@@ -160,6 +161,8 @@ def _is_the_nights(
         spec = load_spec(wanted.spec)
         settings = load_settings(ledger.workspace)
         options = resolve(settings, absolute(wanted.paths), **wanted.overrides | {"max_cost": None})
+        if run.options.get("local"):
+            options = as_served(ledger.workspace, settings, options)
     except ConfigError:
         return False
     options = options.model_copy(update={"learned": run.options.get("learned", "")})

@@ -91,6 +91,16 @@ def test_requests_fit_what_the_endpoint_says_and_an_unchanged_night_asks_nothing
     assert server.exchanges == []
 
 
+def test_a_reply_cut_off_at_the_models_own_limit_is_not_asked_for_again(desk, server):
+    desk.bills(1)
+    server.models[SONNET] = Model(max_tokens=16)
+    for _ in range(2):
+        [missing] = desk.run(engine="direct").missing
+        assert ("the model's own limit" in missing["reason"], len(server.calls)) == (True, 1)
+    server.models[SONNET] = Model()
+    assert desk.json("rerun", "--failed")["status"] == "complete"
+
+
 def _reasons(desk):
     with closing(sqlite3.connect(desk.workspace / "ledger.sqlite")) as db:
         return [reason for (reason,) in db.execute("SELECT reason FROM replies") if reason]
@@ -250,7 +260,7 @@ def test_a_clouds_own_refusal_keeps_its_words():
         raise RuntimeError("Could not resolve AWS credentials from session")
 
 
-def test_an_evaluation_or_a_report_does_not_take_a_local_model_for_claude(desk, monkeypatch):
+def test_no_other_command_takes_a_local_model_for_claude(desk, monkeypatch):
     desk.bills(1)
     desk.write("truth.jsonl", '{"file": "inbox/acme/bill-0000.txt", "fields": {"total": "100.50"}}')
     desk.run()
@@ -258,6 +268,13 @@ def test_an_evaluation_or_a_report_does_not_take_a_local_model_for_claude(desk, 
         monkeypatch.setenv("ANTHROPIC_BASE_URL", local.url)
         report = desk.json("report", "acme", "--engine", "direct")
         scores = desk.json("eval", "truth.jsonl", "--spec", "spec.toml", "--engine", "direct")
+        ask = ("investigate", "acme", "--question", "Why?", "--max-rounds", 1, "--max-cost", 1)
+        answer = desk.json(*ask)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "any")
+        monkeypatch.setattr("sourcemark.ledger.store.requests.attempts.last_reply", lambda *_: {})
+        local.fail("models", Error(status=503))  # it is not up yet when it is first asked
+        assert "--model small.gguf" in desk.json(*ask)["reason"]
+    assert (answer["model"], answer["cost"]["usd"], answer["rounds"]) == ("small.gguf", "0.00", 1)
     assert (scores["model"], scores["cost"]["usd"]) == ("small.gguf", "0.00")
     assert report["synthesis"]["model"] == "small.gguf"
 

@@ -182,13 +182,18 @@ def test_the_cost_cap_is_never_passed(officer, server):
     assert any("This is your last round" in call.text for call in server.calls)
 
 
+def sent(server):
+    """All but the question whether the endpoint is llama.cpp's server."""
+    return [each for each in server.exchanges if each.route != "models"]
+
+
 def test_transient_faults_are_tried_again_after_the_wait_asked_for(officer, server):
     server.fail("messages", Disconnect())
     server.fail("messages", Error("rate_limit_error", retry_after=0.3))
     times = []
     server.before = lambda exchange: times.append(time.monotonic())
     assert officer.ask(LOAN, REPORT)["status"] == "complete"
-    assert times[2] - times[1] >= 0.3
+    assert times[-2] - times[-3] >= 0.3
 
 
 @pytest.mark.parametrize(
@@ -203,7 +208,7 @@ def test_an_outage_pauses_and_resume_carries_on(officer, server, desk, error, tr
     server.respond = in_turn(LOAN, REPORT)
     server.fail("messages", error, skip=1, times=None)
     result = desk.cli(*COMMAND)
-    assert (result.exit_code, len(server.exchanges)) == (1, 1 + tries)
+    assert (result.exit_code, len(sent(server))) == (1, 1 + tries)
     assert error.type in result.stdout
     server.heal()
     assert desk.json(*COMMAND, "--resume")["status"] == "complete"
@@ -215,13 +220,13 @@ def test_an_outage_pauses_and_resume_carries_on(officer, server, desk, error, tr
     [[], {"content": "text", "usage": {}}, {"content": [{"type": "tool_use"}], "usage": None}],
 )
 def test_a_reply_that_is_no_message_pauses(officer, monkeypatch, body):
-    monkeypatch.setattr(Client, "message", lambda self, params: body)
+    monkeypatch.setattr(Client, "message", lambda self, params, cited: body)
     outcome = officer.ask()
     assert outcome["status"] == "paused" and "not a message" in outcome["reason"]
 
 
 def test_a_server_that_reports_no_usage_is_still_held_to_the_budget(officer, server, monkeypatch):
-    def uncounted(self, params, message=Client.message):
+    def uncounted(self, params, cited, message=Client.message):
         return message(self, params) | {"usage": {"input_tokens": 0, "output_tokens": 0}}
 
     monkeypatch.setattr(Client, "message", uncounted)
@@ -246,7 +251,7 @@ def test_a_server_that_reports_no_usage_is_still_held_to_the_budget(officer, ser
 )
 def test_bad_usage_is_refused_before_anything_is_sent(officer, server, desk, words, said):
     result = desk.cli("investigate", *words)
-    assert (result.exit_code, server.exchanges) == (2, [])
+    assert (result.exit_code, sent(server)) == (2, [])
     assert said in result.stderr
 
 

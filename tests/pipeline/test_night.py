@@ -15,7 +15,7 @@ from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.settings import NightlySettings, load_settings
 from sourcemark.pipeline.stages import export
 from sourcemark.pipeline.stages.loop import drive
-from sourcemark.testing import Error
+from sourcemark.testing import Error, Server
 from support.desk import bill
 
 SETTINGS = """
@@ -130,6 +130,15 @@ def test_a_run_with_other_settings_neither_publishes_nor_disarms_the_night(desk,
         assert publish(desk, other) == [f"{other.run}-r1.jsonl"]
     assert night(desk).status == "partial"
     assert latest(desk) == ["INV-0000", "INV-0005"]
+
+
+def test_a_run_by_hand_with_the_nights_local_model_replaces_latest(desk, monkeypatch):
+    desk.settings(SETTINGS + 'paths = ["inbox"]\nengine = "direct"')
+    desk.bills(1)
+    with Server(llama_cpp="small.gguf") as local:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", local.url)
+        assert "latest.jsonl" in publish(desk, desk.run(engine="direct"))
+        assert "latest.jsonl" not in publish(desk, desk.run(engine="direct", model="another"))
 
 
 def test_a_night_needs_paths_and_a_spec(desk):

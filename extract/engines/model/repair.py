@@ -13,6 +13,7 @@ from sourcemark.domain.requests import Failure, Outcome, Reply, Request
 Usable = TypeVar("Usable")
 
 CUT = Failure("validation", "the reply was cut off at max_tokens; raise that setting", False)
+_CUT_FOR_GOOD = Failure("validation", "the reply was cut off at the model's own limit", False)
 _STOPS = {"max_tokens": CUT, "refusal": Failure("business", "the model refused to answer", False)}
 
 
@@ -56,6 +57,8 @@ def repair_loop(
         faults: Sequence[str] = ()
         if isinstance(outcome.result, Failure):
             result = outcome.result
+        elif outcome.lowered and outcome.result.stop_reason == "max_tokens":
+            result = _CUT_FOR_GOOD
         elif outcome.result.stop_reason in _STOPS:
             result = _STOPS[outcome.result.stop_reason]
         else:

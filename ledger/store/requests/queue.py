@@ -38,7 +38,7 @@ _DUE = (
 )
 _TEXTS = select(t.messages).where(t.messages.c.request_id.in_(KEYS))
 _HISTORIES = (
-    select(*t.requests.c["id", "key"], *t.attempts.c["custom_id", "state"])
+    select(*t.requests.c["id", "key"], *t.attempts.c["custom_id", "state", "sent_with"])
     .add_columns(*t.replies.c["outcome", "category", "reason", "retryable", "body"])
     .add_columns(t.envelopes.c.max_tokens)
     .outerjoin_from(t.requests, t.envelopes, t.envelopes.c.id == t.requests.c.envelope_id)
@@ -189,14 +189,14 @@ def _outcome(history: Sequence[Row[*tuple[Any, ...]]], *, spent: bool) -> Outcom
     counted = [row for row in history if row.state in ("open", "done")]
     count = len({row.custom_id for row in counted})
     replies = [
-        (Reply.of(orjson.loads(row.body)), row.custom_id)
-        for row in counted
-        if row.outcome == "succeeded"
+        (Reply.of(orjson.loads(row.body)), row) for row in counted if row.outcome == "succeeded"
     ]
     if replies:
         # A rerun's reply replaces the one before, unless it broke off and that one did not.
         whole = [pair for pair in replies if pair[0].stop_reason == "end_turn"]
-        return Outcome(*(whole or replies)[-1], count)
+        reply, row = (whole or replies)[-1]
+        lowered = row.sent_with and orjson.loads(row.sent_with)["max_tokens"] < row.max_tokens
+        return Outcome(reply, row.custom_id, count, lowered=bool(lowered))
     if not counted:
         return Outcome(_CANCELED, None, 0) if spent else None
     last = counted[-1]
