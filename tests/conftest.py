@@ -8,7 +8,6 @@ from pathlib import Path
 
 import certifi
 import pytest
-from hypothesis import settings
 
 from sourcemark.ledger.database import Ledger
 from support import postgres, shortcuts
@@ -31,8 +30,6 @@ os.environ.update(
 # With so many libraries loaded, the default threshold spends a seventh of the time collecting.
 gc.set_threshold(50_000)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
-settings.load_profile("seeded")
 shortcuts.install()
 
 
