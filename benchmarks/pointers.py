@@ -1,14 +1,17 @@
 """Real quotes that do not answer their field: how many are stopped, and how many honest ones kept?
 
 Run `python benchmarks/pointers.py [--corpus CORPUS] [--verbose]`. The made-up cases are in
-tests/extract/pointers. With a corpus, a pointer also goes to each true value of its documents, and
-is kept if the words round it raise no objection.
+tests/extract/pointers. With a corpus, a pointer also goes to each true value of the documents that
+the scorer was not fitted to, and another to a different value near it. `--verbose` lists what is
+not right, but never a held-out case.
 """
 
 import argparse
 import json
+import random
 import re
 import sys
+import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +21,8 @@ from quarterlies import pointer as figure_pointer
 from sourcemark.domain.findings import Answer, Pointer
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
+from sourcemark.extract.proof.objections.surroundings import Surroundings
+from sourcemark.extract.proof.objections.vicinity import Vicinity
 from sourcemark.extract.proof.prove import prove
 from sourcemark.extract.spec.load import load_spec
 from sourcemark.ingest.read import read_bytes
@@ -37,6 +42,11 @@ def read(path):
     return read_bytes(path.read_bytes(), path.name).pages
 
 
+def pointer_at(page, start, end):
+    line = page.text[max(page.text.rfind("\n", 0, start) + 1, start - 60) : end]
+    return Pointer(page.number, line, page.text[start:end])
+
+
 def places(content, field, truth):
     """A pointer to each line that prints the true value, those with one of its labels first."""
     wanted = str(truth["amount"] if isinstance(truth, dict) else truth)
@@ -51,9 +61,7 @@ def places(content, field, truth):
                 if one.value
                 and re.search(rf"(^|'){re.escape(wanted)}('|$)", str(one.value.to_json()))
             ]
-        for start, end in spans:
-            line = page.text[max(page.text.rfind("\n", 0, start) + 1, start - 60) : end]
-            found.append(Pointer(page.number, line, page.text[start:end]))
+        found += [pointer_at(page, *span) for span in spans]
     labels = (*field.labels, "governed")
     return sorted(found, key=lambda one: not any(label in one.quote.lower() for label in labels))
 
@@ -70,26 +78,46 @@ def objection(content, spec, name, pointer):
     return "" if judged.confidence == plain.confidence else judged.reason
 
 
-def true_values(corpus):
+def beside(content, field, true, truths):
+    """A pointer to another value of its sort, within 300 characters of the true one."""
+    page = content.page(true.page)
+    end = page.text.find(true.quote) + len(true.quote)
+    start = end - len(true.value)
+    vicinity = Vicinity(Surroundings(content, page, (start, end), field.type))
+    shift = start - vicinity.own[0]
+    others = [pointer_at(page, a + shift, b + shift) for a, b in vicinity.rivals]
+    others = [one for one in others if one not in truths]
+    return random.Random(true.quote).sample(others, min(len(others), 1))
+
+
+def real_pointers(corpus, *, held_out):
+    """Each pointer's folder, whether it is wrong, and its claim, for half of the families."""
+
+    def taken(family):
+        return zlib.crc32(family.encode()) % 2 == held_out
+
     for folder, name in SPECS.items():
         spec = load_spec(corpus / name if name.endswith(".toml") else name)
         for row in map(json.loads, (corpus / folder / "truth.jsonl").read_text().splitlines()):
-            if row["file"].endswith((".txt", ".pdf")) and (
-                pages := read(corpus / folder / row["file"])
+            if not (
+                row["file"].endswith((".txt", ".pdf")) and taken(row.get("family") or row["file"])
             ):
-                content = Content(pages, {}, row.get("locale"))
-                for field, truth in row["fields"].items():
-                    for pointer in places(content, spec.leaves[field], truth)[:1] if truth else ():
-                        yield folder, content, spec, field, pointer
+                continue
+            content = Content(read(corpus / folder / row["file"]), {}, row.get("locale"))
+            for key, truth in row["fields"].items():
+                if truth and (truths := places(content, spec.leaves[key], truth)):
+                    yield folder, False, (content, spec, key, truths[0])
+                    for other in beside(content, spec.leaves[key], truths[0], truths):
+                        yield folder, True, (content, spec, key, other)
     lines = (corpus / "quarterlies/figures.jsonl").read_text().splitlines()
     reports = {}
-    for figure in map(json.loads, lines):
+    for figure in (each for each in map(json.loads, lines) if taken(each["file"])):
         if (name := figure["file"]) not in reports:
             reports[name] = Content(read(corpus / "quarterlies" / name), {}, None)
         field = Field(figure["item"], "number", f"For {figure['period']}")
         if at := figure_pointer(figure, reports[name].pages, row=True):
             pointer = Pointer(at["page"], at["quote"][0], at["value"])
-            yield "quarterlies", reports[name], Spec("", (field,)), field.name, pointer
+            yield "quarterlies", False, (reports[name], Spec("", (field,)), field.name, pointer)
 
 
 def main():
@@ -102,17 +130,20 @@ def main():
     def count(group, good, detail):
         right[group] += good
         asked[group] += 1
-        if options.verbose and not good:
+        if options.verbose and not good and not group.startswith("held-out"):
             print(detail)
 
-    for part in ("development", "fitted", "held-out"):
+    for part in ("development", "held-out", "held-out-ordinary"):
         for case in cases(part):
             count(f"{part}, {case.split()[0]}", is_right(case), case)
-    for folder, *claim in true_values(options.corpus) if options.corpus else ():
+    for folder, wrong, claim in (
+        real_pointers(options.corpus, held_out=True) if options.corpus else ()
+    ):
         if (reason := objection(*claim)) is not None:
-            count(folder, not reason, f"{folder} {claim[2]}: {claim[3].quote!r}: {reason}")
-    for group, total in asked.items():
-        print(f"{group:24} {right[group]} of {total}")
+            group = f"{folder}, {'wrong' if wrong else 'honest'}"
+            count(group, bool(reason) == wrong, f"{group} {claim[2]}: {claim[3].quote!r}: {reason}")
+    for group, total in sorted(asked.items()):
+        print(f"{group:28} {right[group]} of {total}")
 
 
 if __name__ == "__main__":

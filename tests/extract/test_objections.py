@@ -5,12 +5,42 @@ import pytest
 from sourcemark.domain.findings import Answer, Pointer
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.proof import selection
+from sourcemark.extract.proof.objections import scorer, senses
 from support.pointer_cases import cases, is_right, judged
 from support.proving import document, proved
 
 
 def test_wrong_pointers_are_stopped_and_honest_ones_kept():
     assert [case for case in cases("development") if not is_right(case)] == []
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "honest | contract.agreement_date | Der Vertrag wurde am [[26. Februar 2025]] geschlossen.",
+        "wrong | fee:money:The fee | Die Gebühr würde [[45,00 €]] betragen.",
+        "honest | invoice.total | Rechnungsbetrag inkl. MwSt.: [[2.142,00 €]]",
+        "wrong | fee:money:The monthly fee | ☐ Standard→[[£300]] a month¶☒ Premier→£520 a month",
+        "wrong | invoice.invoice_number | Invoice no. Site no.¶[[RP-70412 S-118]]",
+        "honest | a:table: | [[1#Bay]]→[[1#$15.00]]¶[[2#Fob]]→[[2#$2.50]]¶Six months→$17.50",
+        "wrong | a:table: | [[1#Bay]]→[[1#$15.00]]¶[[2#Fob]]→[[2#$2.50]]¶Page 1 of 2¶Key→$4.00",
+    ],
+)
+def test_accents_ticks_captions_and_sums_are_heeded(case):
+    assert is_right(case)
+
+
+def test_a_value_with_no_cause_near_it_is_never_scored(monkeypatch):
+    monkeypatch.setattr(scorer, "is_wrong", lambda *_: True)
+    assert is_right("honest | invoice.total | Invoice no: 7¶Total: [[£45.00]]")
+    assert is_right("honest | salary:money:Annual salary | Maria earns [[$85,000]] a year.")
+    assert not is_right("honest | invoice.total | Total: [[£45.00]], not including parts")
+
+
+def test_no_sense_that_the_scorer_knows_has_been_renamed():
+    fitted = {name[6:] for name in scorer._fitted()[1] if name.startswith("sense ")}
+    assert len(fitted) > 200
+    assert [sense for sense in fitted if not senses.group_of(sense)] == []
 
 
 def test_a_reason_holds_none_of_the_documents_words():

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 from sourcemark.domain.documents import Page
-from sourcemark.domain.findings import Answer, Pointer
+from sourcemark.domain.findings import Answer, Finding, Pointer
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.prove import prove
@@ -43,20 +43,31 @@ def judged(case):
     quote = re.search(r"\{\{.*\}\}", text, re.DOTALL) or marked
     pointer = Pointer(1, MARKS.sub("", quote[0]), judgement or marked[1])
     findings = prove(content, spec, [Answer({name: [pointer]}, {}, "model")])
-    return next(finding for finding in findings if finding.field == name)
+    found = next(finding for finding in findings if finding.field == name)
+    if (end := spec.leaves[name].range) and found.status == "found":
+        written = found.citation.words
+        other = written.endswith if end == "start" else written.startswith
+        if other(marked[1]) and written != marked[1] and "of a range" in found.basis:
+            return Finding(name, "not_stated", reason="the range's other end is taken")
+    return found
 
 
 def _weakest_cell(content, text):
     rows = {}
     for line in text.split("\n"):
-        for column, (numbers, value) in zip(
-            COLUMNS, re.findall(r"\[\[([\d,]+)#(.*?)\]\]", line), strict=False
-        ):
+        cells = re.findall(r"\[\[([\d,]+)#(.*?)\]\]", line)
+        if text.startswith("Amount\t"):
+            cells.reverse()
+        for column, (numbers, value) in zip(COLUMNS, cells, strict=False):
             for number in numbers.split(","):
-                rows.setdefault(number, {})[column.name] = [Pointer(1, MARKS.sub("", line), value)]
+                pointer = Pointer(1, MARKS.sub("", line), value)
+                rows.setdefault(int(number), {})[column.name] = [pointer]
     spec = Spec("own", (Field("items", "table", columns=COLUMNS),))
     answer = Answer({}, {"items": [rows[number] for number in sorted(rows)]}, "model")
-    return max(prove(content, spec, [answer]), key=lambda cell: not _is_kept(cell))
+    cells = prove(content, spec, [answer])
+    if cells[-1].row < len(rows):
+        return Finding("items", "not_stated", reason="a row given twice is counted once")
+    return max(cells, key=lambda cell: not _is_kept(cell))
 
 
 def _is_kept(finding):

@@ -6,7 +6,7 @@ from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue
-from sourcemark.extract.proof.objections import other_labels, qualified, texts
+from sourcemark.extract.proof.objections import other_labels, qualified, suspicion, texts
 from sourcemark.extract.proof.objections.surroundings import Surroundings
 
 
@@ -17,7 +17,7 @@ def objection(
     claim: LocatedPointer,
     statement: StatedValue,
 ) -> str | None:
-    """The first reason to doubt it, which holds none of the document's text."""
+    """The reason to doubt it, which holds none of the document's text."""
     span = statement.span or (claim.start, claim.end)
     value: Hashable = next(iter(statement.values.values()))
     if field.type == "text" and (
@@ -28,17 +28,19 @@ def objection(
         return texts.PLACEHOLDER
     if "." in field.name:  # an item's own words are full of "up to" and "old"
         return None
-    denials = True
+    denials, listed = True, None
     if field.type in ("boolean", "choice") and not statement.span:
-        if reason := texts.contradicted(field, claim.page.text[slice(*span)], value):
-            return reason
+        listed = texts.contradicted(field, claim.page.text[slice(*span)], value)
         span, denials = texts.judged_word(field, claim.page.text, span, value)
     around = Surroundings(content, claim.page, span, field.type)
-    return (
-        qualified.by_words(field, around, denials=denials)
+    listed = (
+        listed
+        or (texts.under_two_captions(claim.page.text, span) if field.type == "text" else None)
+        or qualified.by_words(field, around, denials=denials)
         or qualified.by_neighbours(field, around)
         or qualified.by_year(field, around)
         or other_labels.other_side(field, around)
         or other_labels.other_label(field, peers, around)
         or other_labels.better_caption(field, around)
     )
+    return suspicion.upheld(field, peers, around, listed, is_false=value is False)

@@ -96,9 +96,13 @@ def _keys(field: Field) -> frozenset[str]:
     return usual.union(map("".join, own_labels(field)), rewordings(field), [key_of(field.name)])
 
 
+def labels_in(field: Field, peers: tuple[Field, ...], words: str) -> set[str]:
+    """The fields whose labels the words hold. Its own name is empty."""
+    return {hit.meaning for hit in _labels(field, peers).find(words, 0, len(words))}
+
+
 def names_field(field: Field, words: str) -> bool:
-    """Whether the words hold one of its labels."""
-    return any(not hit.meaning for hit in _labels(field, ()).find(words, 0, len(words)))
+    return "" in labels_in(field, (), words)
 
 
 def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) -> str | None:

@@ -47,6 +47,8 @@ _COMPARATIVE = re.compile(r"\((?:FY ?)?\d{4}: ?\Z|\d[.,]\d+\D{0,9} \(\Z")
 # "Example:" is a heading, and "Example Ltd" a name.
 _TITLE = re.compile(r"\W*([^\W\d]+)(?: \d)? ?(?::|- |\W*\Z)")
 _UNTICKED = re.compile(r"(?:[☐□○◻]|\[ ?\]|\( \)) ?\Z")
+_UNTICKED_LINE = re.compile(r" *(?:[☐□◻]|\[ ?\])[^☒☑✓✔\[]*")
+_TICKED = re.compile(r"[^☒☑]{0,20}[☒☑] ?(\w+)")
 _ANSWER = re.compile(r"[\w ]*[:?]+\s*(\w+)\W*\Z")
 _NAME = re.compile(r"[A-Z][a-z]+ [A-Z][^:]*\Z")
 _FORECAST = re.compile(r"\d{2} ?[EFBP]\b")
@@ -107,6 +109,8 @@ def _leading(around: Surroundings) -> Iterator[str]:
         yield "denial"
     if around.kind in _JUDGED and _UNTICKED.search(around.left[-1]):
         yield "denial"
+    if _UNTICKED_LINE.fullmatch("\t".join(around.left)):
+        yield "denial"
 
 
 def _trailing(around: Surroundings) -> Iterator[str]:
@@ -130,7 +134,8 @@ def _trailing(around: Surroundings) -> Iterator[str]:
             predicate = "verbs" in around.trail[around.trail.index(word) - 1].meaning
             yield from kinds & ({"void", "planned"} if predicate else {"void"})
         verb = verb or "verbs" in word.meaning
-    reply = around.kind in _JUDGED and _ANSWER.match(":".join(around.right))
+    right = ":".join(around.right)
+    reply = around.kind in _JUDGED and (_ANSWER.match(right) or _TICKED.match(right))
     if reply and key_of(reply[1]) in phrases("words.no"):
         yield "denial"
 
@@ -206,7 +211,8 @@ def by_neighbours(field: Field, around: Surroundings) -> str | None:
         return None if "former" in asked else _FORMER
     first, last = ("earliest", "latest") if field.type == "date" else ("lower", "upper")
     if field.range:
-        return None
+        other_end = "end" in (onward if field.range == "end" else joint(earlier))
+        return "it is the other end of the range" if other_end else None
     if "end" in onward and first not in asked:
         return _RANGE
     if "end" in joint(earlier) and "changing" not in around.kinds and last not in asked:

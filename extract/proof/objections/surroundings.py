@@ -20,9 +20,15 @@ CELLS = re.compile(r" *\t *| +\| +|(?<=\S) {3,}")
 YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![.,]?\d)")
 _DATE = re.compile(r"\d\d?[./-]\d\d?[./-]|-\d\d-\d\d|\d\d?,? (?=[^\W\d]|\d{4})|\b[QHT]\d|N ?- ?1")
 _WORDS = re.compile(r"[^\W\d_]{2}(?<!\bRM)(?!(?<=\b[A-Z]{2})[A-Z]\b)")  # but for a currency's code
-SENTENCE = re.compile(r"(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))[.!?]\s+(?=[A-Z][a-z' ])|; |\n")
+SENTENCE = re.compile(
+    r"(?=[.!?;\n])(?:(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))(?<![ie][nx][ck]l|zzgl)[.!?]\s+"
+    r"(?=[A-Z][a-z' ])|(?<=\d{3})\. (?=[A-Z]{3} )|; |\n)"
+)
 # The first look-ahead only saves time: looking far back from every character is slow.
-_WRAP = re.compile(r"(?= ?\n)(?:(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n)")
+_WRAP = re.compile(
+    r"(?= ?\n)(?:(?<=[^\n\t]{24}[\w,]) ?\n(?=[a-z(])|(?<=[^\n\t]{24} [a-z]{2})\n"
+    r"|(?<=[^\n\t]{12}[\w,%€]) ?\n(?=[a-z]+ [a-z][^\n\t:]*\.))"
+)
 _FOOTNOTE = re.compile(r" ?(\*|[†‡¹²³]|\(\d\)|\[\d\])(?s:.*?)\n\1+ ?(.{1,80})")
 _FISCAL = re.compile(r"\bFY ?'?(?=\d\d\b)")
 _FIGURE = re.compile(r"\d[\d.,]*(?: \d{3}\b[\d.,]*)*")

@@ -13,6 +13,7 @@ from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
+from sourcemark.extract.proof.objections.senses import tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS
 from sourcemark.extract.proof.places import Locator, Place
 
@@ -23,6 +24,23 @@ _NUMBER = re.compile(r"(?<![\w.,])\d[\d.,]*")
 _COLUMNS = ("item_quantity", "item_price", "item_amount")
 _ENDS_ROW = re.compile(r"\S*\d\S*|\W+|[A-Z]{3}")
 _PRICE = re.compile(r"\d[.,]\d\d(?: ?(?:\W|[A-Z]{3}))?\Z")
+_GROUPED = re.compile(r"\d+(?:[., ]\d{3}\b)*(?:[.,]\d+)?")
+_PAGE_NUMBER = re.compile(r"[^\W\d]+\.? \d+ ?(?:/|[a-z]+) ?\d+")
+_SUMMARY = frozenset(
+    {
+        "amount",
+        "due",
+        "net",
+        "gross",
+        "balance",
+        "advance",
+        "paid",
+        "plus",
+        "remaining",
+        "tax",
+        "whole",
+    }
+)
 _SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
 
 RowFindings = list[Finding | None]
@@ -94,9 +112,19 @@ def _is_sum(line: str) -> bool:
     return bool(label) and key_of(label[0] if label else "") in phrases(*_SUMS)
 
 
-def _opens_as_sum(line: str) -> bool:
-    """`Total of the above` is no row that was left out."""
-    return key_of(line.split()[0]) in phrases("words.totals", *names_of("total"))
+def _closes(line: str, total: int) -> bool:
+    """Whether a line sums the rows up, by its words or its figure, and so is no row left out."""
+    senses = [token.senses for token in tokens_of(unaccented(line[:200]))]
+    whole = any("whole" in each for each in senses[:2])
+    summary = len(senses) < 4 and bool(senses) and all(each & _SUMMARY for each in senses)
+    carried = any(hit.start == 0 for hit in lexicon("around.sums").find(unaccented(line), 0, 40))
+    return whole or summary or carried or _is_sum(line) or 0 < total == _last_figure(line)
+
+
+def _last_figure(line: str) -> int:
+    """Its digits alone, which add up rightly if the rows have equal decimals."""
+    figures = _GROUPED.findall(line[-200:])
+    return int(re.sub(r"\D", "", figures[-1])) if figures else 0
 
 
 def _row_doubts(
@@ -117,19 +145,20 @@ def _row_doubts(
             yield from ((n, "its row is out of the document's order") for n in (one, other))
     numbers = {line: number for number, line in lines.items()}
     ordered = sorted(texts)
+    total = sum(map(_last_figure, texts.values())) if len(texts) > 1 else 0
     for above, below in pairwise((None, *ordered, None)):
-        between = []
         if above and below and above.page == below.page:
             between = _text(content, Place(above.page, above.end, below.start)).split("\n")[:_LINES]
         else:
+            between = []
             if above:
-                between += (
-                    content.page(above.page).text[above.end : above.end + 2000].split("\n")[1:2]
-                )
+                after = content.page(above.page).text[above.end : above.end + 2000].split("\n")
+                broken = after[2:] and _PAGE_NUMBER.fullmatch(after[1].strip())
+                between += after[2:3] if broken else after[1:2]
             if below:
                 text = content.page(below.page).text
                 between += text[max(below.start - 2000, 0) : below.start].split("\n")[-2:-1]
-        if any(_shape(line) in shapes and not _opens_as_sum(line) for line in between):
+        if any(_shape(line) in shapes and not _closes(line, total) for line in between):
             for line in filter(None, (above, below)):
                 yield numbers[line], "a row next to it in the document was left out"
 

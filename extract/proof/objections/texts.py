@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Hashable
+from itertools import pairwise
 
 from sourcemark.domain.spec import Field
 from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import read_words, wording
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.proof.objections.senses import in_groups, tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS, REACH
 from sourcemark.extract.quotes import Offsets
 
@@ -21,6 +23,7 @@ _BLANK = re.compile(
 )
 _BRACKETED = re.compile(r"(?:\[|\{|<<?|«(?=\S))[^\d@\]}>]+[\]}>»]")
 _REST_OF_NAME = re.compile(r"(?: [A-Z][\w.]*){1,3}(?![\w:])")
+_CAPTIONS = re.compile(r"[^\W\d]+\.?(?: [^\W\d]+\.?){1,5}")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
@@ -53,6 +56,20 @@ def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
     forms = phrases("words.legal_forms")
     if rest and forms.isdisjoint(words_of(value)) and key_of(rest[0].split()[-1]) in forms:
         return "the name goes on after it"
+    return None
+
+
+def under_two_captions(text: str, span: Offsets) -> str | None:
+    """A whole line under `Invoice no. Order no.` or `Seller Buyer`, where no gap shows columns."""
+    start, end = span
+    *_, above, rest = ["", "", *text[max(start - REACH, 0) : start].split("\n")]
+    whole = not rest and not text[end : end + 1].strip("\n") and " " in text[start:end]
+    tokens = tokens_of(above) if whole and _CAPTIONS.fullmatch(above) else []
+    for last, token in pairwise(tokens):
+        opens = above[token.start].isupper() and not last.senses & in_groups("grammar")
+        more = len(tokens) > 2 or not (token.senses | last.senses) & in_groups("vague")
+        if opens and more and not above.isupper() and any(each.senses for each in tokens):
+            return "it may run across two columns"
     return None
 
 
