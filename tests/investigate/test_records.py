@@ -56,9 +56,8 @@ def test_a_timeline_gives_each_date_its_place(officer, desk):
 
 def traces(desk):
     files = (path for path in desk.workspace.rglob("*") if path.is_file())
-    return [
-        path for path in files if b"LN-20417" in path.read_bytes() or b"48213" in path.read_bytes()
-    ]
+    marks = (b"LN-20417", b"48213.77", b"48,213")  # five bare digits can turn up in a hash
+    return [path for path in files if any(mark in path.read_bytes() for mark in marks)]
 
 
 def test_an_investigation_stops_when_its_case_is_erased_meanwhile(officer, desk):
