@@ -12,6 +12,7 @@ import pytest
 from sourcemark.ledger.database import Ledger
 from support import postgres, shortcuts
 from support.desk import Desk
+from support.needs import memory
 from support.warm import WarmWorkers
 
 for name in list(os.environ):
@@ -37,26 +38,30 @@ shortcuts.install()
 def pytest_configure(config):
     """Without --basetemp, workspaces go in memory if there is room: no commit waits for a disk."""
     config.option.loadscopereorder = False  # or xdist would start with the most numerous tests
-    memory = "/dev/shm"
-    if config.option.basetemp or not os.access(memory, os.W_OK):
-        return
-    if shutil.disk_usage(memory).free > 4 << 30 and not os.statvfs(memory).f_flag & os.ST_NOEXEC:
-        config.option.basetemp = folder = tempfile.mkdtemp(prefix="pytest-", dir=memory)
+    if not config.option.basetemp and memory():
+        config.option.basetemp = folder = tempfile.mkdtemp(prefix="pytest-", dir=memory())
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file stays on one worker, so its fixtures are built once. Slow folders start first."""
+    """A file stays on one worker, so its fixtures are built once. Slow folders start first.
+
+    Tests that share something dear to start, such as a browser, name a group and stay together.
+    """
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
-    rank = {"flows": -3, "pipeline": -2, "batches": -2, "web": -1, "rules": 1, "normalize": 1}
+    rank = {"flows": -3, "pipeline": -2, "batches": -2, "web": -1, "rules": 1, "domain": 2}
     items.sort(key=lambda item: rank.get(item.path.parent.name, 0))
 
 
 def pytest_collection_finish():
     gc.freeze()  # what is loaded by now stays, so no collection need look at it again
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest would go through every cache once more
 
 
 @pytest.fixture(scope="session", autouse=True)

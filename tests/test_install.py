@@ -42,7 +42,7 @@ def lend_bytecode(installed):
         own = Path(sourcemark.__file__).parent / module.relative_to(installed)
         compiled, copy = (Path(cache_from_source(each)) for each in (own, module))
         if own.exists() and compiled.exists() and own.read_bytes() == module.read_bytes():
-            copy.parent.mkdir(exist_ok=True)
+            copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(compiled, copy)
             shutil.copystat(own, module)
 

@@ -6,6 +6,8 @@ import pytest
 
 from support.simulation import Night
 
+pytestmark = pytest.mark.xdist_group("forked")
+
 SCHEDULES = int(os.environ.get("SOURCEMARK_TEST_SCHEDULES", 1))
 
 

@@ -72,6 +72,7 @@ def test_a_reader_that_hangs_times_out_and_the_report_says_so(officer, server):
     assert any("was not finished" in gap for gap in outcome["gaps"])
 
 
+@pytest.mark.xdist_group("forked")
 def test_after_a_kill_resume_restarts_only_what_was_not_complete(officer, server, desk):
     second = use("delegate", task="Read the statements")
     stopped = []

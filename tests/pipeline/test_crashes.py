@@ -9,6 +9,8 @@ import pytest
 
 from support.forking import Forked
 
+pytestmark = pytest.mark.xdist_group("forked")
+
 RUN = ("run", "inbox", "--spec", "spec.toml", "--poll", 0.2, "--workers", 1, "--json")
 CALM = []
 

@@ -239,6 +239,7 @@ def test_a_reply_still_in_its_batch_is_discarded(desk, server):
     assert len(server.calls) == 3 and holding(desk, *MARKERS) == [] and not faults(desk)
 
 
+@pytest.mark.xdist_group("forked")
 def test_a_reply_to_another_process_is_discarded(desk, server):
     two_cases(desk)
     asked, erased = threading.Event(), threading.Event()

@@ -76,6 +76,7 @@ def test_after_no_wait_the_same_command_collects_and_takes_in_new_files(desk, se
     assert (summary.run, summary.status, len(server.calls)) == (waiting.run, "complete", 4)
 
 
+@pytest.mark.xdist_group("forked")
 def test_after_ctrl_c_the_same_command_collects(desk, server):
     desk.bills(3)
     server.hold()

@@ -175,6 +175,7 @@ def test_a_case_too_large_to_show_whole_is_never_judged_on_a_part(desk, server):
     assert (missing["source"], missing["custom_id"], len(asked(server))) == ("torn", None, 1)
 
 
+@pytest.mark.xdist_group("forked")
 def test_neither_a_kill_nor_a_lost_reply_pays_for_a_verdict_twice(desk, server):
     process = desk.start(*RUN, workers=False)
     server.fail("create", Accepted(Disconnect()), skip=1)

@@ -28,3 +28,11 @@ def shared(relative):
     if not (SHARED / relative).exists():
         pytest.skip(f"../shared/{relative} is absent")
     return SHARED / relative
+
+
+def memory():
+    """A folder that is kept in memory, if there is one with room."""
+    folder = "/dev/shm"
+    if not os.access(folder, os.W_OK) or os.statvfs(folder).f_flag & os.ST_NOEXEC:
+        return None
+    return folder if shutil.disk_usage(folder).free > 4 << 30 else None

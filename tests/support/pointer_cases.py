@@ -7,6 +7,7 @@ A table has an item and an amount, and `[[2#…]]` is a cell given for its secon
 """
 
 import re
+from functools import cache
 from pathlib import Path
 
 from sourcemark.domain.documents import Page
@@ -19,6 +20,7 @@ from sourcemark.extract.spec.load import load_spec
 FOLDER = Path(__file__).parents[1] / "extract/pointers"
 MARKS = re.compile(r"\[\[(?:[\d,]+#)?|\]\](?!\])|\{\{|\}\}")
 COLUMNS = (Field("item", "text"), Field("amount", "money"))
+_built_in = cache(load_spec)
 
 
 def cases(name):
@@ -38,7 +40,7 @@ def judged(case):
         spec = Spec("own", (Field(name, kind, description, tuple(labels)),))
     else:
         built_in, name = asked.split(".")
-        spec = load_spec(built_in)
+        spec = _built_in(built_in)
     marked = re.search(r"[^\n]*?\[\[(.*?)\]\](?!\])[^\n]*", text, re.DOTALL)
     quote = re.search(r"\{\{.*\}\}", text, re.DOTALL) or marked
     pointer = Pointer(1, MARKS.sub("", quote[0]), judgement or marked[1])

@@ -31,5 +31,7 @@ class WarmWorkers(ExitStack):
         """Workers that no other run is using, and that find the programs and modules we do."""
         idle = self._idle[count, os.environ.get("PATH"), *sys.path]
         pool = idle.pop() if idle else self.enter_context(Workers(count))
-        yield pool
-        idle.append(pool)  # not after an error, which may leave work in hand
+        try:
+            yield pool
+        finally:
+            idle.append(pool)

@@ -168,6 +168,7 @@ def test_a_port_in_use_is_named(desk):
     assert (result.exit_code, "give another --port" in result.stderr) == (2, True)
 
 
+@pytest.mark.xdist_group("forked")
 def test_the_command_prints_an_address_that_works_and_stops_cleanly(desk):
     desk.settings("")
     with desk.start("review", "--port", 0, "--json") as process:

@@ -110,6 +110,7 @@ def test_the_rerun_button_sends_one_request_and_does_not_wait_for_it(server, par
     assert len(server.calls) == 4
 
 
+@pytest.mark.xdist_group("forked")
 def test_a_rerun_outlives_the_server_and_is_not_paid_for_twice(desk, server, partial):
     server.hold()
     with desk.start("review", "--port", 0) as process:
