@@ -116,9 +116,9 @@ class Client:
         self._described: dict[str, Json] = {}
         if not (has_key or keyless or self.local()):
             self.close()
-            other = f", and llama.cpp's server, which does not answer at {self.endpoint}"
+            other = f". Nor does llama.cpp's server, but it does not answer at {self.endpoint}"
             raise ConfigError(
-                "this needs a key: set ANTHROPIC_API_KEY. Only the rules engine works without one"
+                "this needs a key: set ANTHROPIC_API_KEY. The rules and learned engines need none"
                 + other * may_be_local(service)
             )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows.server.process import check_reachable
-from sourcemark.pipeline.operations.setup.doctor import DoctorCheck
+from sourcemark.pipeline.operations.doctor import DoctorCheck
 from sourcemark.pipeline.settings import Settings
 
 

@@ -46,6 +46,11 @@ def test_the_commands_and_options_exist(page):
             assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known
 
 
+def test_the_help_lists_every_command(desk):
+    listed = re.findall(r"^  (\w+)  ", desk.cli("--help").stdout, re.MULTILINE)
+    assert sorted(listed) == sorted(main.commands)
+
+
 def test_the_tutorial_gives_the_output_that_it_shows(desk):
     _installation, *steps = blocks(ROOT / "docs/tutorial.md", "sh", "console")
     for language, text in steps:

@@ -14,8 +14,26 @@ import click
 from sourcemark.cli import commands
 from sourcemark.cli.render.terminal import fail
 
+# How `--help` lists the commands.
+_SECTIONS = {
+    "Try it": ("demo", "read", "normalize"),
+    "Extract": ("run", "estimate", "status", "rerun", "cancel", "export"),
+    "Work on a case": ("review", "report", "investigate", "mcp"),
+    "Get more right": ("eval", "learn"),
+    "Give evidence": ("explain", "diff", "audit", "verify"),
+    "Erase": ("forget", "hold", "admit"),
+    "Operate": ("init", "doctor", "serve", "metrics", "bind"),
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, names in _SECTIONS.items():
+            rows = [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         from sourcemark.domain.errors import ConfigError
 
@@ -52,7 +70,7 @@ def main() -> None:
 
 
 def _add_commands() -> None:
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for module in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
         for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, click.Command):
                 main.add_command(value)

@@ -16,7 +16,7 @@ from sourcemark.flows.server import password
 from sourcemark.flows.server.process import EVERYWHERE, LOOPBACK, check_reachable, own_server
 from sourcemark.ledger.database import Ledger
 from sourcemark.pipeline.context import Observer
-from sourcemark.pipeline.operations.setup.doctor import check_nightly
+from sourcemark.pipeline.operations.doctor import check_nightly
 from sourcemark.pipeline.settings import FILE, load_settings
 from sourcemark.pipeline.shutdown import Stop, on_stop
 

@@ -13,9 +13,6 @@ from sourcemark.domain.documents import part_name, spans
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import is_url, public
 from sourcemark.domain.values import Mention
-from sourcemark.exports.destination import name_of
-from sourcemark.exports.findings.files import check_file, write_file
-from sourcemark.exports.findings.sheets import of_mentions
 from sourcemark.extract.packets.cuts import find_cuts
 from sourcemark.ingest.limits import MAX_FILE_BYTES, MIB
 from sourcemark.ingest.sources.discover import discover
@@ -24,15 +21,13 @@ from sourcemark.ingest.sources.inputs import InputFile
 from sourcemark.ingest.workers import Workers
 from sourcemark.ledger.records import Reading
 from sourcemark.normalize.context.conventions import check_locale
-from sourcemark.pipeline.context import Observer, usable_cores
-from sourcemark.pipeline.options import absolute, resolve
-from sourcemark.pipeline.settings import load_settings, workspace_folder
+from sourcemark.pipeline.options import absolute
 from sourcemark.pipeline.stages.read.worker import can_be_cut, read_file, unread
 
 _AT_ONCE = 100  # files whose text is held
 
 
-def look(file: str, locale: str | None) -> dict[str, Any]:
+def read(file: str, locale: str | None) -> dict[str, Any]:
     """The `read` command's JSON. Its `error` says why the file is unreadable, if it is."""
     [location] = absolute(file)
     folder = ConfigError(f"{public(file)} is a folder; `read` takes one file")
@@ -43,49 +38,14 @@ def look(file: str, locale: str | None) -> dict[str, Any]:
         raise ConfigError(f"{public(file)} is empty or a sidecar; read the file beside it")
     if found[0].location != public(location):
         raise folder
-    [(_, seen)] = look_at(found, workers=1)
+    [(_, seen)] = read_files(found, workers=1)
     return seen
 
 
-def normalize(
-    paths: Sequence[str], out: str, *, workspace: str | None, observer: Observer, **given: object
-) -> dict[str, Any]:
-    """Write every mention in the files. Gives the `normalize` command's JSON."""
-    folder, roots, destination = workspace_folder(workspace), absolute(paths), check_file(out)
-    options = resolve(load_settings(folder), roots, engine="rules", **given)
-    sources = discover(
-        roots,
-        locale=options.locale,
-        case_pattern=options.case_pattern,
-        leave_out={*absolute(folder), name_of(destination)},
-        warn=observer.warn,
-    )
-    if not sources:
-        raise ConfigError(f"there are no files in {', '.join(options.paths)}")
-    done: dict[str, Any] = {"out": public(out), "files": len(sources), "mentions": 0, "missing": []}
-
-    def within(path: str, case: str, seen: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        if seen["error"] or seen["partial"]:
-            done["missing"].append({"source": path, "reason": "; ".join(seen["warnings"])})
-        done["mentions"] += len(seen["mentions"])
-        yield from ({"document": path, "case": case} | each for each in seen["mentions"])
-        for inner in seen["attachments"]:
-            yield from within(f"{path}/{inner['metadata']['name']}", case, inner)
-
-    def mentions() -> Iterator[dict[str, Any]]:
-        every = look_at(sources, workers=options.workers or usable_cores())
-        for number, (source, seen) in enumerate(every, 1):
-            yield from within(source.path, source.case, seen)
-            observer.progress("read", number, len(sources))
-
-    write_file(of_mentions(mentions()), destination)
-    return done
-
-
-def look_at(
+def read_files(
     sources: Sequence[InputFile], *, workers: int
 ) -> Iterator[tuple[InputFile, dict[str, Any]]]:
-    """Each source, in order, with what `look` gives for it."""
+    """Each source, in order, with what `read` gives for it."""
     with Workers(workers) as pool, Downloads() as downloads:
         for chunk in chunks(sources, _AT_ONCE):
             faults = {each.location: _fault(each) for each in chunk}
@@ -96,7 +56,7 @@ def look_at(
                 each.location: (downloads.to_open(each), each.path.split("/")[-1], each.locale)
                 for each in chunk
             }
-            results = dict(pool.map(_look_in, (files[at] for at in files if not faults[at])))
+            results = dict(pool.map(_read_in_worker, (files[at] for at in files if not faults[at])))
             for source in chunk:
                 downloads.discard(source)
                 seen = results.get(file := files[source.location])
@@ -119,7 +79,7 @@ def _fault(source: InputFile) -> str | None:
     return None
 
 
-def _look_in(file: tuple[str, str, str | None]) -> dict[str, Any]:
+def _read_in_worker(file: tuple[str, str, str | None]) -> dict[str, Any]:
     return _shown(read_file(None, file[0]), *file[1:])
 
 

@@ -1,1 +1,1 @@
-"""A module for each command or group. Each imports lazily, so that `--help` is quick."""
+"""A module for each command. Each imports lazily, so that `--help` is quick."""

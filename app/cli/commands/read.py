@@ -1,4 +1,4 @@
-"""`read` and `normalize`: what is read in files, with no spec."""
+"""`read`: what Sourcemark sees in one file."""
 
 import sys
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from sourcemark.cli import options
-from sourcemark.cli.render.terminal import say, show, show_json, show_table
+from sourcemark.cli.render.terminal import say, show, show_table
 from sourcemark.exports.escape import plain
-from sourcemark.exports.text import counted
 
 
 @click.command()
@@ -17,41 +16,12 @@ from sourcemark.exports.text import counted
 @options.everywhere
 def read(file: str, locale: str | None, workspace: str | None, as_json: bool) -> None:
     """Show a file's metadata, text, dates, amounts and quantities as a run sees them."""
-    from sourcemark.pipeline.operations.read import look
+    from sourcemark.pipeline.operations.read import read
     from sourcemark.pipeline.settings import load_settings, workspace_folder
 
-    seen = look(file, locale or load_settings(workspace_folder(workspace)).run.locale)
+    seen = read(file, locale or load_settings(workspace_folder(workspace)).run.locale)
     show(seen, _show, as_json)
     sys.exit(3 if seen["error"] else 0)
-
-
-@click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option(
-    "--out",
-    required=True,
-    metavar="FILE",
-    help="A .jsonl, .csv, .parquet or .xlsx file, on disk or at a URL.",
-)
-@options.locale
-@options.case_pattern
-@options.workers
-@options.everywhere
-def normalize(as_json: bool, **given: Any) -> None:
-    """Write every date, amount and quantity in the files, each with its place."""
-    from sourcemark.cli.render.progress import TerminalObserver
-    from sourcemark.pipeline.operations.read import normalize
-
-    with TerminalObserver() as shown:
-        done = normalize(observer=shown, **given)
-    if as_json:
-        show_json(done | {"out": plain(done["out"], lines=True)})
-    else:
-        found = f"{counted(done['mentions'], 'mention')} from {counted(done['files'], 'file')}"
-        say(f"Wrote {found} to {plain(done['out'])}.")
-        for each in done["missing"]:
-            say(f"Not read whole: {plain(each['source'])}: {plain(each['reason'])}", "yellow")
-    sys.exit(3 if done["missing"] else 0)
 
 
 def _show(seen: dict[str, Any], within: str = "") -> None:

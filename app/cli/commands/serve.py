@@ -1,8 +1,7 @@
-"""`serve`, `review` and `mcp`, which go on until they are stopped; and `serve`'s `metrics`."""
+"""`serve`: running nights, and other runs, under Prefect."""
 
 import os
 import stat
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -58,60 +57,7 @@ def serve(host: str | None, port: int | None, workspace: str | None, as_json: bo
     serve(workspace_folder(workspace), host, port, TerminalObserver(), ready)
 
 
-@click.command()
-@options.everywhere
-def metrics(workspace: str | None, as_json: bool) -> None:
-    """Print the last night's Prometheus metrics, as `serve` gives them at /metrics."""
-    from sourcemark.pipeline.metrics import NightMetrics
-    from sourcemark.pipeline.settings import workspace_folder
-
-    night = NightMetrics(workspace_folder(workspace))
-    if as_json:
-        samples = (each for family in night.collect() for each in family.samples)
-        terminal.show_json([{"name": s.name, **s.labels, "value": s.value} for s in samples])
-    else:
-        click.echo(night.text(), nl=False)
-
-
 def _is_logged() -> bool:
     """Whether standard output is a file, or the socket of a service manager's journal."""
     mode = os.fstat(1).st_mode
     return stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
-
-
-@click.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    help="The port on 127.0.0.1; 0 takes any free one. [default: 8620, if it is free]",
-)
-@options.everywhere
-def review(port: int | None, workspace: str | None, as_json: bool) -> None:
-    """Serve pages that show each value in its source, and settle what the machine could not."""
-    from sourcemark.pipeline.settings import workspace_folder
-    from sourcemark.pipeline.shutdown import Stop, on_stop
-    from sourcemark.web import server
-
-    with (
-        on_stop(stop := Stop()),
-        server.opened(workspace_folder(workspace), port) as pages,
-        on_stop(pages.server.handle_exit),
-    ):
-        stop.heed()
-        if as_json:
-            terminal.show_json({"url": pages.address, "port": pages.listener.getsockname()[1]})
-        else:
-            say(f"The review pages are at {pages.address}")
-            say("Ctrl-C stops them.", "dim")
-        sys.stdout.flush()
-        pages.run()
-
-
-@click.command()
-@options.everywhere
-def mcp(workspace: str | None, as_json: bool) -> None:
-    """Serve the workspace to an agent, read-only, by the Model Context Protocol on stdio."""
-    from sourcemark.mcp.server import build
-    from sourcemark.pipeline.settings import workspace_folder
-
-    build(workspace_folder(workspace)).run()

@@ -19,7 +19,7 @@ from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.operations import run
 from sourcemark.pipeline.operations.cancel import cancel_run
-from sourcemark.pipeline.operations.setup.doctor import DoctorCheck
+from sourcemark.pipeline.operations.doctor import DoctorCheck
 from sourcemark.pipeline.options import resolve, unpriced
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stages.loop import drive

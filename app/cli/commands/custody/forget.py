@@ -1,4 +1,4 @@
-"""`forget`, `hold` and `admit`: erasing a case, holding it, and letting it in again."""
+"""`forget`: erasing a case."""
 
 from typing import Any
 
@@ -108,48 +108,3 @@ def _show_erasure(done: dict[str, Any], case: str | None, workspace: str | None)
     if case is not None:
         undo = terminal.command("admit", case, workspace=workspace)
         say(f"Runs now leave its files out. To let them in again: {undo}")
-
-
-@click.command()
-@click.argument("case", required=False, type=options.name)
-@click.option("--release", is_flag=True, help="Lift the case's hold.")
-@click.option("--reason", help="Why, for the record.")
-@options.everywhere
-def hold(
-    case: str | None, release: bool, reason: str | None, workspace: str | None, as_json: bool
-) -> None:
-    """Keep a case from being erased, by `forget` or by retention. With no case, list the holds."""
-    from sourcemark.pipeline.operations.custody import hold
-    from sourcemark.pipeline.workspace import open_ledger
-
-    if case is None and (release or reason):
-        raise click.UsageError("name the CASE")
-    with open_ledger(workspace) as ledger:
-        if case is not None:
-            (hold.release if release else hold.hold)(ledger, case, plain(reason) or None)
-        holds = hold.holds(ledger)
-    if as_json:
-        terminal.show_json({"holds": holds})
-    elif case is not None:
-        say(f'"{plain(case)}" is {"no longer held" if release else "held, and cannot be erased"}.')
-    elif holds:
-        rows = [(each["case"], each["at"][:10], each["by"], each["reason"]) for each in holds]
-        terminal.show_table(("Case", "Held since", "By", "Reason"), rows)
-    else:
-        say("No case is held.")
-
-
-@click.command()
-@click.argument("case", type=options.name)
-@options.everywhere
-def admit(case: str, workspace: str | None, as_json: bool) -> None:
-    """Let runs read an erased case's files again. Nothing that was erased comes back."""
-    from sourcemark.pipeline.operations.custody.admit import admit
-    from sourcemark.pipeline.workspace import open_ledger
-
-    with open_ledger(workspace) as ledger:
-        admit(ledger, case)
-    if as_json:
-        terminal.show_json({"admitted": case})
-    else:
-        say(f'The next run reads the files of "{plain(case)}" again.')

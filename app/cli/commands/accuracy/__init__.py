@@ -1,0 +1,1 @@
+"""Measuring an engine against examples, and training one on them."""

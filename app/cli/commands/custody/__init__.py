@@ -1,0 +1,1 @@
+"""Erasing a case, holding it, and letting it in again."""

@@ -1,0 +1,1 @@
+"""Showing where results came from, and checking them."""

@@ -1,1 +1,0 @@
-"""Making a workspace, and checking that it is fit for a night."""
