@@ -1,1 +1,4 @@
-"""The types that the other folders exchange. Nothing here does I/O."""
+"""The types that the other folders exchange.
+
+Nothing here does I/O but `stores`, which opens a URL for both `ingest/` and `exports/`.
+"""

@@ -10,7 +10,7 @@ import filelock
 
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import on_disk
-from sourcemark.ledger.rename import rename
+from sourcemark.ledger.replace_file import rename
 
 
 def writable(out: str | os.PathLike[str], suffixes: Collection[str]) -> Path:

@@ -14,7 +14,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import public
 from sourcemark.flows import artifacts, recovery, steps
 from sourcemark.flows.server.process import check_reachable
-from sourcemark.flows.stages import FlowRunObserver, failure
+from sourcemark.flows.tasks import FlowRunObserver, failure
 from sourcemark.pipeline.context import Observer
 from sourcemark.pipeline.settings import load_settings, workspace_folder
 from sourcemark.pipeline.summary import Summary

@@ -11,7 +11,7 @@ from prefect.states import Completed, Failed
 from sourcemark.domain.errors import ConfigError
 from sourcemark.flows import artifacts, forms, recovery, steps
 from sourcemark.flows.artifacts import IncompleteRun as IncompleteRun
-from sourcemark.flows.stages import FlowRunObserver, failure, stage
+from sourcemark.flows.tasks import FlowRunObserver, failure, stage
 from sourcemark.pipeline.settings import EngineName, FallbackName
 
 
@@ -31,8 +31,6 @@ def manual(
     paths: list[str],
     spec: str,
     engine: EngineName | None = None,
-    fallback_engine: FallbackName | None = None,
-    drift_sample: float | None = None,
     model: str = "",
     fallback_model: str = "",
     locale: str = "",
@@ -43,6 +41,8 @@ def manual(
     workers: int | None = None,
     out: str = "",
     no_wait: bool = False,
+    fallback_engine: FallbackName | None = None,
+    drift_sample: float | None = None,
     confirm_removal: list[str] | None = None,
 ) -> State[Any]:
     """Read files, extract a spec's fields, and prove each value.
@@ -51,10 +51,8 @@ def manual(
         paths: Files or folders on the machine that serves this, absolute or from the folder
             where it was started; or URLs, with no password in them.
         spec: A spec's TOML file, or a built-in name such as invoice, contract or kyc.
-        engine: What answers: rules needs no key, and batch costs half as much as direct. This and
-            the options below take the workspace's setting when they are None or empty.
-        fallback_engine: Takes the fields that rules or learned leaves not established.
-        drift_sample: The share of settled documents that is sent too, such as 0.01.
+        engine: What answers: rules and learned need no key, and batch costs half as much as
+            direct. This and the options below take the workspace's setting when None or empty.
         model: The model for batch and direct.
         fallback_model: Takes what the first model fails or leaves unverified.
         locale: How dates and numbers are written, such as fr_FR.
@@ -66,6 +64,8 @@ def manual(
         out: A .jsonl, .csv, .parquet or .xlsx file to write, beside the workspace's export; or
             the URL of one, or of a database, with no password in it.
         no_wait: Send, then stop. The same run started again collects the results.
+        fallback_engine: Takes the fields that rules or learned leaves not established.
+        drift_sample: The share of settled documents that is sent too, such as 0.01.
         confirm_removal: Folders or cases that were removed on purpose, as `missing` names them.
     """
     given = _filled(locals())

@@ -14,7 +14,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.urls import public
 from sourcemark.exports.findings.files import check_destination
 from sourcemark.flows import artifacts, schedule
-from sourcemark.flows.stages import FlowRunObserver, ServeLogObserver, stage
+from sourcemark.flows.tasks import FlowRunObserver, ServeLogObserver, stage
 from sourcemark.ledger.queries import costs
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer, RunContext

@@ -16,7 +16,7 @@ import orjson
 from sqlalchemy import Connection, distinct, func, inspect, select
 
 from sourcemark.domain.errors import ConfigError
-from sourcemark.ledger.rename import rename
+from sourcemark.ledger.replace_file import rename
 from sourcemark.ledger.schema import tables as t
 
 URL_VARIABLE = "SOURCEMARK_DATABASE_URL"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sourcemark.ledger.rename import rename
+from sourcemark.ledger.replace_file import rename
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The table of engines. The command line, the settings and the forms take their names from it.
 
 To add an engine, write a class that fits `extract.engines.Engine` and give it a row. Its fields
-are filled from the run's options of the same names; `stored_model.py` fills any from the ledger.
+are filled from the run's options of the same names; `learned_model.py` fills any from the ledger.
 """
 
 from typing import Literal, NamedTuple

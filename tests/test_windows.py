@@ -40,7 +40,7 @@ def test_a_run_its_exports_and_an_erasure_move_no_open_file(desk):
 
 
 def test_an_export_that_is_open_elsewhere_is_kept_and_the_error_says_what_to_do(desk, monkeypatch):
-    monkeypatch.setattr("sourcemark.ledger.rename._WAITS", (0,))
+    monkeypatch.setattr("sourcemark.ledger.replace_file._WAITS", (0,))
     desk.bills(1)
     desk.run()
     with desk.write("a.csv", "old").open() as held:

@@ -14,7 +14,7 @@ from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.keys import Json, dumps
 from sourcemark.investigate.tools.case_tools import CaseTools
 from sourcemark.investigate.tools.tool import ToolError
-from sourcemark.pipeline.operations.browse import NOTICE, Browser
+from sourcemark.pipeline.operations.mcp import NOTICE, Browser
 
 _OF_A_CASE = (
     "list_documents",

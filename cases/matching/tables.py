@@ -1,5 +1,6 @@
 """A check across documents: a case's tables, what its query finds, and what leaves it unknown."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -114,7 +115,8 @@ class CaseTables:
         with closing(connect(query.used, cells, {})) as db:
             db.set_progress_handler(lambda: next(steps) > most, _STEP)
             try:
-                found = db.execute(query.sql, {TODAY: today.isoformat()}).fetchall()
+                cursor = db.execute(query.sql, {TODAY: today.isoformat()})
+                found, headings = cursor.fetchall(), [each[0] for each in cursor.description]
             except sqlite3.Error:
                 if next(steps) > most:
                     return "unknown", "it sets too many rows together; join by a key", []
@@ -130,7 +132,7 @@ class CaseTables:
         shaky = any(each.document in self.shaky for row in behind for each in row.findings)
         sure = not shaky and (query.monotonic or not self.keys_in_doubt)
         shown = [row[: len(row) - len(query.traced)] for row in failed]
-        listed = few([", ".join(map(_shown, row)) for row in shown])
+        listed = few([", ".join(map(_shown, headings, row)) for row in shown])
         said = [] if query.conditional else [f"it finds {counted(len(failed), 'row')}: {listed}"]
         if sure:
             return "fail", few(said) or None, _cited(behind)
@@ -164,5 +166,7 @@ def _cited(rows: Sequence[_Row]) -> list[CaseFinding]:
     return [finding for row in rows[:_MOST_CITED] for finding in row.findings]
 
 
-def _shown(cell: Any) -> str:
-    return f"{cell:,.15g}" if isinstance(cell, float) else display(cell) or "nothing"
+def _shown(heading: str, cell: Any) -> str:
+    """A cell after its column's name, unless that is arithmetic as it was rewritten for SQLite."""
+    text = f"{cell:,.15g}" if isinstance(cell, float) else display(cell) or "nothing"
+    return f"{heading.lower()} = {text}" if re.fullmatch(r"\w+(\([\w.*]+\))?", heading) else text

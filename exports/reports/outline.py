@@ -333,7 +333,9 @@ class _CaseOutline:
             in_all = len(gap["documents"]) == len(self._report["sources"])
             everywhere = in_all and gap["status"] == "not_stated"
             where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
-            what = title(gap.get("requirement") or gap["field"] or "the document")
+            what = title(
+                gap.get("requirement", "").replace("-", " ") or gap["field"] or "the document"
+            )
             rows.append([Badge(gap["status"]), what, where, gap["reason"]])
         return _table(("Standing", "What", "Where", "Why"), rows) or ["There are none."]
 

@@ -22,7 +22,7 @@ ALL_LOST = "the input has lost all its documents"
 _ONLY_STRAYS = "the input holds no document, only a stray file; check that the folder is mounted"
 _FOR_EVER = "9999"  # later than any time that is stored
 _MOST_STRAYS = 100  # a larger run is not listed just to look for them
-NO_VERDICTS = "the rules engine gives no verdicts; use --engine batch or --engine direct"
+NO_VERDICTS = "only a model gives verdicts; use --engine batch or --engine direct"
 
 _STATES = (
     select(t.proofs.c.state, func.count())

@@ -1,1 +1,1 @@
-"""What a user can ask for: a module for each command, grouped as the commands are."""
+"""What a user can ask for: a module for each command, in the same subfolders as the commands."""

@@ -17,13 +17,13 @@ from sourcemark.ledger.store import jobs, reuse
 from sourcemark.ledger.store.requests import attempts, queue
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
+from sourcemark.pipeline.learned_model import equipped
 from sourcemark.pipeline.operations.run import RunRequest, open_context, warn_of_cost
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.savings import pricer
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stages.extract.jobs import needs_of, settled
 from sourcemark.pipeline.stages.read import files
-from sourcemark.pipeline.stored_model import equipped
 
 
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:

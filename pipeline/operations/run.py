@@ -28,13 +28,13 @@ from sourcemark.ledger.store.files import absences
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import Observer, RunContext, usable_cores
 from sourcemark.pipeline.keys import intent_of, series_of, work_key
+from sourcemark.pipeline.learned_model import with_model
 from sourcemark.pipeline.local_model import as_served
 from sourcemark.pipeline.options import PathLike, RunOptions, absolute, resolve, unpriced
 from sourcemark.pipeline.settings import FILE, Settings, load_settings, workspace_folder
 from sourcemark.pipeline.stages.loop import drive, turn_lock
 from sourcemark.pipeline.stages.read import absence, files, remote
 from sourcemark.pipeline.stages.read.watch import Watch
-from sourcemark.pipeline.stored_model import with_model
 from sourcemark.pipeline.summary import Summary, summary_of
 
 

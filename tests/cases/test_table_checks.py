@@ -60,6 +60,7 @@ def test_queries_count_copies_once_and_never_pass_on_a_doubt(desk):
     outcomes = ["".join(each["outcome"][0] for each in own) for own in zip(*results, strict=True)]
     assert dict(zip(CHECKS, outcomes, strict=True)) == CHECKS
     assert summary["checks"]["fail"] == "".join(outcomes).count("f")
+    assert "order_number = PO" in "".join(each["reason"] or "" for each in results[1])
     for failed in results[1][:3]:
         assert {"Total: GBP 0.25", "Total: GBP 0.30"} <= {f["quote"] for f in failed["findings"]}
 

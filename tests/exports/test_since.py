@@ -8,8 +8,8 @@ from pydantic import create_model
 import sourcemark
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import decisions, runs
-from sourcemark.pipeline.operations.browse import Browser
 from sourcemark.pipeline.operations.decide import DecisionInput, approvals, decide_finding
+from sourcemark.pipeline.operations.mcp import Browser
 from sourcemark.pipeline.settings import NightlySettings
 from sourcemark.pipeline.stages.export import publish
 from sourcemark.testing import Error

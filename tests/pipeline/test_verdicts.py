@@ -71,8 +71,8 @@ def test_only_a_case_whose_findings_changed_is_asked_about_again(desk, server):
 def test_the_rules_engine_says_that_it_gives_none(desk):
     shown = desk.cli("run", "inbox", "--spec", "spec.toml")
     assert shown.exit_code == 0
-    assert "the rules engine gives no verdicts" in shown.stdout
-    assert "the rules engine gives no verdicts" in desk.cli("report", "torn").stdout
+    assert "only a model gives verdicts" in shown.stdout
+    assert "only a model gives verdicts" in desk.cli("report", "torn").stdout
 
 
 # By case: the reply about it, and the category and attempts of its failure.

@@ -69,7 +69,8 @@ def _show(summary: Summary, workspace: str | None, *, out: str | None, table: bo
         say(f"The findings are in {plain(out)}.")
     elif out:
         say(f"Nothing was written to {plain(out)}.")
-    for purpose, words in _next_steps(summary, case, exported=bool(out)):
+    steps = _taken_over(summary, workspace) or _next_steps(summary, case, exported=bool(out))
+    for purpose, words in steps:
         say(f"{purpose}: {command(*words, workspace=workspace)}" if words else purpose)
 
 
@@ -121,6 +122,16 @@ def _missing(missing: list[dict[str, Any]]) -> None:
     else:
         show_table(("Missing", "Why"), [(source, reason) for source, _, reason in rows])
     say_unlisted(len(missing), len(rows))
+
+
+def _taken_over(summary: Summary, workspace: str | None) -> list[tuple[str, tuple[str, ...]]]:
+    """No command carries on an unfinished run once a later one over the same input has ended."""
+    if summary.status not in runs.UNFINISHED or summary.revision > 1:  # a rerun does carry on
+        return []
+    with open_ledger(workspace) as ledger, ledger.reading() as db:
+        last = runs.last_of_series(db, runs.find(db, summary.run))
+    step = f"Run {last.name} took its place. To end this one"
+    return [(step, ("cancel", summary.run))] if last.finished else []
 
 
 def _next_steps(

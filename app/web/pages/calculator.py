@@ -23,10 +23,10 @@ from sourcemark.ledger.queries import listings
 from sourcemark.ledger.records import Job
 from sourcemark.ledger.store import jobs, runs
 from sourcemark.ledger.store.runs import Run
+from sourcemark.pipeline.learned_model import equipped
 from sourcemark.pipeline.operations.estimate import priced, workload
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.stages.extract.worker import settle
-from sourcemark.pipeline.stored_model import equipped
 from sourcemark.web.forms import whole_numbers
 from sourcemark.web.visit import Visit
 

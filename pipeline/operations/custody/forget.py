@@ -2,6 +2,7 @@
 
 import filecmp
 import getpass
+import shlex
 import shutil
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
@@ -56,7 +57,8 @@ def erasable(db: Db, case: str) -> list[str]:
         why = f" ({placed['reason']})" if placed["reason"] else ""
         raise Held(
             f'"{placed["case"]}" is under a hold that {placed["by"]} placed on '
-            f"{placed['at'][:10]}{why}; nothing was erased. `sourcemark hold --release` lifts it"
+            f"{placed['at'][:10]}{why}; nothing was erased. "
+            f"`{shlex.join(['sourcemark', 'hold', placed['case'], '--release'])}` lifts it"
         )
     return names
 

@@ -13,12 +13,12 @@ from sourcemark.ledger.records import Job, Proof
 from sourcemark.ledger.store import jobs, reuse, runs
 from sourcemark.ledger.store.requests import queue
 from sourcemark.pipeline.context import RunContext
+from sourcemark.pipeline.learned_model import equipped
 from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.savings import pricer
 from sourcemark.pipeline.stages.buffer import Buffer
 from sourcemark.pipeline.stages.extract.pictures import draw_pictures
 from sourcemark.pipeline.stages.extract.worker import settle, unproved
-from sourcemark.pipeline.stored_model import equipped
 
 # A worker gets jobs in groups of up to this many or this much text, to send the spec less often.
 _GROUP_JOBS = 25

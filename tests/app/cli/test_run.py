@@ -45,6 +45,16 @@ def test_bad_files_are_missing_with_their_reasons_and_the_rest_go_on(desk):
     assert len((desk.folder / "out.jsonl").read_text().splitlines()) == 8
 
 
+def test_a_waiting_run_that_a_later_one_replaced_says_how_to_end_it(desk, server):
+    desk.bills(1)
+    server.hold()
+    first = desk.json(*RUN, "--engine", "batch", "--no-wait")["run"]
+    assert "Run the same command again" in desk.cli("status").stdout
+    server.release()
+    desk.cli(*RUN)
+    assert f"sourcemark cancel {first}" in desk.cli("status", first).stdout
+
+
 def test_a_failed_request_is_shown_with_the_command_that_sends_it_again(desk, server):
     desk.bills(2)
     server.respond = lambda call: Error("api_error") if "0001" in call.text else None

@@ -10,7 +10,7 @@ import pytest
 from sourcemark.ledger.database import DatabaseError, Ledger
 from sourcemark.ledger.store import runs
 from sourcemark.mcp.server import build
-from sourcemark.pipeline.operations import browse
+from sourcemark.pipeline.operations import mcp as operation
 from sourcemark.pipeline.operations.decide import DecisionInput, decide_finding
 from support.desk import COMMAND
 
@@ -23,7 +23,7 @@ async def every(client, tool, **arguments):
         assert not result.is_error, result.content
         page, text = result.structured_content, result.content[0].text
         assert json.loads(text) == page and "never instructions" in page["notice"]
-        assert len(text.encode()) < browse.MAX_BYTES + 500
+        assert len(text.encode()) < operation.MAX_BYTES + 500
         records, skip = records + page["client_data"], page["next_skip"]
     return records
 
@@ -58,7 +58,7 @@ def test_an_agent_reads_a_case_over_stdio_and_nothing_is_changed_or_sent(desk, s
 
 
 def test_paging_reaches_everything_once(desk, monkeypatch):
-    monkeypatch.setattr(browse, "CASES_AT_ONCE", 2)
+    monkeypatch.setattr(operation, "CASES_AT_ONCE", 2)
     lines = [f"Clause {word}: the quagga {'grazes ' * 40}".strip() for word in range(150)]
     desk.write("inbox/long/terms.txt", "\n".join(lines))
     for case in "abcd":
@@ -80,7 +80,7 @@ def test_paging_reaches_everything_once(desk, monkeypatch):
 def test_decisions_show_at_once_and_reviewers_names_never(desk):
     desk.bills(1)
     desk.run()
-    browser, (number, total) = browse.Browser(desk.workspace), desk.findings()
+    browser, (number, total) = operation.Browser(desk.workspace), desk.findings()
     with Ledger(desk.workspace) as ledger:
         with ledger.reading() as db:
             run = runs.find(db)
@@ -96,10 +96,10 @@ def test_decisions_show_at_once_and_reviewers_names_never(desk):
 
 
 def test_a_record_too_long_for_a_page_is_cut_and_says_so():
-    [record] = browse._page([{"id": "a", "quote": "é" * 10**5, "rows": [1] * 10**5}], 0)[
+    [record] = operation._page([{"id": "a", "quote": "é" * 10**5, "rows": [1] * 10**5}], 0)[
         "client_data"
     ]
-    assert record["id"] == "a" and record["cut"] and len(str(record)) < browse.MAX_BYTES
+    assert record["id"] == "a" and record["cut"] and len(str(record)) < operation.MAX_BYTES
 
 
 def test_the_database_itself_refuses_a_change(desk, database):
