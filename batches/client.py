@@ -20,7 +20,7 @@ from sourcemark.batches.credentials import open_sdk
 from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint, may_be_local
 from sourcemark.batches.models import ModelFacts
 from sourcemark.batches.results import MISSHAPEN, from_error, transient
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import MissingKey
 from sourcemark.domain.keys import Json
 from sourcemark.domain.requests import AttemptResult, Failure
 
@@ -117,7 +117,7 @@ class Client:
         if not (has_key or keyless or self.local()):
             self.close()
             other = f". Nor does llama.cpp's server, but it does not answer at {self.endpoint}"
-            raise ConfigError(
+            raise MissingKey(
                 "this needs a key: set ANTHROPIC_API_KEY. The rules and learned engines need none"
                 + other * may_be_local(service)
             )

@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 
 from sourcemark.batches.endpoint import ServiceSettings, configured_endpoint
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, MissingKey
 
 GOOGLE_TOKEN = "SOURCEMARK_GOOGLE_CLOUD_TOKEN"
 
@@ -51,9 +51,10 @@ def _secret(service: ServiceSettings, variable: str, module: str, extra: str) ->
     if secret := _clean(os.environ.get(variable), variable):
         return secret
     if not service.default_credentials:
-        raise ConfigError(
+        raise MissingKey(
             f"this needs a key: set {variable}, or set default_credentials = true under "
-            "[service] to use this machine's own cloud identity"
+            "[service] to use this machine's own cloud identity",
+            variable,
         )
     try:
         import_module(module)

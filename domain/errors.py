@@ -13,6 +13,14 @@ class ConfigError(ValueError):
         self.option = option  # the one at fault, by its name in Python, so that a form can name it
 
 
+class MissingKey(ConfigError):
+    """Nothing can be sent until the environment's `variable` holds a key."""
+
+    def __init__(self, message: str, variable: str = "ANTHROPIC_API_KEY") -> None:
+        super().__init__(message)
+        self.variable = variable
+
+
 @contextmanager
 def about(option: str) -> Iterator[None]:
     """A ConfigError in this block is that option's fault, unless it names another."""

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
-from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.errors import ConfigError, MissingKey
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.context import Observer
@@ -72,7 +72,7 @@ class Reruns:
                 else:
                     summary = send_again(context, [rerun.custom_id], engine=engine)
         except ConfigError as error:
-            rerun.state, rerun.message = "stopped", _for_an_analyst(str(error))
+            rerun.state, rerun.message = "stopped", _for_an_analyst(error)
         except Exception as error:
             rerun.state, rerun.message = "stopped", f"It broke off ({type(error).__name__})."
             raise
@@ -89,10 +89,10 @@ class Reruns:
             rerun.started.set()
 
 
-def _for_an_analyst(message: str) -> str:
-    if "needs a key" in message:
+def _for_an_analyst(error: ConfigError) -> str:
+    if isinstance(error, MissingKey):
         return (
             "Nothing was sent, because these pages have no API key. Ask whoever runs them to set "
-            "ANTHROPIC_API_KEY and start `sourcemark review` again."
+            f"{error.variable} and start `sourcemark review` again."
         )
-    return f"Nothing was sent: {message}."
+    return f"Nothing was sent: {error}."
