@@ -16,6 +16,7 @@ from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
+from sourcemark.extract.statement_signs import Signed, column_sides, orientation
 from sourcemark.normalize.candidates import magnitudes
 
 # Of the words in one heading, the earliest here says what the column is: "Debit amount" is "out".
@@ -25,6 +26,7 @@ BALANCES = ("opening_balance", "closing_balance")
 _BALANCE_WORDS = [f"{name}.{tier}" for name in BALANCES for tier in ("labels", "hints")]
 _LONGEST_HEADING = 40
 _NO_SIDE = "nothing shows whether it was paid in or out"
+_UNDER_TITLE = "it is under a title for what is not booked"
 _WORD = re.compile(r"[A-Za-z]{4}")
 _CENTS = re.compile(r"[.,]\d\d\b")
 _MARK = re.compile(r"\d(?: ?(?:[€£$]|EUR|GBP|USD|CHF))?\s*([A-Za-z]{1,7})\.?(?:\s[\t ]|\t|\s*$)")
@@ -54,6 +56,19 @@ class Transaction:
     wrapped: set[str] = field(default_factory=set)  # the headings whose text has more lines
     typed: bool = False  # it has words in a column such as "Type", which may imply its side
     weakness: str | None = None  # why only a balance can show that it is a transaction
+
+    @property
+    def repays_card(self) -> bool:
+        """`Payment - thank you`. An account's row that pays a card names that card first."""
+        thanks, cells = lexicon("statement.repayments"), self.cells.values()
+        return any(h.start == c.start for page, c in cells for h in thanks.find(page.text, *c))
+
+    @property
+    def implied(self) -> int:
+        """The side that its words suggest, or 0."""
+        sides = lexicon("statement.paid_in", "statement.paid_out")
+        said = {h.meaning for page, c in self.cells.values() for h in sides.find(page.text, *c)}
+        return self.repays_card or ("statement.paid_in" in said) - ("statement.paid_out" in said)
 
 
 def is_signed(column: Field) -> bool:
@@ -92,6 +107,8 @@ class BankStatement:
         self._above: dict[str, tuple[Layout, Span]] = {}
         self._date: dict[str, tuple[Layout, Span]] = {}
         self._section, self._closed = 0, False
+        self._sections: dict[tuple[int, int], int] = {}  # the sides that titles give
+        self._skipping = self._aside = False  # in a table, or a part of one, that is not booked
         for layout in self.layouts.values() if content.summary is None else ():
             for row in range(layout.line_count):
                 if 0 < len(layout.cells(row)) < REACH and not self._opens(layout, row):
@@ -102,10 +119,16 @@ class BankStatement:
     def shows_debt(self) -> bool:
         """Whether it is a card's, on which charges and what is owed are written with no minus."""
         amounts = [entry.amount for entry in self.entries if entry.role == "amount"]
-        if not amounts or 2 * sum(one.written < 0 for one in amounts) > len(amounts):
-            return False
-        layout, first = amounts[0]
-        return layout.says(0, first.start + REACH, "statement.cards")
+        return 2 * sum(one.written < 0 for one in amounts) <= len(amounts) > 0 and self._is_card
+
+    @cached_property
+    def _is_card(self) -> bool:
+        repaid = (entry.repays_card and entry.amount.written for entry in self.entries)
+        return self._head_says("statement.cards") or any(repaid)
+
+    def _head_says(self, words: str) -> bool:
+        layout, first = self.entries[0].amount
+        return layout.says(0, layout.line_at(first.start).start, words)
 
     @property
     def adds_up(self) -> bool:
@@ -129,13 +152,23 @@ class BankStatement:
         said = {hit.meaning for hit in sides.find(layout.text, *title)}
         titled = title.end - title.start < _LONGEST_HEADING and "balance" not in named
         self._section = ("headings.in" in said) - ("headings.out" in said) if titled else 0
-        other = layout.key(title) in phrases("statement.other_tables")
-        self._header = None if other else (layout, roles)
-        self._above, self._closed = {}, False
+        self._skipping = layout.key(title) in phrases("statement.other_tables")
+        self._aside = titled and layout.says(*title, "statement.unbooked")
+        self._header, self._above, self._closed = (layout, roles), {}, False
         return True
 
+    def _heed_title(self, layout: Layout, row: int) -> None:
+        """Pending and booked rows may share a header, each under a title."""
+        title, *others = layout.cells(row)
+        if not others and title.end - title.start < _LONGEST_HEADING:
+            if layout.says(*title, "statement.unbooked"):
+                self._aside = True
+            elif layout.says(*title, "statement.booked"):
+                self._skipping = self._aside = False
+
     def _take(self, layout: Layout, row: int) -> None:
-        home, roles = self._header or (layout, {})
+        self._heed_title(layout, row)
+        home, roles = self._header if self._header and not self._skipping else (layout, {})
         cells = _by_heading(home, list(roles), layout, row) if roles else {}
         figures = {
             roles[heading]: one
@@ -166,7 +199,8 @@ class BankStatement:
         total = (both or not dates) and layout.says(*layout.line(row), "statement.totals")
         if total or not phrases("statement.no_entry").isdisjoint(map(layout.key, cells.values())):
             return
-        weakness = _weakness(layout, amount, [c for h, c in cells.items() if not roles[h]])
+        others = [cell for heading, cell in cells.items() if roles[heading] in (None, "side")]
+        weakness = _UNDER_TITLE if self._aside else _weakness(layout, amount, others)
         if not dates:
             priced = _CENTS.search(layout.text, amount.mention.start, amount.mention.end)
             if not priced or (self._closed and not above):
@@ -179,9 +213,10 @@ class BankStatement:
         entry = Transaction(amount, role, balance, named | above | self._date, wrapped, bool(marks))
         entry.weakness = weakness if dates else "it has no date of its own"
         self.entries.append(entry)
-        side = marked(*amount) or next(filter(None, marks), 0)
-        if side := side or (self._section if role == "amount" and amount.written > 0 else 0):
+        if side := marked(*amount) or next(filter(None, marks), 0):
             self.sides[amount.place] = side
+        elif self._section and role == "amount" and amount.written > 0:
+            self._sections[amount.place] = self._section
         if both:
             self.entries.append(replace(entry, amount=figures["in"], role="in"))
             places = (figures[side].place for side in _SIDES)
@@ -217,36 +252,63 @@ class BankStatement:
 
     def _settle_sides(self) -> None:
         """Give a side to the amounts that have no mark of their own."""
+        signless = all(entry.amount.written >= 0 for entry in self.entries)
+        # One title over signed rows is a name, such as "Credit Union". A card's "Payments" come in.
+        if self._sections and (signless or len({*self._sections.values()}) > 1):
+            self.sides |= {} if self._is_card else self._sections
         marks = {self.sides.get(entry.amount.place) for entry in self.entries}
-        signs = [entry.amount.written < 0 for entry in self.entries if entry.role == "out"]
-        minus_is_usual = 2 * sum(signs) >= len(signs)
         unmarked = [entry for entry in self.entries if entry.amount.place not in self.sides]
         unsigned = all(entry.amount.written >= 0 for entry in unmarked)
-        signless = all(entry.amount.written >= 0 for entry in self.entries)
+        lone = [entry for entry in self.entries if entry.role == "amount"]
+        # A mark beside a figure is its sign. One in a column of its own may agree with it or not.
+        typed = {e.amount.place: self.sides.get(e.amount.place) for e in lone if e.typed}
+        bare = [e for e in lone if e.typed or e.amount.place not in self.sides]
+        rows = [Signed(e.amount.written, typed.get(e.amount.place) or e.implied) for e in bare]
         unknown = set()
-        for entry in unmarked:
-            if entry.role == "amount" and signless and (entry.typed or marks >= {1, -1}):
+        for entry in (each for each in unmarked if each.role == "amount"):
+            if signless and (entry.typed or marks >= {1, -1}):
                 unknown.add(entry.amount.place)  # a "Fee" among "Deposit" and "Withdrawal"
-            elif entry.role == "out":  # where debits have no minus, one that has it is a reversal
-                reversal = entry.amount.written < 0 and not minus_is_usual
-                self.sides[entry.amount.place] = 1 if reversal else -1
-            elif entry.role == "amount" and unsigned and marks - {None} == {1}:
+            elif unsigned and marks - {None} == {1} and (signless or not entry.typed):
                 self.sides[entry.amount.place] = -1  # only the credits are marked
+        for role, side in _SIDES.items():
+            self._settle_column([e.amount for e in lone if typed.get(e.amount.place) == side], side)
+            self._settle_column([each.amount for each in unmarked if each.role == role], side)
+        minus = any(row.written < 0 for row in rows)
+        if minus and orientation(rows, card=self._is_card, account=False) < 0:
+            self._turn(lone)
+        settled = set(self.sides)
         self._follow_balance(unsigned and marks == {None}, unknown)
-        self.doubts |= dict.fromkeys((unknown | self._unoriented()) - self.sides.keys(), _NO_SIDE)
+        self.doubts |= dict.fromkeys(unknown - self.sides.keys(), _NO_SIDE)
+        if bare and not minus:  # the running balance or the marks have given the signs
+            rows = [Signed(self.signed(entry.amount), entry.implied) for entry in lone]
+        if bare and not self._is_oriented(lone, rows):
+            self.doubts |= dict.fromkeys({entry.amount.place for entry in lone} - settled, _NO_SIDE)
 
-    def _unoriented(self) -> set[tuple[int, int]]:
-        """Mostly plain figures may be a card's charges, unless something shows an account."""
-        amounts = [entry.amount for entry in self.entries if entry.role == "amount"]
-        minuses = sum(self.signed(one) < 0 for one in amounts)
-        if not amounts or 3 * minuses > len(amounts) or self.last_balance:
-            return set()
-        layout, first = amounts[0]
-        account = layout.says(0, first.start, "statement.accounts")
-        sided = any(one.place in self.sides for one in amounts)
-        if (minuses and (account or sided)) or (account and self.adds_up):
-            return set()
-        return {one.place for one in amounts}
+    def _settle_column(self, amounts: list[StatementFigure], side: int) -> None:
+        written = [one.written for one in amounts]
+        card = min(written, default=0) < 0 < side and self._is_card
+        for one, own in zip(amounts, column_sides(written, side, card=card), strict=True):
+            if not own and one.written:
+                self.doubts[one.place] = "its sign may or may not make it a reversal"
+            if side < 0 or one.written < 0:
+                self.sides[one.place] = own or side
+
+    def _turn(self, lone: list[Transaction]) -> None:
+        """Give a card's charges and debts the minus that they have for its holder."""
+        figures = [one for entry in lone for one in (entry.amount, entry.balance) if one]
+        for one in (*figures, *(stated for _, _, stated in self.balances)):
+            self.sides.setdefault(one.place, marked(*one) or (-1 if one.written > 0 else 1))
+
+    def _is_oriented(self, lone: list[Transaction], rows: list[Signed]) -> bool:
+        """Plain figures may be a card's charges, unless something shows that they were paid in."""
+        amounts = [entry.amount for entry in lone]
+        paid_out = any(self.signed(one) < 0 for one in amounts)
+        named = self._head_says("statement.accounts") and (paid_out or self.adds_up)
+        account = named or bool(self.last_balance)
+        oriented = orientation(rows, card=self._is_card, account=account) > 0
+        for one in amounts if oriented and self._is_card else ():
+            self.sides.setdefault(one.place, -1 if one.written < 0 else 1)
+        return oriented
 
     def _follow_balance(self, unsigned: bool, unknown: set[tuple[int, int]]) -> None:
         """Hold each amount against the running balance, whether the newest is first or last."""
@@ -298,7 +360,9 @@ def _weakness(layout: Layout, amount: StatementFigure, others: list[Span]) -> st
         if rival and abs(rival.written) not in (0, abs(amount.written)):
             return "its row has another amount"
         hits = lexicon("headings.balance", "statement.no_entry").find(layout.text, *cell)
-        if any(hit.start == cell.start or hit.end == cell.end for hit in hits):
+        edged = any(hit.start == cell.start or hit.end == cell.end for hit in hits)
+        total = layout.key(cell) in phrases("statement.totals")
+        if edged or total or layout.says(*cell, "statement.unbooked", "statement.no_movement"):
             return "its words speak of a balance, a total or what is not booked"
     return None
 

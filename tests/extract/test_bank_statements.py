@@ -39,7 +39,7 @@ def test_a_balance_with_no_currency_keeps_its_digits():
     ("header", "rows", "expected"),
     [
         ("Details,Debit,Credit", "Shop,1.00,0.00|Swap,2.00,5.00", "-1.00, -2.00?, 5.00?"),
-        ("Details,Debit,Credit", "Total,1.00,|Pay,,5.00|Total,1.00,5.00", "-1.00, 5.00"),
+        ("Details,Debit,Credit", "Total,1.00,|Pay,,5.00|Total,1.00,5.00", "-1.00?, 5.00"),
         ("Details,Amount", "Shop,-1.00|Total debits,-1.00", "-1.00"),
         ("Status,Amount", "Completed,-1.00|Failed,-2.00", "-1.00"),
         ("Type,Amount", "Deposit,1.00|Interest,2.00", "1.00, 2.00?"),
@@ -53,7 +53,27 @@ def test_a_balance_with_no_currency_keeps_its_digits():
         ("Text,Amount", "Cafe,1.00|Bus,2.00", "1.00?, 2.00?"),
         ("Text,Amount", "Cafe,1.00|Bus,2.00|Paid,-9.00", "1.00?, 2.00?, -9.00?"),
         ("Counterparty,Amount", "Kim,1.00|Lee,2.00|Tax,-9.00", "1.00, 2.00, -9.00"),
-        ("Text,Amount", "Cafe,-1.00|Pay,5.00|Net,4.00|Bus,-2.00", "-1.00, 5.00, 4.00?, -2.00"),
+        ("Text,Amount", "ATM,-1.00|Pay,5.00|Net,4.00|Bus,-2.00", "-1.00, 5.00, 4.00?, -2.00"),
+        ("Text,Amount", "Cafe,1.00|Shop,-5.00", "1.00?, -5.00?"),
+        ("Text,Amount", "Cafe,1.00|Payment - thank you,-5.00", "-1.00, 5.00"),
+        ("Text,Amount", "Cafe,-1.00|Payment - thank you,5.00", "-1.00, 5.00"),
+        ("Card no,Type,Amount", "7,Purchase,1.00|7,Credit,-5.00|7,Fee,2.00", "-1.00, 5.00, -2.00"),
+        ("Counterparty,Type,Amount", "Kim,Sale,9.00|Kim,Refund,-5.00", "9.00, -5.00"),
+        ("Text,Amount,Balance", "Purchase,1.00,9.00|Purchase,2.00,11.00", "1.00?, 2.00?"),
+        ("Card no,Debit,Credit", "7,1.00,|7,,-5.00", "-1.00, 5.00"),
+        ("Text,Debit,Credit", "Cafe,1.00,|Back,,-5.00", "-1.00, 5.00?"),
+        ("Debit,Credit", "1.00,|4.00,|-2.00,", "-1.00, -4.00, 2.00"),
+        ("Amount,D/C", "1.00,D|4.00,D|-2.00,D", "-1.00, -4.00, 2.00"),
+        ("Text,Amount,Balance", "Start,9.00,9.00|Cafe,-2.00,7.00", "9.00?, -2.00"),
+        ("Payee,Amount", "Kim,1.00|Visa payment thank you,-5.00", "1.00?, -5.00?"),
+        ("Status,Debit", "Held,1.00|Held,2.00|Cleared,4.00", "-1.00?, -2.00?, -4.00"),
+        ("Info,Debit", "Posted,1.00|Open,2.00", "-1.00, -2.00?"),
+        ("Decline reason,Debit", ",1.00|Frozen,2.00", "-1.00, -2.00?"),
+        ("Posted date,Debit", "2026-03-03,1.00|,2.00", "-1.00, -2.00?"),
+        ("Debit", "1.00\nPending items|2.00\nPosted items|4.00", "-1.00, -2.00?, -4.00"),
+        ("Debit", "1.00|2.00|3.00|4.00|5.00|9.00", "-1.00, -2.00, -3.00?, -4.00, -5.00, -9.00?"),
+        ("Debit", "7.00|2.00|5.00", "-7.00?, -2.00, -5.00"),
+        ("Debit,Credit", ",9.00|2.00,|7.00,", "9.00?, -2.00, -7.00?"),
         ("Text,Amount", "Cafe,-1.00|Pending - fuel,-5.00", "-1.00, -5.00?"),
         ("Status,Amount", "Booked,-1.00|Held,-2.00|Booked,-4.00", "-1.00, -2.00?, -4.00"),
         ("Amount,Billed", "-1.00,-1.00|-3.00,-2.50", "-1.00, -3.00?"),
@@ -81,6 +101,12 @@ def test_only_rows_that_lead_from_balance_to_balance_are_established(closing, op
 def test_a_title_that_suppliers_use_too_may_be_a_bank_s(title):
     found = read(f"{title}\nData\tDescrição\tValor\n2026-03-02\tFatura 12\t-1.50", "a.txt")
     assert amounts(found) == "-1.50"
+
+
+def test_a_title_that_names_a_card_gives_no_side():
+    rows = "Date,Text,Amount\n2026-03-02,Cafe,4.00\n2026-03-03,Shop,{}9.00"
+    assert amounts(read("Credit card\n" + rows.format(""))) == "4.00 (to_verify), 9.00 (to_verify)"
+    assert amounts(read("IBAN\nDebit account\n" + rows.format("-"))) == "4.00, -9.00"
 
 
 def test_a_value_date_gives_way_to_any_other():

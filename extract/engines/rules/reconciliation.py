@@ -1,11 +1,12 @@
 """Which rows of a bank statement its balances vouch for, and why the others are in doubt."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from statistics import mode
 
 from sourcemark.extract.labels.phrase_index import key_of
-from sourcemark.extract.labels.vocabulary import phrases
+from sourcemark.extract.labels.vocabulary import phrases, says
 from sourcemark.extract.statements import BankStatement, StatementFigure, Transaction
 
 FigurePlace = tuple[int, int]
@@ -34,47 +35,85 @@ def _confirmed(
 ) -> set[FigurePlace]:
     """The amounts that lead from one balance to the next, in this order."""
     confirmed: set[FigurePlace] = set()
-    first: list[FigurePlace] | None = None  # no balance need come before an export's first rows
+    first: list[Transaction] | None = None  # no balance need come before an export's first rows
     run, moved, last = [], Decimal(), None
     for line in lines:
         if isinstance(line, Transaction):
-            run.append(line.amount.place)
+            run.append(line)
             moved += statement.signed(line.amount)
         if balance := line.balance if isinstance(line, Transaction) else line:
             now = statement.signed(balance)
             if now - moved == last or now - moved in known:
-                confirmed.update(run)
+                confirmed.update(entry.amount.place for entry in run)
             if first is None and run:
                 first = run if isinstance(line, Transaction) else []
             run, moved, last = [], Decimal(), now
-    return confirmed and confirmed.union(first or ())
+    return confirmed and confirmed.union(e.amount.place for e in first or () if _may_open(e))
+
+
+def _may_open(entry: Transaction) -> bool:
+    """Whether a first row needs no balance before it. One that equals its own may be just that."""
+    restates = entry.balance and entry.balance.written == entry.amount.written
+    return entry.typed or not restates
 
 
 def _without_balances(statement: BankStatement, known: set[Decimal]) -> dict[FigurePlace, str]:
-    """With nothing to add up to, a row needs its own date, and an amount that has no rival."""
-    doubts = dict.fromkeys(_of_odd_status(statement), "its status is not that of most rows")
-    moved: dict[bool, list[Decimal]] = {True: [], False: []}  # running sums, paid out and paid in
-    for entry in statement.entries:
-        amount = statement.signed(entry.amount)
-        side = moved[amount < 0]
-        net = sum(each[-1] for each in moved.values() if each)
-        several = sum(map(len, moved.values())) > 1
-        sums_all = several and (amount == net or amount - net in known)
-        if amount and (sums_all or (len(side) > 1 and amount == side[-1])):
-            doubts[entry.amount.place] = "it is the sum of the rows above it"
-        elif entry.weakness:
-            doubts[entry.amount.place] = f"{entry.weakness}, and no balance confirms it"
-        side.append(amount + sum(side[-1:]))
+    """With nothing to add up to, a row must look like the others, and like no sum of them."""
+    entries = statement.entries
+    doubts = {
+        entry.amount.place: f"{entry.weakness}, and no balance confirms it"
+        for entry in entries
+        if entry.weakness
+    }
+    doubts |= _unbooked(entries)
+    amounts = [statement.signed(entry.amount) for entry in entries]
+    for index in _sums(amounts, known):
+        doubts[entries[index].amount.place] = "it is the sum of the rows above it"
+    # A total may come first. Or the ends are balances, which may stand in either column.
+    first, *between, last = amounts if len(amounts) > 2 else (Decimal(), Decimal())
+    moved = sum(between)
+    if first and first == moved + last:
+        doubts[entries[0].amount.place] = "it is the sum of the rows below it"
+    elif moved and not known and abs(last) in (abs(first + moved), abs(first - moved)):
+        for entry in (entries[0], entries[-1]):
+            doubts.setdefault(entry.amount.place, "the first and last rows may be balances")
     return doubts
 
 
-def _of_odd_status(statement: BankStatement) -> list[FigurePlace]:
-    """Banks have many words for what is not yet booked, but most rows are booked."""
-    statuses = {
-        entry.amount.place: layout.key(cell)
-        for entry in statement.entries
-        for heading, (layout, cell) in entry.cells.items()
-        if key_of(heading) in phrases("headings.status")
-    }
-    usual = mode(statuses.values()) if statuses else None
-    return [place for place, status in statuses.items() if status != usual]
+def _sums(amounts: list[Decimal], known: set[Decimal]) -> Iterator[int]:
+    """The rows that add up those above them: all or one side's, from the top or the last sum."""
+    sums: dict[tuple[bool, bool | None], list[Decimal]] = defaultdict(list)  # each a running one
+    for index, amount in enumerate(amounts):
+        keys = [(recent, side) for recent in (False, True) for side in (None, amount < 0)]
+        totals = [sums[key][-1] for key in keys if len(sums[key]) > 1]
+        if amount and totals and (amount in totals or amount - totals[0] in known):
+            yield index
+            for side in (None, True, False):
+                sums[True, side].clear()
+        else:
+            for key in keys:
+                sums[key].append(amount + sum(sums[key][-1:]))
+
+
+def _unbooked(entries: list[Transaction]) -> dict[FigurePlace, str]:
+    """The rows that a column sets apart. Banks have more words for these than for booked ones."""
+    doubts: dict[FigurePlace, str] = {}
+    booked = phrases("statement.booked")
+    for heading in dict.fromkeys(key for entry in entries for key in entry.cells):
+        cells = {entry.amount.place: entry.cells.get(heading) for entry in entries}
+        words = {place: cell[0].key(cell[1]) if cell else "" for place, cell in cells.items()}
+        counts = Counter(words.values())
+        if key_of(heading) in phrases("headings.booked_on"):
+            odd = {word for word in counts if not any(map(str.isdigit, word))}
+            why = "it has no day of booking"
+        elif says(heading, "headings.failure"):
+            odd, why = counts.keys() - {""}, "it has a reason for being refused"
+        elif key_of(heading) in phrases("headings.status"):
+            usual = counts.keys() & (booked | phrases("words.yes")) or {mode(words.values())}
+            odd, why = counts.keys() - usual, "its status is not that of a booked row"
+        elif 3 * sum(counts[word] for word in counts.keys() & booked) >= len(entries):
+            odd, why = counts.keys() - booked, "its status is not that of a booked row"
+        else:
+            continue
+        doubts |= {place: why for place, word in words.items() if word in odd}
+    return doubts
