@@ -30,6 +30,7 @@ _NOTHING_OWED = (*ABOUT_INVOICES, "quotation", "statement", "letter")
 _LIKE_INVOICES = ("credit_note", "pro_forma")
 _WIDER_THAN_A_TILL = 80
 _OPENS_CELL = re.compile(r"(?:[\n\t]|  |\| )\Z")
+_MINUS = re.compile(r"(?<![\w-])[-−(][^\w\n]{0,2}\d[\d.,]*[.,]\d\d\b|[.,]\d\d-")
 _TIME = re.compile(r"(?<![\d:])[012]?\d:[0-5]\d(?!\d)")
 
 KindMatch = Literal["same", "other", "unknown"]
@@ -121,6 +122,11 @@ def _shown(page: int, opening: str, kinds: tuple[DocumentKind, ...]) -> ShownKin
     if sort == first and lead < (_SIGN / 2 if title.weight else _ENOUGH):
         confidence = "to_verify"
     cited = Citation(page, title.start, title.end, opening[title.start : title.end])
+    if sort.known == "credit_note" and not signs.get(sort) and not _MINUS.search(text):
+        if says(text, "sorts.credit_note.self_billed"):
+            return ShownKind(words.known("invoice"), cited, "inferred", title.plain)
+        if says(text, "sorts.credit_note.unsure"):
+            confidence = "to_verify"
     return ShownKind(sort, cited, confidence if sort == first else "inferred", title.plain)
 
 

@@ -26,6 +26,7 @@ class Candidate:
     score: float
     role: PhraseRole = PhraseRole.FILLER  # of its label, if it has one
     doubt: str | None = None  # why it is no more than inferred
+    suspicion: str | None = None  # why a person must verify it
     prose: bool = False
     label: Span | None = None
     summed: bool = False  # the amounts around it add up to it
@@ -62,8 +63,8 @@ class Candidate:
             quote=page.text[self.quote.start : self.quote.end],
             value=self.judged or page.text[self.value.start : self.value.end],
             start=self.quote.start,
-            ceiling="inferred" if self.doubt else "established",
-            note=self.doubt,
+            ceiling="to_verify" if self.suspicion else "inferred" if self.doubt else "established",
+            note=self.suspicion or self.doubt,
         )
 
 

@@ -7,7 +7,7 @@ from sourcemark.domain.findings import BY_RULES, Answer
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
-from sourcemark.extract.engines.rules import weights
+from sourcemark.extract.engines.rules import setting, weights
 from sourcemark.extract.engines.rules.candidates import Candidate, choose, choose_many, ranked
 from sourcemark.extract.engines.rules.figures import agreements, dates, sums
 from sourcemark.extract.engines.rules.figures.date_ranges import prefer_ranges, range_ends
@@ -58,6 +58,8 @@ def point(content: Content, spec: Spec) -> Answer:
         found = {name: [one for one in found[name] if _plainly_named(one)] for name in found}
     for target in fields:
         name = target.field.name
+        if found[name]:
+            setting.suspect_others(target, layouts, found[name])
         if target.field.type == "text":
             found[name] = [one for one in found[name] if one.is_whole_text]
         found[name] = (choose_many if target.field.many else choose)(found[name])
@@ -117,10 +119,12 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
         if target.field.type in FIGURES:
             found[name] = unhedged(target, found[name])
         if target.concept.shape == "name":
-            _doubt_ended(found[name])
+            found[name] = _weigh_names(found[name])
         if target.field.many:
             continue
         _prefer_outer(found[name])
+        if found[name]:
+            setting.weigh_corrected(target, layouts[0], found[name])
         if target.field.type == "date":
             kept = prefer_ranges(found[name])
             found[name] = agreements.in_context(target, [one for one in kept if not one.ranged])
@@ -132,18 +136,32 @@ def _weigh(fields: list[Target], layouts: list[Layout], found: Found) -> None:
             prefer_titled(layouts[0], found[name])
         if target.concept.name == "tax":
             sums.doubt_split_tax(found[name])
+        if target.concept.name == "settled":
+            sums.doubt_part_paid(found[name])
         if target.concept.closes:
             found[name] = sums.weigh_totals(sums.as_qualified(target.field, found[name]))
     for target in fields:
         sums.confirm_sums(target.field, found)
 
 
-def _doubt_ended(names: list[Candidate]) -> None:
-    """A register lists past owners and officers too: `Ann Cole (ceased on 1 May 2024)`."""
+def _weigh_names(names: list[Candidate]) -> list[Candidate]:
+    """Drop a code or a denial in a name's place, and doubt a clerk or a past owner."""
     for one in names:
-        end = min(one.layout.line_at(one.value.end - 1).end, one.value.end + _REMARK)
-        if one.layout.says(one.value.end, end, "words.ended"):
+        layout = one.layout
+        end = min(layout.line_at(one.value.end - 1).end, one.value.end + _REMARK)
+        clerk = one.label and layout.key(one.label) in phrases("seller.clerks")
+        if layout.says(one.value.end, end, "words.ended"):  # `Ann Cole (ceased on 1 May 2024)`
             one.doubt = "the words after it say that this has ended"
+        elif clerk and not layout.says(*one.value, "words.legal_forms", "words.trades"):
+            one.role, one.score = PhraseRole.HINT, min(one.score, PhraseRole.HINT)
+            one.doubt = "it may be the clerk who made the sale"
+    return [one for one in names if not _is_no_name(one.layout.of(one.value).split())]
+
+
+def _is_no_name(words: list[str]) -> bool:
+    if len(words) < 2:
+        return sum(map(str.isdigit, "".join(words))) > 2 and "." not in words[0]
+    return words[0].lower() in phrases("words.none") and words[1].islower()
 
 
 def _prefer_outer(candidates: list[Candidate]) -> None:
@@ -206,6 +224,8 @@ def _borrow(
             number = [title]
         if len(number) == 1 and all(one.role <= PhraseRole.HINT for one in found[name]):
             found[name] = dates.beside_number(number[0]) or found[name]
+        elif len(number) == 1:
+            dates.against_number(number[0], found[name])
         if period and not found[period] and len(found[name]) == 1:
             layout = found[name][0].layout
             if year := year_above(layout, found[name][0].value):

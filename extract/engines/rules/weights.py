@@ -27,6 +27,7 @@ DEFINED_TERM = 3  # `1 May (the "Effective Date")` names the value outright
 DEFINED_TERM_APART = -4  # with words between, the term may name those
 ONE_OF_ROW = -3.5  # the label serves several amounts
 ITEM_HEADING = -3  # "Amount" over a wide table heads the items, not the total
+OF_CORRECTED = -4  # on a credit note, a bare "Date" beats "Invoice date"
 
 # Arithmetic
 PAID = 5  # the cash less the change is the best proof of a total

@@ -1,6 +1,7 @@
 """Dates that their place in a document explains, where no label settles the matter."""
 
 import re
+from itertools import product
 
 from sourcemark.domain.values import Mention
 from sourcemark.extract.engines.rules import weights
@@ -72,6 +73,13 @@ def beside_number(number: Candidate) -> list[Candidate]:
         return []
     quote, value = Span(number.quote.start, mention.end), words_of_mention(layout, mention)
     return [Candidate(layout, quote, value, key_of_mention(mention), FLOOR, doubt=number.doubt)]
+
+
+def against_number(number: Candidate, candidates: list[Candidate]) -> None:
+    """On a reprint, a bare "Date" is not the one that comes with the document's number."""
+    for other, one in product(beside_number(number), candidates):
+        if one.role is PhraseRole.SHORT and one.key != other.key:
+            one.doubt = one.doubt or "the document's number comes with another date"
 
 
 def has_day(mention: Mention) -> bool:

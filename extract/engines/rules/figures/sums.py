@@ -28,8 +28,9 @@ _HIGHEST_TAX = Decimal("0.25")
 _BLOCK = 8
 # Only a document's last few totals are compared, which keeps the work linear.
 _MOST_TOTALS = 12
-_SAYS = ("change", "settled", "discount", "tendered", "card", "subtotal", "tax", "total")
+_SAYS = ("change", "settled", "owed", "discount", "tendered", "card", "subtotal", "tax", "total")
 _PAYMENTS = ("settled", "tendered", "card")
+_APART = ("settled", "owed")
 # A bare whole number below this, on a page of prices, is more likely a count of items.
 _MOST_ITEMS = 100
 # A summary by month or by account has no more rows than this.
@@ -87,6 +88,8 @@ def weigh_totals(candidates: list[Candidate]) -> list[Candidate]:
             dropped.add(total)
         if any(one.says == "subtotal" and one.amount == amount for one in above):
             confirmed.add(total)
+        elif amount not in _paid(below) and _follows_payment(amount, above, below):
+            total.doubt = total.doubt or "a payment or an earlier balance may be counted in it"
     # "Total includes VAT 1.09" gives the tax.
     largest = max((one.size for one in totals if one.score >= FLOOR), default=Decimal())
     for one in totals:
@@ -153,6 +156,16 @@ def _is_balance(amount: Decimal, above: list[_Entry]) -> bool:
     """Whether something already paid or owed has changed what is due."""
     settled = [one for one in above[-4:] if one.says in _PAYMENTS and one.amount]
     return bool(settled) and (not amount or all(abs(one.amount) != amount for one in settled))
+
+
+def _follows_payment(amount: Decimal, above: list[_Entry], below: list[_Entry]) -> bool:
+    """Whether something paid or owed before stands among the amounts that lead to this one."""
+    settled = [one for one in above[-5:] if one.says in _APART and one.amount]
+    taxed = amount - sum(one.amount for one in above if one.says == "tax")
+    if not settled or any(abs(one.amount) in (amount, taxed) for one in settled):  # it is the item
+        return False
+    own = [one for one in above if one.says not in (*_PAYMENTS, *_APART)]
+    return not _adds_up(amount, own, below)
 
 
 def _paid(below: list[_Entry]) -> set[Decimal]:
@@ -246,8 +259,18 @@ def doubt_split_tax(candidates: list[Candidate]) -> None:
     parts = [one for one in candidates if one.role is PhraseRole.SHORT and one.amount]
     for one, other in pairwise(parts):
         rows = [each.layout.row(each.value.start) for each in (one, other)]
-        if one.layout is other.layout and rows[1] == rows[0] + 1:
+        names = {each.label and each.layout.key(each.label) for each in (one, other)}
+        if one.layout is other.layout and 0 < rows[1] - rows[0] <= len(names):
             one.doubt = other.doubt = "it may be only one of several taxes"
+
+
+def doubt_part_paid(candidates: list[Candidate]) -> None:
+    """A deposit with another payment on the next line is not all that was paid."""
+    for one in candidates:
+        row = one.layout.row(one.value.start)
+        near = (*_entries(one.layout, row - 1, row - 1), *_entries(one.layout, row + 1, row + 1))
+        if any(each.says in _PAYMENTS and abs(each.amount) not in (0, one.size) for each in near):
+            one.doubt = one.doubt or "it may be only one of several payments"
 
 
 def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
@@ -261,6 +284,7 @@ def confirm_sums(field: Field, found: Mapping[str, list[Candidate]]) -> None:
             if sum(s * (c.amount or 0) for s, c in zip(signs, picked, strict=True)) == 0:
                 for candidate in picked:
                     candidate.score += weights.SUM_HOLDS
+                    candidate.summed = True
                     candidate.doubt = None if candidate.role > PhraseRole.HINT else candidate.doubt
                 return
         if all(options) and all(len(term) == 1 for term in options[1:]):
