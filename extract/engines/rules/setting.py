@@ -59,6 +59,8 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
             one.suspicion = "the document says that it was refunded or refused"
         elif target.concept.closes and _is_refunded(one) and not _is_credit_note(first):
             one.suspicion = "the words beside it say that the buyer receives it"
+        elif name == "tax" and one.amount and any(_headings(one, "setting.reverse_charge")):
+            one.suspicion = "it may be a tax that the buyer declares, and is not billed"
         elif renamed:
             one.suspicion = "the document changes the name, so this may be the old one"
         elif target.concept.titled and _under_earlier(one):

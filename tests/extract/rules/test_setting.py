@@ -29,6 +29,7 @@ def found(spec, field, text):
         ("invoice", "total", "{}INVOICE|Order total: £12.00", "DEPOSIT "),
         ("invoice", "total", BILL + "{}", " in your favour"),
         ("invoice", "invoice_number", "INVOICE|{}" + BILL, "This replaces:|"),
+        ("invoice", "tax", BILL + "|{}VAT: £2.40", "Reverse charge applies|"),
         ("receipt", "total", "RECEIPT|Total £12.00|{}", "DECLINED"),
         ("contract", "effective_date", "LEASE{}|" + TERM, " RENEWAL"),
         ("kyc", "legal_name", "Client form|{}Company name: Pike LLP", "Your accountant|"),
