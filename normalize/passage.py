@@ -15,7 +15,7 @@ from sourcemark.normalize.lexicon.vocabulary import lexicon_for
 # so only a fraction such as 1/3 is ever rounded.
 ARITHMETIC = Context(prec=34)
 
-_ENDS_CELL = re.compile(r" *+(?:[\t\n]|\Z)|  ")
+_ENDS_CELL = re.compile(r" *(?:[\t\n]|\Z)|  |(?:\*\*)? ?\|")
 
 
 class Passage:
@@ -46,7 +46,7 @@ class Passage:
         return self.folded[max(0, position - most) : position].rpartition("\n")[2]
 
     def ends_cell(self, position: int) -> bool:
-        """Whether a tab, a wide gap or the end of the line comes next."""
+        """Whether a tab, a bar, a wide gap or the end of the line comes next."""
         return _ENDS_CELL.match(self.folded, position) is not None
 
     def opens(self, position: int, *lists: Phrases[Any]) -> bool:

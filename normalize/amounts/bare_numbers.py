@@ -7,6 +7,7 @@ from sourcemark.normalize.amounts.quantities import in_sizes
 from sourcemark.normalize.amounts.unit_expressions import read_unit, sizes_of
 from sourcemark.normalize.candidates import doubted, magnitudes, with_readings
 from sourcemark.normalize.context.cells import ValueLabels, surroundings
+from sourcemark.normalize.context.scale_headings import scale_in_name
 from sourcemark.normalize.lexicon.currencies import Currency
 from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.lexicon.languages import in_any_language, table
@@ -15,13 +16,15 @@ from sourcemark.normalize.passage import Passage
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _WORD = re.compile(r"[a-z]+")
 _BEFORE_UNIT = re.compile(r"[(\[_,]|\b(?:in|en|em)\b|\A| (?=(?:[a-z]{2}[23²³]?|%)[ .:]*\Z)")
+_NO_AMOUNT = re.compile(r"(?<![\d.,])(?:['’]?000s?|(?:19|20)\d\d(?= \D|\t))(?![\d.,])")
+_FIGURE = re.compile(r"[-(\d].*")
 _NAMES_A_PERIOD = ("year", "month", "week", "day", "hour", "second")
 
 
 def as_money(passage: Passage, mention: Mention) -> Mention:
     """Read a bare number as money."""
     around = surroundings(passage.index, mention.start)
-    currency, amounts = _currency_around(passage, around), magnitudes(mention)
+    currency, amounts = _currency_around(passage, mention, around), magnitudes(mention)
     if around.beside(-1) == "(" and around.beside(1) == ")":
         amounts = [-amount for amount in amounts]
     elif around.beside(1).lower() in table("currencies")["sides"].values():
@@ -29,7 +32,7 @@ def as_money(passage: Passage, mention: Mention) -> Mention:
     return with_readings(mention, [Money(amount, currency) for amount in amounts])
 
 
-def _currency_around(passage: Passage, around: ValueLabels) -> str | None:
+def _currency_around(passage: Passage, mention: Mention, around: ValueLabels) -> str | None:
     """The currency in its row's currency column, beside it, over it or in its label."""
     headings = around.table.headings if around.table else []
     columns = [at - around.column for at, heading in enumerate(headings) if _has(heading, "keys")]
@@ -47,10 +50,34 @@ def _currency_around(passage: Passage, around: ValueLabels) -> str | None:
     for cell in cells + (sides[::-1] if _currencies_lead(passage, around) else sides):
         if currency := _cell_currency(passage, cell):
             return passage.conventions.resolve(currency)[0]
-    for name in (around.heading, around.label):
+    units, stated = _in_statement(passage, mention)
+    for name in (*units, around.heading, around.label):
         if len(found := _currencies_in(passage, name)) == 1:
-            return found.pop()
+            # Under "£m", a row or a column called "US dollar" may well be in pounds.
+            agrees = found <= stated or not stated or scale_in_name(name, whole=True)
+            return found.pop() if agrees else None
+    if stated - {None}:
+        return stated.pop() if len(stated) == 1 else None
     return None if others else passage.conventions.currency
+
+
+def _in_statement(passage: Passage, mention: Mention) -> tuple[list[str], set[str | None]]:
+    """The headers over a figure in a scaled table, and the currencies that the table is in."""
+    reach = passage.conventions.reach
+    place = reach.place(passage.index, mention.start) if reach else None
+    if not place or not place.block:
+        return [], set()
+    block, number = place.block, place.line.figure_at(mention.start, mention.end)
+    columns = [] if number is None else block.headers(place.line, number)[0]
+    # Codes count by their case, which a folded header has lost.
+    units = [
+        words.upper() for words in columns if len(words) < 4 or scale_in_name(words, whole=True)
+    ]
+    if not block.sure:
+        return units, set()
+    stated = _currencies_in(passage, block.scales[0].clause)
+    signs = (cell.sign or _FIGURE.sub("", cell.words) for cell in block.rows[0].cells)
+    return units, stated or _currencies_in(passage, " ".join(signs))
 
 
 def _has(heading: str, words: str) -> bool:
@@ -76,6 +103,7 @@ def _cell_currency(passage: Passage, cell: str) -> Currency | None:
 
 def _currencies_in(passage: Passage, name: str) -> set[str | None]:
     """The currencies that a heading or label names, but for those of other amounts in it."""
+    name = _NO_AMOUNT.sub(" ", name)
     folded, codes, end = fold(name), set(), 0
     for token in _TOKEN.finditer(folded):
         found = token.start() >= end and passage.lexicon.currencies.after(folded, token.start())

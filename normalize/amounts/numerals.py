@@ -196,11 +196,13 @@ def _with_spaces(passage: Passage, spaced: re.Match[str]) -> Figure | None:
     whole = Figure((Decimal(written.replace(" ", "").replace(",", ".")),), start, end)
     if passage.alone or tail[0] == "0" or " " not in passage.text[start:end]:
         return whole  # the tail cannot stand alone, or the spaces are fixed ones
+    customs, groups = passage.conventions.customs, passage.conventions.groups
+    if written[-4] in groups and " " not in groups:
+        return None  # "159 158,741" ends with a number in the document's own notation
     before = passage.behind(start)
     priced = passage.lexicon.currencies.before(passage.folded, start) is not None
     if (before.endswith("\t") and passage.at(end) in "\t\n") or (priced and not tail.isdigit()):
         return whole
-    customs, groups = passage.conventions.customs, passage.conventions.groups
     usual = " " in groups or (customs is not None and customs.group == " ")
     point = "." in written or (passage.conventions.decimal.value == "." and "," not in written)
     following = _NEXT_NUMERAL.match(passage.folded, end)

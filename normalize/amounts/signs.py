@@ -24,6 +24,10 @@ _CLAUSE_ENDS = re.compile(r"[.,;)]| *(?:[\t\n]|\Z)|  ")
 _OPENS_LINE = re.compile(r" ?\n *(?:[$€£]|[a-z]{3} )? ?\d")
 _IN_CREDIT = re.compile(r" (?:in )?credit(?=\.?(?:[\t\n]|\Z))")
 _PROSE = re.compile(r"(?:[a-z]+,? ){6}\Z")
+_BAR = re.compile(r"\| *(?:\*\*)?\Z")  # of a table in Markdown
+_FIGURES_TO_END = re.compile(r"(?: (?:\$ ?)?(?:\(?\d[\d.,]{0,20}\)?%?|-)){0,20} *(?=\n|\Z)")
+_ACCOUNTED = re.compile(r"\(|\d,\d{3}(?!\d)")
+_PHONE = re.compile(r" \d{3} ?\d{4}")
 _FIGURE = re.compile(r"[\d\s.,()-]")
 
 
@@ -32,6 +36,8 @@ def take_sign(passage: Passage, figure: Figure, sort: FigureKind, previous: Ment
     before = passage.folded[max(0, figure.start - 2) : figure.start].rstrip(" ")[-1:]
     if not figure.negative and (before in "+-." or passage.alone or sort == "temperature"):
         _take_leading(passage, figure, sort, previous)
+    if before and before in "△▲▼" and sort in ("money", "number"):
+        figure.may_also_be([-value for value in figure.values], "a triangle may be a minus sign")
     if before in "(<+-" and sort in ("money", "number", "percentage"):
         _take_brackets(passage, figure, sort, previous)
     if sort in ("money", "number") and not figure.negative and not figure.spelled:
@@ -121,7 +127,7 @@ def _is_minus(
                 return False
             figure.may_also_be([-value for value in figure.values], "the dash may mark a range")
         return True
-    before = passage.behind(dash)
+    before = _BAR.sub("\t", passage.behind(dash))
     opens_cell = before.endswith(("\t", "  ", ": ", ":", "(", "= ")) and bool(before.strip())
     if after_value:
         return False
@@ -153,10 +159,11 @@ def _take_brackets(
     if not closing:
         return
     if not (passage.alone or figure.negative):
-        before = passage.behind(opening, 80)
+        before = _BAR.sub("\t", passage.behind(opening, 80))
         in_table = before.endswith(("\t", "  ")) and bool(before.strip())
         if not _may_be_negative(passage, figure, sort, before, closing.end()):
-            if sort == "number" and passage.ends_cell(closing.end()) and before.strip():
+            last = _FIGURES_TO_END.match(passage.folded, closing.end())
+            if sort == "number" and (last or passage.ends_cell(closing.end())) and before.strip():
                 figure.doubt = "its brackets may mark a negative amount"
             return
         if not in_table and _restates(passage, figure, opening, previous):
@@ -182,6 +189,12 @@ def _may_be_negative(
         return True
     in_row = before.endswith(("\t", "  ", ": ")) or before.rstrip(" )")[-1:].isdigit()
     labelled = bool(before.strip()) or before.endswith("\t")
+    # Where single spaces part a statement's columns, its other figures show the row.
+    rest, short = _FIGURES_TO_END.match(passage.folded, end), figure.end - figure.start < 4
+    if rest and short and labelled and (rest[0].strip() or before.endswith(" - ")):
+        in_statement = passage.conventions.reach and not _PHONE.fullmatch(rest[0])
+        if in_statement or _ACCOUNTED.search(rest[0]):
+            return True
     return in_row and labelled and (passage.ends_cell(end) or passage.at(end + 1) in "(0123456789")
 
 

@@ -1,8 +1,8 @@
 """Scale a value as its headings say. Where they may or may not apply, give both readings."""
 
 import re
-from bisect import bisect_left
 from decimal import Decimal
+from itertools import combinations, pairwise
 
 from sourcemark.domain.values import Mention, Quantity
 from sourcemark.normalize.candidates import doubted, magnitudes, scaled, with_readings
@@ -15,10 +15,11 @@ from sourcemark.normalize.context.captions import (
     subject_of,
 )
 from sourcemark.normalize.context.cells import ValueLabels, surroundings
-from sourcemark.normalize.context.rows import PageLine, over
+from sourcemark.normalize.context.rows import PageLine, RowCell
 from sourcemark.normalize.context.scale_headings import names_currency, scale_in_name
 from sourcemark.normalize.context.scale_reach import Block, GovernedLine
-from sourcemark.normalize.lexicon.folds import fold
+from sourcemark.normalize.lexicon.currencies import MINOR
+from sourcemark.normalize.lexicon.folds import Index, fold
 from sourcemark.normalize.passage import Passage
 
 Powers = tuple[int, ...]  # the powers of ten that a figure may be in
@@ -26,10 +27,13 @@ Powers = tuple[int, ...]  # the powers of ten that a figure may be in
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _UNIT_CELL = re.compile(r"[^1-9 ]{1,12}(?: [^1-9 ]{1,9}){0,2}")
 _SIGNED = re.compile(r"[$€£¥₹][\s(-]*\d|\d\)? ?€")
-_PERCENT = re.compile(r"\)?[ \t]?\)?%|x\b")
+_PERCENT = re.compile(r"[)\t]{1,8}%(?! ?\w)|\)? ?\)?%|x\b")
 _UNIT = re.compile(r"(?:\(|\b(?:in|en) )([^()]{1,14})\)?:?\Z|\A([^ ]{1,4})\Z")
 _NEXT_WORDS = re.compile(r"(?:,? (?:and|or|to) [$€£]? ?[\d.,]+)?((?:[ \n][a-z-]+){1,3})")
 _UNFINISHED = re.compile(r"(?: (?:per|of|and|in|to|for|at|average)|[,;])\Z|par value")
+_CENTS = re.compile(r"[.,]\d\d(?!\d)")
+_SENTENCE = re.compile(r"\.\s|\)\n")
+_IN_FULL = re.compile(r"[.,]\d\d(?!\d)|[.,]000|[.,]\d{3}[.,]\d{3}")
 # Above these once scaled, a figure is written in full.
 _MOST_SHARES = 10**12
 _MOST_MONEY = 10**13
@@ -58,7 +62,18 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     plain = place.line.kind == "prose" or re.fullmatch(r"\d\d?|\d{4}", _written(passage, mention))
     if subject or (mention.kind == "number" and plain):
         return mention
+    if place.standing and scale.power == reach.of_sentences and _is_plain_sum(passage, mention):
+        return _read(mention, (scale.power,), scale)
     return _read(mention, (*(scale.power for scale in place.loose), 0), scale)
+
+
+def _is_plain_sum(passage: Passage, mention: Mention) -> bool:
+    """Whether nothing suggests that money in a sentence is a price, or is written in full."""
+    written = _written(passage, mention)
+    before = _SENTENCE.split(passage.folded[max(0, mention.start - 300) : mention.start])[-1]
+    after = _SENTENCE.split(passage.folded[mention.end : mention.end + 120])[0]
+    priced = says("priced", f"{before} {after}".replace("\n", " "))
+    return bool(_SIGNED.search(written)) and not (priced or _IN_FULL.search(written))
 
 
 def _read(mention: Mention, powers: Powers, scale: StatedScale) -> Mention:
@@ -91,7 +106,7 @@ def _scale_in(name: str, mention: Mention, *, whole: bool) -> StatedScale | None
     found = scale_in_name(name, whole=whole) if name else None
     if not found or (mention.kind == "quantity" and found.has_currency):
         return None
-    shares = scale_of(fold(name), 0, len(name), [found]).shares
+    shares = scale_of(Index(name), 0, len(name), [found]).shares
     sure = found.sure or shares == found.power
     return StatedScale(found.words, found.power, sure, shares, found.has_currency)
 
@@ -113,7 +128,9 @@ def _own_scale(
         return None
     if in_row and subject_of(fold(around.heading)) in ("ratio", "note"):
         return None
-    return _scale_in(around.label, mention, whole=False)
+    # "billion" may end the "$8.3" of the line above.
+    goes_on = place and place.wrapped[-1:].isdigit() and around.label[:1].islower()
+    return None if goes_on else _scale_in(around.label, mention, whole=False)
 
 
 def _subject_after(passage: Passage, mention: Mention) -> Subject | None:
@@ -146,20 +163,14 @@ class _TableFigure:
         self.decimals = -min(0, int(self.size.as_tuple().exponent))
         before = max(line.start, mention.start - 2)
         self.signed = bool(_SIGNED.search(passage.folded, before, mention.end))
-        number = bisect_left(line.cells, mention.end, key=lambda cell: cell.start) - 1
-        self.number = number if number >= 0 and mention.start < line.cells[number].end else None
+        self.number = line.figure_at(mention.start, mention.end)
+        self.signed |= self.number is not None and bool(line.cells[self.number].sign)
         goes_on = passage.text[line.start : line.start + 40].lstrip()[:1].islower()
         joined = goes_on or not line.label or _UNFINISHED.search(place.wrapped)
         self.label = f"{place.wrapped} {line.label}".strip() if joined else line.label
-        self.columns: list[str] = []  # what stands over it, the nearest first
-        self.astray: list[str] = []  # the cells of header rows that do not line up with it
         self.aligned = (line, 0) if self.number is None else block.in_full(line, self.number)
-        for header in reversed(block.above if self.number is not None else ()):
-            try:
-                cell = over(header, *self.aligned) if header.kind == "header" else None
-                self.columns += [cell.words] if cell else []
-            except LookupError:
-                self.astray += [header.label, *(cell.words for cell in header.cells)]
+        headers = ([], []) if self.number is None else block.headers(line, self.number)
+        self.columns, self.astray = headers
 
     def read(self) -> Mention:
         """The mention in each scale that it may be in."""
@@ -177,7 +188,8 @@ class _TableFigure:
             return _read(mention, self._powers(own._replace(shares=own.power), own=True), own)
         scales = (column,) if column else block.scales
         astray = [s for name in self.astray if (s := _scale_in(name, mention, whole=False))]
-        sure = bool(column) or block.sure
+        rival = block.general and any(s.power != scales[0].power for s in astray)
+        sure = bool(column) or (block.sure and not rival)
         scales = scales if sure else (*scales, *astray)
         if not scales:
             return mention
@@ -189,14 +201,17 @@ class _TableFigure:
         meant = scales[0].sure or (scales[0].shares and self._subject() == "shares")
         if not column and any(powers) and self._may_be_count():
             meant = False
+        if powers == (MINOR,):
+            return _read(mention, powers, StatedScale("in cents", MINOR))
         return _read(mention, powers if sure and meant else (*powers, 0), scales[0])
 
     def _may_be_count(self) -> bool:
         """Whether a plain number is asked for, and nothing shows its row to be money or shares."""
         if self.passage.wanted != "number" or self._subject() in ("shares", "amount"):
             return False
-        priced = self.signed or any(_SIGNED.search(cell.words) for cell in self.place.line.cells)
-        return not (priced or says("money", self.label))
+        priced = self.signed or any(map(_is_priced, self.place.line.cells))
+        total = not self.label and any(map(_is_priced, self.block.rows[0].cells))
+        return not (priced or total or says("money", self.label))
 
     def _powers(self, scale: StatedScale, *, own: bool = False) -> Powers:
         if self.number is None:
@@ -209,16 +224,22 @@ class _TableFigure:
         if subject == "count":
             return (scale.power,) if own else both if self.decimals or self.signed else (0,)
         if subject == "ratio":
-            return both if self.signed or self.size >= 1000 else (0,)
+            # "Change in tax rate" may give an amount, beside its percentage.
+            top = self.block.rows[0]
+            mixed = _SIGNED.search(self._above(top)) and any("%" in c.words for c in top.cells)
+            large = self.size >= 1000 or (mixed and not self.decimals)
+            return both if self.signed or large else (0,)
         if subject == "note":
             return both if self.signed or self.size > 2100 else (0,)
         if _is_in_plain_currency(self.label):  # "Dividend (€)"
-            return both
+            cents = self.decimals > 1 and self.size < 1000 and not self.block.has_cents
+            return (0,) if cents else both
         if any(map(_is_in_plain_currency, self.columns)):
             headers = [cell.words for line in self.block.above for cell in line.cells]
             if any(scale_in_name(words, whole=True) for words in headers):
                 return (0,)  # "£" beside "£m"
-            if not any(words == "%" for words in headers) and scale.of_money:
+            every = all(map(_is_in_plain_currency, self._header_of_units()))
+            if not any(words == "%" for words in headers) and scale.of_money and not every:
                 return both
         shares = self._shares(scale) if self._may_be_shares() else ()
         return (*(both if self._may_be_excepted(scale) else both[:1]), *shares)
@@ -228,23 +249,39 @@ class _TableFigure:
         stacked = " ".join(reversed(self.columns))
         column = subject_of(stacked) or next(filter(None, map(subject_of, self.columns[:1])), None)
         row = subject_of(self.label)
+        if stacked and not column and subject_of(self._with_lost_line(stacked)) == "per_share":
+            return "per_share"
         if column and column != "amount" and not (column == "shares" and self.signed):
             counted = column in ("shares", "count")
-            return row if counted and row in ("per_share", "shares") else column
+            priced = row == "per_share" and (self.decimals > 1 or self.signed)
+            return row if counted and (priced or row == "shares") else column
+        if column and not self.decimals and row in ("per_share", "ratio"):
+            return column  # the income from which "Basic EPS" is worked out
         if row:
             return None if row == "shares" and self.signed else row
         section = subject_of(self.place.section)
         if section == "per_share" and (self.decimals > 1 or says("variant", self.label)):
             return section
-        meant = says("variant", self.label) or self.place.first is self.place.line or self.place.own
+        line = self.place.line  # with single spaces, what is over the first row may be its header
+        headed = line is self.block.rows[0] and line.width == 1 and self.place.section[-1:] != ":"
+        first_under = self.place.first is line and not headed
+        meant = says("variant", self.label) or first_under or self.place.own
         if section in ("shares", "count", "ratio") and meant and not self.signed:
             return section
         if section == "ratio" and (self.decimals > 1 or says("maybe_ratio", self.label)):
             return section
         # A first row of "100.0%", or of amounts and percentages, marks its columns.
-        first = self.block.rows[0]
+        first, last = self.block.rows[0], self.block.rows[-1]
         marks = any("%" not in cell.words or cell.words.startswith("100") for cell in first.cells)
+        if self.block.general and self.decimals and "%" in self._above(last):  # as do two such rows
+            marks = marks or not any(_is_priced(c) for r in self.block.rows[:40] for c in r.cells)
         return "ratio" if marks and "%" in self._above(first) and not self.signed else None
+
+    def _with_lost_line(self, stacked: str) -> str:
+        """Its column's words after the line above the header, which may be their start."""
+        lines = self.block.above
+        lost = [a.label for a, b in pairwise(lines) if (a.kind, b.kind) == ("caption", "header")]
+        return " ".join([*(words for words in lost[:1] if not subject_of(words)), stacked])
 
     def _above(self, row: PageLine | None) -> str:
         """Its column's figure in another row, as the first row alone may have "%" or "$"."""
@@ -252,12 +289,16 @@ class _TableFigure:
         return row.cells[number].words if row and len(row.cells) == len(line.cells) else ""
 
     def _per_share(self, both: Powers) -> Powers:
-        names = (self.label, self.place.section)
-        minor = (_scale_in(name, self.mention, whole=True) for name in names)
-        cents = next((scale for scale in minor if scale and scale.power < 0), None)
-        if cents and self.mention.kind == "money":
-            return (cents.power,)
-        return both if self.size >= 1000 and self.decimals < 2 else (0,)
+        names = (self.label, self.place.section, *self.columns)
+        if self.mention.kind == "money" and not self.signed:
+            if any(says("minor", name) for name in names):
+                return (MINOR,)
+            if any(says("minor", name) for name in self.astray):
+                return (MINOR, 0)
+        cents = any(_CENTS.search(cell.words) for cell in self.place.line.cells)
+        by_label = subject_of(self.label) == "per_share" and not self.decimals
+        odd = by_label and (cents or says("maybe_scaled", self.label))
+        return both if odd or (self.size >= 1000 and self.decimals < 2) else (0,)
 
     def _shares(self, scale: StatedScale) -> Powers:
         if scale.shares is not None:
@@ -267,10 +308,28 @@ class _TableFigure:
         many = self.size >= 10**6 or (self.size >= 10**5 and scale.power > 3)
         return (scale.power, 0) if scale.of_money or many else (scale.power,)
 
+    def _header_of_units(self) -> list[str]:
+        """The cells, but that of the notes, of the header row that gives currencies."""
+        rows = ([cell.words for cell in line.cells] for line in self.block.above)
+        cells = next((row for row in rows if any(map(_is_in_plain_currency, row))), [])
+        return [words for words in cells if subject_of(words) != "note"]
+
+    def _is_no_difference(self) -> bool:
+        """Whether it is under "Change", and no two figures of its row are that far apart."""
+        if self.signed or self.number is None or not any(says("change", n) for n in self.columns):
+            return False
+        cells = self.place.line.cells
+        sizes = [int(re.sub(r"\D", "", cell.words)[:18] or 0) for cell in cells]
+        own = sizes.pop(self.number)
+        pairs = combinations(sizes[:20], 2)
+        return all(abs(apart - own) > 1 for a, b in pairs for apart in (abs(a - b), a + b))
+
     def _may_be_shares(self) -> bool:
         names = (self.place.section, *self.astray)
         nearby = any(subject_of(name) == "shares" for name in names)
-        return not self.signed and (nearby or says("maybe_shares", self.label))
+        own = (self.label, *self.columns[:1])
+        nearby = nearby or any("shares" in name.split() for name in self.astray)
+        return not self.signed and (nearby or any(says("maybe_shares", name) for name in own))
 
     def _may_be_excepted(self, scale: StatedScale) -> bool:
         """Whether anything suggests a price, a count or a ratio that no label names."""
@@ -278,17 +337,24 @@ class _TableFigure:
         named = stems(" ".join([label, self.place.section, *self.columns]))
         if any(exception <= named for exception in scale.excepted):
             return True
-        if self.decimals >= 2 and small and not block.has_cents:
+        if small and ((self.decimals >= 2 and not block.has_cents) or self._is_no_difference()):
             return True
         if block.general and self.size * 10**scale.power >= _MOST_MONEY:
             return True
         nearby = set(map(subject_of, self.astray))
         if "per_share" in nearby and self.decimals >= 2:
             return True
+        if small and says("per_something", label) and not subject_of(label):
+            return True
+        top = self._above(block.rows[0])
+        beside_count = not all(map(_is_priced, block.rows[0].cells))
+        priced = beside_count and (self.signed or not top or _SIGNED.search(top))
+        if small and priced and not self.decimals and says("maybe_price", " ".join(self.astray)):
+            return True
         if self.signed:
             return False
         titles = [line.label for line in block.above if block.general and line.kind != "prose"]
-        nearby |= set(map(subject_of, (self.place.section, *titles)))
+        nearby |= set(map(subject_of, (self.place.section, *titles))) - {"note"}
         if "count" in nearby or says("maybe_count", label):
             return True
         if self.number == 0 and "note" in nearby and self.size < 100:
@@ -297,11 +363,12 @@ class _TableFigure:
         of_ratios = subject_of(self.place.section) == "ratio"
         if rate or of_ratios or "%" in self._above(self.place.first):
             return small
+        if self.decimals and not top:  # it may be under a "%" of the first row
+            nearby |= {"ratio" for cell in block.rows[0].cells if "%" in cell.words}
         if not (small and "ratio" in nearby):
             return False
         marked = any("%" in cell.words for cell in self.aligned[0].cells)
-        priced = any(_SIGNED.search(self._above(row)) for row in block.rows[:3])
-        return not (marked or priced)
+        return not (marked or any(_SIGNED.search(self._above(row)) for row in block.rows[:3]))
 
     def _in_label(self, scale: StatedScale) -> Powers:
         """A figure among a label's words: a par value, a number of shares or an allowance."""
@@ -318,8 +385,12 @@ class _TableFigure:
         return (scale.power,) if part else (scale.power, 0)
 
 
+def _is_priced(cell: RowCell) -> bool:
+    return bool(cell.sign or _SIGNED.search(cell.words))
+
+
 def _is_in_plain_currency(name: str) -> bool:
     """Whether a caption ends with a currency that has no scale, as "(€)" or "in EUR"."""
     found = _UNIT.search(name)
     unit = found[1] or found[2] if found else ""
-    return names_currency(unit) and scale_in_name(unit, whole=True) is None
+    return names_currency(unit) and not any(scale_in_name(s, whole=True) for s in (unit, name))

@@ -10,6 +10,7 @@ from sourcemark.normalize.context.evidence import (
     currencies_named,
     is_keyed,
     language_of,
+    presented_in,
 )
 from sourcemark.normalize.context.scale_reach import Reach
 from sourcemark.normalize.lexicon.currencies import Currency
@@ -72,6 +73,12 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
     # A bill in "$" of Mexico may well give the day's rate for USD.
     own = (found.members for found, rated in written if not rated)
     named = frozenset().union(*(members for members in own if len(members) == 1))
+    reach = Reach(indexes)
+    if reach:  # a report names many dollars and pesos, and says which its "$" is
+        dollars = frozenset(table("currencies")["families"]["dollar_sign"]["members"].split())
+        if named & dollars - {"USD"}:
+            phrases = lexicon_for(language, locale).currencies
+            named -= dollars - {code for page in indexes for code in presented_in(page, phrases)}
     meant = {_resolve(found, named, customs)[0] for found, _ in written}
     currency = meant.pop() if len(meant) == 1 else None
     # A locale knows better than its language alone how its country writes.
@@ -88,7 +95,7 @@ def survey(pages: Sequence[str], locale: str | None) -> Conventions:
         named,
         frozenset(figures.groups),
         any(map(is_keyed, indexes)),
-        Reach(indexes),
+        reach,
     )
 
 

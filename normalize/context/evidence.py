@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from sourcemark.normalize.context.captions import says
+from sourcemark.normalize.context.captions import says, scale_of, wording
+from sourcemark.normalize.context.scale_headings import scale_headings
 from sourcemark.normalize.lexicon.currencies import (
     Currency,
     listed_names,
@@ -168,6 +169,18 @@ def currencies_named(
             seen.add(sign[0])
         if currency := _named_at(page, phrases, start, end, local):
             yield currency, False
+
+
+def presented_in(page: Index, phrases: Phrases[Currency]) -> set[str]:
+    """The currencies that a page's scale headings name, or that it is said to be presented in."""
+    clauses = set()
+    for heading in scale_headings(page):
+        line = page.text.rfind("\n", 0, heading.start) + 1
+        clauses.add(scale_of(page, line, heading.end + 40, [heading]).clause)
+    for lead in wording("presented").finditer(page.folded):
+        clauses.add(page.text[lead.end() : lead.end() + 45].replace("\n", " "))
+    found = (one for words in clauses for one, _ in currencies_named(Index(words), phrases, None))
+    return {code for one in found if len(one.members) == 1 for code in one.members}
 
 
 def _named_at(

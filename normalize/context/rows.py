@@ -1,32 +1,40 @@
 """Tell a page's rows of figures from its header rows, captions and prose."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from sourcemark.normalize.context.captions import says
+from sourcemark.normalize.context.captions import says, subject_of
 from sourcemark.normalize.context.cells import LONGEST_LABEL
-from sourcemark.normalize.context.scale_headings import scale_headings
+from sourcemark.normalize.context.scale_headings import DATED, scale_headings
 from sourcemark.normalize.lexicon.folds import Index
 
-_NUMBER = r"(?:[-+(] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?[-(]? ?(?!000)\d[\d.,']*+"
-_AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*+|-| ?\([a-z]\)|\(\d\)|[¹²³])?"
+_NUMBER = (
+    r"(?:[-+(△▲] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?[-(]? ?(?!000)\d[\d.,']*+"
+)
+_AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*+|-| ?\([a-z]\)|\(\d\)|[¹²³⁴-⁹]⁾?)?"
 _CELL = re.compile(
     rf"(?>(?:{_NUMBER}(?>(?: \d[\d.,]*+)*){_AFTER}[ $€£]*+)+)"
     r"|[$€£]? ?(?:-+|n/?[am]|nil|none)[ %$]*"
 )
 _SPACED = re.compile(rf"(?<![^ ])(?:{_NUMBER}{_AFTER}(?: ?€)?|-+)(?![^ ])")
+_NEXT_FIGURE = re.compile(r"(?<=%) (?=[$€£(\d])|(?<=[\d)]) (?=\$ ?[(\d])")
+_SIGN = re.compile(r"[a-z]{0,2}[$€£¥₹]|rs\.?|rmb")
+_WORD = re.compile(r"[a-z]{4}")
 _GAP = re.compile(r"\t")
 _WIDE_GAP = re.compile(r"(?<![ $€£]) {2,}+| \| ")
 _PERIOD = re.compile(
-    r"(?:\d\d?[./]\d\d?[./])?((?:19|20)\d\d)(?: ?\(\w\)|\*| ?[$€£%])?|\d\d\.\d\d\.(?:\d\d)?"
+    r"(?:\d\d?\.\d\d?\.\d{0,4} ?- ?)?"
+    rf"(?:{DATED}|(?:19|20)\d\d|\d\d\.\d\d\.)(?: ?\(\w\)|[*¹²³]| ?[$€£%])?"
 )
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![\d]|[.,]\d)")
 _SENTENCE_ENDS = re.compile(
     r"(?<!inc)(?<!ltd)(?<!corp)(?<!\.[a-z])(?<!\.)\.[\")]?\Z|[a-z]{5}\. [a-z]"
 )
-_MARK = re.compile(r"\(?(?:\d|[a-z]|\*+)\)|\*+|[¹²³†]")
+_MARK = re.compile(r"\(?(?:\d|[a-z]|\*+)\)|\*+|[¹²³⁴-⁹†]")
 _UNFINISHED = re.compile(r"\A\Z|;|\d (?:and|or|to)\Z| (?:of|at)\Z")
+_TOTAL = re.compile(r"(?=.*(?:[$€£]|\d[.,]\d{3}))[$€£]? ?[-(]?\d[\d.,]*\)?")  # with no label
 _NAMED = re.compile(r"(?:notes?|table|level|tier|seite|pagina|schedule) \d+|.* \d+ (?:of|von) \d+")
 
 
@@ -35,6 +43,7 @@ class RowCell(NamedTuple):
     end: int
     words: str  # folded
     column: int
+    sign: str = ""  # its currency's, if that is alone in the cell before
 
 
 class PageLine(NamedTuple):
@@ -53,17 +62,27 @@ class PageLine(NamedTuple):
         found = _MARK.match(self.label)
         return found[0] if found else ""
 
+    def figure_at(self, start: int, end: int) -> int | None:
+        """The number of the cell that holds a span."""
+        number = bisect_left(self.cells, end, key=lambda cell: cell.start) - 1
+        return number if number >= 0 and start < self.cells[number].end else None
+
 
 def lines_of(page: Index) -> list[PageLine]:
     """Every line of a page."""
-    ends = {heading.end for heading in scale_headings(page)}
+    taken = {at for heading in scale_headings(page) for at in range(heading.start, heading.end)}
     lines = re.finditer("(?m)^.*$", page.folded)
-    return [_line(found[0], *found.span(), ends) for found in lines]
+    read = [_line(found[0], *found.span(), taken) for found in lines]
+    for number, (above, line) in enumerate(pairwise(read), 1):
+        if above.kind == "row" and line.kind == "caption" and _TOTAL.fullmatch(line.label):
+            total = RowCell(line.start, line.end, line.label, -1)
+            read[number] = line._replace(kind="row", label="", cells=(total,))
+    return read
 
 
-def _line(text: str, start: int, end: int, heading_ends: set[int]) -> PageLine:
+def _line(text: str, start: int, end: int, in_headings: set[int]) -> PageLine:
     whole = " ".join(text.split())
-    if not re.search(r"[^-=_ |]", whole):
+    if not re.search(r"[^-=_ |:]", whole):
         return PageLine("blank", start, end, "")
     cells = _cells(text, start)
     width, label = len(cells), cells[0].words[-LONGEST_LABEL:]
@@ -71,11 +90,18 @@ def _line(text: str, start: int, end: int, heading_ends: set[int]) -> PageLine:
     filled = [cell for cell in cells if cell.words]
     percents = {one.column for one, after in pairwise(filled) if after.words.lstrip(")")[:1] == "%"}
     figures = tuple(c._replace(words=f"{c.words}%") if c.column in percents else c for c in figures)
+    signs = {cell.column + 1: cell.words for cell in filled if _SIGN.fullmatch(cell.words)}
+    figures = tuple(c._replace(sign=signs[c.column]) if c.column in signs else c for c in figures)
     if figures:  # a label may be indented by empty cells
         label = " ".join(c.words for c in filled if c.column < figures[0].column and c.words != "$")
+        if not _WORD.search(label):  # or follow its note's number
+            label = next(
+                (c.words for c in filled if c not in figures and _WORD.search(c.words)), label
+            )
         label = label[-LONGEST_LABEL:]
-    elif len(filled) == 1 and (says("section", whole) or whole.count(" ") > 2):
-        width, cells = 1, [cells[0]._replace(words=whole)]  # a centred title
+        figures = tuple(part for cell in figures for part in _parted(cell, text, start))
+    elif len(filled) == 1 and _is_title(filled[0]):
+        width, cells = 1, [cells[0]._replace(words=whole)]
     words = len(re.findall(r"[a-z]{2,}", whole))
     if not figures and words > 3 and (width == 1 or _MARK.fullmatch(label) or words > 20):
         if (words > 20 or ". ." not in whole) and _SENTENCE_ENDS.search(whole):
@@ -87,7 +113,7 @@ def _line(text: str, start: int, end: int, heading_ends: set[int]) -> PageLine:
         if len(figures) == 1 and (words > 9 or _UNFINISHED.search(label) or _are_periods(figures)):
             return PageLine("caption", start, end, whole)
     # "x 1,000" is a heading, and "Note 5" and "Page 2" are names.
-    figures = tuple(c for c in figures if not heading_ends & {c.end - 1, c.end})
+    figures = tuple(c for c in figures if in_headings.isdisjoint(range(c.start, c.end)))
     if len(figures) < 2 and (says("margin", label) or _NAMED.fullmatch(whole)):
         return PageLine("caption", start, end, whole)
     if figures and not _are_periods(figures):
@@ -98,13 +124,32 @@ def _line(text: str, start: int, end: int, heading_ends: set[int]) -> PageLine:
     return PageLine("caption", start, end, whole)
 
 
+def _is_title(cell: RowCell) -> bool:
+    """Whether a line's one cell is a centred title, and no header such as "Growth in %"."""
+    heads = cell.column > 1 and subject_of(cell.words) == "ratio"
+    return not heads and (says("section", cell.words) or cell.words.count(" ") > 2)
+
+
 def _cells(text: str, start: int) -> list[RowCell]:
-    """Cells parted by tabs or, in a line with none, by wide gaps."""
+    """Cells parted by bars or tabs or, in a line with none, by wide gaps."""
+    if text.startswith("|") and text.count("|") > 2:  # a row in Markdown
+        found = enumerate(re.finditer(r"(?<=\|)[^|]*(?=\|)", text))
+        return [RowCell(start + c.start(), start + c.end(), c[0].strip(" *"), n) for n, c in found]
     indent = 0 if "\t" in text else min(len(text) - len(text.lstrip()), 12)
     gaps = (_GAP if "\t" in text else _WIDE_GAP).finditer(text.rstrip(" "), indent)
     edges = [0, *(edge for gap in gaps for edge in gap.span()), len(text)]
     spans = enumerate(zip(edges[::2], edges[1::2], strict=True))
     return [RowCell(start + a, start + b, " ".join(text[a:b].split()), n) for n, (a, b) in spans]
+
+
+def _parted(cell: RowCell, text: str, start: int) -> list[RowCell]:
+    """The two figures of "21.0 % $ 14,409", which stood too close for a tab."""
+    gap = _NEXT_FIGURE.search(text, cell.start - start, cell.end - start)
+    if not gap or not re.search(r"\d", text[gap.end() : cell.end - start]):
+        return [cell]
+    left = cell._replace(end=start + gap.start(), words=text[cell.start - start : gap.start()])
+    right = cell._replace(start=start + gap.end(), words=text[gap.end() : cell.end - start])
+    return [left, *_parted(right, text, start)]
 
 
 def _trailing_figures(text: str, start: int) -> tuple[RowCell, ...]:
@@ -128,11 +173,19 @@ def _are_periods(figures: tuple[RowCell, ...]) -> bool:
 def over(header: PageLine, row: PageLine, number: int) -> RowCell | None:
     """The header's cell over a row's nth figure. LookupError if the two do not line up."""
     cells, figure = header.cells, row.cells[number]
+    # Where most cells are empty each has kept its place, and a header starts a little early.
+    sparse = all(line.width > 2 * len(line.cells) + 2 for line in (header, row))
+    if sparse and any(0 <= one.column - c.column < 3 for c in cells for one in row.cells[:20]):
+        floor = max(figure.column - 3, row.cells[number - 1].column if number else 0)
+        return next((c for c in reversed(cells) if floor < c.column <= figure.column), None)
     if len(cells) == len(row.cells):
         return cells[number]
     if header.width == row.width > 1:
-        return next((cell for cell in cells if cell.column == figure.column), None)
-    if len(cells) + 1 == len(row.cells) and header.label:  # it has no cell over the labels
+        places = (figure.column, figure.column - bool(figure.sign))
+        return next((cell for cell in reversed(cells) if cell.column in places), None)
+    if (
+        len(cells) + 1 == len(row.cells) and 0 < len(header.label) < 40
+    ):  # it has no cell over the labels
         return (RowCell(header.start, cells[0].start, header.label, 0), *cells)[number]
     if len(cells) == len(row.cells) + 1 and says("note", cells[0].words):
         return cells[number + 1]

@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from sourcemark.normalize.lexicon.currencies import MINOR, listed_names, wordlike
+from sourcemark.normalize.lexicon.currencies import (
+    MINOR,
+    listed_names,
+    short_signs,
+    signs_and_codes,
+    wordlike,
+)
 from sourcemark.normalize.lexicon.folds import Index, as_index_words
 from sourcemark.normalize.lexicon.languages import (
     LANGUAGES,
@@ -17,21 +23,39 @@ from sourcemark.normalize.lexicon.languages import (
 from sourcemark.normalize.lexicon.number_words import number_words
 from sourcemark.normalize.lexicon.phrases import word_before
 
+_YEAR = r"(?:19|20)\d\d"
+# Periods that head columns, and that no one would take for amounts.
+DATED = (
+    rf"(?:\d\d?[./-]\d\d?[./-](?:\d\d){{1,2}}|{_YEAR}(?:[./-]\d\d[./-]|[/-](?:\d\d)?)\d\d"
+    rf"|\d\d?[./]{_YEAR})(?![\d,])"
+)
+_SHORT_YEAR = r"(?:(?:fy ?|[qh][1-4][/ ]|[1-4][qh]|\b[a-z]{3}-)\d\d|(?:level|stage|tier) \d)\b"
 # Three zeros that continue no number, unless it is the 1 of "x 1.000".
 _ZEROS = re.compile(r"000(?<![02-9]000)(?<![02-9][.,]000)(?<!\d1000)(?<!\d1[.,]000)")
 _COUNTED = re.compile(r"\d[ .,)]? ?\Z")
-_NOT_COUNTED = re.compile(r"(?:(?<!\d)(?:19|20)\d\d|\b(?:x|in) (?:[€$£] ?|eur )?1) \Z")
+_NOT_COUNTED = re.compile(
+    rf"(?:(?<!\d)(?:{_YEAR}|{DATED}|{_SHORT_YEAR})|\b(?:x|in) (?:[€$£] ?|eur )?1) \Z"
+)
 _BEFORE = re.compile(r"(?<![a-z\d])(?P<word>[a-z]++|\d++)(?: ?[€$])?(?P<gap> \(|[\s-]*+)\Z")
-_LONE_LETTER = re.compile(r"[-'.][a-z](?![a-z€$£])|(?<![€$£a-z] )\([a-z]\)|\([bt]\)")
-_FIGURE_AFTER = re.compile(r"\.? ?-?(?!(?:19|20)\d\d\s{1,40}(?:19|20)\d\d)\d")
+_LONE_LETTER = re.compile(
+    r"(?<![€$£])(?<!\br)[-'.][a-z](?![a-z€$£])|(?<![€$£a-z] )\([a-z]\)|\([bt]\)"
+)
+_FIGURE_AFTER = re.compile(
+    rf"\.? ?-?(?!{DATED}|{_SHORT_YEAR}|{_YEAR}\s{{1,40}}{_YEAR}"
+    rf"|(?:(?:\d\d?\.? ?[a-z]+\.? |[\d.-]{{1,14}}[./])?{_YEAR}(?:[e*¹²³]| \([a-z]+\))?\s+){{2}})\d"
+)
 _OF = r"(?:of |de |d' ?|di |van |von )"
 # "Million Dollar Bakery": a heading would have the plural, or a code.
 _IN_A_NAME = re.compile(r"[A-Z]\w{4,} [A-Z]\w{3,}(?<![sS]) (?!(?i:except))[A-Z]")
 _OF_SOMETHING = re.compile(f" {_OF}")
+_YEARS = re.compile(r"(?<![\d.,])(?:19|20)\d\d\b[^\n]{0,40}?\s(?:\d\d[./]\d\d[./])?(?:19|20)\d\d\b")
+_LAST_WORD = re.compile(r"[a-z]+(?=[),\t]|\Z)")
+_SHORT = re.compile(r"[a-z]{1,4}|[^\w\s]")
 _WORD = re.compile(r"[a-z]+|\d+")
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _BRACKETED_LETTER = re.compile(r"\((?:K|M|MM|B)\)")
 _WORDS_TOO = frozenset(["mil", "mila", "mille", "miles", "lac", "grand", "thou", "mill", "mia"])
+_ALONE = {"rm": 6, "hundred": 2, "hundreds": 2}  # scales only in the forms that name them
 _REACH = 100  # characters of a heading's line that may qualify it
 
 
@@ -49,7 +73,7 @@ class ScaleHeading(NamedTuple):
 @cache
 def _powers() -> dict[str, int]:
     """The words that scale, in every language."""
-    powers = {"t": 3, "cr": 7}  # as in "T€" and "₹ Cr"
+    powers = {"t": 3, "cr": 7, "crs": 7}  # as in "T€" and "₹ Cr"
     for key in ("scales", "heading_scales", "short_scales"):
         for word, power in meanings(LANGUAGES, "numbers", key):
             powers.setdefault(word, int(power))
@@ -72,8 +96,9 @@ def _codes() -> list[str]:
 @cache
 def _cues() -> frozenset[bytes]:
     """Every heading holds one of these words or three zeros, which are quick to look for."""
-    glued = [word for s in "ktm" for code in _codes() for word in (s + code, code + s)]
-    return as_index_words([*_powers(), *glued])
+    short = ("k", "t", "m", "b", "mn", "bn")
+    glued = [word for s in short for code in _codes() for word in (s + code, code + s)]
+    return as_index_words([*_powers(), *glued, "rm", "hundred", "hundreds"])
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -85,7 +110,17 @@ def _money() -> str:
     signs = spellings("|".join(table("currencies")["signs"].values()))
     names = [name for name, _ in listed_names(LANGUAGES)]
     words = {word for word in signs + names if word.isalpha() and word not in wordlike()}
-    return rf"(?:(?:us ?|r|[ac])?[€$£¥₹]|{_any_of([*_codes(), *words, 'reais'])}\.?)"
+    return rf"(?:(?:us |[a-z]{{1,3}}(?=\$))?[€$£¥₹]|{_any_of([*_codes(), *words, 'reais'])}\.?)"
+
+
+@cache
+def _rarer_money() -> frozenset[str]:
+    """Every other sign, code and name. They may be words, so more must show a heading."""
+    named = [written for written, meaning in signs_and_codes() if not meaning.power]
+    named += [name for name, _ in listed_names(LANGUAGES)]
+    return frozenset(
+        [*named, *map(str.lower, short_signs()), *spellings(table("currencies")["headed"])]
+    )
 
 
 @cache
@@ -96,20 +131,28 @@ def _names_money() -> re.Pattern[str]:
 @cache
 def _heading() -> re.Pattern[str]:
     thousand = r"(?:(?:mil|miles de|milhares de|thousand|thousands of|lakh) )?"
-    scale = thousand + _any_of(_powers().keys() - {"t", "b", "cr", "grand"})
+    scale = thousand + _any_of(_powers().keys() - {"t", "b", "cr", "crs", "grand"})
     safe = rf"(?:{thousand}{_any_of(_sure_alone())}|miles(?= de )|(?<=en )miles)"
     zeros = r"000(?:[.,']000)?(?:'?s)?"
     money, lead = _money(), _any_of(in_any_language("money", "headings"))
+    opens, closes = r"(?:(?<=[(,:] )|(?<![^\t\n(]))", r"(?=,-|\.? *(?:[)\t\n]|, |\Z))"
+    a_thousand = r"1[., ']?000(?:[., ']?000)?"
     forms = [
-        rf"{lead} (?P<led>{safe})",  # in thousands
+        r"(?:₹|rs\.?|inr) ?(?:in )?(?P<indian>crs?|(?<=in )hundreds?|'00s?)",
+        rf"{lead}[ \n](?P<led>{safe})",  # in thousands
         rf"{_any_of(in_any_language('money', 'rounded'))} (?P<rounded>{safe})",
         rf"(?:\( ?|(?<=[:,] )|(?<![^\t\n]))(?P<alone>(?!k\b|mn\b){safe})"
         rf"(?=\.? *(?:[),\t\n]|\Z)|(?<!s) {_OF}|(?<=s) {_OF}(?!{money}))",  # (millions)
-        rf"(?:{lead} )?{money}(?:[ (]{{0,2}}|/(?!m+\b|k\b))(?:(?<=[€$£] )1 )?"
+        rf"(?:{lead} )?{money}(?:[ (']{{0,2}}| in |/(?!m+\b|k\b))(?:(?<=[€$£] )1 )?"
         rf"(?P<after>{scale}|'? ?{zeros}|(?<=\$)b)",  # $m, EUR '000
-        rf"(?:{lead} )?(?P<before>t|{scale})\.? ?{_OF}?(?:u\.?s\.? )?{money}",  # k€, Mio. EUR
+        rf"(?:{lead} )?(?P<before>t|b(?=[a-z]{{3}}\b)|{scale})"
+        rf"\.? ?{_OF}?(?:u\.?s\.? )?{money}",  # k€, Mio. EUR
+        rf"{opens}(?:(?:{lead}|\*) ){{0,2}}(?=[^\t\n]{{0,12}}{money})(?:{money} ?)?"
+        rf"(?P<unit>{a_thousand})(?: ?{money})?{closes}",  # in CHF 1'000
         rf"(?:(?:in|en|x) ?(?:{money} ?)?|\((?=0|')|(?='))(?P<zeros>(?:1[., ]?|' ?)?{zeros})",
-        r"(?:₹|rs\.?|inr) ?(?:in )?(?P<crores>cr)",
+        rf"(?:{opens}|(?<=\d{{4}} )){_any_of(filter(_SHORT.fullmatch, _rarer_money()))}\.?[ ']"
+        rf"(?P<rare>{safe}|{zeros}|(?<=')m(?:il)?){closes}",  # R'000, KRW billion
+        r"(?P<rand>rm)(?=[\t ](?:rm|20\d\d)\b)",
     ]
     return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9²³]|[.,]\d)")
 
@@ -118,6 +161,7 @@ def _find(page: Index) -> list[ScaleHeading]:
     """The scale headings on a page, in order."""
     folded, found, done = page.folded, [], 0
     zeros = [cue.start() for cue in _ZEROS.finditer(folded)]
+    zeros += [cue.start() for cue in re.finditer("'00(?!0)", folded)]
     for cue in sorted(page.offsets_of_any(page.words & _cues()) + zeros):
         if cue < done or not _may_head(folded, cue):
             continue
@@ -135,14 +179,14 @@ scale_headings = lru_cache(maxsize=8)(_find)
 
 def _may_head(folded: str, cue: int) -> bool:
     """Pass over the commonest cues that are no heading: "5 million", "10-K", "(b)", "don't"."""
-    if folded[cue] == "0":
+    if folded[cue] in "0'":
         return True
     return not (_LONE_LETTER.match(folded, max(0, cue - 1)) or _follows_figure(folded, cue))
 
 
 def _follows_figure(folded: str, position: int) -> bool:
     """Whether a figure comes just before, other than those of "2025 k€" and "x 1 million"."""
-    before = folded[max(0, position - 12) : position]
+    before = folded[max(0, position - 16) : position]
     return bool(_COUNTED.search(before)) and not _NOT_COUNTED.search(before)
 
 
@@ -153,6 +197,8 @@ def _states_amount(page: Index, heading: re.Match[str]) -> bool:
     if form == "zeros":  # "paid in 1,000 instalments", "2 x 1000 ml"
         named = re.match(r" ?(?!eur|usd)[a-z%]", folded[end : end + 5])
         return heading[0][0] in "ixe" and (counted or bool(named))
+    if form == "unit":
+        return not _heads_columns(folded, heading)
     if form not in ("alone", "before", "after"):
         return False
     word, written = heading[form], heading[0]
@@ -160,9 +206,25 @@ def _states_amount(page: Index, heading: re.Match[str]) -> bool:
         return True
     if form == "after":  # "euro mille", "€ 1 million"
         one = " 1 " in written and not written.startswith("x ")
-        return one or (word in _WORDS_TOO and written.partition(" ")[0].isalpha())
+        named = re.search(r"[a-z]{4} \w+\Z|[a-z] (?:mille|mila|lac|thou|mia|miles)\Z", written)
+        return one or (word in _WORDS_TOO and bool(named))
     spelled = heading.start(form) == start and (len(word) > 3 or word == "mil")
     return spelled and _is_in_sentence(page, start, end)
+
+
+def _heads_columns(folded: str, heading: re.Match[str]) -> bool:
+    """Whether "EUR 1,000" is a table's unit: it follows "in", or stands alone by the years."""
+    start = folded.rfind("\n", 0, heading.start()) + 1
+    line, _, below = folded[start : start + 4 * _REACH].partition("\n")
+    rest = _YEARS.sub("", line.replace(heading[0], ""))
+    if re.search(r"\b(?:in|en|em|x) ", heading[0]):
+        return not _follows_figure(folded, heading.start())
+    if re.search(r"\d[.,]\d|[a-z]{7}", rest) or not line.lstrip(" \t(").startswith(heading[0]):
+        return False
+    above = folded[max(0, start - _REACH) : start].rstrip("\n").rpartition("\n")[2]
+    below = below.partition("\n")[0]
+    near = (above if line.count(heading[0]) > 1 else below, line)
+    return any(_YEARS.search(words) and words.count(" ") < 9 for words in near)
 
 
 def _is_in_sentence(page: Index, start: int, end: int) -> bool:
@@ -182,6 +244,10 @@ def _is_in_sentence(page: Index, start: int, end: int) -> bool:
 def _is_other_letter(page: Index, heading: re.Match[str]) -> bool:
     """Whether a letter is no scale, as in "Price per m €", "Preis/t EUR" and "Mrs"."""
     form = heading.lastgroup
+    if form == "rare":
+        return page.text[heading.start()].islower()
+    if form == "rand":
+        return page.text[heading.start() : heading.end()] != "Rm"
     if form not in ("before", "after") or len(heading[form]) > 2:
         return False
     start, end = heading.span(form)
@@ -199,12 +265,17 @@ def _is_other_letter(page: Index, heading: re.Match[str]) -> bool:
 def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
     (start, end), scale = heading.span(), heading[heading.lastgroup or 0]
     rest = page.folded[end : end + _REACH].partition("\n")[0]
-    has_currency = names_currency(heading[0] + rest[:30])
+    counted = _OF_SOMETHING.match(rest) and _LAST_WORD.search(rest)  # "of Korean won"
+    rare = heading.lastgroup in ("rare", "rand") or bool(counted and counted[0] in _rarer_money())
+    has_currency = rare or names_currency(heading[0] + rest[:30])
     in_name = heading.start("before") == start and _IN_A_NAME.match(page.text, start)
     of_something = not has_currency and _OF_SOMETHING.match(rest)
     power = scale.count("0") or sum(_powers().get(word, 0) for word in scale.split())
-    sure = heading.lastgroup != "rounded" and not (in_name or of_something)
-    return ScaleHeading(start, end, power, page.text[start:end], sure, has_currency)
+    sure = heading.lastgroup not in ("rounded", "rand") and not (in_name or of_something)
+    if scale == "mil" and not (b"de" in page.words or re.search(r"r\$|reais|€|eur", heading[0])):
+        power, sure = 0, False  # a million in English, and a thousand in Spanish
+    words = page.text[start:end].replace("\n", " ")
+    return ScaleHeading(start, end, power or _ALONE.get(scale, 0), words, sure, has_currency)
 
 
 @lru_cache(maxsize=1024)

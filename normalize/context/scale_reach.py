@@ -7,12 +7,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sourcemark.normalize.context.captions import StatedScale, says, scale_of, subject_of
-from sourcemark.normalize.context.rows import PageLine, lines_of
-from sourcemark.normalize.context.scale_headings import ScaleHeading, scale_headings, scale_in_name
+from sourcemark.normalize.context.rows import PageLine, lines_of, over
+from sourcemark.normalize.context.scale_headings import (
+    DATED,
+    ScaleHeading,
+    scale_headings,
+    scale_in_name,
+)
 from sourcemark.normalize.lexicon.folds import Index, index_of
 
 _LONGEST_HEADER = 14  # lines between a heading and its first row
+_MANY_SUMS = 10  # in sentences, to show that these are in the scale of the tables
+_SUM = re.compile(r"[$£€] ?\d{1,3}(?:,(?!000)\d{3})?(?:\.\d)?(?!\d|[.,]\d)")
 _CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
+_LARGE_WITH_CENTS = re.compile(r"\d[.,]\d{3}[.,]\d\d(?![\d.,])")
+_DOTTED_DATE = re.compile(rf"{DATED}|\d\d?\.\d\d?\.")
 _SPELLS_SCALE = re.compile(r"\d (?:[mb]illi|mio\b|mrd\b|thousand)|[$£€] ?\d[\d.,]*(?:m|bn)\b")
 
 
@@ -32,6 +41,8 @@ class Block:
     def has_cents(self) -> bool:
         """Whether nearly all its figures have two decimals, so that these mark no price."""
         cells = [c.words for row in self.rows for c in row.cells if re.search("[1-9]", c.words)]
+        if any(map(_LARGE_WITH_CENTS.search, cells)):  # then short ones are the numbers of notes
+            cells = [words for words in cells if len(words.strip("()")) > 3]
         return sum(bool(_CENTS.search(words)) for words in cells) > 0.75 * len(cells)
 
     @cached_property
@@ -49,6 +60,27 @@ class Block:
             return self._fullest, columns.index(own[number])
         return row, number
 
+    def headers(self, row: PageLine, number: int) -> tuple[list[str], list[str]]:
+        """The words over a row's nth figure, the nearest first, and those that only may be."""
+        row, number = self.in_full(row, number)
+        columns: list[str] = []
+        # Where single spaces part the columns, a header reads as captions.
+        lost = [line.label for line in self.above[-3:] if line.kind == "caption" and row.width == 1]
+        astray = [re.sub(r"\(?[^()]*\)", "", words) for words in lost]
+        astray = [words for words in astray if not scale_in_name(words, whole=False)]
+        for header in reversed([line for line in self.above if line.kind == "header"]):
+            try:
+                cell = over(header, row, number)
+            except LookupError:
+                astray += [header.label, *(cell.words for cell in header.cells)]
+                continue
+            left = [c.words for c in header.cells if c.column < row.cells[number].column]
+            if cell:
+                columns.append(cell.words)
+            elif left and subject_of(left[-1]) == "ratio":  # it may span this column
+                astray.append(left[-1])
+        return columns, astray
+
 
 @dataclass(eq=False)
 class GovernedLine:
@@ -61,6 +93,7 @@ class GovernedLine:
     first: PageLine | None = None  # the first row under that sub-heading
     own: StatedScale | None = None  # that sub-heading's scale
     loose: tuple[StatedScale, ...] = ()
+    standing: bool = False  # that scale was said once for all the notes
 
 
 class Reach:
@@ -86,6 +119,13 @@ class Reach:
         for block in walk.blocks:  # a table before any heading
             block.scales = block.scales or tuple(walk.first)
         return walk, places
+
+    @cached_property
+    def of_sentences(self) -> int | None:
+        """The power said once for all the notes, if their many sums never spell out another."""
+        walk = self._walked[0]
+        shown = len(walk.standing_in) == 1 and walk.sums >= max(_MANY_SUMS, 20 * walk.spelled)
+        return walk.standing_in[0].power if shown and walk.standing_in[0].sure else None
 
     def place(self, page: Index, position: int) -> GovernedLine:
         """The line that holds a position in one of the pages."""
@@ -124,6 +164,8 @@ class _Walk:
         self.latest: tuple[StatedScale, ...] = ()
         self.standing: StatedScale | None = None  # said once for all the notes
         self.in_prose: tuple[StatedScale, ...] = ()
+        self.standing_in: list[StatedScale] = []  # those that have stood over sentences too
+        self.sums = self.spelled = 0  # the amounts in those sentences, and those with a scale
         self.margins: set[str] = set()  # the lines seen at a page's top or foot
 
     def page(self, page: Index) -> list[GovernedLine]:
@@ -149,7 +191,7 @@ class _Walk:
             if own and own[0].start < line.end and _heads_all(line, own):
                 done, beside = end, True
                 before = [above.line for above in places[max(0, number - 3) : number]]
-                self._heading(page, line, before, scale_of(page.folded, line.start, end, own))
+                self._heading(page, line, before, scale_of(page, line.start, end, own))
             elif says("part", line.label) and _letters(line) not in self.margins:
                 self.standing, self.in_prose = None, ()
             elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
@@ -159,10 +201,18 @@ class _Walk:
             near = beside and (line.mark or line.kind == "header" or not (spelled or self.standing))
             place.loose = self.in_prose or (self.latest if near else ())
             self.gap.append(place)
+            if self.standing and self.in_prose == (self.standing,):
+                place.standing = True
+                self._count_sums(self.standing, page.folded[line.start : line.end + 12])
         self._under_table()
         edges = [place.line for place in places if place.line.kind != "blank"]
         self.margins.update(_letters(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
         return places
+
+    def _count_sums(self, scale: StatedScale, words: str) -> None:
+        self.standing_in += [scale] * all(s.power != scale.power for s in self.standing_in)
+        self.sums += len(_SUM.findall(words))
+        self.spelled += len(_SPELLS_SCALE.findall(words))
 
     def _only_looks_like_years(self, line: PageLine) -> bool:
         """Whether "Other 2010 2011" is a row of amounts, under a header that has other years."""
@@ -238,6 +288,8 @@ class _Walk:
             place.section, place.first = place.section or last.section, last.first
             place.own = place.own or last.own
         captions = self._captions()
+        if last and last.block is block and not captions and _is_sub_heading(last.line):
+            place.section, place.first = last.line.label, None
         if captions and not place.first:
             place.section = place.section or " ".join(line.label for line in captions[-2:])[-300:]
         place.wrapped = " ".join(line.label for line in captions[-3:])[-400:]
@@ -327,16 +379,23 @@ class _Walk:
         return not parted or bool(_shapes(row) & block.shapes)
 
 
+def _is_sub_heading(row: PageLine) -> bool:
+    """Whether a row is "Earnings per share", with no figure but the number of its note."""
+    noted = len(row.cells) == 1 and re.fullmatch(r"\d\d?", row.cells[0].words)
+    return bool(noted) and subject_of(row.label) == "per_share"
+
+
 def _is_stray(line: PageLine) -> bool:
     """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
-    figures = any(re.search(r"\d[.,]\d|^[$€£]", cell.words) for cell in line.cells)
+    undated = (_DOTTED_DATE.sub("", cell.words) for cell in line.cells)
+    figures = any(re.search(r"\d[.,]\d|^[$€£]", words) for words in undated)
     return figures and bool(line.label)
 
 
 def _clause_end(folded: str, line: PageLine) -> int:
     """Where a heading's clause ends: with its line, or the next if it goes on there."""
     text, following = folded[line.start : line.end], folded[line.end + 1 : line.end + 200]
-    goes_on = text.count("(") > text.count(")") or following.lstrip("( ").startswith("except")
+    goes_on = text.count("(") > text.count(")") or following.lstrip("( ").startswith("except ")
     return line.end + (1 + len(following.partition("\n")[0]) if goes_on else 0)
 
 
@@ -347,9 +406,12 @@ def _heads_all(line: PageLine, headings: list[ScaleHeading]) -> bool:
         return not (line.kind == "header" and _is_stray(line) and not line.label.startswith("("))
     if len(line.cells) == 1 and (not line.label or own[0][1].words.startswith("(")):
         return True
+    others = [cell.words for cell in line.cells if cell is not own[0][1]]
+    if len(own) == 1 and any(subject_of(words) not in (None, "note", "ratio") for words in others):
+        return False  # "(In thousands)" under "Shares", beside "per Share"
     named = any(
         len(re.sub(r"[^a-z]", "", cell.words)) > len(heading.words) + 2
-        and "except" not in cell.words
+        and "except " not in cell.words
         for heading, cell in own
         if not re.search(r"\d\d", cell.words.replace("000", ""))
     )

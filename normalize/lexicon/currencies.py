@@ -123,7 +123,7 @@ def signs_and_codes() -> list[tuple[str, Currency]]:
         if code in dollars:
             found += [_listed(sign, code, "sign") for sign in (f"{written}$", f"${written}")]
     for sign, meaning in _in_any_locale("signs", "sign").items():
-        if not _SHORT_SIGN.fullmatch(fold(sign)):
+        if not _SHORT_SIGN.fullmatch(fold(sign)) and sign not in data["misread"].split():
             found.append((fold(sign), meaning))
     return found + list(_with_scales(dict(reversed(found))))
 

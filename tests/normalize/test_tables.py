@@ -26,10 +26,30 @@ THOUSANDS = [
     "€/000",
     "in migliaia di euro",
     "(x € 1.000)",
+    "(Em R$ mil)",
+    "NZ$000",
+    "TEUR 31.12.2025 31.12.2024",
+    "£000 31 March 2025 31 March 2024",
+    "\t2024/25 £000\t2023/24 £000",
+    "\tFY25 $k\tFY24 $k",
+    "in TEUR\t2025-12-31\t2024-12-31",
+    "R'000",
+    "Unit: NT$ thousands",
+    "in CHF 1'000",
+    "in 1.000 EUR",
+    "EUR 1,000\t2025\t2024",
+    "(NOK 1 000)\n\t2025\t2024",
+    "Our costs were as follows (in\nthousands):",
 ]
 
 SCALED = r"""
 en miles de millones de euros\nVentas\t«5» | 5000000000 EUR
+HK$ million\nSales\t«5» | 5000000 HKD
+\t£'m\t£'m\nSales\t«5»\t4 | 5000000 GBP
+KRW bn\t2025\t2024\nSales\t«5»\t4 | 5000000000 KRW
+($ in MM)\nSales\t«5» | 5000000
+$bn\t2025\t2024\nSales\t«5»\t4 | 5000000000
+(₹ in hundreds)\nSales\t«5» | 500 INR
 (₹ Cr)\nRevenue\t«5» | 50000000 INR
 €m 2025 2024\nRevenue «5.2» 4.1 | 5200000 EUR
 \tNote\t2025\n\t\t£'000\nRevenue\t3\t«5,120.0» | 5120000 GBP
@@ -51,6 +71,8 @@ in millions\nSales\t5\n\nItem\tPrice\nPen\t«2» | 2 or 2000000
 Item\tRevenue (€m)\tSalary (€)\nA\t5\t«600» | 600 EUR
 Sales\t«5»\nAll figures in thousands | 5000
 Rounded to the nearest thousand\nSales\t«5» | 5 or 5000
+($ mil.)\nSales\t«5» | 5 or 5000 or 5000000
+(in millions)\nAmount % of sales\nCosts «50» 25 | 50 or 50000000
 Sales (M)\t«5» | 5 or 5000 or 5000000
 """
 
@@ -61,6 +83,12 @@ Cost per thousand\t«500» | 500
 We serve millions of customers\nPrice\t«500» | 500
 MRS. SMITH\nPrice\t«500» | 500
 a total of two   million euros (€2,000,000) and\nFee\t«500» | 500 EUR
+\t2025\t2024\nDeposit\tEUR 1,000\tEUR 1,000\nFee\t«500»\t400 | 500 EUR
+Total due\nEUR 1,000\nFee\t«500» | 500 EUR
+Date\tRm\tAmount\nMonday\t12\t«500» | 500
+* $1,000\nFee\t«500» | 500
+Importi € 1.000\nSpese\t«500» | 500 EUR
+Rs. Hundred only\nFee\t«500» | 500
 Shipped in 1000 boxes\nTotal\t«500» | 500
 """
 
@@ -81,6 +109,40 @@ quantity | Plan\t«12»\tA | -
 number | (in thousands)\nShares\t«12» | 12000
 number | Item\tShares (in thousands)\nA\t«12» | 12000
 """
+
+CURRENCIES = r"""
+- | We sell in USD.\n\t2025\t2025\n\tRMB'000\tUS$'000\nSales\t«70»\t10 | 70000 CNY
+- | We sell in USD too.\n(in millions of euros)\nSales\t«70»\t60 | 70000000 EUR
+- | £m\t2025\t2024\nUSD loans\t«70»\t60 | 70000000
+- | (in millions)\nDollar notes\t$ 70\nEUR notes\t«60» | 60000000
+- | We hedge the Mexican peso.\n(in millions)\nSales\t$ «70» | 70000000
+en_US | We hedge the Canadian dollar.\n(in millions)\nSales\t$ «70» | 70000000 USD
+- | We owe US$ 5.\n(in millions of Canadian dollars)\nSales\t$ «70» | 70000000 CAD
+- | £m\t2025\nSales\t70\n\t2025 pence\nEarnings per share\t«12.5» | 0.125 GBP
+- | £m\t2025\nSales\t70\nEarnings per share (p)\t«12.5» | 0.125 GBP
+- | £m\t2025\nSales\t70\nEarnings per share of 10 pence (£)\t«1.25» | 1.25 GBP
+"""
+
+SIGNS = [
+    ("(in millions)\n| | 2025 | 2024 |\n|:--|--:|--:|\n| Tax | («74») | 12 |", "-74000000"),
+    ("(in millions)\n| | 2025 | 2024 |\n| **Loss** | **(9)** | **(«74»)** |", "-74000000"),
+    ("(in millions)\nOther income, net («74») 12 8", "-74000000"),
+    ("(in millions)\nDividends — — («74») — 12", "-74000000"),
+    ("Other income, net («74») 2,012", "-74"),
+    ("Other income, net («74») 12", "74?"),
+    ("Other income, net\t△«74»", "-74 or 74"),
+    ("(in millions)\nSales 1,200,300\nBalance $ «159» 158,741", "159000000"),
+]
+
+
+@pytest.mark.parametrize(("locale", "text", "money"), rows(CURRENCIES))
+def test_a_figure_is_in_its_statements_currency_or_in_none(locale, text, money):
+    assert pointed("money", text, locale) == money
+
+
+@pytest.mark.parametrize(("text", "money"), SIGNS)
+def test_a_row_keeps_its_signs_between_bars_or_single_spaces(text, money):
+    assert pointed("money", text) == money
 
 
 @pytest.mark.parametrize("heading", THOUSANDS)
