@@ -224,10 +224,10 @@ class _TableFigure:
         if subject == "count":
             return (scale.power,) if own else both if self.decimals or self.signed else (0,)
         if subject == "ratio":
-            # "Change in tax rate" may give an amount, beside its percentage.
-            top = self.block.rows[0]
-            mixed = _SIGNED.search(self._above(top)) and any("%" in c.words for c in top.cells)
-            large = self.size >= 1000 or (mixed and not self.decimals)
+            # "Change in tax rate" may be an amount.
+            under_money = _SIGNED.search(self._above(self.block.rows[0]))
+            named = says("money", self.label) and not says("duration", self.label)
+            large = self.size >= 1000 or (under_money and named and not self.decimals)
             return both if self.signed or large else (0,)
         if subject == "note":
             return both if self.signed or self.size > 2100 else (0,)
@@ -286,7 +286,8 @@ class _TableFigure:
     def _above(self, row: PageLine | None) -> str:
         """Its column's figure in another row, as the first row alone may have "%" or "$"."""
         line, number = self.aligned
-        return row.cells[number].words if row and len(row.cells) == len(line.cells) else ""
+        cell = row.cells[number] if row and len(row.cells) == len(line.cells) else None
+        return cell.sign + cell.words if cell else ""
 
     def _per_share(self, both: Powers) -> Powers:
         names = (self.label, self.place.section, *self.columns)

@@ -106,7 +106,8 @@ def _line(text: str, start: int, end: int, in_headings: set[int]) -> PageLine:
     if not figures and words > 3 and (width == 1 or _MARK.fullmatch(label) or words > 20):
         if (words > 20 or ". ." not in whole) and _SENTENCE_ENDS.search(whole):
             return PageLine("prose", start, end, whole)
-        if says("introduction", whole):
+        footnote = len(filled) == 2 and words > 8 and _MARK.fullmatch(label)
+        if footnote or says("introduction", whole):
             return PageLine("prose", start, end, whole)
     if width == 1 and (figures := _trailing_figures(text, start)):
         label = text[: figures[0].start - start].strip()[-LONGEST_LABEL:]

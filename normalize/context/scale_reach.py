@@ -69,6 +69,8 @@ class Block:
         astray = [re.sub(r"\(?[^()]*\)", "", words) for words in lost]
         astray = [words for words in astray if not scale_in_name(words, whole=False)]
         for header in reversed([line for line in self.above if line.kind == "header"]):
+            if len(header.cells) == 1 and says("margin", header.cells[0].words):
+                continue
             try:
                 cell = over(header, row, number)
             except LookupError:
@@ -329,6 +331,8 @@ class _Walk:
             near = [other for n, other in self.stated if at - n < 3 and n >= prose] or [scale]
             shares = next((other.shares for other in near if other.shares is not None), None)
             near = [other for other in near if other.sure] or near
+            if lines[at].label.partition(")")[2].count(" ") > 2 and not scale.of_money:
+                near = [*standing, *near]  # among a header's words, it may be for one column
             block.scales = tuple({s.power: s._replace(shares=shares) for s in near}.values())
             block.sure = len(block.scales) == 1
         else:

@@ -168,3 +168,9 @@ def test_words_that_only_resemble_a_heading_scale_nothing(text, money):
 @pytest.mark.parametrize(("kind", "text", "value"), rows(CELLS))
 def test_a_bare_number_takes_only_what_is_meant_for_it(kind, text, value):
     assert pointed(kind, text) == value
+
+
+def test_a_scale_among_a_headers_words_may_be_for_one_column_alone():
+    notes = "Notes to the accounts\n($ in millions)\nWe grant options.\nThey changed as follows:\n"
+    table = "(In thousands) Price Life Value\nVested 20 $ 6.10 4 $ «9»"
+    assert pointed("money", notes + table) == "9 or 9000 or 9000000"
