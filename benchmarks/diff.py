@@ -19,6 +19,7 @@ from night_files import CASE_SIZE, SPEC
 from sourcemark.cases.report import build
 from sourcemark.domain.chunks import chunks
 from sourcemark.domain.findings import Citation, Finding
+from sourcemark.domain.flags import CheckResult
 from sourcemark.domain.keys import digest
 from sourcemark.domain.values import Date, Money
 from sourcemark.extract.proof.version import PROVER
@@ -110,9 +111,9 @@ def measure(folder: Path, count: int) -> night.Measured:
             assert flags.counts(db, run)["checks"]["fail"] == count // 100
             names.append(run.name)
         with timed("list 50 failed checks"):
-            assert flags.listed(db, run, "check", limit=50)
+            assert flags.listed(db, run, CheckResult, limit=50)
         with timed("one case's report"):
-            assert build.of_case(db, run, "client-00000")["conflicts"]
+            assert build.of_case(db, run, "client-00000").conflicts
     same, changed = (night.measure(folder, "diff", names[0], name) for name in names[1:])
     assert [each.output["counts"]["values"] for each in (same, changed)] == [0, 2 * count]
     print(f"  {'diff, unchanged':26} {same}\n  {'diff, all changed':26} {changed}", flush=True)

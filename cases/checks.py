@@ -16,6 +16,7 @@ from sourcemark.cases.matching.holders import unrenewed
 from sourcemark.cases.matching.tables import CaseTables
 from sourcemark.domain.cases import CaseDocument, CaseFinding, unsorted
 from sourcemark.domain.findings import CONFIDENCES
+from sourcemark.domain.flags import CheckedFinding, CheckResult
 from sourcemark.domain.spec import KIND, Check, Field, Spec
 from sourcemark.domain.values import Value, canonical, display, measured, to_json
 from sourcemark.extract.kinds.papers import is_of_identity_paper
@@ -48,45 +49,53 @@ class _Inputs:
 
 
 @dataclass(frozen=True, slots=True)
-class CheckResult:
+class CheckEvaluation:
+    """A check's outcome, with the documents and findings themselves."""
+
     check: Check
     sources: Sequence[CaseDocument]
     outcome: str
     reason: str | None
     used: list[CaseFinding]
 
-    def shaped(self) -> dict[str, Any]:
+    def result(self) -> CheckResult:
         document = self.sources[0] if self.check.scope == "document" else None
         used = {finding.id: finding for finding in self.used}.values()
         confidences = [finding.current.confidence for finding in used if finding.current.confidence]
         weakest = max(confidences, key=CONFIDENCES.index, default=None)
-        return {
-            "id": self.check.id,
-            "message": self.check.message,
-            "expression": self.check.expression,
-            "scope": self.check.scope,
-            "document": document.path if document else None,
-            "source_id": document.source_id if document else None,
-            "outcome": self.outcome,
-            "confidence": None if self.outcome == "unknown" else weakest,
-            "reason": self.reason,
-            "findings": [
-                {
-                    "id": finding.id,
-                    "field": finding.current.field,
-                    **finding.current.to_json("status", "value", "quote", "page"),
-                    "source_id": finding.document.source_id,
-                    "document": finding.document.path,
-                    "decided": finding.decision is not None,
-                    "by_hand": finding.by_hand,
-                }
-                for finding in used
-            ],
-        }
+        return CheckResult(
+            case=self.sources[0].case,
+            id=self.check.id,
+            message=self.check.message,
+            expression=self.check.expression,
+            scope=self.check.scope,
+            document=document.path if document else None,
+            source_id=document.source_id if document else None,
+            outcome=self.outcome,
+            confidence=None if self.outcome == "unknown" else weakest,
+            reason=self.reason,
+            findings=[*map(_checked, used)],
+        )
+
+
+def _checked(finding: CaseFinding) -> CheckedFinding:
+    now = finding.current
+    return CheckedFinding(
+        id=finding.id,
+        field=now.field,
+        status=now.status,
+        value=now.value,
+        quote=now.citation.quote if now.citation else None,
+        page=now.citation.page if now.citation else None,
+        source_id=finding.document.source_id,
+        document=finding.document.path,
+        decided=finding.decision is not None,
+        by_hand=finding.by_hand,
+    )
 
 
 def of_case(spec: Spec, sources: Sequence[CaseDocument], today: date) -> list[CheckResult]:
-    return [result for check in spec.checks for result in evaluate(spec, check, [sources], today)]
+    return [e.result() for check in spec.checks for e in evaluate(spec, check, [sources], today)]
 
 
 def fields_read(spec: Spec, check: Check) -> set[str]:
@@ -106,12 +115,14 @@ def evaluate(
     cases: Sequence[Sequence[CaseDocument]],
     today: date,
     matches: Sequence[Matches] = (),
-) -> Iterator[CheckResult]:
+) -> Iterator[CheckEvaluation]:
     """One check over each of these cases, or over each of their documents, in one frame."""
     if reads_tables(check.expression, spec):
         query = compile_query(check.expression, spec)
         for case, found in zip(cases, matches or [match(spec, own) for own in cases], strict=True):
-            yield CheckResult(check, case, *CaseTables(spec, query, found.distinct).judge(today))
+            yield CheckEvaluation(
+                check, case, *CaseTables(spec, query, found.distinct).judge(today)
+            )
         return
     expression = compile_check(check, spec)
     subjects = cases if check.scope == "case" else [[each] for case in cases for each in case]
@@ -123,7 +134,7 @@ def evaluate(
         if outcome == "pass" and (name := _parted_by(spec, inputs)):
             outcome = "unknown"
             reason = f"its documents disagree about {name}, so they may be about different parties"
-        yield CheckResult(check, subject, outcome, reason, inputs.used)
+        yield CheckEvaluation(check, subject, outcome, reason, inputs.used)
 
 
 def _parted_by(spec: Spec, inputs: _Inputs) -> str | None:

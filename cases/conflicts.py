@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sourcemark.cases.matching.duplicates import Matches, match, side_json
+from sourcemark.cases.matching.duplicates import Matches, match, side_of
 from sourcemark.cases.matching.holders import unrenewed
 from sourcemark.domain.cases import CaseDocument, CaseFinding, by_row
+from sourcemark.domain.flags import Conflict, ConflictSide
 from sourcemark.domain.spec import Field, Spec
-from sourcemark.domain.values import Date, Value, display, measured, to_json
+from sourcemark.domain.values import Date, Value, display, measured
 from sourcemark.extract.kinds.papers import is_of_identity_paper
 from sourcemark.normalize import compare, names, parse_date
 
@@ -79,9 +80,9 @@ class Topic:
 
 def of_case(
     spec: Spec, sources: Sequence[CaseDocument], matches: Matches | None = None
-) -> list[dict[str, Any]]:
+) -> list[Conflict]:
     """A case's conflicts, in the order of the spec's fields; then those of a shared number."""
-    return [*map(_shaped, disputed(spec, sources)), *(matches or match(spec, sources)).conflicts]
+    return [*map(_conflict, disputed(spec, sources)), *(matches or match(spec, sources)).conflicts]
 
 
 def disputed(spec: Spec, sources: Sequence[CaseDocument]) -> list[Topic]:
@@ -173,23 +174,24 @@ def _spans(published: list[str | None]) -> list[tuple[Any, Any]] | None:
         return None
 
 
-def _shaped(topic: Topic) -> dict[str, Any]:
+def _conflict(topic: Topic) -> Conflict:
     winner, reason = topic.settle()
     sides = [topic.statements[side].value for side in dict.fromkeys(topic.sides)]
     texts = topic.field.type == "text" and len(sides) == 2 and isinstance(sides[0], str)
     near = names.nearly(*sides) if texts else None
-    return {
-        "topic": topic.field.name,
-        "period": to_json(topic.period),
-        "status": "settled" if winner else "not_comparable" if topic.incomparable else "open",
-        "values": [_value(each) for each in topic.statements],
-        "preferred": winner.source.source_id if winner else None,
-        "rule": (topic.field.prefer or "renewal") if winner else None,
-        "reason": f"a near match: {near}; {reason}" if near else reason,
-        "near_match": bool(near),
-    }
+    return Conflict(
+        case=topic.statements[0].source.case,
+        topic=topic.field.name,
+        period=topic.period,
+        status="settled" if winner else "not_comparable" if topic.incomparable else "open",
+        values=[_side(each) for each in topic.statements],
+        preferred=winner.source.source_id if winner else None,
+        rule=(topic.field.prefer or "renewal") if winner else None,
+        reason=f"a near match: {near}; {reason}" if near else reason,
+        near_match=bool(near),
+    )
 
 
-def _value(said: DocumentValue) -> dict[str, Any]:
+def _side(said: DocumentValue) -> ConflictSide:
     period = said.period.current.value if said.period else None
-    return side_json(said.value, said.findings, said.findings[0].current.citation, period)
+    return side_of(said.value, said.findings, said.findings[0].current.citation, period)

@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
-from typing import Any
 
 from sourcemark.cases.required import lacking
 from sourcemark.domain.cases import CaseDocument, CaseFinding
+from sourcemark.domain.reports import Gap
 from sourcemark.domain.spec import KIND, OTHER, Field, Spec
-from sourcemark.domain.values import display, to_json
+from sourcemark.domain.values import display
 
 # These are true of a whole document, so they are listed once and not for each field.
 _OF_DOCUMENTS = ("unreadable", "failed", "pending")
 _UNSETTLED = ("ambiguous", "unverified", "rejected")
 
 
-def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]:
+def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[Gap]:
     """Documents that were not read or answered, then doubtful findings, then silent fields."""
     documents = (gap for source in sources if (gap := _of_document(source)))
     findings = (
@@ -36,16 +37,14 @@ def of_case(spec: Spec, sources: Sequence[CaseDocument]) -> list[dict[str, Any]]
     return [*documents, *unsorted, *findings, *fields]
 
 
-def of_requirements(
-    spec: Spec, sources: Sequence[CaseDocument], today: date
-) -> list[dict[str, Any]]:
+def of_requirements(spec: Spec, sources: Sequence[CaseDocument], today: date) -> list[Gap]:
     return [
-        _gap("missing_document", wanted.for_each or None, papers, f"{wanted.message}: {why}")
-        | {
-            "requirement": wanted.id,
-            "finding_ids": [subject.id] if subject else [],
-            "for": subject and to_json(subject.current.value),
-        }
+        replace(
+            _gap("missing_document", wanted.for_each or None, papers, f"{wanted.message}: {why}"),
+            requirement=wanted.id,
+            finding_ids=[subject.id] if subject else [],
+            required_for=subject.current.value if subject else None,
+        )
         for wanted, why, papers, subject in lacking(spec, sources, today)
     ]
 
@@ -61,21 +60,18 @@ def coverage(spec: Spec, sources: Sequence[CaseDocument]) -> dict[str, dict[str,
     }
 
 
-def _gap(
-    status: str, field: str | None, where: Sequence[CaseDocument], reason: str
-) -> dict[str, Any]:
-    return {
-        "status": status,
-        "field": field,
-        "documents": [source.path for source in where],
-        "source_ids": [source.source_id for source in where],
-        "finding_ids": [],
-        "candidates": [],
-        "reason": reason,
-    }
+def _gap(status: str, field: str | None, where: Sequence[CaseDocument], reason: str) -> Gap:
+    return Gap(
+        status=status,
+        field=field,
+        documents=[source.path for source in where],
+        source_ids=[source.source_id for source in where],
+        finding_ids=[],
+        reason=reason,
+    )
 
 
-def _of_document(source: CaseDocument) -> dict[str, Any] | None:
+def _of_document(source: CaseDocument) -> Gap | None:
     # A document also fails for one unverified finding, which is a gap of its own.
     answered = source.state == "failed" and all(
         each.current.status != "failed" for each in source.findings
@@ -85,7 +81,7 @@ def _of_document(source: CaseDocument) -> dict[str, Any] | None:
     return _gap(source.state, None, [source], source.reason or "it is not answered yet")
 
 
-def _of_finding(finding: CaseFinding) -> dict[str, Any]:
+def _of_finding(finding: CaseFinding) -> Gap:
     now = finding.current
     reason = now.reason or f"it is {now.status}"
     if finding.decision:
@@ -93,12 +89,10 @@ def _of_finding(finding: CaseFinding) -> dict[str, Any]:
     elif now.candidates:
         reason = f"it could be {' or '.join(map(display, now.candidates))}: {reason}"
     gap = _gap(now.status, now.field, [finding.document], reason)
-    return gap | {"finding_ids": [finding.id], "candidates": to_json(now.candidates)}
+    return replace(gap, finding_ids=[finding.id], candidates=now.candidates)
 
 
-def _of_field(
-    spec: Spec, field: Field, sources: Sequence[CaseDocument]
-) -> Iterator[dict[str, Any]]:
+def _of_field(spec: Spec, field: Field, sources: Sequence[CaseDocument]) -> Iterator[Gap]:
     sources = [each for each in sources if each.about(field.name)] if spec.kinds else sources
     statuses = [{each.current.status for each in source.about(field.name)} for source in sources]
     silent = [each for each, own in zip(sources, statuses, strict=True) if own == {"not_stated"}]

@@ -1,24 +1,20 @@
 """What a person reviews: one document with its findings and decisions, and the open flags."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.decisions import Decision, history
+from sourcemark.domain.flags import CheckResult, Conflict, Decidable
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases, findings
-from sourcemark.ledger.store import decisions, runs
+from sourcemark.ledger.store import decisions, flags, runs
 from sourcemark.ledger.store.files import documents
 from sourcemark.ledger.store.runs import Run
 
-# The flags that wait for a person. The others are settled by a rule, or lack an input.
-OPEN_FLAGS: dict[Literal["conflict", "check"], tuple[str, ...]] = {
-    "conflict": ("open", "not_comparable"),
-    "check": ("fail",),
-}
+UNSETTLED = ("open", "not_comparable")
 
 
 @dataclass(frozen=True)
@@ -49,6 +45,14 @@ def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
     placed = {decision.id for group in by_id.values() for decision in group}
     adrift = [each for each in made if each.id not in placed and each.is_of(own.findings[0].id)]
     return ReviewedDocument(spec.of(own.kind), own, by_id, adrift)
+
+
+def open_flags(db: Db, run: Run, case: str | None) -> list[Decidable]:
+    """The flags that are for a person. The others are settled by a rule, or lack an input."""
+    return [
+        *flags.listed(db, run, Conflict, outcomes=UNSETTLED, case=case),
+        *flags.listed(db, run, CheckResult, outcomes=["fail"], case=case),
+    ]
 
 
 def content(db: Db, opened: ReviewedDocument) -> Content:

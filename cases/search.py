@@ -15,13 +15,14 @@ from typing import Any
 
 import polars as pl
 
-from sourcemark.cases.review import OPEN_FLAGS
-from sourcemark.domain.decisions import is_added, subject_of
+from sourcemark.cases.review import open_flags
+from sourcemark.domain.decisions import is_added
+from sourcemark.domain.flags import Conflict, Decidable
 from sourcemark.domain.values import Date, Parsed, decimal_text, display, measured
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import diff, findings, listings
 from sourcemark.ledger.records import Record
-from sourcemark.ledger.store import decisions, flags, runs
+from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize.context.conventions import survey
 from sourcemark.normalize.mentions import scan
@@ -53,9 +54,7 @@ class SearchFilter:
 
 @dataclass(frozen=True)
 class OpenFlag:
-    kind: str
-    subject: str
-    flag: Record
+    flag: Decidable
     words: str
 
 
@@ -70,7 +69,7 @@ class SearchIndex:
         self._cases = _cases(db, run, documents)
         self._flags: dict[str, list[OpenFlag]] = {}
         for each in _flagged(db, run, None):
-            self._flags.setdefault(each.flag["case"], []).append(each)
+            self._flags.setdefault(each.flag.case, []).append(each)
         self._decided: dict[int, str] = {}  # by row: the decided value, to be sought
         self._added: set[str] = set()  # the ids of the findings that people added
         self._mark = -1
@@ -161,20 +160,20 @@ class SearchIndex:
         found = self._matching(self._doubted, wanted)
         return found.select("document", "place", "doubt", "case").collect()
 
-    def flags(self, wanted: SearchFilter) -> list[OpenFlag]:
+    def flags(self, wanted: SearchFilter) -> list[Decidable]:
         """The conflicts and then the failed checks that wait for a person."""
         groups = [self._flags.get(wanted.case, [])] if wanted.case else self._flags.values()
         found = [each for group in groups for each in group]
         for term in _terms(wanted.q):
             found = [each for each in found if re.search(term, each.words)]
-        return sorted(found, key=lambda each: KINDS.index(each.kind))
+        return sorted((each.flag for each in found), key=lambda each: KINDS.index(each.kind))
 
     def waiting(self) -> int:
         return len(self._doubted) + sum(map(len, self._flags.values()))
 
     def cases(self, q: str) -> pl.DataFrame:
         """Each case with its `documents`, `missing`, `pending`, `verdict` and `waiting`."""
-        waiting = Counter(each.flag["case"] for each in self.flags(SearchFilter()))
+        waiting = Counter(each.case for each in self.flags(SearchFilter()))
         waiting.update(dict(self._doubted["case"].value_counts().iter_rows()))
         found = self._cases
         for term in _terms(q):
@@ -251,24 +250,18 @@ def _cases(db: Db, run: Run, documents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _flagged(db: Db, run: Run, case: str | None) -> list[OpenFlag]:
-    found = [
-        (kind, flag)
-        for kind, outcomes in OPEN_FLAGS.items()
-        for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
-    ]
-    sought = _folded_texts(_flag_words(flag) for _, flag in found)
-    every = [
-        OpenFlag(kind, subject_of(flag["case"], flag), flag, words)
-        for (kind, flag), words in zip(found, sought, strict=True)
-    ]
-    settled = decisions.settled(db, [each.subject for each in every])
-    return [each for each in every if each.subject not in settled]
+    found = open_flags(db, run, case)
+    settled = decisions.settled(db, [each.subject for each in found])
+    found = [each for each in found if each.subject not in settled]
+    return [*map(OpenFlag, found, _folded_texts(map(_flag_words, found)))]
 
 
-def _flag_words(flag: Record) -> str:
-    stated = flag.get("values") or flag.get("findings", ())
-    own = [flag.get(key) or "" for key in ("case", "topic", "id", "message")]
-    return " ".join([*own, *(f"{each['document']} {_said(each)}" for each in stated)])
+def _flag_words(flag: Decidable) -> str:
+    message, stated = (
+        ("", flag.values) if isinstance(flag, Conflict) else (flag.message, flag.findings)
+    )
+    said = (f"{each.document} {display(each.value)} {each.quote or ''}" for each in stated)
+    return " ".join([flag.case, flag.topic, message, *said])
 
 
 def _said(stated: Record) -> str:

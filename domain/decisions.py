@@ -8,7 +8,6 @@ import orjson
 
 from sourcemark.domain.anchors import Rows
 from sourcemark.domain.findings import Citation, Finding
-from sourcemark.domain.keys import digest, dumps
 from sourcemark.domain.spec import KIND, Field, Spec
 from sourcemark.domain.values import from_json
 
@@ -61,12 +60,6 @@ class Decision:
         own = {name: getattr(self, name) for name in _SHOWN}
         return own | {"approved": second} if second else own
 
-    def reopens(self, conflict: Mapping[str, Any]) -> bool:
-        """Whether, being on one of a conflict's documents, it is on what they disagree about."""
-        named = (name for each in conflict["values"] for name in each["finding_ids"])
-        own_field = self.topic.partition(".")[0] == conflict["topic"]
-        return own_field or self.about["finding"]["id"] in named
-
     def is_of(self, finding_id: str) -> bool:
         """Whether it was made on that finding's document, and not on a copy of the same file."""
         made_on: str = self.about["finding"]["id"]
@@ -100,16 +93,6 @@ def is_added(answered_by: str | None, row: int | None) -> bool:
 def as_answered(exported: Mapping[str, Any]) -> dict[str, Any]:
     """A finding's JSON as the machine left it, with any decision only beside it."""
     return {**exported, **(exported["machine"] or {})}
-
-
-def subject_of(case: str, flag: Mapping[str, Any]) -> str:
-    """Names a conflict or a check's result for as long as the same documents say the same."""
-    if "topic" in flag:
-        what, stated = [flag["topic"], flag["period"]], flag["values"]
-    else:
-        what, stated = [flag["id"], flag["expression"], flag["source_id"]], flag["findings"]
-    said = {dumps([each["source_id"], each.get("field"), each["value"]]) for each in stated}
-    return digest(case, what, sorted(said))[:32]
 
 
 def meaning(spec: Spec, field: Field) -> dict[str, Any]:

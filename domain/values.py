@@ -62,6 +62,7 @@ class Number:
 
 Parsed = Date | Money | Quantity | Number  # what the normaliser gives
 Value = Parsed | str | bool  # a text and a choice are both `str`
+FieldValue = Value | dict[str, Value] | list["FieldValue"]  # or a table's row, a list or a table
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +109,17 @@ def from_json(field: Field, stored: Any) -> Any:
         case "number":
             return Number(Decimal(stored))
         case "table":
-            return {c.name: from_json(c, stored[c.name]) for c in field.columns if c.name in stored}
+            columns = {column.name: column for column in field.columns}
+            return {n: from_json(columns[n], cell) for n, cell in stored.items() if n in columns}
     return stored
+
+
+def restored(field: Field | None, stored: Any) -> Any:
+    """As `from_json`, for what may have outlived its field. What does not fit stays as it is."""
+    try:
+        return from_json(field, stored) if field else stored
+    except (ArithmeticError, AttributeError, KeyError, TypeError):
+        return stored
 
 
 def measured(value: Value | None) -> tuple[Decimal, str | None]:

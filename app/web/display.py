@@ -12,7 +12,6 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field
@@ -60,8 +59,7 @@ def templates() -> Environment:
         pretty=lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(),
         cache_hits=cache_hits,
     )
-    environment.globals.update(address=address, subject_of=subject_of)
-    environment.globals.update(account_lines=account_lines, quoted=quoted)
+    environment.globals.update(address=address, account_lines=account_lines, quoted=quoted)
     return environment
 
 

@@ -11,6 +11,7 @@ from sourcemark.cases import timeline
 from sourcemark.cases.report.build import of_case
 from sourcemark.cases.search import SearchIndex
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.reports import CaseReport
 from sourcemark.ledger import chain
 from sourcemark.ledger.database import DatabaseError, Db, Ledger
 from sourcemark.ledger.queries import listings
@@ -90,7 +91,7 @@ class Site:
     def comparison(self, db: Db, before: Run, after: Run) -> tuple[Comparison, bool]:
         return self._get("comparison", db, [before, after], Comparison, False)
 
-    def report(self, db: Db, run: Run, case: str) -> dict[str, Any]:
+    def report(self, db: Db, run: Run, case: str) -> CaseReport:
         return self._of_case(of_case, db, run, case)
 
     def timeline(self, db: Db, run: Run, case: str) -> list[dict[str, Any]]:

@@ -75,9 +75,9 @@ class BundleReport:
         first, *rest = outline.of_case(report)
         yield replace(first, is_title=True)
         # Unless a model wrote them, the claims only say the findings again.
-        rest = [each for each in rest if each.heading != "Claims" or report["synthesis"]]
+        rest = [each for each in rest if each.heading != "Claims" or report.synthesis]
         yield from (each for each in rest if not each.appendix)
-        paths = {each["source_id"]: each["document"] for each in report["sources"]}
+        paths = {each.source_id: each.path for each in report.sources}
         made = evidence.having(self._db, "decisions", "case", [case])
         rows = [_decision(Decision.from_row(each), paths) for each in made]
         table = OutlineTable(("When (UTC)", "Who", "On", "Did", "Before", "After", "Why"), [*rows])

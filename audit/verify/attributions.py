@@ -20,6 +20,7 @@ from sourcemark.domain.decisions import as_answered
 from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.findings import Finding, Pointer
 from sourcemark.domain.keys import dumps
+from sourcemark.domain.reports import CaseReport
 from sourcemark.domain.values import display, to_json
 from sourcemark.exports.findings import sheets
 from sourcemark.exports.text import title
@@ -68,7 +69,7 @@ class AttributionChecker:
     case: str
 
     @cached_property
-    def _report(self) -> Record:
+    def _report(self) -> CaseReport:
         return build.of_case(self.db, self.run, self.case)
 
     def check(self, pasted: str) -> AttributionResult:
@@ -85,7 +86,7 @@ class AttributionChecker:
             return _refused("it starts as JSON, but is not one object")
         if "sources" in entries or "call_id" in entries:
             return self._of_investigation(entries)
-        own = [*pasted_rows.objects_in(self._report | {"rejected": []})]
+        own = [*pasted_rows.objects_in(self._report.to_json() | {"rejected": []})]
         own += (record for export in self._exports() for record in export.records)
         alike = [(entries, each) for each in own if entries and _is_like(entries, each)]
         return self._of_nearest(alike) if alike else self._of_entries(entries)
@@ -120,9 +121,9 @@ class AttributionChecker:
 
     def _with_ids(self, text: str) -> str:
         """A document's name cites it as its id does."""
-        for each in sorted(self._report["sources"], key=lambda each: -len(each["document"])):
-            names = (each["document"], each["document"].removeprefix(f"{self.case}/"))
-            text = figures.without(text, names, f" {each['source_id']} ")
+        for each in sorted(self._report.sources, key=lambda each: -len(each.path)):
+            names = (each.path, each.path.removeprefix(f"{self.case}/"))
+            text = figures.without(text, names, f" {each.source_id} ")
         return text
 
     def _of_entries(self, entries: Mapping[str, Any]) -> AttributionResult:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sourcemark.domain.keys import Json
+from sourcemark.domain.reports import CaseReport
 from sourcemark.domain.values import canonical, display
 from sourcemark.exports.escape import plain
 from sourcemark.exports.findings.sheets import Sheets
@@ -40,7 +41,7 @@ def _row(cells: Iterable[object], ids: Sequence[str] = ()) -> PrintedRow:
     return PrintedRow(squeezed, ids, {at for at, cell in enumerate(squeezed) if cell in _UNPROVED})
 
 
-def _printed(report: Json) -> Iterator[PrintedRow]:
+def _printed(report: CaseReport) -> Iterator[PrintedRow]:
     """Each row and paragraph as a report has it, then as the pages and a run's summary do."""
     for section in outline.of_case(report):
         yield _row([section.heading])
@@ -52,18 +53,19 @@ def _printed(report: Json) -> Iterator[PrintedRow]:
             for at, row in enumerate(block.rows):
                 linked = [link.anchor for cell in row if isinstance(cell, list) for link in cell]
                 yield _row(map(outline.as_text, row), [*block.anchors[at : at + 1], *linked])
-    for claim in (*report["claims"], *(report["verdict"] or {}).get("reasons", ())):
+    for claim in (*report.claims, *(report.verdict or {}).get("reasons", ())):
         note, sources = claim.get("note"), claim["source_ids"]
         marks = [note and f"{note}.", counted(len(sources), "source")]
         marks += [claim.get("decided") and "decided", outline.Badge(claim.get("confidence", ""))]
         yield _row([claim["text"], *marks, *sources, *claim["finding_ids"]], claim["finding_ids"])
-    for each in report["findings"]:
-        names = [each["document"], each["field"], title(each["field"]), each["row"]]
-        standing = outline.Badge(each["confidence"] or each["status"])
-        yield _row([*names, display(each["value"]), standing, each["quote"]], [each["id"]])
+    for each in report.findings:
+        now, quote = each.current, each.current.citation and each.current.citation.quote
+        names = [each.document.path, now.field, title(now.field), now.row]
+        standing = outline.Badge(now.confidence or now.status)
+        yield _row([*names, display(now.value), standing, quote], [each.id])
 
 
-def rows_in(pasted: str, report: Json) -> list[PrintedRow]:
+def rows_in(pasted: str, report: CaseReport) -> list[PrintedRow]:
     """The report's rows that make up the whole text; or none, if any word of it is not theirs."""
     pasted = _TAG.sub(" ", pasted) if pasted.startswith("<") else pasted
     lines = [_words(line) for line in pasted.splitlines() if not _RULE.fullmatch(line)]

@@ -11,6 +11,7 @@ from typing import Any
 from sourcemark.cases import conflicts, gaps
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.keys import dumps, sha256
+from sourcemark.domain.reports import Gap
 from sourcemark.domain.spec import Spec
 from sourcemark.domain.values import display
 from sourcemark.extract.quotes import escape
@@ -116,12 +117,12 @@ def _conflict(topic: conflicts.Topic, cited_as: dict[str, str]) -> PromptEntry:
     return PromptEntry("conflict", line, findings + periods, source_ids)
 
 
-def _gap(gap: dict[str, Any], names: dict[str, str], by_id: dict[str, CaseFinding]) -> PromptEntry:
+def _gap(gap: Gap, names: dict[str, str], by_id: dict[str, CaseFinding]) -> PromptEntry:
     # With no reason: a failure's words can change from night to night while the gap does not.
     line = {
-        "status": gap["status"],
-        "field": gap["field"],
-        "candidates": [display(each) for each in gap["candidates"]],
-        "sources": [names[each] for each in gap["source_ids"]],
+        "status": gap.status,
+        "field": gap.field,
+        "candidates": [display(each) for each in gap.candidates],
+        "sources": [names[each] for each in gap.source_ids],
     }
-    return PromptEntry("gap", line, [by_id[each] for each in gap["finding_ids"]], gap["source_ids"])
+    return PromptEntry("gap", line, [by_id[each] for each in gap.finding_ids], gap.source_ids)

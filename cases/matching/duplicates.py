@@ -8,16 +8,15 @@ from typing import Any
 
 from sourcemark.cases.matching.references import accounts, reference
 from sourcemark.domain.cases import CaseDocument, CaseFinding
-from sourcemark.domain.decisions import subject_of
 from sourcemark.domain.findings import CONFIDENCES, Citation
+from sourcemark.domain.flags import ACCOUNT, Conflict, ConflictSide, Duplicate
 from sourcemark.domain.spec import DocumentKind, Spec
-from sourcemark.domain.values import Value, canonical, to_json
+from sourcemark.domain.values import Value, canonical
 from sourcemark.extract.content import Content
 from sourcemark.extract.kinds.titles import shown_kind
 from sourcemark.normalize import compare, names
 
 SELLERS = ("seller", "supplier", "vendor")
-ACCOUNT = "bank_account"
 # Under one key a document meets no more than this many others, so that no input costs every pair.
 _MOST_RIVALS = 8
 _STANDINGS = (*CONFIDENCES, "ambiguous", "unverified", "failed", "rejected")
@@ -103,16 +102,17 @@ def _rank(findings: list[CaseFinding]) -> tuple[bool, bool, int]:
 @dataclass
 class Matches:
     distinct: list[Copies] = field(default_factory=list)
-    conflicts: list[dict[str, Any]] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
 
-    def duplicates(self) -> list[dict[str, Any]]:
+    def duplicates(self) -> list[Duplicate]:
         return [
-            {
-                "document": each.path,
-                "source_id": each.source_id,
-                "duplicate_of": copies.first.path,
-                "near_match": "; ".join(dict.fromkeys(copies.near)) or None,
-            }
+            Duplicate(
+                case=each.case,
+                document=each.path,
+                source_id=each.source_id,
+                duplicate_of=copies.first.path,
+                near_match="; ".join(dict.fromkeys(copies.near)) or None,
+            )
             for copies in self.distinct
             for each in copies.documents[1:]
         ]
@@ -144,8 +144,8 @@ def match(spec: Spec, sources: Sequence[CaseDocument]) -> Matches:
                 index[key].append(own)
     for earlier, later, part, near in disputes:  # now that each side has all its copies
         made.conflicts.append(conflict := _conflict(earlier, later, part, near))
-        if subject_of(later.first.case, conflict) not in later.first.decided_subjects:
-            earlier.disputed = later.disputed = conflict["topic"]
+        if conflict.subject not in later.first.decided_subjects:
+            earlier.disputed = later.disputed = conflict.topic
             later.repeats = True
     return made
 
@@ -210,29 +210,27 @@ def _other_account(one: Copies, other: Copies) -> str | None:
     return min(lone, default=None)
 
 
-def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> dict[str, Any]:
+def _conflict(one: Copies, other: Copies, part: str, near: str | None) -> Conflict:
     topic, number = one.parts.get(part, part), one.value("number")
     what = f"{one.first.kind.replace('_', ' ')} {number}"
     reason = f"two documents are {what}, each with its own {topic.replace('_', ' ')}"
-    return {
-        "topic": topic,
-        "period": None,
-        "number": number,
-        "status": "open",
-        "values": [*_side(one, other, part), *_side(other, one, part)],
-        "preferred": None,
-        "rule": None,
-        "reason": f"{reason}; {near}" if near else reason,
-        "near_match": bool(near),
-    }
+    return Conflict(
+        case=other.first.case,
+        topic=topic,
+        number=number,
+        status="open",
+        values=[*_side(one, other, part), *_side(other, one, part)],
+        reason=f"{reason}; {near}" if near else reason,
+        near_match=bool(near),
+    )
 
 
-def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
+def _side(own: Copies, other: Copies, part: str) -> list[ConflictSide]:
     """An account is no finding, so a decision on it falls on the total that would go to it."""
     account = (_other_account(own, other) or min(own.accounts())) if part == ACCOUNT else None
     name = "total" if account else own.parts[part]
     return [
-        side_json(account or each.current.value, [each], cited)
+        side_of(account or each.current.value, [each], cited)
         for source in own.documents
         for each in source.about(name)
         for cited in [accounts(source.pages()).get(account) if account else each.current.citation]
@@ -240,20 +238,19 @@ def _side(own: Copies, other: Copies, part: str) -> list[dict[str, Any]]:
     ]
 
 
-def side_json(
+def side_of(
     value: Any, findings: list[CaseFinding], cited: Citation | None, period: Value | None = None
-) -> dict[str, Any]:
-    """One of the `values` of any conflict: what one document's findings say."""
+) -> ConflictSide:
     source = findings[0].document
-    return {
-        "value": to_json(value),
-        "source_id": source.source_id,
-        "published": source.published,
-        "document": source.path,
-        "period": to_json(period),
-        "quote": cited and cited.quote,
-        "page": cited and cited.page,
-        "finding_ids": [each.id for each in findings],
-        "decided": any(each.decision for each in findings),
-        "by_hand": any(each.by_hand for each in findings),
-    }
+    return ConflictSide(
+        value=value,
+        source_id=source.source_id,
+        published=source.published,
+        document=source.path,
+        period=period,
+        quote=cited.quote if cited else None,
+        page=cited.page if cited else None,
+        finding_ids=[each.id for each in findings],
+        decided=any(each.decision for each in findings),
+        by_hand=any(each.by_hand for each in findings),
+    )

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import orjson
 
+from sourcemark.domain.reports import CaseReport, RunReport
 from sourcemark.exports.atomic import replacing, writable
 from sourcemark.exports.escape import markdown_text, page_text, plain
 from sourcemark.exports.reports.outline import Badge, OutlineSection, OutlineTable, as_text
@@ -18,11 +18,11 @@ def check_destination(out: str) -> Path:
     return writable(out, _SUFFIXES)
 
 
-def write(report: dict[str, Any], sections: Sequence[OutlineSection], out: Path) -> None:
+def write(report: CaseReport | RunReport, sections: Sequence[OutlineSection], out: Path) -> None:
     """Write the report whole or not at all, in the format that the name's ending says."""
     match out.suffix.lower():
         case ".json":
-            text = orjson.dumps(report, option=orjson.OPT_INDENT_2).decode() + "\n"
+            text = orjson.dumps(report.to_json(), option=orjson.OPT_INDENT_2).decode() + "\n"
         case ".html":
             text = html(sections)
         case _:

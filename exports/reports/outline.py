@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sourcemark.domain.decisions import BY_HAND
+from sourcemark.domain.decisions import BY_HAND, Decision
+from sourcemark.domain.flags import CheckResult, Conflict
 from sourcemark.domain.keys import Json
+from sourcemark.domain.reports import CaseReport, ReportHeading, RunReport
 from sourcemark.domain.values import display
 from sourcemark.exports.reports.accounts import PAYABLES, account_lines, quoted
 from sourcemark.exports.text import few, tallied, title
@@ -54,11 +56,11 @@ def as_text(cell: OutlineCell) -> str:
     return "; ".join(link.text for link in cell) if isinstance(cell, list) else str(cell)
 
 
-def of_case(report: Json) -> list[OutlineSection]:
+def of_case(report: CaseReport) -> list[OutlineSection]:
     """The first section is the title's."""
     page = _CaseOutline(report)
     sections = [
-        OutlineSection(f"Case {report['case']}", [_run(report), page.coverage()]),
+        OutlineSection(f"Case {report.case}", [_run(report.heading), page.coverage()]),
         OutlineSection("Verdict", page.verdict()),
         *page.payables(),
         OutlineSection("Conflicts", page.conflicts()),
@@ -73,19 +75,20 @@ def of_case(report: Json) -> list[OutlineSection]:
     return [section for section in sections if section.blocks]
 
 
-def of_run(report: Json) -> list[OutlineSection]:
-    counts, opening, sections = report["counts"], [_run(report)], []
+def of_run(report: RunReport) -> list[OutlineSection]:
+    counts, opening, sections = report.counts, [_run(report.heading)], []
     if verdicts := counts.get("verdicts"):
         lead = _sentence(verdicts["reason"] or tallied(verdict_counts(verdicts)))
-        sections.append(OutlineSection("Verdicts", [lead, *verdicts_table(report["verdicts"])]))
-    for key, table in (("conflicts", conflicts_table), ("checks", checks_table)):
-        if key in counts or report[key]:
+        sections.append(OutlineSection("Verdicts", [lead, *verdicts_table(report.verdicts)]))
+    tables = {"conflicts": conflicts_table(report.conflicts), "checks": checks_table(report.checks)}
+    for key, table in tables.items():
+        if key in counts or table:
             lead = _sentence(tallied(counts[key])) if key in counts else "Those known so far."
-            sections.append(OutlineSection(key.title(), [lead, *table(report[key])]))
-    lacking: _Rows = [[gap["case"], gap["reason"]] for gap in report.get("gaps", ())]
+            sections.append(OutlineSection(key.title(), [lead, *table]))
+    lacking: _Rows = [[case, gap.reason] for case, gap in report.missing_documents or ()]
     if lacking:
         sections.append(OutlineSection("Missing documents", _table(("Case", "Why"), lacking)))
-    if report["pending"] or (report["status"] in ("waiting", "paused") and not counts):
+    if report.pending or (report.heading.status in ("waiting", "paused") and not counts):
         opening.append(
             "Conflicts and checks are not all drawn up until its documents are done. "
             "A case's own report has that case's as they stand."
@@ -99,18 +102,18 @@ def verdict_counts(verdicts: Json) -> dict[str, int]:
     return {**verdicts["given"], "without one": verdicts["failed"], "pending": verdicts["pending"]}
 
 
-def conflicts_table(conflicts: Sequence[Json]) -> list[OutlineTable]:
+def conflicts_table(conflicts: Sequence[Conflict]) -> list[OutlineTable]:
     rows: _Rows = []
     for each in conflicts:
-        stated = list(dict.fromkeys(display(value["value"]) for value in each["values"]))
-        standing: list[OutlineCell] = [Badge(each["status"]), _decided(each.get("decision"))]
-        rows.append([each["case"], _topic(each), few(stated, " or "), *standing])
+        stated = list(dict.fromkeys(display(value.value) for value in each.values))
+        standing: list[OutlineCell] = [Badge(each.status), _decided(each.decision)]
+        rows.append([each.case, _topic(each), few(stated, " or "), *standing])
     return _table(("Case", "Conflict", "Values", "Standing", "Decision"), rows)
 
 
-def checks_table(checks: Sequence[Json]) -> list[OutlineTable]:
+def checks_table(checks: Sequence[CheckResult]) -> list[OutlineTable]:
     rows: _Rows = [
-        [each["document"] or each["case"], each["message"], _why(each), Badge(each["outcome"])]
+        [each.document or each.case, each.message, _why(each), Badge(each.outcome)]
         for each in checks
     ]
     return _table(("Case or document", "Check", "Why", "Outcome"), rows)
@@ -131,10 +134,10 @@ def _table(headings: Sequence[str], rows: _Rows, anchors: Sequence[str] = ()) ->
     return [OutlineTable([headings[place] for place in kept], cells, anchors)] if rows else []
 
 
-def _run(report: Json) -> str:
+def _run(report: ReportHeading) -> str:
     return (
-        f"Run {report['run']}, revision {report['revision']}, of {report['date']}, "
-        f"under the spec {report['spec']}: {report['status']}."
+        f"Run {report.run}, revision {report.revision}, of {report.date}, "
+        f"under the spec {report.spec}: {report.status}."
     )
 
 
@@ -142,21 +145,22 @@ def _sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:]}."
 
 
-def _topic(conflict: Json) -> str:
-    period = f" ({display(conflict['period'])})" if conflict["period"] is not None else ""
-    which = f" of {conflict['number']}" if "number" in conflict else period
-    return title(conflict["topic"]) + which
+def _topic(conflict: Conflict) -> str:
+    period = f" ({display(conflict.period)})" if conflict.period is not None else ""
+    which = f" of {conflict.number}" if conflict.number else period
+    return title(conflict.topic) + which
 
 
-def _why(check: Json) -> str:
-    found = (each for each in check["findings"] if each["status"] == "found")
+def _why(check: CheckResult) -> str:
+    found = (each for each in check.findings if each.status == "found")
     used: dict[str, dict[str, None]] = defaultdict(dict)
     for each in found:
-        used[each["field"]][display(each["value"])] = None
-    notes = [check["reason"], *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
-    notes.append(_decided(check.get("decision")))
-    notes.append(_uses(check["findings"]))
-    if check["confidence"] == "to_verify":
+        used[each.field][display(each.value)] = None
+    notes = [check.reason, *(f"{name}: {few([*own], ' / ')}" for name, own in used.items())]
+    notes.append(_decided(check.decision))
+    by_hand = any(each.by_hand for each in check.findings)
+    notes.append(_uses(by_hand, any(each.decided for each in check.findings)))
+    if check.confidence == "to_verify":
         notes.append("a value is still to verify")
     return "; ".join(filter(None, notes))
 
@@ -166,51 +170,49 @@ def _author(written: Json) -> str:
     return f"{written['model']} at {written['endpoint']} ({written['custom_id']})"
 
 
-def _decided(decision: Json | None) -> str:
+def _decided(decision: Decision | None) -> str:
     if decision is None:
         return ""
     done = {"accept": "accepted", "pick": "picked", "select": "selected", "reject": "rejected"}
     done["enter"] = BY_HAND
-    why = f": {decision['reason']}" if decision["reason"] else ""
-    second = f" (approved by {decision['approved']['by']})" if "approved" in decision else ""
-    return f"{done[decision['action']]} by {decision['by']} on {decision['at'][:10]}{second}{why}"
+    why = f": {decision.reason}" if decision.reason else ""
+    second = f" (approved by {decision.approval['by']})" if decision.approval else ""
+    return f"{done[decision.action]} by {decision.by} on {decision.at[:10]}{second}{why}"
 
 
-def _uses(stated: Sequence[Json]) -> str:
-    if any(each.get("by_hand") for each in stated):
-        return f"it uses a value {BY_HAND}"
-    return "it uses a person's decision" if any(each["decided"] for each in stated) else ""
+def _uses(by_hand: bool, decided: bool) -> str:
+    return f"it uses a value {BY_HAND}" if by_hand else "it uses a person's decision" * decided
 
 
 class _CaseOutline:
-    def __init__(self, report: Json) -> None:
+    def __init__(self, report: CaseReport) -> None:
         self._report = report
-        self._findings = {each["id"]: each for each in report["findings"]}
-        self._paths = {each["source_id"]: each["document"] for each in report["sources"][::-1]}
+        self._findings = {each.id: each for each in report.findings}
+        self._paths = {each.source_id: each.path for each in report.sources[::-1]}
 
     def _name(self, path: str) -> str:
-        return path.removeprefix(f"{self._report['case']}/")
+        return path.removeprefix(f"{self._report.case}/")
 
     def _links(self, source_ids: Iterable[str], finding_ids: Iterable[str]) -> list[FindingLink]:
         """One for each document: to the first finding cited from it, or else to the document."""
         anchors = {source_id: source_id for source_id in source_ids}
         for finding in filter(None, map(self._findings.get, finding_ids)):
-            source_id = finding["source_id"]
+            source_id = finding.document.source_id
             if anchors.get(source_id, source_id) == source_id:
-                anchors[source_id] = finding["id"]
+                anchors[source_id] = finding.id
         return [
             FindingLink(self._name(self._paths.get(each, each)), to) for each, to in anchors.items()
         ]
 
     def coverage(self) -> str:
-        documents, fields = (self._report["coverage"][key] for key in ("documents", "fields"))
+        documents, fields = (self._report.coverage[key] for key in ("documents", "fields"))
         states = tallied({name: n for name, n in documents.items() if name != "total"})
         return (
             f"Documents: {states}. Fields with a value: {fields['found']:,} of {fields['total']:,}."
         )
 
     def verdict(self) -> _Blocks:
-        verdict = self._report["verdict"]
+        verdict = self._report.verdict
         if verdict is None:
             return []
         if verdict["verdict"] is None:
@@ -231,41 +233,41 @@ class _CaseOutline:
 
     def conflicts(self) -> _Blocks:
         blocks: list[str | OutlineTable] = []
-        for conflict in self._report["conflicts"]:
-            state = {"open": "is not settled", "settled": "is settled"}.get(conflict["status"])
+        for conflict in self._report.conflicts:
+            state = {"open": "is not settled", "settled": "is settled"}.get(conflict.status)
             standing = f" {state}" if state else ""
-            blocks.append(f"{_topic(conflict)}{standing}: {conflict['reason']}.")
+            blocks.append(f"{_topic(conflict)}{standing}: {conflict.reason}.")
             rows: _Rows = [
                 [
-                    display(each["value"]),
-                    display(each["period"]) if conflict["period"] is None else "",
-                    self._links([], each["finding_ids"]),
-                    each["published"] or "no date",
-                    each["quote"] or "",
-                    Badge("preferred") if each["source_id"] == conflict["preferred"] else "",
-                    BY_HAND if each.get("by_hand") else "by a person" if each["decided"] else "",
+                    display(each.value),
+                    display(each.period) if conflict.period is None else "",
+                    self._links([], each.finding_ids),
+                    each.published or "no date",
+                    each.quote or "",
+                    Badge("preferred") if each.source_id == conflict.preferred else "",
+                    BY_HAND if each.by_hand else "by a person" if each.decided else "",
                 ]
-                for each in conflict["values"]
+                for each in conflict.values
             ]
             headings = ("Value", "Period", "Source", "Published", "Quote", "Standing", "Decided")
             blocks += _table(headings, rows)
-            if conflict["decision"]:
-                blocks.append(f"This was {_decided(conflict['decision'])}.")
+            if conflict.decision:
+                blocks.append(f"This was {_decided(conflict.decision)}.")
         return blocks or ["None, among the fields that the spec compares."]
 
     def checks(self) -> _Blocks:
         order = ("fail", "unknown", "pass")
         rows: _Rows = []
-        for each in sorted(self._report["checks"], key=lambda c: order.index(c["outcome"])):
-            findings = (used["id"] for used in each["findings"])
-            links = self._links(filter(None, [each["source_id"]]), findings)
-            what = f"{each['message']} ({each['id']})"
-            rows.append([Badge(each["outcome"]), what, _why(each), links])
+        for each in sorted(self._report.checks, key=lambda c: order.index(c.outcome)):
+            findings = (used.id for used in each.findings)
+            links = self._links(filter(None, [each.source_id]), findings)
+            what = f"{each.message} ({each.id})"
+            rows.append([Badge(each.outcome), what, _why(each), links])
         quotes: _Rows = [
-            [each["id"], self._links([], [used["id"]]), title(used["field"]), used["quote"]]
-            for each in self._report["checks"]
-            for used in each["findings"]
-            if each["outcome"] == "fail" and used["quote"]
+            [each.id, self._links([], [used.id]), title(used.field), used.quote]
+            for each in self._report.checks
+            for used in each.findings
+            if each.outcome == "fail" and used.quote
         ]
         return [
             *_table(("Outcome", "Check", "Why", "Sources"), rows),
@@ -274,14 +276,14 @@ class _CaseOutline:
 
     def duplicates(self) -> _Blocks:
         rows: _Rows = [
-            [self._name(e["document"]), self._name(e["duplicate_of"]), e["near_match"] or ""]
-            for e in self._report["duplicates"]
+            [self._name(e.document), self._name(e.duplicate_of), e.near_match or ""]
+            for e in self._report.duplicates
         ]
         return _table(("Document", "Is a copy of", "Note"), rows)
 
     def payables(self) -> list[OutlineSection]:
         """Every supplier's figures, and then the documents and quotes behind each."""
-        accounts = self._report.get("payables", ())
+        accounts = self._report.payables or ()
         rows: _Rows = [
             [
                 each["supplier"] or "No supplier named",
@@ -304,7 +306,7 @@ class _CaseOutline:
         return sections
 
     def claims(self) -> _Blocks:
-        synthesis, lead = self._report["synthesis"], "These are the findings; no model wrote them."
+        synthesis, lead = self._report.synthesis, "These are the findings; no model wrote them."
         if synthesis and synthesis["status"] == "written":
             lead = (
                 f"Written by {_author(synthesis)}. Code has checked "
@@ -313,8 +315,8 @@ class _CaseOutline:
         elif synthesis:
             lead = f"These are the findings. There is no synthesis: {synthesis['reason']}."
         rows: _Rows = []
-        for claim in self._report["claims"]:
-            notes = [claim["note"], _uses([claim])]
+        for claim in self._report.claims:
+            notes = [claim["note"], _uses(claim.get("by_hand", False), claim["decided"])]
             links = self._links(claim["source_ids"], claim["finding_ids"])
             note = "; ".join(filter(None, notes))
             rows.append([claim["text"], Badge(claim["confidence"]), links, note])
@@ -323,50 +325,44 @@ class _CaseOutline:
 
     def rejected(self) -> _Blocks:
         rows: _Rows = [
-            [Badge("rejected"), each["text"], each["reason"]] for each in self._report["rejected"]
+            [Badge("rejected"), each["text"], each["reason"]] for each in self._report.rejected
         ]
         return _table(("Standing", "What the model wrote", "Why"), rows)
 
     def gaps(self) -> _Blocks:
         rows: _Rows = []
-        for gap in self._report["gaps"]:
-            in_all = len(gap["documents"]) == len(self._report["sources"])
-            everywhere = in_all and gap["status"] == "not_stated"
-            where = "" if everywhere else few([self._name(each) for each in gap["documents"]])
-            what = title(
-                gap.get("requirement", "").replace("-", " ") or gap["field"] or "the document"
-            )
-            rows.append([Badge(gap["status"]), what, where, gap["reason"]])
+        for gap in self._report.gaps:
+            in_all = len(gap.documents) == len(self._report.sources)
+            everywhere = in_all and gap.status == "not_stated"
+            where = "" if everywhere else few([self._name(each) for each in gap.documents])
+            what = title((gap.requirement or "").replace("-", " ") or gap.field or "the document")
+            rows.append([Badge(gap.status), what, where, gap.reason])
         return _table(("Standing", "What", "Where", "Why"), rows) or ["There are none."]
 
     def findings(self) -> _Blocks:
-        rows: _Rows = [
-            [
-                self._name(each["document"]) + (f", page {each['page']}" if each["page"] else ""),
-                title(each["field"]) + (f" {each['row']}" if each["row"] else ""),
-                display(each["value"]),
-                each["quote"] or "",
-                Badge(each["confidence"] or each["status"]),
-                _decided(each["decision"]),
-                each["id"],
-            ]
-            for each in self._findings.values()
-        ]
+        rows: _Rows = []
+        for each in self._findings.values():
+            now, cited = each.current, each.current.citation
+            page, quote = (cited.page, cited.quote) if cited else (None, "")
+            where = self._name(each.document.path) + (f", page {page}" if page else "")
+            what = title(now.field) + (f" {now.row}" if now.row else "")
+            standing = Badge(now.confidence or now.status), _decided(each.decision)
+            rows.append([where, what, display(now.value), quote, *standing, each.id])
         headings = ("Document", "Field", "Value", "Quote", "Standing", "Decision", "Id")
         return _table(headings, rows, list(self._findings))
 
     def documents(self) -> _Blocks:
-        sources = self._report["sources"]
+        sources = self._report.sources
         rows: _Rows = [
             [
-                self._name(each["document"]),
-                title(each["kind"]) if each["kind"] != self._report["spec"] else "",
-                Badge(each["state"]),
-                each["published"] or "",
-                each["url"] or "",
-                each["source_id"],
+                self._name(each.path),
+                title(each.kind) if each.kind != self._report.heading.spec else "",
+                Badge(each.state),
+                each.published or "",
+                each.url or "",
+                each.source_id,
             ]
             for each in sources
         ]
         headings = ("Document", "Kind", "State", "Published", "Address", "Id")
-        return _table(headings, rows, [each["source_id"] for each in sources])
+        return _table(headings, rows, [each.source_id for each in sources])

@@ -10,6 +10,7 @@ from sourcemark.cases.timeline import mentions_in
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.documents import Page
 from sourcemark.domain.errors import suggest
+from sourcemark.domain.flags import Conflict
 from sourcemark.domain.keys import Json, digest
 from sourcemark.extract.content import Content
 from sourcemark.investigate.tools.tool import invalid
@@ -64,8 +65,8 @@ class Case:
                 if taken.setdefault((source.source_id, each.finding.field), source) is source
             ]
 
-    def conflicts(self) -> list[Json]:
-        found: list[Json] = []
+    def conflicts(self) -> list[Conflict]:
+        found: list[Conflict] = []
         with self._ledger.reading() as db:
             for run in (runs.get(db, run_id) for run_id in self._run_ids):
                 every = cases.sources(db, run, case=self.name)

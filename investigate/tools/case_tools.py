@@ -13,8 +13,9 @@ from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure
 from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.findings import CONFIDENCES, Finding
+from sourcemark.domain.flags import Conflict
 from sourcemark.domain.keys import Json
-from sourcemark.domain.values import Date, Mention, Parsed, canonical
+from sourcemark.domain.values import Date, Mention, Parsed, canonical, to_json
 from sourcemark.investigate.tools.case import Case, shortfall
 from sourcemark.investigate.tools.ranges import amount_range, date_range
 from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid, nothing
@@ -231,30 +232,32 @@ def _figures(findings: Iterable[Finding]) -> list[WrittenFigure]:
     return [{"written": form, "values": [form]} for form in forms]
 
 
-def _conflict(conflict: Json, number: int, by_id: Mapping[str, Finding]) -> Json:
-    sides = conflict["values"]
-    findings = [by_id[name] for side in sides for name in side["finding_ids"] if name in by_id]
+def _conflict(conflict: Conflict, number: int, by_id: Mapping[str, Finding]) -> Json:
+    sides = conflict.values
+    findings = [by_id[name] for name in conflict.finding_ids if name in by_id]
     confidences = filter(None, (each.confidence for each in findings))
     weakest = max(confidences, key=CONFIDENCES.index, default="to_verify")
     said = [
-        f"{_shown(side['value'])} in {side['document']}"
-        + (f", published {side['published']}" if side["published"] else "")
-        + (" (preferred)" if side["source_id"] == conflict["preferred"] else "")
+        f"{_shown(side.value)} in {side.document}"
+        + (f", published {side.published}" if side.published else "")
+        + (" (preferred)" if side.source_id == conflict.preferred else "")
         for side in sides
     ]
-    dates = filter(None, [conflict["period"], *(side["published"] for side in sides)])
-    stated = _figures(each for each in findings if each.whole == conflict["topic"])
+    dates = filter(None, [conflict.period, *(side.published for side in sides)])
+    stated = _figures(each for each in findings if each.whole == conflict.topic)
     return {
         "id": f"conflict-{number}",
         "fields": {
-            "field": conflict["topic"],
-            **{key: conflict[key] for key in ("period", "status", "reason")},
+            "field": conflict.topic,
+            "period": to_json(conflict.period),
+            "status": conflict.status,
+            "reason": conflict.reason,
             "side": said,
         },
         "figures": stated + figures.of_prose(" | ".join(map(canonical, dates))),
         "ceiling": (weakest, f"one side's finding is {weakest}"),
-        "documents": [side["document"] for side in sides],
-        "source_ids": [side["source_id"] for side in sides],
+        "documents": [side.document for side in sides],
+        "source_ids": [side.source_id for side in sides],
     }
 
 

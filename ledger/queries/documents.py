@@ -6,6 +6,7 @@ import orjson
 from sqlalchemy import func, select
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.flags import Duplicate
 from sourcemark.domain.spec import KIND
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries.findings import finding_id
@@ -34,11 +35,13 @@ def of_run(db: Db, run: Run, *, pages: bool = True, case: str | None = None) -> 
     )
     rows = db.execute(query if case is None else query.where(d.case == case)).all()
     first = {row.source_id: row.path for row in sorted(rows, key=lambda row: -row.copy)}
-    copied = {each["document"]: each for each in flags.listed(db, run, "duplicate", case=case)}
-    originals = {each["duplicate_of"] for each in copied.values()}
+    copied = {
+        each.document: each.duplicate_of for each in flags.listed(db, run, Duplicate, case=case)
+    }
+    originals = set(copied.values())
     for row in rows:
         if first[row.source_id] != row.path and row.path not in originals:
-            copied.setdefault(row.path, {"duplicate_of": first[row.source_id]})
+            copied.setdefault(row.path, first[row.source_id])
     for chunk in chunks(rows, _AT_ONCE):
         spans = _spans(db, {row.reading_id for row in chunk}) if pages else {}
         for row in chunk:
@@ -48,7 +51,7 @@ def of_run(db: Db, run: Run, *, pages: bool = True, case: str | None = None) -> 
                 "case": row.case,
                 "kind": spec.kind_named(orjson.loads(row.value or "null")),
                 "pages": spans.get(row.reading_id),
-                "duplicate_of": copied.get(row.path, {}).get("duplicate_of"),
+                "duplicate_of": copied.get(row.path),
                 "state": row.state,
                 "kind_id": row.digest and finding_id(row.source_id, row.digest, row.copy),
                 "kind_confidence": row.confidence,

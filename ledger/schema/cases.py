@@ -32,7 +32,7 @@ decisions = numbered(
     "decisions",
     column("case", index=True),
     column("kind"),
-    column("subject", index=True),  # a finding's `source_id`, or a flag's `subject_of`
+    column("subject", index=True),  # a finding's `source_id`, or a flag's `subject`
     column("topic"),  # the field, or the check's id
     column("about"),  # what the person was shown, and what ties a finding's decision to it
     column("action"),

@@ -1,8 +1,7 @@
 """People's decisions. None is ever changed: a later one on the same thing stands in its place."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
-from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
@@ -42,17 +41,23 @@ def on(db: Db, subjects: Collection[str]) -> dict[str, list[Decision]]:
     return found
 
 
-def of_conflict(db: Db, conflict: Mapping[str, Any]) -> list[Decision]:
-    """The decisions on the findings that a conflict is between."""
-    made = on(db, {each["source_id"] for each in conflict["values"]})
-    return [each for own in made.values() for each in own if each.reopens(conflict)]
+def of_conflict(db: Db, topic: str, finding_ids: Collection[str]) -> list[Decision]:
+    """The decisions on what a conflict between these findings is about, in their documents."""
+    made = on(db, {name.partition("-")[0] for name in finding_ids})
+    return [
+        each
+        for own in made.values()
+        for each in own
+        if each.topic.partition(".")[0] == topic or each.about["finding"]["id"] in finding_ids
+    ]
 
 
 def settled(db: Db, subjects: Collection[str]) -> dict[str, Decision]:
     """The last decision on each conflict or check. A later one on its findings undoes a pick."""
 
     def lapsed(pick: Decision) -> bool:
-        return any(each.id > pick.id for each in of_conflict(db, pick.about["flag"]))
+        between = {name for side in pick.about["flag"]["values"] for name in side["finding_ids"]}
+        return any(each.id > pick.id for each in of_conflict(db, pick.topic, between))
 
     last = (own[-1] for own in on(db, subjects).values() if "flag" in own[-1].about)
     return {each.subject: each for each in last if each.action != "pick" or not lapsed(each)}

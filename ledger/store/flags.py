@@ -5,12 +5,13 @@ A flag is named by its content, so runs share it and an unchanged night adds onl
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Any, Literal, NamedTuple
+from typing import TypeVar
 
 import orjson
 from sqlalchemy import delete, func, literal, select, update
 
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.flags import CheckResult, Conflict, Duplicate, Flag
 from sourcemark.domain.keys import digest, dumps
 from sourcemark.ledger.by_keys import KEYS, execute_for
 from sourcemark.ledger.database import Db
@@ -20,6 +21,7 @@ from sourcemark.ledger.store.rows import insert, intern
 from sourcemark.ledger.store.runs import Run
 
 Counts = dict[str, dict[str, int]]
+F = TypeVar("F", Conflict, CheckResult, Duplicate)
 
 OUTCOMES = {
     "conflict": ("open", "not_comparable", "settled"),
@@ -28,15 +30,9 @@ OUTCOMES = {
 }
 
 
-class Flag(NamedTuple):
-    case: str
-    outcome: str
-    body: dict[str, Any]
-
-
 def add(db: Db, run_id: int, found: Iterable[Flag]) -> None:
     for chunk in chunks(found):
-        rows = [{"case": flag.case, "body": dumps(flag.body)} for flag in chunk]
+        rows = [{"case": flag.case, "body": dumps(flag.to_json())} for flag in chunk]
         keyed = [row | {"key": digest(row)} for row in rows]
         ids, _ = intern(db, t.flags, keyed)
         of_run = [
@@ -116,21 +112,23 @@ def counts(db: Db, run: Run) -> Counts:
 def listed(
     db: Db,
     run: Run,
-    kind: Literal["conflict", "check", "duplicate"],
+    kind: type[F],
     *,
     outcomes: Collection[str] | None = None,
     case: str | None = None,
     limit: int | None = None,
-) -> list[dict[str, Any]]:
-    """Flags in a report's shape, each with its `case`: by outcome, then by case."""
-    c = t.run_flags.c
+) -> list[F]:
+    """Flags of one kind, in order of outcome and then of case."""
+    spec, c = runs.spec_of(db, run), t.run_flags.c
     query = (
         select(c.case, t.flags.c.body)
         .join_from(t.run_flags, t.flags, t.flags.c.id == c.flag_id)
-        .where(c.run_id == run.id, c.outcome.in_(outcomes or OUTCOMES[kind]))
+        .where(c.run_id == run.id, c.outcome.in_(outcomes or OUTCOMES[kind.kind]))
         .order_by(c.outcome, c.case, c.flag_id)
         .limit(limit)
     )
     if case is not None:
         query = query.where(c.case == case)
-    return [{"case": name, **orjson.loads(body)} for name, body in db.execute(query)]
+    return [
+        kind.from_json(spec, {"case": n, **orjson.loads(body)}) for n, body in db.execute(query)
+    ]

@@ -78,7 +78,7 @@ class Browser:
             case = printable(case)
             report = build.of_case(db, runs.last_with_case(db, case) or runs.find(db), case)
         # What is wrong comes first, for an agent that reads one page.
-        return _in_sections({"conflicts": [], "gaps": [], "checks": []} | report, skip)
+        return _in_sections({"conflicts": [], "gaps": [], "checks": []} | report.to_json(), skip)
 
     def explain(self, id: str, skip: Skip = 0) -> Json:
         """Where a value came from, with each step checked. `id` is a finding's id, a source id or

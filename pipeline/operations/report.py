@@ -1,6 +1,7 @@
 """A case's report, with a model's synthesis asked for through the queue if there is none yet."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from sourcemark.batches.endpoint import configured_endpoint, require_endpoint
@@ -8,6 +9,7 @@ from sourcemark.batches.transport import Paused
 from sourcemark.cases.claims import prompt, questions
 from sourcemark.cases.report import build
 from sourcemark.domain.errors import ConfigError
+from sourcemark.domain.reports import CaseReport, RunReport
 from sourcemark.domain.requests import Failure
 from sourcemark.domain.validation import checked
 from sourcemark.ledger.store import runs, verdicts
@@ -24,15 +26,14 @@ from sourcemark.pipeline.stages.loop import open_dispatcher
 _LONGEST_POLL = 6
 
 
-def run_report(context: RunContext, name: str | None, *, gaps: bool) -> dict[str, Any]:
+def run_report(context: RunContext, name: str | None, *, gaps: bool) -> RunReport:
     with context.ledger.reading() as db:
-        made = build.of_run(db, run := runs.find(db, name))
-        return made | ({"gaps": build.missing_documents(db, run)} if gaps else {})
+        return build.of_run(db, runs.find(db, name), missing_documents=gaps)
 
 
 def case_report(
     context: RunContext, case: str, name: str | None, *, engine: str | None, model: str | None
-) -> dict[str, Any]:
+) -> CaseReport:
     """If no synthesis can be had, the report says why, and its claims are the findings."""
     with context.ledger.reading() as db:
         run = (None if name else runs.last_with_case(db, case)) or runs.find(db, name)
@@ -44,7 +45,7 @@ def case_report(
     if problem:
         context.observer.warn(f"no synthesis, so the claims are the findings: {problem['reason']}")
         asked = {"model": options.model, "endpoint": options.endpoint, "custom_id": None}
-        made["synthesis"] = {"status": "failed", **asked, **problem}
+        return replace(made, synthesis={"status": "failed", **asked, **problem})
     return made
 
 

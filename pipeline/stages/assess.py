@@ -9,13 +9,13 @@ from sourcemark.cases import conflicts
 from sourcemark.cases.matching import duplicates
 from sourcemark.domain.cases import CaseDocument
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.flags import Flag
 from sourcemark.domain.keys import digest
 from sourcemark.domain.spec import Check, Spec
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import cases
 from sourcemark.ledger.stamps import software
 from sourcemark.ledger.store import decisions, flags, revisions, runs
-from sourcemark.ledger.store.flags import Flag
 from sourcemark.ledger.store.runs import Run, run_date
 
 # Whole cases are gathered up to about this many documents, and checked as one frame.
@@ -85,10 +85,8 @@ def _flags(spec: Spec, every: Iterator[CaseDocument], today: date) -> Iterator[F
     for group in _groups(every, whole=whole):
         matches = [duplicates.match(spec, own) for own in group]
         for own, found in zip(group, matches, strict=True):
-            for conflict in conflicts.of_case(spec, own, found):
-                yield Flag(own[0].case, conflict["status"], conflict)
-            for copy in found.duplicates() if matched else ():
-                yield Flag(own[0].case, "duplicate", copy)
+            yield from conflicts.of_case(spec, own, found)
+            yield from found.duplicates() if matched else ()
         for check in spec.checks:
             yield from _unpassed(spec, check, group, matches, today)
 
@@ -117,6 +115,5 @@ def _unpassed(
 ) -> Iterator[Flag]:
     from sourcemark.cases.checks import evaluate  # it imports polars
 
-    for result in evaluate(spec, check, group, today, matches):
-        if result.outcome != "pass":
-            yield Flag(result.sources[0].case, result.outcome, result.shaped())
+    judged = evaluate(spec, check, group, today, matches)
+    return (each.result() for each in judged if each.outcome != "pass")

@@ -3,10 +3,10 @@
 import json
 
 from sourcemark.cases.matching.references import reference
-from sourcemark.domain.decisions import subject_of
+from sourcemark.cases.review import open_flags
 from sourcemark.ledger.store import runs
 from sourcemark.pipeline.operations.decide import DecisionInput
-from sourcemark.pipeline.operations.decide.flags import decide_flag, side_name
+from sourcemark.pipeline.operations.decide.flags import decide_flag
 from sourcemark.pipeline.workspace import open_ledger
 
 OURS, THEIRS = "GB29 NWBK 6016 1331 9268 19", "GB94 BARC 1020 1530 0934 59"
@@ -25,12 +25,15 @@ def duplicates(desk):
     return {row["document"]: row["duplicate_of"] for row in rows if row["duplicate_of"]}
 
 
-def decide(case, conflict, action, value=""):
+def decide(case, action):
     with open_ledger(None) as ledger:
         with ledger.reading() as db:
             run = runs.find(db)
-        made = DecisionInput(action=action, by="Ada", reason="phoned them", value=value)
-        decide_flag(ledger, run, case, subject_of(case, conflict), made)
+            [conflict] = open_flags(db, run, case)
+        made = DecisionInput(
+            action=action, by="Ada", reason="phoned them", value=conflict.values[0].name
+        )
+        decide_flag(ledger, run, case, conflict.subject, made)
 
 
 def test_a_number_is_the_same_however_it_is_respelled():
@@ -68,8 +71,8 @@ def test_copies_conflicts_and_decisions_under_the_invoice_spec(desk):
     assert {each["quote"] for each in found["account"]["values"]} == {OURS, THEIRS}
 
     for case in ("amount", "account"):
-        decide(case, found[case], "pick", side_name(found[case]["values"][0]))
-    decide("near", found["near"], "accept")
+        decide(case, "pick")
+    decide("near", "accept")
     after = before | {"amount/1.txt": "amount/0.txt", "account/2.txt": "account/0.txt"}
     assert duplicates(desk) == after
     desk.run(spec="invoice")

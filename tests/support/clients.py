@@ -53,4 +53,4 @@ def reports_of(desk, cases):
     """Many cases' reports by their names, with the ledger opened once and no model asked."""
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
         run = runs.find(db)
-        return {case: build.of_case(db, run, case, synthesis=False) for case in cases}
+        return {case: build.of_case(db, run, case, synthesis=False).to_json() for case in cases}

@@ -1,13 +1,16 @@
 """`report`: a case's claims, conflicts and gaps."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from sourcemark.cli import options
 from sourcemark.cli.render import terminal
 from sourcemark.pipeline.engines import ENGINES
+
+if TYPE_CHECKING:
+    from sourcemark.domain.reports import CaseReport, RunReport
 
 
 @click.command()
@@ -43,16 +46,18 @@ def report(
     if case is None and any(given.values()):
         raise click.UsageError("--engine and --model are for a CASE's claims; name one")
     destination = files.check_destination(out) if out else None
+    made: CaseReport | RunReport
     with progress.TerminalObserver() as shown, run.existing_context(workspace, shown) as context:
         if case is None:
             made = run_report(context, name, gaps=strict)
+            sections = outline.of_run(made)
         else:
             made = case_report(context, case, name, **given)
-    sections = outline.of_run(made) if case is None else outline.of_case(made)
+            sections = outline.of_case(made)
     if destination:
         files.write(made, sections, destination)
     if as_json:
-        terminal.show_json(made)
+        terminal.show_json(made.to_json())
     elif destination:
         terminal.say(f"The report is in {out}.")
     else:
@@ -60,9 +65,9 @@ def report(
     sys.exit(1 if strict and not _passes(made) else 0)
 
 
-def _passes(made: dict[str, Any]) -> bool:
-    if any(gap["status"] == "missing_document" for gap in made["gaps"]):
+def _passes(made: "CaseReport | RunReport") -> bool:
+    if any(gap.status == "missing_document" for gap in made.gaps):
         return False
-    ended = made["status"] in ("complete", "partial")
-    unpassed = (check["decision"] for check in made["checks"] if check["outcome"] != "pass")
-    return ended and all(decision and decision["action"] == "accept" for decision in unpassed)
+    ended = made.heading.status in ("complete", "partial")
+    unpassed = (check.decision for check in made.checks if check.outcome != "pass")
+    return ended and all(decision and decision.action == "accept" for decision in unpassed)

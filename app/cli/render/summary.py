@@ -3,8 +3,10 @@
 import sys
 from typing import Any, NoReturn
 
+from sourcemark.cases.review import UNSETTLED
 from sourcemark.cli.render import findings, reports, terminal
 from sourcemark.cli.render.terminal import command, saving, say, say_unlisted, show_table, usd
+from sourcemark.domain.flags import CheckResult, Conflict
 from sourcemark.domain.urls import public
 from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import outline
@@ -17,7 +19,6 @@ from sourcemark.pipeline.workspace import open_ledger
 
 _MOST_MISSING = 20
 _MOST_FLAGS = 5
-_UNSETTLED = ("open", "not_comparable")
 
 
 def finish(
@@ -89,20 +90,21 @@ def _flags(summary: Summary, workspace: str | None) -> str | None:
         return None
     with open_ledger(workspace) as ledger, ledger.reading() as db:
         run, limit = runs.find(db, summary.run), _MOST_FLAGS + 1
-        conflicts = flags.listed(db, run, "conflict", outcomes=_UNSETTLED, limit=limit)
-        checks = flags.listed(db, run, "check", limit=limit)
+        conflicts = flags.listed(db, run, Conflict, outcomes=UNSETTLED, limit=limit)
+        checks = flags.listed(db, run, CheckResult, limit=limit)
         judged = verdicts.listed(db, run, limit=limit)
     for listed, tables in (
-        (conflicts, outline.conflicts_table),
-        (checks, outline.checks_table),
-        (judged, outline.verdicts_table),
+        (conflicts, outline.conflicts_table(conflicts[:_MOST_FLAGS])),
+        (checks, outline.checks_table(checks[:_MOST_FLAGS])),
+        (judged, outline.verdicts_table(judged[:_MOST_FLAGS])),
     ):
-        for table in tables(listed[:_MOST_FLAGS]):
+        for table in tables:
             say()
             reports.table(table)
         if len(listed) > _MOST_FLAGS:
             say(f"… and more, which `{command('report', workspace=workspace)}` lists", "dim")
-    return next((each["case"] for each in conflicts + checks + judged), None)
+    named = [each.case for each in conflicts or checks] or [each["case"] for each in judged]
+    return named[0] if named else None
 
 
 def _cost(cost: dict[str, Any]) -> str:

@@ -31,7 +31,7 @@ def listing(visit: Visit, q: str = "", waiting: bool = False, page: PageNumber =
 @router.get("/case")
 def case_report(visit: Visit, case: str, page: PageNumber = 1) -> HTMLResponse:
     shown = visit.site.report(visit.db, visit.run, case)
-    pager, listed = Pager(len(shown["claims"]), page), investigations.listing(visit.db, case)
+    pager, listed = Pager(len(shown.claims), page), investigations.listing(visit.db, case)
     return visit.page("case.html", case=case, report=shown, pager=pager, investigations=listed)
 
 

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from sourcemark.cases import search
-from sourcemark.cases.search import OpenFlag, SearchFilter
-from sourcemark.domain.decisions import subject_of
-from sourcemark.ledger.store import decisions, runs
+from sourcemark.cases.search import SearchFilter
+from sourcemark.domain.flags import Conflict, ConflictSide, Decidable
+from sourcemark.ledger.store import decisions
 from sourcemark.pipeline.operations.decide import approvals
-from sourcemark.pipeline.operations.decide.flags import against, decide_flag, open_flag, side_name
+from sourcemark.pipeline.operations.decide.flags import against, decide_flag, open_flag
 from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
 from sourcemark.web.forms import DecisionFields, DecisionForm, after_decision, status_of
 from sourcemark.web.visit import PageNumber, Pager, Visit, Visitor
@@ -28,7 +28,7 @@ class QueueItems:
     """The flags and then the findings of one kind, and how many there are of every kind."""
 
     kind: QueueKind
-    flags: list[OpenFlag]
+    flags: list[Decidable]
     doubts: pl.DataFrame
     counts: Counter[str]
     unsure: int | None = None  # how many findings a learned model is unsure of, if one answered
@@ -91,8 +91,8 @@ def open_item(
     target = visit.in_queue("/queue", at=None, saved=saved)
     for _, item in waiting.items(visit, slice(at, at + 1)):
         place = {"kind": waiting.kind, "at": at, "saved": saved}
-        if isinstance(item, OpenFlag):
-            target = visit.in_queue(f"/flags/{item.subject}", case=item.flag["case"], **place)
+        if isinstance(item, Decidable):
+            target = visit.in_queue(f"/flags/{item.subject}", case=item.case, **place)
         else:
             target = visit.in_queue(f"/findings/{item['id']}", **place)
     return RedirectResponse(target, 303)
@@ -134,27 +134,27 @@ def _page(
     if not (opened := open_flag(visit.db, visit.run, case, subject)):
         gone = "this conflict or check no longer stands: its findings have changed"
         raise HTTPException(409 if refusal else 404, gone)
-    flag, history, standing = opened
-    spec, own = runs.spec_of(visit.db, visit.run), subject_of(flag["case"], flag)
-    pending = decisions.awaiting(visit.db, flag["case"]).values()
-    stated = flag["values"] if standing and "topic" in flag else []
+    flag, spec, history, standing = opened
+    pending = decisions.awaiting(visit.db, flag.case).values()
+    choices = []
+    if standing and isinstance(flag, Conflict):
+        choices = [(each, against(spec, flag, each)) for each in _distinct(flag.values)]
     return visit.page(
         "flag.html",
         status_of(refusal),
         flag=flag,
         standing=standing,
-        awaiting=[made for made in pending if made[-1].subject == own],
-        choices=[(each, against(spec, flag, each)) for each in _distinct(stated)],
-        side_name=side_name,
+        awaiting=[made for made in pending if made[-1].subject == flag.subject],
+        choices=choices,
         history=history,
         form=form,
         refusal=refusal,
     )
 
 
-def _distinct(stated: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _distinct(stated: list[ConflictSide]) -> list[ConflictSide]:
     """The first source of each value for each period."""
-    firsts: dict[str, dict[str, Any]] = {}
+    firsts: dict[str, ConflictSide] = {}
     for each in stated:
-        firsts.setdefault(repr((each["value"], each["period"])), each)
+        firsts.setdefault(repr((each.value, each.period)), each)
     return list(firsts.values())

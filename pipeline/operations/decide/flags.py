@@ -1,17 +1,17 @@
 """Recording what a person decides about a conflict or a failed check."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sourcemark.cases.review import OPEN_FLAGS, open_document
-from sourcemark.domain.decisions import Action, Decision, field_named, subject_of
-from sourcemark.domain.spec import Field, Spec
-from sourcemark.domain.values import from_json
+from sourcemark.cases.review import open_document, open_flags
+from sourcemark.domain.decisions import Action, Decision
+from sourcemark.domain.flags import CheckResult, Conflict, ConflictSide, Decidable, disputed_field
+from sourcemark.domain.spec import Spec
+from sourcemark.domain.values import FieldValue, to_json
 from sourcemark.ledger.database import Db, Ledger
-from sourcemark.ledger.records import Record
 from sourcemark.ledger.stamps import now
-from sourcemark.ledger.store import decisions, flags, runs
+from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize import compare
 from sourcemark.pipeline.operations.decide.approvals import record
@@ -26,33 +26,31 @@ from sourcemark.pipeline.operations.decide.values import as_found, on_finding
 class ReviewedFlag(NamedTuple):
     """A conflict or a failed check, as a person is shown it."""
 
-    flag: Record
+    flag: Decidable
+    spec: Spec  # the one that gave its values their types
     history: list[Decision]  # on it and, since a pick would replace them, on a conflict's findings
     decidable: bool
 
 
-def _find(db: Db, run: Run, case: str, subject: str) -> Record | None:
-    """The conflict or failed check of that name, if the run still has it."""
-    every = (
-        flag
-        for kind, outcomes in OPEN_FLAGS.items()
-        for flag in flags.listed(db, run, kind, outcomes=outcomes, case=case)
-    )
-    return next((each for each in every if subject_of(case, each) == subject), None)
-
-
 def open_flag(db: Db, run: Run, case: str, subject: str) -> ReviewedFlag | None:
     """While a pick holds, the conflict is given as it was before, so another can replace it."""
-    flag, own = _find(db, run, case, subject), decisions.on(db, [subject]).get(subject, [])
-    if (last := decisions.settled(db, [subject]).get(subject)) and last.action == "pick":
-        flag = last.about["flag"]
-    # One that waits for approval can still be declined once its flag has gone.
-    waiting = (each for made in decisions.awaiting(db, case).values() for each in made)
-    known = [*own, *(each for each in waiting if each.subject == subject)]
-    if not (shown := flag or (known[-1].about.get("flag") if known else None)):
-        return None
-    history = [*own, *(decisions.of_conflict(db, shown) if "topic" in shown else ())]
-    return ReviewedFlag(shown, sorted(history, key=lambda each: each.id), flag is not None)
+    own = decisions.on(db, [subject]).get(subject, [])
+    flag = next((each for each in open_flags(db, run, case) if each.subject == subject), None)
+    last = decisions.settled(db, [subject]).get(subject)
+    pick = last if last and last.action == "pick" else None
+    decidable, spec = bool(flag or pick), runs.spec_of(db, run)
+    if pick or not flag:
+        # One that waits for approval can still be declined once its flag has gone.
+        waiting = (each for made in decisions.awaiting(db, case).values() for each in made)
+        known = [pick] if pick else [*own, *(each for each in waiting if each.subject == subject)]
+        if not known or known[-1].kind not in ("conflict", "check"):
+            return None
+        about, kind = known[-1].about, Conflict if known[-1].kind == "conflict" else CheckResult
+        spec = runs.spec_of(db, runs.find(db, about["run"]))
+        flag = kind.from_json(spec, about["flag"])
+    if isinstance(flag, Conflict):
+        own += decisions.of_conflict(db, flag.topic, flag.finding_ids)
+    return ReviewedFlag(flag, spec, sorted(own, key=lambda each: each.id), decidable)
 
 
 def decide_flag(
@@ -64,95 +62,80 @@ def decide_flag(
     with ledger.writing() as db:
         opened = open_flag(db, run, case, subject)
         submitted.follows(opened.history if opened else [])
-        if not (opened and opened.decidable and opened.flag["case"] == case):
+        if not (opened and opened.decidable and opened.flag.case == case):
             raise StaleDecision
         submitted.check()
-        flag, conflict = opened.flag, "topic" in opened.flag
-        if submitted.action not in (("accept", "pick") if conflict else ("accept", "reject")):
+        flag, spec = opened.flag, opened.spec
+        if submitted.action not in ("accept", "pick" if isinstance(flag, Conflict) else "reject"):
             raise DecisionRefused(f"You cannot {submitted.action} here.")
-        stated = flag["values"] if submitted.action == "pick" else ()
-        taken = next((each for each in stated if side_name(each) == submitted.value), None)
-        if stated and taken is None:
-            raise DecisionRefused("Pick one of the values.")
         decision = submitted.decision(
             case=case,
-            kind="conflict" if conflict else "check",
-            subject=subject_of(case, flag),
-            topic=flag["topic"] if conflict else flag["id"],
-            about={"run": run.name, "flag": flag},
-            value=taken and taken["value"],
+            kind=flag.kind,
+            subject=flag.subject,
+            topic=flag.topic,
+            about={"run": run.name, "flag": {"case": case, **flag.to_json()}},
         )
-        spec = runs.spec_of(db, run)
-        losers = against(spec, flag, taken) if taken else ()
-        lost = {each["finding_ids"][0]: gone for each, gone in losers}
-        made = list(_following(db, run, flag, taken, lost, submitted)) if conflict else []
+        if isinstance(flag, CheckResult):
+            return record(db, run, [decision])
+        taken, lost = None, {}
+        if submitted.action == "pick":
+            if not (taken := next((e for e in flag.values if e.name == submitted.value), None)):
+                raise DecisionRefused("Pick one of the values.")
+            decision = replace(decision, value=to_json(taken.value))
+            lost = {each.finding_ids[0]: gone for each, gone in against(spec, flag, taken)}
+        made = list(_following(db, run, flag, taken, lost, submitted))
         if any(lost.values()) and (rest := _left(spec, flag, lost)):
-            made.append(replace(decision, subject=subject_of(case, rest)))
+            made.append(replace(decision, subject=rest.subject))
         return record(db, run, [*made, decision])
 
 
-def side_name(stated: Record) -> str:
-    """Names a conflict's value by its `source_id` and, for a copy of a file, its number."""
-    return "-".join(stated["finding_ids"][0].split("-")[::2])
-
-
-def against(spec: Spec, conflict: Record, taken: Record) -> list[tuple[Record, list[Any]]]:
+def against(
+    spec: Spec, conflict: Conflict, taken: ConflictSide
+) -> list[tuple[ConflictSide, list[FieldValue]]]:
     """The sources that differ from this one, each with the values or members that it would lose."""
-    field, stated = _field(spec, conflict), conflict["values"]
-    sides = compare.sides(field, [from_json(field, each["value"]) for each in stated])
+    field, stated = disputed_field(spec, conflict.topic, conflict.number), conflict.values
+    sides = compare.sides(field, [each.value for each in stated])
     own = sides[stated.index(taken)]
     # A conflict with no period sets a value that gives none beside those of every period.
-    strays_only = conflict["period"] is None and taken["period"] is not None
-    shared = {_key(field, each) for each in _members(taken)}
+    strays_only = conflict.period is None and taken.period is not None
+    shared = {compare.key(field, each) for each in taken.members}
     return [
-        (each, [member for member in _members(each) if _key(field, member) not in shared])
+        (each, [member for member in each.members if compare.key(field, member) not in shared])
         for each, side in zip(stated, sides, strict=True)
-        if side != own and not (strays_only and each["period"] not in (None, taken["period"]))
+        if side != own and not (strays_only and each.period not in (None, taken.period))
     ]
 
 
-def _field(spec: Spec, conflict: Record) -> Field:
-    return field_named(spec, conflict["topic"]) or Field(conflict["topic"], "text")  # an account
-
-
-def _key(field: Field, stored: Any) -> Hashable:
-    return compare.key(field, from_json(field, stored))
-
-
-def _members(stated: Record) -> list[Any]:
-    return stated["value"] if isinstance(stated["value"], list) else [stated["value"]]
-
-
-def _left(spec: Spec, conflict: Record, lost: Mapping[str, list[Any]]) -> Record | None:
+def _left(spec: Spec, conflict: Conflict, lost: Mapping[str, list[FieldValue]]) -> Conflict | None:
     """A list that lacks a member still differs after a pick, which settles that conflict too."""
-    if not isinstance(conflict["values"][0]["value"], list):
+    field = disputed_field(spec, conflict.topic, conflict.number)
+    if not (field.many or field.columns):
         return None
     kept = (
-        each
-        | {"value": [m for m in each["value"] if m not in lost.get(each["finding_ids"][0], ())]}
-        for each in conflict["values"]
+        replace(each, value=[m for m in each.members if m not in lost.get(each.finding_ids[0], ())])
+        for each in conflict.values
     )
-    left = [each for each in kept if each["value"]]
-    differs = len({_key(_field(spec, conflict), each["value"]) for each in left}) > 1
-    return conflict | {"values": left} if differs else None
+    left = [each for each in kept if each.value]
+    differs = len({compare.key(field, each.value) for each in left}) > 1
+    return replace(conflict, values=left) if differs else None
 
 
 def _following(
     db: Db,
     run: Run,
-    conflict: Record,
-    taken: Record | None,
-    lost: Mapping[str, list[Any]],
+    conflict: Conflict,
+    taken: ConflictSide | None,
+    lost: Mapping[str, list[FieldValue]],
     submitted: DecisionInput,
 ) -> Iterator[Decision]:
     """Accept what is taken, reject what is lost, and restore what only an earlier pick rejected."""
-    for stated in conflict["values"]:
-        names = stated["finding_ids"]
+    for stated in conflict.values:
+        names = stated.finding_ids
         opened = open_document(db, run, names[0])
         own = [found for name in names if opened and (found := opened.finding(name))]
         if not opened or len(own) < len(names):
             raise StaleDecision
-        rows = dict(zip(dict.fromkeys(e.finding.row for e in own), _members(stated), strict=True))
+        rows = dict(zip(dict.fromkeys(e.finding.row for e in own), stated.members, strict=True))
         for each in own:
             loses = rows[each.finding.row] in lost.get(names[0], ())
             rejected = each.current.status == "rejected"

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import sourcemark
 from sourcemark.audit.verify import attributions
+from sourcemark.cases.report import build
 from sourcemark.cli.render import reports, terminal
 from sourcemark.exports.reports import outline
 from sourcemark.ledger.database import Ledger
@@ -77,7 +78,9 @@ def test_copies_of_the_reports_and_exports_hold_and_altered_ones_do_not(
         return ["\t".join("" if c is None else str(c) for c in row) for row in book.active.values]
 
     report, markdown = desk.json("report", "acme"), written("report acme", "r.md").decode()
-    [claims] = (each for each in outline.of_case(report) if each.heading == "Claims")
+    with Ledger(desk.workspace) as ledger, ledger.reading() as db:
+        sections = outline.of_case(build.of_case(db, runs.find(db), "acme"))
+    [claims] = (each for each in sections if each.heading == "Claims")
     monkeypatch.setattr(terminal, "_PIPED_WIDTH", 44)
     reports.table(claims.blocks[1])
     wrapped = capsys.readouterr().out
