@@ -50,6 +50,7 @@ class Answer:
     answered_by: str
     custom_id: str | None = None
     unanswered: frozenset[str] = frozenset()  # fields and columns of which it says nothing
+    spans: tuple[tuple[int, int, int], ...] = ()  # what a model was shown: page, start and end
 
     def only(self, names: Container[str]) -> "Answer":
         """What it says of these fields."""

@@ -11,6 +11,7 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue, Unproved
 from sourcemark.extract.proof.objections import objection
+from sourcemark.extract.proof.objections.spaced_columns import with_columns
 from sourcemark.extract.proof.pictures import with_seen
 from sourcemark.extract.proof.places import Place
 from sourcemark.extract.proof.rivals import governing_rival, usual_rival
@@ -66,9 +67,11 @@ def examine(
         except Unproved as error:
             faults.append(str(error))
             continue
+        weighed = peers and not claim.placed and len(places) * len(read) <= _MOST_WEIGHED
         for each in read:
+            if weighed and each.span and "." not in field.name:
+                claim = claim._replace(page=with_columns(content, page, each.span[0], peers))
             stated = _doubted(each, field, claim, pointer)
-            weighed = peers and not claim.placed and len(places) * len(read) <= _MOST_WEIGHED
             if weighed and stated.confidence != "to_verify" and len(stated.values) == 1:
                 reason = objection(content, field, peers, claim, stated)
                 stated = stated.capped("to_verify", reason) if reason else stated

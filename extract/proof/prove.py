@@ -12,6 +12,7 @@ from sourcemark.extract.proof import identity_papers, kinds
 from sourcemark.extract.proof.embedded import EmbeddedInvoice
 from sourcemark.extract.proof.evidence import examine, settle
 from sourcemark.extract.proof.fieldtypes import FIELD_TYPES
+from sourcemark.extract.proof.objections.missing_rows import with_gaps
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.places import Locator
 from sourcemark.extract.proof.rows import RowPointers, RowProver
@@ -20,7 +21,7 @@ from sourcemark.normalize.typography import evened
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "9"
+VERSION = "10"
 
 
 def prove(
@@ -66,7 +67,10 @@ def _of_fields(
             findings.append(unstated)
         if left_out and findings[-1].status == "found":
             findings[-1] = doubted(findings[-1], "the reply for another part left it out")
-    return check_sums(spec, findings)
+    findings = check_sums(spec, findings)
+    for table in (field for field in spec.fields if field.columns):
+        findings = with_gaps(content, table, answers, findings)
+    return findings
 
 
 def reread(content: Content, spec: Spec, finding: Finding) -> Finding:

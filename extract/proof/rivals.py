@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.spec import Field
-from sourcemark.extract.labels.phrase_index import PhraseIndex, unaccented
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import bare_nouns, own_labels
 from sourcemark.extract.labels.vocabulary import names_of, phrases
@@ -42,6 +42,8 @@ def usual_rival(field: Field, text: str, start: int) -> str | None:
     if known is None:
         return None
     before = _line_before(text, start)
+    if field.type == "text" and key_of("".join(before.split()[-1:])) in phrases("deal.by"):
+        return None  # "sold to Ann Lee by" has had its buyer
     caption = before[-_LABEL_REACH:] if _LETTER.search(before) else _heading(text, start, before)
     caption = unaccented(_EARLIER_ENTRY.sub("", caption))
     hits = list(known.find(caption))

@@ -84,7 +84,8 @@ class Opinions:
                     free[mark].discard(at)
                 rows[at] = {name: self._one(row[name], cell) for name, cell in rows[at].items()}
             elif any(cell.readings for cell in row.values()):
-                silence = rest[0] if rest else nothing
+                # One that cites a line says only that they left rows out.
+                silence = rest[0] if rest and not rest[0].citation else nothing
                 rows.append({n: self._one(c, silence) if c.readings else c for n, c in row.items()})
         cells = [replace(c, field=n, row=at) for at, r in enumerate(rows, 1) for n, c in r.items()]
         return cells + [each for each in rest if not cells or each.status != "not_stated"]

@@ -1,5 +1,7 @@
 """A real quote that does not answer its field is doubted, and an honest one is not."""
 
+import re
+
 import pytest
 
 from sourcemark.domain.findings import Answer, Pointer
@@ -27,6 +29,46 @@ def test_wrong_pointers_are_stopped_and_honest_ones_kept():
     ],
 )
 def test_accents_ticks_captions_and_sums_are_heeded(case):
+    assert is_right(case)
+
+
+@pytest.mark.parametrize(
+    ("roles", "sentence"),
+    [
+        ("landlord tenant", "1. <Harrow Estates Ltd> leases to <Priya Raman> the flat."),
+        ("lessee lessor", "<Dunmore Bakery Ltd> rents two ovens from <Calder Leasing Ltd>."),
+        ("buyer seller", "The vessel was sold to <Marlin Charters> by <Edda Shipping>."),
+        ("seller buyer", "Hiermit verkauft <Anna Berg> an <Karl Vogt> das Fahrzeug."),
+        ("borrower lender", "Le 2 mai, <Lucas Perrin> a emprunté 600 € à <Hélène Vasseur>."),
+        ("prestamista prestatario", "<Inversiones Albor> presta a <Marta Ruiz> 500,00 €."),
+        ("payer payee", "<Ottica Ferri S.r.l.> ha pagato a <Studio Bellandi> 320,00 €."),
+        ("employee employer", "<Sanne de Wit> treedt in dienst bij <Veldkamp B.V.> als planner."),
+        ("senhorio inquilino", "<Joaquim Barros> arrenda a <Inês Pinto> a fração B."),
+        ("seller buyer", "Lieferant Kunde¶<Holzwerk Sauer GmbH> <Möbel Rieger AG>"),
+        ("invoice_no order_no", "Invoice no Order no Date¶<AP-5521> <PO-77810> 2 April 2026"),
+    ],
+)
+def test_a_verb_or_a_caption_above_tells_two_values_apart(roles, sentence):
+    for own, value in enumerate(re.findall("<(.*?)>", sentence)):
+        text = re.sub("[<>]", "", sentence.replace(f"<{value}>", f"[[{value}]]"))
+        for asked, role in enumerate(roles.split()):
+            assert is_right(f"{'honest' if asked == own else 'wrong'} | {role}:text: | {text}")
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "honest | seller:text: | [[Acme Ltd]] sells goods from Spain to Bolt Ltd.",
+        "wrong | invoice.seller | [[Papeterie Lacroix SAS Cabinet Dumas SELARL]]¶12 rue Vauban",
+        "wrong | town:text: | Town: [[Norwich Postcode]]: NR2 4AB",
+        "wrong | receipt.seller | CORNER PANTRY¶12 [[Albion Street]]",
+        "honest | receipt.seller | [[Albion Street Bakery]]¶12 Albion Street",
+        "wrong | contract.governing_law | Ohio law governs. Notices go to [[Lorne Metals]].",
+        "honest | contract.governing_law | Acme, of [[Ohio]], agrees.¶The laws of Ohio govern.",
+        "wrong | advertiser:text: | Entered by→[[Pam Dickson]]¶Advertiser→Lena Taylor",
+    ],
+)
+def test_a_text_must_be_the_sort_of_thing_asked_for(case):
     assert is_right(case)
 
 
@@ -74,7 +116,7 @@ def doubts(rows, gap):
     ]
     spec = Spec("", (Field("lines", "table", columns=COLUMNS),))
     findings = proved(document(text), spec, Answer({}, {"lines": given}, "model"))
-    return {finding.row for finding in findings if finding.confidence != "established"}
+    return {finding.row for finding in findings if finding.confidence == "to_verify"}
 
 
 @pytest.mark.parametrize("gap", ["\t", "    ", " "])

@@ -46,7 +46,8 @@ def test_a_row_given_again_with_longer_quotes_counts_once():
 
 def test_an_unverified_cell_keeps_its_row():
     findings = table(("Bolt", "2", "99.00 EUR"), ("Gear", "9", "1.11 EUR"), (None, None, None))
-    assert [f.status for f in findings] == ["found", "found", *["unverified"] * 4]
+    assert [f.status for f in findings] == ["found", "found", *["unverified"] * 5]
+    assert findings[-1].row is None  # and most of the table was left out
 
 
 def test_a_cell_taken_from_another_row_is_to_verify():

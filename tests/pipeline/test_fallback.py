@@ -113,7 +113,7 @@ def test_a_row_that_only_one_engine_gives_is_shown(desk, server):
     server.respond = lambda call: Reply({"answers": answers, "not_stated": []})
     desk.run(fallback_engine="direct", drift_sample=1)
     rows = [(each["row"], each["status"], each["candidates"][:1]) for each in desk.findings()]
-    assert rows[::2] == [(1, "found", []), (2, "ambiguous", ["Rope"])]
+    assert rows[::2] == [(1, "found", []), (2, "ambiguous", ["Rope"]), (None, "unverified", [])]
 
 
 def test_under_kinds_the_fallback_gives_a_kind_or_disputes_one(desk, server):

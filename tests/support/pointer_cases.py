@@ -67,7 +67,7 @@ def _weakest_cell(content, text):
     spec = Spec("own", (Field("items", "table", columns=COLUMNS),))
     answer = Answer({}, {"items": [rows[number] for number in sorted(rows)]}, "model")
     cells = prove(content, spec, [answer])
-    if cells[-1].row < len(rows):
+    if (cells[-1].row or len(rows)) < len(rows):
         return Finding("items", "not_stated", reason="a row given twice is counted once")
     return max(cells, key=lambda cell: not _is_kept(cell))
 

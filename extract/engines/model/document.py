@@ -165,7 +165,8 @@ class DocumentWalk:
             self.attempts += known[key].attempts
             return known[key]
 
-        chain = repair_loop(ask, partial(self._read, model), self.max_attempts, roomy=roomy)
+        read = partial(self._read, part, model)
+        chain = repair_loop(ask, read, self.max_attempts, roomy=roomy)
         answered = [each for _, each in chain.steps if isinstance(each, PartProgress)]
         after = chain.steps[-1][0].custom_id if chain.steps else after
         if chain.needs and not self._capped:
@@ -220,7 +221,7 @@ class DocumentWalk:
         return None
 
     def _read(
-        self, model: str, reply: Reply, custom_id: str | None
+        self, part: Part, model: str, reply: Reply, custom_id: str | None
     ) -> tuple[PartProgress | Failure, list[str]]:
         if reply.stop_reason == "model_context_window_exceeded":
             return _NO_ROOM, []
@@ -231,6 +232,7 @@ class DocumentWalk:
         except OffSchema as error:
             failure = Failure("validation", f"the reply was off the schema: {error}", False)
             return failure, [f"the reply did not follow the schema: {error}"]
+        answer = replace(answer, spans=part)
         progress = self._checked([answer.only(self.fields) if self.fields else answer])
         return progress, list(dict.fromkeys(f"{f.field}: {f.reason}" for f in progress.unverified))
 

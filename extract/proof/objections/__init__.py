@@ -6,7 +6,15 @@ from sourcemark.domain.spec import Field
 from sourcemark.domain.values import Date
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof.fieldtypes.stated import LocatedPointer, StatedValue
-from sourcemark.extract.proof.objections import other_labels, qualified, suspicion, texts
+from sourcemark.extract.proof.objections import (
+    form_fields,
+    misfits,
+    other_labels,
+    qualified,
+    roles,
+    suspicion,
+    texts,
+)
 from sourcemark.extract.proof.objections.surroundings import Surroundings
 
 
@@ -33,6 +41,13 @@ def objection(
         listed = texts.contradicted(field, claim.page.text[slice(*span)], value)
         span, denials = texts.judged_word(field, claim.page.text, span, value)
     around = Surroundings(content, claim.page, span, field.type)
+    role = roles.has_role(field, around)
+    if role is False:
+        return roles.OTHER_PARTY
+    if field.type == "text" and (reason := misfits.misfit(field, around)):
+        return reason
+    if reason := None if role else form_fields.labelled_elsewhere(field, around):
+        return reason
     listed = (
         listed
         or (texts.under_two_captions(claim.page.text, span) if field.type == "text" else None)
@@ -43,4 +58,4 @@ def objection(
         or other_labels.other_label(field, peers, around)
         or other_labels.better_caption(field, around)
     )
-    return suspicion.upheld(field, peers, around, listed, is_false=value is False)
+    return suspicion.upheld(field, peers, around, listed, is_false=value is False, cast=bool(role))

@@ -84,14 +84,16 @@ def _labels(field: Field, peers: tuple[Field, ...]) -> PhraseIndex[str]:
         for c in concepts().values()
         if concept.name == c.otherwise or c.name == concept.otherwise
     )
-    own = _keys(field) | phrases(*(name for twin in twins for name in names_of(twin)))
+    own = label_keys(field) | phrases(*(name for twin in twins for name in names_of(twin)))
     hints = phrases(f"{concept.name}.hints", f"{concept.name}.short")
-    theirs = {key: peer.name for peer in peers if peer.type == field.type for key in _keys(peer)}
+    theirs = {
+        key: peer.name for peer in peers if peer.type == field.type for key in label_keys(peer)
+    }
     return PhraseIndex(theirs | dict.fromkeys(own | hints, ""))
 
 
 @lru_cache(maxsize=512)
-def _keys(field: Field) -> frozenset[str]:
+def label_keys(field: Field) -> frozenset[str]:
     usual = phrases(f"{concept_of(field, column=False).name}.labels")
     return usual.union(map("".join, own_labels(field)), rewordings(field), [key_of(field.name)])
 
@@ -117,7 +119,7 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
     # "Amount" alone may be the total, but not in "Amount tendered".
     opposed = lexicon(*(f"{name}.labels" for name in concept.against))
     if last := max((hit.end for hit in opposed.find(clause, 0, len(clause))), default=0):
-        own = _keys(field)
+        own = label_keys(field)
         hits = [h for h in hits if h.meaning or h.end >= last or key_of(said[h[0] : h[1]]) in own]
     if not all(hit.meaning for hit in hits) or set(words_of(field.name)) <= set(words_of(said)):
         return None
@@ -129,6 +131,8 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
         return None
     if theirs := [hit.meaning for hit in hits if hit.end <= len(said) - len(after)]:
         return f'it stands under a label of the field "{theirs[-1]}"'
+    if len(around.left) > 1 and key_of(around.above) in label_keys(field):
+        return None  # its column's heading outweighs the cell before it
     if around.labelled and not (
         around.kinds & {"current", "changing"} or field.many or field.range
     ):
@@ -145,7 +149,7 @@ def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
     for start, end, _ in _labels(field, ()).find(text, 0, len(text)):
         ahead = re.split(r"[\n\t.;,]", text[max(start - 20, 0) : start])[-1]
         whole = all(word.meaning & {"links", "stops"} for word in read_words(ahead)[-1:])
-        if whole and key_of(text[start:end]) in _keys(field) and follows.match(text, end):
+        if whole and key_of(text[start:end]) in label_keys(field) and follows.match(text, end):
             yield text[end : end + 120].partition("\n")[0]
 
 

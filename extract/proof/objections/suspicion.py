@@ -35,6 +35,8 @@ _QUALIFIED = {
     "other": "it may be said of another party",
     "change": "it may have been changed",
 }
+# What can still be said against a party that a verb has cast.
+_OF_A_DEAL = {_QUALIFIED[group] for group in ("denial", "void", "example", "planned")}
 # A qualifier is a cause in these zones. One that the field asks for counts only in the first three.
 _ZONES = ("clause", "heading", "sentence", "block", "line")
 # As in "plus VAT", "before tax" and "until the review".
@@ -51,11 +53,18 @@ def upheld(
     listed: str | None,
     *,
     is_false: bool,
+    cast: bool,
 ) -> str | None:
-    """The first cause for suspicion, if the scorer agrees. `listed` is the word lists' own."""
+    """The first cause for suspicion, if the scorer agrees. `listed` is the word lists' own.
+
+    `cast` says that a verb gives the value the field's role, so that its neighbours are no cause.
+    """
     vicinity, wanted = Vicinity(around), wanted_by(field)
     own = caption_of(field, peers, vicinity, vicinity.own)
-    cause = listed or next(_causes(wanted, vicinity, own), None)
+    causes = (each for each in _causes(wanted, vicinity, own) if not cast or each in _OF_A_DEAL)
+    cause = listed or next(causes, None)
+    if cast and not cause:
+        return None
     if not cause and own.labelled and around.captioned and own.terms <= wanted.terms:
         return None
     rivals = (caption_of(field, peers, vicinity, span) for span in vicinity.rivals)
@@ -69,10 +78,10 @@ def upheld(
     sort = "false" if is_false else _SORTS.get(field.type, field.type)
     signs = signs_of(field, sort, vicinity, own, rival)
     # A cause is known to the scorer by its words, so rewording one means fitting again.
-    causes = [f"cause {bool(listed)}", f"cause {bool(listed)} " + re.sub('".*?"', "", cause)]
+    known = [f"cause {bool(listed)}", f"cause {bool(listed)} " + re.sub('".*?"', "", cause)]
     asked = sorted(f"asks {name}" for name in {sort, *wanted.terms, *wanted.qualifiers})
     named = sorted(" ".join(map(str, sign)) for sign in signs)
-    wrong = scorer.is_wrong(named + causes, asked + causes, _steps(wanted, vicinity, own))
+    wrong = scorer.is_wrong(named + known, asked + known, _steps(wanted, vicinity, own))
     return cause if wrong else None
 
 

@@ -1,4 +1,4 @@
-"""Rows that an engine dropped, doubled or swapped, and cells that it took from another column."""
+"""Rows that an engine doubled or swapped, and cells that it took from another column."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,42 +6,23 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from sourcemark.domain.findings import Finding, doubted
+from sourcemark.domain.findings import Citation, Finding, doubted
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.targets import concept_of
-from sourcemark.extract.labels.variants import own_labels
-from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
-from sourcemark.extract.proof.objections.senses import tokens_of
+from sourcemark.extract.labels.vocabulary import lexicon
+from sourcemark.extract.proof.objections.row_forms import bare, headings_of, is_sum, text_of
 from sourcemark.extract.proof.objections.surroundings import CELLS
 from sourcemark.extract.proof.places import Locator, Place
 
-# Only this many lines are searched for a heading above a table, or for a dropped row in a gap.
+# Only this many lines are searched for a heading above a table.
 _LINES = 60
 _FIGURE = re.compile(r"(?<!\S)\D{0,3}\d[\d.,/-]*\D{0,3}(?!\S)")
 _NUMBER = re.compile(r"(?<![\w.,])\d[\d.,]*")
 _COLUMNS = ("item_quantity", "item_price", "item_amount")
 _ENDS_ROW = re.compile(r"\S*\d\S*|\W+|[A-Z]{3}")
 _PRICE = re.compile(r"\d[.,]\d\d(?: ?(?:\W|[A-Z]{3}))?\Z")
-_GROUPED = re.compile(r"\d+(?:[., ]\d{3}\b)*(?:[.,]\d+)?")
-_PAGE_NUMBER = re.compile(r"[^\W\d]+\.? \d+ ?(?:/|[a-z]+) ?\d+")
-_SUMMARY = frozenset(
-    {
-        "amount",
-        "due",
-        "net",
-        "gross",
-        "balance",
-        "advance",
-        "paid",
-        "plus",
-        "remaining",
-        "tax",
-        "whole",
-    }
-)
-_SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
 
 RowFindings = list[Finding | None]
 
@@ -79,8 +60,7 @@ def checked_rows(
 def _spot(content: Content, locator: Locator, cell: Finding | None) -> _Spot | None:
     if not cell or cell.status != "found" or not (cited := cell.citation):
         return None
-    whole = re.search(rf"(?<![\w.,]){re.escape(cited.words)}(?![.,]?\w)", cited.quote)
-    start = (cited.start or 0) + whole.start() if whole else cited.words_start
+    start = value_start(cited)
     line = locator.lines(Place(cited.page, start, start + 1))
     if line.end - line.start > 2000:
         return None
@@ -91,14 +71,16 @@ def _spot(content: Content, locator: Locator, cell: Finding | None) -> _Spot | N
     return _Spot(line, len(CELLS.split(text[line.start : start])) - 1, width if once else 0, rest)
 
 
-def _text(content: Content, line: Place) -> str:
-    return content.page(line.page).text[line.start : line.end]
+def value_start(cited: Citation) -> int:
+    """Where the value's words stand whole in the quote."""
+    whole = re.search(rf"(?<![\w.,]){re.escape(cited.words)}(?![.,]?\w)", cited.quote)
+    return (cited.start or 0) + whole.start() if whole else cited.words_start
 
 
 def _shape(line: str) -> tuple[int, ...] | None:
     """What the rows of one table share: their cells, or else their figures. A sum has none."""
     cells = CELLS.split(line)
-    if not _FIGURE.search(line) or _is_sum(line):
+    if not _FIGURE.search(line) or is_sum(line):
         return None
     if len(cells) > 1:
         return len(cells), sum(bool(_FIGURE.search(cell)) for cell in cells[1:])
@@ -107,60 +89,21 @@ def _shape(line: str) -> tuple[int, ...] | None:
     return (1, figures) if figures > 1 or _PRICE.search(line[-12:]) else None
 
 
-def _is_sum(line: str) -> bool:
-    label = re.search(r"[^\W\d][^\d\t€$£]*", line)
-    return bool(label) and key_of(label[0] if label else "") in phrases(*_SUMS)
-
-
-def _closes(line: str, total: int) -> bool:
-    """Whether a line sums the rows up, by its words or its figure, and so is no row left out."""
-    senses = [token.senses for token in tokens_of(unaccented(line[:200]))]
-    whole = any("whole" in each for each in senses[:2])
-    summary = len(senses) < 4 and bool(senses) and all(each & _SUMMARY for each in senses)
-    carried = any(hit.start == 0 for hit in lexicon("around.sums").find(unaccented(line), 0, 40))
-    return whole or summary or carried or _is_sum(line) or 0 < total == _last_figure(line)
-
-
-def _last_figure(line: str) -> int:
-    """Its digits alone, which add up rightly if the rows have equal decimals."""
-    figures = _GROUPED.findall(line[-200:])
-    return int(re.sub(r"\D", "", figures[-1])) if figures else 0
-
-
 def _row_doubts(
     content: Content, lines: dict[int, Place], whole: list[bool]
 ) -> Iterator[tuple[int, str]]:
     taken = Counter(line for number, line in lines.items() if whole[number])
-    texts = {line: _text(content, line) for line in lines.values()}
-    shapes = {_shape(text) for text in texts.values()} - {None}
-    if not shapes:  # rows in prose, or records of several lines
-        return
-    for number, line in lines.items():
-        if _is_sum(texts[line]):
-            yield number, "its line is a total, and may not be a row"
-        if taken[line] > 1 and len(texts) * 2 >= len(lines):  # or a line holds several rows
-            yield number, "another row is quoted from the same line"
+    texts = {line: text_of(content, line) for line in lines.values()}
     for (one, first), (other, second) in pairwise(lines.items()):
         if second < first:
             yield from ((n, "its row is out of the document's order") for n in (one, other))
-    numbers = {line: number for number, line in lines.items()}
-    ordered = sorted(texts)
-    total = sum(map(_last_figure, texts.values())) if len(texts) > 1 else 0
-    for above, below in pairwise((None, *ordered, None)):
-        if above and below and above.page == below.page:
-            between = _text(content, Place(above.page, above.end, below.start)).split("\n")[:_LINES]
-        else:
-            between = []
-            if above:
-                after = content.page(above.page).text[above.end : above.end + 2000].split("\n")
-                broken = after[2:] and _PAGE_NUMBER.fullmatch(after[1].strip())
-                between += after[2:3] if broken else after[1:2]
-            if below:
-                text = content.page(below.page).text
-                between += text[max(below.start - 2000, 0) : below.start].split("\n")[-2:-1]
-        if any(_shape(line) in shapes and not _closes(line, total) for line in between):
-            for line in filter(None, (above, below)):
-                yield numbers[line], "a row next to it in the document was left out"
+    if not any(map(_shape, texts.values())):  # rows in prose, or records of several lines
+        return
+    for number, line in lines.items():
+        if is_sum(texts[line]):
+            yield number, "its line is a total, and may not be a row"
+        if taken[line] > 1 and len(texts) * 2 >= len(lines):  # or a line holds several rows
+            yield number, "another row is quoted from the same line"
 
 
 def _cell_doubts(
@@ -175,8 +118,8 @@ def _cell_doubts(
         headed: dict[int, int | None] = {}
         for number, spot in placed.items():
             if spot.line != lines[number]:
-                shape = _shape(_text(content, spot.line))
-                if shape and shape == _shape(_text(content, lines[number])):
+                shape = _shape(text_of(content, spot.line))
+                if shape and shape == _shape(text_of(content, lines[number])):
                     yield number, index, "it is quoted from the line of another row"
             if spot.width and _under_other_heading(content, column, spot):
                 yield number, index, "it is quoted from another column"
@@ -189,15 +132,15 @@ def _cell_doubts(
                 cell = max(
                     range(spot.width), key=lambda at: (usual[spot.width, at], at == spot.cell)
                 )
-            own = CELLS.split(_text(content, spot.line))
+            own = CELLS.split(text_of(content, spot.line))
             if cell is not None and own[cell].strip() not in ("", own[spot.cell].strip()):
                 yield number, index, "it is quoted from another column"
 
 
 def _under_other_heading(content: Content, column: Field, spot: _Spot) -> bool:
     """A price for an amount, say. Headings are counted from the right, so they need no gaps."""
-    own = concept_of(_bare(column), column=True).name
-    figures = len(_NUMBER.findall(_text(content, spot.line)))
+    own = concept_of(bare(column), column=True).name
+    figures = len(_NUMBER.findall(text_of(content, spot.line)))
     index = lexicon(
         *(f"{name}.{kind}" for name in _COLUMNS for kind in ("labels", "short", "hints"))
     )
@@ -210,10 +153,6 @@ def _under_other_heading(content: Content, column: Field, spot: _Spot) -> bool:
     return False
 
 
-def _bare(column: Field) -> Field:
-    return Field(column.name.rpartition(".")[2], column.type, column.description, column.labels)
-
-
 def _lines_above(content: Content, spot: _Spot) -> list[str]:
     text = content.page(spot.line.page).text[max(spot.line.start - 5000, 0) : spot.line.start]
     return text.split("\n")[:-_LINES:-1]
@@ -221,12 +160,10 @@ def _lines_above(content: Content, spot: _Spot) -> list[str]:
 
 def _headed(content: Content, column: Field, spot: _Spot) -> int | None:
     """The one cell of the table's heading that names this column."""
-    bare = _bare(column)
-    own = {"".join(words) for words in own_labels(bare)}
-    usual = phrases(*names_of(concept_of(bare, column=True).name))
+    own = headings_of(column)
     for line in _lines_above(content, spot):
         keys = list(map(key_of, CELLS.split(line)))
         if len(keys) == spot.width and not _FIGURE.search(line):
-            named = [at for at, key in enumerate(keys) if key in own or key in usual]
+            named = [at for at, key in enumerate(keys) if key in own]
             return named[0] if len(named) == 1 else None
     return None

@@ -8,7 +8,9 @@ from sourcemark.domain.spec import Field
 from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import read_words, wording
 from sourcemark.extract.labels.targets import concept_of
-from sourcemark.extract.labels.vocabulary import lexicon, phrases
+from sourcemark.extract.labels.vocabulary import every_label, lexicon, phrases
+from sourcemark.extract.proof.objections.other_labels import label_keys
+from sourcemark.extract.proof.objections.roles import role_of
 from sourcemark.extract.proof.objections.senses import in_groups, tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS, REACH
 from sourcemark.extract.quotes import Offsets
@@ -23,6 +25,7 @@ _BLANK = re.compile(
 )
 _BRACKETED = re.compile(r"(?:\[|\{|<<?|«(?=\S))[^\d@\]}>]+[\]}>»]")
 _REST_OF_NAME = re.compile(r"(?: [A-Z][\w.]*){1,3}(?![\w:])")
+_NEXT_VALUE = re.compile(r" ?: ?\S")
 _CAPTIONS = re.compile(r"[^\W\d]+\.?(?: [^\W\d]+\.?){1,5}")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
@@ -49,14 +52,59 @@ def misshapen(field: Field, text: str, span: Offsets, value: str) -> str | None:
         CELLS.search(x.strip()) for x in written.split("\n")
     ):
         return "it runs across two columns"
+    if has_second_caption(field, text, span):
+        return "it may run across two columns"
     shape = concept_of(field, column=False).shape
     if shape in ("name", "identifier") and re.search(r"[a-z]{2} ?: \S", value):
         return "it runs on into another label"
+    if _ends_in_label(text, span, coded=shape == "identifier"):
+        return "it runs on into another label"
+    if (shape == "name" or role_of(field)) and _holds_two_names(value):
+        return "it runs across two names"
     rest = _REST_OF_NAME.match(text, end) if shape == "name" else None
     forms = phrases("words.legal_forms")
-    if rest and forms.isdisjoint(words_of(value)) and key_of(rest[0].split()[-1]) in forms:
-        return "the name goes on after it"
+    if rest and forms.isdisjoint(map(key_of, value.split())):
+        return "the name goes on after it" if key_of(rest[0].split()[-1]) in forms else None
     return None
+
+
+def _ends_in_label(text: str, span: Offsets, *, coded: bool) -> bool:
+    """`Town: Leeds Postcode` before a colon and a value, or `F-118 Date` before a date."""
+    start, end = span
+    *rest, last = text[start:end].split()
+    if not rest or not last[0].isupper():
+        return False
+    if _NEXT_VALUE.match(text, end):
+        return text[max(start - 3, 0) : start].rstrip().endswith(":")
+    return coded and len(last) > 3 and key_of(last) in every_label() and rest[-1][-1].isdigit()
+
+
+def _holds_two_names(value: str) -> bool:
+    """`Acme Ltd Bolt Ltd`, with no word such as "and" to join them."""
+    words = value.split()
+    forms = [key_of(word) in phrases("words.legal_forms") for word in words]
+    return any(
+        forms[at] and not forms[at + 1] and forms[-1] and words[at + 1].istitle()
+        for at in range(1, len(words) - 2)
+        if key_of(words[at]) not in phrases("names.inner_forms") and words[at][-1] != ","
+    )
+
+
+def has_second_caption(field: Field, text: str, span: Offsets) -> bool:
+    """Whether it is a whole line under its own label and then another, as in `Name Occupation`."""
+    start, end = span
+    *_, above, rest = ["", "", *text[max(start - REACH, 0) : start].split("\n")]
+    whole = not rest and not text[end : end + 1].strip("\n") and " " in text[start:end]
+    if not (whole and _CAPTIONS.fullmatch(above)) or key_of(above) in label_keys(field):
+        return False
+    parts = ((above[: gap.start()], above[gap.end() :]) for gap in re.finditer(" ", above))
+    return any(
+        key_of(own) in label_keys(field)
+        and other[0].isupper()
+        and key_of(other) in every_label() - phrases("words.general", "words.not_names")
+        and not any(t.senses & in_groups("party", "paper", "vague") for t in tokens_of(other))
+        for own, other in parts
+    )
 
 
 def under_two_captions(text: str, span: Offsets) -> str | None:

@@ -1,0 +1,101 @@
+"""A table that a model gave in part is never taken for the whole."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.testing import Reply
+from support.pages import Analyst, served
+from support.proving import answer, at, document, proved, reply
+
+COLUMNS = (Field("item", "text"), Field("amount", "money"))
+SPEC = Spec("", (Field("lines", "table", columns=COLUMNS),))
+# Each row is marked `<item>` and `<amount>`. A tab is `→`, and a form feed parts the pages.
+TABLES = {
+    "pages": "Item→Qty→Amount\n<Wrap>→4→<£48.00>\n<Straps>→12→<£30.60>\nCarried forward→→£78.60\f"
+    "Acme Ltd\nItem→Qty→Amount\n<Labels>→7→<£14.70>\nPage 2 of 3\f"
+    "Item→Qty→Amount\n<Tape>→9→<£18.90>\nTotal→→£112.20\nRate→Net→VAT\n20%→£112.20→£22.44",
+    "details": "Pos. Leistung Betrag\n1 <Wartung> <180,00 €>\nmit Anfahrt\n2 <Pumpe> <420,00 €>\n"
+    "Modell Alpha 2\n3 <Spülung> <95,00 €>\nZwischensumme 695,00 €\nMwSt. 19 % 132,05 €",
+    "records": "Item: <Steel>\nAmount: <$12.00>\n\nItem: <Paint>\nAmount: <$3.40>\n\n"
+    "Item: <Wood>\nAmount: <$9.18>\n\nTotal: $24.58",
+    "bullets": "- <Tren>: <84 €>\n\n- <Hotel>: <210 €>\n\n- <Taxi>: <23 €>\n\nTotal: 317 €",
+    "equal": "Item→Amount\n<Nut>→<$5.00>\n<Nut>→<$5.00>\n<Pin>→<$10.00>\nTotal→$20.00",
+    "sections": "Item→Amount\nParts\n<Paint>→<$32.00>\n<Rollers>→<$8.00>\nSubtotal→$40.00\n"
+    "Labour\n<Painting>→<$400.00>\nSubtotal→$400.00\nTotal→$440.00\nCash→$450.00",
+    "pipes": "| Item | Amount |\n|---|---|\n| <Lamp> | <$40.00> |\n| <Arm> | <$85.00> |\n"
+    "| <Tray> | <$19.00> |\n| Total | $144.00 |",
+    "copy": "Item→Amount\n<Lamp>→<$40.00>\n<Arm>→<$85.00>\n<Tray>→<$19.00>\f"
+    "COPY\nItem→Amount\nLamp→$40.00\nArm→$85.00\nTray→$19.00",
+    "pending": "Date→Item→Amount\n13 May 2026→<Rent>→<$650.00>\n14 May 2026→<Water>→<$38.20>\n"
+    "Pending\nDate→Item→Amount\n15 May 2026→Cafe→$4.10",
+}
+
+
+def rows_of(marked):
+    return [
+        {"item": [at(item, page=page)], "amount": [at(amount, page=page)]}
+        for page, text in enumerate(marked.split("\f"), 1)
+        for item, amount in re.findall(r"(?s)<(.*?)>.*?<(.*?)>", text)
+    ]
+
+
+def printed(marked):
+    return re.sub("[<>]", "", marked).replace("→", "\t")
+
+
+def gaps(marked, rows, spec=SPEC, **others):
+    content = document(*printed(marked).split("\f"))
+    shown = tuple((page.number, 0, len(page.text)) for page in content.pages)
+    findings = proved(content, spec, replace(answer(spec, lines=rows, **others), spans=shown))
+    return [each.reason for each in findings if each.status == "unverified"]
+
+
+@pytest.mark.parametrize("marked", TABLES.values(), ids=TABLES)
+def test_any_row_left_out_is_missed_and_a_whole_table_is_not_doubted(marked):
+    rows = rows_of(marked)
+    assert gaps(marked, rows) == []
+    for dropped in range(len(rows)):
+        assert gaps(marked, rows[:dropped] + rows[dropped + 1 :]), dropped
+
+
+def test_a_table_called_empty_is_missed_by_its_heading():
+    assert gaps(TABLES["pages"], []) == ["the reply seems to leave out 4 rows, the first on page 1"]
+
+
+def test_a_line_that_answers_another_field_is_no_row():
+    marked = "Item→Amount\n<Lamp>→<$40.00>\n<Arm>→<$85.00>\nHandling→$3.00"
+    spec = Spec("", (*SPEC.fields, Field("handling", "money")))
+    assert gaps(marked, rows_of(marked), spec, handling=[at("$3.00")]) == []
+
+
+def test_a_table_may_ask_for_rows_with_one_status():
+    marked = "Item→State→Amount\n<Exam>→Refunded→<£9.00>\nPen→Paid→£5.00\n<Key>→Refunded→<£1.50>"
+    spec = Spec("", (Field("lines", "table", "What was refunded", columns=COLUMNS),))
+    assert (gaps(marked, rows_of(marked), spec), len(gaps(marked, rows_of(marked)))) == ([], 1)
+
+
+def test_the_model_is_asked_again_and_a_gap_that_stays_makes_the_run_partial(desk, server):
+    columns = "".join(f'[fields.lines.columns.{c.name}]\ntype = "{c.type}"\n' for c in COLUMNS)
+    desk.write("spec.toml", f'name = "bill"\n[fields.lines]\ntype = "table"\n{columns}')
+    for name in ("mended", "short"):
+        desk.write(f"inbox/{name}.txt", f"{name}\n{printed(TABLES['pages'])}")
+    rows = rows_of(TABLES["pages"])
+
+    def respond(call):
+        whole = "mended" in call.text and "leave out 1 row, on page 3" in call.text
+        return Reply(reply(lines=rows if whole else rows[:-1]))
+
+    server.respond = respond
+    words = ("run", "inbox", "--spec", "spec.toml", "--engine", "direct", "--workers", 1)
+    assert (desk.cli(*words).exit_code, len(server.calls)) == (3, 4)
+    [gap] = [each for each in desk.findings() if each["row"] is None]
+    assert (gap["document"], gap["status"]) == ("short.txt", "unverified")
+    assert gap["quote"] == "Tape\t9\t£18.90"
+    with served(desk.workspace) as review:
+        analyst = Analyst(review)
+        assert len(analyst.queue(kind="unverified")) == 1
+        analyst.decide(analyst.finding("Tape", status="unverified"), "reject")
+        assert analyst.queue(kind="unverified") == []
