@@ -25,6 +25,8 @@ TABLES = {
     "equal": "Item→Amount\n<Nut>→<$5.00>\n<Nut>→<$5.00>\n<Pin>→<$10.00>\nTotal→$20.00",
     "sections": "Item→Amount\nParts\n<Paint>→<$32.00>\n<Rollers>→<$8.00>\nSubtotal→$40.00\n"
     "Labour\n<Painting>→<$400.00>\nSubtotal→$400.00\nTotal→$440.00\nCash→$450.00",
+    "paid": "Item→Hours→Fee\n<Review>→3→<$75.00>\n<Filing>→1→<$25.00>\nTotal→4→$100.00\n"
+    "Retainer used→$50.00",
     "pipes": "| Item | Amount |\n|---|---|\n| <Lamp> | <$40.00> |\n| <Arm> | <$85.00> |\n"
     "| <Tray> | <$19.00> |\n| Total | $144.00 |",
     "copy": "Item→Amount\n<Lamp>→<$40.00>\n<Arm>→<$85.00>\n<Tray>→<$19.00>\f"

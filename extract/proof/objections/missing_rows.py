@@ -16,7 +16,7 @@ from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccent
 from sourcemark.extract.labels.qualifiers import wording
 from sourcemark.extract.labels.vocabulary import every_label, names_of, phrases
 from sourcemark.extract.proof.objections import row_forms
-from sourcemark.extract.proof.objections.row_forms import Form, form_of, label_of, text_of
+from sourcemark.extract.proof.objections.row_forms import LineForm, form_of, label_of, text_of
 from sourcemark.extract.proof.objections.senses import tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS
 from sourcemark.extract.proof.objections.table_rows import value_start
@@ -131,7 +131,7 @@ class _Lines:
     def _text(self, at: int) -> str:
         return text_of(self._content, self.places[at])
 
-    def _form(self, at: int) -> Form:
+    def _form(self, at: int) -> LineForm:
         return form_of(self._content, self.places[at])
 
     def _is_plain(self, at: int) -> bool:
@@ -207,7 +207,7 @@ class _Lines:
         worded = all(form.parts == "t" for form in self._forms)
         plain = any(form.is_plain for form in self._forms)
         near = 0 if worded else self._slack + (1 if plain else _DETAILS)
-        page, idle, reach = self._page(start), 0, near
+        page, idle, reach, summed = self._page(start), 0, near, False
         for at in lines:
             if self._page(at) != page:
                 if idle > _FURNITURE or abs(self._page(at) - page) > 1:
@@ -225,6 +225,9 @@ class _Lines:
             elif self._is_sum(at, inner=inner) and not worded:
                 if plain and not inner and not self._ends_section(at):
                     return
+                summed = not (plain or inner)
+            elif summed and self._is_plain(at):  # a payment, say, under the total
+                idle += 1
             elif at not in self._taken and (inner or idle <= reach) and self._is_like(at):
                 yield at
                 idle, reach = 0, near
@@ -348,7 +351,7 @@ class _Lines:
                 return
 
 
-def _runs(form: Form) -> str:
+def _runs(form: LineForm) -> str:
     return re.sub("n+", "n", form.parts)
 
 

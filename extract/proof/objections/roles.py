@@ -32,12 +32,12 @@ _GRAMMAR = (
 )
 
 
-class Role(NamedTuple):
+class PartyRole(NamedTuple):
     deal: str
     gives: bool
 
 
-class _Word(NamedTuple):
+class _SmallWord(NamedTuple):
     start: int
     end: int
     uses: frozenset[str]  # the lists of `_GRAMMAR` that hold it
@@ -50,8 +50,10 @@ def _grammar() -> PhraseIndex[frozenset[str]]:
     return PhraseIndex({key: frozenset(n for n in lists if key in lists[n]) for key in keys})
 
 
-def _words(text: str) -> list[_Word]:
-    return [_Word(a, b, uses or frozenset()) for a, b, uses in _grammar().read(text, 0, len(text))]
+def _words(text: str) -> list[_SmallWord]:
+    return [
+        _SmallWord(a, b, uses or frozenset()) for a, b, uses in _grammar().read(text, 0, len(text))
+    ]
 
 
 def _lists(*sorts: str) -> tuple[str, ...]:
@@ -59,7 +61,7 @@ def _lists(*sorts: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=512)
-def role_of(field: Field) -> Role | None:
+def role_of(field: Field) -> PartyRole | None:
     """The party that a field asks for, by a noun such as `tenant` or by `who pays`."""
     name, described, _ = wording(field)
     asked = tokens_of(f"{name} {described.partition(';')[0]}")
@@ -70,13 +72,13 @@ def role_of(field: Field) -> Role | None:
         return None
     for said in (name, described):
         for hit in nouns.find(said):
-            return Role(hit.meaning.split(".")[1], hit.meaning.endswith("giver"))
+            return PartyRole(hit.meaning.split(".")[1], hit.meaning.endswith("giver"))
     for hit in lexicon(*_lists("gives", "takes")).find(described):
         words = _words(described[: hit.start])
         if passive := bool(words) and "passive" in words[-1].uses:
             words.pop()
         if words and _WHO.fullmatch(described, *words[-1][:2]):
-            return Role(hit.meaning.split(".")[1], hit.meaning.endswith("gives") != passive)
+            return PartyRole(hit.meaning.split(".")[1], hit.meaning.endswith("gives") != passive)
     return None
 
 
@@ -149,7 +151,7 @@ def _is_verb(sentence: str, start: int) -> bool:
     return not article and (not start or sentence[start].islower() or sentence.isupper())
 
 
-def _is_subject(before: str, lead: list[_Word], gap: str) -> bool:
+def _is_subject(before: str, lead: list[_SmallWord], gap: str) -> bool:
     """Whether a name opens its clause, with only auxiliaries in the gap up to the verb."""
     parted = not lead or "clauses" in lead[-1].uses or "," in before[lead[-1].end :]
     between = _words(gap)

@@ -27,7 +27,7 @@ _OPENING = re.compile(r"[\W\d]*|\W*(?:\d+\W+)?\w+\W+\d[\W\d]*")  # nothing, or a
 _WORD = re.compile(r"[^\W\d_]{4}|[a-z]{2}")
 
 
-class Form(NamedTuple):
+class LineForm(NamedTuple):
     """A line's parts in order: "d" for a date, "n" for another figure, and "t" for words."""
 
     parts: str
@@ -44,7 +44,7 @@ def text_of(content: Content, line: Place) -> str:
     return content.page(line.page).text[line.start : line.end]
 
 
-def form_of(content: Content, line: Place) -> Form:
+def form_of(content: Content, line: Place) -> LineForm:
     text = text_of(content, line)
     masked, prices = list(text), 0
     for one in content.mentions_in(*line) if re.search(r"\d", text) else ():
@@ -56,7 +56,7 @@ def form_of(content: Content, line: Place) -> Form:
     cells = CELLS.split("".join(masked))
     if sum(bool(cell.strip()) for cell in cells) > 1:
         sorts = "".join(map(_sort, cells))
-        return Form(re.sub("t+", "t", sorts.replace(" ", "")), sorts, prices)
+        return LineForm(re.sub("t+", "t", sorts.replace(" ", "")), sorts, prices)
     # With no gaps, a whole number among words is one of them.
     words = [(_sort(word), word) for word in "".join(masked).split() if _sort(word) != " "]
     last = max((at for at, (sort, _) in enumerate(words) if sort == "t"), default=0)
@@ -64,7 +64,9 @@ def form_of(content: Content, line: Place) -> Form:
         "t" if sort == "n" and 0 < at < last and _AMOUNT not in word else sort
         for at, (sort, word) in enumerate(words)
     )
-    return Form("".join(s if s == "t" else "".join(run) for s, run in groupby(sorts)), "", prices)
+    return LineForm(
+        "".join(s if s == "t" else "".join(run) for s, run in groupby(sorts)), "", prices
+    )
 
 
 def _sort(cell: str) -> str:
