@@ -51,6 +51,7 @@ class Answer:
     custom_id: str | None = None
     unanswered: frozenset[str] = frozenset()  # fields and columns of which it says nothing
     spans: tuple[tuple[int, int, int], ...] = ()  # what a model was shown: page, start and end
+    first_format: bool = False  # whether the reply has the first release's shape
 
     def only(self, names: Container[str]) -> "Answer":
         """What it says of these fields."""

@@ -23,7 +23,7 @@ _MOST_ON_A_LINE = 16
 _LONGEST_ROW = 2000  # characters
 
 _NOT_ZERO = re.compile("[1-9]")  # a zero often stands for an empty cell
-_LEFT_OUT = "the reply left out a cell that the page fills"
+CELL_LEFT_OUT = "the reply left out a cell that the page fills"
 
 # A row's pointers, for each column in order.
 RowPointers = tuple[tuple[Pointer, ...], ...]
@@ -84,7 +84,7 @@ class RowProver:
             words = cells[at] if len(cells) == width else ""
             if self._fills(column, words):
                 beside = next(filter(None, row))
-                left_out = Finding(column.name, "unverified", reason=_LEFT_OUT)
+                left_out = Finding(column.name, "unverified", reason=CELL_LEFT_OUT)
                 row[index] = replace(
                     left_out, answered_by=beside.answered_by, custom_id=beside.custom_id
                 )

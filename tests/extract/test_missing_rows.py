@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+import sourcemark
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.testing import Reply
 from support.pages import Analyst, served
@@ -79,9 +80,43 @@ def test_a_table_may_ask_for_rows_with_one_status():
     assert (gaps(marked, rows_of(marked), spec), len(gaps(marked, rows_of(marked)))) == ([], 1)
 
 
-def test_the_model_is_asked_again_and_a_gap_that_stays_makes_the_run_partial(desk, server):
+@pytest.mark.parametrize(
+    ("description", "wants_all"),
+    [
+        ("Only the furniture", False),
+        ("Items over $20", False),
+        ("Items of more than USD 20", False),
+        ("Nur die Möbel", False),
+        ("Articles supérieurs à 20 €", False),
+        ("The items billed, excluding totals", True),
+        ("Only the items, not the subtotal", True),
+        ("The items under the heading", True),
+    ],
+)
+def test_a_description_may_ask_for_only_some_rows(description, wants_all):
+    spec = Spec("", (Field("lines", "table", description, columns=COLUMNS),))
+    assert len(gaps(TABLES["pipes"], rows_of(TABLES["pipes"])[:2], spec)) == wants_all
+
+
+def write_spec(desk):
     columns = "".join(f'[fields.lines.columns.{c.name}]\ntype = "{c.type}"\n' for c in COLUMNS)
     desk.write("spec.toml", f'name = "bill"\n[fields.lines]\ntype = "table"\n{columns}')
+
+
+def test_a_gap_in_a_reply_of_the_first_release_is_paid_for_only_by_a_rerun(desk, server):
+    write_spec(desk)
+    desk.write("inbox/bill.txt", printed(TABLES["pipes"]))
+    rows = rows_of(TABLES["pipes"])
+    server.respond = lambda call: Reply({"lines": rows[:-1]})
+    summary = desk.run(engine="direct", fallback_model="claude-opus-5-5")
+    assert (summary.status, len(server.calls)) == ("partial", 1)
+
+    server.respond = lambda call: Reply(reply(lines=rows))
+    assert sourcemark.rerun(summary.missing[0]["custom_id"]).status == "complete"
+
+
+def test_the_model_is_asked_again_and_a_gap_that_stays_makes_the_run_partial(desk, server):
+    write_spec(desk)
     for name in ("mended", "short"):
         desk.write(f"inbox/{name}.txt", f"{name}\n{printed(TABLES['pages'])}")
     rows = rows_of(TABLES["pages"])

@@ -18,6 +18,7 @@ from sourcemark.extract.engines.model.repair import CUT, Try, repair_loop
 from sourcemark.extract.engines.model.reply import OffSchema, parse_reply
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.prove import prove
+from sourcemark.extract.proof.rows import CELL_LEFT_OUT
 
 # A part that still does not fit is halved at most this often, into 16 pieces.
 MAX_HALVINGS = 4
@@ -240,7 +241,14 @@ class DocumentWalk:
         # Asking again cannot prove what only a picture shows.
         doubtful = (each for each in self.prove(answers) if not seen_on(each))
         unverified = [each for each in doubtful if each.status == "unverified"]
+        # The first release looked for no missing rows or cells, and an upgrade must not pay again.
+        if all(answer.first_format for answer in answers):
+            unverified = [each for each in unverified if not self._is_omission(each)]
         return PartProgress(answers, unverified=unverified)
+
+    def _is_omission(self, finding: Finding) -> bool:
+        tables = (each.name for each in self.spec.fields if each.columns)
+        return finding.field in tables or finding.reason == CELL_LEFT_OUT
 
     def _mend(self, first: PartProgress, second: PartProgress) -> PartProgress:
         """Take from the second only the fields that the first left unverified."""

@@ -24,7 +24,7 @@ class OffSchema(ValueError):
 
 def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | None) -> Answer:
     """The reply's pointers. A field that it leaves out is unanswered, never "not stated"."""
-    reply = _loaded(text, spec)
+    reply, first_format = _loaded(text, spec)
     known = {*spec.leaves, *(field.name for field in spec.fields)}
     by_case = {name.casefold(): name for name in sorted(known)}
 
@@ -56,10 +56,11 @@ def parse_reply(text: str, spec: Spec, *, answered_by: str, custom_id: str | Non
         if leaf.name not in answered and silent.isdisjoint((leaf.name, field.name))
     }
     rows = {name: [each[row] for row in sorted(each)] for name, each in tables.items()}
-    return Answer(pointers, rows, answered_by, custom_id, frozenset(left_out | unplaced & {*rows}))
+    unanswered = frozenset(left_out | unplaced & {*rows})
+    return Answer(pointers, rows, answered_by, custom_id, unanswered, first_format=first_format)
 
 
-def _loaded(text: str, spec: Spec) -> dict[str, Any]:
+def _loaded(text: str, spec: Spec) -> tuple[dict[str, Any], bool]:
     try:
         reply = json.loads(text, object_pairs_hook=_without_repeats)
     except OffSchema:
@@ -68,13 +69,13 @@ def _loaded(text: str, spec: Spec) -> dict[str, Any]:
         raise OffSchema("the reply is not one complete JSON value") from None
     if not isinstance(reply, dict):
         raise OffSchema("the reply is not a JSON object")
-    if not reply.keys() >= {"answers", "not_stated"}:
+    if first_format := not reply.keys() >= {"answers", "not_stated"}:
         reply = _from_first_format(reply, spec.fields)
     if reply.keys() - SCHEMA["properties"].keys():
         raise OffSchema("the reply has a key that the schema does not")
     if not isinstance(reply["answers"], list) or not _are_texts(reply["not_stated"]):
         raise OffSchema('"answers" must be a list, and "not_stated" a list of names')
-    return dict(reply)
+    return dict(reply), first_format
 
 
 def _from_first_format(reply: dict[str, Any], fields: tuple[Field, ...]) -> dict[str, Any]:

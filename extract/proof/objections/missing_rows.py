@@ -14,7 +14,7 @@ from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import wording
-from sourcemark.extract.labels.vocabulary import every_label, names_of, phrases
+from sourcemark.extract.labels.vocabulary import every_label, lexicon, names_of, phrases
 from sourcemark.extract.proof.objections import row_forms
 from sourcemark.extract.proof.objections.row_forms import LineForm, form_of, label_of, text_of
 from sourcemark.extract.proof.objections.senses import tokens_of
@@ -31,6 +31,7 @@ _EXAMPLES = 100
 _LONGEST_CAPTION, _LONGEST_HEADING = 80, 400  # characters
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _GROUPED = re.compile(r"\d+(?:[., ]\d{3}\b)*(?:[.,]\d+)?")
+_NUMBER_NEXT = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?\d")
 _BESIDE = "a row next to it in the document was left out"
 
 
@@ -58,6 +59,8 @@ def with_gaps(
         else each
         for each in findings
     ]
+    if not asked or _wants_only_some(table):
+        return findings
     sure = sorted(at for at in asked if not lines.may_be_unwanted(at))
     # A row that has no place, as when its quotes are wrong, may be meant for one of the lines.
     if len(sure) <= len({each.row for each in own} - {None}) - lines.placed:
@@ -73,6 +76,17 @@ def with_gaps(
     end = 1 + max(at for at, each in enumerate(findings) if each.whole == table.name)
     gap = replace(gap, answered_by=answer.answered_by, custom_id=answer.custom_id)
     return [*findings[: end - len(rest)], gap, *findings[end:]]
+
+
+def _wants_only_some(table: Field) -> bool:
+    """As "only the fees" and "payments over 500" do, and "items, excluding totals" does not."""
+    said = unaccented(table.description)
+    bounds = (hit.end for hit in lexicon("rows.bounds").find(said))
+    signs = (sign.end() for sign in re.finditer("[<>≤≥]", said))
+    if any(_NUMBER_NEXT.match(said, end) for end in chain(bounds, signs)):
+        return True
+    sums = lexicon(*names_of("total"), *names_of("subtotal"), "tax.labels", "words.totals")
+    return any(lexicon("rows.some").find(said)) and not any(sums.find(said))
 
 
 def _asked(answers: Sequence[Answer], line: Place) -> Answer | None:
