@@ -68,7 +68,7 @@ def measure(count: int) -> float:
     times.append(time.process_time())
     accounts = payables.of_case(matches.distinct)
     times.append(time.process_time())
-    twice = sum(len(each["paid_twice"]) for account in accounts for each in account["documents"])
+    twice = sum(len(each.paid_twice) for account in accounts for each in account.documents)
     assert (len(matches.duplicates()), twice, result.outcome) == (count // 10, count // 10, "pass")
     steps = zip(("duplicates", "the check", "accounts"), times, times[1:], strict=False)
     print(f"{count:,} documents:", ", ".join(f"{n} {b - a:.2f} CPU s" for n, a, b in steps))

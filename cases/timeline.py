@@ -3,12 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Literal
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.cases import CaseFinding
-from sourcemark.domain.values import Date, Mention, Value, to_json
+from sourcemark.domain.findings import Citation
+from sourcemark.domain.values import Date, Mention, Value
 from sourcemark.extract.content import Content
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.queries import case_file, cases
@@ -17,11 +19,25 @@ from sourcemark.ledger.store.files.documents import get_pages
 from sourcemark.ledger.store.runs import Run
 from sourcemark.normalize.compare import days
 
-TimelineEvent = dict[str, Any]
 _Stated = tuple[str, int, Value]  # a date, on a page of a source
 
 # Characters on each side of a value that show what it is.
 _AROUND = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimelineEvent:
+    id: str
+    date: Date | None  # an ambiguous one has only `candidates`
+    candidates: tuple[Date, ...] = ()
+    kind: Literal["published", "finding", "mention"]
+    document: Filed
+    finding: CaseFinding | None = None
+    place: Citation | None = None  # the words round it, unless it is a publication date
+
+    @property
+    def readings(self) -> tuple[Date, ...]:
+        return (self.date,) if self.date else self.candidates
 
 
 def of_case(db: Db, run: Run, case: str) -> list[TimelineEvent]:
@@ -36,7 +52,7 @@ def of_case(db: Db, run: Run, case: str) -> list[TimelineEvent]:
 def events(
     contents: Iterable[tuple[Filed, Content]], findings: Iterable[CaseFinding]
 ) -> list[TimelineEvent]:
-    """An ambiguous date has no `date`, and stands at the earliest of its `candidates`."""
+    """An ambiguous date stands at the earliest of its `candidates`."""
     stating: dict[_Stated, list[CaseFinding]] = defaultdict(list)
     for each in findings:
         if (cited := each.current.citation) and cited.start is not None:
@@ -48,23 +64,15 @@ def events(
 
 def _when(event: TimelineEvent) -> tuple[date, str]:
     """A period stands at its first day, and a fiscal year at that of the year it is named for."""
-    readings = event["candidates"] if event["date"] is None else [event["date"]]
-    return min((days(iso.removeprefix("FY"))[0], iso) for iso in readings)
+    return min((days(each.iso.removeprefix("FY"))[0], each.iso) for each in event.readings)
 
 
 def _events(
     document: Filed, content: Content, stating: Mapping[_Stated, list[CaseFinding]]
 ) -> Iterator[TimelineEvent]:
-    about = {"document": document.path, "source_id": document.source_id}
     if published := document.published or content.metadata.get("published"):
-        yield {
-            "id": f"{document.source_id}:published",
-            "date": published,
-            "candidates": [],
-            "kind": "published",
-            **about,
-            **dict.fromkeys(("field", "finding_id", "quote", "page", "start", "end")),
-        }
+        name = f"{document.source_id}:published"
+        yield TimelineEvent(id=name, date=Date(published), kind="published", document=document)
     for page in content.pages:
         for mention in content.mentions(page.number):
             if mention.kind != "date" or not mention.readings:
@@ -73,19 +81,15 @@ def _events(
             alike = (each for key in keys for each in stating.get(key, ()))
             finding = next((each for each in alike if _quotes(each, mention.start)), None)
             start, end = surroundings(content, page.number, mention.start, mention.end)
-            yield {
-                "id": f"{document.source_id}:p{page.number}@{mention.start}",
-                "date": to_json(mention.value),
-                "candidates": to_json(mention.candidates),
-                "kind": "finding" if finding else "mention",
-                **about,
-                "field": finding and finding.current.field,
-                "finding_id": finding and finding.id,
-                "quote": page.text[start:end],
-                "page": page.number,
-                "start": start,
-                "end": end,
-            }
+            yield TimelineEvent(
+                id=f"{document.source_id}:p{page.number}@{mention.start}",
+                date=mention.value if isinstance(mention.value, Date) else None,
+                candidates=tuple(each for each in mention.candidates if isinstance(each, Date)),
+                kind="finding" if finding else "mention",
+                document=document,
+                finding=finding,
+                place=Citation(page.number, start, end, page.text[start:end]),
+            )
 
 
 def _quotes(finding: CaseFinding, at: int) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.flags import CheckResult, Conflict, Decidable, Duplicate
 from sourcemark.domain.keys import Json
+from sourcemark.domain.payables import SupplierAccount, accounts_json
 from sourcemark.domain.values import Value, to_json
 
 
@@ -49,7 +50,7 @@ class CaseReport:
     synthesis: Json | None
     conflicts: list[Conflict]
     duplicates: list[Duplicate]
-    payables: list[Json] | None  # None if the spec is not for them
+    payables: list[SupplierAccount] | None  # None if the spec is not for them
     gaps: list[Gap]
     coverage: dict[str, dict[str, int]]
     checks: list[CheckResult]
@@ -71,7 +72,7 @@ class CaseReport:
             "synthesis": self.synthesis,
             "conflicts": [*map(_with_decision, self.conflicts)],
             "duplicates": [each.to_json() for each in self.duplicates],
-            **({} if self.payables is None else {"payables": self.payables}),
+            **({} if self.payables is None else {"payables": accounts_json(self.payables)}),
             "gaps": [each.to_json() for each in self.gaps],
             "coverage": self.coverage,
             "checks": [*map(_with_decision, self.checks)],

@@ -94,7 +94,7 @@ class Site:
     def report(self, db: Db, run: Run, case: str) -> CaseReport:
         return self._of_case(of_case, db, run, case)
 
-    def timeline(self, db: Db, run: Run, case: str) -> list[dict[str, Any]]:
+    def timeline(self, db: Db, run: Run, case: str) -> list[timeline.TimelineEvent]:
         return self._of_case(timeline.of_case, db, run, case)
 
     def _of_case(self, build: Callable[[Db, Run, str], T], db: Db, run: Run, case: str) -> T:

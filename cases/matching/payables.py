@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import Any
 
 from sourcemark.cases.matching import duplicates, payments
 from sourcemark.cases.matching.duplicates import Copies
 from sourcemark.cases.matching.payments import Bill, NumberIndex, Payment
 from sourcemark.cases.matching.references import DocumentNumber, reference, references_in
 from sourcemark.domain.cases import CaseFinding, unsorted
+from sourcemark.domain.payables import AccountDocument, BankPayment, SupplierAccount
 from sourcemark.domain.spec import KIND, OTHER, Spec
-from sourcemark.domain.values import Money, display, to_json
+from sourcemark.domain.values import Money, display
 from sourcemark.normalize import names
 
 _BILLS = ("invoice", "credit_note")
@@ -59,7 +59,7 @@ class _Suppliers:
         return self._keys.get(names.name_of(copies.text("seller")).key, "")
 
 
-def of_case(distinct: Sequence[Copies]) -> list[dict[str, Any]]:
+def of_case(distinct: Sequence[Copies]) -> list[SupplierAccount]:
     billed = (each for each in distinct if each.first.kind in _BILLS)
     suppliers = _Suppliers(filter(None, (each.text("seller") for each in billed)))
     kinds = defaultdict[str, list[Bill]](list)
@@ -148,16 +148,16 @@ def _account(
     loose: list[Payment],
     statement: Copies | None,
     doubts: list[str],
-) -> dict[str, Any]:
+) -> SupplierAccount:
     currency = _currency(bills[0]) or None
     invoices = [each for each in bills if each.copies.first.kind == "invoice"]
-    listed = [_shaped(each, orders) for each in bills]
+    listed = [_document(each, orders) for each in bills]
     paid = _sum(part for each in bills for _, part in each.paid)
-    doubts += (doubt for each in listed for doubt in each["doubts"])
+    doubts += (doubt for each in listed for doubt in each.doubts)
     doubts += (
         f"{each} names this supplier and fits no invoice, so is not counted" for each in loose
     )
-    unordered = [each for each, own in zip(bills, listed, strict=True) if own["no_order"]]
+    unordered = [each for each, own in zip(bills, listed, strict=True) if own.no_order]
     for each in orders.unnumbered[:1] if unordered else ():
         doubts.append(f"{each.copies.first.path} gave no number, so may be an invoice's order")
     figures = {
@@ -169,43 +169,43 @@ def _account(
         "no_order": _sum(each.amount for each in unordered),
     }
     balance = statement.finding("balance") if statement else None
-    return {
-        "supplier": bills[0].supplier or None,
-        "currency": currency,
-        **{name: to_json(Money(amount, currency)) for name, amount in figures.items()},
-        "settled": not doubts,
-        "doubts": [*dict.fromkeys(doubts)],
-        "statement": _cited(balance),
-        "documents": listed,
-        "unmatched_payments": [_payment(each, each.amount) for each in loose],
-    }
+    return SupplierAccount(
+        supplier=bills[0].supplier or None,
+        currency=currency,
+        **{name: Money(amount, currency) for name, amount in figures.items()},
+        settled=not doubts,
+        doubts=[*dict.fromkeys(doubts)],
+        statement=_cited(balance),
+        documents=listed,
+        unmatched_payments=[_payment(each, each.amount) for each in loose],
+    )
 
 
 def _sum(amounts: Iterable[Decimal]) -> Decimal:
     return sum(amounts, Decimal("0.00"))
 
 
-def _shaped(bill: Bill, every: _Orders) -> dict[str, Any]:
+def _document(bill: Bill, every: _Orders) -> AccountDocument:
     copies, is_invoice = bill.copies, bill.copies.first.kind == "invoice"
     orders, notes = every.of(bill) if is_invoice else ([], [])
-    return {
-        "document": copies.first.path,
-        "kind": copies.first.kind,
-        "number": copies.value("number"),
-        "total": _cited(copies.finding("total")),
-        "due": to_json(Money(bill.due, bill.total.currency)) if is_invoice and bill.total else None,
-        "copies": [each.path for each in copies.documents[1:]],
-        "order_number": _cited(copies.finding("order_number")),
-        "no_order": is_invoice and not orders,
-        "orders": [_cited(each.copies.finding("order_number")) for each in orders],
-        "deliveries": [
+    return AccountDocument(
+        document=copies.first.path,
+        kind=copies.first.kind,
+        number=copies.value("number"),
+        total=_cited(copies.finding("total")),
+        due=Money(bill.due, bill.total.currency) if is_invoice and bill.total else None,
+        copies=[each.path for each in copies.documents[1:]],
+        order_number=_cited(copies.finding("order_number")),
+        no_order=is_invoice and not orders,
+        orders=[_cited(each.copies.finding("order_number")) for each in orders],
+        deliveries=[
             _cited(each.copies.finding("number")) or _cited(each.copies.finding("order_number"))
             for each in notes
         ],
-        "payments": [_payment(*each) for each in bill.paid],
-        "paid_twice": [_payment(*each) for each in bill.twice],
-        "doubts": [*_doubts(bill), *bill.doubts],
-    }
+        payments=[_payment(*each) for each in bill.paid],
+        paid_twice=[_payment(*each) for each in bill.twice],
+        doubts=[*_doubts(bill), *bill.doubts],
+    )
 
 
 def _doubts(bill: Bill) -> Iterator[str]:
@@ -222,16 +222,10 @@ def _doubts(bill: Bill) -> Iterator[str]:
             yield f"{now.field} is still to verify in {path}"
 
 
-def _cited(finding: CaseFinding | None) -> dict[str, Any] | None:
-    if finding is None or finding.current.value is None:
-        return None
-    where = {"id": finding.id, "document": finding.document.path}
-    return where | finding.current.to_json("value", "quote", "page") | {"by_hand": finding.by_hand}
+def _cited(finding: CaseFinding | None) -> CaseFinding | None:
+    return finding if finding and finding.current.value is not None else None
 
 
-def _payment(payment: Payment, amount: Decimal) -> dict[str, Any]:
-    return {
-        "amount": to_json(Money(amount, payment.currency)),
-        "date": payment.day or None,
-        "findings": [*filter(None, map(_cited, payment.findings))],
-    }
+def _payment(payment: Payment, amount: Decimal) -> BankPayment:
+    stated = [*filter(_cited, payment.findings)]
+    return BankPayment(Money(amount, payment.currency), payment.day or None, stated)

@@ -286,9 +286,9 @@ class _CaseOutline:
         accounts = self._report.payables or ()
         rows: _Rows = [
             [
-                each["supplier"] or "No supplier named",
-                *(display(each[name]) for name in PAYABLES),
-                Badge("established" if each["settled"] else "to_verify"),
+                each.supplier or "No supplier named",
+                *(display(getattr(each, name)) for name in PAYABLES),
+                Badge("established" if each.settled else "to_verify"),
             ]
             for each in accounts
         ]
@@ -296,12 +296,12 @@ class _CaseOutline:
         sections = [OutlineSection("Payables", _table(headings, rows))]
         for account, row in zip(accounts, rows, strict=True):
             lines: _Rows = [
-                [what, amount, self._links([], [cited[0]["id"]] if cited else []), quoted(cited)]
+                [what, amount, self._links([], [cited[0].id] if cited else []), quoted(cited)]
                 for what, amount, cited in account_lines(account)
             ]
-            doubts = (f"Not settled: {each}." for each in account["doubts"])
+            doubts = (f"Not settled: {each}." for each in account.doubts)
             table = _table(("What", "Amount", "Source", "Quote"), lines)
-            heading = f"{row[0]}, {account['currency'] or 'no currency'}"
+            heading = f"{row[0]}, {account.currency or 'no currency'}"
             sections.append(OutlineSection(heading, [*doubts, *table]))
         return sections
 

@@ -11,11 +11,12 @@ from pydantic import Field
 from sourcemark.cases import timeline
 from sourcemark.cases.claims import figures
 from sourcemark.cases.claims.figures import WrittenFigure
+from sourcemark.cases.timeline import TimelineEvent
 from sourcemark.domain.cases import CaseFinding
 from sourcemark.domain.findings import CONFIDENCES, Finding
 from sourcemark.domain.flags import Conflict
 from sourcemark.domain.keys import Json
-from sourcemark.domain.values import Date, Mention, Parsed, canonical, to_json
+from sourcemark.domain.values import Mention, Parsed, canonical, to_json
 from sourcemark.investigate.tools.case import Case, shortfall
 from sourcemark.investigate.tools.ranges import amount_range, date_range
 from sourcemark.investigate.tools.tool import ToolError, ToolResult, invalid, nothing
@@ -135,7 +136,7 @@ class CaseTools:
         records = (
             self._event(event)
             for event in timeline.events(contents, self._case.findings())
-            if any(holds(Date(iso)) for iso in event["candidates"] or [event["date"]])
+            if any(map(holds, event.candidates or event.readings))
         )
         return self._result(records, skip, "no date is in that range")
 
@@ -190,17 +191,19 @@ class CaseTools:
         written = self._case.content(filed).page(page).text[mention.start : mention.end]
         return record | {"fields": {"value": written, **record["fields"]}}
 
-    def _event(self, event: Json) -> Json:
-        filed = self._case.by_source[event["source_id"]]
-        when = event["date"] or f"ambiguous: {' or '.join(event['candidates'])}"
-        fields = {"date": when, "field": event["field"], "text": event["quote"] or "published"}
-        if event["page"] is None:
-            place = {"document": filed.path, "source_ids": [filed.source_id]}
-            return {"id": event["id"], "fields": fields, **place}
-        record = self._case.excerpt(filed, event["page"], event["start"], event["end"])
-        if event["date"] is None:
+    def _event(self, event: TimelineEvent) -> Json:
+        filed, place, when = event.document, event.place, " or ".join(e.iso for e in event.readings)
+        fields = {
+            "date": when if event.date else f"ambiguous: {when}",
+            "field": event.finding and event.finding.current.field,
+            "text": place.quote if place else "published",
+        }
+        record: Json = {"document": filed.path, "source_ids": [filed.source_id]}
+        if place:
+            record = self._case.excerpt(filed, place.page, place.start or 0, place.end or 0)
+        if event.date is None:
             record["ceiling"] = ("to_verify", "the date is ambiguous")
-        return {"id": event["id"], "fields": fields, **record}
+        return {"id": event.id, "fields": fields, **record}
 
     def _finding(self, finding: CaseFinding) -> Json:
         filed, now = self._case.by_source[finding.document.source_id], finding.current

@@ -48,10 +48,11 @@ def test_memory_holds_dated_conclusions_and_marks_those_whose_document_changed(
 def test_a_timeline_gives_each_date_its_place(officer, desk):
     with Ledger(desk.workspace) as ledger, ledger.reading() as db:
         ambiguous, signed, due = timeline.of_case(db, runs.find(db), "acme")
-    assert (ambiguous["date"], len(ambiguous["candidates"])) == (None, 2)
-    assert (signed["kind"], signed["field"], signed["date"]) == ("finding", "signed", "2025-03-14")
-    assert LOAN[signed["start"] : signed["end"]] == signed["quote"] == "Signed on 14 March 2025"
-    assert (due["kind"], due["date"]) == ("mention", "2027-01-31")
+    assert (ambiguous.date, len(ambiguous.candidates)) == (None, 2)
+    assert (signed.finding.current.field, signed.date.iso) == ("signed", "2025-03-14")
+    place = signed.place
+    assert LOAN[place.start : place.end] == place.quote == "Signed on 14 March 2025"
+    assert (signed.kind, due.kind, due.date.iso) == ("finding", "mention", "2027-01-31")
 
 
 def traces(desk):

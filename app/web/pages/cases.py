@@ -40,7 +40,7 @@ def case_timeline(
     visit: Visit, case: str, mentions: bool = True, page: PageNumber = 1
 ) -> HTMLResponse:
     every = visit.site.timeline(visit.db, visit.run, case)
-    events = [each for each in every if mentions or each["kind"] != "mention"]
+    events = [each for each in every if mentions or each.kind != "mention"]
     pager = Pager(len(events), page)
     return visit.page(
         "timeline.html", case=case, events=events[pager.rows], pager=pager, mentions=mentions
