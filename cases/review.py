@@ -1,6 +1,8 @@
-"""What a person reviews: one document with its findings and decisions, and the open flags."""
+"""What a person reviews: a document with its findings, decisions and file, and the open flags."""
 
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sourcemark.cases.content import content_of
 from sourcemark.domain.cases import CaseDocument, CaseFinding
@@ -8,10 +10,11 @@ from sourcemark.domain.decisions import Decision, history
 from sourcemark.domain.flags import CheckResult, Conflict, Decidable
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.content import Content
-from sourcemark.ledger.database import Db
+from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import cases, findings
+from sourcemark.ledger.records import Reading
 from sourcemark.ledger.store import decisions, flags, runs
-from sourcemark.ledger.store.files import documents
+from sourcemark.ledger.store.files import documents, packets, pictures
 from sourcemark.ledger.store.runs import Run
 
 UNSETTLED = ("open", "not_comparable")
@@ -30,6 +33,30 @@ class ReviewedDocument:
         return next((each for each in self.document.findings if each.id == name), None)
 
 
+class ReviewedPacket(NamedTuple):
+    """The file of several pages that a document is, or is cut from."""
+
+    path: str
+    sha256: str
+    packet: packets.Packet
+    history: list[Decision]  # on its cuts
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    """The file that a document was read from, which for a part is the whole packet."""
+
+    name: str
+    reading: Reading
+    original: Path | None  # if it was kept
+
+    def sent_picture(self, db: Db, number: int) -> str | None:
+        """The hash of the picture that a model was shown, if it is still kept."""
+        file = self.reading.sha256
+        sent = pictures.of_files(db, [file], kept=True)[file].get(number)
+        return sent.sha256 if sent else None
+
+
 def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
     """The document with this `source_id`, or the one that a finding's id belongs to."""
     source_id, _, rest = name.partition("-")
@@ -45,6 +72,26 @@ def open_document(db: Db, run: Run, name: str) -> ReviewedDocument | None:
     placed = {decision.id for group in by_id.values() for decision in group}
     adrift = [each for each in made if each.id not in placed and each.is_of(own.findings[0].id)]
     return ReviewedDocument(spec.of(own.kind), own, by_id, adrift)
+
+
+def open_packet(db: Db, document_id: int) -> ReviewedPacket | None:
+    document = documents.get_document(db, document_id)
+    if not document or not (packet := packets.packet_of(db, document.reading_id)):
+        return None
+    sha256 = documents.get_reading(db, packet.file_id).sha256
+    whole = packet.file_id == document.reading_id
+    path = document.path if whole else document.path.rpartition("/")[0]
+    return ReviewedPacket(path, sha256, packet, packets.decided(db, document.case, sha256))
+
+
+def stored_file(ledger: Ledger, db: Db, source_id: str) -> StoredFile | None:
+    known = findings.documents_of(db, [source_id])
+    if not (document := known and documents.get_document(db, max(known))):
+        return None
+    reading = documents.get_reading(db, document.reading_id)
+    name = PurePosixPath((open_packet(db, document.id) or document).path).name
+    kept = ledger.originals.path(reading.sha256)
+    return StoredFile(name, reading, kept if kept.is_file() else None)
 
 
 def open_flags(db: Db, run: Run, case: str | None) -> list[Decidable]:

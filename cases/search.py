@@ -7,7 +7,7 @@ one costs the night nothing. It only says which findings to show; they are read 
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -195,6 +195,17 @@ def fetch(db: Db, run: Run, wanted: pl.DataFrame) -> list[Record]:
         for place, finding in enumerate(own)
         if (document, place) in places
     ]
+
+
+def exported(db: Db, run: Run, wanted: pl.DataFrame, *, whole_documents: bool) -> Iterator[Record]:
+    """Those findings, or all of their documents', as an export gives them."""
+    places = dict(wanted.group_by("document", maintain_order=True).agg("place").iter_rows())
+    every = findings.of_run(db, run, documents=list(places), detail=True)
+    for document, own in groupby(every, itemgetter("document_id")):
+        kept = set(places[document])
+        for place, finding in enumerate(own):
+            if whole_documents or place in kept:
+                yield {key: value for key, value in finding.items() if key not in findings.DETAIL}
 
 
 def _frame(chunks: Iterable[Sequence[Any]], schema: dict[str, Any]) -> pl.DataFrame:

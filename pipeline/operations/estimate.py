@@ -1,20 +1,30 @@
 """What a run would send and cost. It reads the files, so the run that follows need not."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+import orjson
 
 from sourcemark.batches.cost.estimate import Caching, Workload, scenarios
 from sourcemark.domain.chunks import chunks
+from sourcemark.domain.documents import Page
+from sourcemark.domain.errors import ConfigError
 from sourcemark.domain.messages.models import POINTER_TOKENS, USUAL_ROWS, pointers
 from sourcemark.domain.messages.wire import message_tokens, prefix_tokens
+from sourcemark.domain.pictures import Picture
 from sourcemark.domain.requests import Request
 from sourcemark.domain.spec import Spec
 from sourcemark.extract.engines import Engine
+from sourcemark.ingest.pictures import LONGEST_SIDE
 from sourcemark.ledger.database import Db
+from sourcemark.ledger.queries import listings
 from sourcemark.ledger.queries.costs import dollars
-from sourcemark.ledger.records import Proof
+from sourcemark.ledger.records import Job, Proof
 from sourcemark.ledger.store import jobs, reuse
 from sourcemark.ledger.store.requests import attempts, queue
+from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.context import Observer, RunContext
 from sourcemark.pipeline.keys import work_key
 from sourcemark.pipeline.learned_model import equipped
@@ -23,7 +33,11 @@ from sourcemark.pipeline.options import RunOptions
 from sourcemark.pipeline.savings import pricer
 from sourcemark.pipeline.settings import Settings
 from sourcemark.pipeline.stages.extract.jobs import needs_of, settled
+from sourcemark.pipeline.stages.extract.worker import settle
 from sourcemark.pipeline.stages.read import files
+
+SAMPLED_DOCUMENTS = 50
+_A4 = (LONGEST_SIDE * 210 // 297, LONGEST_SIDE)
 
 
 def estimate(asked: RunRequest, observer: Observer) -> dict[str, Any]:
@@ -126,3 +140,31 @@ def _unsent(
                 if each.affordable and job not in informed and each.key not in counted:
                     counted.add(each.key)
                     yield each
+
+
+def sampled_sizes(
+    db: Db, run: Run, spec: Spec, options: RunOptions, documents: int
+) -> dict[str, int]:
+    """Sizes from the requests that some of the documents would make if they were new."""
+    sample = listings.sample(db, run, SAMPLED_DOCUMENTS)
+    loaded = [_as_new(job, spec) for job in jobs.load(db, None, [each.job_id for each in sample])]
+    engine: Engine = options.model_engine()
+    with suppress(ConfigError):  # if its learned model was erased, every document is priced
+        engine = equipped(db, options.make_engine()) if options.fallback_engine else engine
+    results = (each for each in settle(engine, spec.to_json(), loaded) if isinstance(each, list))
+    lengths = {need.key: message_tokens(need) for own in results for need in own if need.affordable}
+    work, _ = workload(db, options, spec, list(lengths.values()) or [0])
+    return {
+        "requests": round(documents * len(lengths) / max(len(sample), 1)),
+        "shared": work.shared_tokens,
+        "input": round(work.input_tokens / work.requests),
+        "output": work.output_tokens // work.requests,
+        "hit_rate": 100,
+    }
+
+
+def _as_new(job: Job, spec: Spec) -> Job:
+    """A run without a model drew no pictures, so an A4 page stands in for each."""
+    shown = filter(spec.shows, map(Page.from_json, orjson.loads(job.pages)))
+    blank = (Picture(page.number, job.reading.sha256, *_A4, 0) for page in shown)
+    return replace(job, outcomes={}, pictures=job.pictures or tuple(blank))

@@ -3,19 +3,16 @@
 import sys
 from typing import Any, NoReturn
 
-from sourcemark.cases.review import UNSETTLED
 from sourcemark.cli.render import findings, reports, terminal
 from sourcemark.cli.render.terminal import command, saving, say, say_unlisted, show_table, usd
-from sourcemark.domain.flags import CheckResult, Conflict
 from sourcemark.domain.urls import public
 from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import outline
 from sourcemark.exports.text import tallied
 from sourcemark.ledger.queries import costs
-from sourcemark.ledger.store import flags, runs, verdicts
+from sourcemark.pipeline.operations import status
 from sourcemark.pipeline.operations.run import fit_for_out
 from sourcemark.pipeline.summary import Summary
-from sourcemark.pipeline.workspace import open_ledger
 
 _MOST_MISSING = 20
 _MOST_FLAGS = 5
@@ -86,13 +83,7 @@ def _assessed(summary: Summary) -> None:
 
 def _flags(summary: Summary, workspace: str | None) -> str | None:
     """Show the first few conflicts, unpassed checks and verdicts. Gives a case worth a report."""
-    if summary.documents["pending"] or not summary.keys() & {"conflicts", "checks", "verdicts"}:
-        return None
-    with open_ledger(workspace) as ledger, ledger.reading() as db:
-        run, limit = runs.find(db, summary.run), _MOST_FLAGS + 1
-        conflicts = flags.listed(db, run, Conflict, outcomes=UNSETTLED, limit=limit)
-        checks = flags.listed(db, run, CheckResult, limit=limit)
-        judged = verdicts.listed(db, run, limit=limit)
+    conflicts, checks, judged = status.first_flags(summary, workspace, _MOST_FLAGS + 1)
     for listed, tables in (
         (conflicts, outline.conflicts_table(conflicts[:_MOST_FLAGS])),
         (checks, outline.checks_table(checks[:_MOST_FLAGS])),
@@ -127,13 +118,9 @@ def _missing(missing: list[dict[str, Any]]) -> None:
 
 
 def _taken_over(summary: Summary, workspace: str | None) -> list[tuple[str, tuple[str, ...]]]:
-    """No command carries on an unfinished run once a later one over the same input has ended."""
-    if summary.status not in runs.UNFINISHED or summary.revision > 1:  # a rerun does carry on
+    if not (later := status.ended_by(summary, workspace)):
         return []
-    with open_ledger(workspace) as ledger, ledger.reading() as db:
-        last = runs.last_of_series(db, runs.find(db, summary.run))
-    step = f"Run {last.name} took its place. To end this one"
-    return [(step, ("cancel", summary.run))] if last.finished else []
+    return [(f"Run {later.name} took its place. To end this one", ("cancel", summary.run))]
 
 
 def _next_steps(

@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
-from sourcemark.ledger.store.files import documents, packets
+from sourcemark.cases.review import open_packet
+from sourcemark.ledger.store.files import documents
 from sourcemark.pipeline.operations.decide.recut import decide_cuts
 from sourcemark.pipeline.operations.decide.submitted import DecisionRefused
 from sourcemark.web.forms import DecisionFields, status_of
@@ -44,11 +45,10 @@ def _page(
     form: CutFields | None = None,
     refusal: DecisionRefused | None = None,
 ) -> HTMLResponse:
-    document = documents.get_document(visit.db, visit.document(source_id).document.document_id)
-    if not document or not (packet := packets.packet_of(visit.db, document.reading_id)):
+    document = visit.document(source_id).document
+    if not (opened := open_packet(visit.db, document.document_id)):
         raise HTTPException(404, "only a PDF or a TIFF of several pages can be cut")
-    sha256 = documents.get_reading(visit.db, packet.file_id).sha256
-    history = packets.decided(visit.db, document.case, sha256)
+    _, sha256, packet, history = opened
     standing = history[-1].value if history else packet.cuts.evidence
     return visit.page(
         "cuts.html",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -24,7 +23,7 @@ from sourcemark.extract.proof import selection
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import decisions
-from sourcemark.ledger.store.files import documents, packets, pictures
+from sourcemark.ledger.store.files import pictures
 from sourcemark.pipeline.operations.decide import rows, values
 from sourcemark.pipeline.operations.decide.change_kind import change_kind
 from sourcemark.pipeline.operations.decide.submitted import DecisionInput, DecisionRefused
@@ -134,8 +133,8 @@ def _page(
     pages = content.pages
     place = next((at for at, page in enumerate(pages) if page.number == number), 0)
     view = PageView.of(pages[place], marks, looking.text_from) if pages else None
-    file = StoredFile(visit, own.source_id)
-    stored = documents.get_document(visit.db, own.document_id)
+    file = _file(visit, own.source_id)
+    cut = review.open_packet(visit.db, own.document_id)
     drawable = view is not None and (view.page.boxes or view.page.scanned)
     every = list(findings.of_run(visit.db, visit.run, documents=[own.document_id], detail=True))
     at = own.findings.index(finding) if finding else 0
@@ -159,11 +158,11 @@ def _page(
         additions=rows.additions(opened),
         content=content,
         format=file.reading.format,
-        packet=stored and packets.packet_of(visit.db, stored.reading_id),
+        packet=cut and cut.packet,
         place=place,
         view=view,
         original=file.original,
-        pictured=drawable and (file.original or file.sent_picture(pages[place].number)),
+        pictured=drawable and (file.original or file.sent_picture(visit.db, pages[place].number)),
         as_text=looking.view == "text",
         form=form,
         refusal=refusal,
@@ -208,42 +207,25 @@ def _candidates(
         yield to_json(candidate), near and selection.stating(content, field, candidate, near)
 
 
-class StoredFile:
-    """The file that a document was read from, which for a part is the whole packet."""
-
-    def __init__(self, visit: Visitor, source_id: str) -> None:
-        known = findings.documents_of(visit.db, [source_id])
-        if not (document := known and documents.get_document(visit.db, max(known))):
-            raise HTTPException(404, "there is no such document")
-        self._db, self.reading = visit.db, documents.get_reading(visit.db, document.reading_id)
-        packet, path = (
-            packets.packet_of(visit.db, document.reading_id),
-            PurePosixPath(document.path),
-        )
-        self.name = (path.parent if packet and packet.file_id != document.reading_id else path).name
-        kept = visit.site.ledger.originals.path(self.reading.sha256)
-        self.original = kept if kept.is_file() else None
-
-    def sent_picture(self, number: int) -> str | None:
-        """The hash of the picture that a model was shown, if it is still kept."""
-        file = self.reading.sha256
-        sent = pictures.of_files(self._db, [file], kept=True)[file].get(number)
-        return sent.sha256 if sent else None
+def _file(visit: Visitor, source_id: str) -> review.StoredFile:
+    if file := review.stored_file(visit.site.ledger, visit.db, source_id):
+        return file
+    raise HTTPException(404, "there is no such document")
 
 
 @router.get("/documents/{source_id}/pages/{number}.png")
 def picture(visit: Visit, source_id: str, number: int) -> Response:
-    file = StoredFile(visit, source_id)
+    file = _file(visit, source_id)
     if file.original and (png := visit.site.painter.png(file.original, number)):
         return Response(png, media_type="image/png")
-    if name := file.sent_picture(number):
+    if name := file.sent_picture(visit.db, number):
         return Response(pictures.jpeg(visit.db, name), media_type="image/jpeg")
     raise HTTPException(404, "that page has no picture")
 
 
 @router.get("/documents/{source_id}/original")
 def download(visit: Visit, source_id: str) -> FileResponse:
-    file = StoredFile(visit, source_id)
+    file = _file(visit, source_id)
     if file.original is None:
         raise HTTPException(404, "the original file was not kept")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"}

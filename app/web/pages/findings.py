@@ -4,8 +4,6 @@ import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Literal, get_args
 
@@ -17,7 +15,6 @@ from sourcemark.cases import search
 from sourcemark.cases.search import SearchFilter
 from sourcemark.domain.findings import CONFIDENCES, Status
 from sourcemark.exports.findings.files import export_run
-from sourcemark.ledger.queries import findings
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.pipeline.evaluation import decided
 from sourcemark.web.visit import PAGE_SIZE, PageNumber, Pager, Visit, Visitor
@@ -75,14 +72,7 @@ def _filtered(
     visit: Visitor, wanted: SearchFilter, *, whole_documents: bool
 ) -> Iterator[dict[str, Any]]:
     found = visit.site.search_index(visit.db, visit.run, wait=True)[0].find(wanted)
-    chosen = found.group_by("document", maintain_order=True).agg("place")
-    places = dict(chosen.iter_rows())
-    every = findings.of_run(visit.db, visit.run, documents=list(places), detail=True)
-    for document, own in groupby(every, itemgetter("document_id")):
-        kept = set(places[document])
-        for place, finding in enumerate(own):
-            if whole_documents or place in kept:
-                yield {key: value for key, value in finding.items() if key not in findings.DETAIL}
+    return search.exported(visit.db, visit.run, found, whole_documents=whole_documents)
 
 
 @router.get("/decisions")

@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from sourcemark.ledger.queries import listings
 from sourcemark.ledger.queries.costs import cache_hits
-from sourcemark.ledger.store import erased, runs
-from sourcemark.ledger.store.files import absences
+from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.requests import attempts
 from sourcemark.ledger.store.runs import Run
 from sourcemark.pipeline.engines import ENGINES
+from sourcemark.pipeline.operations import status
 from sourcemark.pipeline.settings import SendingEngineName
 from sourcemark.web.cache import NotReady
 from sourcemark.web.charts import Chart
@@ -43,29 +43,15 @@ def every_run(visit: Visit, page: PageNumber = 1) -> HTMLResponse:
     )
 
 
-def _sealed(visit: Visitor, of: Sequence[Run]) -> Summaries:
-    """The summaries with which runs ended, less those that an erasure has made untrue."""
-    changed = erased.changed_runs(visit.db)
-    return listings.sealed_summaries(visit.db, [run for run in of if run.name not in changed])
-
-
 def _summaries(visit: Visitor, of: Sequence[Run]) -> Summaries:
     """As each run ended, or as it stands. One that is still being counted has none."""
-    found = _sealed(visit, of)
+    found = status.sealed_summaries(visit.db, of)
     for run in of:
         if run.id not in found:
             with suppress(NotReady):
                 found[run.id], current = visit.site.summary(visit.db, run)
                 visit.behind |= not current
-    return {number: _with_lacking(visit, number, each) for number, each in found.items()}
-
-
-def _with_lacking(visit: Visitor, run_id: int, summary: dict[str, Any]) -> dict[str, Any]:
-    """`lacking` counts each sort of thing that makes a run partial."""
-    lacking = {name: summary["documents"][name] for name in ("failed", "unreadable")}
-    lacking["gone"] = len(absences.absent(visit.db, run_id))
-    lacking["without a verdict"] = summary.get("verdicts", {}).get("failed", 0)
-    return summary | {"lacking": lacking}
+    return {number: status.with_lacking(visit.db, number, each) for number, each in found.items()}
 
 
 def _trends(oldest_first: Sequence[Run], summaries: Summaries) -> dict[str, Any]:
@@ -99,16 +85,16 @@ def one_run(visit: Visit, name: str, page: PageNumber = 1, batches: PageNumber =
         summary, current = visit.site.summary(db, run)
         visit.behind = not current
     except NotReady:
-        if not (sealed := _sealed(visit, [run])):
+        if not (sealed := status.sealed_summaries(visit.db, [run])):
             raise
         summary = sealed[run.id] | {"missing": []}
         visit.behind = summary["status"] != "complete"
     sent = listings.batches_of(db, run.id)
     return visit.page(
         "run.html",
-        summary=_with_lacking(visit, run.id, summary),
+        summary=status.with_lacking(visit.db, run.id, summary),
         in_batches=ENGINES[run.sender].batched,
-        overtaken=_overtaken(visit, run),
+        overtaken=status.overtaken_by(visit.db, run),
         spec=runs.spec_of(db, run),
         before=runs.previous(db, run),
         batches=sent,
@@ -118,18 +104,12 @@ def one_run(visit: Visit, name: str, page: PageNumber = 1, batches: PageNumber =
     )
 
 
-def _overtaken(visit: Visitor, run: Run) -> Run | None:
-    """The later run over the same paths, if this one's work has passed to one."""
-    latest = runs.last_of_series(visit.db, run)
-    return latest if latest.id != run.id and not run.finished and run.revision == 1 else None
-
-
 @router.post("/runs/{name}/resume")
 def resume(
     visit: Visit, name: str, max_cost: Annotated[str, Form(max_length=30)] = ""
 ) -> RedirectResponse:
     run = runs.find(visit.db, name)
-    if later := _overtaken(visit, run):
+    if later := status.overtaken_by(visit.db, run):
         raise HTTPException(409, f"a later run, {later.name}, has taken this one's place")
     if run.status == "paused":  # or else somebody has resumed it since the page was drawn
         asked = Rerun(run.name, run.name, "", reopened=True, max_cost=max_cost.strip() or None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sourcemark.cases.review import open_packet
 from sourcemark.ledger.database import Ledger
 from sourcemark.ledger.store import decisions
 from sourcemark.ledger.store.files import documents, packets
@@ -16,15 +17,14 @@ def decide_cuts(
     """From the next run on, the document's file is cut before these pages and no others."""
     with ledger.writing() as db:
         document = documents.get_document(db, document_id)
-        if not document or not (packet := packets.packet_of(db, document.reading_id)):
+        if not document or not (opened := open_packet(db, document_id)):
             raise DecisionRefused("This document cannot be cut.")
-        sha256, pages = documents.get_reading(db, packet.file_id).sha256, packet.cuts.pages
-        submitted.follows(packets.decided(db, document.case, sha256))
+        file, sha256, packet, history = opened
+        submitted.follows(history)
         submitted.check()
+        pages = packet.cuts.pages
         if not all(1 < page <= pages for page in starts):
             raise DecisionRefused(f"A later document starts on a page from 2 to {pages:,}.")
-        whole = packet.file_id == document.reading_id
-        file = document.path if whole else document.path.rpartition("/")[0]
         about = {"run": run.name, "file": file, "sha256": sha256, "source_id": document.source_id}
         decision = replace(submitted, action="select").decision(
             case=document.case,
