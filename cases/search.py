@@ -16,7 +16,7 @@ from typing import Any
 import polars as pl
 
 from sourcemark.cases.review import open_flags
-from sourcemark.domain.decisions import is_added
+from sourcemark.domain.decisions import display_stored, is_added
 from sourcemark.domain.flags import Conflict, Decidable
 from sourcemark.domain.values import Date, Parsed, decimal_text, display, measured
 from sourcemark.ledger.database import Db
@@ -64,6 +64,7 @@ class SearchIndex:
 
     def __init__(self, db: Db, run: Run) -> None:
         self._run, self._lock = run, threading.Lock()
+        self._spec = runs.spec_of(db, run)
         documents = _frame(listings.documents_of(db, run.id), _DOCUMENTS)
         self._number(_rows(db, run, documents))
         self._cases = _cases(db, run, documents)
@@ -91,7 +92,7 @@ class SearchIndex:
                 for place, finding in enumerate(own)
                 if finding["decision"]
             }
-            said = (f"{_said(one)} {one['decision']['by']}" for one in decided.values())
+            said = (f"{self._said(one)} {one['decision']['by']}" for one in decided.values())
             self._decided = self._decided | dict(zip(decided, _folded_texts(said), strict=True))
             self._rows = self._rows.with_columns(
                 self._rows[name].clone().scatter(list(decided), [f[name] for f in decided.values()])
@@ -107,6 +108,10 @@ class SearchIndex:
             )
             doubted = self._rows.filter(pl.col("doubt").is_not_null())
             self._doubted = doubted.filter(~self._is_decided)
+
+    def _said(self, finding: Record) -> str:
+        value = display_stored(self._spec, finding["field"], finding["value"])
+        return f"{value} {finding['quote'] or ''}"
 
     def _number(self, rows: pl.DataFrame) -> None:
         self._rows = rows.with_row_index("row").rechunk()
@@ -125,7 +130,8 @@ class SearchIndex:
             added = {each["id"] for each in own if is_added(each["answered_by"], each["row"])}
             for place, each in enumerate(own if added - self._added else ()):
                 named = " ".join(each[key] or "" for key in _NAMED_BY)
-                words = f"{named} {display(each['candidates'])} {_said(each)}"
+                candidates = display_stored(self._spec, each["field"], each["candidates"])
+                words = f"{named} {candidates} {self._said(each)}"
                 standing = (each["field"], each["status"], each["confidence"])
                 first = self._first[document]
                 rows.append((document, place, *standing, words, each["case"], first))
@@ -273,10 +279,6 @@ def _flag_words(flag: Decidable) -> str:
     )
     said = (f"{each.document} {display(each.value)} {each.quote or ''}" for each in stated)
     return " ".join([flag.case, flag.topic, message, *said])
-
-
-def _said(stated: Record) -> str:
-    return f"{display(stated['value'])} {stated['quote'] or ''}"
 
 
 def _folded(text: pl.Expr) -> pl.Expr:

@@ -9,7 +9,7 @@ import orjson
 from sourcemark.domain.anchors import Rows
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.spec import KIND, Field, Spec
-from sourcemark.domain.values import from_json
+from sourcemark.domain.values import display, from_json, restored
 
 Action = Literal["accept", "pick", "select", "enter", "reject"]
 PERSON = "a person"  # who answered, where the finding is a kind or a row that a person gave
@@ -107,6 +107,11 @@ def meaning(spec: Spec, field: Field) -> dict[str, Any]:
 def field_named(spec: Spec, name: str) -> Field | None:
     """A field, a column, or a table as a whole."""
     return spec.leaves.get(name) or next((f for f in spec.fields if f.name == name), None)
+
+
+def display_stored(spec: Spec, name: str, stored: Any) -> str:
+    """The JSON of that field's value, for a person. The spec says what type it has."""
+    return display(restored(field_named(spec, name), stored))
 
 
 def by_finding(

@@ -118,7 +118,7 @@ def restored(field: Field | None, stored: Any) -> Any:
     """As `from_json`, for what may have outlived its field. What does not fit stays as it is."""
     try:
         return from_json(field, stored) if field else stored
-    except (ArithmeticError, AttributeError, KeyError, TypeError):
+    except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
         return stored
 
 
@@ -144,19 +144,19 @@ def canonical(value: Any) -> str:
 
 
 def display(value: Any) -> str:
-    """A value, a list or a table, or its JSON, for a person: `EUR 4,200,000,000`, `yes`."""
-    match form := to_json(value):
+    """A typed value, list or table, for a person: `EUR 4,200,000,000`, `yes`."""
+    match value:
         case None:
             return ""
         case bool():
-            return "yes" if form else "no"
-        case list():
-            return "; ".join(map(display, form))
-        case {"amount": str(amount), "currency": currency, **rest} if not rest:
-            return f"{currency or ''} {Decimal(amount):,f}".strip()
-        case {"magnitude": str(magnitude), "unit": unit, **rest} if not rest:
-            return f"{Decimal(magnitude):,f} {unit}"
+            return "yes" if value else "no"
+        case list() | tuple():
+            return "; ".join(map(display, value))
+        case Money(amount, currency):
+            return f"{currency or ''} {amount:,f}".strip()
+        case Quantity(magnitude, unit):
+            return f"{magnitude:,f} {unit}"
         case dict():
-            cells = ((name, cell) for name, cell in form.items() if cell is not None)
+            cells = ((name, cell) for name, cell in value.items() if cell is not None)
             return ", ".join(f"{name.replace('_', ' ')}: {display(cell)}" for name, cell in cells)
-    return str(form)
+    return str(to_json(value))

@@ -14,8 +14,7 @@ from markupsafe import Markup
 
 from sourcemark.domain.documents import CELL
 from sourcemark.domain.keys import dumps
-from sourcemark.domain.spec import Field
-from sourcemark.domain.values import display
+from sourcemark.domain.values import Date, Value, display, to_json
 from sourcemark.exports.escape import page_text
 from sourcemark.exports.reports.accounts import account_lines, quoted
 from sourcemark.exports.text import counted, title
@@ -55,7 +54,7 @@ def templates() -> Environment:
         spelled=spelled,
         spaced=lambda quote: (quote or "").replace(CELL, "\u2003"),
         tone=lambda word: _TONE.get(word, "plain"),
-        json=dumps,
+        json=lambda value: dumps(to_json(value)),
         pretty=lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(),
         cache_hits=cache_hits,
     )
@@ -105,8 +104,8 @@ def sentence(text: str | None) -> str:
     return f"{start}{text[1:].rstrip('.')}."
 
 
-def spelled(value: Any, field: Field) -> str:
+def spelled(value: Value) -> str:
     """A value that a person must choose. 3 April and 4 March are too alike as figures."""
-    if field.type == "date" and (day := _DAY.match(value)):
-        return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value[11:]}".strip()
+    if isinstance(value, Date) and (day := _DAY.match(value.iso)):
+        return f"{int(day[3])} {date.fromisoformat(day[0]):%B} {day[1]} {value.iso[11:]}".strip()
     return display(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from sourcemark.cases.review import ReviewedDocument, open_document
 from sourcemark.cases.search import SearchIndex
+from sourcemark.domain.decisions import display_stored
 from sourcemark.ledger.database import Db
 from sourcemark.ledger.store import decisions, runs
 from sourcemark.ledger.store.runs import Run
@@ -49,6 +50,7 @@ class Visitor:
     def __init__(self, request: Request, site: Site, db: Db) -> None:
         self.request, self.site, self.db = request, site, db
         self.behind = False  # something on the page is from before the run's last change
+        self._spec_of = cache(partial(runs.spec_of_named, db))
 
     @cached_property
     def run(self) -> Run:
@@ -62,6 +64,10 @@ class Visitor:
         index, current = self.site.search_index(self.db, self.run)
         self.behind |= not current
         return index
+
+    def shown(self, stored: Any, field: str | None, run: str | None = None) -> str:
+        """A value's JSON for a person, as a field of this run or of the one that is named."""
+        return display_stored(self._spec_of(run or self.run.name), field or "", stored)
 
     def document(self, name: str) -> ReviewedDocument:
         """By its `source_id`, or by the id of one of its findings."""

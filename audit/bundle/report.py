@@ -4,14 +4,14 @@ import base64
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sourcemark.audit.checks import pages_of
 from sourcemark.cases.report import build
-from sourcemark.domain.decisions import BY_HAND, Decision
+from sourcemark.domain.decisions import BY_HAND, Decision, display_stored
 from sourcemark.domain.documents import Page
-from sourcemark.domain.values import display
 from sourcemark.exports.page_view import Highlight, PageView
 from sourcemark.exports.reports import outline
 from sourcemark.exports.reports.files import html
@@ -21,6 +21,7 @@ from sourcemark.ledger.database import Db, Ledger
 from sourcemark.ledger.queries import evidence, findings
 from sourcemark.ledger.queries.summary import summarise
 from sourcemark.ledger.records import Record
+from sourcemark.ledger.store import runs
 from sourcemark.ledger.store.runs import Run
 
 # A browser opens and prints this much with ease. A case is never split between two files.
@@ -79,7 +80,7 @@ class BundleReport:
         yield from (each for each in rest if not each.appendix)
         paths = {each.source_id: each.path for each in report.sources}
         made = evidence.having(self._db, "decisions", "case", [case])
-        rows = [_decision(Decision.from_row(each), paths) for each in made]
+        rows = [_decision(self._db, Decision.from_row(each), paths) for each in made]
         table = OutlineTable(("When (UTC)", "Who", "On", "Did", "Before", "After", "Why"), [*rows])
         yield OutlineSection("Decisions", [table if rows else "Nobody has made any."])
         if pages:
@@ -91,11 +92,12 @@ class BundleReport:
                 yield OutlineSection(heading, blocks)
 
     def _pages(self, case: str) -> Iterator[_CitedPage]:
+        spec = runs.spec_of(self._db, self._run)
         cited: dict[int, dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
         for finding in findings.of_run(self._db, self._run, case=case, detail=True):
             if finding["page"] and finding["start"] is not None:
-                either = " or ".join(map(display, finding["candidates"]))
-                shown = display(finding["value"]) or either
+                said = partial(display_stored, spec, finding["field"])
+                shown = said(finding["value"]) or " or ".join(map(said, finding["candidates"]))
                 named = finding | {"field": title(finding["field"]), "value": shown}
                 cited[finding["document_id"]][finding["page"]].append(named)
         members = (evidence.MemberEvidence(number, 0, None) for number in cited)
@@ -143,7 +145,7 @@ def _excerpts(page: Page, marks: Sequence[Highlight]) -> list[PageView]:
     return [PageView(page, own, low, high) for low, high, own in stretches]
 
 
-def _decision(made: Decision, paths: dict[str, str]) -> list[str]:
+def _decision(db: Db, made: Decision, paths: dict[str, str]) -> list[str]:
     """Every one is listed, since a later one replaces it only in the findings."""
     before = made.about.get("finding") or {}
     did: str = BY_HAND if made.action == "enter" else made.action
@@ -153,12 +155,5 @@ def _decision(made: Decision, paths: dict[str, str]) -> list[str]:
         did += f" ({second['state']} by {second['by']} on {second['at'][:10]}: {second['reason']})"
     subject = paths.get(made.subject) or before.get("document") or made.kind
     when, about = made.at[:16].replace("T", " "), f"{subject}: {title(made.topic)}"
-    return [
-        when,
-        made.by,
-        about,
-        did,
-        display(before.get("value")),
-        display(made.value),
-        made.reason,
-    ]
+    said = partial(display_stored, runs.spec_of_named(db, made.about["run"]), made.topic)
+    return [when, made.by, about, did, said(before.get("value")), said(made.value), made.reason]

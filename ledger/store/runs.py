@@ -183,6 +183,11 @@ def spec_of(db: Db, run: Run) -> Spec:
     return _parsed_spec(db.scalars(_SPEC, {"spec": run.spec_id}).one())
 
 
+def spec_of_named(db: Db, name: str) -> Spec:
+    """A run's fields keep their types, so this types whatever was stored or decided in it."""
+    return spec_of(db, find(db, name))
+
+
 def add_spec(db: Db, spec: Spec) -> int:
     row = {"key": spec.version, "name": spec.name, "body": spec.to_json()}
     return intern(db, t.specs, [row])[0][spec.version]

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from sourcemark.domain.decisions import display_stored
 from sourcemark.domain.flags import CheckResult, Conflict
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import Field, Spec
@@ -28,3 +29,12 @@ def test_an_account_keeps_its_zeros_whatever_a_field_of_that_name_is():
     stored = {"topic": "bank_account", "period": None, "number": "INV-1", "status": "open"}
     stored |= {"values": [side], "preferred": None, "rule": None, "reason": ""}
     assert dumps(Conflict.from_json(SPEC, {"case": "acme", **stored}).to_json()) == dumps(stored)
+
+
+def test_the_spec_and_not_the_keys_say_what_a_stored_value_is():
+    table = Field("fees", "table", columns=(Field("amount", "text"), Field("currency", "text")))
+    spec = Spec("own", (*SPEC.fields, table))
+    assert display_stored(spec, "total", TOTAL) == "EUR 38.50"
+    row = {"amount": "waived", "currency": "EUR"}
+    assert display_stored(spec, "fees", [row]) == "amount: waived, currency: EUR"
+    assert display_stored(spec, "total", "altered") == "altered"

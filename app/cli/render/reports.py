@@ -3,13 +3,15 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import orjson
 
 from sourcemark.audit.diff import Change
 from sourcemark.cli.render.terminal import say, say_unlisted, show_table
-from sourcemark.domain.values import display
+from sourcemark.domain.decisions import display_stored
+from sourcemark.domain.spec import Spec
 from sourcemark.exports.escape import plain
 from sourcemark.exports.reports import files, outline
 from sourcemark.exports.text import counted
@@ -54,7 +56,7 @@ def _side(run: Run) -> dict[str, Any]:
     return {"run": run.name, "revision": run.revision, "status": run.status}
 
 
-def show_changes(before: Run, after: Run, changes: Iterable[Change]) -> None:
+def show_changes(before: Run, after: Run, changes: Iterable[Change], specs: list[Spec]) -> None:
     rows: dict[str, list[tuple[str, ...]]] = {"value": [], "verdict": []}
     causes: dict[str, Counter[str]] = {"value": Counter(), "verdict": Counter()}
     for change in changes:
@@ -63,7 +65,9 @@ def show_changes(before: Run, after: Run, changes: Iterable[Change]) -> None:
         if len(rows[kind]) < _MOST_CHANGES:
             field = f"{change['field']} {change['row'] or ''}"
             what = (change["document"], field) if kind == "value" else (change["case"],)
-            rows[kind].append((*what, _said(change["before"]), _said(change["after"]), cause))
+            sides = zip(specs, (change["before"], change["after"]), strict=True)
+            said = (_said(spec, change["field"] or "", side) for spec, side in sides)
+            rows[kind].append((*what, *said, cause))
     say(f"From run {before.name} ({before.status}) to run {after.name} ({after.status})", "bold")
     if not any(rows.values()):
         say("No value or verdict changed.")
@@ -75,10 +79,11 @@ def show_changes(before: Run, after: Run, changes: Iterable[Change]) -> None:
             say_unlisted(total, len(rows[kind]))
 
 
-def _said(side: dict[str, Any] | None) -> str:
+def _said(spec: Spec, field: str, side: dict[str, Any] | None) -> str:
     if side is None:
         return "(absent)"
+    shown = partial(display_stored, spec, field)
     if side["value"] is not None:
-        return display(side["value"])
-    candidates = " or ".join(map(display, side.get("candidates", [])))
+        return shown(side["value"])
+    candidates = " or ".join(map(shown, side.get("candidates", [])))
     return f"({side['status'].replace('_', ' ')}) {candidates}"

@@ -16,7 +16,7 @@ from sourcemark.domain.decisions import Decision, field_named
 from sourcemark.domain.findings import Citation, Finding
 from sourcemark.domain.keys import dumps
 from sourcemark.domain.spec import KIND
-from sourcemark.domain.values import to_json
+from sourcemark.domain.values import Value, to_json
 from sourcemark.exports.page_view import Highlight, PageView
 from sourcemark.extract.content import Content
 from sourcemark.extract.proof import selection
@@ -110,9 +110,7 @@ def reading(
         found = values.read_words(content, field, submitted)
     except DecisionRefused as refusal:
         return {"readings": [], "note": str(refusal), "words": words}
-    readings = [
-        {"value": dumps(each), "shown": spelled(each, field)} for each in to_json(found.readings)
-    ]
+    readings = [{"value": dumps(to_json(each)), "shown": spelled(each)} for each in found.readings]
     return {"readings": readings, "note": sentence(found.reason), "words": words}
 
 
@@ -199,12 +197,12 @@ def _marks(content: Content, about: CaseFinding) -> Iterator[Highlight]:
 
 def _candidates(
     opened: ReviewedDocument, content: Content, finding: Finding
-) -> Iterator[tuple[Any, Citation | None]]:
-    """Each candidate's JSON, and a place that states it if one is found."""
+) -> Iterator[tuple[Value, Citation | None]]:
+    """Each candidate, and a place that states it if one is found."""
     for number, candidate in enumerate(finding.candidates):
         field = opened.spec.leaves[finding.field]
         near = finding.citation if number < _CANDIDATES_PLACED else None
-        yield to_json(candidate), near and selection.stating(content, field, candidate, near)
+        yield candidate, near and selection.stating(content, field, candidate, near)
 
 
 def _file(visit: Visitor, source_id: str) -> review.StoredFile:

@@ -46,7 +46,7 @@ def open_flag(db: Db, run: Run, case: str, subject: str) -> ReviewedFlag | None:
         if not known or known[-1].kind not in ("conflict", "check"):
             return None
         about, kind = known[-1].about, Conflict if known[-1].kind == "conflict" else CheckResult
-        spec = runs.spec_of(db, runs.find(db, about["run"]))
+        spec = runs.spec_of_named(db, about["run"])
         flag = kind.from_json(spec, about["flag"])
     if isinstance(flag, Conflict):
         own += decisions.of_conflict(db, flag.topic, flag.finding_ids)

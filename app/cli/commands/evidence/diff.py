@@ -17,5 +17,8 @@ def diff(before: str | None, after: str | None, workspace: str | None, as_json: 
     from sourcemark.cli.render import reports
     from sourcemark.pipeline.operations.evidence.diff import compare_runs
 
-    with compare_runs(before, after, workspace) as compared:
-        (reports.stream_changes if as_json else reports.show_changes)(*compared)
+    with compare_runs(before, after, workspace) as (earlier, later, changes, specs):
+        if as_json:
+            reports.stream_changes(earlier, later, changes)
+        else:
+            reports.show_changes(earlier, later, changes, specs)
