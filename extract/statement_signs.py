@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+# On a card, this many rows with a minus may all be refunds and payments, however few the charges.
+_MOST_REFUNDS = 4
+
 
 class Signed(NamedTuple):
     written: Decimal
@@ -26,7 +29,7 @@ def orientation(rows: Sequence[Signed], *, card: bool, account: bool) -> int:
         return 1
     if minuses and agree > 2 * differ:
         return 1
-    return int(mostly_minus and not differ)
+    return int(mostly_minus and not differ and (not card or minuses > _MOST_REFUNDS))
 
 
 def column_sides(figures: Sequence[Decimal], side: int, *, card: bool) -> list[int]:

@@ -17,6 +17,7 @@ from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
 from sourcemark.extract.statement_signs import Signed, column_sides, orientation
+from sourcemark.extract.summaries import foreign_amounts
 from sourcemark.normalize.candidates import magnitudes
 
 # Of the words in one heading, the earliest here says what the column is: "Debit amount" is "out".
@@ -27,6 +28,7 @@ _BALANCE_WORDS = [f"{name}.{tier}" for name in BALANCES for tier in ("labels", "
 _LONGEST_HEADING = 40
 _NO_SIDE = "nothing shows whether it was paid in or out"
 _UNDER_TITLE = "it is under a title for what is not booked"
+_UNDATED = "it has no date of its own"
 _WORD = re.compile(r"[A-Za-z]{4}")
 _CENTS = re.compile(r"[.,]\d\d\b")
 _MARK = re.compile(r"\d(?: ?(?:[€£$]|EUR|GBP|USD|CHF))?\s*([A-Za-z]{1,7})\.?(?:\s[\t ]|\t|\s*$)")
@@ -82,7 +84,10 @@ def marked(layout: Layout, mention: Mention) -> int:
     end = min(layout.line_at(mention.start).end, mention.end + 24)
     digits = (at for at in range(mention.start, mention.end) if layout.text[at].isdigit())
     mark = _MARK.match(layout.text, max(digits, default=0), end)
-    return _side(mark[1]) if mark else 0
+    side = _side(mark[1]) if mark else 0
+    # The next cell's "A" or "C" may be any code, so it takes no minus away.
+    apart = mark and layout.is_sheet and CELL in layout.text[mark.start() : mark.start(1)]
+    return 0 if apart and side > 0 > StatementFigure(layout, mention).written else side
 
 
 def _side(words: str) -> int:
@@ -99,9 +104,10 @@ class BankStatement:
         # Each with the name of the list that holds its words, and where they start.
         self.balances: list[tuple[str, int, StatementFigure]] = []
         self.sides: dict[tuple[int, int], int] = {}  # by the figure's place
-        self.doubts: dict[tuple[int, int], str] = {}
+        self.doubts = foreign_amounts(content)  # by the figure's place
         # A sheet's cells that should hold an amount and do not, by the entry that comes next.
         self.spoilt: dict[int, list[tuple[Layout, Span]]] = defaultdict(list)
+        self.unheaded: list[tuple[Layout, int]] = []  # the lines before any header
         self.last_balance: StatementFigure | None = None
         self._header: tuple[Layout, dict[Span, str | None]] | None = None
         self._above: dict[str, tuple[Layout, Span]] = {}
@@ -114,6 +120,7 @@ class BankStatement:
                 if 0 < len(layout.cells(row)) < REACH and not self._opens(layout, row):
                     self._take(layout, row)
         self._settle_sides()
+        self._drop_subtotals()
 
     @cached_property
     def shows_debt(self) -> bool:
@@ -138,14 +145,24 @@ class BankStatement:
         closing_first = bool(rest) and self.balances[0][0].startswith("closing")
         return (first - moved if closing_first else first + moved) in rest
 
+    def _drop_subtotals(self) -> None:
+        """Undated rows head sections with their sums, if the balances agree only without them."""
+        entries = self.entries
+        if self.balances and not self.spoilt and not self.adds_up:
+            self.entries = [entry for entry in entries if entry.weakness != _UNDATED]
+            if not (self.entries and self.adds_up):
+                self.entries = entries
+
     def _opens(self, layout: Layout, row: int) -> bool:
         """Take the line for the table's header, if it is one."""
-        if _CENTS.search(layout.text, *layout.line(row)):
+        if re.search(r"\d[.,]\d\d\b", layout.of(layout.line(row))):  # "Ref.10" is a heading
             return False
-        roles = {cell: _role(layout, cell) for cell in layout.cells(row)}
+        roles = _roles(layout, layout.cells(row))
+        if not (_is_header(roles) or self._header) and any(roles.values()):
+            roles = _with_line_above(layout, row, roles)
+        if not _is_header(roles):
+            return False
         named = set(roles.values())
-        if "date" not in named or named.isdisjoint(("amount", "out", "in")):
-            return False
         # Some banks list "Deposits" and then "Withdrawals", each under a title and with no signs.
         above = (up for up in (row - 1, row - 2) if up >= 0 and layout.cells(up))
         title, sides = layout.line(next(above, row)), lexicon("headings.out", "headings.in")
@@ -173,10 +190,12 @@ class BankStatement:
         figures = {
             roles[heading]: one
             for heading, cell in reversed(cells.items())
-            if roles[heading] not in (None, "date") and (one := _figure(layout, cell))
+            if roles[heading] not in (None, "date") and (one := figure_in(layout, cell))
         }
         if self._is_balance(layout, row, figures):
             return
+        if not self._header:
+            self.unheaded.append((layout, row))
         named = {home.of(heading): (layout, cell) for heading, cell in cells.items()}
         dates = {
             home.of(heading): (layout, cell)
@@ -187,8 +206,10 @@ class BankStatement:
         role = next((each for each in sided if figures[each].written), sided[0] if sided else "")
         if not role:
             for heading, cell in cells.items() if dates and layout.is_sheet else ():
-                if roles[heading] in ("out", "in", "amount") and layout.key(cell):
+                stray = not roles[heading] and _is_sum(layout, cell)  # under an unknown heading
+                if stray or (roles[heading] in ("out", "in", "amount") and layout.key(cell)):
                     self.spoilt[len(self.entries)].append((layout, cell))
+                    break
             if dates or self._above:
                 self._above = named if dates else named | self._above
             elif self.entries and _follows(self.entries[-1].amount, layout, row):
@@ -211,7 +232,7 @@ class BankStatement:
         wrapped, balance = named.keys() & above.keys(), figures.get("balance")
         marks = [_side(layout.of(cell)) for key, cell in cells.items() if roles[key] == "side"]
         entry = Transaction(amount, role, balance, named | above | self._date, wrapped, bool(marks))
-        entry.weakness = weakness if dates else "it has no date of its own"
+        entry.weakness = weakness if dates else _UNDATED
         self.entries.append(entry)
         if side := marked(*amount) or next(filter(None, marks), 0):
             self.sides[amount.place] = side
@@ -356,7 +377,7 @@ def statement_of(content: Content) -> BankStatement:
 def _weakness(layout: Layout, amount: StatementFigure, others: list[Span]) -> str | None:
     """What a row's cells under unknown headings hold against its amount."""
     for cell in others:
-        rival = _CENTS.search(layout.text, *cell) and _figure(layout, cell)
+        rival = _CENTS.search(layout.text, *cell) and figure_in(layout, cell)
         if rival and abs(rival.written) not in (0, abs(amount.written)):
             return "its row has another amount"
         hits = lexicon("headings.balance", "statement.no_entry").find(layout.text, *cell)
@@ -376,6 +397,38 @@ def _goes_on(layout: Layout, at: int) -> bool:
 
 def _follows(amount: StatementFigure, layout: Layout, row: int) -> bool:
     return amount.layout is layout and layout.row(amount.mention.start) == row - 1
+
+
+def _is_sum(layout: Layout, cell: Span) -> bool:
+    one = _CENTS.search(layout.text, *cell) and figure_in(layout, cell)
+    return bool(one and one.written)
+
+
+def _is_header(roles: dict[Span, str | None]) -> bool:
+    return "date" in roles.values() and not {"amount", *_SIDES}.isdisjoint(roles.values())
+
+
+def _roles(layout: Layout, cells: list[Span]) -> dict[Span, str | None]:
+    roles = {cell: _role(layout, cell) for cell in cells}
+    if {"amount", *_SIDES}.isdisjoint(roles.values()):  # then "Debit/Credit" heads the amounts
+        for cell in (cell for cell in cells if roles[cell] == "side"):
+            if all(layout.says(*cell, f"headings.{side}") for side in _SIDES):
+                roles[cell] = "amount"
+    return roles
+
+
+def _with_line_above(
+    layout: Layout, row: int, roles: dict[Span, str | None]
+) -> dict[Span, str | None]:
+    """A printed header's cells may stand on two lines, each over a column of its own."""
+    if not (row and layout.page.boxes):
+        return roles
+    if re.search(r"\d", layout.text[layout.line(row - 1).start : layout.line(row).end]):
+        return roles
+    above = _roles(layout, layout.cells(row - 1))
+    both = {cell: role for cell, role in above.items() if role or not layout.aligned(cell, row)}
+    both |= {c: role for c, role in roles.items() if role or layout.aligned(c, row - 1) not in both}
+    return both if len(both) > 2 else roles
 
 
 def _role(layout: Layout, cell: Span) -> str | None:
@@ -404,7 +457,7 @@ def _by_heading(home: Layout, headings: list[Span], layout: Layout, row: int) ->
     return cells
 
 
-def _figure(layout: Layout, cell: Span) -> StatementFigure | None:
+def figure_in(layout: Layout, cell: Span) -> StatementFigure | None:
     """The one amount that fills a cell, but for its currency and its side."""
     mentions = layout.mentions(*cell)
     if len(mentions) != 1 or mentions[0].kind == "date":

@@ -1,14 +1,21 @@
 """Pointers into the summary page of an e-invoice or a bank file, whose form is known exactly."""
 
 import re
+from decimal import Decimal
 
 from sourcemark.domain.documents import ADDED_UP, CELL, Page
 from sourcemark.domain.findings import Pointer, Row
+from sourcemark.domain.values import Money
+from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, Target
 
 _FACT = re.compile(r"^([^\t\n:]+): ([^\t\n]+)$", re.MULTILINE)
 _TABLE = re.compile(r"^.*\t.*(?:\n.+)+", re.MULTILINE)
+# In OFX, an amount is in the currency of its CURRENCY, whereas ORIGCURRENCY only informs.
+_OWN_CURRENCY = re.compile(
+    r"^(\S+\.)TRNAMT: [-+]?(\d*[.,]?\d+)\n(?:\1.*\n)*?\1CURRENCY\.CURSYM: (\w+)", re.MULTILINE
+)
 
 
 def facts(page: Page, target: Target) -> list[Pointer]:
@@ -39,6 +46,24 @@ def rows(page: Page, table: Target) -> list[Row]:
                 start += len(cell) + 1
             found.append({name: cells.get(heading, []) for name, heading in columns.items()})
     return found
+
+
+def foreign_amounts(content: Content) -> dict[tuple[int, int], str]:
+    """A doubt for each amount, by page and start, that the tags give in another currency."""
+    if not (page := content.summary) or content.metadata.get("standard") != "OFX":
+        return {}
+    tags = (each.text for each in content.pages if "CURRENCY.CURSYM" in each.text)
+    stated = (found for text in tags for found in _OWN_CURRENCY.findall(text))
+    codes = {(Decimal(amount.replace(",", ".")), code) for _, amount, code in stated}
+    others = {code for _, code in codes}
+    return {
+        (page.number, one.start): f"the file gives this amount in {code}"
+        for code in others
+        for one in content.mentions_in(page.number, 0, len(page.text))
+        if isinstance(money := one.value, Money)
+        and money.currency != code
+        and (abs(money.amount), code) in codes
+    }
 
 
 def _best(target: Target, labels: list[str]) -> str | None:

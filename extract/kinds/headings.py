@@ -13,6 +13,7 @@ from sourcemark.extract.labels.vocabulary import lexicon, phrases
 _ALONE, _HEADING, _NUMBERED, _LABEL, REFERENCE = 4.5, 3.5, 2.1, 2.0, 1.0
 _COVER, _PER_LINE, _OVER_INVOICE = 5.4, 0.04, 2.5
 _LINES, _TOP_LINES, _LONGEST = 50, 30, 110
+_WIDEST_LETTERHEAD = 5  # cells
 _NOTE = 2000  # a covering note has fewer characters
 _NOTES = ("reminder", "receipt", "letter")
 # These speak of an invoice and may look like one, whereas any document cites the second group.
@@ -28,6 +29,7 @@ _CODE = re.compile(r"\S*\d\S*")
 _BULLET = re.compile(r"[-*•] .*[^-*•]")
 _NUMBER = re.compile(r"\d\S* \Z")
 _AMOUNT = re.compile(r"(?<![\d.,])\d(?:[\d,]*\.|[\d.]*,)\d\d(?![.,]?\d)")
+_DAY = re.compile(r"\d[./-]\d\d?[./-]\d\d|\d[ -][A-Za-z]{3}[ -]\d\d")
 
 
 class Heading(NamedTuple):
@@ -120,17 +122,28 @@ def _named_cells(
 ) -> Iterator[tuple[int, tuple[Sort, ...], float, re.Match[str], bool]]:
     """Each with its line's rank, its weight, and whether an amount comes before it."""
     amount, above = _AMOUNT.search(text), list[re.Match[str]]()
-    for rank, line in enumerate(islice(_LINE.finditer(text), _LINES)):
+    lines = list(islice(_LINE.finditer(text), _LINES))
+    dated = [
+        bool(each[0].count("\t") > 1 and _DAY.search(each[0]) and _AMOUNT.search(each[0]))
+        for each in lines
+    ]
+    for rank, line in enumerate(lines):
+        listed = dated[rank] and sum(dated[max(rank - 1, 0) : rank + 2]) > 1
         cells = list(islice(_CELL.finditer(text, *line.span()), 12))
         # In running text, a title is the capitals that open it.
         short = (c if len(c[0]) <= _LONGEST else _CAPITALS.match(text, *c.span()) for c in cells)
         for cell in filter(None, short):
-            sorts, weight = _weigh(words, cell[0], len(cells), cell is cells[-1])
+            last = cell is cells[-1] and len(cells) <= _WIDEST_LETTERHEAD
+            sorts, weight = _weigh(words, cell[0], len(cells), last)
             inner = cell is not cells[0] and cell is not cells[-1]
             caption = above[cells.index(cell)][0] if cell in cells[: len(above)] else ""
             if weight and key_of(caption) in phrases("sorts.words.captions"):
                 weight = max(weight, _HEADING)
-            elif len(cells) > 1 and (inner or weight < _HEADING) and _AMOUNT.search(line[0]):
+            elif (
+                len(cells) > 1
+                and (inner or listed or weight < _HEADING)
+                and _AMOUNT.search(line[0])
+            ):
                 weight = min(weight, REFERENCE)  # a row of a statement
             elif len(cells) > 2 and line[0].isupper() and not _CODE.search(line[0]):
                 weight = min(weight, _LABEL)  # a row of captions

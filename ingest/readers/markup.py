@@ -1,6 +1,7 @@
 """Parse XML, on its own or inside an Office file, without fetching or expanding anything."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, TypeAlias
 
 from lxml import etree
@@ -12,7 +13,8 @@ Element: TypeAlias = etree._Element
 
 def parse(data: bytes, *, encoding: str | None = None, own_entities: bool = False) -> Element:
     """The root element. `own_entities` expands those that the file spells out itself."""
-    parser = etree.XMLParser(
+    new_parser = partial(
+        etree.XMLParser,
         resolve_entities="internal" if own_entities else False,  # type: ignore[arg-type]
         encoding=encoding,
         no_network=True,
@@ -21,7 +23,14 @@ def parse(data: bytes, *, encoding: str | None = None, own_entities: bool = Fals
         remove_comments=True,
         remove_pis=True,
     )
-    return etree.fromstring(data, parser)
+    parser = new_parser()
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError:
+        # Italy's exchange passes invoices with a space or a quotation mark in a namespace's name.
+        if {fault.type_name for fault in parser.error_log} != {"WAR_NS_URI"}:
+            raise
+        return etree.fromstring(data, new_parser(recover=True))
 
 
 def name(element: Element) -> str:

@@ -48,6 +48,7 @@ def test_a_balance_with_no_currency_keeps_its_digits():
         ("Text,Amount", "Fee,-1.00\nPending payments\nDate,Text,Amount|Rent,-2.00", "-1.00"),
         ("Text,Amount", "Fee,-1.00|Available balance,9.00", "-1.00"),
         ("Card member,Amount", "Kim,1.00|Kim,-2.00", "1.00?, -2.00?"),
+        ("Card member,Amount", "Kim,1.00|Kim,-2.00|Kim,-4.00", "1.00?, -2.00?, -4.00?"),
         ("Currency,Amount (GBP)", "USD,-1.00|CHF,-2.00", "-1.00 GBP, -2.00 GBP"),
         ("Original currency,Amount", "USD,-1.00|USD,-2.00", "-1.00, -2.00"),
         ("Text,Amount", "Cafe,1.00|Bus,2.00", "1.00?, 2.00?"),
@@ -68,6 +69,10 @@ def test_a_balance_with_no_currency_keeps_its_digits():
         ("Payee,Amount", "Kim,1.00|Visa payment thank you,-5.00", "1.00?, -5.00?"),
         ("Status,Debit", "Held,1.00|Held,2.00|Cleared,4.00", "-1.00?, -2.00?, -4.00"),
         ("Info,Debit", "Posted,1.00|Open,2.00", "-1.00, -2.00?"),
+        ("Soll/Haben,Ref.10", "-1.00,a|-2.00,b", "-1.00, -2.00"),
+        ("Amount,Shop,Town,Note,Receipt", "-1.00,Kim,Ely,,", "-1.00"),
+        ("Debit,Lodged", "1.00,|,2.00", "-1.00, 2.00?"),
+        ("Amount,Text", "-1.00,SHOP.COM/BILL|-2.00,INVOICE 12", "-1.00, -2.00"),
         ("Decline reason,Debit", ",1.00|Frozen,2.00", "-1.00, -2.00?"),
         ("Posted date,Debit", "2026-03-03,1.00|,2.00", "-1.00, -2.00?"),
         ("Debit", "1.00\nPending items|2.00\nPosted items|4.00", "-1.00, -2.00?, -4.00"),
@@ -103,6 +108,11 @@ def test_a_title_that_suppliers_use_too_may_be_a_bank_s(title):
     assert amounts(found) == "-1.50"
 
 
+def test_a_sum_that_heads_a_section_is_no_row():
+    rows = ",Opening balance,10.00\n,Cards,-3.00\n2026-03-02,A,-1.00\n2026-03-03,B,-2.00"
+    assert amounts(read(f"Date,Text,Amount\n{rows}\n,Closing balance,7.00")) == "-1.00, -2.00"
+
+
 def test_a_title_that_names_a_card_gives_no_side():
     rows = "Date,Text,Amount\n2026-03-02,Cafe,4.00\n2026-03-03,Shop,{}9.00"
     assert amounts(read("Credit card\n" + rows.format(""))) == "4.00 (to_verify), 9.00 (to_verify)"
@@ -112,6 +122,31 @@ def test_a_title_that_names_a_card_gives_no_side():
 def test_a_value_date_gives_way_to_any_other():
     found = read("Value date,Entry date,Amount\n2026-02-15,2026-02-14,-1.00")
     assert found["transactions.date"] == "2026-02-14"
+
+
+def test_the_day_of_booking_comes_before_any_other():
+    found = read("Transaction Date,Posted Date,Debit\n2026-02-14,2026-02-16,1.00\n2026-02-17,,2.00")
+    assert found["transactions.date"] == "2026-02-16, 2026-02-17"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Cafe,-1.50,|Pay,20,", "-1.50?, 20?"),
+        ("Cafe,-1.50,8.50|Pay,20.00,28.50", "-1.50?, 20.00?"),
+        ("Cafe,1.50,|Pay,,20.00", "unverified, unverified"),
+    ],
+)
+@pytest.mark.parametrize("header", ["", "Dato,Tekst,Beløb,Rest\n"])
+def test_rows_under_no_known_header_are_never_lost_in_silence(header, rows, expected):
+    file = header + "\n".join(f"2026-03-02,{row}" for row in rows.split("|"))
+    assert amounts(read(file)) == expected.replace("?", " (to_verify)")
+
+
+@pytest.mark.parametrize(("tag", "doubt"), [("CURRENCY", " (to_verify)"), ("ORIGCURRENCY", "")])
+def test_an_ofx_amount_in_a_currency_of_its_own_is_doubted(tag, doubt):
+    own = f"<MEMO>Rent<{tag}><CURRATE>1.1<CURSYM>USD</{tag}>"
+    assert amounts(read(ofx().replace("<MEMO>Rent", own), "a.ofx")) == f"-30.5{doubt}, 1000, -9.50"
 
 
 def test_pending_entries_are_no_transactions_even_if_there_are_no_others():
@@ -129,6 +164,7 @@ def test_one_lost_cent_among_many_rows_shows():
 def test_a_damaged_bank_file_is_never_whole_and_never_logged(caplog):
     assert read_bytes(mt940().replace("260103C", "26x103C").encode(), "a.sta").partial
     assert read_bytes(mt940().rpartition(":62F")[0].encode(), "a.sta").partial
+    assert read_bytes(ofx().replace("</STMTTRN>", "</BANKTRANLIST>", 1).encode(), "a.ofx").partial
     assert "cut short" in read_bytes(ofx()[:300].encode(), "a.ofx").error
     assert not caplog.records
 

@@ -73,6 +73,12 @@ def test_a_total_that_is_only_added_up_is_inferred():
     assert found["total"] == "1190.00 EUR (inferred)"
 
 
+def test_a_namespace_that_is_no_uri_is_the_only_fault_let_pass():
+    file = fattura().replace("urn:f", "urn:f v1&quot;")
+    assert values(by_rules(content_of(file), "invoice"))["total"] == "1190.00 EUR"
+    assert "not valid XML" in read_bytes(file[:-9].encode(), "a.xml").error
+
+
 def test_each_body_is_a_document_with_its_own_attachments():
     note = (
         "<Allegati><NomeAttachment>a.txt</NomeAttachment><Attachment>SGk=</Attachment></Allegati>"

@@ -7,10 +7,11 @@ from sourcemark.extract import summaries
 from sourcemark.extract.content import Content
 from sourcemark.extract.engines.rules.reconciliation import unsupported
 from sourcemark.extract.engines.rules.tables import cell_value
+from sourcemark.extract.engines.rules.unheaded import DatedLine, dated_lines
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import PhraseRole, SearchPlan, Target
-from sourcemark.extract.labels.vocabulary import says
-from sourcemark.extract.layout import Layout
+from sourcemark.extract.labels.vocabulary import phrases, says
+from sourcemark.extract.layout import Layout, Span
 from sourcemark.extract.proof.fieldtypes.in_statement import yearless
 from sourcemark.extract.statements import (
     BALANCES,
@@ -31,7 +32,7 @@ class KnownForms:
         self._rows: dict[str, list[Row]] = {}
         for target in sought.targets:
             name = target.field.name
-            signed = any(is_signed(column.field) for column in target.columns)
+            signed = _signed(target)
             if content.summary and target.columns:
                 # A bank file with no rows has none: its tags may hold pending ones, with no signs.
                 if (rows := summaries.rows(content.summary, target)) or signed:
@@ -61,7 +62,48 @@ class KnownForms:
                 statement = statement_of(self._content)
                 pointers[name] = _balance(target, statement, pointers[name])
         tables = answer.tables | self._rows
+        for target in self._sought.targets if not self._content.summary else ():
+            name, signed = target.field.name, _signed(target)
+            # A spec's own labels may have found what the known headings did not.
+            rows = () if name in self._rows else tables.get(name, ())
+            lacking = signed and not any(row[each] for row in rows for each in signed)
+            if lacking and (lines := dated_lines(statement_of(self._content))):
+                tables[name] = _unheaded(target, lines) + self._rows.get(name, [])
         return replace(answer, pointers=pointers, tables=tables)
+
+
+def _signed(table: Target) -> list[str]:
+    return [column.field.name for column in table.columns if is_signed(column.field)]
+
+
+def _unheaded(table: Target, lines: list[DatedLine]) -> list[Row]:
+    """With one column of figures, each is a doubtful amount. Else each line is a gap that shows."""
+    lone = len({column for line in lines for column in line.figures}) == 1
+    why = "no known heading shows what it is, or whether it was paid in or out"
+    dates = [column for column in table.columns if column.field.type == "date"][:1]
+    rows = []
+    for layout, date, figures in lines:
+        first = next(iter(figures.values())).mention
+        amount = _words(layout, Span(first.start, first.end), why)
+        day = [
+            replace(one, ceiling="to_verify", note="no known heading shows which date it is")
+            for column in dates
+            for one in _value(column, layout, date)
+        ]
+        row = {name: [amount if lone else _gap(layout, date)] for name in _signed(table)}
+        rows.append(row | {column.field.name: day for column in dates})
+    return rows
+
+
+def _words(layout: Layout, span: Span, doubt: str) -> Pointer:
+    words = layout.page.text[span.start : span.end]
+    return Pointer(layout.page.number, words, words, span.start, "to_verify", doubt)
+
+
+def _gap(layout: Layout, cell: Span) -> Pointer:
+    """A pointer at the cell's line that names no value, so that the proof shows the row as lost."""
+    why = "no known heading shows which of its line's figures is the amount"
+    return replace(_words(layout, layout.line_at(cell.start), why), value="")
 
 
 def _transactions(table: Target, statement: BankStatement) -> list[Row]:
@@ -71,7 +113,7 @@ def _transactions(table: Target, statement: BankStatement) -> list[Row]:
         {column.field.name: _cell(column, named[column], entry) for column in table.columns}
         for entry in statement.entries
     ]
-    signed = [column.field.name for column in table.columns if is_signed(column.field)]
+    signed = _signed(table)
     doubts = unsupported(statement)
     for row, entry in zip(rows, statement.entries, strict=True):
         if (place := entry.amount.place) in doubts and place not in statement.doubts:
@@ -80,10 +122,8 @@ def _transactions(table: Target, statement: BankStatement) -> list[Row]:
             }
     # A row whose amount cannot be read is given all the same, so that the proof shows the gap.
     for index, cells in reversed(statement.spoilt.items()):
-        for layout, (start, end) in reversed(cells):
-            words = layout.page.text[start:end]
-            why = "its cell has other words, so its sign is unknown"
-            pointer = Pointer(layout.page.number, words, words, start, "to_verify", why)
+        for layout, cell in reversed(cells):
+            pointer = _words(layout, cell, "its cell or its heading leaves its sign unknown")
             rows.insert(index, {name: [pointer] for name in signed})
     return rows
 
@@ -112,14 +152,17 @@ def _balance(target: Target, statement: BankStatement, found: list[Pointer]) -> 
 def _headings_of(column: Target, headings: list[str]) -> list[str]:
     """The headings that name a column: whole labels first, and then in the spec's order."""
     own = list(map(key_of, column.field.labels))
+    booked = phrases("headings.booked_on")
+    wants_booked = column.field.type == "date" and not booked.isdisjoint(own[:1])
     ranks = {}
     for heading in headings:
         hits = list(column.roles.find(heading))
         keys = [key_of(heading[a:b]) for a, b, role in hits if role >= PhraseRole.SHORT]
-        if keys:
-            rank = min(own.index(key) if key in own else len(own) for key in keys)
+        if keys or (wants_booked and says(heading, "headings.date")):
+            rank = min((own.index(key) for key in keys if key in own), default=len(own))
             of_value = says(heading, "statement.value_dates")
-            ranks[heading] = (key_of(heading) not in keys, of_value, rank)
+            of_booking = wants_booked and key_of(heading) in booked
+            ranks[heading] = (not of_booking, not keys, key_of(heading) not in keys, of_value, rank)
     return sorted(ranks, key=ranks.__getitem__)
 
 
@@ -127,16 +170,19 @@ def _cell(column: Target, headings: list[str], entry: Transaction) -> list[Point
     if is_signed(column.field):
         return [_pointer(entry.amount.mention.start, entry.amount)]
     for heading in headings:
-        if heading in entry.cells and column.field.type == "date":
-            layout, span = entry.cells[heading]
-            if yearless(layout.content, layout.page, *span):
-                words = layout.page.text[span.start : span.end]
-                return [Pointer(layout.page.number, words, words, span.start)]
-        if heading in entry.cells and (cell := cell_value(column, *entry.cells[heading])):
-            if heading in entry.wrapped and column.field.type == "text":
-                cell.doubt = "it goes on in another line"
-            return [cell.pointer()]
+        cell = entry.cells.get(heading)
+        if cell and (found := _value(column, *cell, wrapped=heading in entry.wrapped)):
+            return found
     return []
+
+
+def _value(column: Target, layout: Layout, span: Span, *, wrapped: bool = False) -> list[Pointer]:
+    if column.field.type == "date" and yearless(layout.content, layout.page, *span):
+        words = layout.page.text[span.start : span.end]
+        return [Pointer(layout.page.number, words, words, span.start)]
+    if (cell := cell_value(column, layout, span)) and wrapped and column.field.type == "text":
+        cell.doubt = "it goes on in another line"
+    return [cell.pointer()] if cell else []
 
 
 def _pointer(start: int, figure: StatementFigure, doubt: str | None = None) -> Pointer:

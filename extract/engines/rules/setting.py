@@ -9,6 +9,7 @@ from sourcemark.domain.values import Money
 from sourcemark.extract.engines.rules import weights
 from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.agreements import dateline
+from sourcemark.extract.engines.rules.figures.sums import is_net_of
 from sourcemark.extract.kinds.titles import shown_kind
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import Target
@@ -18,6 +19,7 @@ from sourcemark.extract.layout import Layout, Span
 _QUOTED = re.compile(r"^>.*\n>", re.MULTILINE)
 _ENDS_IN_COLON = re.compile(r"^.{0,200}:[ \r]*$", re.MULTILINE)
 _OPENS_MESSAGE = re.compile(r"^(?:-{2,} ?([^\n-]{8,40})-{2}|.{1,4}: .+\n([^\n:]{4,12}):)", re.M)
+_PRICED = re.compile(r"\d[.,]\d\d(?!\d| ?%)")
 _TITLE_LINES = 8
 _LONGEST_TITLE = 120
 _LONGEST_HEADING = 48
@@ -46,6 +48,7 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
     bills_part = target.concept.closes and _is_titled(first, "setting.part_invoices")
     unpaid = target.concept.closes and _is_stamped(first) and not _is_credit_note(first)
     renamed = name == "company_name" and _is_titled(first, "setting.renamings")
+    sublet = name == "governing_law" and _is_titled(first, "setting.subleases")
     for one in candidates:
         if one.value.start >= _quoted_from(one.layout.text):
             one.suspicion = "it is in an earlier message, which this one may correct"
@@ -61,11 +64,23 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
             one.suspicion = "the words beside it say that the buyer receives it"
         elif name == "tax" and one.amount and any(_headings(one, "setting.reverse_charge")):
             one.suspicion = "it may be a tax that the buyer declares, and is not billed"
+        elif name == "tax" and is_net_of(phrases("setting.withheld"), one):
+            one.suspicion = "it is what is left of the tax once another is withheld"
+        elif target.concept.closes and _under_title(one, "setting.whole_agreement"):
+            one.suspicion = "it may be the price of the whole agreement"
+        elif target.concept.closes and one.prose and one.layout.offset and not one.summed:
+            one.suspicion = "it is in a later page's running text, which may be about another sum"
+        elif name == "issue_date" and _dates_reminder(one):
+            one.suspicion = "it may be the date of a reminder, and not of the invoice"
+        elif sublet and one.layout.says(
+            *one.layout.sentence(one.value.start), "setting.head_leases"
+        ):
+            one.suspicion = "it may be that of the head lease"
         elif renamed:
             one.suspicion = "the document changes the name, so this may be the old one"
         elif target.concept.titled and _under_earlier(one):
             one.suspicion = "it is under a heading for another document"
-        elif name in _OF_CLIENT and _under_third_party(one):
+        elif name in _OF_CLIENT and _under_title(one, "setting.third_parties"):
             one.suspicion = "it is under a heading for another party"
     if amends and target.concept.signed and all(one.suspicion for one in candidates):
         candidates[:] = dateline(layouts) or candidates
@@ -138,6 +153,17 @@ def _under_earlier(one: Candidate) -> bool:
     return any(line.endswith(":") for line in _headings(one, "setting.earlier"))
 
 
-def _under_third_party(one: Candidate) -> bool:
-    lines = _headings(one, "setting.third_parties")
+def _dates_reminder(one: Candidate) -> bool:
+    """Whether it comes before any word of an invoice, on a page that charges for paying late."""
+    layout = one.layout
+    if layout.offset or layout.says(0, layout.line_at(one.value.start).end, "setting.invoices"):
+        return False
+    charges = (layout.line_at(hit.start) for hit in lexicon("setting.late").find(layout.text))
+    return any(
+        not layout.is_prose(at) and _PRICED.search(layout.text, at, to) for at, to in charges
+    )
+
+
+def _under_title(one: Candidate, words: str) -> bool:
+    lines = _headings(one, words)
     return any(len(line) < _LONGEST_HEADING and ":" not in line[:-1] for line in lines)

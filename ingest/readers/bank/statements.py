@@ -20,6 +20,8 @@ def read_tree(name: str, root: Element) -> ReaderOutput:
     tags = xml.read_root(root)
     if any(standard.find("left_out", each) for each in found):
         tags.remark("pending entries, and trades in securities, are left out of the summary")
+    if any(standard.find("astray", each) for each in found):
+        tags.lacks("a transaction stands outside its statement's list, so the summary lacks it")
     return summarised(name, joined(statements), tags) if statements else tags
 
 

@@ -1,7 +1,7 @@
 """Arithmetic that tells a total from the amounts around it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from decimal import Decimal
 from itertools import combinations, islice, pairwise, product
 from typing import NamedTuple
@@ -114,10 +114,11 @@ def as_qualified(field: Field, candidates: list[Candidate]) -> list[Candidate]:
     ]
     rivals = {word for rival in field.rivals for word in words_of(rival)[-1:]}
     rivals -= phrases("words.general")
-    return marked or [one for one in candidates if not _is_net_of(rivals, one)]
+    return marked or [one for one in candidates if not is_net_of(rivals, one)]
 
 
-def _is_net_of(rivals: set[str], total: Candidate) -> bool:
+def is_net_of(rivals: Set[str], total: Candidate) -> bool:
+    """Whether it is an amount above it, less one whose line has any of these words."""
     layout, row = total.layout, total.layout.row(total.value.start)
     return any(
         base.amount - abs(less.amount) == total.amount != base.amount
