@@ -20,7 +20,7 @@ from sourcemark.ingest.workers import heartbeat
 __all__ = ["MAX_FILE_BYTES", "VERSION", "read_bytes"]
 
 # Raise it whenever any reader's output can change: files are then read again.
-VERSION = "2"
+VERSION = "3"
 
 _COMPRESSED = ("gzip", "bzip2", "xz")
 # Each format's module in `readers/`, imported on first use.
