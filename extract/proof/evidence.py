@@ -53,7 +53,8 @@ def examine(
         fault = "is not in the document" if pointer.quote.strip() else "is empty"
         return Evidence(pointer, answer, fault=f"the quote {fault}")
     if not pointer.value.strip():
-        return Evidence(pointer, answer, fault="the value is empty", place=places[0])
+        why = pointer.start is not None and pointer.note  # the rules say why they have none
+        return Evidence(pointer, answer, fault=why or "the value is empty", place=places[0])
     if pointer.pieces and not FIELD_TYPES[field.type].allowed and not _in_pieces(field, pointer):
         fault = "the value's words are not in the quote"
         return Evidence(pointer, answer, fault=fault, place=places[0])
