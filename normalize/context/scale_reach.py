@@ -3,99 +3,24 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
+from sourcemark.normalize.context.blocks import Block, GovernedLine
 from sourcemark.normalize.context.captions import StatedScale, says, scale_of, subject_of
-from sourcemark.normalize.context.rows import PageLine, lines_of, over
+from sourcemark.normalize.context.rows import PageLine, lines_of
 from sourcemark.normalize.context.scale_headings import (
-    DATED,
     ScaleHeading,
     scale_headings,
     scale_in_name,
 )
+from sourcemark.normalize.context.table_breaks import PageBreak, is_stray, letters_of, shapes_of
 from sourcemark.normalize.lexicon.folds import Index, index_of
 
 _LONGEST_HEADER = 14  # lines between a heading and its first row
 _MANY_SUMS = 10  # in sentences, to show that these are in the scale of the tables
 _SUM = re.compile(r"[$£€] ?\d{1,3}(?:,(?!000)\d{3})?(?:\.\d)?(?!\d|[.,]\d)")
-_CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
-_LARGE_WITH_CENTS = re.compile(r"\d[.,]\d{3}[.,]\d\d(?![\d.,])")
-_DOTTED_DATE = re.compile(rf"{DATED}|\d\d?\.\d\d?\.")
 _SPELLS_SCALE = re.compile(r"\d (?:[mb]illi|mio\b|mrd\b|thousand)|[$£€] ?\d[\d.,]*(?:m|bn)\b")
-
-
-@dataclass(eq=False)
-class Block:
-    """Rows under one header, with the scales that may govern them."""
-
-    scales: tuple[StatedScale, ...] = ()
-    sure: bool = False  # the one scale surely reaches it
-    general: bool = False  # that scale was said once for many tables
-    above: list[PageLine] = field(default_factory=list)  # its titles and header rows
-    rows: list[PageLine] = field(default_factory=list)
-    shapes: set[tuple[str, int]] = field(default_factory=set)
-    footnotes: dict[str, StatedScale] = field(default_factory=dict)  # by their marks
-
-    @cached_property
-    def has_cents(self) -> bool:
-        """Whether nearly all its figures have two decimals, so that these mark no price."""
-        cells = [c.words for row in self.rows for c in row.cells if re.search("[1-9]", c.words)]
-        if any(map(_LARGE_WITH_CENTS.search, cells)):  # then short ones are the numbers of notes
-            cells = [words for words in cells if len(words.strip("()")) > 3]
-        return sum(bool(_CENTS.search(words)) for words in cells) > 0.75 * len(cells)
-
-    @cached_property
-    def _fullest(self) -> PageLine:
-        return max(self.rows, key=lambda row: len(row.cells))
-
-    def in_full(self, row: PageLine, number: int) -> tuple[PageLine, int]:
-        """For a figure in a row with empty cells, a full row and the figure's place in that."""
-        if len(row.cells) == len(self._fullest.cells):
-            return row, number
-        columns = [cell.column for cell in self._fullest.cells]
-        own = [cell.column for cell in row.cells]
-        keeps_gaps = own[-1] > len(own) or row.width == self._fullest.width > 1
-        if keeps_gaps and set(own) <= set(columns):
-            return self._fullest, columns.index(own[number])
-        return row, number
-
-    def headers(self, row: PageLine, number: int) -> tuple[list[str], list[str]]:
-        """The words over a row's nth figure, the nearest first, and those that only may be."""
-        row, number = self.in_full(row, number)
-        columns: list[str] = []
-        # Where single spaces part the columns, a header reads as captions.
-        lost = [line.label for line in self.above[-3:] if line.kind == "caption" and row.width == 1]
-        astray = [re.sub(r"\(?[^()]*\)", "", words) for words in lost]
-        astray = [words for words in astray if not scale_in_name(words, whole=False)]
-        for header in reversed([line for line in self.above if line.kind == "header"]):
-            if len(header.cells) == 1 and says("margin", header.cells[0].words):
-                continue
-            try:
-                cell = over(header, row, number)
-            except LookupError:
-                astray += [header.label, *(cell.words for cell in header.cells)]
-                continue
-            left = [c.words for c in header.cells if c.column < row.cells[number].column]
-            if cell:
-                columns.append(cell.words)
-            elif left and subject_of(left[-1]) == "ratio":  # it may span this column
-                astray.append(left[-1])
-        return columns, astray
-
-
-@dataclass(eq=False)
-class GovernedLine:
-    """A line, and what governs it. Outside a table, `loose` holds the scales that may apply."""
-
-    line: PageLine
-    block: Block | None = None
-    section: str = ""  # the sub-heading over it
-    wrapped: str = ""  # the caption right above, which may start its label
-    first: PageLine | None = None  # the first row under that sub-heading
-    own: StatedScale | None = None  # that sub-heading's scale
-    loose: tuple[StatedScale, ...] = ()
-    standing: bool = False  # that scale was said once for all the notes
 
 
 class Reach:
@@ -143,16 +68,6 @@ def _key(text: str) -> str:
     return re.sub("[£€$¥]", " ", text)
 
 
-def _letters(line: PageLine, *, label: bool = True) -> str:
-    """A line without its figures, to know it again on another page."""
-    words = line.label * label + "".join(cell.words for cell in line.cells)
-    return re.sub(r"[^a-z%]", "", words)
-
-
-def _shapes(row: PageLine) -> set[tuple[str, int]]:
-    return {("figures", len(row.cells)), *([("cells", row.width)] if row.width > 1 else [])}
-
-
 class _Walk:
     """Reads pages in order. Each gap between two rows decides whether the table goes on."""
 
@@ -169,6 +84,10 @@ class _Walk:
         self.standing_in: list[StatedScale] = []  # those that have stood over sentences too
         self.sums = self.spelled = 0  # the amounts in those sentences, and those with a scale
         self.margins: set[str] = set()  # the lines seen at a page's top or foot
+
+    @property
+    def _break(self) -> PageBreak:
+        return PageBreak(self.turned, self.margins)
 
     def page(self, page: Index) -> list[GovernedLine]:
         places = [GovernedLine(line) for line in lines_of(page)]
@@ -194,7 +113,7 @@ class _Walk:
                 done, beside = end, True
                 before = [above.line for above in places[max(0, number - 3) : number]]
                 self._heading(page, line, before, scale_of(page, line.start, end, own))
-            elif says("part", line.label) and _letters(line) not in self.margins:
+            elif says("part", line.label) and letters_of(line) not in self.margins:
                 self.standing, self.in_prose = None, ()
             elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
                 at = self.stated[-1][0]  # a title over prose, as well as over tables
@@ -208,7 +127,7 @@ class _Walk:
                 self._count_sums(self.standing, page.folded[line.start : line.end + 12])
         self._under_table()
         edges = [place.line for place in places if place.line.kind != "blank"]
-        self.margins.update(_letters(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
+        self.margins.update(letters_of(ln) for ln in edges[:3] + edges[-2:] if ln.kind != "row")
         return places
 
     def _count_sums(self, scale: StatedScale, words: str) -> None:
@@ -280,7 +199,7 @@ class _Walk:
                 place.section = lines[at].label
                 self.stated.pop()
         block = last.block if last else None
-        if self.stated or not block or not self._continues(block, lines, place.line):
+        if self.stated or not block or not self._break.continues(block, lines, place.line):
             block = self._block(lines)
         elif any(line.kind == "header" for line in lines):
             above = (block.above + lines)[-2 * _LONGEST_HEADER :]
@@ -299,7 +218,7 @@ class _Walk:
         for entry in gap[len(gap) - len(captions) :]:
             entry.block = block if block.rows or len(captions) < len(gap) else None
         block.rows.append(place.line)
-        block.shapes |= _shapes(place.line)
+        block.shapes |= shapes_of(place.line)
         self.last, self.gap, self.stated, self.turned = place, [], [], None
         return block
 
@@ -310,14 +229,9 @@ class _Walk:
         for entry in reversed(self.gap[floor:]):
             if entry.line.kind in ("header", "prose"):
                 break
-            if entry.line.kind == "caption" and not self._is_margin(entry.line):
+            if entry.line.kind == "caption" and not self._break.is_margin(entry.line):
                 found.append(entry.line)
         return found[::-1]
-
-    def _is_margin(self, line: PageLine) -> bool:
-        letters = _letters(line)
-        repeated = self.turned is not None and letters in self.margins
-        return line.kind == "blank" or not letters or repeated or says("margin", line.label)
 
     def _block(self, lines: list[PageLine]) -> Block:
         """A new table, under a heading of its own or else under those said before."""
@@ -343,57 +257,11 @@ class _Walk:
         self.blocks.append(block)
         return block
 
-    def _continues(self, block: Block, gap: list[PageLine], row: PageLine) -> bool:
-        """Whether only sub-headings, margins or a repeated header lie between two rows."""
-        if not gap and self.turned is None:
-            return True
-        if len(gap) == 1 and gap[0].kind == "prose" and self.turned is None:
-            # "Commitments (see Note 7)." is a row with no figures.
-            short = gap[0].label.count(" ") < 8 and not gap[0].mark
-            return short and gap[0].label.endswith(").") and bool(_shapes(row) & block.shapes)
-        known = {_letters(line) for line in block.above}
-        if self.turned is not None:
-            foot, gap = gap[: self.turned], gap[self.turned :]
-            said = [line for line in foot[-2:] + gap if says("continued", line.label)]
-            if said and all(line.kind != "prose" or self._is_margin(line) for line in gap):
-                titles = [line for line in gap if says("title", line.label) and line not in said]
-                return len(foot) < 9 and all(_letters(line) in known for line in titles)
-            body = [line for line in foot if not (self._is_margin(line) or line.mark)]
-            if len(foot) > 9 or len(body) > 2 or any(line.kind == "prose" for line in body):
-                return False
-        headers = [line for line in gap if line.kind == "header" and not says("margin", line.label)]
-        new = [ln for ln in gap if not self._is_margin(ln) and _letters(ln) not in known]
-        columns = {_letters(line, label=False) for line in block.above if line.kind == "header"}
-        for line in new:
-            if line.kind == "prose" or says("title", line.label):
-                return False
-            if line.kind == "header" and _letters(line, label=False) not in columns:
-                # A label that runs into a cell, or a row whose cells are words.
-                if self.turned is not None or len(gap) > 1 or not _is_stray(line):
-                    return False
-                headers = []
-                continue
-            titled = self.turned is not None or (headers and line.start <= headers[-1].start)
-            if titled and not (says("section", line.label) or line.label.endswith(":")):
-                return False
-            over_header = headers and line.kind == "caption" and line.start < headers[0].start
-            if over_header and (len(line.label.split()) > 6 or subject_of(line.label)):
-                return False
-        parted = self.turned is not None or headers or any(line.kind == "blank" for line in gap)
-        return not parted or bool(_shapes(row) & block.shapes)
-
 
 def _is_sub_heading(row: PageLine) -> bool:
     """Whether a row is "Earnings per share", with no figure but the number of its note."""
     noted = len(row.cells) == 1 and re.fullmatch(r"\d\d?", row.cells[0].words)
     return bool(noted) and subject_of(row.label) == "per_share"
-
-
-def _is_stray(line: PageLine) -> bool:
-    """Whether a line of several cells is part of a label, or a row of words or scaled figures."""
-    undated = (_DOTTED_DATE.sub("", cell.words) for cell in line.cells)
-    figures = any(re.search(r"\d[.,]\d|^[$€£]", words) for words in undated)
-    return figures and bool(line.label)
 
 
 def _clause_end(folded: str, line: PageLine) -> int:
@@ -407,7 +275,7 @@ def _heads_all(line: PageLine, headings: list[ScaleHeading]) -> bool:
     """Whether a line's headings are for the table, and not each for its own column or row."""
     own = [(h, cell) for h in headings for cell in line.cells if cell.start <= h.start < cell.end]
     if len(own) < len(headings):
-        return not (line.kind == "header" and _is_stray(line) and not line.label.startswith("("))
+        return not (line.kind == "header" and is_stray(line) and not line.label.startswith("("))
     if len(line.cells) == 1 and (not line.label or own[0][1].words.startswith("(")):
         return True
     others = [cell.words for cell in line.cells if cell is not own[0][1]]
