@@ -10,7 +10,7 @@ from sourcemark.normalize.amounts import read_amount
 from sourcemark.normalize.amounts.bare_numbers import as_money, as_quantity
 from sourcemark.normalize.amounts.decimal_marks import settle_mark
 from sourcemark.normalize.amounts.numerals import read_number
-from sourcemark.normalize.amounts.under_heading import under_heading
+from sourcemark.normalize.amounts.under_heading import before_other_scale, under_heading
 from sourcemark.normalize.candidates import doubted, magnitudes, scaled, with_readings
 from sourcemark.normalize.context.conventions import Conventions, survey
 from sourcemark.normalize.dates import NotADate, read_date
@@ -57,6 +57,8 @@ class PageScan:
 
 def _in_context(passage: Passage, mention: Mention, *, bare: bool = False) -> Mention:
     """A value as its headings scale it. A `bare` one may have a key such as "amount_cents"."""
+    if both := before_other_scale(passage, mention):
+        return both
     if bare or passage.conventions.reach:
         mention = under_heading(passage, mention)
     return mention if mention.basis == "form" else _with_likely_decimals(passage, mention)

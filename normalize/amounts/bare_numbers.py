@@ -6,6 +6,7 @@ from sourcemark.domain.values import Mention, Money
 from sourcemark.normalize.amounts.quantities import in_sizes
 from sourcemark.normalize.amounts.unit_expressions import read_unit, sizes_of
 from sourcemark.normalize.candidates import doubted, magnitudes, with_readings
+from sourcemark.normalize.context.blocks import GovernedLine
 from sourcemark.normalize.context.cells import ValueLabels, surroundings
 from sourcemark.normalize.context.scale_headings import scale_in_name
 from sourcemark.normalize.lexicon.currencies import Currency
@@ -50,7 +51,13 @@ def _currency_around(passage: Passage, mention: Mention, around: ValueLabels) ->
     for cell in cells + (sides[::-1] if _currencies_lead(passage, around) else sides):
         if currency := _cell_currency(passage, cell):
             return passage.conventions.resolve(currency)[0]
-    units, stated = _in_statement(passage, mention)
+    reach = passage.conventions.reach
+    place = reach.place(passage.index, mention.start) if reach else None
+    scales = (place.block.scales if place.block else place.loose) if place else ()
+    own = filter(None, (scale_in_name(name, whole=True) for name in (around.heading, around.label)))
+    if any(scale.guessed for scale in scales) or any(scale.guessed for scale in own):
+        return None  # "Rm" is rand, and no ringgit
+    units, stated = _in_statement(passage, mention, place)
     for name in (*units, around.heading, around.label):
         if len(found := _currencies_in(passage, name)) == 1:
             # Under "£m", a row or a column called "US dollar" may well be in pounds.
@@ -61,14 +68,14 @@ def _currency_around(passage: Passage, mention: Mention, around: ValueLabels) ->
     return None if others else passage.conventions.currency
 
 
-def _in_statement(passage: Passage, mention: Mention) -> tuple[list[str], set[str | None]]:
+def _in_statement(
+    passage: Passage, mention: Mention, place: GovernedLine | None
+) -> tuple[list[str], set[str | None]]:
     """The headers over a figure in a scaled table, and the currencies that the table is in."""
-    reach = passage.conventions.reach
-    place = reach.place(passage.index, mention.start) if reach else None
     if not place or not place.block:
         return [], set()
     block, number = place.block, place.line.figure_at(mention.start, mention.end)
-    columns = [] if number is None else block.headers(place.line, number)[0]
+    columns, astray = ([], []) if number is None else block.headers(place.line, number)
     # Codes count by their case, which a folded header has lost.
     units = [
         words.upper() for words in columns if len(words) < 4 or scale_in_name(words, whole=True)
@@ -76,6 +83,9 @@ def _in_statement(passage: Passage, mention: Mention) -> tuple[list[str], set[st
     if not block.sure:
         return units, set()
     stated = _currencies_in(passage, block.scales[0].clause)
+    # A header that has lost its columns, as "RMB RMB US$", may give this one any of its currencies.
+    if len(lost := _currencies_in(passage, " ".join(astray).upper())) > 1:
+        return units, stated | lost
     signs = (cell.sign or _FIGURE.sub("", cell.words) for cell in block.rows[0].cells)
     return units, stated or _currencies_in(passage, " ".join(signs))
 

@@ -27,7 +27,8 @@ def in_powers(mention: Mention, powers: Powers, scale: StatedScale) -> Mention:
         return in_powers(mention, (6, 3, 0), scale) if unknown else mention
     values = [scaled(v, power) if power else v for power in powers for v in mention.readings]
     if len(set(powers)) == 1:
-        return with_readings(mention, values, f"scaled by the heading {scale.words!r}")
+        unsettled = mention.note if mention.value is None else None
+        return with_readings(mention, values, unsettled or f"scaled by the heading {scale.words!r}")
     why = f"the heading {scale.words!r} may or may not scale this value"
     return with_readings(mention, values, why) if any(magnitudes(mention)) else mention
 
@@ -44,7 +45,9 @@ def scale_named(name: str, mention: Mention, *, whole: bool) -> StatedScale | No
         return None
     shares = scale_of(Index(name), 0, len(name), [found]).shares
     sure = found.sure or shares == found.power
-    return StatedScale(found.words, found.power, sure, shares, found.has_currency)
+    return StatedScale(
+        found.words, found.power, sure, shares, found.has_currency, guessed=found.guessed
+    )
 
 
 def subject_around(passage: Passage, mention: Mention) -> Subject | None:

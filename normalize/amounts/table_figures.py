@@ -21,11 +21,13 @@ from sourcemark.normalize.context.captions import (
     says,
     stems,
     subject_of,
+    wording,
 )
 from sourcemark.normalize.context.cells import ValueLabels
 from sourcemark.normalize.context.rows import PageLine, RowCell
-from sourcemark.normalize.context.scale_headings import names_currency, scale_in_name
+from sourcemark.normalize.context.scale_headings import scale_in_name
 from sourcemark.normalize.lexicon.currencies import MINOR
+from sourcemark.normalize.lexicon.heading_words import names_currency
 from sourcemark.normalize.passage import Passage
 
 _UNIT = re.compile(r"(?:\(|\b(?:in|en) )([^()]{1,14})\)?:?\Z|\A([^ ]{1,4})\Z")
@@ -71,7 +73,7 @@ class TableFigure:
         column = next(filter(None, (scale_named(n, mention, whole=True) for n in names)), None)
         if column and len({s.power for s in block.scales} | {column.power}) == 1 and block.sure:
             column = block.scales[0]._replace(shares=column.shares or block.scales[0].shares)
-        if column and subject_of(names[-1]) in ("shares", "count"):
+        if column and not column.guessed and subject_of(names[-1]) in ("shares", "count"):
             return in_powers(mention, (column.power,), column)
         noted = [s for mark, s in block.footnotes.items() if mark in " ".join([self.label, *names])]
         if own := next(iter(noted), None) or self.place.own:
@@ -99,7 +101,9 @@ class TableFigure:
         """Whether a plain number is asked for, and nothing shows its row to be money or shares."""
         if self.passage.wanted != "number" or self._subject() in ("shares", "amount"):
             return False
-        priced = self.signed or any(map(_is_priced, self.place.line.cells))
+        # "Properties", beside columns of money
+        titled = any(re.fullmatch(r"\D{4,}", w) and "shares" not in w for w in self.columns[:1])
+        priced = self.signed or (any(map(_is_priced, self.place.line.cells)) and not titled)
         total = not self.label and any(map(_is_priced, self.block.rows[0].cells))
         return not (priced or total or says("money", self.label))
 
@@ -112,15 +116,15 @@ class TableFigure:
         if subject == "per_share":
             return self._per_share(both)
         if subject == "count":
-            return (scale.power,) if own else both if self.decimals or self.signed else (0,)
+            money = self.decimals or self.signed or says("account", self.label.rpartition(" ")[2])
+            return (scale.power,) if own else both if money else (0,)
         if subject == "ratio":
-            # "Change in tax rate" may be an amount.
-            under_money = SIGNED.search(self._above(self.block.rows[0]))
-            named = says("money", self.label) and not says("duration", self.label)
-            large = self.size >= 1000 or (under_money and named and not self.decimals)
-            return both if self.signed or large else (0,)
+            large = self.signed or self.size >= 1000
+            return both if large or self._only_named_for_a_ratio() else (0,)
         if subject == "note":
             return both if self.signed or self.size > 2100 else (0,)
+        if scale.guessed:
+            return both
         if _is_in_plain_currency(self.label):  # "Dividend (€)"
             cents = self.decimals > 1 and self.size < 1000 and not self.block.has_cents
             return (0,) if cents else both
@@ -134,11 +138,21 @@ class TableFigure:
         shares = self._shares(scale) if self._may_be_shares() else ()
         return (*(both if self._may_be_excepted(scale) else both[:1]), *shares)
 
+    def _only_named_for_a_ratio(self) -> bool:
+        """Whether it may be money, as "Change in discount rate" is, for all that its label says."""
+        top = self._above(self.block.rows[0])
+        names = " ".join([self.label, self.place.section, *self.columns, top])
+        if subject_of(self.label) != "ratio" or says("ratio_unit", names):
+            return False
+        return not self.decimals or says("movement", self.label)
+
     def _subject(self) -> Subject | None:
         """What it measures, by its column, its label, its sub-heading or the rows above."""
         stacked = " ".join(reversed(self.columns))
         column = subject_of(stacked) or next(filter(None, map(subject_of, self.columns[:1])), None)
         row = subject_of(self.label)
+        if column == "note" and stacked == "year" and self.number and not 1900 < self.size < 2100:
+            column = None  # the sum of the quarters
         if stacked and not column and subject_of(self._with_lost_line(stacked)) == "per_share":
             return "per_share"
         if column and column != "amount" and not (column == "shares" and self.signed):
@@ -189,6 +203,8 @@ class TableFigure:
         cents = any(_CENTS.search(cell.words) for cell in self.place.line.cells)
         by_label = subject_of(self.label) == "per_share" and not self.decimals
         odd = by_label and (cents or says("maybe_scaled", self.label))
+        if self.decimals < 2 or self.block.has_cents:
+            odd = odd or _names_more_than_a_price(self.label)
         return both if odd or (self.size >= 1000 and self.decimals < 2) else (0,)
 
     def _shares(self, scale: StatedScale) -> Powers:
@@ -274,6 +290,20 @@ class TableFigure:
             return (0,)
         part = self.signed and says("net_of", self.label) and self.decimals < 2
         return (scale.power,) if part else (scale.power, 0)
+
+
+def _names_more_than_a_price(label: str) -> bool:
+    """Whether a label may be money that a price bears on, as "Share price hedge" is."""
+    plain = re.sub(r"\([^()]*\)", " ", label)
+    found = list(wording("per_share").finditer(plain))
+    if not found:
+        return False
+    if all(says("price", one[0]) for one in found):
+        rest = wording("per_share").sub(" ", plain)
+        return bool(
+            re.search(r"[a-z]{4}", wording("of_a_price").sub("", wording("month").sub("", rest)))
+        )
+    return says("account", plain[found[-1].end() :])
 
 
 def _is_priced(cell: RowCell) -> bool:

@@ -1,8 +1,9 @@
 """Scale a value as its headings say. Where they may or may not apply, give both readings."""
 
 import re
+from decimal import Decimal
 
-from sourcemark.domain.values import Mention, Quantity
+from sourcemark.domain.values import Mention, Money, Number, Quantity
 from sourcemark.normalize.amounts.scaling import (
     SIGNED,
     as_written,
@@ -11,19 +12,24 @@ from sourcemark.normalize.amounts.scaling import (
     subject_around,
 )
 from sourcemark.normalize.amounts.table_figures import TableFigure
-from sourcemark.normalize.context.blocks import GovernedLine
+from sourcemark.normalize.candidates import scaled, with_readings
+from sourcemark.normalize.context.blocks import Block, GovernedLine
 from sourcemark.normalize.context.captions import (
     StatedScale,
     says,
     subject_of,
 )
 from sourcemark.normalize.context.cells import ValueLabels, surroundings
+from sourcemark.normalize.context.rows import PageLine
+from sourcemark.normalize.context.scale_lookalikes import lookalike_after
 from sourcemark.normalize.lexicon.folds import fold
 from sourcemark.normalize.passage import Passage
 
 _TOKEN = re.compile(r"[a-z]+|[^\sa-z0-9]")
 _UNIT_CELL = re.compile(r"[^1-9 ]{1,12}(?: [^1-9 ]{1,9}){0,2}")
 _PERCENT = re.compile(r"[)\t]{1,8}%(?! ?\w)|\)? ?\)?%|x\b")
+_SPACED = re.compile(r"-?\d{1,3}(?: \d{3})+")
+_GROUP = re.compile(r"\d{3}(?!\d|[.,]\d{3})")
 _SENTENCE = re.compile(r"\.\s|\)\n")
 _IN_FULL = re.compile(r"[.,]\d\d(?!\d)|[.,]000|[.,]\d{3}[.,]\d{3}")
 
@@ -39,6 +45,7 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     if own := _own_scale(mention, around, place):
         return in_powers(mention, (own.power,) if own.sure else (own.power, 0), own)
     if place and place.block:
+        mention = _with_its_parts(passage, mention, place.line, place.block)
         return TableFigure(passage, mention, place, place.block, around).read()
     if column := scale_named(around.heading, mention, whole=True):
         return in_powers(mention, (column.power,) if column.sure else (column.power, 0), column)
@@ -54,6 +61,31 @@ def under_heading(passage: Passage, mention: Mention) -> Mention:
     if place.standing and scale.power == reach.of_sentences and _is_plain_sum(passage, mention):
         return in_powers(mention, (scale.power,), scale)
     return in_powers(mention, (*(scale.power for scale in place.loose), 0), scale)
+
+
+def before_other_scale(passage: Passage, mention: Mention) -> Mention | None:
+    """Both readings of "120 Mkr", if a word that looks like its scale was left unread."""
+    found = mention.kind != "quantity" and lookalike_after(passage.index, mention.end)
+    if not found or _has_own_scale(passage, mention):
+        return None
+    values = [*(scaled(value, found.power) for value in mention.readings), *mention.readings]
+    return with_readings(mention, values, f"{passage.text[found.start : found.end]!r} may scale it")
+
+
+def _with_its_parts(passage: Passage, mention: Mention, row: PageLine, block: Block) -> Mention:
+    """Add the three figures that "330 262 453" may be, where single spaces part the columns."""
+    written = passage.text[mention.start : mention.end]
+    if row.width > 1 or not _SPACED.fullmatch(written) or mention.kind == "quantity":
+        return mention
+    alone = row.cells[0].start >= mention.start and row.cells[-1].end <= mention.end
+    columns = (c for other in block.rows[:40] for c in other.cells[1:] if not _GROUP.match(c.words))
+    if not ((alone or mention.doubt) and any(columns)):
+        return mention
+    whole, parts = mention.readings[0], map(Decimal, written.split())
+    apart = [Money(n, whole.currency) if isinstance(whole, Money) else Number(n) for n in parts]
+    return with_readings(
+        mention, [*mention.readings, *apart], f"{written!r} may be several figures"
+    )
 
 
 def _is_plain_sum(passage: Passage, mention: Mention) -> bool:

@@ -6,9 +6,7 @@ from functools import cached_property
 
 from sourcemark.normalize.context.captions import StatedScale, says, subject_of
 from sourcemark.normalize.context.rows import PageLine, over
-from sourcemark.normalize.context.scale_headings import (
-    scale_in_name,
-)
+from sourcemark.normalize.context.scale_headings import scale_in_name
 
 _CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
 _LARGE_WITH_CENTS = re.compile(r"\d[.,]\d{3}[.,]\d\d(?![\d.,])")
@@ -68,9 +66,14 @@ class Block:
             left = [c.words for c in header.cells if c.column < row.cells[number].column]
             if cell:
                 columns.append(cell.words)
-            elif left and subject_of(left[-1]) == "ratio":  # it may span this column
+            elif left and self._may_span(left[-1]):
                 astray.append(left[-1])
         return columns, astray
+
+    def _may_span(self, words: str) -> bool:
+        """Whether a header would matter to the next column, if it went on over that."""
+        scales = not self.sure and scale_in_name(words, whole=False)
+        return bool(scales) or subject_of(words) == "ratio"
 
 
 @dataclass(eq=False)

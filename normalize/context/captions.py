@@ -4,8 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from sourcemark.normalize.context.scale_headings import ScaleHeading, names_currency
+from sourcemark.normalize.context.scale_headings import ScaleHeading
 from sourcemark.normalize.lexicon.folds import Index
+from sourcemark.normalize.lexicon.heading_words import any_of, names_currency
 from sourcemark.normalize.lexicon.languages import in_any_language, table
 
 Subject = Literal["amount", "shares", "per_share", "ratio", "count", "note"]
@@ -49,6 +50,7 @@ class StatedScale(NamedTuple):
     of_money: bool = False  # it names a currency
     excepted: tuple[frozenset[str], ...] = ()  # the stems of each other thing that it excepts
     clause: str = ""  # as written, which may name its currency
+    guessed: bool = False  # it only looks like a heading
 
 
 def stems(folded: str) -> frozenset[str]:
@@ -67,6 +69,7 @@ def scale_of(page: Index, start: int, end: int, headings: list[ScaleHeading]) ->
         counted = re.match(r" (?:of |de |d')?([a-z]+)", folded[heading.end : end])
         if says("share", lead) or (counted and says("share", counted[1])):
             shares = heading.power
+            lead = lead.rpartition(")")[2]  # "USD ($) shares in Thousands" leaves the dollars out
             if not (names_currency(lead) or re.search(r" and (?:[a-z]+ )?shares? ", lead)):
                 start = heading.end
                 continue
@@ -75,11 +78,13 @@ def scale_of(page: Index, start: int, end: int, headings: list[ScaleHeading]) ->
         main, start = main or heading, heading.end
     main = main or headings[0]._replace(sure=False)
     rest += folded[start:end].partition(")")[0]
-    excepts = any(re.search(rf"{word}\b", rest) for word in in_any_language("money", "except"))
-    others = [stems(part) for part in re.split(r",| and | or ", rest) if not subject_of(part)]
+    excepts = re.search(rf"{any_of(in_any_language('money', 'except'))}\b", rest)
+    listed = re.split(r",| and | or ", rest[excepts.start() :]) if excepts else []
+    excepted = tuple(filter(None, (stems(part) for part in listed if not subject_of(part))))
     rest = wording("per_share").sub("", rest.replace("share and per", "shares, per"))
     if shares is None and excepts and says("share", rest):
         shares = 0
     money = main.has_currency or names_currency(folded[max(0, main.start - 20) : main.start])
-    excepted = tuple(filter(None, others)) if excepts else ()
-    return StatedScale(main.words, main.power, main.sure, shares, money, excepted, clause)
+    return StatedScale(
+        main.words, main.power, main.sure, shares, money, excepted, clause, main.guessed
+    )

@@ -7,23 +7,28 @@ from typing import Literal, NamedTuple
 
 from sourcemark.normalize.context.captions import says, subject_of
 from sourcemark.normalize.context.cells import LONGEST_LABEL
-from sourcemark.normalize.context.scale_headings import DATED, scale_headings
+from sourcemark.normalize.context.column_periods import DATED
+from sourcemark.normalize.context.scale_headings import scale_headings
 from sourcemark.normalize.lexicon.folds import Index
 
 _NUMBER = (
-    r"(?:[-+(△▲] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?[-(]? ?(?!000)\d[\d.,']*+"
+    r"(?:[-+(△▲] ?){0,2}(?:[a-z]{0,2}[$€£¥₹] ?|(?:eur|usd|gbp|chf) )?"
+    r"[-(]? ?(?:(?!000)|\.)\d[\d.,']*+"
 )
 _AFTER = r" ?\)?(?: ?(?:%|[px]\b|eur\b|usd\b|bps|pts))?\)?(?:\*+|-| ?\([a-z]\)|\(\d\)|[¹²³⁴-⁹]⁾?)?"
 _CELL = re.compile(
     rf"(?>(?:{_NUMBER}(?>(?: \d[\d.,]*+)*){_AFTER}[ $€£]*+)+)"
-    r"|[$€£]? ?(?:-+|n/?[am]|nil|none)[ %$]*"
+    r"|[$€£]? ?(?:-+|n/?[am]|nil|none|<[\d.,]+>)[ %$]*"
 )
 _SPACED = re.compile(rf"(?<![^ ])(?:{_NUMBER}{_AFTER}(?: ?€)?|-+)(?![^ ])")
 _NEXT_FIGURE = re.compile(r"(?<=%) (?=[$€£(\d])|(?<=[\d)]) (?=\$ ?[(\d])")
 _SIGN = re.compile(r"[a-z]{0,2}[$€£¥₹]|rs\.?|rmb")
+# With the tags of a filing in plain text.
+_RULE = re.compile(r"(?:[-=_ |:]|</?(?:s|c|table|caption|fn)>)*")
 _WORD = re.compile(r"[a-z]{4}")
+_LEADER = re.compile(r"(?: ?\.){3,}")
 _GAP = re.compile(r"\t")
-_WIDE_GAP = re.compile(r"(?<![ $€£]) {2,}+| \| ")
+_WIDE_GAP = re.compile(r"(?<![ $€£]) {2,}+| \| |(?<=\.{4})(?= ?[$(\d][^a-z]{1,20}  \S)")
 _PERIOD = re.compile(
     r"(?:\d\d?\.\d\d?\.\d{0,4} ?- ?)?"
     rf"(?:{DATED}|(?:19|20)\d\d|\d\d\.\d\d\.)(?: ?\(\w\)|[*¹²³]| ?[$€£%])?"
@@ -82,7 +87,7 @@ def lines_of(page: Index) -> list[PageLine]:
 
 def _line(text: str, start: int, end: int, in_headings: set[int]) -> PageLine:
     whole = " ".join(text.split())
-    if not re.search(r"[^-=_ |:]", whole):
+    if _RULE.fullmatch(whole):
         return PageLine("blank", start, end, "")
     cells = _cells(text, start)
     width, label = len(cells), cells[0].words[-LONGEST_LABEL:]
@@ -118,7 +123,7 @@ def _line(text: str, start: int, end: int, in_headings: set[int]) -> PageLine:
     if len(figures) < 2 and (says("margin", label) or _NAMED.fullmatch(whole)):
         return PageLine("caption", start, end, whole)
     if figures and not _are_periods(figures):
-        return PageLine("row", start, end, label, figures, width)
+        return PageLine("row", start, end, _LEADER.sub("", label), figures, width)
     if width > 1 or figures:
         others = tuple(cell for cell in cells[1:] if cell.words) or figures
         return PageLine("header" if others else "caption", start, end, label, others, width)

@@ -1,48 +1,42 @@
 """Find the headings, such as "in thousands of euros", that scale the figures under them."""
 
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from sourcemark.normalize.context.column_periods import DATED, SHORT_YEAR, YEAR, follows_figure
+from sourcemark.normalize.context.scale_lookalikes import Lookalike, lookalike_in_name, lookalikes
 from sourcemark.normalize.lexicon.currencies import (
     MINOR,
-    listed_names,
-    short_signs,
-    signs_and_codes,
-    wordlike,
 )
 from sourcemark.normalize.lexicon.folds import Index, as_index_words
+from sourcemark.normalize.lexicon.heading_words import (
+    WORDS_TOO,
+    any_of,
+    common_codes,
+    common_money,
+    names_currency,
+    rarer_money,
+    scale_powers,
+    sure_alone,
+)
 from sourcemark.normalize.lexicon.languages import (
     LANGUAGES,
     in_any_language,
     meanings,
-    spellings,
-    table,
 )
 from sourcemark.normalize.lexicon.number_words import number_words
 from sourcemark.normalize.lexicon.phrases import word_before
 
-_YEAR = r"(?:19|20)\d\d"
-# Periods that head columns, and that no one would take for amounts.
-DATED = (
-    rf"(?:\d\d?[./-]\d\d?[./-](?:\d\d){{1,2}}|{_YEAR}(?:[./-]\d\d[./-]|[/-](?:\d\d)?)\d\d"
-    rf"|\d\d?[./]{_YEAR})(?![\d,])"
-)
-_SHORT_YEAR = r"(?:(?:fy ?|[qh][1-4][/ ]|[1-4][qh]|\b[a-z]{3}-)\d\d|(?:level|stage|tier) \d)\b"
 # Three zeros that continue no number, unless it is the 1 of "x 1.000".
 _ZEROS = re.compile(r"000(?<![02-9]000)(?<![02-9][.,]000)(?<!\d1000)(?<!\d1[.,]000)")
-_COUNTED = re.compile(r"\d[ .,)]? ?\Z")
-_NOT_COUNTED = re.compile(
-    rf"(?:(?<!\d)(?:{_YEAR}|{DATED}|{_SHORT_YEAR})|\b(?:x|in) (?:[€$£] ?|eur )?1) \Z"
-)
 _BEFORE = re.compile(r"(?<![a-z\d])(?P<word>[a-z]++|\d++)(?: ?[€$])?(?P<gap> \(|[\s-]*+)\Z")
 _LONE_LETTER = re.compile(
     r"(?<![€$£])(?<!\br)[-'.][a-z](?![a-z€$£])|(?<![€$£a-z] )\([a-z]\)|\([bt]\)"
 )
 _FIGURE_AFTER = re.compile(
-    rf"\.? ?-?(?!{DATED}|{_SHORT_YEAR}|{_YEAR}\s{{1,40}}{_YEAR}"
-    rf"|(?:(?:\d\d?\.? ?[a-z]+\.? |[\d.-]{{1,14}}[./])?{_YEAR}(?:[e*¹²³]| \([a-z]+\))?\s+){{2}})\d"
+    rf"\.? ?-?(?!{DATED}|{SHORT_YEAR}|{YEAR}\s{{1,40}}{YEAR}"
+    rf"|(?:(?:\d\d?\.? ?[a-z]+\.? |[\d.-]{{1,14}}[./])?{YEAR}(?:[e*¹²³]| \([a-z]+\))?\s+){{2}})\d"
 )
 _OF = r"(?:of |de |d' ?|di |van |von )"
 # "Million Dollar Bakery": a heading would have the plural, or a code.
@@ -54,8 +48,7 @@ _SHORT = re.compile(r"[a-z]{1,4}|[^\w\s]")
 _WORD = re.compile(r"[a-z]+|\d+")
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _BRACKETED_LETTER = re.compile(r"\((?:K|M|MM|B)\)")
-_WORDS_TOO = frozenset(["mil", "mila", "mille", "miles", "lac", "grand", "thou", "mill", "mia"])
-_ALONE = {"rm": 6, "hundred": 2, "hundreds": 2}  # scales only in the forms that name them
+_ALONE = {"hundred": 2, "hundreds": 2}  # scales only in the forms that name them
 _REACH = 100  # characters of a heading's line that may qualify it
 
 
@@ -68,81 +61,33 @@ class ScaleHeading(NamedTuple):
     words: str
     sure: bool  # it is not "to the nearest thousand" or "in thousands of shares"
     has_currency: bool = False
-
-
-@cache
-def _powers() -> dict[str, int]:
-    """The words that scale, in every language."""
-    powers = {"t": 3, "cr": 7, "crs": 7}  # as in "T€" and "₹ Cr"
-    for key in ("scales", "heading_scales", "short_scales"):
-        for word, power in meanings(LANGUAGES, "numbers", key):
-            powers.setdefault(word, int(power))
-    return {word: power for word, power in powers.items() if power >= 3}
-
-
-@cache
-def _sure_alone() -> frozenset[str]:
-    """Those that need no currency beside them, unlike "MD" and "Mia"."""
-    keys = ("scales", "heading_scales")
-    listed = {word for key in keys for word, _ in meanings(LANGUAGES, "numbers", key)}
-    return frozenset(listed & _powers().keys()) - _WORDS_TOO
-
-
-@cache
-def _codes() -> list[str]:
-    return [*table("currencies")["major"].lower().split(), "euro", "euros", "rm", "rs"]
+    guessed: bool = False  # it only looks like a heading, so its currency is unknown too
 
 
 @cache
 def _cues() -> frozenset[bytes]:
     """Every heading holds one of these words or three zeros, which are quick to look for."""
     short = ("k", "t", "m", "b", "mn", "bn")
-    glued = [word for s in short for code in _codes() for word in (s + code, code + s)]
-    return as_index_words([*_powers(), *glued, "rm", "hundred", "hundreds"])
-
-
-def _any_of(words: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, sorted(set(words), key=len, reverse=True)))})"
-
-
-@cache
-def _money() -> str:
-    signs = spellings("|".join(table("currencies")["signs"].values()))
-    names = [name for name, _ in listed_names(LANGUAGES)]
-    words = {word for word in signs + names if word.isalpha() and word not in wordlike()}
-    return rf"(?:(?:us |[a-z]{{1,3}}(?=\$))?[€$£¥₹]|{_any_of([*_codes(), *words, 'reais'])}\.?)"
-
-
-@cache
-def _rarer_money() -> frozenset[str]:
-    """Every other sign, code and name. They may be words, so more must show a heading."""
-    named = [written for written, meaning in signs_and_codes() if not meaning.power]
-    named += [name for name, _ in listed_names(LANGUAGES)]
-    return frozenset(
-        [*named, *map(str.lower, short_signs()), *spellings(table("currencies")["headed"])]
-    )
-
-
-@cache
-def _names_money() -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])[ktm]?{_money()}[km]?(?![a-z])")
+    glued = [word for s in short for code in common_codes() for word in (s + code, code + s)]
+    return as_index_words([*scale_powers(), *glued, "hundred", "hundreds"])
 
 
 @cache
 def _heading() -> re.Pattern[str]:
     thousand = r"(?:(?:mil|miles de|milhares de|thousand|thousands of|lakh) )?"
-    scale = thousand + _any_of(_powers().keys() - {"t", "b", "cr", "crs", "grand"})
-    safe = rf"(?:{thousand}{_any_of(_sure_alone())}|miles(?= de )|(?<=en )miles)"
+    scale = thousand + any_of(scale_powers().keys() - {"t", "b", "cr", "crs", "grand"})
+    safe = rf"(?:{thousand}{any_of(sure_alone())}|miles(?= de )|(?<=en )miles)"
     zeros = r"000(?:[.,']000)?(?:'?s)?"
-    money, lead = _money(), _any_of(in_any_language("money", "headings"))
+    money, lead = common_money(), any_of(in_any_language("money", "headings"))
     opens, closes = r"(?:(?<=[(,:] )|(?<![^\t\n(]))", r"(?=,-|\.? *(?:[)\t\n]|, |\Z))"
     a_thousand = r"1[., ']?000(?:[., ']?000)?"
     forms = [
         r"(?:₹|rs\.?|inr) ?(?:in )?(?P<indian>crs?|(?<=in )hundreds?|'00s?)",
         rf"{lead}[ \n](?P<led>{safe})",  # in thousands
-        rf"{_any_of(in_any_language('money', 'rounded'))} (?P<rounded>{safe})",
-        rf"(?:\( ?|(?<=[:,] )|(?<![^\t\n]))(?P<alone>(?!k\b|mn\b){safe})"
-        rf"(?=\.? *(?:[),\t\n]|\Z)|(?<!s) {_OF}|(?<=s) {_OF}(?!{money}))",  # (millions)
+        rf"{any_of(in_any_language('money', 'rounded'))} (?P<rounded>{safe})",
+        rf"(?:\( ?|(?<=[:, ] )|(?<![^\t\n]))(?P<alone>(?!k\b|mn\b){safe})"
+        rf"(?=\.? *(?:[),\t\n]|\Z)|(?<!s) {_OF}|(?<=s) {_OF}(?!{money})"
+        r"|(?<=s) of *[\t\n])",  # (millions)
         rf"(?:{lead} )?{money}(?:[ (']{{0,2}}| in |/(?!m+\b|k\b))(?:(?<=[€$£] )1 )?"
         rf"(?P<after>{scale}|'? ?{zeros}|(?<=\$)b)",  # $m, EUR '000
         rf"(?:{lead} )?(?P<before>t|b(?=[a-z]{{3}}\b)|{scale})"
@@ -150,15 +95,14 @@ def _heading() -> re.Pattern[str]:
         rf"{opens}(?:(?:{lead}|\*) ){{0,2}}(?=[^\t\n]{{0,12}}{money})(?:{money} ?)?"
         rf"(?P<unit>{a_thousand})(?: ?{money})?{closes}",  # in CHF 1'000
         rf"(?:(?:in|en|x) ?(?:{money} ?)?|\((?=0|')|(?='))(?P<zeros>(?:1[., ]?|' ?)?{zeros})",
-        rf"(?:{opens}|(?<=\d{{4}} )){_any_of(filter(_SHORT.fullmatch, _rarer_money()))}\.?[ ']"
+        rf"(?:{opens}|(?<=\d{{4}} )){any_of(filter(_SHORT.fullmatch, rarer_money()))}\.?[ ']"
         rf"(?P<rare>{safe}|{zeros}|(?<=')m(?:il)?){closes}",  # R'000, KRW billion
-        r"(?P<rand>rm)(?=[\t ](?:rm|20\d\d)\b)",
     ]
     return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9²³]|[.,]\d)")
 
 
 def _find(page: Index) -> list[ScaleHeading]:
-    """The scale headings on a page, in order."""
+    """The headings that are understood, in order."""
     folded, found, done = page.folded, [], 0
     zeros = [cue.start() for cue in _ZEROS.finditer(folded)]
     zeros += [cue.start() for cue in re.finditer("'00(?!0)", folded)]
@@ -174,26 +118,31 @@ def _find(page: Index) -> list[ScaleHeading]:
     return found
 
 
-scale_headings = lru_cache(maxsize=8)(_find)
+@lru_cache(maxsize=8)
+def scale_headings(page: Index) -> list[ScaleHeading]:
+    """The scale headings on a page, in order, with those that only look like one."""
+    found = _find(page)
+    guessed = [_guessed(page, one) for one in lookalikes(page, [one.start for one in found])]
+    ends = {one.end for one in guessed}
+    return sorted([one for one in found if one.end not in ends] + guessed)
+
+
+def _guessed(page: Index, found: Lookalike) -> ScaleHeading:
+    words = " ".join(page.text[found.start : found.end].split())
+    return ScaleHeading(*found, words, sure=False, guessed=True)
 
 
 def _may_head(folded: str, cue: int) -> bool:
     """Pass over the commonest cues that are no heading: "5 million", "10-K", "(b)", "don't"."""
     if folded[cue] in "0'":
         return True
-    return not (_LONE_LETTER.match(folded, max(0, cue - 1)) or _follows_figure(folded, cue))
-
-
-def _follows_figure(folded: str, position: int) -> bool:
-    """Whether a figure comes just before, other than those of "2025 k€" and "x 1 million"."""
-    before = folded[max(0, position - 16) : position]
-    return bool(_COUNTED.search(before)) and not _NOT_COUNTED.search(before)
+    return not (_LONE_LETTER.match(folded, max(0, cue - 1)) or follows_figure(folded, cue))
 
 
 def _states_amount(page: Index, heading: re.Match[str]) -> bool:
     """Whether the words are part of one amount, as in "five million euros" or "k€ 500"."""
     folded, (start, end), form = page.folded, heading.span(), heading.lastgroup
-    counted = _follows_figure(folded, start)
+    counted = follows_figure(folded, start)
     if form == "zeros":  # "paid in 1,000 instalments", "2 x 1000 ml"
         named = re.match(r" ?(?!eur|usd)[a-z%]", folded[end : end + 5])
         return heading[0][0] in "ixe" and (counted or bool(named))
@@ -207,7 +156,7 @@ def _states_amount(page: Index, heading: re.Match[str]) -> bool:
     if form == "after":  # "euro mille", "€ 1 million"
         one = " 1 " in written and not written.startswith("x ")
         named = re.search(r"[a-z]{4} \w+\Z|[a-z] (?:mille|mila|lac|thou|mia|miles)\Z", written)
-        return one or (word in _WORDS_TOO and bool(named))
+        return one or (word in WORDS_TOO and bool(named))
     spelled = heading.start(form) == start and (len(word) > 3 or word == "mil")
     return spelled and _is_in_sentence(page, start, end)
 
@@ -218,7 +167,7 @@ def _heads_columns(folded: str, heading: re.Match[str]) -> bool:
     line, _, below = folded[start : start + 4 * _REACH].partition("\n")
     rest = _YEARS.sub("", line.replace(heading[0], ""))
     if re.search(r"\b(?:in|en|em|x) ", heading[0]):
-        return not _follows_figure(folded, heading.start())
+        return not follows_figure(folded, heading.start())
     if re.search(r"\d[.,]\d|[a-z]{7}", rest) or not line.lstrip(" \t(").startswith(heading[0]):
         return False
     above = folded[max(0, start - _REACH) : start].rstrip("\n").rpartition("\n")[2]
@@ -237,6 +186,8 @@ def _is_in_sentence(page: Index, start: int, end: int) -> bool:
         return small or gap == " ("
     if any(number_words(language).knows(word) for language in LANGUAGES):
         return True
+    if not small and names_currency(word):  # "Millions of yen Thousands of dollars"
+        return False
     labels_a_cell = page.folded[end : end + 1] in ("\t", ":")
     return not labels_a_cell and "(" not in gap and (small or gap == " ")
 
@@ -246,8 +197,6 @@ def _is_other_letter(page: Index, heading: re.Match[str]) -> bool:
     form = heading.lastgroup
     if form == "rare":
         return page.text[heading.start()].islower()
-    if form == "rand":
-        return page.text[heading.start() : heading.end()] != "Rm"
     if form not in ("before", "after") or len(heading[form]) > 2:
         return False
     start, end = heading.span(form)
@@ -266,12 +215,12 @@ def _described(page: Index, heading: re.Match[str]) -> ScaleHeading:
     (start, end), scale = heading.span(), heading[heading.lastgroup or 0]
     rest = page.folded[end : end + _REACH].partition("\n")[0]
     counted = _OF_SOMETHING.match(rest) and _LAST_WORD.search(rest)  # "of Korean won"
-    rare = heading.lastgroup in ("rare", "rand") or bool(counted and counted[0] in _rarer_money())
+    rare = heading.lastgroup == "rare" or bool(counted and counted[0] in rarer_money())
     has_currency = rare or names_currency(heading[0] + rest[:30])
     in_name = heading.start("before") == start and _IN_A_NAME.match(page.text, start)
     of_something = not has_currency and _OF_SOMETHING.match(rest)
-    power = scale.count("0") or sum(_powers().get(word, 0) for word in scale.split())
-    sure = heading.lastgroup not in ("rounded", "rand") and not (in_name or of_something)
+    power = scale.count("0") or sum(scale_powers().get(word, 0) for word in scale.split())
+    sure = heading.lastgroup != "rounded" and not (in_name or of_something)
     if scale == "mil" and not (b"de" in page.words or re.search(r"r\$|reais|€|eur", heading[0])):
         power, sure = 0, False  # a million in English, and a thousand in Spanish
     words = page.text[start:end].replace("\n", " ")
@@ -284,6 +233,8 @@ def scale_in_name(name: str, *, whole: bool) -> ScaleHeading | None:
     spaced = Index(_BETWEEN_WORDS.sub(" ", name))
     if found := _find(spaced):
         return found[0] if len({heading.power for heading in found}) == 1 else None
+    if alike := lookalike_in_name(name):
+        return _guessed(Index(name), alike)
     if letter := _BRACKETED_LETTER.search(name):
         return ScaleHeading(0, len(name), 0, letter[0], sure=False)
     *_, before, last = ["", "", *_WORD.findall(spaced.folded)]
@@ -293,10 +244,10 @@ def scale_in_name(name: str, *, whole: bool) -> ScaleHeading | None:
         return None
     if any(last == word for word, _ in meanings(LANGUAGES, "money", "minor") if word[3:]):
         return ScaleHeading(0, len(name), MINOR, name.strip(" :"), sure=True, has_currency=True)
-    if last in _sure_alone() and (before or name.strip() not in ("k", "K", "MN")):
+    if last in sure_alone() and (before or name.strip() not in ("k", "K", "MN")):
         # "Vitamin K" and "Top million" may be anything.
         sure = not before or before == "in" or " " not in name.strip() or last.endswith("s")
-        return ScaleHeading(0, len(name), _powers()[last], name.strip(" :"), sure)
+        return ScaleHeading(0, len(name), scale_powers()[last], name.strip(" :"), sure)
     return None
 
 
@@ -309,10 +260,5 @@ def states_units(page: Index, start: int, end: int) -> bool:
 
 @cache
 def _in_currency() -> re.Pattern[str]:
-    lead = _any_of(in_any_language("money", "headings"))
-    return re.compile(rf"(?<![a-z]){lead} (?:[a-z.]+ )?{_money()}\)?\Z")
-
-
-def names_currency(folded: str) -> bool:
-    """Whether some folded words hold a common currency's sign, code or name."""
-    return _names_money().search(folded) is not None
+    lead = any_of(in_any_language("money", "headings"))
+    return re.compile(rf"(?<![a-z]){lead} (?:[a-z.]+ )?{common_money()}\)?\Z")

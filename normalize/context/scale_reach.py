@@ -9,17 +9,14 @@ from functools import cached_property
 from sourcemark.normalize.context.blocks import Block, GovernedLine
 from sourcemark.normalize.context.captions import StatedScale, says, scale_of, subject_of
 from sourcemark.normalize.context.rows import PageLine, lines_of
-from sourcemark.normalize.context.scale_headings import (
-    ScaleHeading,
-    scale_headings,
-    scale_in_name,
-)
+from sourcemark.normalize.context.scale_headings import ScaleHeading, scale_headings, scale_in_name
 from sourcemark.normalize.context.table_breaks import PageBreak, is_stray, letters_of, shapes_of
 from sourcemark.normalize.lexicon.folds import Index, index_of
 
 _LONGEST_HEADER = 14  # lines between a heading and its first row
 _MANY_SUMS = 10  # in sentences, to show that these are in the scale of the tables
 _SUM = re.compile(r"[$£€] ?\d{1,3}(?:,(?!000)\d{3})?(?:\.\d)?(?!\d|[.,]\d)")
+_LAST_DAY = re.compile(r"(?:2[6-9]|3[01]),?")
 _SPELLS_SCALE = re.compile(r"\d (?:[mb]illi|mio\b|mrd\b|thousand)|[$£€] ?\d[\d.,]*(?:m|bn)\b")
 
 
@@ -93,11 +90,14 @@ class _Walk:
         places = [GovernedLine(line) for line in lines_of(page)]
         headings, done = scale_headings(page), 0
         starts = [heading.start for heading in headings]
+        guessed = [heading.start for heading in headings if heading.guessed]
         spelled = _SPELLS_SCALE.search(page.folded) is not None
         self.turned, beside = len(self.gap), False
         for number, place in enumerate(places):
             if self._only_looks_like_years(place.line):
                 place.line = place.line._replace(kind="row")
+            elif place.line.kind == "row" and self._is_header(place.line, guessed):
+                place.line = place.line._replace(kind="header")
             line = place.line
             if line.kind == "row":
                 block = self._row(place)
@@ -113,6 +113,7 @@ class _Walk:
                 done, beside = end, True
                 before = [above.line for above in places[max(0, number - 3) : number]]
                 self._heading(page, line, before, scale_of(page, line.start, end, own))
+                self._add_rivals(own)
             elif says("part", line.label) and letters_of(line) not in self.margins:
                 self.standing, self.in_prose = None, ()
             elif line.kind == "prose" and self.stated and not (self.in_prose or self.standing):
@@ -146,6 +147,14 @@ class _Walk:
         years = set(re.findall(r"(?:19|20)\d\d", cells))
         return bool(years) and not years & words
 
+    def _is_header(self, row: PageLine, guessed: list[int]) -> bool:
+        """Whether its figures are periods beside a scale, or days under the names of months."""
+        if any(row.start <= start < row.end for start in guessed):
+            return True
+        days = all(map(_LAST_DAY.fullmatch, [row.label or "31", *(c.words for c in row.cells)]))
+        above = self.gap[-1].line if self.gap else row
+        return days and above.kind == "header" and all(says("month", c.words) for c in above.cells)
+
     def _heading(
         self, page: Index, line: PageLine, before: list[PageLine], scale: StatedScale
     ) -> None:
@@ -165,6 +174,15 @@ class _Walk:
             self.in_prose = () if says("tabular", context) else (scale,)
         elif not self.standing:
             self.in_prose = ()
+
+    def _add_rivals(self, headings: list[ScaleHeading]) -> None:
+        """Keep both scales of "Millions of yen  Thousands of dollars", each for some columns."""
+        at, main = self.stated[-1]
+        for other in headings:
+            if other.has_currency and other.power not in (main.power, main.shares):
+                rival = main._replace(words=other.words, power=other.power)
+                self.stated.append((at, rival))
+                self.latest += (rival,)
 
     def _under_table(self) -> None:
         """Give a table the scale in a legend or a footnote under it."""
@@ -247,7 +265,9 @@ class _Walk:
             near = [other for other in near if other.sure] or near
             if lines[at].label.partition(")")[2].count(" ") > 2 and not scale.of_money:
                 near = [*standing, *near]  # among a header's words, it may be for one column
-            block.scales = tuple({s.power: s._replace(shares=shares) for s in near}.values())
+            clause = " ".join(other.clause for other in near)  # with each one's currency
+            merged = {s.power: s._replace(shares=shares, clause=clause) for s in near}
+            block.scales = tuple(merged.values())
             block.sure = len(block.scales) == 1
         else:
             block.scales = tuple({s.power: s for s in self.latest + standing}.values())
@@ -273,6 +293,8 @@ def _clause_end(folded: str, line: PageLine) -> int:
 
 def _heads_all(line: PageLine, headings: list[ScaleHeading]) -> bool:
     """Whether a line's headings are for the table, and not each for its own column or row."""
+    if any(heading.guessed for heading in headings):
+        return True
     own = [(h, cell) for h in headings for cell in line.cells if cell.start <= h.start < cell.end]
     if len(own) < len(headings):
         return not (line.kind == "header" and is_stray(line) and not line.label.startswith("("))

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from sourcemark.normalize.context.blocks import Block
 from sourcemark.normalize.context.captions import says, subject_of
+from sourcemark.normalize.context.column_periods import DATED
 from sourcemark.normalize.context.rows import PageLine
-from sourcemark.normalize.context.scale_headings import (
-    DATED,
-)
 
 _DOTTED_DATE = re.compile(rf"{DATED}|\d\d?\.\d\d?\.")
 

@@ -42,6 +42,13 @@ THOUSANDS = [
     "Our costs were as follows (in\nthousands):",
 ]
 
+LOOKALIKES = {
+    3: "tkr|Belopp i tkr|w tys. zł|v tis. Kč|adatok eFt-ban|(Bin TL)|тыс. руб.|TRUB|000 omitted"
+    "|TEUR 12.25 12.24|TEUR\t12.25\t12.24|12.25 TEUR 12.24 TEUR|0-30 £000 31-60 £000",
+    6: "Mkr|Rm|Rm\tNote\t2025\t2024|\t2025 Rm\t2024 Rm|(Rand million unless otherwise stated)"
+    "|KZTm|mn GEL|(単位:百万円)|€m 0-30 31-60 >60|£m 31 Dec 25 31 Dec 24",
+}
+
 SCALED = r"""
 en miles de millones de euros\nVentas\t«5» | 5000000000 EUR
 HK$ million\nSales\t«5» | 5000000 HKD
@@ -73,6 +80,10 @@ Sales\t«5»\nAll figures in thousands | 5000
 Rounded to the nearest thousand\nSales\t«5» | 5 or 5000
 ($ mil.)\nSales\t«5» | 5 or 5000 or 5000000
 (in millions)\nAmount % of sales\nCosts «50» 25 | 50 or 50000000
+Sales, Mkr\t«5» | 5 or 5000000
+Sales rose to «5» Mkr. | 5 or 5000000
+Item\tAmount (tkr)\nA\t«5» | 5 or 5000
+R'000\nEBITDA «330» 262\nTax (23) (22) | 262000 or 330000 or 330262000
 Sales (M)\t«5» | 5 or 5000 or 5000000
 """
 
@@ -86,6 +97,12 @@ a total of two   million euros (€2,000,000) and\nFee\t«500» | 500 EUR
 \t2025\t2024\nDeposit\tEUR 1,000\tEUR 1,000\nFee\t«500»\t400 | 500 EUR
 Total due\nEUR 1,000\nFee\t«500» | 500 EUR
 Date\tRm\tAmount\nMonday\t12\t«500» | 500
+Rm 10-12\nFee\t«$500» | 500
+Paid by EFT\nFee\t«500» | 500
+MKR Ltd\nMARS 2025\nFee\t«500» | 500
+Salary 50-60 k€\nFee\t«500» | 500 EUR
+five\nmillion pesos\nFee\t«500» | 500
+Słownie: dwa tysiące\nFee\t«500» | 500
 * $1,000\nFee\t«500» | 500
 Importi € 1.000\nSpese\t«500» | 500 EUR
 Rs. Hundred only\nFee\t«500» | 500
@@ -113,6 +130,8 @@ number | Item\tShares (in thousands)\nA\t«12» | 12000
 CURRENCIES = r"""
 - | We sell in USD.\n\t2025\t2025\n\tRMB'000\tUS$'000\nSales\t«70»\t10 | 70000 CNY
 - | We sell in USD too.\n(in millions of euros)\nSales\t«70»\t60 | 70000000 EUR
+en_US | (in thousands of RMB)\nRMB RMB US$\nCash 410 4,001 «55» | 55000
+en_US | (in thousands of reais)\n\t2025\t2025 (in thousands of US$)\nSales\t«70»\t14 | 70000
 - | £m\t2025\t2024\nUSD loans\t«70»\t60 | 70000000
 - | (in millions)\nDollar notes\t$ 70\nEUR notes\t«60» | 60000000
 - | We hedge the Mexican peso.\n(in millions)\nSales\t$ «70» | 70000000
@@ -170,7 +189,31 @@ def test_a_bare_number_takes_only_what_is_meant_for_it(kind, text, value):
     assert pointed(kind, text) == value
 
 
+@pytest.mark.parametrize("above", ["", "(in billions)\nAssets\t1\t2\n"])
+@pytest.mark.parametrize("power", LOOKALIKES)
+def test_what_only_looks_like_a_scale_gives_both_readings(power, above):
+    headings = LOOKALIKES[power].split("|")
+    read = {words: pointed("money", f"{above}{words}\nSales\t«512»\t4") for words in headings}
+    assert read == dict.fromkeys(headings, f"512 or {512 * 10**power}")
+
+
 def test_a_scale_among_a_headers_words_may_be_for_one_column_alone():
     notes = "Notes to the accounts\n($ in millions)\nWe grant options.\nThey changed as follows:\n"
     table = "(In thousands) Price Life Value\nVested 20 $ 6.10 4 $ «9»"
     assert pointed("money", notes + table) == "9 or 9000 or 9000000"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Millions of yen Thousands of U.S. dollars",
+        "                  Thousands of\n  Millions of yen     U.S. dollars",
+    ],
+)
+def test_two_scales_whose_columns_are_lost_give_both(header):
+    assert pointed("money", f"{header}\nLand 4600 «4650»") == "4650 or 4650000 or 4650000000"
+
+
+def test_a_column_beside_money_may_count_something():
+    table = "(dollars in thousands)\nMarket\tProperties\tCost\nDallas\t«12»\t$ 410"
+    assert pointed("number", table) == "12 or 12000"
