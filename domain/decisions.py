@@ -61,9 +61,12 @@ class Decision:
         return own | {"approved": second} if second else own
 
     def is_of(self, finding_id: str) -> bool:
-        """Whether it was made on that finding's document, and not on a copy of the same file."""
+        """Whether it holds for that finding's document, among the copies of its file.
+
+        One from the first release names no `copy`. It held for them all, and still does.
+        """
         made_on: str = self.about["finding"]["id"]
-        return made_on.split("-")[::2] == finding_id.split("-")[::2]
+        return "copy" not in self.about or made_on.split("-")[::2] == finding_id.split("-")[::2]
 
 
 def applied(spec: Spec, finding: Finding, decision: Decision, text_sha256: str) -> Finding:

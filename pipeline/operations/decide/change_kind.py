@@ -34,6 +34,7 @@ def change_kind(ledger: Ledger, run: Run, name: str, submitted: DecisionInput) -
             about={
                 "run": run.name,
                 "finding": shown | about.finding.to_json("status", "value"),
+                "copy": document.copy,
                 "meaning": meaning(spec, spec.leaves[KIND]),
                 "anchor": None,
                 "text_sha256": text_sha256(db, document.document_id),

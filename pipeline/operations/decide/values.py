@@ -146,6 +146,7 @@ def on_finding(
         about={
             "run": run.name,
             "finding": named | finding.to_json("status", "value"),
+            "copy": document.copy,
             "meaning": meaning(opened.spec, field),
             "anchor": Rows(document.machine).anchor(finding, pointed) if listed else None,
             "text_sha256": findings.text_sha256(db, document.document_id),
