@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sourcemark.cases.content import content_of
+from sourcemark.cases.report import build
 from sourcemark.domain.cases import CaseDocument, CaseFinding
 from sourcemark.domain.decisions import Decision, history
 from sourcemark.domain.flags import CheckResult, Conflict, Decidable
@@ -100,6 +101,17 @@ def open_flags(db: Db, run: Run, case: str | None) -> list[Decidable]:
         *flags.listed(db, run, Conflict, outcomes=UNSETTLED, case=case),
         *flags.listed(db, run, CheckResult, outcomes=["fail"], case=case),
     ]
+
+
+def standing_flag(db: Db, run: Run, case: str, subject: str) -> Decidable | None:
+    """An open flag by its name. A case's report may show one that its run did not store, if an
+    earlier release made the run or a person has since decided a finding in another."""
+    found = [each for each in open_flags(db, run, case) if each.subject == subject]
+    if not found and run.finished and any(cases.sources(db, run, case=case, fields=())):
+        report = build.of_case(db, run, case, synthesis=False)
+        shown: list[Decidable] = [*report.conflicts, *report.checks]
+        found = [e for e in shown if e.subject == subject and e.outcome in (*UNSETTLED, "fail")]
+    return next(iter(found), None)
 
 
 def content(db: Db, opened: ReviewedDocument) -> Content:

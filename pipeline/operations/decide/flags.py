@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from sourcemark.cases.review import open_document, open_flags
+from sourcemark.cases.review import open_document, standing_flag
 from sourcemark.domain.decisions import Action, Decision
 from sourcemark.domain.flags import CheckResult, Conflict, ConflictSide, Decidable, disputed_field
 from sourcemark.domain.spec import Spec
@@ -35,11 +35,11 @@ class ReviewedFlag(NamedTuple):
 def open_flag(db: Db, run: Run, case: str, subject: str) -> ReviewedFlag | None:
     """While a pick holds, the conflict is given as it was before, so another can replace it."""
     own = decisions.on(db, [subject]).get(subject, [])
-    flag = next((each for each in open_flags(db, run, case) if each.subject == subject), None)
     last = decisions.settled(db, [subject]).get(subject)
     pick = last if last and last.action == "pick" else None
+    flag = None if pick else standing_flag(db, run, case, subject)
     decidable, spec = bool(flag or pick), runs.spec_of(db, run)
-    if pick or not flag:
+    if not flag:
         # One that waits for approval can still be declined once its flag has gone.
         waiting = (each for made in decisions.awaiting(db, case).values() for each in made)
         known = [pick] if pick else [*own, *(each for each in waiting if each.subject == subject)]
