@@ -19,6 +19,8 @@ from sourcemark.ledger.store.agent_log import Investigation
 _OF_A_CALL: tuple[agent_log.LogPart, ...] = ("tool_calls", "tool_views")
 _OF_A_SOURCE = ("original", "text", "seal")
 _MOST_SOURCES = 10
+# A record may also come from a reference table, or from a search of the whole case.
+_NO_DOCUMENT = ("table:", "case:")
 
 
 def of_claim(
@@ -35,7 +37,8 @@ def of_claim(
     steps = [_step(db, investigation, source, logged) for source in claim["sources"]]
     for step in steps:
         cited = step["record"].get("source_ids", []) if step["record"] else []
-        step |= _origin(ledger, db, cited[:_MOST_SOURCES])
+        documents = [name for name in cited if not name.startswith(_NO_DOCUMENT)]
+        step |= _origin(ledger, db, documents[:_MOST_SOURCES])
     return {"links": [own], "steps": steps}
 
 

@@ -245,6 +245,27 @@ def test_an_investigation_shows_its_rounds_compactions_and_chains(desk, server, 
     assert "Signed on 14 March 2025" in one.open("/case/timeline", case="acme").text
 
 
+def test_a_claim_on_a_table_or_an_empty_search_has_no_broken_link(desk, server, analyst):
+    def report(call):
+        sources = [cited for cited, _ in scripted.records(call.text)]
+        return scripted.use(
+            "report", answer="No.", claims=[scripted.claim("Only listed", *sources)]
+        )
+
+    desk.bills(1)
+    desk.run()
+    desk.write("listed.csv", "Name,Status\nAcme,listed\n")
+    search = scripted.use("search_text", phrase="fraud")
+    look_up = scripted.use("look_up", table="listed", words="Acme")
+    server.respond = scripted.in_turn([search, look_up], report)
+    asked = ("--question", "Any fraud?", "--reference", "listed.csv")
+    [claim] = desk.json("investigate", "acme", *asked)["claims"]
+    assert [each["source_ids"][0].split(":")[0] for each in claim["sources"]] == ["case", "table"]
+    one = analyst()
+    form = one.open("/case/check", case="acme")
+    assert "No link is broken" in one.send(form, pasted=json.dumps(claim)).text
+
+
 def test_what_if_compares_the_four_strategies(desk, analyst):
     desk.settings("")
     one = analyst()
