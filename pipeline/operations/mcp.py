@@ -76,7 +76,9 @@ class Browser:
         record names its section."""
         with self._open() as ledger, ledger.reading() as db:
             case = printable(case)
-            report = build.of_case(db, runs.last_with_case(db, case) or runs.find(db), case)
+            # Failing an ordinary run, an `eval` may have it.
+            run = runs.last_with_case(db, case) or runs.get(db, case_file.latest_runs(db, case)[0])
+            report = build.of_case(db, run, case)
         # What is wrong comes first, for an agent that reads one page.
         return _in_sections({"conflicts": [], "gaps": [], "checks": []} | report.to_json(), skip)
 

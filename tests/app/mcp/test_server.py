@@ -57,6 +57,16 @@ def test_an_agent_reads_a_case_over_stdio_and_nothing_is_changed_or_sent(desk, s
     assert (desk.workspace / "ledger.sqlite").read_bytes() == before and len(server.calls) == calls
 
 
+def test_a_case_that_only_an_eval_holds_has_a_report(desk):
+    desk.bills(1)
+    desk.run()
+    desk.write("labelled/a.txt", "Total: EUR 5.00")
+    desk.write("labelled/truth.jsonl", '{"file": "a.txt", "fields": {"total": "5.00"}}')
+    desk.cli("eval", "labelled/truth.jsonl", "--spec", "spec.toml", "--workers", 1)
+    [heading, *_] = operation.Browser(desk.workspace).case_report("labelled")["client_data"]
+    assert heading["run"].startswith("eval-")
+
+
 def test_paging_reaches_everything_once(desk, monkeypatch):
     monkeypatch.setattr(operation, "CASES_AT_ONCE", 2)
     lines = [f"Clause {word}: the quagga {'grazes ' * 40}".strip() for word in range(150)]
