@@ -21,7 +21,7 @@ from sourcemark.normalize.typography import evened
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "12"
+VERSION = "13"
 
 
 def prove(
@@ -69,7 +69,7 @@ def _of_fields(
             findings[-1] = doubted(findings[-1], "the reply for another part left it out")
     findings = check_sums(spec, findings)
     for table in (field for field in spec.fields if field.columns):
-        findings = with_gaps(content, table, answers, findings)
+        findings = with_gaps(content, spec, table, answers, findings)
     return findings
 
 

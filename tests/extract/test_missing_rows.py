@@ -68,6 +68,15 @@ def test_a_table_called_empty_is_missed_by_its_heading():
     assert gaps(TABLES["pages"], []) == ["the reply seems to leave out 4 rows, the first on page 1"]
 
 
+@pytest.mark.parametrize(("title", "count"), [("Invoice", 0), ("Late fees", 1)])
+def test_another_table_with_the_same_headings_is_not_taken_for_an_absent_one(title, count):
+    spec = Spec("", (Field("late_fees", "table", columns=COLUMNS),))
+    content = document(f"{title}\n{printed(TABLES['pipes'])}")
+    shown = ((1, 0, len(content.page(1).text)),)
+    findings = proved(content, spec, replace(answer(spec, late_fees=[]), spans=shown))
+    assert [each.status for each in findings].count("unverified") == count
+
+
 def test_a_line_that_answers_another_field_is_no_row():
     marked = "Item→Amount\n<Lamp>→<$40.00>\n<Arm>→<$85.00>\nHandling→$3.00"
     spec = Spec("", (*SPEC.fields, Field("handling", "money")))
