@@ -29,6 +29,9 @@ def orientation(rows: Sequence[Signed], *, card: bool, account: bool) -> int:
         return 1
     if minuses and agree > 2 * differ:
         return 1
+    # A business may be paid more often than it pays, but a card has few refunds for its charges.
+    if not (card or differ) and minuses > _MOST_REFUNDS and 3 * minuses >= len(rows):
+        return 1
     return int(mostly_minus and not differ and (not card or minuses > _MOST_REFUNDS))
 
 

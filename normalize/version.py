@@ -1,4 +1,4 @@
 """The normaliser's version, which every proof depends on."""
 
 # Raise it whenever some text could be read differently.
-VERSION = "9"
+VERSION = "10"

@@ -21,7 +21,7 @@ from sourcemark.normalize.typography import evened
 
 # Raised whenever the same pointers and the same mentions can give another finding, as they can
 # after a change to the label tables.
-VERSION = "13"
+VERSION = "14"
 
 
 def prove(

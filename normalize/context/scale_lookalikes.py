@@ -39,6 +39,7 @@ _FIGURE_NEXT = re.compile(r"\.? ?[-(]?\d")
 _AMOUNT = re.compile(r"\d(?!\d{0,2}\)|\d{0,2},? ?[a-z]{3})")  # but not "6 months" or a footnote
 _OPENS = re.compile(r"(?:\A|[\t(\[|:,>*]|  |\b(?:in|en|em|i|v|w|dalam)) ?\Z")
 _CLOSES = re.compile(r"[.:]? ?(?:\Z|[\t)\]|,<*]|  |(?:unless|except|notes?)\b)")
+_NAMED_COLUMN = re.compile(r"\t[^\t]*[a-z] ?\(\Z")  # "Usage (thousand gallons)"
 _ROW = re.compile(r"\d\)?[ \t|]*(?:\n|\Z)")
 _SPACED_WORD = re.compile(r" ?(?=[^\W\d])")
 
@@ -211,7 +212,8 @@ def _may_head(page: Index, one: Lookalike, start: int, line: str, *, plain: bool
     if not _CLOSES.match(after) or not (twice or _OPENS.search(before)):
         return False
     # Among a header's other words it is for its own column, which `lookalike_in_name` finds.
-    return only or twice or periods > 0 or before.endswith("(") or "\t" not in line
+    bracketed = before.endswith("(") and not _NAMED_COLUMN.search(before)
+    return only or twice or periods > 0 or bracketed or "\t" not in line
 
 
 def lookalike_in_name(name: str) -> Lookalike | None:

@@ -107,6 +107,52 @@ def test_a_description_may_ask_for_only_some_rows(description, wants_all):
     assert len(gaps(TABLES["pipes"], rows_of(TABLES["pipes"])[:2], spec)) == wants_all
 
 
+BOUGHT = "Item→Amount\n<Lamp>→<$40.00>\n<Arm>→<$85.00>\n"
+DAYS = "Date→Item→Amount\n2 May 2026→<Card fee>→<-£9.00>\n4 May 2026→<Late fee>→<-£4.00>\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "marked", "count"),
+    [
+        ("earnings", "Earnings\n<Basic>→<£900.00>\nDeductions\nUnion→£9.00", 0),
+        ("earnings", "Earnings\n<Basic>→<£900.00>\nBonus→£50.00\nDeductions\nUnion→£9.00", 1),
+        ("earnings", "Earnings\n<Basic>→<£900.00>\fAcme Ltd\nBonus→£50.00", 1),
+        ("earnings", "Earnings\n<Basic>→<£900.00>\nOther\nTips→£5.00\nTotal earnings→£905.00", 1),
+        ("deductions", "Earnings\nBasic→£900.00\nDeductions\n<Union>→<£9.00>", 0),
+        ("lines", "Parts\n<Paint>→<£90.00>\nLabour\nPainting→£9.00", 1),
+        ("lines", BOUGHT + "Service charge 10%→$12.50\nState tax→$9.00", 0),
+        ("lines", BOUGHT + "Club saving→-$2.00\nof which parts→$5.00", 0),
+        ("lines", BOUGHT + "Packing tape→$3.00", 1),
+        ("lines", BOUGHT + "Tax advice→$3.00", 1),
+        ("lines", "<Latte> <$4.50>\nMastercard $4.50", 0),
+        ("lines", DAYS + "5 May 2026→Balance c/f→£87.00", 0),
+        ("lines", DAYS + "5 May 2026→Balance transfer→£87.00", 1),
+        ("lines", DAYS + "Upcoming payments\n5 June 2026→Gas→£87.00", 0),
+        ("lines", DAYS + "5 May 2026→Total→-£13.00", 0),
+        ("lines", DAYS + "5 May 2026→Total→-£40.00", 1),  # a filling station
+        ("fees", DAYS + "5 May 2026→Rent→-£87.00", 0),
+        ("fees", DAYS + "5 May 2026→Wire fee→-£8.00", 1),
+        ("withdrawals", DAYS + "5 May 2026→Salary→£87.00", 0),
+        ("withdrawals", DAYS + "5 May 2026→Rent→-£87.00", 1),
+    ],
+)
+def test_a_line_beside_a_table_is_missed_only_if_it_is_one_of_its_rows(name, marked, count):
+    spec = Spec("", (Field(name, "table", columns=COLUMNS),))
+    findings = proved(
+        document(*printed(marked).split("\f")), spec, answer(spec, **{name: rows_of(marked)})
+    )
+    assert [each.status for each in findings].count("unverified") == count
+
+
+@pytest.mark.parametrize(
+    "rest", ["5 May 2026→Gas→-£5.00→Declined", "Uncleared\n5 May 2026→Gas→£5.00"]
+)
+@pytest.mark.parametrize(("description", "count"), [("Every booked payment", 0), ("Orders", 1)])
+def test_a_table_of_booked_rows_does_not_miss_the_others(rest, description, count):
+    spec = Spec("", (Field("lines", "table", description, columns=COLUMNS),))
+    assert len(gaps(DAYS + rest, rows_of(DAYS), spec)) == count
+
+
 def write_spec(desk):
     columns = "".join(f'[fields.lines.columns.{c.name}]\ntype = "{c.type}"\n' for c in COLUMNS)
     desk.write("spec.toml", f'name = "bill"\n[fields.lines]\ntype = "table"\n{columns}')

@@ -83,6 +83,7 @@ Rounded to the nearest thousand\nSales\t«5» | 5 or 5000
 Sales, Mkr\t«5» | 5 or 5000000
 Sales rose to «5» Mkr. | 5 or 5000000
 Item\tAmount (tkr)\nA\t«5» | 5 or 5000
+Item\tUsage (thousand gallons)\tCharge\nA\t12\t«48» | 48
 R'000\nEBITDA «330» 262\nTax (23) (22) | 262000 or 330000 or 330262000
 Sales (M)\t«5» | 5 or 5000 or 5000000
 """

@@ -9,7 +9,7 @@ from sourcemark.extract.engines.rules.engine import point
 from sourcemark.extract.kinds.titles import shown_kind
 
 # Raise it whenever this package or the label tables can change an answer.
-VERSION = "8"
+VERSION = "9"
 
 
 @dataclass(frozen=True)

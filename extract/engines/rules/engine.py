@@ -28,6 +28,7 @@ from sourcemark.extract.layout import Layout, Span
 Found = dict[str, list[Candidate]]
 
 _INNER_ITEM = re.compile(r"\w\[\d+\]")
+_PARTIES = 300  # a seller and a buyer are named within this many characters
 _REMARK = 40  # characters
 
 
@@ -150,6 +151,7 @@ def _weigh_names(names: list[Candidate]) -> list[Candidate]:
         layout = one.layout
         end = min(layout.line_at(one.value.end - 1).end, one.value.end + _REMARK)
         clerk = one.label and layout.key(one.label) in phrases("seller.clerks")
+        clerk = clerk and not layout.says(max(end - _PARTIES, 0), end + _PARTIES, "seller.buyers")
         if layout.says(one.value.end, end, "words.ended"):  # `Ann Cole (ceased on 1 May 2024)`
             one.doubt = "the words after it say that this has ended"
         elif clerk and not layout.says(*one.value, "words.legal_forms", "words.trades"):
@@ -160,7 +162,8 @@ def _weigh_names(names: list[Candidate]) -> list[Candidate]:
 
 def _is_no_name(words: list[str]) -> bool:
     if len(words) < 2:
-        return sum(map(str.isdigit, "".join(words))) > 2 and "." not in words[0]
+        word = "".join(words)  # `NOL001`, but neither `Studio101` nor `123.example`
+        return sum(map(str.isdigit, word)) > 2 and "." not in word and not word.istitle()
     return words[0].lower() in phrases("words.none") and words[1].islower()
 
 

@@ -75,7 +75,8 @@ def _without_balances(statement: BankStatement, known: set[Decimal]) -> dict[Fig
     if first and first == moved + last:
         doubts[entries[0].amount.place] = "it is the sum of the rows below it"
     elif moved and not known and abs(last) in (abs(first + moved), abs(first - moved)):
-        for entry in (entries[0], entries[-1]):
+        ends = entries[0], entries[-1]
+        for entry in () if any(each.implied for each in ends) else ends:  # a salary is no balance
             doubts.setdefault(entry.amount.place, "the first and last rows may be balances")
     return doubts
 

@@ -11,18 +11,23 @@ from sourcemark.extract.engines.rules.candidates import Candidate, ranked
 from sourcemark.extract.engines.rules.figures.agreements import dateline
 from sourcemark.extract.engines.rules.figures.sums import is_net_of
 from sourcemark.extract.kinds.titles import shown_kind
-from sourcemark.extract.labels.phrase_index import key_of
+from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.targets import Target
 from sourcemark.extract.labels.vocabulary import lexicon, phrases, says
 from sourcemark.extract.layout import Layout, Span
 
 _QUOTED = re.compile(r"^>.*\n>", re.MULTILINE)
 _ENDS_IN_COLON = re.compile(r"^.{0,200}:[ \r]*$", re.MULTILINE)
-_OPENS_MESSAGE = re.compile(r"^(?:-{2,} ?([^\n-]{8,40})-{2}|.{1,4}: .+\n([^\n:]{4,12}):)", re.M)
-_PRICED = re.compile(r"\d[.,]\d\d(?!\d| ?%)")
+_OPENS_MESSAGE = re.compile(r"^(?:-{2,} ?([^\n-]{8,40})-{2}|(.{1,4}): .+\n([^\n:]{4,12}):)", re.M)
+_NUMBERED = re.compile(r"\d\d?\.?\d?[.)]?\s")
+_REMARK = re.compile(r": ?[a-z]")
+_PRICED = re.compile(r"\d[.,]\d\d(?: ?(?:[^\w\s%]|[A-Z]{3}))?[ \t\r]*\Z")
 _TITLE_LINES = 8
 _LONGEST_TITLE = 120
 _LONGEST_HEADING = 48
+_MOST_TITLE_WORDS = 8
+# Words further from a value than this, in characters, say nothing of it.
+_NEAR = 200
 # A heading speaks for this many lines.
 _SECTION = 4
 _OF_CLIENT = ("company_name", "registration_number", "incorporation_date", "revenue", "status")
@@ -49,8 +54,10 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
     unpaid = target.concept.closes and _is_stamped(first) and not _is_credit_note(first)
     renamed = name == "company_name" and _is_titled(first, "setting.renamings")
     sublet = name == "governing_law" and _is_titled(first, "setting.subleases")
+    reminds = name == "issue_date" and _charges_for_delay(first)
+    replies = not _only_forwards(first)
     for one in candidates:
-        if one.value.start >= _quoted_from(one.layout.text):
+        if replies and one.value.start >= _quoted_from(one.layout.text):
             one.suspicion = "it is in an earlier message, which this one may correct"
         elif len(currencies) > 1 and not target.field.many:
             one.suspicion = "the document gives it in another currency too"
@@ -70,7 +77,7 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
             one.suspicion = "it may be the price of the whole agreement"
         elif target.concept.closes and one.prose and one.layout.offset and not one.summed:
             one.suspicion = "it is in a later page's running text, which may be about another sum"
-        elif name == "issue_date" and _dates_reminder(one):
+        elif reminds and _precedes_invoice(one):
             one.suspicion = "it may be the date of a reminder, and not of the invoice"
         elif sublet and one.layout.says(
             *one.layout.sentence(one.value.start), "setting.head_leases"
@@ -80,7 +87,7 @@ def suspect_others(target: Target, layouts: list[Layout], candidates: list[Candi
             one.suspicion = "the document changes the name, so this may be the old one"
         elif target.concept.titled and _under_earlier(one):
             one.suspicion = "it is under a heading for another document"
-        elif name in _OF_CLIENT and _under_title(one, "setting.third_parties"):
+        elif name in _OF_CLIENT and _under_third_party(one):
             one.suspicion = "it is under a heading for another party"
     if amends and target.concept.signed and all(one.suspicion for one in candidates):
         candidates[:] = dateline(layouts) or candidates
@@ -96,13 +103,36 @@ def _lines(layout: Layout, first: int, last: int) -> list[Span]:
 
 
 def _is_titled(first: Layout, titles: str) -> bool:
-    lines = (first.of(line).strip() for line in _lines(first, 0, _TITLE_LINES))
-    return any(len(one) < _LONGEST_TITLE and one[-1:] != "." and says(one, titles) for one in lines)
+    """A sentence, a clause's heading and `Lease renewal: annual` are no titles."""
+    lines = (unaccented(first.of(line)).strip() for line in _lines(first, 0, _TITLE_LINES))
+    return any(
+        not _REMARK.match(one, hit.end)
+        and (one[hit.start].isupper() or len(one.split()) <= _MOST_TITLE_WORDS)
+        for one in lines
+        if len(one) < _LONGEST_TITLE and one[-1:] != "." and not _NUMBERED.match(one)
+        for hit in lexicon(titles).find(one)
+    )
 
 
 def _is_stamped(layout: Layout) -> bool:
     hits = lexicon("setting.unpaid").find(layout.text) if not layout.is_sheet else ()
-    return any(layout.key(layout.line_at(h.start)) in phrases("setting.unpaid") for h in hits)
+    return any(
+        layout.key(line) in phrases("setting.unpaid")
+        and not says(
+            layout.text[line.end + 1 : line.end + _NEAR].partition("\n")[0], "setting.policy"
+        )
+        for line in {layout.line_at(hit.start) for hit in hits}
+    )
+
+
+def _only_forwards(first: Layout) -> bool:
+    """Whether a mail passes a message on, with no amount or date of its own to set against it."""
+    subject = first.content.metadata.get("subject", "").partition(":")[0]
+    if key_of(subject) not in phrases("setting.forwards"):
+        return False
+    body = first.text.find("\n\n") + 1
+    own = first.mentions(body, max(_quoted_from(first.text), body))
+    return all(one.kind not in ("money", "date") for one in own)
 
 
 @lru_cache(4)
@@ -113,7 +143,8 @@ def _quoted_from(text: str) -> int:
         if any(map(str.isdigit, line[0])) and says(line[0], "setting.wrote"):
             starts.append(line.start())
     for line in _OPENS_MESSAGE.finditer(text):
-        if line.start() and key_of(line[1] or line[2]) in phrases("setting.replies"):
+        headed = line[1] or key_of(line[2]) in phrases("setting.senders")
+        if line.start() and headed and key_of(line[1] or line[3]) in phrases("setting.replies"):
             starts.append(line.start())
     return min(starts, default=len(text))
 
@@ -138,14 +169,16 @@ def _is_own(one: Candidate) -> bool:
 
 def _is_refunded(one: Candidate) -> bool:
     line = one.layout.line_at(one.value.start)
-    return (one.amount or 0) > 0 and not one.prose and one.layout.says(*line, "setting.in_favour")
+    near = max(line.start, one.value.start - _NEAR), min(line.end, one.value.end + _NEAR)
+    return (one.amount or 0) > 0 and not one.prose and one.layout.says(*near, "setting.in_favour")
 
 
 def _headings(one: Candidate, words: str) -> Iterator[str]:
     """The lines just above it that have one cell, and a phrase of this list."""
     layout, row = one.layout, one.layout.row(one.quote.start)
     for line in _lines(layout, row - _SECTION, row):
-        if len(layout.cells(layout.row(line.start))) == 1 and layout.says(*line, words):
+        short = line.end - line.start < 2 * _NEAR
+        if short and len(layout.cells(layout.row(line.start))) == 1 and layout.says(*line, words):
             yield layout.of(line).strip()
 
 
@@ -153,17 +186,36 @@ def _under_earlier(one: Candidate) -> bool:
     return any(line.endswith(":") for line in _headings(one, "setting.earlier"))
 
 
-def _dates_reminder(one: Candidate) -> bool:
-    """Whether it comes before any word of an invoice, on a page that charges for paying late."""
-    layout = one.layout
-    if layout.offset or layout.says(0, layout.line_at(one.value.start).end, "setting.invoices"):
-        return False
-    charges = (layout.line_at(hit.start) for hit in lexicon("setting.late").find(layout.text))
+def _charges_for_delay(first: Layout) -> bool:
+    """Whether a line bills it. An invoice's terms go on after the price, or list several."""
+    lines = {first.line_at(hit.start) for hit in lexicon("setting.late").find(first.text)}
     return any(
-        not layout.is_prose(at) and _PRICED.search(layout.text, at, to) for at, to in charges
+        not first.is_prose(at)
+        and _PRICED.search(first.text, at, to)
+        and len(list(lexicon("owed.labels").find(first.text, at, to))) < 2
+        for at, to in lines
     )
 
 
+@lru_cache(4)
+def _first_invoice(text: str) -> int:
+    return next((hit.start for hit in lexicon("setting.invoices").find(text)), len(text))
+
+
+def _precedes_invoice(one: Candidate) -> bool:
+    layout = one.layout
+    return not layout.offset and layout.line_at(one.value.start).end <= _first_invoice(layout.text)
+
+
+def _under_third_party(one: Candidate) -> bool:
+    """`Pike Inc. and Subsidiaries` and `Report to shareholders` head the client's own facts."""
+    lines = _headings(one, "setting.third_parties")
+    return any(_is_title(line) and not says(line, "setting.own_papers") for line in lines)
+
+
 def _under_title(one: Candidate, words: str) -> bool:
-    lines = _headings(one, words)
-    return any(len(line) < _LONGEST_HEADING and ":" not in line[:-1] for line in lines)
+    return any(map(_is_title, _headings(one, words)))
+
+
+def _is_title(line: str) -> bool:
+    return len(line) < _LONGEST_HEADING and ":" not in line[:-1]

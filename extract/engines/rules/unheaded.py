@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise, permutations
+from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from sourcemark.domain.documents import CELL
@@ -65,11 +66,10 @@ def _balances(lines: list[DatedLine], columns: set[int]) -> set[int]:
     """The columns that mostly move from line to line by another column's figure."""
     fits: dict[int, set[int]] = defaultdict(set)
     for index, (above, below) in enumerate(pairwise(line.figures for line in lines)):
-        for balance, amount in permutations(columns & {*above, *below}, 2):
-            if balance in above and balance in below:
-                step = abs(above[balance].written - below[balance].written)
-                if any(
-                    amount in one and abs(one[amount].written) == step for one in (above, below)
-                ):
-                    fits[balance].add(index)
+        sizes: dict[Decimal, set[int]] = defaultdict(set)
+        for column, one in (*above.items(), *below.items()):
+            sizes[abs(one.written)].update({column} & columns)
+        for balance in columns.intersection(above, below):
+            if sizes[abs(above[balance].written - below[balance].written)] - {balance}:
+                fits[balance].add(index)
     return {column for column, steps in fits.items() if 2 * len(steps) >= len(lines)}

@@ -90,7 +90,8 @@ def has_role(field: Field, around: Surroundings) -> bool | None:
     before, after = (_ASIDE.sub("", words) for words in (lead, around.after))
     after = _APPOSITION.sub("", after.lstrip("."))
     gives = _gives(role.deal, before, after)
-    if gives is None and role.deal in phrases("deal.bought") and says(before + after, "deal.pays"):
+    priced = says(before + after, "deal.pays") and not says(before + after, "deal.no_price")
+    if gives is None and priced and role.deal in phrases("deal.bought"):
         pays = _gives("payment", before, after)
         gives = None if pays is None else not pays
     if gives is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import key_of, unaccented
+from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import own_labels
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases
@@ -17,7 +17,12 @@ from sourcemark.extract.proof.places import Place
 LONGEST_ROW = 2000  # characters
 
 _SUMS = (*names_of("total"), *names_of("subtotal"), *names_of("tax"), "words.totals", "around.sums")
-_BALANCES = ("around.sums", "opening_balance.labels", "closing_balance.labels")
+_BALANCES = (
+    "around.sums",
+    "statement.balances",
+    "opening_balance.labels",
+    "closing_balance.labels",
+)
 _SUMMARY = frozenset(
     "amount due net gross balance advance paid plus remaining tax whole already received".split()  # noqa: SIM905
 )
@@ -89,10 +94,33 @@ def is_sum(line: str) -> bool:
     return label_of(line) in phrases(*_SUMS)
 
 
+def ends_in_sum(line: str) -> bool:
+    """Whether its last two cells are a sum's label and figure, whatever stands to their left."""
+    return any(key_of(cell) in phrases(*_SUMS) for cell in CELLS.split(line.rstrip())[-2:-1])
+
+
 def is_balance(line: str) -> bool:
     """Whether it opens, closes or carries a running sum."""
     words = unaccented(line[:100])
+    if any(key_of(cell) in phrases("rows.balances") for cell in CELLS.split(words)):
+        return True
     return any(_OPENING.fullmatch(words, 0, hit.start) for hit in lexicon(*_BALANCES).find(words))
+
+
+def opens_with(line: str, *lists: str) -> bool:
+    words = unaccented(line[:100])
+    return any(not key_of(words[: hit.start]) for hit in lexicon(*lists).find(words))
+
+
+def is_extra(line: str) -> bool:
+    """Whether it reads as a tip, postage or a tax, as `Packing tape` and `Tax advice` do not."""
+    label = unaccented(re.split(r"[\d\t]| (?:on|at) ", line[:100])[0])
+    taxes = lexicon(*names_of("tax")).find(label)
+    words = lexicon("rows.extras", "shipping.labels", "discount.labels").read(label, 0, len(label))
+    others = {key_of(label[start:end]) for start, end, extra in words if not extra}
+    if any(extra for _, _, extra in words) and others <= phrases("rows.beside_extras"):
+        return True
+    return any(not key_of(label[hit.end :]).removesuffix("rate") for hit in taxes)
 
 
 def reads_as_sum(line: str) -> bool:
@@ -101,6 +129,8 @@ def reads_as_sum(line: str) -> bool:
         token.senses for token in tokens_of(re.split(", (?=[a-z])", unaccented(line[:200]))[0])
     ]
     summary = 0 < len(senses) < 4 and all(each & _SUMMARY for each in senses)
+    last = words_of(re.split(r"[\d\t]", line[:200])[0])[-1:]  # "Design subtotal"
+    summary = summary or not phrases("subtotal.labels").isdisjoint(last)
     return summary or any("whole" in each for each in senses[:2])
 
 

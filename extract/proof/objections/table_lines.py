@@ -13,8 +13,8 @@ from sourcemark.domain.values import Money
 from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import wording
-from sourcemark.extract.labels.vocabulary import every_label, names_of, phrases
-from sourcemark.extract.proof.objections import row_forms
+from sourcemark.extract.labels.vocabulary import every_label, names_of, phrases, says
+from sourcemark.extract.proof.objections import row_forms, table_scope
 from sourcemark.extract.proof.objections.row_forms import LineForm, form_of, label_of, text_of
 from sourcemark.extract.proof.objections.senses import tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS
@@ -28,7 +28,8 @@ _DETAILS = 8
 # The forms of a long table's rows are taken from this many at each end.
 _EXAMPLES = 100
 _LONGEST_CAPTION, _LONGEST_HEADING = 80, 400  # characters
-_LINE = re.compile(r"[^\n]*\S[^\n]*")
+_LINE = re.compile(r"^[^\S\n]*\S.*", re.MULTILINE)
+_MINUS = re.compile(r"(?<![\w-])[-−][^\w\s]?\d|\([^\w\s]?\d[\d.,]*\)")
 _GROUPED = re.compile(r"\d+(?:[., ]\d{3}\b)*(?:[.,]\d+)?")
 
 
@@ -92,21 +93,55 @@ class TableLines:
         if not self._given:
             return set(self._under_headings())
         found = set(self._records() or self._rows())
+        if found:
+            lines = list(map(self._text, range(len(self.places))))
+            own = table_scope.section(
+                self._table, lines, self._given, self._is_heading, self._opens_section
+            )
+            unbooked = table_scope.unbooked(self._table, lines)
+            # If such a line was given as a row, the words do not set it apart.
+            found -= unbooked if unbooked.isdisjoint(self._given) else set()
+            found = {at for at in found if at in own}
         # An e-invoice's rows are stated again by its tags, and by a PDF's pages.
         if summary := self._content.summary:
-            sides = {_side(self._page(at), summary.number) for at in self._given}
-            found = {at for at in found if _side(self._page(at), summary.number) in sides}
+            sides = {_order(self._page(at), summary.number) for at in self._given}
+            found = {at for at in found if _order(self._page(at), summary.number) in sides}
         # So is a copy's, on a page of its own.
         texts, pages = set(map(self._text, self._given)), set(map(self._page, self._given))
         new = {self._page(at) for at in found if self._text(at) not in texts}
         return {at for at in found if self._page(at) in pages | new}
 
     def may_be_unwanted(self, at: int) -> bool:
-        """Postage under the last item, or a row without the status that the table asks for."""
-        extra = label_of(self._text(at)) in phrases("shipping.labels", "discount.labels")
-        if extra and self._given and at > self._given[-1] and self._is_plain(at):
+        """Postage under the last item, or a row without what the table asks for."""
+        if not self._given or self._is_long(at):
+            return False
+        text, form = self._text(at), self._form(at)
+        if form.is_plain or (form.parts[0] == "t" and re.search(r"\d ?%", text)):
+            if at > self._given[-1] and row_forms.is_extra(text):
+                return True
+            if _MINUS.search(text) and says(unaccented(text), "discount.labels", "rows.savings"):
+                return "d" not in form.parts
+        if table_scope.asks_one_side(self._table) and self._is_of_other_side(at):
             return True
-        return bool(self._status and self._status.isdisjoint(_keys(self._text(at))))
+        if self._each_names_table and not table_scope.names_table(self._table, text):
+            return True
+        return bool(self._status and self._status.isdisjoint(_keys(text)))
+
+    def _is_of_other_side(self, at: int) -> bool:
+        """Whether its sign is that of no row, or it lacks a figure where each row has one."""
+        blanks = (n for n, sort in enumerate(self._form(at).cells) if sort == " ")
+        lacks = any({form.cells[n : n + 1] for form in self._forms} == {"n"} for n in blanks)
+        return lacks or bool(_MINUS.search(self._text(at))) not in self._signs
+
+    @cached_property
+    def _signs(self) -> set[bool]:
+        return {bool(_MINUS.search(self._text(at))) for at in self._given}
+
+    @cached_property
+    def _each_names_table(self) -> bool:
+        """As `Monthly fee` and `Overdraft fee` do, for the table `fees`."""
+        named = (table_scope.names_table(self._table, self._text(at)) for at in self._given)
+        return bool(self._given[1:]) and all(named)
 
     @cached_property
     def _status(self) -> set[str]:
@@ -166,16 +201,18 @@ class TableLines:
                 if lines.step < 0 or (reach == near and not inner):
                     return
                 idle, reach = 0, near
-            elif not worded and self._is_heading(at):
+            elif (not worded and self._is_heading(at)) or (
+                lines.step > 0 and not inner and self._opens_other(text, summed=summed)
+            ):
                 return
-            elif row_forms.is_balance(text) and not worded:
+            elif not worded and self._is_aside(at):
                 continue
             elif self._is_sum(at, inner=inner) and not worded:
                 if plain and not inner and not self._ends_section(at):
                     return
                 summed = not (plain or inner)
-            elif summed and self._is_plain(at):  # a payment, say, under the total
-                idle += 1
+            elif summed and (self._is_plain(at) or self._total in _figures(text)[:-1]):
+                idle += 1  # a payment under the total, say, or the tax on it
             elif at not in self._taken and (inner or idle <= reach) and self._is_like(at):
                 yield at
                 idle, reach = 0, near
@@ -183,6 +220,27 @@ class TableLines:
                 idle += 1
                 if worded or (idle > max(reach, _FURNITURE) and not inner):
                     return
+
+    def _opens_section(self, title: int) -> bool:
+        """Unlike a footer or a letterhead, it stands over a row or under a sum, on their page."""
+        under = title + 1
+        if under == len(self.places) or self._page(under) != self._page(self._given[-1]):
+            return False
+        return self._is_like(under) or label_of(self._text(title - 1)) in phrases(
+            *names_of("total")
+        )
+
+    def _opens_other(self, text: str, *, summed: bool) -> bool:
+        """Whether it is the title of pending rows, say, or of the taxes under a total."""
+        others = ("statement.other_tables", *(("rows.after_total",) if summed else ()))
+        return key_of(text) in phrases(*others) and not table_scope.names_table(self._table, text)
+
+    def _is_aside(self, at: int) -> bool:
+        """Whether it is a running balance or a remark, past which the table goes on."""
+        text = self._text(at)[: row_forms.LONGEST_ROW]
+        if row_forms.is_balance(text):
+            return not (label_of(text) in phrases(*names_of("total")) and self._is_plain(at))
+        return row_forms.opens_with(text, "rows.remarks") and self._is_plain(at)
 
     def _ends_section(self, at: int) -> bool:
         """Whether it is a subtotal with the next section's title under it."""
@@ -220,20 +278,28 @@ class TableLines:
         if (form := self._form(at)).is_plain or form not in self._forms:
             if row_forms.is_sum(text) or row_forms.reads_as_sum(text):
                 return True
+            if "d" not in form.parts and row_forms.ends_in_sum(text):
+                return True
         elif "d" in form.parts:
-            return False
+            return row_forms.ends_in_sum(text) and _last_figure(text) == self._total
         elif label_of(text) in phrases(*names_of("total"), *names_of("subtotal"), "words.totals"):
             return True
         # Of 10, 20 and 30 the last is no sum, if a total of 60 follows.
         following = self._text(at + 1) if at + 1 < len(self.places) else ""
         total = self._total
+        alike = not form.is_plain or label_of(text) == label_of(self._text(self._given[0]))
+        if not self._given[1:] and (alike or at < self._given[0] or self._is_priced(at + 1)):
+            return False  # a second row may well have the first one's price
         return (
             not inner and 0 < total == _last_figure(text) and _last_figure(following) != 2 * total
         )
 
+    def _is_priced(self, at: int) -> bool:
+        return at < len(self.places) and not self._is_long(at) and self._form(at).prices > 0
+
     @cached_property
     def _total(self) -> int:
-        return sum(_last_figure(self._text(at)) for at in self._given) if self._given[1:] else 0
+        return sum(_last_figure(self._text(at)) for at in self._given)
 
     def _is_heading(self, at: int) -> bool:
         """Whether it has no figure, and its cells, or else its words, are mostly captions."""
@@ -322,11 +388,14 @@ def _keys(line: str) -> set[str]:
     return set(map(key_of, CELLS.split(line[: row_forms.LONGEST_ROW])))
 
 
-def _side(page: int, summary: int) -> int:
+def _order(page: int, summary: int) -> int:
     return (page > summary) - (page < summary)
 
 
+def _figures(line: str) -> list[int]:
+    """Their digits alone, which add up rightly if the rows have equal decimals."""
+    return [int(re.sub(r"\D", "", figure)) for figure in _GROUPED.findall(line[-200:])]
+
+
 def _last_figure(line: str) -> int:
-    """Its digits alone, which add up rightly if the rows have equal decimals."""
-    figures = _GROUPED.findall(line[-200:])
-    return int(re.sub(r"\D", "", figures[-1])) if figures else 0
+    return sum(_figures(line)[-1:])

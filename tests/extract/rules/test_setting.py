@@ -68,6 +68,38 @@ def test_a_part_or_a_guess_is_only_inferred(spec, field, text, expected):
     assert found(spec, field, text) == (expected, "inferred")
 
 
+@pytest.mark.parametrize(
+    ("spec", "field", "text"),
+    [
+        ("invoice", "total", "INVOICE|To: Kim|Sent: by post|" + BILL),
+        ("invoice", "total", "Invoice 7|Previous balance £8.00|Payments -£8.00|Total £12.00"),
+        ("invoice", "issue_date", "Date: 3 May 2026|" + BILL + "|Late fee: £2.00 after 30 days"),
+        ("invoice", "seller", "INVOICE|Supplier: Studio101"),
+        ("invoice", "seller", "FACTURE|Vendeur : Jean Dupont|Acheteur : Anne Roy"),
+        ("receipt", "total", "RECEIPT|Total £12.00|Refund|within 28 days"),
+        ("contract", "effective_date", "LEASE|1. Amendment|" + TERM),
+        ("contract", "effective_date", "LEASE|Lease renewal: annual|" + TERM),
+        ("kyc", "revenue", "Pike Inc. and Subsidiaries|Revenue: $1,200"),
+    ],
+)
+def test_an_ordinary_document_with_such_words_keeps_its_value(spec, field, text):
+    assert found(spec, field, text)[1] == "established"
+
+
+@pytest.mark.parametrize(
+    ("subject", "note", "confidence"),
+    [
+        ("FW", "Please pay.", "established"),
+        ("FW", "It should be £9.00.", "to_verify"),
+        ("RE", "Wrong.", "to_verify"),
+    ],
+)
+def test_a_bare_forward_corrects_nothing(subject, note, confidence):
+    mail = f"From: a@b.example|Subject: {subject}: Bill||{note}||From: Kim|Sent: Monday||{BILL}"
+    every = findings(mail.replace("|", "\n"), SPECS["invoice"].asked, name="a.eml")
+    assert [each.confidence for each in every if each.field == "total"] == [confidence]
+
+
 def test_a_deposit_beside_another_payment_is_not_all_that_was_paid():
     content = content_of("INVOICE\nDeposit paid £5.00\nPayment £4.00", "a.txt")
     every = with_unasked(content, SPECS["payables"], by_rules(content, "payables"))

@@ -163,7 +163,9 @@ def _follows_payment(amount: Decimal, above: list[_Entry], below: list[_Entry]) 
     """Whether something paid or owed before stands among the amounts that lead to this one."""
     settled = [one for one in above[-5:] if one.says in _APART and one.amount]
     taxed = amount - sum(one.amount for one in above if one.says == "tax")
-    if not settled or any(abs(one.amount) in (amount, taxed) for one in settled):  # it is the item
+    if not sum(one.amount for one in settled):  # as when the last bill was paid in full
+        return False
+    if any(abs(one.amount) in (amount, taxed) for one in settled):  # it is the item
         return False
     own = [one for one in above if one.says not in (*_PAYMENTS, *_APART)]
     return not _adds_up(amount, own, below)
@@ -330,10 +332,10 @@ def _has_extras(base: Candidate, total: Candidate) -> bool:
 def column_total(target: Target, layout: Layout, label: Span) -> list[Candidate]:
     """Where a column that the field's label heads meets a row of totals."""
     cell = layout.cell(label.start)
+    if layout.mentions(*cell) or layout.text[cell.end - 1] == ":":
+        return []
     caption = weigh(target, layout, lead(layout, label), label, cell.end)
     if not caption or caption.role is not PhraseRole.LABEL or caption.strays:
-        return []
-    if layout.mentions(*cell) or layout.text[cell.end - 1] == ":":
         return []
     parts: list[Decimal] = []
     totals = phrases(*names_of("total"), "words.totals")
