@@ -23,6 +23,7 @@ TABLES = {
     "records": "Item: <Steel>\nAmount: <$12.00>\n\nItem: <Paint>\nAmount: <$3.40>\n\n"
     "Item: <Wood>\nAmount: <$9.18>\n\nTotal: $24.58",
     "bullets": "- <Tren>: <84 €>\n\n- <Hotel>: <210 €>\n\n- <Taxi>: <23 €>\n\nTotal: 317 €",
+    "till": "Markt\n<Milch> <1,19> B\n<Brot> <2,49> B\n<Seife> <0,95> A\nSumme 4,63\nBar 5,00",
     "equal": "Item→Amount\n<Nut>→<$5.00>\n<Nut>→<$5.00>\n<Pin>→<$10.00>\nTotal→$20.00",
     "sections": "Item→Amount\nParts\n<Paint>→<$32.00>\n<Rollers>→<$8.00>\nSubtotal→$40.00\n"
     "Labour\n<Painting>→<$400.00>\nSubtotal→$400.00\nTotal→$440.00\nCash→$450.00",

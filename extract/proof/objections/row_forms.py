@@ -64,6 +64,8 @@ def form_of(content: Content, line: Place) -> LineForm:
         return LineForm(re.sub("t+", "t", sorts.replace(" ", "")), sorts, prices)
     # With no gaps, a whole number among words is one of them.
     words = [(_sort(word), word) for word in "".join(masked).split() if _sort(word) != " "]
+    if prices and words[1:] and words[-2][0] == "n" and re.fullmatch("[A-Z]", words[-1][1]):
+        words.pop()  # a till's letter for the rate of tax
     last = max((at for at, (sort, _) in enumerate(words) if sort == "t"), default=0)
     sorts = "".join(
         "t" if sort == "n" and 0 < at < last and _AMOUNT not in word else sort
