@@ -153,7 +153,8 @@ def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
             yield text[end : end + 120].partition("\n")[0]
 
 
-def _terms(text: str) -> set[str]:
+@lru_cache(maxsize=512)
+def _terms(text: str) -> frozenset[str]:
     """What a caption is about: each word's name in the lists of any language, or else its stem."""
     terms: set[str] = set()
     vague = phrases("words.filler", "words.general")
@@ -161,7 +162,7 @@ def _terms(text: str) -> set[str]:
         words = () if meaning & {"links", "verbs"} else words_of(text[start:end])
         stems = {w[:5] for w in words if w[2:].isalpha() and w not in vague}
         terms |= {name for name in meaning if "." in name or name.startswith("noun_")} or stems
-    return terms
+    return frozenset(terms)
 
 
 def better_caption(field: Field, around: Surroundings) -> str | None:
@@ -179,8 +180,13 @@ def better_caption(field: Field, around: Surroundings) -> str | None:
     # A field's bare name may be part of another caption. A listed label or a sum is left alone.
     listed = known and (field.labels or concept_of(field, column=False).name)
     settled = listed or phrases("words.totals", *names_of("total")) & set(words_of(around.caption))
+    plainest = settled or said <= wanted  # then only a correction further on can count
     for span in sorted(spans, key=lambda span: abs(span[0] - around.start))[:7]:
+        if plainest and span[0] <= around.start:
+            continue
         other = Surroundings(around.content, page, span, around.kind)
+        if plainest and "correcting" not in other.kinds:
+            continue
         theirs = (terms := _terms(other.caption)) & wanted
         if key_of(around.value) in key_of(other.value) or not theirs >= shared:
             continue

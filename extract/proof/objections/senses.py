@@ -17,7 +17,7 @@ _SURE = 4
 _LONGEST = 40
 _TOKEN = re.compile(
     rf"(?P<word>[^\W\d_²³]+|{VALUE}+)"
-    r"|(?P<sentence>(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))"
+    r"|(?=[.!?\n])(?P<sentence>(?:(?<=\w{3})|(?<= [a-z]{2})|(?<=[\d\W]))"
     r"(?<!Mrs|Sra|Inc|art|nkl|ncl|xcl|xkl|zgl)"
     rf"[.!?]\s+(?=[A-Z\d{VALUE}])|\n(?![a-z(–-])(?<![,:]\n)(?<! [a-z]{{2}}\n)(?<! [a-z]{{3}}\n))"
     r"|(?P<clause>,\s|;| [-–—] |[()]|: (?=[a-z]))"

@@ -36,7 +36,18 @@ _PERIOD = re.compile(rf"{YEAR.pattern}[EFBP]?|\bN(?: ?- ?1)?\b")
 _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
 
 
-@lru_cache(maxsize=64)  # the same lines stand above a page's next value
+@lru_cache(maxsize=512)  # the same lines stand above a page's next value
+def _parted_headings(line: str) -> list[str]:
+    """The line's cells, if they name columns."""
+    cells = CELLS.split(_FISCAL.sub("FY20", unaccented(line)).strip())
+    figures = (c for c in cells[1:] if not YEAR.search(c))
+    if len(cells) < 2 or any(re.search(r"\d", _DATE.sub("", c).strip("2")) for c in figures):
+        return []
+    units = not any(YEAR.search(c) or re.search(r"[a-z]{3}|N", c) for c in cells[1:])
+    return [] if units and not cells[-1].isalpha() else cells
+
+
+@lru_cache(maxsize=64)
 def _spaced_headings(line: str) -> list[str]:
     """The columns that a line names and no gap parts: `FY24 FY25`, or `Budget Actual`."""
     line = _FISCAL.sub("FY20", unaccented(line)).rstrip()
@@ -119,11 +130,7 @@ class Surroundings:
         width = len(self.left) + len(self.right) - 1
         beside = sum(bool(re.search(r"\d", cell)) for cell in (*self.left[1:-1], *self.right[1:]))
         for line in self.lines_above if beside and self.kind != "text" else ():
-            cells = CELLS.split(_FISCAL.sub("FY20", unaccented(line[-REACH * 2 :])).strip())
-            figures = (re.search(r"\d", _DATE.sub("", YEAR.sub("2", c)).strip("2")) for c in cells)
-            named = [bool(YEAR.search(c)) or not f for c, f in zip(cells, figures, strict=True)]
-            units = not any(YEAR.search(c) or re.search(r"[a-z]{3}|N", c) for c in cells[1:])
-            if len(cells) > 1 and all(named[1:]) and not (units and not cells[-1].isalpha()):
+            if cells := _parted_headings(line[-REACH * 2 :]):
                 fits = abs(len(cells) - width) < 2 and len(self.right) <= len(cells)
                 return (cells[-len(self.right)], cells) if fits else ("", [])
         if width == 1 and self.kind != "text" and not re.search("[a-z]{2}", self.right[0]):
