@@ -16,16 +16,20 @@ from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, phrases
 from sourcemark.extract.layout import REACH, Layout, Span
+from sourcemark.extract.statement_headings import (
+    LONGEST_HEADING,
+    SIDES,
+    by_heading,
+    is_header,
+    roles_of,
+    with_line_above,
+)
 from sourcemark.extract.statement_signs import Signed, column_sides, orientation
 from sourcemark.extract.summaries import foreign_amounts
 from sourcemark.normalize.candidates import magnitudes
 
-# Of the words in one heading, the earliest here says what the column is: "Debit amount" is "out".
-_ROLES = ("date", "balance", "out", "in", "amount", "side")
-_SIDES = {"out": -1, "in": 1}
 BALANCES = ("opening_balance", "closing_balance")
 _BALANCE_WORDS = [f"{name}.{tier}" for name in BALANCES for tier in ("labels", "hints")]
-_LONGEST_HEADING = 40
 _NO_SIDE = "nothing shows whether it was paid in or out"
 _UNDER_TITLE = "it is under a title for what is not booked"
 _UNDATED = "it has no date of its own"
@@ -76,7 +80,7 @@ class Transaction:
 def is_signed(column: Field) -> bool:
     """Whether a field's labels name both sides of an account, so that it wants a signed amount."""
     keys = set(map(key_of, column.labels))
-    return column.type == "money" and all(keys & phrases(f"headings.{side}") for side in _SIDES)
+    return column.type == "money" and all(keys & phrases(f"headings.{side}") for side in SIDES)
 
 
 def marked(layout: Layout, mention: Mention) -> int:
@@ -157,17 +161,17 @@ class BankStatement:
         """Take the line for the table's header, if it is one."""
         if re.search(r"\d[.,]\d\d\b", layout.of(layout.line(row))):  # "Ref.10" is a heading
             return False
-        roles = _roles(layout, layout.cells(row))
-        if not (_is_header(roles) or self._header) and any(roles.values()):
-            roles = _with_line_above(layout, row, roles)
-        if not _is_header(roles):
+        roles = roles_of(layout, layout.cells(row))
+        if not (is_header(roles) or self._header) and any(roles.values()):
+            roles = with_line_above(layout, row, roles)
+        if not is_header(roles):
             return False
         named = set(roles.values())
         # Some banks list "Deposits" and then "Withdrawals", each under a title and with no signs.
         above = (up for up in (row - 1, row - 2) if up >= 0 and layout.cells(up))
         title, sides = layout.line(next(above, row)), lexicon("headings.out", "headings.in")
         said = {hit.meaning for hit in sides.find(layout.text, *title)}
-        titled = title.end - title.start < _LONGEST_HEADING and "balance" not in named
+        titled = title.end - title.start < LONGEST_HEADING and "balance" not in named
         self._section = ("headings.in" in said) - ("headings.out" in said) if titled else 0
         self._skipping = layout.key(title) in phrases("statement.other_tables")
         self._aside = titled and layout.says(*title, "statement.unbooked")
@@ -177,7 +181,7 @@ class BankStatement:
     def _heed_title(self, layout: Layout, row: int) -> None:
         """Pending and booked rows may share a header, each under a title."""
         title, *others = layout.cells(row)
-        if not others and title.end - title.start < _LONGEST_HEADING:
+        if not others and title.end - title.start < LONGEST_HEADING:
             if layout.says(*title, "statement.unbooked"):
                 self._aside = True
             elif layout.says(*title, "statement.booked"):
@@ -186,7 +190,7 @@ class BankStatement:
     def _take(self, layout: Layout, row: int) -> None:
         self._heed_title(layout, row)
         home, roles = self._header if self._header and not self._skipping else (layout, {})
-        cells = _by_heading(home, list(roles), layout, row) if roles else {}
+        cells = by_heading(home, list(roles), layout, row) if roles else {}
         figures = {
             roles[heading]: one
             for heading, cell in reversed(cells.items())
@@ -216,7 +220,7 @@ class BankStatement:
                 self.entries[-1].wrapped |= named.keys()
             return
         amount, above, self._above = figures[role], {} if dates else self._above, {}
-        both = all(side in figures and figures[side].written for side in _SIDES)
+        both = all(side in figures and figures[side].written for side in SIDES)
         total = (both or not dates) and layout.says(*layout.line(row), "statement.totals")
         if total or not phrases("statement.no_entry").isdisjoint(map(layout.key, cells.values())):
             return
@@ -240,7 +244,7 @@ class BankStatement:
             self._sections[amount.place] = self._section
         if both:
             self.entries.append(replace(entry, amount=figures["in"], role="in"))
-            places = (figures[side].place for side in _SIDES)
+            places = (figures[side].place for side in SIDES)
             self.doubts |= dict.fromkeys(places, "its row has both a debit and a credit")
         if entry.balance:
             self.doubts[entry.balance.place] = "it stands in the column of balances"
@@ -291,7 +295,7 @@ class BankStatement:
                 unknown.add(entry.amount.place)  # a "Fee" among "Deposit" and "Withdrawal"
             elif unsigned and marks - {None} == {1} and (signless or not entry.typed):
                 self.sides[entry.amount.place] = -1  # only the credits are marked
-        for role, side in _SIDES.items():
+        for role, side in SIDES.items():
             self._settle_column([e.amount for e in lone if typed.get(e.amount.place) == side], side)
             self._settle_column([each.amount for each in unmarked if each.role == role], side)
         minus = any(row.written < 0 for row in rows)
@@ -402,59 +406,6 @@ def _follows(amount: StatementFigure, layout: Layout, row: int) -> bool:
 def _is_sum(layout: Layout, cell: Span) -> bool:
     one = _CENTS.search(layout.text, *cell) and figure_in(layout, cell)
     return bool(one and one.written)
-
-
-def _is_header(roles: dict[Span, str | None]) -> bool:
-    return "date" in roles.values() and not {"amount", *_SIDES}.isdisjoint(roles.values())
-
-
-def _roles(layout: Layout, cells: list[Span]) -> dict[Span, str | None]:
-    roles = {cell: _role(layout, cell) for cell in cells}
-    if {"amount", *_SIDES}.isdisjoint(roles.values()):  # then "Debit/Credit" heads the amounts
-        for cell in (cell for cell in cells if roles[cell] == "side"):
-            if all(layout.says(*cell, f"headings.{side}") for side in _SIDES):
-                roles[cell] = "amount"
-    return roles
-
-
-def _with_line_above(
-    layout: Layout, row: int, roles: dict[Span, str | None]
-) -> dict[Span, str | None]:
-    """A printed header's cells may stand on two lines, each over a column of its own."""
-    if not (row and layout.page.boxes):
-        return roles
-    if re.search(r"\d", layout.text[layout.line(row - 1).start : layout.line(row).end]):
-        return roles
-    above = _roles(layout, layout.cells(row - 1))
-    both = {cell: role for cell, role in above.items() if role or not layout.aligned(cell, row)}
-    both |= {c: role for c, role in roles.items() if role or layout.aligned(c, row - 1) not in both}
-    return both if len(both) > 2 else roles
-
-
-def _role(layout: Layout, cell: Span) -> str | None:
-    if cell.end - cell.start > _LONGEST_HEADING:
-        return None
-    known = lexicon(*(f"headings.{role}" for role in (*_ROLES, "fillers")))
-    words = known.read(layout.text, *cell)
-    role = next((r for r in _ROLES if any(w.meaning == f"headings.{r}" for w in words)), None)
-    # "Original amount" and "Debit card" are other columns, but any kind of date is a date.
-    strays = any(word.meaning is None and word.end - word.start > 3 for word in words)
-    return None if strays and role != "date" else role
-
-
-def _by_heading(home: Layout, headings: list[Span], layout: Layout, row: int) -> dict[Span, Span]:
-    """The line's cells by their headings. A figure set flush right may not reach its heading."""
-    line = home.line_at(headings[0].start)
-    if not layout.page.boxes and CELL in home.of(line):
-        aligned = {heading: layout.aligned(heading, row, home) for heading in headings}
-        return {heading: cell for heading, cell in aligned.items() if cell}
-    edges = {heading: home.across(heading) for heading in headings}
-    cells: dict[Span, Span] = {}
-    for cell in layout.cells(row):
-        left, right = layout.across(cell)
-        nearest = max(edges, key=lambda one: min(right, edges[one][1]) - max(left, edges[one][0]))
-        cells[nearest] = Span(cells.get(nearest, cell).start, cell.end)
-    return cells
 
 
 def figure_in(layout: Layout, cell: Span) -> StatementFigure | None:

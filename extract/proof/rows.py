@@ -14,13 +14,13 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of
 from sourcemark.extract.labels.vocabulary import phrases
 from sourcemark.extract.proof.evidence import examine, settle
+from sourcemark.extract.proof.objections.row_forms import LONGEST_ROW
 from sourcemark.extract.proof.objections.table_rows import checked_rows
 from sourcemark.extract.proof.pictures import seen_on
 from sourcemark.extract.proof.places import Locator, Place
 
 # A line that holds a cell's quote more often than this is not one row.
 _MOST_ON_A_LINE = 16
-_LONGEST_ROW = 2000  # characters
 
 _NOT_ZERO = re.compile("[1-9]")  # a zero often stands for an empty cell
 CELL_LEFT_OUT = "the reply left out a cell that the page fills"
@@ -99,7 +99,7 @@ class RowProver:
         if not cell or not (cited := cell.citation) or cited.start is None:
             return None
         line = self._locator.lines(Place(cited.page, cited.words_start, cited.words_start + 1))
-        if line.end - line.start > _LONGEST_ROW:
+        if line.end - line.start > LONGEST_ROW:
             return None
         cells = self._text(line).split(CELL)
         at = self._text(line).count(CELL, 0, cited.words_start - line.start)

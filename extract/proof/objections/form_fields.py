@@ -10,12 +10,10 @@ from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.variants import bare_nouns
 from sourcemark.extract.labels.vocabulary import every_label, phrases
 from sourcemark.extract.proof.objections.captions import terms_of, wanted_by
-from sourcemark.extract.proof.objections.other_labels import label_keys, names_field
+from sourcemark.extract.proof.objections.other_labels import NEARBY, label_keys, names_field
 from sourcemark.extract.proof.objections.senses import in_groups, tokens_of
 from sourcemark.extract.proof.objections.surroundings import CELLS, Surroundings
 
-# The field's own label is looked for this many characters either way.
-_NEARBY = 1200
 # A cell with more words than this is a sentence, whose wording the scorer weighs.
 _MOST_WORDS = 7
 
@@ -50,10 +48,10 @@ def _labelled(field: Field, around: Surroundings) -> Iterator[tuple[int, int]]:
     """Where a value of its type follows a cell that is just its label, or stands under one."""
     text, shape = around.page.text, concept_of(field, column=False).shape
     keys = (label_keys(field) | (bare_nouns(field) if shape else set())) - phrases("words.general")
-    low = text.rfind("\n", 0, max(around.start - _NEARBY, 0)) + 1
-    low = max(low, around.start - 2 * _NEARBY)
+    low = text.rfind("\n", 0, max(around.start - NEARBY, 0)) + 1
+    low = max(low, around.start - 2 * NEARBY)
     rows = []
-    for line in re.finditer(r"[^\n]+", text[low : around.end + _NEARBY]):
+    for line in re.finditer(r"[^\n]+", text[low : around.end + NEARBY]):
         edges = [0, *(at for gap in CELLS.finditer(line[0]) for at in gap.span()), len(line[0])]
         at = [low + line.start() + edge for edge in edges]
         rows.append(list(zip(at[::2], at[1::2], strict=True)))

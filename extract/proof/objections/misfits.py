@@ -5,13 +5,13 @@ from functools import cache
 
 from sourcemark.domain.spec import Field
 from sourcemark.extract.content import Content
-from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
+from sourcemark.extract.labels.phrase_index import key_of, words_of
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases, says
 from sourcemark.extract.proof.objections.other_labels import names_field
 from sourcemark.extract.proof.objections.roles import role_of
 from sourcemark.extract.proof.objections.senses import tokens_of
-from sourcemark.extract.proof.objections.surroundings import REACH, Surroundings
+from sourcemark.extract.proof.objections.surroundings import REACH, Surroundings, folded_pages
 from sourcemark.normalize.lexicon.languages import LANGUAGES, cldr
 
 # A law's place stands this near the word for law, in characters, and in words that are no links.
@@ -59,7 +59,7 @@ def _is_a_law(content: Content, value: str) -> bool:
     if phrases("words.polities", "names.polities").issuperset(words):
         return False
     pattern = re.compile(r"(?i)\b" + r"\W*".join(map(re.escape, words)) + r"\b")
-    for text in content.derived(_folded):
+    for text in content.derived(folded_pages):
         for _, found in zip(range(_MOST_REPEATS), pattern.finditer(text), strict=False):
             before = _FULL_STOP.split(text[max(found.start() - _LAW_REACH, 0) : found.start()])[-1]
             after = text[found.end() : found.end() + 30]
@@ -83,10 +83,6 @@ def _may_be(around: Surroundings) -> bool:
 def _places() -> frozenset[str]:
     countries = (name for code in LANGUAGES for name in cldr(code).territories.values())
     return phrases("words.places").union(map(key_of, countries))
-
-
-def _folded(content: Content) -> list[str]:
-    return [unaccented(page.text) for page in content.pages]
 
 
 def _follows_law(before: str) -> bool:

@@ -1,23 +1,18 @@
 """Lines of a table that a model's reply left out, so that a part is never taken for the whole."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 
 from sourcemark.domain.findings import Answer, Citation, Finding, doubted
 from sourcemark.domain.spec import Field, Spec
 from sourcemark.extract.content import Content
-from sourcemark.extract.kinds.titles import contradiction
-from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented
-from sourcemark.extract.labels.vocabulary import lexicon, names_of
+from sourcemark.extract.proof.objections import table_scope
 from sourcemark.extract.proof.objections.row_forms import text_of
 from sourcemark.extract.proof.objections.table_lines import TableLines
 from sourcemark.extract.proof.places import Place
 
-_NUMBER_NEXT = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?\d")
 _BESIDE = "a row next to it in the document was left out"
 
 
@@ -32,7 +27,7 @@ def with_gaps(
     rest = [each.status for each in own if each.row is None]
     if not (pointed or any(a.spans for a in answers)) or set(rest) - {"not_stated"}:
         return findings
-    if not pointed and not _is_expected(content, spec, table):
+    if not pointed and not table_scope.is_expected(content, spec, table):
         return findings
     lines = TableLines(content, table, findings)
     asked = {at: one for at in lines.left_out() if (one := _asked(answers, lines.places[at]))}
@@ -47,7 +42,7 @@ def with_gaps(
         else each
         for each in findings
     ]
-    if not asked or _wants_only_some(table):
+    if not asked or table_scope.wants_only_some(table):
         return findings
     sure = sorted(at for at in asked if not lines.may_be_unwanted(at))
     # A row that has no place, as when its quotes are wrong, may be meant for one of the lines.
@@ -64,26 +59,6 @@ def with_gaps(
     end = 1 + max(at for at, each in enumerate(findings) if each.whole == table.name)
     gap = replace(gap, answered_by=answer.answered_by, custom_id=answer.custom_id)
     return [*findings[: end - len(rest)], gap, *findings[end:]]
-
-
-def _is_expected(content: Content, spec: Spec, table: Field) -> bool:
-    """Whether to question a reply that calls it absent, since many tables share their headings."""
-    if contradiction(content, spec):
-        return False
-    name = PhraseIndex(dict.fromkeys((key_of(table.name), *map(key_of, table.labels)), True))
-    texts = (unaccented(page.text) for page in content.pages)
-    return any(lexicon("rows.any").find(table.name)) or any(any(name.find(t)) for t in texts)
-
-
-def _wants_only_some(table: Field) -> bool:
-    """As "only the fees" and "payments over 500" do, and "items, excluding totals" does not."""
-    said = unaccented(table.description)
-    bounds = (hit.end for hit in lexicon("rows.bounds").find(said))
-    signs = (sign.end() for sign in re.finditer("[<>≤≥]", said))
-    if any(_NUMBER_NEXT.match(said, end) for end in chain(bounds, signs)):
-        return True
-    sums = lexicon(*names_of("total"), *names_of("subtotal"), "tax.labels", "words.totals")
-    return any(lexicon("rows.some").find(said)) and not any(sums.find(said))
 
 
 def _asked(answers: Sequence[Answer], line: Place) -> Answer | None:

@@ -14,7 +14,7 @@ from sourcemark.extract.labels.vocabulary import concepts, lexicon, names_of, ph
 from sourcemark.extract.proof.objections.surroundings import Surroundings
 
 # The field's own label is looked for this many characters either way.
-_NEARBY = 1200
+NEARBY = 1200
 _CAPTIONED = re.compile(r"(?m)^[^\n\t:]{3,40}: +([^\n\t]+)")
 _TEXT_FOLLOWS = re.compile(r" ?[:\t][ \t]*\w")
 _FIGURE_FOLLOWS = re.compile(r"(?: ?[:\t][ \t]*| +(?:[^\W\d]+ ){0,2})(?:[A-Z]{0,3}[^\w\s]? ?)\d")
@@ -144,7 +144,7 @@ def other_label(field: Field, peers: tuple[Field, ...], around: Surroundings) ->
 
 def _under_own_label(field: Field, around: Surroundings) -> Iterator[str]:
     """What follows each of its labels near the value."""
-    text = unaccented(around.page.text[max(around.start - _NEARBY, 0) : around.end + _NEARBY])
+    text = unaccented(around.page.text[max(around.start - NEARBY, 0) : around.end + NEARBY])
     follows = _FIGURE_FOLLOWS if field.type in (*SUMMABLE, "date") else _TEXT_FOLLOWS
     for start, end, _ in _labels(field, ()).find(text, 0, len(text)):
         ahead = re.split(r"[\n\t.;,]", text[max(start - 20, 0) : start])[-1]

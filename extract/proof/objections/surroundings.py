@@ -36,6 +36,10 @@ _PERIOD = re.compile(rf"{YEAR.pattern}[EFBP]?|\bN(?: ?- ?1)?\b")
 _PAUSE = re.compile(r", | [-–—] |\((?![^()]*\))")
 
 
+def folded_pages(content: Content) -> list[str]:
+    return [unaccented(page.text) for page in content.pages]
+
+
 @lru_cache(maxsize=512)  # the same lines stand above a page's next value
 def _parted_headings(line: str) -> list[str]:
     """The line's cells, if they name columns."""

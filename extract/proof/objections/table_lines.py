@@ -43,6 +43,7 @@ class TableLines:
             for page in content.pages
             for line in _LINE.finditer(page.text)
         ]
+        self._known_forms: dict[int, LineForm] = {}
         self._taken: set[int] = set()  # by any field, since a line may be another table's
         self._captions: dict[str, list[str]] = defaultdict(list)
         figures = {column.name for column in table.columns if column.type in SUMMABLE}
@@ -81,7 +82,9 @@ class TableLines:
         return text_of(self._content, self.places[at])
 
     def _form(self, at: int) -> LineForm:
-        return form_of(self._content, self.places[at])
+        if at not in self._known_forms:
+            self._known_forms[at] = form_of(self._content, self.places[at])
+        return self._known_forms[at]
 
     def _is_plain(self, at: int) -> bool:
         return not self._is_long(at) and self._form(at).is_plain

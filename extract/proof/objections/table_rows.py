@@ -12,7 +12,13 @@ from sourcemark.extract.content import Content
 from sourcemark.extract.labels.phrase_index import key_of, unaccented
 from sourcemark.extract.labels.targets import concept_of
 from sourcemark.extract.labels.vocabulary import lexicon
-from sourcemark.extract.proof.objections.row_forms import bare, headings_of, is_sum, text_of
+from sourcemark.extract.proof.objections.row_forms import (
+    LONGEST_ROW,
+    bare,
+    headings_of,
+    is_sum,
+    text_of,
+)
 from sourcemark.extract.proof.objections.surroundings import CELLS
 from sourcemark.extract.proof.places import Locator, Place
 
@@ -62,7 +68,7 @@ def _spot(content: Content, locator: Locator, cell: Finding | None) -> _Spot | N
         return None
     start = value_start(cited)
     line = locator.lines(Place(cited.page, start, start + 1))
-    if line.end - line.start > 2000:
+    if line.end - line.start > LONGEST_ROW:
         return None
     text = content.page(cited.page).text
     width = len(CELLS.split(text[line.start : line.end]))

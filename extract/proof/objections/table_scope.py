@@ -1,16 +1,20 @@
-"""Which part of a document a table's name asks for: `deductions` are no `earnings`."""
+"""Which part of a document a table's wording asks for: `deductions` are no `earnings`."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 
-from sourcemark.domain.spec import Field
-from sourcemark.extract.labels.phrase_index import key_of, unaccented, words_of
+from sourcemark.domain.spec import Field, Spec
+from sourcemark.extract.content import Content
+from sourcemark.extract.kinds.titles import contradiction
+from sourcemark.extract.labels.phrase_index import PhraseIndex, key_of, unaccented, words_of
 from sourcemark.extract.labels.qualifiers import wording
-from sourcemark.extract.labels.vocabulary import lexicon, phrases, says
+from sourcemark.extract.labels.vocabulary import lexicon, names_of, phrases, says
 from sourcemark.extract.proof.objections import row_forms
-from sourcemark.extract.proof.objections.surroundings import CELLS
+from sourcemark.extract.proof.objections.surroundings import CELLS, folded_pages
 
+_NUMBER_NEXT = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?\d")
 _TITLE = re.compile(r"\W*[^\W\d][^\d\t]{0,48}\s*")
 
 
@@ -34,6 +38,26 @@ def asks_one_side(table: Field) -> bool:
     """As `withdrawals` does, of a statement that has deposits too."""
     sides = lexicon("headings.out", "headings.in")
     return len({hit.meaning for hit in sides.find(table.name.replace("_", " "))}) == 1
+
+
+def is_expected(content: Content, spec: Spec, table: Field) -> bool:
+    """Whether to question a reply that calls it absent, since many tables share their headings."""
+    if contradiction(content, spec):
+        return False
+    name = PhraseIndex(dict.fromkeys((key_of(table.name), *map(key_of, table.labels)), True))
+    texts = content.derived(folded_pages)
+    return any(lexicon("rows.any").find(table.name)) or any(any(name.find(t)) for t in texts)
+
+
+def wants_only_some(table: Field) -> bool:
+    """As "only the fees" and "payments over 500" do, and "items, excluding totals" does not."""
+    said = unaccented(table.description)
+    bounds = (hit.end for hit in lexicon("rows.bounds").find(said))
+    signs = (sign.end() for sign in re.finditer("[<>≤≥]", said))
+    if any(_NUMBER_NEXT.match(said, end) for end in chain(bounds, signs)):
+        return True
+    sums = lexicon(*names_of("total"), *names_of("subtotal"), "tax.labels", "words.totals")
+    return any(lexicon("rows.some").find(said)) and not any(sums.find(said))
 
 
 def section(
